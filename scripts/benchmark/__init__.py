@@ -1,0 +1,1 @@
+"""Times halfpix against its peers. Start it with scripts/bench, which installs them."""

@@ -1,0 +1,95 @@
+"""The whole commands and their targets."""
+
+import math
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import photos
+from .paths import VIPS
+from .process import Argv
+
+# The peers differ from halfpix in JPEG's losses, and in shrinking by whole factors first.
+JPEG_PSNR = 32.0
+# libvips rounds positions to a table of weights.
+GROW_PSNR = 40.0
+
+# halfpix's defaults. Left alone, both peers stop subsampling chroma at this quality.
+VIPS_JPEG = "[Q=90,subsample-mode=on]"
+MAGICK_JPEG = ("-quality", "90", "-sampling-factor", "2x2")
+
+
+@dataclass(frozen=True)
+class Rival:
+    name: str
+    argv: Argv
+    # None for a yardstick that makes no comparable picture.
+    output: Path | None
+    least_speedup: float | None = None
+    most_time: float | None = None
+    most_size: float | None = None
+
+
+@dataclass(frozen=True)
+class Contest:
+    # halfpix's arguments, but for its output.
+    arguments: Argv
+    extension: str
+    least_psnr: float
+    rivals: tuple[Rival, ...]
+
+
+def _magick(source: Path, size: str, out: Path, least_speedup: float | None = None) -> Rival:
+    output = out / "magick.jpg"
+    resize = ("-filter", "Catrom", "-resize", f"{size}!")
+    argv: Argv = ["convert", source, *resize, *MAGICK_JPEG, output]
+    return Rival("ImageMagick", argv, output, least_speedup)
+
+
+def _photo(photo: Path, out: Path) -> Contest:
+    old_width, old_height = photos.size_of(photo)
+    width, height = 1024, round(old_height * 1024 / old_width)
+    resized, thumbnail = out / "resize.jpg", out / "thumbnail.jpg"
+    scale = (str(width / old_width), f"--vscale={height / old_height}", "--kernel=cubic")
+    fit = (str(width), f"--height={height}", "--size=force", "--no-rotate")
+    resize_argv: Argv = [VIPS, "resize", photo, f"{resized}{VIPS_JPEG}", *scale]
+    thumbnail_argv: Argv = [VIPS, "thumbnail", photo, f"{thumbnail}{VIPS_JPEG}", *fit]
+    rivals = (
+        Rival("vips resize", resize_argv, resized, least_speedup=1.8),
+        Rival("vips thumbnail", thumbnail_argv, thumbnail),
+        _magick(photo, f"{width}x{height}", out),
+        Rival("djpeg", ["djpeg", "-outfile", os.devnull, photo], None, most_time=1.15),
+    )
+    # `vips resize` ignores EXIF orientation.
+    orient = ["--no-orient"] if photos.is_turned(photo) else []
+    return Contest(["resize", "--size", f"{width}x", *orient, photo], "jpg", JPEG_PSNR, rivals)
+
+
+def _png_pad(photo: Path, out: Path) -> Contest:
+    source, output = photos.reduced(photo, (1920, 1080), "png"), out / "embed.png"
+    argv: Argv = [VIPS, "embed", source, output, "64", "64", "2048", "1208"]
+    rival = Rival("vips embed", argv, output, least_speedup=6, most_size=1)
+    return Contest(["pad", "--pad", "64", source], "png", math.inf, (rival,))
+
+
+def _png_grow(photo: Path, out: Path) -> Contest:
+    source, output = photos.reduced(photo, (1920, 1080), "png"), out / "resize.png"
+    argv: Argv = [VIPS, "resize", source, output, "2", "--kernel=cubic"]
+    rival = Rival("vips resize", argv, output, least_speedup=8, most_size=1)
+    return Contest(["resize", "--scale", "2", source], "png", GROW_PSNR, (rival,))
+
+
+def _small(photo: Path, out: Path) -> Contest:
+    source, size = photos.reduced(photo, (500, 375), "jpg"), "250x188"
+    rival = _magick(source, size, out, least_speedup=4)
+    return Contest(["resize", "--size", size, source], "jpg", JPEG_PSNR, (rival,))
+
+
+# Each takes the large photograph and a folder for outputs.
+COMMAND_CASES: dict[str, Callable[[Path, Path], Contest]] = {
+    "photo": _photo,
+    "png-pad": _png_pad,
+    "png-grow": _png_grow,
+    "small": _small,
+}

@@ -1,0 +1,73 @@
+"""The kernel workloads and their targets."""
+
+from dataclasses import dataclass
+
+from .arrays import Shape
+from .results import COPY, OPENCV, PILLOW, PYTORCH, ZIMG
+from .work import Convert, Pad, PillowResize, Resize, Rotate, Warp, Work
+
+
+@dataclass(frozen=True)
+class Target:
+    """At least `speedup` times the fastest of `peers`, on `dtype` or else on halfpix's type."""
+
+    speedup: float
+    peers: tuple[str, ...]
+    dtype: str | None = None
+
+
+@dataclass(frozen=True)
+class KernelCase:
+    name: str
+    shape: Shape
+    work: Work
+    targets: tuple[Target, ...]
+    dtypes: tuple[str, ...] = ("fp32", "fp16")
+
+
+# The least geometric mean of the speed-ups over zimg, in all the cases that it can do.
+ZIMG_MEAN = 1.3
+
+RESIZE = (Target(2, (PYTORCH,), "fp32"), Target(1, (PYTORCH, OPENCV, ZIMG)))
+WARP = (Target(3, (PYTORCH, OPENCV)),)
+NOISY_WARP = (Target(1.5, (PYTORCH, OPENCV)),)
+ROTATE = (Target(1, (OPENCV,)),)
+VOLUME = (Target(2, (PYTORCH,)),)
+EXACT = (Target(4, (PILLOW,)), Target(1, (PYTORCH,)))
+PAD = (Target(0.85, (COPY,)),)
+CONVERT = (Target(1, (PYTORCH,)),)
+
+UHD = (3, 2160, 3840)
+FHD = (3, 1080, 1920)
+ODD = (3, 1013, 1777)
+CUBE = (1, 128, 128, 128)
+
+KERNEL_CASES = (
+    KernelCase("shrink-bilinear", UHD, Resize((224, 398), "bilinear"), RESIZE),
+    KernelCase("shrink-bicubic", UHD, Resize((720, 1280), "bicubic"), RESIZE),
+    KernelCase("sample-bilinear", FHD, Resize((360, 640), "bilinear", antialias=False), RESIZE),
+    KernelCase("grow-bilinear", (3, 720, 1280), Resize((2160, 3840), "bilinear"), RESIZE),
+    KernelCase("grow-bicubic", (3, 540, 960), Resize((1080, 1920), "bicubic"), RESIZE),
+    # Awkward sizes and channel counts catch a kernel that is tuned to the round ones.
+    KernelCase("shrink-odd", ODD, Resize((431, 751), "bicubic"), RESIZE),
+    KernelCase("grow-odd", (3, 431, 751), Resize(ODD[1:], "bicubic", antialias=False), RESIZE),
+    KernelCase("shrink-1ch", (1, 1080, 1920), Resize((480, 854), "bicubic"), RESIZE),
+    KernelCase("shrink-4ch", (4, 1080, 1920), Resize((480, 854), "bicubic"), RESIZE),
+    KernelCase("grow-64ch", (64, 128, 128), Resize((256, 256), "bilinear"), RESIZE),
+    KernelCase("exact-bilinear", FHD, PillowResize((256, 455), "bilinear"), EXACT, ("uint8",)),
+    KernelCase("exact-bicubic", FHD, PillowResize((720, 1280), "bicubic"), EXACT, ("uint8",)),
+    KernelCase("warp-bilinear", FHD, Warp("bilinear"), WARP),
+    KernelCase("warp-bicubic", FHD, Warp("bicubic"), WARP),
+    KernelCase("warp-noisy", FHD, Warp("bilinear", jitter=16), NOISY_WARP),
+    KernelCase("warp-odd", ODD, Warp("bilinear"), WARP),
+    KernelCase("warp-1ch", (1, 1080, 1920), Warp("bilinear"), WARP),
+    KernelCase("warp-4ch", (4, 1080, 1920), Warp("bilinear"), WARP),
+    KernelCase("warp-64ch", (64, 256, 256), Warp("bilinear"), WARP),
+    KernelCase("rotate", FHD, Rotate(10), ROTATE),
+    KernelCase("volume-resize", CUBE, Resize((192,) * 3, "trilinear", antialias=False), VOLUME),
+    KernelCase("volume-warp", CUBE, Warp("bilinear"), VOLUME),
+    KernelCase("pad-constant", FHD, Pad(64, "constant"), PAD),
+    KernelCase("pad-replicate", FHD, Pad(64, "replicate"), PAD),
+    KernelCase("pad-reflect", FHD, Pad(64, "reflect"), PAD),
+    KernelCase("convert", FHD, Convert(), CONVERT),
+)

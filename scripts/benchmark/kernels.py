@@ -1,0 +1,79 @@
+"""Measures a kernel case: memory to memory, on one thread."""
+
+from collections.abc import Iterator
+from statistics import geometric_mean
+
+import numpy as np
+
+from . import memory, tensors
+from .agreement import check_tensors
+from .kernel_cases import ZIMG_MEAN, KernelCase
+from .peers import opencv, pillow, pytorch, zimg
+from .peers.fastest import fastest
+from .program import Program, step
+from .results import COPY, HALFPIX, MEMORY, OPENCV, PILLOW, PYTORCH, ZIMG, KernelRow, Ratio, Results
+from .timing import Turn, take_turns, turn_of
+from .work import Pad, Warp
+
+PEERS = {
+    PYTORCH: pytorch.methods,
+    OPENCV: opencv.methods,
+    ZIMG: zimg.methods,
+    PILLOW: pillow.methods,
+}
+
+
+def _contenders(case: KernelCase, dtype: str, program: Program) -> Iterator[tuple[str, Turn]]:
+    size = case.shape[1:]
+    path = tensors.noise_file(case.shape, dtype)
+    ours, turn = program.prepare([*step(case.work, size, dtype), path])
+    yield HALFPIX, turn
+
+    source = np.load(path)
+    for peer, list_methods in PEERS.items():
+        if methods := list_methods(case.work, size):
+            method, run = fastest(methods, source)
+            check_tensors(f"{peer} on {dtype}", ours, run(), method.tolerance, method.margin)
+            yield peer, turn_of(run)
+
+    read, written = source.nbytes, ours.size if dtype == "uint8" else ours.nbytes
+    if isinstance(case.work, Warp):
+        read += tensors.grid_file(case.work, size).stat().st_size
+    if isinstance(case.work, Pad):
+        yield COPY, turn_of(memory.plain_copy(read, written))
+    yield MEMORY, turn_of(memory.floor(read, written))
+
+
+def _ratios(case: KernelCase, ms: dict[str, dict[str, float]]) -> Iterator[Ratio]:
+    for dtype in case.dtypes:
+        for target in case.targets:
+            peer_dtype = target.dtype or dtype
+            times = ms[peer_dtype]
+            peer = min((peer for peer in target.peers if peer in times), key=times.__getitem__)
+            rival = f"{peer} {peer_dtype}"
+            if len(target.peers) > 1:
+                rival = f"the fastest peer, {rival}"
+            speedup = times[peer] / ms[dtype][HALFPIX]
+            yield Ratio(f"{case.name} {dtype}", f"speed against {rival}", speedup, target.speedup)
+
+
+def measure(case: KernelCase, program: Program, rounds: int, results: Results) -> None:
+    # The types share their rounds, because some targets compare across them.
+    turns = {
+        (dtype, name): turn
+        for dtype in case.dtypes
+        for name, turn in _contenders(case, dtype, program)
+    }
+    ms: dict[str, dict[str, float]] = {dtype: {} for dtype in case.dtypes}
+    for (dtype, name), median in take_turns(turns, rounds).items():
+        ms[dtype][name] = median
+    results.kernels += [KernelRow(case.name, dtype, times) for dtype, times in ms.items()]
+    results.ratios += _ratios(case, ms)
+
+
+def add_zimg_mean(results: Results) -> None:
+    speedups = [row.ms[ZIMG] / row.ms[HALFPIX] for row in results.kernels if ZIMG in row.ms]
+    if speedups:
+        what = "speed against zimg, geometric mean"
+        mean = geometric_mean(speedups)
+        results.ratios.append(Ratio(f"{len(speedups)} resizes", what, mean, ZIMG_MEAN))

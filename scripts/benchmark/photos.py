@@ -1,0 +1,95 @@
+"""The whole commands' input files, all made from one large photograph."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
+
+from .arrays import Array
+from .errors import BenchError
+from .paths import cached
+
+WIDTH, HEIGHT = 4416, 2944
+ORIENTATION_TAG = 0x0112
+
+
+def _clouds(rng: np.random.Generator, finest: int) -> Array:
+    """Noise at every scale down to `finest` pixels, stronger at the coarse ones, as in nature."""
+    field = np.zeros((1, 1), np.float32)
+    cell = 512
+    while cell >= finest:
+        size = (WIDTH // cell, HEIGHT // cell)
+        field = np.asarray(Image.fromarray(field).resize(size, Image.Resampling.BICUBIC))
+        field = field + rng.standard_normal(field.shape, np.float32) * (cell / 512) ** 0.6
+        cell //= 2
+    return np.asarray(Image.fromarray(field).resize((WIDTH, HEIGHT), Image.Resampling.BICUBIC))
+
+
+def _objects(rng: np.random.Generator) -> Array:
+    """Overlapping discs of many sizes, for edges."""
+    image = Image.new("RGB", (WIDTH, HEIGHT), "gray")
+    draw = ImageDraw.Draw(image)
+    for radius in np.geomspace(900, 8, 400):
+        x, y = rng.uniform(0, WIDTH), rng.uniform(0, HEIGHT)
+        colour = rng.integers(60, 196) + rng.integers(-25, 26, 3)
+        draw.ellipse((x - radius, y - radius, x + radius, y + radius), tuple(map(int, colour)))
+    return np.asarray(image.filter(ImageFilter.BoxBlur(1)), np.float32)
+
+
+def _write_synthetic(path: Path) -> None:
+    # Codecs' speeds depend on content. So there are smooth and textured regions, and a sensor's
+    # grain that brings the JPEG to a camera's 2 bits per pixel.
+    rng = np.random.default_rng(0)
+    texture = 30 * _clouds(rng, 2) * _clouds(rng, 256).clip(0, 1)
+    grain = 2.3 * rng.standard_normal((HEIGHT, WIDTH), np.float32)
+    pixels = _objects(rng) + (texture + grain)[..., np.newaxis]
+    for channel in range(3):
+        pixels[..., channel] += 2 * _clouds(rng, 256)
+    Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(path, quality=95)
+
+
+def synthetic() -> Path:
+    """A 13-megapixel JPEG that compresses like a photograph."""
+    return cached("synthetic-13mp.jpg", _write_synthetic)
+
+
+def _baseline_pixels(path: Path) -> int:
+    """The area of a baseline colour JPEG, or 0 for any other file."""
+    try:
+        with Image.open(path, formats=["JPEG"]) as image:
+            baseline = image.mode == "RGB" and not image.info.get("progressive")
+            return int(image.width * image.height) if baseline else 0
+    except (OSError, Image.DecompressionBombError):
+        return 0
+
+
+def choose(folder: Path) -> Path:
+    """The folder's baseline JPEG that is nearest 13 megapixels."""
+    areas = {path: area for path in sorted(folder.glob("*")) if (area := _baseline_pixels(path))}
+    if not areas:
+        raise BenchError(f"{folder}: no baseline colour JPEG there")
+    return min(areas, key=lambda path: abs(areas[path] - WIDTH * HEIGHT)).resolve()
+
+
+def size_of(photo: Path) -> tuple[int, int]:
+    with Image.open(photo) as image:
+        return image.width, image.height
+
+
+def is_turned(photo: Path) -> bool:
+    with Image.open(photo) as image:
+        return bool(image.getexif().get(ORIENTATION_TAG, 1) != 1)
+
+
+def reduced(photo: Path, size: tuple[int, int], extension: str) -> Path:
+    """The middle of the photograph at another size, without its metadata."""
+
+    def write(path: Path) -> None:
+        with Image.open(photo) as image:
+            result = ImageOps.fit(image, size, Image.Resampling.LANCZOS)
+        result.info.clear()
+        result.save(path, quality=90)
+
+    digest = hashlib.sha256(photo.read_bytes()).hexdigest()[:12]
+    return cached(f"photo-{digest}-{size[0]}x{size[1]}.{extension}", write)

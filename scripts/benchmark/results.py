@@ -1,0 +1,50 @@
+"""What a case hands to the report."""
+
+from dataclasses import dataclass, field
+
+HALFPIX = "halfpix"
+PYTORCH = "PyTorch"
+OPENCV = "OpenCV"
+ZIMG = "zimg"
+PILLOW = "Pillow"
+COPY = "copy"
+MEMORY = "memory"
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """A measured ratio and its target: a least speed-up, or with `ceiling` a greatest cost."""
+
+    case: str
+    what: str
+    value: float
+    target: float
+    ceiling: bool = False
+
+    @property
+    def met(self) -> bool:
+        return self.value <= self.target if self.ceiling else self.value >= self.target
+
+
+@dataclass(frozen=True)
+class KernelRow:
+    case: str
+    dtype: str
+    ms: dict[str, float]
+
+
+@dataclass(frozen=True)
+class CommandRow:
+    case: str
+    program: str
+    ms: float
+    peak_bytes: int
+    output_bytes: int | None
+
+
+@dataclass
+class Results:
+    kernels: list[KernelRow] = field(default_factory=list)
+    commands: list[CommandRow] = field(default_factory=list)
+    ratios: list[Ratio] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)

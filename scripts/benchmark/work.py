@@ -1,0 +1,58 @@
+"""What a kernel case computes, in terms that halfpix and each peer translate for themselves.
+
+Sizes are in tensor order: (H, W) or (D, H, W).
+"""
+
+from dataclasses import dataclass
+
+from .arrays import Shape
+
+
+@dataclass(frozen=True)
+class Resize:
+    size: Shape
+    mode: str
+    antialias: bool = True
+
+    def grows(self, source: Shape) -> bool:
+        return all(new >= old for new, old in zip(self.size, source, strict=True))
+
+    def ignores_antialias(self, source: Shape) -> bool:
+        """Whether the picture is the same with and without. A cubic's never is: `a` changes."""
+        return self.mode == "bilinear" and self.grows(source)
+
+
+@dataclass(frozen=True)
+class PillowResize:
+    """An antialiased resize in 8-bit arithmetic."""
+
+    size: Shape
+    mode: str
+
+
+@dataclass(frozen=True)
+class Warp:
+    """Sampling through a stored grid: a turn, with each position off by up to `jitter` pixels."""
+
+    mode: str
+    degrees: int = 10
+    jitter: int = 0
+
+
+@dataclass(frozen=True)
+class Rotate:
+    degrees: int
+
+
+@dataclass(frozen=True)
+class Pad:
+    amount: int
+    mode: str
+
+
+@dataclass(frozen=True)
+class Convert:
+    """From either float type to the other."""
+
+
+Work = Resize | PillowResize | Warp | Rotate | Pad | Convert
