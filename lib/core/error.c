@@ -1,0 +1,29 @@
+#include "core/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void hp_error_set(hp_error *error, const char *file, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    error->file = file;
+    vsnprintf(error->text, sizeof error->text, format, arguments);
+    va_end(arguments);
+}
+
+void hp_warn(hp_warnings *warnings, const char *format, ...)
+{
+    if (warnings->count == HP_MAX_WARNINGS)
+        return;
+    char *text = warnings->text[warnings->count];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, HP_MESSAGE_BYTES, format, arguments);
+    va_end(arguments);
+    for (int i = 0; i < warnings->count; i++)
+        if (strcmp(warnings->text[i], text) == 0)
+            return;
+    warnings->count++;
+}

@@ -1,0 +1,33 @@
+/* Errors and warnings as values: the library describes, the command line prints. */
+#ifndef HP_CORE_ERROR_H
+#define HP_CORE_ERROR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "core/compiler.h"
+
+enum { HP_MESSAGE_BYTES = 512, HP_MAX_WARNINGS = 8 };
+
+typedef struct {
+    const char *file; /* the file at fault; NULL means the input being worked on */
+    char text[HP_MESSAGE_BYTES];
+} hp_error;
+
+typedef struct {
+    int count;
+    char text[HP_MAX_WARNINGS][HP_MESSAGE_BYTES];
+} hp_warnings;
+
+/* Sets the cause, and its remedy if there is one. `file` may be NULL. */
+void hp_error_set(hp_error *error, const char *file, const char *format, ...) HP_PRINTF(3, 4);
+
+/* The same as expressions that are false, for `return hp_fail(...)`. They are macros so that
+ * static analysis sees the value. */
+#define hp_fail_at(error, file, ...) (hp_error_set(error, file, __VA_ARGS__), false)
+#define hp_fail(error, ...) hp_fail_at(error, NULL, __VA_ARGS__)
+
+/* Adds a warning, unless it is there already or the list is full. Not thread-safe. */
+void hp_warn(hp_warnings *warnings, const char *format, ...) HP_PRINTF(2, 3);
+
+#endif

@@ -1,0 +1,140 @@
+/* Tensors, and views of the rows of one that are in memory.
+ *
+ * A tensor is N items of C channels of D slices of H rows of W samples. A *plane* is one slice of
+ * one channel. Rows are numbered through the whole batch: row y of item n is row n * H + y, so a
+ * batch streams like one tall image. */
+#ifndef HP_CORE_TENSOR_H
+#define HP_CORE_TENSOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/arena.h"
+#include "core/sizes.h"
+
+#define HP_MAX_SIDE (INT64_C(1) << 22)
+#define HP_DEFAULT_MAX_PIXELS (INT64_C(1) << 30)
+enum { HP_MAX_RANK = 64 }; /* NumPy's own limit */
+
+/* How samples are stored. Arithmetic is always fp32; integers stand for value / range. */
+typedef enum { HP_F32, HP_F16, HP_U8, HP_U16 } hp_type;
+
+typedef enum { HP_AXIS_W, HP_AXIS_H, HP_AXIS_D, HP_AXIS_C, HP_AXIS_N, HP_AXES } hp_axis;
+
+typedef struct {
+    int64_t n, c, d, h, w;
+} hp_shape;
+
+typedef struct {
+    hp_shape shape;
+    hp_type type;
+    bool interleaved; /* a row holds all channels, pixel by pixel, and a plane is a slice */
+} hp_tensor;
+
+/* A shape as NumPy states it. */
+typedef struct {
+    int rank;
+    int64_t size[HP_MAX_RANK];
+} hp_dims;
+
+/* From `first` up to but not including `end`. */
+typedef struct {
+    int64_t first, end;
+} hp_range;
+
+/* A ring of `capacity` rows of every plane. It reaches the rows from `base`, a multiple of the
+ * capacity, to `base + 2 * capacity`. A whole tensor has base 0 and capacity N * H. */
+typedef struct {
+    hp_tensor tensor;
+    uint8_t *data;
+    int64_t row_stride, plane_stride; /* in bytes */
+    int64_t base, capacity;
+    bool uncached; /* larger than the cache, with aligned rows: write it with streaming stores */
+} hp_view;
+
+/* A whole side input (a grid, an operand): fp32 in C order. */
+typedef struct {
+    const char *file;
+    const float *data;
+    hp_dims dims;
+    bool was_half, is_image;
+} hp_array;
+
+HP_INLINE int hp_type_bytes(hp_type type)
+{
+    return type == HP_F32 ? 4 : type == HP_U8 ? 1 : 2;
+}
+
+HP_INLINE bool hp_type_is_integer(hp_type type)
+{
+    return type == HP_U8 || type == HP_U16;
+}
+
+/* The largest value of an integer type. */
+HP_INLINE float hp_type_max(hp_type type)
+{
+    return type == HP_U8 ? 255.0f : 65535.0f;
+}
+
+HP_INLINE int64_t hp_tensor_rows(const hp_tensor *tensor)
+{
+    return tensor->shape.n * tensor->shape.h;
+}
+
+HP_INLINE int64_t hp_tensor_planes(const hp_tensor *tensor)
+{
+    return tensor->shape.d * (tensor->interleaved ? 1 : tensor->shape.c);
+}
+
+/* The bytes of one row of one plane. */
+HP_INLINE int64_t hp_tensor_row_bytes(const hp_tensor *tensor)
+{
+    return tensor->shape.w * (tensor->interleaved ? tensor->shape.c : 1) *
+           hp_type_bytes(tensor->type);
+}
+
+/* Plane c * D + z, or z if interleaved. */
+HP_INLINE uint8_t *hp_view_row(const hp_view *view, int64_t plane, int64_t row)
+{
+    int64_t slot = row - view->base;
+    if (slot >= view->capacity)
+        slot -= view->capacity;
+    return view->data + plane * view->plane_stride + slot * view->row_stride;
+}
+
+/* "fp32", "fp16", "uint8" or "uint16". */
+const char *hp_type_name(hp_type type);
+
+/* The field of `shape` for an axis. */
+int64_t *hp_shape_axis(hp_shape *shape, hp_axis axis);
+
+/* The number of samples, at most HP_TOO_LARGE. */
+int64_t hp_shape_count(const hp_shape *shape);
+int64_t hp_dims_count(const hp_dims *dims);
+
+/* Fails if a side is over HP_MAX_SIDE or an item has over `max_pixels`. `what` is "input" or
+ * "output". */
+bool hp_shape_check(const hp_shape *shape, int64_t max_pixels, const char *what, hp_error *error);
+
+/* Which axis each dimension of an array of rank 2 to 5 is. */
+void hp_dims_axes(int rank, bool channels_last, hp_axis axes[HP_AXES]);
+hp_shape hp_shape_from_dims(const hp_dims *dims, bool channels_last);
+hp_dims hp_dims_from_shape(hp_shape shape, int rank, bool channels_last);
+
+/* Any number of samples as rows of one plane. The last row may reach past them. */
+hp_shape hp_shape_flat(int64_t count);
+
+/* As NumPy prints it, "(3, 4)", cut short if need be; use as hp_dims_text(&dims).text. */
+typedef struct {
+    char text[128];
+} hp_dims_string;
+hp_dims_string hp_dims_text(const hp_dims *dims);
+
+/* Allocates a ring of `capacity` rows. Rows of a cache line or more start on one. */
+bool hp_view_alloc(hp_view *view, const hp_tensor *tensor, int64_t capacity, hp_arena *arena,
+                   hp_error *error);
+
+/* The same ring, reaching `capacity` rows from `row` on. */
+hp_view hp_view_at(const hp_view *view, int64_t row);
+
+#endif
