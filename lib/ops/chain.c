@@ -1,0 +1,86 @@
+#include "ops/chain.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+hp_plan *hp_chain_append(hp_chain *chain, hp_plan_kind kind, hp_shape shape, hp_type type,
+                         hp_error *error)
+{
+    if (chain->max_pixels && !hp_shape_check(&shape, chain->max_pixels, "output", error))
+        return NULL;
+    if (chain->count == chain->room) {
+        int room = 2 * chain->room + 8;
+        hp_plan *plans = hp_arena_alloc(chain->arena, room, sizeof *plans, error);
+        if (!plans)
+            return NULL;
+        if (chain->count)
+            memcpy(plans, chain->plans, chain->count * sizeof *plans);
+        chain->plans = plans;
+        chain->room = room;
+    }
+    hp_plan *plan = memset(&chain->plans[chain->count++], 0, sizeof *plan);
+    plan->kind = kind;
+    plan->in = chain->tensor;
+    plan->out = chain->tensor = (hp_tensor){.shape = shape, .type = type};
+    return plan;
+}
+
+float hp_chain_range(const hp_chain *chain, hp_type type)
+{
+    return hp_type_is_integer(type) && !chain->unscaled ? hp_type_max(type) : 1;
+}
+
+bool hp_chain_convert(hp_chain *chain, hp_type type, bool interleaved, hp_error *error)
+{
+    interleaved = interleaved && chain->tensor.shape.c > 1;
+    if (chain->tensor.type == type && chain->tensor.interleaved == interleaved)
+        return true;
+    hp_plan *plan = hp_chain_append(chain, HP_PLAN_CONVERT, chain->tensor.shape, type, error);
+    if (!plan)
+        return false;
+    plan->out.interleaved = chain->tensor.interleaved = interleaved;
+    plan->convert.in_range = hp_chain_range(chain, plan->in.type);
+    plan->convert.out_range = hp_chain_range(chain, type);
+    return true;
+}
+
+bool hp_chain_store(hp_chain *chain, hp_type type, bool interleaved, hp_error *error)
+{
+    hp_type stored = chain->tensor.type;
+    /* Integers that stand for halves must pass through that rounding. Only bytes survive it. */
+    if (hp_type_is_integer(stored) && chain->dtype == HP_F16 && type != HP_F16 &&
+        !(stored == HP_U8 && type == HP_U8) && !hp_chain_convert(chain, HP_F16, false, error))
+        return false;
+    return hp_chain_convert(chain, type, interleaved, error);
+}
+
+bool hp_chain_make_readable(hp_chain *chain, hp_error *error)
+{
+    hp_type type = chain->tensor.type;
+    if (!hp_type_is_integer(type) || (type == HP_U8 && chain->dtype == HP_F32 && !chain->unscaled))
+        return true;
+    return hp_chain_store(chain, chain->dtype, false, error);
+}
+
+hp_dims_string hp_chain_shape_text(const hp_chain *chain)
+{
+    hp_dims dims = hp_dims_from_shape(chain->tensor.shape, chain->rank, chain->channels_last);
+    return hp_dims_text(&dims);
+}
+
+float *hp_chain_per_channel(hp_chain *chain, hp_values values, const char *option, hp_error *error)
+{
+    int64_t channels = chain->tensor.shape.c;
+    if (values.count > 1 && values.count != channels) {
+        hp_error_set(error, NULL,
+                     "%s has %d values, but the input of shape %s has %" PRId64
+                     " channel%s; give one value, or one per channel",
+                     option, values.count, hp_chain_shape_text(chain).text, channels,
+                     channels == 1 ? "" : "s");
+        return NULL;
+    }
+    float *each = hp_arena_zeroed(chain->arena, channels, sizeof *each, error);
+    for (int64_t c = 0; each && values.count && c < channels; c++)
+        each[c] = (float)values.at[values.count > 1 ? c : 0];
+    return each;
+}

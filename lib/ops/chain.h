@@ -1,0 +1,65 @@
+/* The plans of a command for one input, built step by step.
+ *
+ * The chain knows the tensor as the user thinks of it (`dtype`, `rank`) and as it is stored
+ * (`tensor`). Integer samples stay integers for as long as steps only move them, and stand for
+ * value / range rounded to `dtype`. A function that fails leaves the chain fit only to be freed. */
+#ifndef HP_OPS_CHAIN_H
+#define HP_OPS_CHAIN_H
+
+#include "ops/plan.h"
+
+typedef struct {
+    hp_tensor tensor;   /* the result so far */
+    hp_type dtype;      /* HP_F32 or HP_F16 */
+    int rank;           /* 5 is a volume */
+    bool channels_last; /* the order in which the user's arrays state the axes */
+    bool unscaled;      /* integers stand for themselves */
+    bool alpha;         /* the last channel is alpha */
+    bool straight_alpha;
+    bool recoloured;    /* the input's colour profile no longer describes the samples */
+    float added_level;  /* the largest value that steps may have brought in; a palette covers it */
+    int64_t max_pixels; /* 0 lifts all limits on the size */
+    hp_warnings *warnings;
+
+    hp_plan *plans;
+    int count, room;
+    hp_arena *arena; /* owns the plans and their tables */
+} hp_chain;
+
+/* A step of a command: `plan` appends it to a chain. */
+typedef struct {
+    bool (*plan)(hp_chain *chain, const void *options, hp_error *error);
+    const void *options;
+    bool any_shape; /* it treats all samples alike, so the shape does not matter */
+} hp_step;
+
+/* Numbers given once for all channels, or once for each. None means 0. */
+typedef struct {
+    const double *at;
+    int count;
+} hp_values;
+
+/* Checks the output against the limits, appends a planar plan that is otherwise zeroed, and makes
+ * its output the chain's tensor. The pointer lasts until the next call. NULL on failure. */
+hp_plan *hp_chain_append(hp_chain *chain, hp_plan_kind kind, hp_shape shape, hp_type type,
+                         hp_error *error);
+
+/* Changes the stored samples to `type`, interleaved or planar, unless they are so already. */
+bool hp_chain_convert(hp_chain *chain, hp_type type, bool interleaved, hp_error *error);
+
+/* The same for the values that they stand for, which may take a rounding to fp16 on the way. */
+bool hp_chain_store(hp_chain *chain, hp_type type, bool interleaved, hp_error *error);
+
+/* Makes the stored type a readable one (see ops/plan.h). */
+bool hp_chain_make_readable(hp_chain *chain, hp_error *error);
+
+/* The integer that stands for 1 in `type`. */
+float hp_chain_range(const hp_chain *chain, hp_type type);
+
+/* The shape as the user would state it, for messages. */
+hp_dims_string hp_chain_shape_text(const hp_chain *chain);
+
+/* A float per channel, in the chain's arena. Fails, naming `option`, on a count that misfits. */
+float *hp_chain_per_channel(hp_chain *chain, hp_values values, const char *option, hp_error *error);
+
+#endif

@@ -1,0 +1,28 @@
+#include "ops/orient.h"
+
+#include "ops/remap.h"
+
+bool hp_orient_plan(hp_chain *chain, int orientation, hp_error *error)
+{
+    if (orientation == 1)
+        return true;
+    bool flip_columns = orientation == 2 || orientation == 3 || orientation >= 7;
+    bool flip_rows = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+    hp_shape shape = chain->tensor.shape;
+    if (orientation >= 5) {
+        hp_shape turned = {shape.n, shape.c, shape.d, shape.w, shape.h};
+        hp_plan *plan =
+            hp_chain_append(chain, HP_PLAN_TRANSPOSE, turned, chain->tensor.type, error);
+        if (plan)
+            plan->transpose = (hp_transpose_plan){flip_rows, flip_columns};
+        return plan != NULL;
+    }
+    hp_remap_plan *remap = hp_remap_append(chain, shape, NULL, error);
+    if (!remap)
+        return false;
+    for (int64_t x = 0; flip_columns && x < shape.w; x++)
+        remap->index[HP_AXIS_W][x] = (int32_t)(shape.w - 1 - x);
+    for (int64_t y = 0; flip_rows && y < shape.h; y++)
+        remap->index[HP_AXIS_H][y] = (int32_t)(shape.h - 1 - y);
+    return true;
+}

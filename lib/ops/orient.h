@@ -1,0 +1,10 @@
+/* Turning an image upright. */
+#ifndef HP_OPS_ORIENT_H
+#define HP_OPS_ORIENT_H
+
+#include "ops/chain.h"
+
+/* Applies an EXIF orientation, 1 to 8, to the samples as they are stored. */
+bool hp_orient_plan(hp_chain *chain, int orientation, hp_error *error);
+
+#endif
