@@ -1,0 +1,59 @@
+/* Gathers of eight lanes from plain loads, for both x86 primitives files. The gather instructions
+ * are slower than this on AMD, and on Intel since the fix for Downfall. */
+#ifndef HP_CPU_GATHER_AVX_H
+#define HP_CPU_GATHER_AVX_H
+
+#include <immintrin.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "core/compiler.h"
+
+HP_INLINE __m128 avx_load128(const uint8_t *base, int32_t at, int scale)
+{
+    return _mm_loadu_ps((const float *)(const void *)(base + (int64_t)at * scale));
+}
+
+HP_INLINE __m256 avx_spread32(const uint8_t *base, int32_t at, int scale)
+{
+    float bits;
+    memcpy(&bits, base + (int64_t)at * scale, sizeof bits);
+    return _mm256_set1_ps(bits);
+}
+
+HP_INLINE __m256 avx_spread64(const uint8_t *base, int32_t at, int scale)
+{
+    double bits;
+    memcpy(&bits, base + (int64_t)at * scale, sizeof bits);
+    return _mm256_castpd_ps(_mm256_set1_pd(bits));
+}
+
+HP_INLINE __m256 avx_gather32(const uint8_t *base, const int32_t *at, int scale)
+{
+    __m256 pair[4];
+    HP_UNROLL
+    for (int64_t i = 0; i < 4; i++)
+        pair[i] = _mm256_blend_ps(avx_spread32(base, at[2 * i], scale),
+                                  avx_spread32(base, at[2 * i + 1], scale), 0xaa);
+    return _mm256_blend_ps(_mm256_blend_ps(pair[0], pair[1], 0xcc),
+                           _mm256_blend_ps(pair[2], pair[3], 0xcc), 0xf0);
+}
+
+/* 64 bits each from at[0], at[1], at[4] and at[5]: the order that shuffling two of these undoes. */
+HP_INLINE __m256 avx_gather64(const uint8_t *base, const int32_t *at, int scale)
+{
+    __m256 low =
+        _mm256_blend_ps(avx_spread64(base, at[0], scale), avx_spread64(base, at[1], scale), 0xcc);
+    __m256 high =
+        _mm256_blend_ps(avx_spread64(base, at[4], scale), avx_spread64(base, at[5], scale), 0xcc);
+    return _mm256_blend_ps(low, high, 0xf0);
+}
+
+/* 128 bits each from at[0] and at[4]. */
+HP_INLINE __m256 avx_gather128(const uint8_t *base, const int32_t *at, int scale)
+{
+    return _mm256_insertf128_ps(_mm256_castps128_ps256(avx_load128(base, at[0], scale)),
+                                avx_load128(base, at[4], scale), 1);
+}
+
+#endif

@@ -1,0 +1,78 @@
+/* The kernel that changes a row's type. */
+#ifndef HP_CPU_KERNEL_CONVERT_H
+#define HP_CPU_KERNEL_CONVERT_H
+
+#include "cpu/kernel_memory.h"
+
+/* Returns the tally of these lanes. */
+HP_INLINE int convert_vector(hp_convert_plan plan, hp_row in, hp_row out, int64_t at, int64_t lanes)
+{
+    vf x = hp_type_is_integer(in.type)
+               ? hp_dequantize(load_bits(in.type, in.data, at, lanes), plan.in_range)
+               : load_values(in.type, in.data, at, lanes);
+    if (hp_type_is_integer(out.type)) {
+        vi levels = hp_quantize(x, plan.out_range, hp_type_max(out.type));
+        store_bits(out.type, out.data, at, levels, lanes, false);
+        return 0;
+    }
+    bool may_overflow = out.type == HP_F16 && in.type != HP_U8;
+    if (may_overflow && plan.clip)
+        x = vf_clamp(x, -HP_HALF_MAX, HP_HALF_MAX);
+    store_values(out.type, out.data, at, x, lanes, out.stream);
+    unsigned overflows = may_overflow ? vm_bits(hp_overflows_half(x)) : 0;
+    return __builtin_expect(overflows != 0, 0) ? __builtin_popcount(overflows) : 0;
+}
+
+HP_INLINE int64_t convert_between(hp_convert_plan plan, hp_row in, hp_type in_type, hp_row out,
+                                  hp_type out_type, int64_t count)
+{
+    in.type = in_type;
+    out.type = out_type;
+    int64_t tally = 0, at = 0;
+    for (; at + LANES <= count; at += LANES)
+        tally += convert_vector(plan, in, out, at, LANES);
+    return at < count ? tally + convert_vector(plan, in, out, at, count - at) : tally;
+}
+
+HP_INLINE int64_t convert_from(hp_convert_plan plan, hp_row in, hp_type in_type, hp_row out,
+                               int64_t count)
+{
+    switch (out.type) {
+    case HP_F32:
+        return convert_between(plan, in, in_type, out, HP_F32, count);
+    case HP_F16:
+        return convert_between(plan, in, in_type, out, HP_F16, count);
+    case HP_U8:
+        return convert_between(plan, in, in_type, out, HP_U8, count);
+    default:
+        return convert_between(plan, in, in_type, out, HP_U16, count);
+    }
+}
+
+HP_INLINE void copy_row(const uint8_t *in, hp_row out, int64_t bytes)
+{
+    int64_t at = 0;
+    for (; LANES > 1 && out.stream && at + (int64_t)sizeof(vi) <= bytes; at += sizeof(vi))
+        vi_store((uint8_t *)out.data + at, vi_load(in + at), true);
+    memcpy((uint8_t *)out.data + at, in + at, bytes - at);
+}
+
+static int64_t convert(const hp_convert_plan *plan, hp_row in, hp_row out, int64_t count)
+{
+    if (in.type == out.type && !plan->clip) {
+        copy_row(in.data, out, count * hp_type_bytes(in.type));
+        return 0;
+    }
+    switch (in.type) {
+    case HP_F32:
+        return convert_from(*plan, in, HP_F32, out, count);
+    case HP_F16:
+        return convert_from(*plan, in, HP_F16, out, count);
+    case HP_U8:
+        return convert_from(*plan, in, HP_U8, out, count);
+    default:
+        return convert_from(*plan, in, HP_U16, out, count);
+    }
+}
+
+#endif

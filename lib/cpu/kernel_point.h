@@ -1,0 +1,59 @@
+/* The kernels that work sample by sample: point plans and fill. */
+#ifndef HP_CPU_KERNEL_POINT_H
+#define HP_CPU_KERNEL_POINT_H
+
+#include "cpu/kernel_memory.h"
+#include "ops/fill_math.h"
+#include "ops/point_math.h"
+
+HP_INLINE void point_vector(hp_point_op op, hp_point_row row, float low, float high, hp_row out,
+                            int64_t at, int64_t lanes)
+{
+    vf x = load_values(row.in.type, row.in.data, at, lanes);
+    vf y = row.operand.data ? load_values(row.operand.type, row.operand.data, at, lanes)
+                            : vf_set(row.constant);
+    store_values(out.type, out.data, at, hp_point(op, x, y, row.divisor, low, high), lanes,
+                 out.stream);
+}
+
+HP_INLINE void point_by(hp_point_op op, hp_point_row row, hp_row out, int64_t whole)
+{
+    float low = row.plan->low, high = row.plan->high;
+    for (int64_t at = 0; at < whole; at += LANES)
+        point_vector(op, row, low, high, out, at, LANES);
+}
+
+static void point(const hp_point_row *row, hp_row out, int64_t count)
+{
+    const hp_point_plan *plan = row->plan;
+    int64_t whole = count - count % LANES;
+    /* The common operations get loops of their own. The rest choose anew for each vector, which
+     * the branch predictor makes cheap. */
+    if (plan->op == HP_POINT_NORMALIZE)
+        point_by(HP_POINT_NORMALIZE, *row, out, whole);
+    else if (plan->op == HP_POINT_PREMULTIPLY || plan->op == HP_POINT_MULTIPLY)
+        point_by(HP_POINT_MULTIPLY, *row, out, whole);
+    else if (plan->op == HP_POINT_UNPREMULTIPLY)
+        point_by(HP_POINT_UNPREMULTIPLY, *row, out, whole);
+    else
+        point_by(plan->op, *row, out, whole);
+    if (whole < count)
+        point_vector(plan->op, *row, plan->low, plan->high, out, whole, count - whole);
+}
+
+static void fill(const hp_fill_plan *plan, uint64_t index, hp_row out, int64_t count)
+{
+    hp_fill_plan local = *plan;
+    for (int64_t at = 0; at < count; at += LANES, index += LANES) {
+        vf value = vf_set(local.start);
+        if (!local.constant) {
+            vu start = (vu)vi_set((int32_t)(uint32_t)index), low = start + (vu)vi_lanes();
+            vu carry = (start & ~low) >> 31;
+            vu high = (vu)vi_set((int32_t)(uint32_t)(index >> 32)) + carry;
+            value = hp_fill_value(&local, hp_fill_bits(local.seed, low, high));
+        }
+        store_values(out.type, out.data, at, value, count - at, out.stream);
+    }
+}
+
+#endif

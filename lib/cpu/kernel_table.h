@@ -1,0 +1,25 @@
+/* Every kernel, for the primitives that were included first. */
+#ifndef HP_CPU_KERNEL_TABLE_H
+#define HP_CPU_KERNEL_TABLE_H
+
+#include "cpu/kernel_blend.h"
+#include "cpu/kernel_convert.h"
+#include "cpu/kernel_exact.h"
+#include "cpu/kernel_filter.h"
+#include "cpu/kernel_layout.h"
+#include "cpu/kernel_point.h"
+#include "cpu/kernel_warp.h"
+
+static void fence(void)
+{
+    v_fence();
+}
+
+#define HP_KERNEL_TABLE(isa)                                                                       \
+    {                                                                                              \
+        .name = (isa), .lanes = LANES, .convert = convert, .split = split, .merge = merge,         \
+        .transpose = transpose, .blend = blend, .filter = filter, .blend_exact = blend_exact,      \
+        .filter_exact = filter_exact, .warp = warp, .point = point, .fill = fill, .fence = fence,  \
+    }
+
+#endif

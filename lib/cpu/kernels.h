@@ -1,0 +1,95 @@
+/* The kernel table: the inner loops, once per instruction set, all giving the same bits.
+ *
+ * Kernels never allocate, fail or print. They touch exactly the samples that they are given,
+ * except where a contract here asks for padding. Inputs and outputs do not overlap. */
+#ifndef HP_CPU_KERNELS_H
+#define HP_CPU_KERNELS_H
+
+#include "ops/plan.h"
+
+enum { HP_MAX_LANES = 16 };
+
+/* Samples in a row. If `stream`, `data` starts a cache line and writes may bypass the cache. */
+typedef struct {
+    void *data;
+    hp_type type;
+    bool stream;
+} hp_row;
+
+/* One block of a weighted sum of rows of a readable type. The `carry` rows, sums of earlier
+ * blocks, are then added in their order. */
+typedef struct {
+    const void *row[HP_BLOCK];
+    const float *weight;
+    int count;
+    hp_type type;
+    const float *carry[HP_BLOCK_LEVELS];
+    int carries;
+} hp_blend;
+
+/* hp_taps rearranged for groups of `lanes` outputs, the last group padded with its last output. */
+typedef struct {
+    int32_t outputs, taps;
+    bool near;             /* every `first` is under `lanes`: one load reaches all */
+    const int32_t *base;   /* per group: its lowest input */
+    const int32_t *fewest; /* per group: its lowest count */
+    const int32_t *first;  /* per output: counted from its group's base */
+    const int32_t *count;  /* per output */
+    const int32_t *weight; /* per group, tap and lane: a float's bits, or a fixed weight */
+} hp_lane_taps;
+
+/* How many samples past the last input the kernels that take hp_lane_taps may read. */
+static inline int64_t hp_lane_taps_padding(const hp_lane_taps *taps)
+{
+    return taps->taps + 2 * HP_MAX_LANES;
+}
+
+/* One channel's share of a point plan. */
+typedef struct {
+    const hp_point_plan *plan;
+    hp_row in;
+    hp_row operand; /* if it has no data, `constant` is the operand */
+    float constant, divisor;
+} hp_point_row;
+
+/* Those that take views make `rows` of item `item` in every plane, and return the plan's tally. */
+typedef struct {
+    const char *name;
+    int lanes;
+
+    /* Returns the tally. */
+    int64_t (*convert)(const hp_convert_plan *plan, hp_row in, hp_row out, int64_t count);
+    /* Between interleaved pixels and one row per channel, `stride` bytes apart. */
+    void (*split)(const void *pixels, void *rows, int64_t stride, hp_type type, int64_t channels,
+                  int64_t count);
+    void (*merge)(const void *rows, int64_t stride, void *pixels, hp_type type, int64_t channels,
+                  int64_t count);
+    void (*transpose)(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
+                      hp_range rows);
+
+    void (*blend)(const hp_blend *blend, hp_row out, int64_t count);
+    void (*filter)(const hp_lane_taps *taps, const float *padded, hp_row out);
+
+    /* The two passes of an exact plan. The rule decides the types of the rows. */
+    void (*blend_exact)(hp_exact_rule rule, const void *const *rows, const int32_t *weight,
+                        int taps, uint8_t *out, int64_t count);
+    void (*filter_exact)(hp_exact_rule rule, const hp_lane_taps *taps, const uint8_t *padded,
+                         void *out);
+
+    int64_t (*warp)(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
+                    hp_range rows);
+    void (*point)(const hp_point_row *row, hp_row out, int64_t count);
+    /* `index` is that of the row's first sample. */
+    void (*fill)(const hp_fill_plan *plan, uint64_t index, hp_row out, int64_t count);
+
+    /* Call after streaming stores, before another thread reads them. */
+    void (*fence)(void);
+} hp_kernels;
+
+extern const hp_kernels hp_kernels_scalar, hp_kernels_avx2, hp_kernels_avx512, hp_kernels_neon;
+
+/* Lists the tables that this processor runs, from scalar to the fastest, and returns how many. */
+enum { HP_MAX_KERNEL_TABLES = 3 };
+int hp_kernels_usable(const hp_kernels *tables[HP_MAX_KERNEL_TABLES]);
+
+#endif

@@ -1,0 +1,109 @@
+/* The primitives for AVX-512 F, BW, DQ and VL. Contracts: core/lane.h, cpu/primitives_scalar.h. */
+#ifndef HP_CPU_PRIMITIVES_AVX512_H
+#define HP_CPU_PRIMITIVES_AVX512_H
+
+#include <stdbool.h>
+
+#include "cpu/gather_avx.h"
+
+#define LANES 16
+typedef float vf __attribute__((vector_size(64)));
+typedef int32_t vi __attribute__((vector_size(64)));
+typedef uint32_t vu __attribute__((vector_size(64)));
+typedef __mmask16 vm;
+
+/* clang-format off */
+HP_INLINE vf vf_set(float value) { return _mm512_set1_ps(value); }
+HP_INLINE vi vi_set(int32_t value) { return (vi)_mm512_set1_epi32(value); }
+HP_INLINE vf vf_fma(vf a, vf b, vf c) { return _mm512_fmadd_ps(a, b, c); }
+HP_INLINE vf vf_sqrt(vf a) { return _mm512_sqrt_ps(a); }
+HP_INLINE vf vf_floor(vf a) { return _mm512_floor_ps(a); }
+HP_INLINE vf vf_min(vf a, vf b) { return _mm512_min_ps(a, b); }
+HP_INLINE vf vf_max(vf a, vf b) { return _mm512_max_ps(a, b); }
+HP_INLINE vf vf_from_int(vi a) { return _mm512_cvtepi32_ps((__m512i)a); }
+HP_INLINE vi vi_round(vf a) { return (vi)_mm512_cvtps_epi32(a); }
+HP_INLINE vi vi_from_bits(vf a) { return (vi)a; }
+HP_INLINE vf vf_from_bits(vi a) { return (vf)a; }
+HP_INLINE vm vf_less(vf a, vf b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
+HP_INLINE vm vf_equal(vf a, vf b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
+HP_INLINE vm vi_less(vi a, vi b) { return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b); }
+HP_INLINE vm vm_and(vm a, vm b) { return a & b; }
+HP_INLINE vm vm_or(vm a, vm b) { return a | b; }
+HP_INLINE unsigned vm_bits(vm a) { return a; }
+HP_INLINE vf vf_select(vm mask, vf yes, vf no) { return _mm512_mask_blend_ps(mask, no, yes); }
+HP_INLINE vf vf_permute(vf value, vi index) { return _mm512_permutexvar_ps((__m512i)index, value); }
+
+HP_INLINE vi vi_load(const void *from) { return (vi)_mm512_loadu_si512(from); }
+HP_INLINE vi vi_load_u16(const void *from) { return (vi)_mm512_cvtepu16_epi32(_mm256_loadu_si256(from)); }
+HP_INLINE vi vi_load_u8(const void *from) { return (vi)_mm512_cvtepu8_epi32(_mm_loadu_si128(from)); }
+HP_INLINE vf vf_load_f16(const void *from) { return _mm512_cvtph_ps(_mm256_loadu_si256(from)); }
+HP_INLINE void vi_store_u16(void *to, vi value) { _mm256_storeu_si256(to, _mm512_cvtepi32_epi16((__m512i)value)); }
+HP_INLINE void vi_store_u8(void *to, vi value) { _mm_storeu_si128(to, _mm512_cvtepi32_epi8((__m512i)value)); }
+HP_INLINE void v_fence(void) { _mm_sfence(); }
+
+HP_INLINE __m512 avx_join(__m256 low, __m256 high) { return _mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1); }
+/* clang-format on */
+
+HP_INLINE void vi_store(void *to, vi value, bool stream)
+{
+    if (stream)
+        _mm512_stream_si512(to, (__m512i)value);
+    else
+        _mm512_storeu_si512(to, (__m512i)value);
+}
+
+HP_INLINE void vf_store_f16(void *to, vf value, bool stream)
+{
+    __m256i halves = _mm512_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+    if (stream)
+        _mm256_stream_si256(to, halves);
+    else
+        _mm256_storeu_si256(to, halves);
+}
+
+HP_INLINE void vf_from_half_pairs(vi pairs, vf *low, vf *high)
+{
+    *low = _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)pairs));
+    *high = _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)((vu)pairs >> 16)));
+}
+
+HP_INLINE void vf_load_pairs(const float *from, vf *even, vf *odd)
+{
+    vi index = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    __m512 a = _mm512_loadu_ps(from), b = _mm512_loadu_ps(from + LANES);
+    *even = _mm512_permutex2var_ps(a, (__m512i)index, b);
+    *odd = _mm512_permutex2var_ps(a, (__m512i)(index + 1), b);
+}
+
+HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int words, vi word[4])
+{
+    __m512 part[4];
+    HP_UNROLL
+    for (int64_t i = 0; i < words; i++) {
+        if (words == 1)
+            part[i] = avx_join(avx_gather32(base, at, scale), avx_gather32(base, at + 8, scale));
+        else if (words == 2)
+            part[i] = avx_join(avx_gather64(base, at + 2 * i, scale),
+                               avx_gather64(base, at + 2 * i + 8, scale));
+        else
+            part[i] = avx_join(avx_gather128(base, at + i, scale),
+                               avx_gather128(base, at + i + 8, scale));
+    }
+    if (words == 1) {
+        word[0] = (vi)part[0];
+    } else if (words == 2) {
+        word[0] = (vi)_mm512_shuffle_ps(part[0], part[1], 0x88);
+        word[1] = (vi)_mm512_shuffle_ps(part[0], part[1], 0xdd);
+    } else {
+        __m512 ab_low = _mm512_shuffle_ps(part[0], part[1], 0x44);
+        __m512 ab_high = _mm512_shuffle_ps(part[0], part[1], 0xee);
+        __m512 cd_low = _mm512_shuffle_ps(part[2], part[3], 0x44);
+        __m512 cd_high = _mm512_shuffle_ps(part[2], part[3], 0xee);
+        word[0] = (vi)_mm512_shuffle_ps(ab_low, cd_low, 0x88);
+        word[1] = (vi)_mm512_shuffle_ps(ab_low, cd_low, 0xdd);
+        word[2] = (vi)_mm512_shuffle_ps(ab_high, cd_high, 0x88);
+        word[3] = (vi)_mm512_shuffle_ps(ab_high, cd_high, 0xdd);
+    }
+}
+
+#endif

@@ -1,0 +1,64 @@
+/* The primitives for plain C: core/lane.h, and here those that touch memory.
+ * Pointers need no alignment, except that streaming stores need the vector's. */
+#ifndef HP_CPU_PRIMITIVES_SCALAR_H
+#define HP_CPU_PRIMITIVES_SCALAR_H
+
+#include <string.h>
+
+#include "core/lane.h"
+
+HP_INLINE vi vi_load(const void *from)
+{
+    vi value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+HP_INLINE vi vi_load_u16(const void *from)
+{
+    uint16_t value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+/* Stores take values that fit. If `stream`, they may bypass the cache. */
+HP_INLINE void vi_store_u16(void *to, vi value)
+{
+    uint16_t narrow = (uint16_t)value;
+    memcpy(to, &narrow, sizeof narrow);
+}
+
+/* clang-format off */
+HP_INLINE vi vi_load_u8(const void *from) { return *(const uint8_t *)from; }
+HP_INLINE vf vf_load_f16(const void *from) { return hp_half_widen((uint16_t)vi_load_u16(from)); }
+HP_INLINE void vi_store_u8(void *to, vi value) { *(uint8_t *)to = (uint8_t)value; }
+HP_INLINE void vi_store(void *to, vi value, bool stream) { (void)stream; memcpy(to, &value, sizeof value); }
+HP_INLINE void vf_store_f16(void *to, vf value, bool stream) { (void)stream; vi_store_u16(to, hp_half_round(value)); }
+/* Orders streaming stores before what this thread writes next. */
+HP_INLINE void v_fence(void) {}
+
+/* Lane i becomes lane index[i]. */
+HP_INLINE vf vf_permute(vf value, vi index) { (void)index; return value; }
+/* clang-format on */
+
+/* The two halves in each lane's 32 bits. */
+HP_INLINE void vf_from_half_pairs(vi pairs, vf *low, vf *high)
+{
+    *low = hp_half_widen((uint16_t)pairs);
+    *high = hp_half_widen((uint16_t)((vu)pairs >> 16));
+}
+
+/* The even and the odd ones of 2 * LANES floats. */
+HP_INLINE void vf_load_pairs(const float *from, vf *even, vf *odd)
+{
+    *even = from[0];
+    *odd = from[1];
+}
+
+/* Lane i of word[k] is the k-th 32 bits from base + at[i] * scale, for 1, 2 or 4 words. */
+HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int words, vi word[4])
+{
+    memcpy(word, base + (int64_t)at[0] * scale, words * sizeof *word);
+}
+
+#endif

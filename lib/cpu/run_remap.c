@@ -1,0 +1,103 @@
+/* Runs plans that only move samples. */
+#include <string.h>
+
+#include "cpu/runners.h"
+
+bool hp_cpu_prepare_remap(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
+{
+    (void)arena, (void)error;
+    const int32_t *index = cpu->plan->remap.index[HP_AXIS_W];
+    int64_t width = cpu->plan->out.shape.w;
+
+    /* The constant stands only at the two ends of a row. */
+    hp_range *columns = &cpu->columns, longest = {0, 0};
+    *columns = (hp_range){0, width};
+    while (columns->first < width && index[columns->first] == HP_OUTSIDE)
+        columns->first++;
+    while (columns->end > columns->first && index[columns->end - 1] == HP_OUTSIDE)
+        columns->end--;
+    for (int64_t x = columns->first, start = x; x < columns->end; x++) {
+        if (index[x] != index[start] + (x - start))
+            start = x;
+        if (x + 1 - start > longest.end - longest.first)
+            longest = (hp_range){start, x + 1};
+    }
+    cpu->straight = longest;
+    cpu->scratch_bytes = hp_tensor_row_bytes(&cpu->plan->out);
+    return true;
+}
+
+/* `in` may be NULL, and then all of `part` is the constant. */
+HP_INLINE void pick_as(int bytes, const hp_cpu_plan *cpu, const uint8_t *restrict in,
+                       uint32_t constant, uint8_t *restrict out, hp_range part)
+{
+    const int32_t *index = cpu->plan->remap.index[HP_AXIS_W];
+    int64_t first = in ? hp_clamp(cpu->columns.first, part.first, part.end) : part.end;
+    int64_t end = hp_clamp(cpu->columns.end, first, part.end);
+    for (int64_t x = part.first; x < first; x++)
+        memcpy(out + x * bytes, &constant, bytes);
+    for (int64_t x = first; in && x < end; x++)
+        memcpy(out + x * bytes, in + (int64_t)index[x] * bytes, bytes);
+    for (int64_t x = end; x < part.end; x++)
+        memcpy(out + x * bytes, &constant, bytes);
+}
+
+static void pick(const hp_cpu_plan *cpu, const void *in, uint32_t constant, void *out,
+                 hp_range part)
+{
+    int bytes = hp_type_bytes(cpu->plan->out.type);
+    if (bytes == 4)
+        pick_as(4, cpu, in, constant, out, part);
+    else if (bytes == 2)
+        pick_as(2, cpu, in, constant, out, part);
+    else
+        pick_as(1, cpu, in, constant, out, part);
+}
+
+/* A streaming store must have its cache lines to itself, so the straight part keeps to whole ones.
+ */
+static void copy_with_borders(const hp_cpu_plan *cpu, hp_row in, uint32_t constant, hp_row out)
+{
+    int64_t bytes = hp_type_bytes(out.type), unit = out.stream ? HP_ALIGNMENT / bytes : 1;
+    int64_t first = hp_round_up(cpu->straight.first, unit), end = cpu->straight.end / unit * unit;
+    pick(cpu, in.data, constant, out.data, (hp_range){0, first});
+    hp_row from = in, to = out;
+    from.data = (uint8_t *)in.data + cpu->plan->remap.index[HP_AXIS_W][first] * bytes;
+    to.data = (uint8_t *)out.data + first * bytes;
+    cpu->kernels->convert(&hp_plain_conversion, from, to, end - first);
+    pick(cpu, in.data, constant, out.data, (hp_range){end, cpu->plan->out.shape.w});
+}
+
+static void remap_plane(const hp_cpu_plan *cpu, const hp_band *band, int64_t c, int64_t z)
+{
+    const hp_remap_plan *remap = &cpu->plan->remap;
+    hp_shape to = cpu->plan->out.shape;
+    int64_t channel = remap->index[HP_AXIS_C][c], slice = remap->index[HP_AXIS_D][z];
+    bool straight = cpu->straight.end - cpu->straight.first >= 2 * (int64_t)HP_ALIGNMENT;
+    hp_row staged = {band->scratch, cpu->plan->out.type, false};
+    const void *staged_from = &staged; /* no row, and not NULL */
+
+    for (int64_t y = band->rows.first; y < band->rows.end; y++) {
+        int64_t row = remap->index[HP_AXIS_H][y];
+        hp_row in = {0}, out = hp_band_out(band, c * to.d + z, y);
+        if (channel != HP_OUTSIDE && slice != HP_OUTSIDE && row != HP_OUTSIDE)
+            in = hp_band_in(band, channel * cpu->plan->in.shape.d + slice, row, 0);
+        if (in.data && straight) {
+            copy_with_borders(cpu, in, remap->constant[c], out);
+            continue;
+        }
+        /* Rows repeat in borders and when growing, so the last one is kept. */
+        if (in.data != staged_from)
+            pick(cpu, in.data, remap->constant[c], staged.data, (hp_range){0, to.w});
+        staged_from = in.data;
+        cpu->kernels->convert(&hp_plain_conversion, staged, out, to.w);
+    }
+}
+
+int64_t hp_cpu_run_remap(const hp_cpu_plan *cpu, const hp_band *band)
+{
+    for (int64_t c = 0; c < cpu->plan->out.shape.c; c++)
+        for (int64_t z = 0; z < cpu->plan->out.shape.d; z++)
+            remap_plane(cpu, band, c, z);
+    return 0;
+}
