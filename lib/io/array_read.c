@@ -1,0 +1,170 @@
+/* Reads .npy and Middlebury .flo: a header, then bare samples, which are read by position. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "io/codecs.h"
+#include "io/npy_decode.h"
+#include "io/pieces.h"
+
+enum { DECODE_SAMPLES = 8192 };
+
+typedef struct {
+    hp_reader *reader;
+    hp_npy_header header;
+    int64_t start;  /* of the samples in the file */
+    uint8_t *whole; /* an array in Fortran order, whose rows are spread all over it */
+} array_source;
+
+static void gather_fortran(const array_source *source, int64_t first, uint8_t *to, int64_t count)
+{
+    const hp_dims *dims = &source->header.dims;
+    int64_t bytes = source->header.type.bytes, width = dims->size[dims->rank - 1];
+    int64_t step = hp_dims_count(dims) / width;
+    while (count > 0) {
+        int64_t at = 0, rest = first;
+        for (int axis = dims->rank - 1; axis >= 0; axis--) {
+            at = at * dims->size[axis] + rest % dims->size[axis];
+            rest /= dims->size[axis];
+        }
+        int64_t run = hp_min(count, width - first % width);
+        for (int64_t i = 0; i < run; i++, to += bytes)
+            memcpy(to, source->whole + (at + i * step) * bytes, bytes);
+        first += run;
+        count -= run;
+    }
+}
+
+static bool fetch(array_source *source, int64_t first, void *to, int64_t count, hp_error *error)
+{
+    int64_t bytes = source->header.type.bytes;
+    if (!source->whole)
+        return hp_input_read_all(&source->reader->input, source->start + first * bytes, to,
+                                 count * bytes, error);
+    gather_fortran(source, first, to, count);
+    return true;
+}
+
+static bool read_piece(void *context, int64_t first, void *samples, int64_t count, hp_error *error)
+{
+    array_source *source = context;
+    hp_npy_type type = source->header.type;
+    if (hp_npy_is_native(type))
+        return fetch(source, first, samples, count, error);
+    int64_t bytes = hp_type_bytes(source->reader->tensor.type);
+    for (int64_t done = 0; done < count; done += DECODE_SAMPLES) {
+        uint64_t stored[DECODE_SAMPLES];
+        int64_t part = hp_min(count - done, DECODE_SAMPLES);
+        if (!fetch(source, first + done, stored, part, error))
+            return false;
+        hp_npy_decode(type, stored, (uint8_t *)samples + done * bytes, part);
+    }
+    return true;
+}
+
+static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
+{
+    hp_piece_mover mover = {read_piece, reader->state, true, hp_dims_count(&reader->dims)};
+    return hp_pieces_move(&mover, view, rows, error);
+}
+
+static bool set_shape(hp_reader *reader, hp_error *error)
+{
+    const hp_read_options *options = &reader->options;
+    const hp_dims *dims = &reader->dims;
+    hp_shape *shape = &reader->tensor.shape;
+    reader->flat = options->flat;
+    if (reader->flat) {
+        *shape = hp_shape_flat(hp_dims_count(dims));
+        return true;
+    }
+    if (dims->rank < 2 || dims->rank > 5)
+        return hp_fail(error,
+                       "its shape %s is no image; reshape it to (H, W), (C, H, W), (N, C, H, W) or "
+                       "(N, C, D, H, W)",
+                       hp_dims_text(dims).text);
+    if (hp_dims_count(dims) == 0)
+        return hp_fail(error, "it is empty: its shape is %s", hp_dims_text(dims).text);
+    reader->channels_last = options->layout == HP_LAYOUT_HWC;
+    *shape = hp_shape_from_dims(dims, reader->channels_last);
+    reader->tensor.interleaved = reader->channels_last && shape->c > 1;
+    if (options->layout == HP_LAYOUT_UNSTATED && dims->rank < 5 && shape->w <= 4 && shape->c > 4)
+        return hp_fail(error,
+                       "its shape %s looks channels-last; say --input-layout hwc if it is, or "
+                       "--input-layout chw if not",
+                       hp_dims_text(dims).text);
+    return options->unlimited || hp_shape_check(shape, options->max_pixels, "input", error);
+}
+
+static bool open_samples(hp_reader *reader, const hp_npy_header *header, int64_t start,
+                         hp_error *error)
+{
+    hp_npy_type type = header->type;
+    const char *kind = type.kind == 'f' ? "fp" : type.kind == 'u' ? "uint" : "int";
+    snprintf(reader->stored_type, sizeof reader->stored_type, "%s%d", kind, 8 * type.bytes);
+    if (type.kind == 'b')
+        snprintf(reader->stored_type, sizeof reader->stored_type, "bool");
+    reader->dims = header->dims;
+    reader->tensor.type = hp_npy_decoded_type(type);
+    if (!set_shape(reader, error))
+        return false;
+
+    int64_t bytes = hp_mul(hp_dims_count(&header->dims), type.bytes);
+    int64_t size = hp_input_size(&reader->input, start + bytes + 1, error);
+    if (size < 0)
+        return false;
+    if (size < start + bytes)
+        return hp_fail(error,
+                       "the file is truncated: shape %s takes %" PRId64
+                       " bytes, but it has %" PRId64 "; copy or save it again",
+                       hp_dims_text(&header->dims).text, bytes, size - start);
+    if (size > start + bytes)
+        hp_warn(reader->warnings, "more data follows its array, and is ignored");
+
+    array_source *source = hp_arena_alloc(reader->arena, 1, sizeof *source, error);
+    if (!source)
+        return false;
+    *source = (array_source){reader, *header, start, NULL};
+    reader->state = source;
+    reader->read = read_rows;
+    reader->least_rows = hp_pieces_least_rows(&reader->tensor);
+    if (!header->fortran_order || header->dims.rank < 2)
+        return true;
+    source->whole = hp_arena_alloc(reader->arena, bytes, 1, error);
+    return source->whole && hp_input_read_all(&reader->input, start, source->whole, bytes, error);
+}
+
+bool hp_npy_open_reader(hp_reader *reader, hp_error *error)
+{
+    enum { VERSION_AT = 6, LENGTH_AT = 8 };
+    uint8_t prefix[12];
+    if (!hp_input_read_all(&reader->input, 0, prefix, sizeof prefix, error))
+        return false;
+    int version = prefix[VERSION_AT], length_bytes = version == 1 ? 2 : 4;
+    if (version < 1 || version > 3)
+        return hp_fail(error, "its .npy version %d is not read; save it as version 1, 2 or 3",
+                       version);
+    uint32_t length = 0;
+    memcpy(&length, prefix + LENGTH_AT, length_bytes);
+    if (length > HP_NPY_MAX_HEADER_BYTES)
+        return hp_fail(error, "its .npy header is over the limit of %d bytes; save it again",
+                       HP_NPY_MAX_HEADER_BYTES);
+    char text[HP_NPY_MAX_HEADER_BYTES];
+    hp_npy_header header;
+    int64_t at = LENGTH_AT + length_bytes;
+    return hp_input_read_all(&reader->input, at, text, length, error) &&
+           hp_npy_parse_header(text, length, &header, error) &&
+           open_samples(reader, &header, at + length, error);
+}
+
+bool hp_flo_open_reader(hp_reader *reader, hp_error *error)
+{
+    int32_t words[3]; /* the magic number, width and height */
+    if (!hp_input_read_all(&reader->input, 0, words, sizeof words, error))
+        return false;
+    if (words[1] < 1 || words[2] < 1)
+        return hp_fail(error, "its .flo header is corrupt: the size is %" PRId32 "x%" PRId32,
+                       words[1], words[2]);
+    hp_npy_header header = {.type = {'f', 4, false}, .dims = {3, {words[2], words[1], 2}}};
+    return open_samples(reader, &header, sizeof words, error);
+}

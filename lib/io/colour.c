@@ -1,0 +1,104 @@
+/* Colour conversions on load: CMYK to RGB, and through an ICC profile to sRGB. */
+#include <lcms2.h>
+#include <string.h>
+
+#include "io/codecs.h"
+
+/* JPEG stores inks inverted, as Adobe does, so a sample is already 255 - ink. */
+static void cmyk_to_rgb(const hp_reader *reader, const void *in, void *out)
+{
+    const uint8_t *restrict inks = in;
+    uint8_t *restrict rgb = out;
+    int64_t width = reader->tensor.shape.w;
+    for (int64_t x = 0; x < width; x++)
+        for (int c = 0; c < 3; c++)
+            rgb[3 * x + c] = (uint8_t)((inks[4 * x + c] * inks[4 * x + 3] + 127) / 255);
+}
+
+static void through_profile(const hp_reader *reader, const void *in, void *out)
+{
+    cmsDoTransform(reader->transform, in, out, (cmsUInt32Number)reader->tensor.shape.w);
+}
+
+static int colour_channels(const hp_reader *reader)
+{
+    return reader->palette.entries ? 3 : (int)reader->tensor.shape.c - reader->alpha;
+}
+
+static bool profile_fits(const hp_reader *reader)
+{
+    enum { SPACE_AT = 16, HEADER_BYTES = 128 };
+    int channels = colour_channels(reader);
+    const char *space = channels == 1 ? "GRAY" : channels == 3 ? "RGB " : "CMYK";
+    return reader->colour.profile_bytes >= HEADER_BYTES &&
+           memcmp(reader->colour.profile + SPACE_AT, space, 4) == 0;
+}
+
+/* sRGB, or gray with its curve. */
+static cmsHPROFILE create_target(bool gray)
+{
+    if (!gray)
+        return cmsCreate_sRGBProfile();
+    const double srgb[] = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
+    cmsToneCurve *curve = cmsBuildParametricToneCurve(NULL, 4, srgb);
+    cmsHPROFILE profile = curve ? cmsCreateGrayProfile(cmsD50_xyY(), curve) : NULL;
+    cmsFreeToneCurve(curve);
+    return profile;
+}
+
+static cmsUInt32Number pixel_format(const hp_reader *reader, int channels)
+{
+    int space = channels == 1 ? PT_GRAY : channels == 3 ? PT_RGB : PT_CMYK;
+    return COLORSPACE_SH(space) | CHANNELS_SH(channels) | EXTRA_SH(reader->alpha) |
+           BYTES_SH(hp_type_bytes(reader->tensor.type)) | FLAVOR_SH(channels == 4);
+}
+
+static bool open_transform(hp_reader *reader, hp_error *error)
+{
+    int from = colour_channels(reader), to = from == 1 ? 1 : 3;
+    cmsHPROFILE source = cmsOpenProfileFromMem(reader->colour.profile,
+                                               (cmsUInt32Number)reader->colour.profile_bytes);
+    cmsHPROFILE target = create_target(to == 1);
+    /* Without its one-pixel cache a transform can be shared by threads. The optimised 16-bit
+     * tables would throw away most of the precision of those samples. */
+    cmsUInt32Number flags = cmsFLAGS_NOCACHE | (reader->alpha ? cmsFLAGS_COPY_ALPHA : 0) |
+                            (reader->tensor.type == HP_U16 ? cmsFLAGS_NOOPTIMIZE : 0);
+    if (source && target)
+        reader->transform = cmsCreateTransform(source, pixel_format(reader, from), target,
+                                               pixel_format(reader, to), INTENT_PERCEPTUAL, flags);
+    if (source)
+        cmsCloseProfile(source);
+    if (target)
+        cmsCloseProfile(target);
+    reader->recolour = through_profile;
+    reader->colour = (hp_colour){0};
+    return reader->transform ||
+           hp_fail(error,
+                   "its ICC profile cannot be used; leave out --to-srgb to keep the samples");
+}
+
+bool hp_colour_open(hp_reader *reader, hp_error *error)
+{
+    reader->recoloured = reader->tensor;
+    if (reader->cmyk)
+        reader->recoloured.shape.c = 3;
+    if (reader->colour.profile && !profile_fits(reader)) {
+        if (reader->options.to_srgb)
+            hp_warn(reader->warnings, "its ICC profile is not for its channels, and is ignored");
+        reader->colour.profile = NULL;
+    }
+    if (reader->colour.profile && reader->options.to_srgb)
+        return open_transform(reader, error);
+    if (reader->cmyk) {
+        reader->recolour = cmyk_to_rgb;
+        reader->colour.profile = NULL;
+    }
+    return true;
+}
+
+void hp_colour_close(hp_reader *reader)
+{
+    if (reader->transform)
+        cmsDeleteTransform(reader->transform);
+    reader->transform = NULL;
+}

@@ -1,0 +1,24 @@
+/* Turns libjpeg's errors, which by default end the process, into an hp_error and a longjmp. */
+#ifndef HP_IO_JPEG_GUARD_H
+#define HP_IO_JPEG_GUARD_H
+
+#include <setjmp.h>
+#include <stdio.h>
+
+#include <jpeglib.h>
+
+#include <jerror.h>
+
+#include "core/error.h"
+
+typedef struct {
+    struct jpeg_error_mgr manager; /* first, so that a codec's `err` leads here */
+    jmp_buf escape;                /* set by each call into libjpeg */
+    hp_error *error;               /* that call's */
+    hp_warnings *warnings;
+} hp_jpeg_guard;
+
+/* Returns the value for the codec's `err`. */
+struct jpeg_error_mgr *hp_jpeg_guard_init(hp_jpeg_guard *guard, hp_warnings *warnings);
+
+#endif

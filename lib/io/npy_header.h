@@ -1,0 +1,28 @@
+/* The header of a .npy file. */
+#ifndef HP_IO_NPY_HEADER_H
+#define HP_IO_NPY_HEADER_H
+
+#include "core/tensor.h"
+
+enum { HP_NPY_MAX_HEADER_BYTES = 65535, HP_NPY_WRITTEN_HEADER_BYTES = 2048 };
+
+/* How one sample is stored. */
+typedef struct {
+    char kind; /* NumPy's: 'f', 'i', 'u' or 'b' */
+    int bytes;
+    bool big_endian;
+} hp_npy_type;
+
+typedef struct {
+    hp_npy_type type;
+    bool fortran_order;
+    hp_dims dims;
+} hp_npy_header;
+
+/* Parses the Python dictionary, which need not end in a NUL. */
+bool hp_npy_parse_header(const char *text, int64_t bytes, hp_npy_header *header, hp_error *error);
+
+/* Writes all that precedes the samples, and returns its length. */
+int hp_npy_format_header(char text[HP_NPY_WRITTEN_HEADER_BYTES], hp_type type, const hp_dims *dims);
+
+#endif

@@ -1,0 +1,143 @@
+#include "io/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool fail_to_write(const hp_output *output, hp_error *error)
+{
+    const char *remedy = errno == ENOSPC || errno == EDQUOT
+                             ? "; free some space, or write elsewhere"
+                         : errno == ENOENT ? "; create its directory first"
+                         : errno == EPIPE  ? "; the reader stopped early"
+                                           : "";
+    return hp_fail_at(error, output->name, "cannot write it: %s%s", strerror(errno), remedy);
+}
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool look_up(const char *path, int standard, struct stat *status)
+{
+    return (strcmp(path, "-") == 0 ? fstat(standard, status) : stat(path, status)) == 0;
+}
+
+bool hp_output_replaces(const char *output, const char *input)
+{
+    struct stat written, read;
+    return look_up(output, STDOUT_FILENO, &written) && S_ISREG(written.st_mode) &&
+           look_up(input, STDIN_FILENO, &read) && same_file(&written, &read);
+}
+
+/* Follows symbolic links at the end of `path`, dangling ones too, as opening it would. */
+static const char *behind_links(const char *path, hp_arena *arena, hp_error *error)
+{
+    char link[PATH_MAX];
+    for (ssize_t length; path && (length = readlink(path, link, sizeof link)) > 0;) {
+        const char *slash = link[0] == '/' ? NULL : strrchr(path, '/');
+        path = hp_arena_print(arena, error, "%.*s%.*s", slash ? (int)(slash + 1 - path) : 0, path,
+                              (int)length, link);
+    }
+    return path;
+}
+
+static bool open_regular(hp_output *output, const struct stat *existing, hp_arena *arena,
+                         hp_error *error)
+{
+    /* Renaming would get around a file's own protection. */
+    if (existing && access(output->name, W_OK) != 0)
+        return fail_to_write(output, error);
+    output->target = behind_links(output->name, arena, error);
+    const char *path = output->target ? hp_temporary_name(output->target, arena, error) : NULL;
+    if (!path)
+        return false;
+    if (!hp_temporary_create(&output->temporary, path))
+        return fail_to_write(output, error);
+    output->fd = output->temporary.fd;
+    if (existing)
+        fchmod(output->fd, existing->st_mode & 0777);
+    return true;
+}
+
+bool hp_output_open(hp_output *output, const char *path, hp_arena *arena, hp_error *error)
+{
+    bool dash = strcmp(path, "-") == 0;
+    *output = (hp_output){.name = dash ? "standard output" : path, .fd = -1};
+    struct stat status, standard;
+    bool exists = look_up(path, STDOUT_FILENO, &status);
+    if (!exists && errno != ENOENT)
+        return fail_to_write(output, error);
+    /* /dev/stdout may lead to a regular file, which the shell holds open and may append to. */
+    bool to_standard =
+        exists && fstat(STDOUT_FILENO, &standard) == 0 && same_file(&status, &standard);
+    if (!to_standard && (!exists || S_ISREG(status.st_mode)))
+        return open_regular(output, exists ? &status : NULL, arena, error);
+
+    output->fd = to_standard ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    if (output->fd < 0)
+        return fail_to_write(output, error);
+    if (!isatty(output->fd))
+        return true;
+    hp_output_close(output);
+    return hp_fail_at(
+        error, output->name,
+        "binary output to a terminal is refused; redirect it, or name a file with -o");
+}
+
+bool hp_output_write_at(hp_output *output, int64_t offset, const void *data, int64_t bytes,
+                        hp_error *error)
+{
+    for (int64_t done = 0; done < bytes;) {
+        const char *from = (const char *)data + done;
+        ssize_t wrote = output->target ? pwrite(output->fd, from, bytes - done, offset + done)
+                                       : write(output->fd, from, bytes - done);
+        if (wrote < 0)
+            return fail_to_write(output, error);
+        done += wrote;
+    }
+    output->position = offset + bytes;
+    return true;
+}
+
+bool hp_output_write(hp_output *output, const void *data, int64_t bytes, hp_error *error)
+{
+    return hp_output_write_at(output, output->position, data, bytes, error);
+}
+
+bool hp_output_commit(hp_output *output, hp_error *error)
+{
+    int fd = output->fd;
+    output->fd = -1;
+    bool done =
+        output->target ? hp_temporary_rename(&output->temporary, output->target) : close(fd) == 0;
+    return done || fail_to_write(output, error);
+}
+
+void hp_output_close(hp_output *output)
+{
+    if (output->target)
+        hp_temporary_remove(&output->temporary);
+    else if (output->fd >= 0)
+        close(output->fd);
+    output->fd = -1;
+}
+
+bool hp_output_make_directories(const char *path, hp_error *error)
+{
+    char directory[PATH_MAX];
+    snprintf(directory, sizeof directory, "%s", path);
+    for (char *slash = directory; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (mkdir(directory, 0777) != 0 && errno != EEXIST)
+            return hp_fail_at(error, path, "cannot create its directory: %s", strerror(errno));
+        *slash = '/';
+    }
+    return true;
+}

@@ -1,0 +1,39 @@
+/* An output file that appears whole or not at all; or standard output, a pipe or a device. */
+#ifndef HP_IO_OUTPUT_H
+#define HP_IO_OUTPUT_H
+
+#include <stdint.h>
+
+#include "io/temporary.h"
+
+typedef struct {
+    const char *name;   /* for messages */
+    const char *target; /* the regular file to be, behind any symbolic link; else NULL */
+    hp_temporary temporary;
+    int fd;
+    int64_t position;
+} hp_output;
+
+/* "-" is standard output. A terminal is refused. On success, call hp_output_close in the end. */
+bool hp_output_open(hp_output *output, const char *path, hp_arena *arena, hp_error *error);
+
+/* Writes after the last write. */
+bool hp_output_write(hp_output *output, const void *data, int64_t bytes, hp_error *error);
+
+/* Writes at a position, which must follow the last write unless there is a `target`. */
+bool hp_output_write_at(hp_output *output, int64_t offset, const void *data, int64_t bytes,
+                        hp_error *error);
+
+/* Puts the file in place. */
+bool hp_output_commit(hp_output *output, hp_error *error);
+
+/* Discards the file unless it was committed. */
+void hp_output_close(hp_output *output);
+
+/* Whether writing `output` would replace the regular file `input`. Either may be "-". */
+bool hp_output_replaces(const char *output, const char *input);
+
+/* Creates the directories that lead to `path`, up to its last slash. */
+bool hp_output_make_directories(const char *path, hp_error *error);
+
+#endif

@@ -1,0 +1,60 @@
+#include "io/pieces.h"
+
+#include <string.h>
+
+enum { PIECE_BYTES = 64 << 10, LARGE_BYTES = PIECE_BYTES / 4 };
+
+int64_t hp_pieces_least_rows(const hp_tensor *tensor)
+{
+    return hp_min(hp_div_up(LARGE_BYTES, hp_tensor_row_bytes(tensor)), tensor->shape.h);
+}
+
+/* The array's rows are numbered by item, then plane, then y. */
+static uint8_t *array_row(const hp_view *view, int64_t index)
+{
+    int64_t height = view->tensor.shape.h, planes = hp_tensor_planes(&view->tensor);
+    int64_t plane = index / height;
+    return hp_view_row(view, plane % planes, plane / planes * height + index % height);
+}
+
+/* Large rows move in place; small ones are packed together. */
+static bool move_array_rows(const hp_piece_mover *mover, const hp_view *view, hp_range rows,
+                            hp_error *error)
+{
+    _Alignas(HP_ALIGNMENT) uint8_t packed[PIECE_BYTES];
+    int64_t row_bytes = hp_tensor_row_bytes(&view->tensor),
+            bytes = hp_type_bytes(view->tensor.type);
+    int64_t width = row_bytes / bytes;
+    bool packing = row_bytes < LARGE_BYTES;
+    int64_t step = packing ? PIECE_BYTES / row_bytes : 1;
+    for (int64_t first = rows.first; first < rows.end; first += step) {
+        int64_t count = hp_min(step, rows.end - first);
+        int64_t samples = hp_min(count * width, mover->total - first * width);
+        uint8_t *piece = packing ? packed : array_row(view, first);
+        for (int64_t i = 0; packing && !mover->reading && i < count; i++)
+            memcpy(packed + i * row_bytes, array_row(view, first + i), row_bytes);
+        if (samples > 0 && !mover->move(mover->context, first * width, piece, samples, error))
+            return false;
+        if (mover->reading)
+            memset(piece + samples * bytes, 0, count * row_bytes - samples * bytes);
+        for (int64_t i = 0; packing && mover->reading && i < count; i++)
+            memcpy(array_row(view, first + i), packed + i * row_bytes, row_bytes);
+    }
+    return true;
+}
+
+bool hp_pieces_move(const hp_piece_mover *mover, const hp_view *view, hp_range rows,
+                    hp_error *error)
+{
+    int64_t height = view->tensor.shape.h, planes = hp_tensor_planes(&view->tensor);
+    int64_t count = rows.end - rows.first;
+    if (count >= height)
+        return move_array_rows(mover, view, (hp_range){rows.first * planes, rows.end * planes},
+                               error);
+    for (int64_t plane = 0; plane < planes; plane++) {
+        int64_t first = (rows.first / height * planes + plane) * height + rows.first % height;
+        if (!move_array_rows(mover, view, (hp_range){first, first + count}, error))
+            return false;
+    }
+    return true;
+}

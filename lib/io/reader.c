@@ -1,0 +1,64 @@
+#include "io/reader.h"
+
+#include <stdio.h>
+
+#include "io/codecs.h"
+
+bool hp_reader_set_image(hp_reader *reader, int64_t width, int64_t height, int channels,
+                         hp_type type, hp_error *error)
+{
+    reader->tensor = (hp_tensor){{1, channels, 1, height, width}, type, channels > 1};
+    reader->ordered = true;
+    snprintf(reader->stored_type, sizeof reader->stored_type, "%s", hp_type_name(type));
+    return hp_shape_check(&reader->tensor.shape, reader->options.max_pixels, "input", error);
+}
+
+static bool open_format(hp_reader *reader, hp_error *error)
+{
+    switch (reader->format) {
+    case HP_FORMAT_PNG:
+        return hp_png_open_reader(reader, error);
+    case HP_FORMAT_JPEG:
+        return hp_jpeg_open_reader(reader, error);
+    case HP_FORMAT_NPY:
+        return hp_npy_open_reader(reader, error);
+    default:
+        if (!reader->options.flow)
+            return hp_fail(error, "the file is optical flow (.flo); pass it to warp-grid --flow");
+        return hp_flo_open_reader(reader, error);
+    }
+}
+
+bool hp_reader_open(hp_reader *reader, const char *path, const hp_read_options *options,
+                    hp_arena *arena, hp_warnings *warnings, hp_error *error)
+{
+    *reader = (hp_reader){.options = *options,
+                          .arena = arena,
+                          .warnings = warnings,
+                          .orientation = 1,
+                          .least_rows = 1};
+    if (!hp_input_open(&reader->input, path, error))
+        return false;
+    uint8_t head[HP_FORMAT_HEAD_BYTES];
+    int64_t bytes = hp_input_read(&reader->input, 0, head, sizeof head, error);
+    if (bytes < 0 || !hp_format_of_content(head, bytes, &reader->format, error) ||
+        !open_format(reader, error))
+        return false;
+    reader->wanted[HP_AXIS_W] = (hp_range){0, reader->tensor.shape.w};
+    reader->wanted[HP_AXIS_H] = (hp_range){0, reader->tensor.shape.h};
+    if (!hp_format_is_image(reader->format))
+        return true;
+    if (!hp_colour_open(reader, error))
+        return false;
+    reader->dims = hp_dims_from_shape(hp_reader_result(reader)->shape, 3, false);
+    return true;
+}
+
+void hp_reader_close(hp_reader *reader)
+{
+    if (reader->release)
+        reader->release(reader);
+    reader->release = NULL;
+    hp_colour_close(reader);
+    hp_input_close(&reader->input);
+}
