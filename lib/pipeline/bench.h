@@ -1,0 +1,15 @@
+/* Timing a job's steps from memory to memory. */
+#ifndef HP_PIPELINE_BENCH_H
+#define HP_PIPELINE_BENCH_H
+
+#include "pipeline/job.h"
+
+typedef struct {
+    double median_ms, min_ms;
+} hp_timing;
+
+/* Loads an open job's input whole, then plans and runs its steps `runs` times, up to planar samples
+ * of the type that `format` stores. Writes the last result to `path` unless that is NULL. */
+bool hp_bench_run(hp_job *job, int runs, hp_format format, const char *path, hp_timing *timing);
+
+#endif

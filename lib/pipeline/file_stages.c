@@ -1,0 +1,98 @@
+/* The stages at the two ends of a flow. */
+#include "pipeline/stages.h"
+
+static hp_stage *add_rows(hp_flow *flow, const hp_tensor *tensor, int64_t least_rows,
+                          hp_error *error)
+{
+    int64_t height = hp_flow_band_height(flow, hp_flow_row_bytes(tensor), least_rows);
+    return hp_flow_add_bands(flow, tensor->shape, height / least_rows * least_rows, error);
+}
+
+static bool run_read(void *state, const hp_work *work, hp_error *error)
+{
+    hp_reader *reader = state;
+    return reader->read(reader, &work->out, work->makes, error);
+}
+
+static bool run_recolour(void *state, const hp_work *work, hp_error *error)
+{
+    (void)error;
+    const hp_reader *reader = state;
+    for (int64_t y = work->makes.first; y < work->makes.end; y++)
+        reader->recolour(reader, hp_view_row(&work->in, 0, y), hp_view_row(&work->out, 0, y));
+    return true;
+}
+
+bool hp_stages_add_reader(hp_flow *flow, hp_reader *reader, hp_error *error)
+{
+    hp_stage *stage = add_rows(flow, &reader->tensor, reader->least_rows, error);
+    if (!stage)
+        return false;
+    stage->run = run_read;
+    stage->state = reader;
+    stage->ordered = reader->ordered;
+    stage->out.tensor = reader->tensor;
+    if (!reader->recolour)
+        return true;
+    stage = add_rows(flow, &reader->tensor, 1, error);
+    if (!stage)
+        return false;
+    stage->run = run_recolour;
+    stage->state = reader;
+    stage->out.tensor = reader->recoloured;
+    return true;
+}
+
+bool hp_stages_add_tensor(hp_flow *flow, const hp_view *whole, hp_error *error)
+{
+    hp_stage *stage = hp_flow_add(flow, 0, error);
+    if (stage)
+        stage->out = *whole;
+    return stage != NULL;
+}
+
+static bool run_pack(void *state, const hp_work *work, hp_error *error)
+{
+    const hp_writer *writer = state;
+    hp_range rows = {work->index * writer->least_rows, work->needs.end};
+    return writer->pack(writer, &work->in, rows, work->scratch,
+                        hp_view_row(&work->out, 0, work->index), error);
+}
+
+static bool run_write(void *state, const hp_work *work, hp_error *error)
+{
+    hp_writer *writer = state;
+    return writer->write(writer, &work->in, work->needs, error);
+}
+
+/* Each packet is a row of bytes, so that the ring puts them in order and bounds their number. */
+static bool add_packing(hp_flow *flow, hp_writer *writer, hp_error *error)
+{
+    hp_stage *stage = hp_flow_add_bands(flow, writer->tensor.shape, writer->least_rows, error);
+    if (!stage)
+        return false;
+    for (int64_t i = 0; i < stage->task_count; i++) {
+        stage->tasks[i].needs.first -= i > 0;
+        stage->tasks[i].makes = (hp_range){i, i + 1};
+    }
+    stage->run = run_pack;
+    stage->state = writer;
+    stage->scratch_bytes = writer->scratch_bytes;
+    stage->out.tensor =
+        (hp_tensor){{1, 1, 1, stage->task_count, writer->packet_bytes}, HP_U8, false};
+    return true;
+}
+
+bool hp_stages_add_writer(hp_flow *flow, hp_writer *writer, hp_error *error)
+{
+    if (writer->pack && !add_packing(flow, writer, error))
+        return false;
+    hp_stage *stage =
+        add_rows(flow, &flow->last->out.tensor, writer->pack ? 1 : writer->least_rows, error);
+    if (!stage)
+        return false;
+    stage->run = run_write;
+    stage->state = writer;
+    stage->ordered = true;
+    return true;
+}

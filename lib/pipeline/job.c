@@ -1,0 +1,136 @@
+/* Opening and running a job. Its planning is in job_plan.c. */
+#include "pipeline/job.h"
+
+#include "pipeline/stages.h"
+
+static bool only_converts(const hp_recipe *recipe)
+{
+    for (int i = 0; i < recipe->step_count; i++)
+        if (!recipe->steps[i].any_shape)
+            return false;
+    return recipe->channels == HP_CHANNELS_KEEP;
+}
+
+static bool describe_fill(hp_job *job, const hp_read_options *options)
+{
+    hp_reader *reader = &job->reader;
+    const hp_dims *dims = job->recipe->fill_dims;
+    *reader = (hp_reader){.format = HP_FORMAT_NPY,
+                          .dims = *dims,
+                          .flat = options->flat,
+                          .orientation = 1,
+                          .input.fd = -1};
+    reader->tensor.type = job->recipe->dtype;
+    if (!reader->flat && (dims->rank < 2 || dims->rank > 5 || hp_dims_count(dims) == 0))
+        return hp_fail(&job->error, "shape %s is no image; write .npy without --layout",
+                       hp_dims_text(dims).text);
+    reader->tensor.shape =
+        reader->flat ? hp_shape_flat(hp_dims_count(dims)) : hp_shape_from_dims(dims, false);
+    /* A fill is an output like any other, with its last three axes for pixels. */
+    hp_dims last = {.rank = 5, .size = {1, 1, 1, 1, 1}};
+    for (int i = 1; i <= hp_min(dims->rank, dims->rank >= 5 ? 3 : 2); i++)
+        last.size[5 - i] = dims->size[dims->rank - i];
+    hp_shape pixels = dims->rank < 2 ? reader->tensor.shape : hp_shape_from_dims(&last, false);
+    return hp_shape_check(&pixels, options->max_pixels, "output", &job->error);
+}
+
+bool hp_job_open(hp_job *job, const hp_recipe *recipe, const char *input)
+{
+    job->recipe = recipe;
+    job->arena = (hp_arena){0};
+    job->warnings.count = 0;
+    bool to_array = recipe->format == HP_FORMAT_NPY || recipe->format == HP_FORMAT_RAW;
+    hp_read_options options = {
+        .layout = recipe->input_layout,
+        .unlimited = only_converts(recipe) && to_array,
+        .max_pixels = recipe->max_pixels,
+        .indexed = recipe->indexed,
+        .to_srgb = recipe->to_srgb,
+    };
+    options.flat = options.unlimited && !recipe->input_layout && !recipe->layout;
+    if (recipe->fill_dims)
+        return describe_fill(job, &options);
+    return hp_reader_open(&job->reader, input, &options, &job->arena, &job->warnings, &job->error);
+}
+
+void hp_job_close(hp_job *job)
+{
+    hp_reader_close(&job->reader);
+    hp_arena_free(&job->arena);
+}
+
+bool hp_job_start_flow(hp_job *job, const hp_view *from, const hp_view *to, hp_flow *flow)
+{
+    const hp_engine *engine = &job->recipe->engine;
+    const hp_chain *chain = &job->chain;
+    hp_error *error = &job->error;
+    *flow = (hp_flow){
+        .arena = chain->arena, .threads = engine->threads, .band_bytes = engine->band_bytes};
+    if (from && !hp_stages_add_tensor(flow, from, error))
+        return false;
+    if (!from && job->reader.read) {
+        const hp_plan *first = chain->plans;
+        if (chain->count && first->kind == HP_PLAN_CONVERT) {
+            int64_t x = first->convert.x, y = first->convert.y;
+            job->reader.wanted[HP_AXIS_W] = (hp_range){x, x + first->out.shape.w};
+            job->reader.wanted[HP_AXIS_H] = (hp_range){y, y + first->out.shape.h};
+        }
+        if (!hp_stages_add_reader(flow, &job->reader, error))
+            return false;
+    }
+    return hp_engine_add_plans(engine, flow, chain->plans, chain->count, to, error);
+}
+
+static bool check_strict(hp_job *job)
+{
+    if (!job->recipe->strict || job->warnings.count == 0)
+        return true;
+    job->warnings.count = 0;
+    return hp_fail(&job->error, "%.400s (an error under --strict)", job->warnings.text[0]);
+}
+
+bool hp_job_run_flow(hp_job *job, hp_flow *flow)
+{
+    return hp_flow_run(flow, &job->warnings, &job->error) && check_strict(job);
+}
+
+/* PNG requires an entry for every index, so those that steps may have brought in get black. */
+static hp_palette output_palette(const hp_job *job)
+{
+    hp_palette palette = {0};
+    const hp_tensor *tensor = &job->chain.tensor;
+    if (job->reader.palette.entries && tensor->shape.c == 1 && tensor->type == HP_U8) {
+        float level = job->chain.added_level;
+        palette = job->reader.palette;
+        palette.entries = (int)hp_max(palette.entries, level < 255 ? (int)(level + 1.5f) : 256);
+    }
+    return palette;
+}
+
+bool hp_job_write(hp_job *job, const hp_view *from, const char *path)
+{
+    static const hp_colour no_colour;
+    hp_error *error = &job->error;
+    hp_output output;
+    if (!check_strict(job) || !hp_output_open(&output, path, &job->arena, error))
+        return false;
+    hp_palette palette = output_palette(job);
+    bool lost_palette = job->reader.palette.entries && !palette.entries;
+    hp_writer writer = {
+        .format = job->format,
+        .options = job->recipe->write,
+        .tensor = job->chain.tensor,
+        .dims = job->dims,
+        .colour = job->chain.recoloured || lost_palette ? &no_colour : &job->reader.colour,
+        .palette = &palette,
+        .output = &output,
+        .arena = &job->arena,
+    };
+    hp_flow flow;
+    bool ok = hp_job_start_flow(job, from, NULL, &flow) && hp_writer_open(&writer, error) &&
+              hp_stages_add_writer(&flow, &writer, error) && hp_job_run_flow(job, &flow) &&
+              hp_output_commit(&output, error);
+    hp_writer_close(&writer);
+    hp_output_close(&output);
+    return ok;
+}

@@ -1,0 +1,44 @@
+/* One input on its way to one output: open, plan, write, close. */
+#ifndef HP_PIPELINE_JOB_H
+#define HP_PIPELINE_JOB_H
+
+#include "pipeline/flow.h"
+#include "pipeline/recipe.h"
+
+/* A job stays where it is from hp_job_open to hp_job_close. After a failure, `error` has the cause
+ * and only closing is left. The warnings and the error's text outlive it. */
+typedef struct {
+    const hp_recipe *recipe;
+    hp_arena arena;
+    hp_warnings warnings;
+    hp_error error;
+    hp_reader reader; /* without a `read` function for a fill */
+    hp_chain chain;
+    hp_format format; /* of the output */
+    hp_dims dims;     /* of the output, as an array */
+} hp_job;
+
+/* Reads the header of `input`, which is NULL for a fill. Close the job even if this fails. */
+bool hp_job_open(hp_job *job, const hp_recipe *recipe, const char *input);
+void hp_job_close(hp_job *job);
+
+/* Plans all from the reader's rows to the rows of an output in `format`. */
+bool hp_job_plan(hp_job *job, hp_format format);
+
+/* The three parts of that: loading, the steps, and storing. Storing can stop short of
+ * interleaving, and be planned again to finish. */
+bool hp_job_plan_loading(hp_job *job);
+bool hp_job_plan_steps(hp_job *job);
+bool hp_job_plan_storing(hp_job *job, hp_format format, bool keep_planar);
+
+/* Starts a flow that runs the chain's plans on `from`, a whole tensor, or if that is NULL on the
+ * reader's rows. If `to` is not NULL, that whole tensor gets the result and ends the flow. */
+bool hp_job_start_flow(hp_job *job, const hp_view *from, const hp_view *to, hp_flow *flow);
+
+/* Runs such a flow. Under `strict`, fails if there is a warning by then. */
+bool hp_job_run_flow(hp_job *job, hp_flow *flow);
+
+/* Runs the plans on `from`, as above, and writes the file at `path`; "-" is standard output. */
+bool hp_job_write(hp_job *job, const hp_view *from, const char *path);
+
+#endif

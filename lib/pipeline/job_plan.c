@@ -1,0 +1,120 @@
+/* Plans a job: what turns a file's rows into the user's tensor, and that into an output's rows. */
+#include <inttypes.h>
+
+#include "ops/blending.h"
+#include "ops/orient.h"
+#include "pipeline/job.h"
+
+bool hp_job_plan_loading(hp_job *job)
+{
+    const hp_recipe *recipe = job->recipe;
+    const hp_reader *reader = &job->reader;
+    const hp_tensor *source = hp_reader_result(reader);
+    bool image = hp_format_is_image(reader->format);
+    hp_chain *chain = &job->chain;
+    *chain = (hp_chain){
+        .tensor = *source,
+        .dtype = recipe->dtype_given      ? recipe->dtype
+                 : source->type == HP_F16 ? HP_F16
+                                          : HP_F32,
+        .rank = reader->flat ? 2 : reader->dims.rank,
+        .channels_last = reader->channels_last,
+        .unscaled = recipe->unscaled,
+        .alpha = reader->alpha,
+        .straight_alpha = recipe->straight_alpha,
+        .max_pixels =
+            !image && (reader->flat || reader->options.unlimited) ? 0 : recipe->max_pixels,
+        .warnings = &job->warnings,
+        .arena = &job->arena,
+    };
+    if (source->type == HP_U16 && chain->dtype == HP_F16)
+        hp_warn(&job->warnings, "fp16 keeps only 11 bits of its 16-bit samples; load it as fp32");
+    hp_type type = hp_type_is_integer(source->type) ? source->type : chain->dtype;
+    return hp_chain_convert(chain, type, false, &job->error) &&
+           hp_orient_plan(chain, recipe->orient ? reader->orientation : 1, &job->error) &&
+           hp_channels_plan(chain, recipe->channels, &job->error);
+}
+
+bool hp_job_plan_steps(hp_job *job)
+{
+    for (int i = 0; i < job->recipe->step_count; i++) {
+        const hp_step *step = &job->recipe->steps[i];
+        if (!step->plan(&job->chain, step->options, &job->error))
+            return false;
+    }
+    return true;
+}
+
+static bool fit_to_image(hp_job *job)
+{
+    hp_chain *chain = &job->chain;
+    hp_shape shape = chain->tensor.shape;
+    if (shape.n > 1 || shape.d > 1 || shape.c > 4)
+        return hp_fail(&job->error,
+                       "the result has shape %s, but an image is one picture of 1 to 4 channels; "
+                       "write .npy instead",
+                       hp_chain_shape_text(chain).text);
+    if (job->format != HP_FORMAT_JPEG)
+        return true;
+    if (hp_max(shape.w, shape.h) > HP_JPEG_MAX_SIDE)
+        return hp_fail(&job->error,
+                       "the result of %" PRId64 "x%" PRId64
+                       " has a side over JPEG's limit of %d; write PNG instead",
+                       shape.w, shape.h, HP_JPEG_MAX_SIDE);
+    if (job->recipe->depth == 16 || job->recipe->indexed)
+        return hp_fail(&job->error, "JPEG cannot hold %s; add -f png",
+                       job->recipe->indexed ? "--indexed labels" : "--depth 16");
+    if (shape.c % 2)
+        return true;
+    hp_warn(&job->warnings, "JPEG has no alpha, so it is flattened onto white; PNG would keep it");
+    return hp_blending_flatten(chain, &job->error);
+}
+
+static hp_type stored_type(const hp_job *job)
+{
+    if (job->recipe->depth)
+        return job->recipe->depth == 16 ? HP_U16 : HP_U8;
+    if (job->format == HP_FORMAT_PNG && job->reader.tensor.type == HP_U16)
+        return HP_U16;
+    return hp_format_is_image(job->format) ? HP_U8 : job->chain.dtype;
+}
+
+static void reshape(hp_dims *dims, const hp_recipe *recipe)
+{
+    hp_dims kept = {0};
+    for (int i = 0; i < dims->rank; i++)
+        if (!recipe->squeeze || dims->size[i] != 1)
+            kept.size[kept.rank++] = dims->size[i];
+    dims->rank = 0;
+    if (recipe->batch_axis && kept.rank < 4)
+        dims->size[dims->rank++] = 1;
+    for (int i = 0; i < kept.rank; i++)
+        dims->size[dims->rank++] = kept.size[i];
+}
+
+bool hp_job_plan_storing(hp_job *job, hp_format format, bool keep_planar)
+{
+    const hp_recipe *recipe = job->recipe;
+    hp_chain *chain = &job->chain;
+    job->format = format;
+    bool image = hp_format_is_image(format);
+    bool channels_last = recipe->layout ? recipe->layout == HP_LAYOUT_HWC : chain->channels_last;
+    if (image && !fit_to_image(job))
+        return false;
+    hp_type type = stored_type(job);
+    if (!hp_chain_store(chain, type, (image || channels_last) && !keep_planar, &job->error))
+        return false;
+    if (hp_type_is_integer(type))
+        chain->dtype = HP_F32; /* these integers are final, and stand for no half */
+    job->dims = job->reader.flat
+                    ? job->reader.dims
+                    : hp_dims_from_shape(chain->tensor.shape, chain->rank, channels_last && !image);
+    reshape(&job->dims, recipe);
+    return true;
+}
+
+bool hp_job_plan(hp_job *job, hp_format format)
+{
+    return hp_job_plan_loading(job) && hp_job_plan_steps(job) &&
+           hp_job_plan_storing(job, format, false);
+}

@@ -1,0 +1,35 @@
+/* All that a command line asks for, short of which files. Read-only, and shared by every job. */
+#ifndef HP_PIPELINE_RECIPE_H
+#define HP_PIPELINE_RECIPE_H
+
+#include "io/reader.h"
+#include "io/writer.h"
+#include "ops/chain.h"
+#include "ops/channels.h"
+#include "pipeline/engine.h"
+
+typedef struct {
+    /* Loading */
+    hp_layout input_layout;
+    int64_t max_pixels;
+    bool dtype_given;
+    hp_type dtype;
+    hp_channels channels;
+    bool unscaled, indexed, orient, to_srgb, straight_alpha;
+
+    const hp_step *steps;
+    int step_count;
+    const hp_dims *fill_dims; /* if not NULL there is no input, and the first step is a fill */
+
+    /* Storing */
+    hp_format format; /* HP_FORMAT_NONE where it follows each input's */
+    hp_write_options write;
+    int depth; /* 8, 16, or 0 for the format's default */
+    hp_layout layout;
+    bool batch_axis, squeeze;
+    bool strict; /* a warning fails the job */
+
+    hp_engine engine;
+} hp_recipe;
+
+#endif

@@ -1,0 +1,44 @@
+#include "pipeline/side_input.h"
+
+#include "pipeline/job.h"
+
+static bool load(hp_job *job, hp_array *array, hp_arena *arena)
+{
+    hp_chain *chain = &job->chain;
+    if (!hp_job_plan_loading(job) || !hp_chain_store(chain, HP_F32, false, &job->error))
+        return false;
+    hp_shape shape = chain->tensor.shape;
+    hp_view whole = {.tensor = chain->tensor, .capacity = shape.h};
+    whole.row_stride = hp_tensor_row_bytes(&chain->tensor);
+    whole.plane_stride = whole.row_stride * shape.h;
+    whole.data = hp_arena_alloc(arena, shape.c, whole.plane_stride, &job->error);
+
+    array->data = (const float *)(const void *)whole.data;
+    array->is_image = !job->reader.flat;
+    array->was_half = job->reader.tensor.type == HP_F16;
+    array->dims = array->is_image ? hp_dims_from_shape(shape, 3, false) : job->reader.dims;
+    hp_flow flow;
+    return whole.data && hp_job_start_flow(job, NULL, &whole, &flow) && hp_job_run_flow(job, &flow);
+}
+
+bool hp_side_input_load(hp_array *array, bool flow, const hp_recipe *recipe, hp_arena *arena,
+                        hp_warnings *warnings, hp_error *error)
+{
+    hp_recipe loading = {.max_pixels = recipe->max_pixels,
+                         .dtype_given = true,
+                         .dtype = HP_F32,
+                         .unscaled = recipe->unscaled,
+                         .orient = recipe->orient,
+                         .strict = recipe->strict,
+                         .engine = recipe->engine};
+    hp_read_options options = {
+        .flat = true, .flow = flow, .max_pixels = recipe->max_pixels, .indexed = recipe->indexed};
+    hp_job job = {.recipe = &loading};
+    bool ok =
+        hp_reader_open(&job.reader, array->file, &options, &job.arena, &job.warnings, &job.error) &&
+        load(&job, array, arena);
+    hp_job_close(&job);
+    *warnings = job.warnings;
+    *error = job.error;
+    return ok;
+}

@@ -1,0 +1,21 @@
+/* The stages that a flow is made of. Each function appends to the flow. */
+#ifndef HP_PIPELINE_STAGES_H
+#define HP_PIPELINE_STAGES_H
+
+#include "cpu/kernels.h"
+#include "io/reader.h"
+#include "io/writer.h"
+#include "pipeline/flow.h"
+
+/* A flow starts with a file, or with a whole tensor in memory, or with a fill plan. */
+bool hp_stages_add_reader(hp_flow *flow, hp_reader *reader, hp_error *error);
+bool hp_stages_add_tensor(hp_flow *flow, const hp_view *whole, hp_error *error);
+
+/* Runs plans on the CPU. If `whole` is not NULL, the last of them fills it and ends the flow. */
+bool hp_stages_add_plans(hp_flow *flow, const hp_plan *plans, int count, const hp_kernels *kernels,
+                         const hp_view *whole, hp_error *error);
+
+/* Ends the flow with an open writer. */
+bool hp_stages_add_writer(hp_flow *flow, hp_writer *writer, hp_error *error);
+
+#endif
