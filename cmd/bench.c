@@ -1,0 +1,17 @@
+#include "cmd/bench.h"
+
+#include <stdio.h>
+
+#include "pipeline/bench.h"
+
+bool cli_bench(hp_job *job, int runs, hp_format format, const char *output)
+{
+    const hp_engine *engine = &job->recipe->engine;
+    hp_timing timing;
+    if (!hp_bench_run(job, runs, format, output, &timing))
+        return false;
+    printf(
+        "{\"median_ms\":%.4f,\"min_ms\":%.4f,\"device\":\"cpu\",\"isa\":\"%s\",\"threads\":%d}\n",
+        timing.median_ms, timing.min_ms, engine->kernels->name, engine->threads);
+    return true;
+}

@@ -1,0 +1,10 @@
+/* --bench */
+#ifndef HP_CMD_BENCH_H
+#define HP_CMD_BENCH_H
+
+#include "pipeline/job.h"
+
+/* Times an open job and prints the figures as JSON. `output` may be NULL. */
+bool cli_bench(hp_job *job, int runs, hp_format format, const char *output);
+
+#endif

@@ -1,0 +1,105 @@
+#include "cmd/common.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/messages.h"
+#include "cmd/values.h"
+#include "core/threads.h"
+
+/* Each in the order of the enum that it stands for. */
+static const char *const layouts[] = {"chw", "hwc", NULL};
+static const char *const channels[] = {"gray", "rgb", "bgr", "rgba", NULL};
+static const char *const formats[] = {"png", "jpeg", "npy", "raw", NULL};
+static const char *const dtypes[] = {"fp32", "fp16", NULL};
+static const char *const depths[] = {"8", "16", NULL};
+static const char *const chromas[] = {"420", "444", NULL};
+static const char *const compressions[] = {"fast", "small", NULL};
+
+/* clang-format off */
+const cli_option cli_common_options[] = {
+    [CLI_INPUT_LAYOUT] = {"input-layout", "LAYOUT", "the axes of .npy input", layouts, 0, CLI_INPUT},
+    [CLI_CHANNELS] = {"channels", "KIND", "convert on load", channels, 0, CLI_INPUT},
+    [CLI_STRAIGHT_ALPHA] = {"straight-alpha", NULL, "blend colour without weighting it by alpha", NULL, 0, CLI_INPUT},
+    [CLI_INDEXED] = {"indexed", NULL, "keep a palette PNG's indices, as for label masks", NULL, 0, CLI_INPUT},
+    [CLI_ORIENT] = {"orient", NULL, "apply EXIF orientation (the default)", NULL, 0, CLI_INPUT},
+    [CLI_NO_ORIENT] = {"no-orient", NULL, "ignore EXIF orientation", NULL, 0, CLI_INPUT},
+    [CLI_TO_SRGB] = {"to-srgb", NULL, "convert through the embedded ICC profile", NULL, 0, CLI_INPUT},
+
+    [CLI_OUTPUT_PATH] = {"output", "PATH", "a file, a directory, or - for standard output", NULL, 'o', CLI_OUTPUT},
+    [CLI_FORMAT] = {"format", "FORMAT", "instead of the extension's", formats, 'f', CLI_OUTPUT},
+    [CLI_DTYPE] = {"dtype", "TYPE", "the type to load into", dtypes, 0, CLI_OUTPUT},
+    [CLI_DEPTH] = {"depth", "BITS", "write integers", depths, 0, CLI_OUTPUT},
+    [CLI_UNSCALED] = {"unscaled", NULL, "integer samples keep their values, in and out", NULL, 0, CLI_OUTPUT},
+    [CLI_QUALITY] = {"quality", "N", "JPEG quality, 1 to 100 (default 90)", NULL, 0, CLI_OUTPUT},
+    [CLI_CHROMA] = {"chroma", "SAMPLING", "JPEG chroma (default 420)", chromas, 0, CLI_OUTPUT},
+    [CLI_COMPRESSION] = {"compression", "EFFORT", "for PNG (default fast)", compressions, 0, CLI_OUTPUT},
+    [CLI_LAYOUT] = {"layout", "LAYOUT", "the axes of .npy and raw output", layouts, 0, CLI_OUTPUT},
+    [CLI_BATCH_AXIS] = {"batch-axis", NULL, "add a leading 1 to an output under rank 4", NULL, 0, CLI_OUTPUT},
+    [CLI_SQUEEZE] = {"squeeze", NULL, "drop every axis of size 1", NULL, 0, CLI_OUTPUT},
+    [CLI_FORCE] = {"force", NULL, "allow an output to replace its own input", NULL, 0, CLI_OUTPUT},
+
+    [CLI_THREADS] = {"threads", "N", "default: the processors that this process may use", NULL, 'j', CLI_RUNNING},
+    [CLI_MAX_PIXELS] = {"max-pixels", "N", "refuse a larger input or output (default 2^30)", NULL, 0, CLI_RUNNING},
+    [CLI_STRICT] = {"strict", NULL, "a warning fails its input", NULL, 0, CLI_RUNNING},
+    [CLI_QUIET] = {"quiet", NULL, "no warnings or progress", NULL, 'q', CLI_RUNNING},
+    [CLI_VERBOSE] = {"verbose", NULL, "a line per file", NULL, 'v', CLI_RUNNING},
+    [CLI_BENCH] = {"bench", "N", "time N runs from memory to memory, and print JSON", NULL, 0, CLI_RUNNING},
+
+    [CLI_HELP] = {"help", NULL, "show the help", NULL, 'h', 0},
+    {0},
+};
+/* clang-format on */
+
+_Static_assert((int)CLI_COMMON_COUNT <= (int)CLI_MAX_OPTIONS, "cli_command has room for them all");
+
+const hp_kernels *cli_kernels(void)
+{
+    const hp_kernels *tables[HP_MAX_KERNEL_TABLES];
+    int count = hp_kernels_usable(tables);
+    const char *wanted = getenv("HALFPIX_ISA");
+    if (!wanted || !*wanted)
+        return tables[count - 1];
+    for (int i = 0; i < count; i++)
+        if (strcmp(wanted, tables[i]->name) == 0)
+            return tables[i];
+    cli_usage_error("HALFPIX_ISA=%s is not one that this processor runs; it has %s%s%s%s%s", wanted,
+                    tables[0]->name, count > 1 ? ", " : "", count > 1 ? tables[1]->name : "",
+                    count > 2 ? ", " : "", count > 2 ? tables[2]->name : "");
+}
+
+hp_recipe cli_common_recipe(const cli_arg *common)
+{
+    bool indexed = common[CLI_INDEXED].text;
+    for (int i = 0; indexed && i < 2; i++) {
+        const cli_arg *colour = &common[i ? CLI_TO_SRGB : CLI_CHANNELS];
+        if (colour->text)
+            cli_usage_error("--%s works on colours, and --indexed gives indices; leave one out",
+                            colour->option->name);
+    }
+    int depth = cli_choice(&common[CLI_DEPTH], -1);
+    return (hp_recipe){
+        .input_layout = HP_LAYOUT_CHW + cli_choice(&common[CLI_INPUT_LAYOUT], -1),
+        .max_pixels = cli_whole(&common[CLI_MAX_PIXELS], 1, INT64_MAX, HP_DEFAULT_MAX_PIXELS),
+        .dtype_given = common[CLI_DTYPE].text,
+        .dtype = cli_choice(&common[CLI_DTYPE], HP_F32),
+        .channels = HP_CHANNELS_GRAY + cli_choice(&common[CLI_CHANNELS], -1),
+        .unscaled = common[CLI_UNSCALED].text || indexed,
+        .indexed = indexed,
+        .orient = common[CLI_ORIENT].position >= common[CLI_NO_ORIENT].position,
+        .to_srgb = common[CLI_TO_SRGB].text,
+        .straight_alpha = common[CLI_STRAIGHT_ALPHA].text,
+        .format = HP_FORMAT_NONE,
+        .write = {.quality = (int)cli_whole(&common[CLI_QUALITY], 1, 100, 90),
+                  .full_chroma = cli_choice(&common[CLI_CHROMA], 0),
+                  .small = cli_choice(&common[CLI_COMPRESSION], 0)},
+        .depth = depth < 0 ? 0 : 8 << depth,
+        .layout = HP_LAYOUT_CHW + cli_choice(&common[CLI_LAYOUT], -1),
+        .batch_axis = common[CLI_BATCH_AXIS].text,
+        .squeeze = common[CLI_SQUEEZE].text,
+        .strict = common[CLI_STRICT].text,
+        .engine = {.kernels = cli_kernels(),
+                   .threads = (int)cli_whole(&common[CLI_THREADS], 1, HP_MAX_THREADS,
+                                             hp_threads_available())},
+    };
+}

@@ -1,0 +1,49 @@
+/* The options that all steps share, and the recipe that they make. */
+#ifndef HP_CMD_COMMON_H
+#define HP_CMD_COMMON_H
+
+#include "cmd/cli.h"
+
+/* Indices into cli_common_options and cli_command's `common`. */
+enum {
+    CLI_INPUT_LAYOUT,
+    CLI_CHANNELS,
+    CLI_STRAIGHT_ALPHA,
+    CLI_INDEXED,
+    CLI_ORIENT,
+    CLI_NO_ORIENT,
+    CLI_TO_SRGB,
+
+    CLI_OUTPUT_PATH,
+    CLI_FORMAT,
+    CLI_DTYPE,
+    CLI_DEPTH,
+    CLI_UNSCALED,
+    CLI_QUALITY,
+    CLI_CHROMA,
+    CLI_COMPRESSION,
+    CLI_LAYOUT,
+    CLI_BATCH_AXIS,
+    CLI_SQUEEZE,
+    CLI_FORCE,
+
+    CLI_THREADS,
+    CLI_MAX_PIXELS,
+    CLI_STRICT,
+    CLI_QUIET,
+    CLI_VERBOSE,
+    CLI_BENCH,
+
+    CLI_HELP,
+    CLI_COMMON_COUNT
+};
+
+extern const cli_option cli_common_options[CLI_COMMON_COUNT + 1];
+
+/* The recipe, short of its steps and its output format. */
+hp_recipe cli_common_recipe(const cli_arg *common);
+
+/* The kernels that HALFPIX_ISA names, or else the fastest. */
+const hp_kernels *cli_kernels(void);
+
+#endif

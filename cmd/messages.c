@@ -1,0 +1,68 @@
+#include "cmd/messages.h"
+
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/cli.h"
+
+enum { TEXT_BYTES = 2 * PATH_MAX + HP_MESSAGE_BYTES };
+
+static void say(const char *format, va_list arguments) HP_PRINTF(1, 0);
+static void say(const char *format, va_list arguments)
+{
+    char text[TEXT_BYTES], escaped[4 * TEXT_BYTES], *to = escaped;
+    vsnprintf(text, sizeof text, format, arguments);
+    bool second_byte = false;
+    for (const unsigned char *at = (unsigned char *)text; *at; at++) {
+        /* U+0080 to U+009F are controls too, and two bytes in UTF-8. */
+        bool first_byte = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
+        if (*at == '\n' || *at == '\r' || *at == '\t')
+            to += snprintf(to, 5, "\\%c", *at == '\n' ? 'n' : *at == '\r' ? 'r' : 't');
+        else if (*at < ' ' || *at == 0x7f || first_byte || second_byte)
+            to += snprintf(to, 5, "\\x%02x", *at);
+        else
+            *to++ = (char)*at;
+        second_byte = first_byte;
+    }
+    *to = '\0';
+    fprintf(stderr, "halfpix: %s\n", escaped);
+}
+
+void cli_say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+}
+
+void cli_usage_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+    exit(CLI_USAGE);
+}
+
+const char *cli_input_name(const char *input)
+{
+    return strcmp(input, "-") == 0 ? "standard input" : input;
+}
+
+void cli_say_error(const char *input, const hp_error *error)
+{
+    if (error->file || input)
+        cli_say("%s: %s", error->file ? error->file : cli_input_name(input), error->text);
+    else
+        cli_say("%s", error->text);
+}
+
+void cli_say_warnings(const char *input, const hp_warnings *warnings)
+{
+    for (int i = 0; i < warnings->count; i++)
+        cli_say("warning: %s: %s", input ? cli_input_name(input) : "fill", warnings->text[i]);
+}

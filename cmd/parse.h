@@ -1,0 +1,13 @@
+/* Splits a command line into clauses, common options and inputs. Values are not yet read. */
+#ifndef HP_CMD_PARSE_H
+#define HP_CMD_PARSE_H
+
+#include "cmd/cli.h"
+
+/* words[0] is the first verb. Exits on a usage error, and after printing help if asked for it. */
+void cli_parse(int count, char **words, cli_command *command);
+
+/* The verb of that name; a usage error if there is none. */
+const cli_verb *cli_find_verb(const char *name);
+
+#endif

@@ -1,0 +1,136 @@
+/* halfpix resize */
+#include "ops/resize.h"
+#include "cmd/messages.h"
+#include "cmd/values.h"
+
+enum {
+    SIZE,
+    SCALE,
+    SHORT,
+    FIT,
+    COVER,
+    RECOMPUTE_SCALE,
+    NO_ENLARGE,
+    MODE,
+    ANTIALIAS,
+    NO_ANTIALIAS,
+    ALIGN_CORNERS,
+    EXACT,
+    LINEAR
+};
+static const char *const modes[] = {"nearest", "nearest-exact", "bilinear",  "bicubic",
+                                    "lanczos", "area",          "trilinear", NULL};
+static const char *const libraries[] = {"pillow", "opencv", NULL};
+
+static const cli_option options[] = {
+    [SIZE] = {"size", "WxH[xD]", "this size; Wx or xH keeps the aspect ratio"},
+    [SCALE] = {"scale", "F[,FY[,FZ]]", "multiply the sides, rounding down"},
+    [SHORT] = {"short", "N", "make the short side N"},
+    [FIT] = {"fit", "WxH", "the largest size that fits inside this"},
+    [COVER] = {"cover", "WxH", "the smallest size that covers this"},
+    [RECOMPUTE_SCALE] = {"recompute-scale", NULL,
+                         "take positions from the sizes, not from --scale"},
+    [NO_ENLARGE] = {"no-enlarge", NULL, "an image that would grow keeps its size"},
+    [MODE] = {"mode", "MODE", "default bicubic", modes},
+    [ANTIALIAS] = {"antialias", NULL, "as in Pillow and torchvision (the default)"},
+    [NO_ANTIALIAS] = {"no-antialias", NULL, "as in F.interpolate and OpenCV"},
+    [ALIGN_CORNERS] = {"align-corners", NULL, "keep the corner pixels' centres; no antialiasing"},
+    [EXACT] = {"exact", "LIBRARY", "that library's 8-bit arithmetic", libraries},
+    [LINEAR] = {"linear", NULL, "blend in linear light"},
+    {0},
+};
+
+static void read_size(const cli_arg *args, hp_resize_options *resize)
+{
+    resize->rule = cli_one_of(&args[SIZE], COVER + 1, "resize");
+    const cli_arg *arg = &args[resize->rule];
+    if (resize->rule == HP_SIZE_SCALE) {
+        hp_values factors = cli_reals(arg, CLI_FINITE);
+        resize->scales = factors.count;
+        for (int i = 0; i < factors.count; i++) {
+            if (i == 3 || factors.at[i] <= 0)
+                cli_bad_value(arg, "expected one to three factors above 0");
+            resize->scale[i] = factors.at[i];
+        }
+    } else if (resize->rule == HP_SIZE_SHORT) {
+        resize->size[0] = cli_whole(arg, 1, CLI_MAX_WHOLE, 1);
+    } else {
+        cli_size(arg, resize->rule == HP_SIZE_GIVEN ? CLI_SIZE_OPEN : CLI_SIZE_PLAIN, resize->size);
+    }
+    if (resize->rule != HP_SIZE_SCALE)
+        cli_reject(&args[RECOMPUTE_SCALE], "without --scale");
+    resize->recompute_scale = args[RECOMPUTE_SCALE].text;
+    resize->no_enlarge = args[NO_ENLARGE].text;
+}
+
+static void refuse_beside(const cli_arg *arg, const char *option, const char *value)
+{
+    if (arg->text)
+        cli_usage_error("--%s does not go with --%s%s%s; leave one out", arg->option->name, option,
+                        *value ? " " : "", value);
+}
+
+static void check_exact(const cli_arg *args, hp_resize_mode mode, bool pillow)
+{
+    const char *library = args[EXACT].text;
+    if (mode != HP_RESIZE_BILINEAR &&
+        !(pillow && mode >= HP_RESIZE_BICUBIC && mode <= HP_RESIZE_LANCZOS))
+        cli_usage_error("--exact %s takes --mode %s, not %s", library,
+                        pillow ? "bilinear, bicubic or lanczos" : "bilinear", modes[mode]);
+    refuse_beside(&args[pillow ? NO_ANTIALIAS : ANTIALIAS], "exact", library);
+    refuse_beside(&args[ALIGN_CORNERS], "exact", library);
+    refuse_beside(&args[LINEAR], "exact", library);
+    cli_reject(&args[RECOMPUTE_SCALE], "with --exact, which always takes positions from the sizes");
+}
+
+static void check_mode(const cli_arg *args, hp_resize_mode mode, const hp_recipe *recipe)
+{
+    bool nearest = mode <= HP_RESIZE_NEAREST_EXACT, unfiltered = nearest || mode == HP_RESIZE_AREA;
+    if (recipe->indexed && !nearest)
+        cli_usage_error(
+            "--mode %s would blend the labels of --indexed; use nearest-exact or nearest",
+            modes[mode]);
+    if (unfiltered)
+        refuse_beside(&args[ANTIALIAS], "mode", modes[mode]);
+    if (unfiltered || mode == HP_RESIZE_LANCZOS) {
+        refuse_beside(&args[NO_ANTIALIAS], "mode", modes[mode]);
+        refuse_beside(&args[ALIGN_CORNERS], "mode", modes[mode]);
+    }
+    if (args[ALIGN_CORNERS].text)
+        refuse_beside(&args[ANTIALIAS], "align-corners", "");
+    if (nearest)
+        cli_reject(&args[LINEAR], "with a nearest mode, which blends nothing");
+    if (recipe->unscaled)
+        refuse_beside(&args[LINEAR], "unscaled", "");
+}
+
+static cli_step build(const cli_arg *args, const hp_recipe *recipe)
+{
+    hp_resize_options *resize = cli_alloc(1, sizeof *resize);
+    read_size(args, resize);
+    resize->arithmetic = HP_LIKE_PILLOW + cli_choice(&args[EXACT], -1);
+    resize->mode =
+        cli_choice(&args[MODE], resize->arithmetic == HP_LIKE_OPENCV   ? HP_RESIZE_BILINEAR
+                                : recipe->indexed && !args[EXACT].text ? HP_RESIZE_NEAREST_EXACT
+                                                                       : HP_RESIZE_BICUBIC);
+    if (args[EXACT].text)
+        check_exact(args, resize->mode, resize->arithmetic == HP_LIKE_PILLOW);
+    check_mode(args, resize->mode, recipe);
+    resize->align_corners = args[ALIGN_CORNERS].text;
+    resize->linear = args[LINEAR].text;
+    if (args[ANTIALIAS].text || args[NO_ANTIALIAS].text)
+        resize->antialias = args[ANTIALIAS].position > args[NO_ANTIALIAS].position;
+    else
+        resize->antialias = !resize->align_corners && resize->mode != HP_RESIZE_TRILINEAR;
+    return (cli_step){.step = {hp_resize_plan_step, resize}, .blends = true};
+}
+
+const cli_verb cli_resize = {
+    .name = "resize",
+    .summary = "change the size, as F.interpolate does",
+    .usage = "(--size|--scale|--short|--fit|--cover) INPUT... -o OUTPUT",
+    .example = "halfpix resize --size 800x photo.jpg -o small.jpg",
+    .options = options,
+    .groups = CLI_ALL_GROUPS,
+    .build = build,
+};
