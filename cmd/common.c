@@ -39,6 +39,7 @@ const cli_option cli_common_options[] = {
     [CLI_SQUEEZE] = {"squeeze", NULL, "drop every axis of size 1", NULL, 0, CLI_OUTPUT},
     [CLI_FORCE] = {"force", NULL, "allow an output to replace its own input", NULL, 0, CLI_OUTPUT},
 
+    [CLI_DEVICE] = {"device", "DEVICE", "cpu (the default), cuda, cuda:N or auto", NULL, 0, CLI_RUNNING},
     [CLI_THREADS] = {"threads", "N", "default: the processors that this process may use", NULL, 'j', CLI_RUNNING},
     [CLI_MAX_PIXELS] = {"max-pixels", "N", "refuse a larger input or output (default 2^30)", NULL, 0, CLI_RUNNING},
     [CLI_STRICT] = {"strict", NULL, "a warning fails its input", NULL, 0, CLI_RUNNING},

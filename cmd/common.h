@@ -27,6 +27,7 @@ enum {
     CLI_SQUEEZE,
     CLI_FORCE,
 
+    CLI_DEVICE,
     CLI_THREADS,
     CLI_MAX_PIXELS,
     CLI_STRICT,

@@ -5,6 +5,7 @@
 #include "cmd/bench.h"
 #include "cmd/common.h"
 #include "cmd/destination.h"
+#include "cmd/devices.h"
 #include "cmd/messages.h"
 #include "cmd/preset.h"
 #include "cmd/values.h"
@@ -84,6 +85,8 @@ int cli_run_fill(const cli_command *command, hp_recipe *recipe)
     if (run.destination.kind == CLI_TO_DIRECTORY)
         cli_usage_error("%s: fill has no input to name its output after; give -o a file",
                         run.destination.path);
+    if (!cli_open_device(&command->common[CLI_DEVICE], &recipe->engine))
+        return CLI_FAILED;
     return run_one(&run, NULL);
 }
 
@@ -128,7 +131,8 @@ static bool load_side_inputs(const run_context *run, hp_arena *arena)
         hp_error error;
         if (!array)
             continue;
-        if (!hp_side_input_load(array, step->takes_flow, run->recipe, arena, &warnings, &error)) {
+        if (!hp_side_input_load(array, step->takes_flow, run->recipe, arena, &warnings, &error) ||
+            !hp_engine_keep(&run->recipe->engine, array, &error)) {
             cli_say_error(array->file, &error);
             return false;
         }
@@ -150,6 +154,8 @@ int cli_run_steps(cli_command *command)
     run.steps = steps.steps;
     run.step_count = steps.step_count;
     check_inputs(command, &run);
+    if (!cli_open_device(&command->common[CLI_DEVICE], &recipe.engine))
+        return CLI_FAILED;
 
     hp_arena arena = {0};
     int status = load_side_inputs(&run, &arena) ? run_one(&run, command->inputs[0]) : CLI_FAILED;

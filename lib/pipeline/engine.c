@@ -1,5 +1,6 @@
 #include "pipeline/engine.h"
 
+#include "pipeline/gpu_stage.h"
 #include "pipeline/stages.h"
 
 bool hp_engine_add_plans(const hp_engine *engine, hp_flow *flow, const hp_plan *plans, int count,
@@ -7,5 +8,12 @@ bool hp_engine_add_plans(const hp_engine *engine, hp_flow *flow, const hp_plan *
 {
     if (whole && count == 0)
         flow->last->out = *whole;
+    if (engine->gpu && count > 0)
+        return hp_gpu_stage_add(engine, flow, plans, count, whole, error);
     return hp_stages_add_plans(flow, plans, count, engine->kernels, whole, error);
+}
+
+bool hp_engine_keep(const hp_engine *engine, const hp_array *side_input, hp_error *error)
+{
+    return !engine->gpu || engine->gpu->keep(engine->gpu, side_input, error);
 }

@@ -1,0 +1,1 @@
+$(BUILD)/halfpix: $(BUILD)/cuda/absent.o

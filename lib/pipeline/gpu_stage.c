@@ -1,0 +1,50 @@
+#include "pipeline/gpu_stage.h"
+
+typedef struct {
+    const hp_engine *engine;
+    const hp_plan *plans;
+    int count;
+    int64_t tallies[];
+} gpu_state;
+
+static bool run_chain(void *context, const hp_work *work, hp_error *error)
+{
+    gpu_state *state = context;
+    hp_gpu *gpu = state->engine->gpu;
+    if (state->engine->resident)
+        return gpu->run(state->engine->resident, state->plans, state->count, state->tallies, error);
+    hp_gpu_queue *queue = gpu->take(gpu, error);
+    if (!queue)
+        return false;
+    bool ok = (!work->in.data || gpu->upload(queue, &work->in, error)) &&
+              gpu->run(queue, state->plans, state->count, state->tallies, error) &&
+              gpu->download(queue, &work->out, error);
+    gpu->give_back(queue);
+    return ok;
+}
+
+static void report_tallies(void *context, hp_warnings *warnings)
+{
+    const gpu_state *state = context;
+    for (int i = 0; i < state->count; i++)
+        hp_plan_warn(&state->plans[i], state->tallies[i], warnings);
+}
+
+bool hp_gpu_stage_add(const hp_engine *engine, hp_flow *flow, const hp_plan *plans, int count,
+                      const hp_view *whole, hp_error *error)
+{
+    int64_t bytes = (int64_t)(sizeof(gpu_state) + count * sizeof(int64_t));
+    gpu_state *state = hp_arena_zeroed(flow->arena, 1, bytes, error);
+    hp_stage *stage = state ? hp_flow_add(flow, 1, error) : NULL;
+    if (!stage)
+        return false;
+    *state = (gpu_state){engine, plans, count};
+    const hp_tensor *result = &plans[count - 1].out;
+    stage->tasks[0] =
+        (hp_task){{0, stage->before ? hp_tensor_rows(&plans->in) : 0}, {0, hp_tensor_rows(result)}};
+    stage->run = run_chain;
+    stage->report = report_tallies;
+    stage->state = state;
+    stage->out = whole ? *whole : (hp_view){.tensor = *result};
+    return true;
+}
