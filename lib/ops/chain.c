@@ -25,6 +25,12 @@ hp_plan *hp_chain_append(hp_chain *chain, hp_plan_kind kind, hp_shape shape, hp_
     return plan;
 }
 
+void hp_chain_move(hp_chain *chain, hp_axis axis, double scale, double shift)
+{
+    hp_transform *so_far = &chain->transform[axis];
+    *so_far = (hp_transform){so_far->scale * scale, so_far->shift * scale + shift};
+}
+
 float hp_chain_range(const hp_chain *chain, hp_type type)
 {
     return hp_type_is_integer(type) && !chain->unscaled ? hp_type_max(type) : 1;

@@ -8,6 +8,12 @@
 
 #include "ops/plan.h"
 
+/* Where the steps so far take a position along one axis: to scale * x + shift, with the pixels'
+ * corners at whole numbers. */
+typedef struct {
+    double scale, shift;
+} hp_transform;
+
 typedef struct {
     hp_tensor tensor;   /* the result so far */
     hp_type dtype;      /* HP_F32 or HP_F16 */
@@ -20,6 +26,8 @@ typedef struct {
     float added_level;  /* the largest value that steps may have brought in; a palette covers it */
     int64_t max_pixels; /* 0 lifts all limits on the size */
     hp_warnings *warnings;
+    hp_transform transform[2]; /* by hp_axis, from the upright input */
+    bool warped;               /* `transform` does not hold */
 
     hp_plan *plans;
     int count, room;
@@ -52,6 +60,9 @@ bool hp_chain_store(hp_chain *chain, hp_type type, bool interleaved, hp_error *e
 
 /* Makes the stored type a readable one (see ops/plan.h). */
 bool hp_chain_make_readable(hp_chain *chain, hp_error *error);
+
+/* Records that a step takes positions along HP_AXIS_W or HP_AXIS_H to scale * x + shift. */
+void hp_chain_move(hp_chain *chain, hp_axis axis, double scale, double shift);
 
 /* The integer that stands for 1 in `type`. */
 float hp_chain_range(const hp_chain *chain, hp_type type);

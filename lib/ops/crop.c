@@ -109,6 +109,7 @@ bool hp_crop_plan_step(hp_chain *chain, const void *options, hp_error *error)
         int64_t first = crop->placed ? crop->at[axis] : (int64_t)rint((double)spare / 2);
         window[axis] = (hp_range){first, first + crop->size[axis]};
         inside &= first >= 0 && first <= spare;
+        hp_chain_move(chain, axis, 1, (double)-first);
     }
     if (!inside)
         return hp_fail(error,

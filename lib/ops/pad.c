@@ -50,6 +50,9 @@ bool hp_pad_plan_step(hp_chain *chain, const void *options, hp_error *error)
                            hp_chain_shape_text(chain).text);
     }
 
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++)
+        hp_chain_move(chain, axis, 1, (double)pad.before[axis]);
+
     float *constant = hp_chain_per_channel(chain, pad.value, "--value", error);
     hp_remap_plan *remap = constant ? hp_remap_append(chain, out, constant, error) : NULL;
     if (!remap)

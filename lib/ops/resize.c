@@ -62,6 +62,20 @@ static hp_sampling sampling_of(const hp_resize_options *resize, hp_shape in, hp_
     return sampling;
 }
 
+static void record_move(hp_chain *chain, const hp_sampling *sampling, hp_axis axis)
+{
+    double in = (double)sampling->in, out = (double)sampling->out;
+    if (sampling->in == sampling->out)
+        return;
+    if (sampling->align_corners && sampling->in > 1) {
+        double scale = (out - 1) / (in - 1);
+        hp_chain_move(chain, axis, scale, (1 - scale) / 2);
+    } else {
+        /* The reciprocal of a quotient would be rounded twice. */
+        hp_chain_move(chain, axis, sampling->step == in / out ? out / in : 1 / sampling->step, 0);
+    }
+}
+
 static bool plan_nearest(hp_chain *chain, const hp_resize_options *resize, hp_shape out,
                          hp_error *error)
 {
@@ -185,6 +199,11 @@ bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error)
         out = in;
     if (!hp_shape_check(&out, chain->max_pixels, "output", error))
         return false;
+
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++) {
+        hp_sampling sampling = sampling_of(resize, in, out, axis);
+        record_move(chain, &sampling, axis);
+    }
 
     /* The result has been checked, and what lies between the passes never exists whole. */
     int64_t max_pixels = chain->max_pixels;

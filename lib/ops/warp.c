@@ -146,6 +146,7 @@ static void set_field_units(hp_warp_plan *plan, const hp_warp_options *warp, hp_
 bool hp_warp_plan_step(hp_chain *chain, const void *options, hp_error *error)
 {
     const hp_warp_options *warp = options;
+    chain->warped = true;
     hp_shape in = chain->tensor.shape, out = in;
     hp_warp_plan made = {.taps = warp->taps, .axes = chain->rank == 5 ? 3 : 2};
     made.border = warp->border;

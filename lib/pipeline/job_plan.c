@@ -25,6 +25,7 @@ bool hp_job_plan_loading(hp_job *job)
         .max_pixels =
             !image && (reader->flat || reader->options.unlimited) ? 0 : recipe->max_pixels,
         .warnings = &job->warnings,
+        .transform = {{.scale = 1}, {.scale = 1}},
         .arena = &job->arena,
     };
     if (source->type == HP_U16 && chain->dtype == HP_F16)
