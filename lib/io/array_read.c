@@ -96,6 +96,17 @@ static bool set_shape(hp_reader *reader, hp_error *error)
     return options->unlimited || hp_shape_check(shape, options->max_pixels, "input", error);
 }
 
+bool hp_reader_unflatten(hp_reader *reader, hp_error *error)
+{
+    if (!reader->flat)
+        return true;
+    reader->options.flat = false;
+    if (!set_shape(reader, error))
+        return false;
+    reader->least_rows = hp_pieces_least_rows(&reader->tensor);
+    return true;
+}
+
 static bool open_samples(hp_reader *reader, const hp_npy_header *header, int64_t start,
                          hp_error *error)
 {

@@ -147,6 +147,9 @@ static bool read_header(jpeg_source *source, hp_error *error)
         !read_metadata(source, error))
         return false;
     reader->least_rows = ROWS_AT_ONCE;
+    for (int i = 0; jpeg_has_multiple_scans(codec) && i < channels; i++)
+        reader->held_bytes += (int64_t)sizeof(JBLOCK) * codec->comp_info[i].width_in_blocks *
+                              codec->comp_info[i].height_in_blocks;
     if (jpeg_has_multiple_scans(codec))
         return skim_scans(source, source->offset - (int64_t)source->manager.bytes_in_buffer, error);
     hp_input_stream(&reader->input);

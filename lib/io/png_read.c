@@ -171,6 +171,8 @@ static bool read_header(png_source *source, hp_error *error)
     png_read_update_info(png, info);
     int channels = png_get_channels(png, info);
     reader->alpha = channels % 2 == 0;
+    if (source->passes > 1)
+        reader->held_bytes = hp_mul((int64_t)png_get_rowbytes(png, info), height);
     return hp_reader_set_image(reader, width, height, channels, type, error);
 }
 

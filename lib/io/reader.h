@@ -34,6 +34,7 @@ struct hp_reader {
     bool (*read)(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error);
     bool ordered;
     int64_t least_rows; /* fewer at a time are slow */
+    int64_t held_bytes; /* about what reading will hold, for a file that cannot stream */
     hp_range wanted[2]; /* by hp_axis; may be narrowed before reading, to leave the rest unset */
 
     /* If not NULL, each row goes through this, from any thread, and becomes a row of `recoloured`.
@@ -54,6 +55,9 @@ struct hp_reader {
 bool hp_reader_open(hp_reader *reader, const char *path, const hp_read_options *options,
                     hp_arena *arena, hp_warnings *warnings, hp_error *error);
 void hp_reader_close(hp_reader *reader);
+
+/* Gives a flat reader, before its first row, the shape that it would have had otherwise. */
+bool hp_reader_unflatten(hp_reader *reader, hp_error *error);
 
 /* What the reader gives in the end, after `recolour`. */
 static inline const hp_tensor *hp_reader_result(const hp_reader *reader)
