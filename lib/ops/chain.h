@@ -14,6 +14,13 @@ typedef struct {
     double scale, shift;
 } hp_transform;
 
+/* How a decoder shrank one axis: each sample is the mean of `factor` of the `side` pixels. The
+ * first sample starts `lead` pixels outside them, as it does once a partial last one is flipped. */
+typedef struct {
+    int factor; /* 0 if it did not */
+    int64_t side, lead;
+} hp_reduction;
+
 typedef struct {
     hp_tensor tensor;   /* the result so far */
     hp_type dtype;      /* HP_F32 or HP_F16 */
@@ -25,6 +32,7 @@ typedef struct {
     bool recoloured;    /* the input's colour profile no longer describes the samples */
     float added_level;  /* the largest value that steps may have brought in; a palette covers it */
     int64_t max_pixels; /* 0 lifts all limits on the size */
+    hp_reduction reduced[2]; /* by hp_axis; only a resize may follow, and it clears this */
     hp_warnings *warnings;
     hp_transform transform[2]; /* by hp_axis, from the upright input */
     bool warped;               /* `transform` does not hold */

@@ -2,12 +2,23 @@
 
 #include "ops/remap.h"
 
+static hp_reduction moved(hp_reduction axis, bool flipped)
+{
+    if (flipped && axis.factor)
+        axis.lead = hp_round_up(axis.side, axis.factor) - axis.side;
+    return axis;
+}
+
 bool hp_orient_plan(hp_chain *chain, int orientation, hp_error *error)
 {
     if (orientation == 1)
         return true;
     bool flip_columns = orientation == 2 || orientation == 3 || orientation >= 7;
     bool flip_rows = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+    hp_reduction columns = moved(chain->reduced[HP_AXIS_W], flip_columns);
+    hp_reduction rows = moved(chain->reduced[HP_AXIS_H], flip_rows);
+    chain->reduced[HP_AXIS_W] = orientation >= 5 ? rows : columns;
+    chain->reduced[HP_AXIS_H] = orientation >= 5 ? columns : rows;
     hp_shape shape = chain->tensor.shape;
     if (orientation >= 5) {
         hp_shape turned = {shape.n, shape.c, shape.d, shape.w, shape.h};

@@ -4,7 +4,7 @@
 
 #include "ops/chain.h"
 
-/* Applies an EXIF orientation, 1 to 8, to the samples as they are stored. */
+/* Applies an EXIF orientation, 1 to 8, to the samples as they are stored, and to `reduced`. */
 bool hp_orient_plan(hp_chain *chain, int orientation, hp_error *error);
 
 #endif

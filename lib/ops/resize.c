@@ -42,9 +42,27 @@ hp_shape hp_resize_shape(const hp_resize_options *resize, hp_shape in)
     return (hp_shape){in.n, in.c, whole_side(sides[2]), whole_side(sides[1]), whole_side(sides[0])};
 }
 
-static hp_sampling sampling_of(const hp_resize_options *resize, hp_shape in, hp_shape out,
+bool hp_resize_takes_reduced(const hp_step *step)
+{
+    const hp_resize_options *resize = step->options;
+    return step->plan == hp_resize_plan_step && resize->antialias && !resize->linear &&
+           resize->mode > HP_RESIZE_NEAREST_EXACT && resize->arithmetic != HP_LIKE_OPENCV;
+}
+
+/* The chain's shape as it would be had no decoder shrunk it. */
+static hp_shape full_shape(const hp_chain *chain)
+{
+    hp_shape shape = chain->tensor.shape;
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++)
+        if (chain->reduced[axis].factor)
+            *hp_shape_axis(&shape, axis) = chain->reduced[axis].side;
+    return shape;
+}
+
+static hp_sampling sampling_of(const hp_chain *chain, const hp_resize_options *resize, hp_shape out,
                                hp_axis axis)
 {
+    hp_shape in = full_shape(chain);
     hp_sampling sampling = {
         .in = *hp_shape_axis(&in, axis),
         .out = *hp_shape_axis(&out, axis),
@@ -54,6 +72,7 @@ static hp_sampling sampling_of(const hp_resize_options *resize, hp_shape in, hp_
                                                       : HP_FILTER_LINEAR,
         .antialias = resize->antialias,
         .align_corners = resize->align_corners,
+        .reduced = axis <= HP_AXIS_H ? chain->reduced[axis] : (hp_reduction){0},
     };
     bool by_factor = resize->rule == HP_SIZE_SCALE && !resize->recompute_scale &&
                      resize->arithmetic == HP_LIKE_PYTORCH;
@@ -79,13 +98,15 @@ static void record_move(hp_chain *chain, const hp_sampling *sampling, hp_axis ax
 static bool plan_nearest(hp_chain *chain, const hp_resize_options *resize, hp_shape out,
                          hp_error *error)
 {
-    hp_shape in = chain->tensor.shape;
+    hp_sampling axes[] = {sampling_of(chain, resize, out, HP_AXIS_W),
+                          sampling_of(chain, resize, out, HP_AXIS_H),
+                          sampling_of(chain, resize, out, HP_AXIS_D)};
     hp_remap_plan *remap = hp_remap_append(chain, out, NULL, error);
     if (!remap)
         return false;
     float centre = resize->mode == HP_RESIZE_NEAREST_EXACT ? 0.5f : 0;
     for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_D; axis++) {
-        hp_sampling sampling = sampling_of(resize, in, out, axis);
+        hp_sampling sampling = axes[axis];
         /* In fp32 on purpose: its rounding decides PyTorch's ties. */
         float step = (float)sampling.step;
         for (int64_t i = 0; sampling.in != sampling.out && i < sampling.out; i++)
@@ -125,9 +146,9 @@ static bool plan_filter(hp_chain *chain, const hp_resize_options *resize, hp_sha
                         hp_error *error)
 {
     hp_shape in = chain->tensor.shape;
-    hp_sampling x = sampling_of(resize, in, out, HP_AXIS_W);
-    hp_sampling y = sampling_of(resize, in, out, HP_AXIS_H);
-    hp_sampling z = sampling_of(resize, in, out, HP_AXIS_D);
+    hp_sampling x = sampling_of(chain, resize, out, HP_AXIS_W);
+    hp_sampling y = sampling_of(chain, resize, out, HP_AXIS_H);
+    hp_sampling z = sampling_of(chain, resize, out, HP_AXIS_D);
     bool planes = out.w != in.w || out.h != in.h;
     hp_blending blending;
     if (!hp_blending_begin(chain, resize->linear, &blending, error))
@@ -145,7 +166,7 @@ static bool plan_exact_pass(hp_chain *chain, const hp_resize_options *resize, hp
                             hp_axis axis, hp_error *error)
 {
     hp_shape shape = chain->tensor.shape;
-    hp_sampling sampling = sampling_of(resize, shape, out, axis);
+    hp_sampling sampling = sampling_of(chain, resize, out, axis);
     hp_exact_rule rule = resize->arithmetic == HP_LIKE_PILLOW ? HP_EXACT_PILLOW
                          : axis == HP_AXIS_W                  ? HP_EXACT_OPENCV_FIRST
                                                               : HP_EXACT_OPENCV_SECOND;
@@ -192,7 +213,7 @@ bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error)
         return hp_fail(error, "%s needs a volume (N, C, D, H, W), not shape %s", for_volumes,
                        hp_chain_shape_text(chain).text);
 
-    hp_shape in = chain->tensor.shape, out = hp_resize_shape(resize, in);
+    hp_shape in = full_shape(chain), out = hp_resize_shape(resize, in);
     if (chain->rank < 5)
         out.d = 1;
     if (resize->no_enlarge && (out.w > in.w || out.h > in.h || out.d > in.d))
@@ -215,5 +236,6 @@ bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error)
         ok = (resize->mode <= HP_RESIZE_NEAREST_EXACT ? plan_nearest : plan_filter)(chain, resize,
                                                                                     out, error);
     chain->max_pixels = max_pixels;
+    chain->reduced[HP_AXIS_W] = chain->reduced[HP_AXIS_H] = (hp_reduction){0};
     return ok;
 }

@@ -30,6 +30,10 @@ typedef struct {
 /* An hp_step for hp_resize_options. */
 bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error);
 
+/* Whether the step is a resize that averages all pixels as they are stored, as a decoder does, and
+ * so can take an hp_reduction. */
+bool hp_resize_takes_reduced(const hp_step *step);
+
 /* The shape that `in` is resized to. It may be past the limits. */
 hp_shape hp_resize_shape(const hp_resize_options *resize, hp_shape in);
 

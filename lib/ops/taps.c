@@ -80,7 +80,27 @@ static void interpolating_window(const hp_sampling *sampling, int64_t output, wi
             filter_at(sampling, (double)i - position);
 }
 
-/* No window is longer than this. */
+/* Moves a window's weights from pixels onto the samples that a decoder made of them, in `to`.
+ * The decoder's mean blurs, and so does giving all of a sample's pixels its value. Each has a
+ * variance of (1 - 1 / factor^2) / 12 samples, which a second difference takes back. */
+static void reduce_window(const hp_reduction *reduced, window *taps, double *to)
+{
+    int64_t factor = reduced->factor, start = taps->first + reduced->lead;
+    int64_t first = hp_max(start / factor - 1, 0);
+    int64_t end = hp_min((start + taps->count - 1) / factor + 2, hp_div_up(reduced->side, factor));
+    memset(to, 0, (end - first) * sizeof *to);
+    for (int64_t k = 0; k < taps->count; k++)
+        to[(start + k) / factor - first] += taps->weight[k];
+    double variance = (1 - 1.0 / (double)(factor * factor)) / 12, before = 0;
+    for (int64_t k = 0; k < end - first; k++) {
+        double after = k + 1 < end - first ? to[k + 1] - to[k] : 0;
+        to[k] -= variance * (after - before);
+        before = after;
+    }
+    *taps = (window){first, end - first, to};
+}
+
+/* No window of pixels is longer than this. */
 static int64_t longest_window(const hp_sampling *sampling)
 {
     double length = 2.0 * radius(sampling->filter);
@@ -147,17 +167,21 @@ static void pack(hp_taps *taps)
 static bool make(hp_taps *taps, const hp_sampling *sampling, bool integer, hp_arena *arena,
                  hp_error *error)
 {
-    int64_t most = longest_window(sampling);
-    window one = {.weight = hp_arena_alloc(arena, most, sizeof *one.weight, error)};
-    if (!one.weight || !hp_taps_alloc(taps, sampling->out, most, integer, arena, error))
+    int64_t pixels = longest_window(sampling), factor = sampling->reduced.factor;
+    int64_t most = factor ? pixels / factor + 4 : pixels;
+    double *weights = hp_arena_alloc(arena, pixels + most, sizeof *weights, error);
+    if (!weights || !hp_taps_alloc(taps, sampling->out, most, integer, arena, error))
         return false;
     for (int64_t i = 0; i < sampling->out; i++) {
+        window one = {.weight = weights};
         if (sampling->filter == HP_FILTER_AREA)
             area_window(sampling, i, &one);
         else if (sampling->antialias)
             antialiased_window(sampling, i, &one);
         else
             interpolating_window(sampling, i, &one);
+        if (factor)
+            reduce_window(&sampling->reduced, &one, weights + pixels);
         taps->first[i] = (int32_t)one.first;
         taps->count[i] = (int32_t)one.count;
         for (int64_t k = 0; k < one.count; k++) {

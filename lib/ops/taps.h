@@ -2,7 +2,7 @@
 #ifndef HP_OPS_TAPS_H
 #define HP_OPS_TAPS_H
 
-#include "ops/plan.h"
+#include "ops/chain.h"
 
 typedef enum { HP_FILTER_LINEAR, HP_FILTER_CUBIC, HP_FILTER_LANCZOS, HP_FILTER_AREA } hp_filter;
 
@@ -11,6 +11,7 @@ typedef struct {
     double step; /* input pixels per output pixel */
     hp_filter filter;
     bool antialias, align_corners;
+    hp_reduction reduced; /* if set, the taps read these samples in place of the `in` pixels */
 } hp_sampling;
 
 /* Zeroed tables, with `fixed` weights if `integer` and `weight` otherwise. */
