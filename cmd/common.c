@@ -25,6 +25,7 @@ const cli_option cli_common_options[] = {
     [CLI_ORIENT] = {"orient", NULL, "apply EXIF orientation (the default)", NULL, 0, CLI_INPUT},
     [CLI_NO_ORIENT] = {"no-orient", NULL, "ignore EXIF orientation", NULL, 0, CLI_INPUT},
     [CLI_TO_SRGB] = {"to-srgb", NULL, "convert through the embedded ICC profile", NULL, 0, CLI_INPUT},
+    [CLI_FAST_DECODE] = {"fast-decode", NULL, "let a JPEG shrink while decoding, before a resize", NULL, 0, CLI_INPUT},
 
     [CLI_OUTPUT_PATH] = {"output", "PATH", "a file, a directory, or - for standard output", NULL, 'o', CLI_OUTPUT},
     [CLI_FORMAT] = {"format", "FORMAT", "instead of the extension's", formats, 'f', CLI_OUTPUT},
@@ -89,6 +90,7 @@ hp_recipe cli_common_recipe(const cli_arg *common)
         .indexed = indexed,
         .orient = common[CLI_ORIENT].position >= common[CLI_NO_ORIENT].position,
         .to_srgb = common[CLI_TO_SRGB].text,
+        .fast_decode = common[CLI_FAST_DECODE].text,
         .straight_alpha = common[CLI_STRAIGHT_ALPHA].text,
         .format = HP_FORMAT_NONE,
         .write = {.quality = (int)cli_whole(&common[CLI_QUALITY], 1, 100, 90),

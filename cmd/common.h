@@ -13,6 +13,7 @@ enum {
     CLI_ORIENT,
     CLI_NO_ORIENT,
     CLI_TO_SRGB,
+    CLI_FAST_DECODE,
 
     CLI_OUTPUT_PATH,
     CLI_FORMAT,

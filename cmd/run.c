@@ -9,6 +9,7 @@
 #include "cmd/messages.h"
 #include "cmd/preset.h"
 #include "cmd/values.h"
+#include "ops/resize.h"
 #include "pipeline/side_input.h"
 
 typedef struct {
@@ -102,6 +103,9 @@ static void build_steps(const cli_command *command, hp_recipe *recipe, run_conte
     }
     if (!blends)
         cli_reject(&command->common[CLI_STRAIGHT_ALPHA], "without resize or warp-grid");
+    if (!hp_resize_takes_reduced(steps))
+        cli_reject(&command->common[CLI_FAST_DECODE],
+                   "unless the first step is a resize that antialiases, without --linear");
     recipe->steps = steps;
     run->steps = built;
     recipe->step_count = run->step_count = command->clause_count;

@@ -169,6 +169,7 @@ static void start(jpeg_source *source)
 {
     j_decompress_ptr codec = &source->codec;
     hp_range *wanted = source->reader->wanted;
+    codec->scale_denom = source->reader->reduction;
     jpeg_start_decompress(codec);
     source->started = true;
     /* libjpeg smooths the blocks of an unfinished progressive file, differently at a cut. */

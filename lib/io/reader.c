@@ -36,7 +36,8 @@ bool hp_reader_open(hp_reader *reader, const char *path, const hp_read_options *
                           .arena = arena,
                           .warnings = warnings,
                           .orientation = 1,
-                          .least_rows = 1};
+                          .least_rows = 1,
+                          .reduction = 1};
     if (!hp_input_open(&reader->input, path, error))
         return false;
     uint8_t head[HP_FORMAT_HEAD_BYTES];
@@ -52,6 +53,20 @@ bool hp_reader_open(hp_reader *reader, const char *path, const hp_read_options *
         return false;
     reader->dims = hp_dims_from_shape(hp_reader_result(reader)->shape, 3, false);
     return true;
+}
+
+int hp_reader_reduce(hp_reader *reader, int64_t most)
+{
+    if (reader->format != HP_FORMAT_JPEG)
+        return 1;
+    /* libjpeg has other eighths too, but no vector code for them. */
+    reader->reduction = most >= 8 ? 8 : most >= 4 ? 4 : most >= 2 ? 2 : 1;
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++) {
+        int64_t *side = hp_shape_axis(&reader->tensor.shape, axis);
+        *side = hp_div_up(*side, reader->reduction);
+        *hp_shape_axis(&reader->recoloured.shape, axis) = reader->wanted[axis].end = *side;
+    }
+    return reader->reduction;
 }
 
 void hp_reader_close(hp_reader *reader)

@@ -36,6 +36,7 @@ struct hp_reader {
     int64_t least_rows; /* fewer at a time are slow */
     int64_t held_bytes; /* about what reading will hold, for a file that cannot stream */
     hp_range wanted[2]; /* by hp_axis; may be narrowed before reading, to leave the rest unset */
+    int reduction;      /* see hp_reader_reduce */
 
     /* If not NULL, each row goes through this, from any thread, and becomes a row of `recoloured`.
      */
@@ -58,6 +59,10 @@ void hp_reader_close(hp_reader *reader);
 
 /* Gives a flat reader, before its first row, the shape that it would have had otherwise. */
 bool hp_reader_unflatten(hp_reader *reader, hp_error *error);
+
+/* Before any row is read, lets the decoder shrink the image by a factor of up to `most`, and
+ * returns the factor; 1 for all but JPEG. The tensors' sides are divided by it, rounding up. */
+int hp_reader_reduce(hp_reader *reader, int64_t most);
 
 /* What the reader gives in the end, after `recolour`. */
 static inline const hp_tensor *hp_reader_result(const hp_reader *reader)

@@ -222,7 +222,7 @@ bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error)
         return false;
 
     for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++) {
-        hp_sampling sampling = sampling_of(resize, in, out, axis);
+        hp_sampling sampling = sampling_of(chain, resize, out, axis);
         record_move(chain, &sampling, axis);
     }
 

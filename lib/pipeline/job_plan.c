@@ -3,7 +3,26 @@
 
 #include "ops/blending.h"
 #include "ops/orient.h"
+#include "ops/resize.h"
 #include "pipeline/job.h"
+
+/* Lets the reader shrink the image for as long as it stays twice the first step's result. */
+static void reduce_input(hp_job *job, int orientation)
+{
+    hp_chain *chain = &job->chain;
+    hp_shape stored = chain->tensor.shape, upright = stored;
+    if (orientation >= 5) {
+        upright.w = stored.h;
+        upright.h = stored.w;
+    }
+    hp_shape out = hp_resize_shape(job->recipe->steps[0].options, upright);
+    int factor = hp_reader_reduce(&job->reader, hp_min(upright.w / out.w, upright.h / out.h) / 2);
+    if (factor == 1)
+        return;
+    chain->tensor = *hp_reader_result(&job->reader);
+    chain->reduced[HP_AXIS_W] = (hp_reduction){factor, stored.w};
+    chain->reduced[HP_AXIS_H] = (hp_reduction){factor, stored.h};
+}
 
 bool hp_job_plan_loading(hp_job *job)
 {
@@ -28,11 +47,14 @@ bool hp_job_plan_loading(hp_job *job)
         .transform = {{.scale = 1}, {.scale = 1}},
         .arena = &job->arena,
     };
+    int orientation = recipe->orient ? reader->orientation : 1;
+    if (recipe->fast_decode)
+        reduce_input(job, orientation);
     if (source->type == HP_U16 && chain->dtype == HP_F16)
         hp_warn(&job->warnings, "fp16 keeps only 11 bits of its 16-bit samples; load it as fp32");
     hp_type type = hp_type_is_integer(source->type) ? source->type : chain->dtype;
     return hp_chain_convert(chain, type, false, &job->error) &&
-           hp_orient_plan(chain, recipe->orient ? reader->orientation : 1, &job->error) &&
+           hp_orient_plan(chain, orientation, &job->error) &&
            hp_channels_plan(chain, recipe->channels, &job->error);
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     hp_type dtype;
     hp_channels channels;
     bool unscaled, indexed, orient, to_srgb, straight_alpha;
+    bool fast_decode; /* only if the first step is one for hp_resize_takes_reduced */
 
     const hp_step *steps;
     int step_count;
