@@ -1,0 +1,88 @@
+/* Holds every kernel table that this processor runs against the scalar one, plan by plan.
+ *
+ *     test_kernels [CASES [FIRST_SEED [TABLE]]]
+ *
+ * It prints TAP itself and links only lib/core, lib/ops and lib/cpu, so that it cross-compiles with
+ * no other library. The digests of the results are the same on every machine. With TABLE, only that
+ * one is checked, and it is a failure if the processor cannot run it. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "run.h"
+
+enum { DEFAULT_CASES = 400, MOST_REPORTS = 5 };
+
+static const hp_kernels *tables[HP_MAX_KERNEL_TABLES];
+static int table_count;
+
+typedef struct {
+    uint64_t digest;
+    int faults[HP_MAX_KERNEL_TABLES];
+} outcome;
+
+/* The scalar table takes part too, since the bands and the layout of the output differ. */
+static void check_case(test_family family, uint64_t seed, outcome *result)
+{
+    test_case test;
+    case_draw(&test, family, seed, SAMPLES_WILD);
+    hp_view in = test.input;
+    for (int i = 0; i < test.chain.count; i++) {
+        const hp_plan *plan = &test.chain.plans[i];
+        int64_t wanted_tally = 0;
+        hp_view want = run_plan(&test.pool, plan, &hp_kernels_scalar, &in, false, &wanted_tally);
+        for (int t = 0; t < table_count; t++) {
+            int64_t tally = 0;
+            hp_view got = run_plan(&test.pool, plan, tables[t], &in, true, &tally);
+            const char *fault = !view_gaps_intact(&got) ? "it wrote between the rows"
+                                : tally != wanted_tally ? "the tallies differ"
+                                                        : views_differ(&got, &want);
+            if (fault && result->faults[t]++ < MOST_REPORTS)
+                printf("# %s, seed %" PRIu64 ", plan %d of kind %d on %s: %s\n",
+                       family_names[family], seed, i, plan->kind, tables[t]->name, fault);
+        }
+        result->digest += (uint64_t)wanted_tally;
+        in = want;
+    }
+    result->digest = view_digest(&in, result->digest);
+    pool_free(&test.pool);
+}
+
+static bool keep_only(const char *name)
+{
+    for (int t = 0; t < table_count; t++) {
+        if (strcmp(tables[t]->name, name) == 0) {
+            tables[0] = tables[t];
+            table_count = 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+int main(int argc, char **argv)
+{
+    uint64_t cases = argc > 1 ? strtoull(argv[1], NULL, 10) : DEFAULT_CASES;
+    uint64_t first = argc > 2 ? strtoull(argv[2], NULL, 10) : 0;
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    table_count = hp_kernels_usable(tables);
+    require(cases > 0 && argc <= 4,
+            &(hp_error){.text = "usage: test_kernels [CASES [FIRST_SEED [TABLE]]]"});
+    require(argc < 4 || keep_only(argv[3]), &(hp_error){.text = "this processor lacks that table"});
+
+    printf("1..%d\n", FAMILIES * table_count);
+    int number = 0, faults = 0;
+    for (test_family family = 0; family < FAMILIES; family++) {
+        outcome result = {0};
+        for (uint64_t seed = first; seed < first + cases; seed++)
+            check_case(family, seed, &result);
+        for (int t = 0; t < table_count; t++) {
+            printf("%s %d - %s on %s\n", result.faults[t] ? "not ok" : "ok", ++number,
+                   family_names[family], tables[t]->name);
+            faults += result.faults[t];
+        }
+        printf("# digest of %s: %016" PRIx64 "\n", family_names[family], result.digest);
+    }
+    return faults ? EXIT_FAILURE : EXIT_SUCCESS;
+}
