@@ -43,7 +43,12 @@ bool hp_fill_uniform(hp_fill_plan *fill, double low, double high, uint64_t seed,
 bool hp_fill_plan_step(hp_chain *chain, const void *options, hp_error *error)
 {
     hp_plan *plan = hp_chain_append(chain, HP_PLAN_FILL, chain->tensor.shape, chain->dtype, error);
-    if (plan)
-        plan->fill = *(const hp_fill_plan *)options;
-    return plan != NULL;
+    if (!plan)
+        return false;
+    plan->fill = *(const hp_fill_plan *)options;
+    float value = plan->fill.start;
+    if (isfinite(value) && isinf(rounded(value, chain->dtype)))
+        hp_warn(chain->warnings,
+                "--value %g overflows fp16 and becomes infinite; fill fp32 instead", (double)value);
+    return true;
 }
