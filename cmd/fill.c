@@ -52,9 +52,7 @@ static int run(cli_command *command)
 {
     const cli_arg *args = command->clauses[0].args;
     if (command->input_count)
-        cli_usage_error("fill takes no input and no further step, but '%s' is given; pipe its "
-                        "output on with -o -",
-                        command->inputs[0]);
+        cli_usage_error("fill takes no input, but '%s' is given", command->inputs[0]);
     hp_recipe recipe = cli_common_recipe(command->common);
     hp_dims dims;
     cli_one_of(&args[SHAPE], 1, "fill");

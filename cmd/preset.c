@@ -57,7 +57,10 @@ static void parse_chain(const char *chain, cli_command *parsed)
 
 static void print_list(const cli_command *command)
 {
-    if (command->clause_count > 1 || command->clauses[0].subject)
+    bool alone = command->clause_count == 1 && !command->clauses[0].subject;
+    for (int i = 0; i < CLI_COMMON_COUNT; i++)
+        alone &= !command->common[i].text;
+    if (!alone)
         cli_usage_error("preset --list stands alone");
     for (int i = 0; i < HP_COUNT(presets); i++)
         printf("# %s\nhalfpix %s\n", presets[i].name, presets[i].chain);

@@ -156,7 +156,7 @@ static bool take_decimal(const char **text, double *number, bool *in_range)
     char *end;
     errno = 0;
     *number = strtod(*text, &end);
-    *in_range &= errno == 0;
+    *in_range &= errno == 0 || isfinite(*number); /* too small is not out of range, but 0 */
     size_t length = end - *text;
     bool ok = length > 0 && strcspn(*text, " \t\n\v\f\rxX(") >= length;
     *text = end;
