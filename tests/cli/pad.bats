@@ -1,0 +1,92 @@
+#!/usr/bin/env bats
+# halfpix pad, against NumPy.
+load common
+load steps
+
+@test "each border is NumPy's, at any distance and for a side of 1" {
+  check <<'EOF'
+names = dict(constant="constant", zeros="constant", replicate="edge", border="edge",
+             reflect="reflect", symmetric="symmetric")
+for x in noise(2, 3, 4), noise(2, 1, 1).astype("f2"):
+    for ours, theirs in names.items():
+        same(step(f"pad --pad 9,2,0,7 --mode {ours}", x), np.pad(x, [(0, 0), (0, 7), (9, 2)], theirs))
+    wrapped = x.take(range(-11, x.shape[2] + 2), 2, mode="wrap")
+    same(step("pad --pad 11,2,0,0 --mode circular", x), wrapped)
+EOF
+}
+
+@test "amounts are N, X,Y, four or six, and only six touch the depth" {
+  check <<'EOF'
+x = noise(2, 1, 2, 3, 4)
+for amounts, (d, h, w) in {"2": [(0, 0), (2, 2), (2, 2)], "1,3": [(0, 0), (3, 3), (1, 1)],
+                           "1,2,3,4": [(0, 0), (3, 4), (1, 2)],
+                           "1,2,3,4,5,6": [(5, 6), (3, 4), (1, 2)]}.items():
+    same(step(f"pad --pad {amounts}", x), np.pad(x, [(0, 0), (0, 0), d, h, w]))
+refuses("pad --pad 0,0,0,0,1,1", x[0], "needs a volume", x[0].shape)
+EOF
+}
+
+@test "a negative amount crops the extended input, but circular wraps what is left" {
+  check <<'EOF'
+x = f4([[1, 2, 3, 4]])
+same(step("pad --pad -1,-1,0,0", x), [[2, 3]])
+same(step("pad --pad -2,3,0,0 --mode reflect", x), [[3, 4, 3, 2, 1]])
+same(step("pad --pad -2,3,0,0 --mode circular", x), [[3, 4, 3, 4, 3]])
+same(step("pad --pad -5,3,0,0 --mode replicate", x), [[4, 4]])
+refuses("pad --pad -2,0", x, "leave nothing", x.shape)
+EOF
+}
+
+@test "--to and --multiple centre the image with the odd pixel right and below" {
+  check <<'EOF'
+x = noise(3, 4)
+same(step("pad --to 7x8", x), np.pad(x, [(2, 3), (1, 2)]))
+same(step("pad --to 7x8 --anchor top-left", x), np.pad(x, [(0, 5), (0, 3)]))
+same(step("pad --multiple 4 --anchor center", x), np.pad(x, [(0, 1), (0, 0)]))
+same(step("pad --multiple 1", x), x)
+refuses("pad --to 3x8", x, "4x3", "3x8", "resize --fit")
+EOF
+}
+
+@test "--value is one number or one per channel, in the tensor's units" {
+  check <<'EOF'
+x = noise(3, 1, 1)
+same(step("pad --pad 1 --value 114/255", x)[:, 0, 0], [114 / 255] * 3)
+same(step("pad --pad 1 --value -inf,nan,0.1", x.astype("f2"))[:, 0, 0], np.array([-np.inf, np.nan, 0.1], "f2"))
+same(step("pad --pad 1 --value 0.3", levels(3, 1, 1))[:, 0, 0], [0.3] * 3)
+same(step("pad --pad 1 --value 300.5 --unscaled", levels(3, 1, 1))[:, 0, 0], [300.5] * 3)
+refuses("pad --pad 1 --value 1,2", x, "2 values", x.shape)
+EOF
+}
+
+@test "an image keeps its pixels and its depth" {
+  check <<'EOF'
+image = photo("in.png", 5, 4, "RGBA")
+run("pad --pad 2 --mode reflect in.png -o out.png")
+same(np.array(Image.open("out.png")), np.pad(image, [(2, 2), (2, 2), (0, 0)], "reflect"))
+deep = rng.integers(0, 65536, (4, 5), "u2")
+Image.fromarray(deep).save("deep.png")
+run("pad --pad 1 --value 1 deep.png -o out.png")
+same(np.array(Image.open("out.png"), "u2"), np.pad(deep, 1, constant_values=65535))
+EOF
+}
+
+@test "a result over the limits is refused" {
+  check <<'EOF'
+refuses("pad --pad 1000000000", noise(2, 2), "output")
+refuses("pad --pad 1 --max-pixels 15", noise(2, 2), "--max-pixels")
+assert step("pad --pad 1 --max-pixels 16", noise(5, 3, 2, 2)).shape == (5, 3, 4, 4)
+EOF
+}
+
+@test "wrong options of pad are usage errors" {
+  fails 2 'needs --pad, --to or --multiple' halfpix pad in.npy -o out.npy
+  fails 2 'not both' halfpix pad --pad 1 --to 9x9 in.npy -o out.npy
+  for amounts in 1,2,3 1,2,3,4,5 1,2,3,4,5,6,7 1.5 '1,' '' 1000000001; do
+    fails 2 "--pad '$amounts'" halfpix pad --pad "$amounts" in.npy -o out.npy
+  done
+  fails 2 "--multiple '0'" halfpix pad --multiple 0 in.npy -o out.npy
+  fails 2 "--to '9x'" halfpix pad --to 9x in.npy -o out.npy
+  fails 2 '--anchor has no effect' halfpix pad --pad 1 --anchor center in.npy -o out.npy
+  fails 2 '--value has no effect' halfpix pad --pad 1 --mode reflect --value 1 in.npy -o out.npy
+}
