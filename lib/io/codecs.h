@@ -18,6 +18,9 @@ bool hp_array_open_writer(hp_writer *writer, hp_error *error); /* .npy and raw *
 bool hp_reader_set_image(hp_reader *reader, int64_t width, int64_t height, int channels,
                          hp_type type, hp_error *error);
 
+/* The factor for hp_reader_reduce. */
+int hp_jpeg_choose_reduction(const hp_reader *reader, int64_t most);
+
 /* The orientation in EXIF data, with or without its "Exif" prefix; 1 if there is none. */
 bool hp_exif_orientation(const uint8_t *data, int64_t bytes, int *orientation, hp_error *error);
 

@@ -1,18 +1,10 @@
 /* Reads JPEG with libjpeg's defaults, the accurate DCT and fancy upsampling: Pillow's pixels. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "io/codecs.h"
-#include "io/jpeg_guard.h"
+#include "io/jpeg_markers.h"
 
-enum {
-    BUFFER_BYTES = 64 << 10,
-    MAX_SCANS = 500, /* each is a pass over the whole image; encoders write about ten */
-    ROWS_AT_ONCE = 16,
-    EXIF_MARKER = JPEG_APP0 + 1,
-    ICC_MARKER = JPEG_APP0 + 2,
-    SCAN_MARKER = 0xda,
-};
+enum { BUFFER_BYTES = 64 << 10, ROWS_AT_ONCE = 16 };
 
 typedef struct {
     struct jpeg_decompress_struct codec; /* first, so that the codec leads here */
@@ -20,28 +12,12 @@ typedef struct {
     hp_jpeg_guard guard;
     hp_reader *reader;
     uint8_t *profile;
-    bool in_header, started;
+    hp_jpeg_notes notes;
+    bool started;
     int64_t offset;      /* of the next buffer */
     int64_t left_margin; /* bytes of each row that are not decoded */
     uint8_t buffer[BUFFER_BYTES];
 } jpeg_source;
-
-static bool starts_with(jpeg_saved_marker_ptr marker, int code, const char *text)
-{
-    size_t bytes = strlen(text) + 1;
-    return marker->marker == code && marker->data_length >= bytes &&
-           memcmp(marker->data, text, bytes) == 0;
-}
-
-static bool check_profile_size(const jpeg_source *source, hp_error *error)
-{
-    enum { PREFIX_BYTES = 14 };
-    int64_t bytes = 0;
-    for (jpeg_saved_marker_ptr marker = source->codec.marker_list; marker; marker = marker->next)
-        if (starts_with(marker, ICC_MARKER, "ICC_PROFILE"))
-            bytes += (int64_t)marker->data_length - PREFIX_BYTES;
-    return bytes <= HP_MAX_PROFILE_BYTES || hp_profile_too_large(error);
-}
 
 static boolean fill_buffer(j_decompress_ptr codec)
 {
@@ -51,7 +27,7 @@ static boolean fill_buffer(j_decompress_ptr codec)
         hp_input_read(&source->reader->input, source->offset, source->buffer, BUFFER_BYTES, error);
     if (got == 0)
         (void)hp_input_truncated(error);
-    if (got <= 0 || (source->in_header && !check_profile_size(source, error)))
+    if (got <= 0)
         longjmp(source->guard.escape, 1);
     source->offset += got;
     source->manager.next_input_byte = source->buffer;
@@ -73,50 +49,27 @@ static void do_nothing(j_decompress_ptr codec)
     (void)codec;
 }
 
-/* A file of several scans is decoded whole, into memory, before its first row. So its markers are
- * skimmed first, from `at` inside the first scan, to refuse a bad one before that cost. */
-static bool skim_scans(jpeg_source *source, int64_t at, hp_error *error)
+/* Of the next byte that libjpeg takes. */
+static int64_t position(const jpeg_source *source)
 {
-    int64_t start = at, scans = 1;
-    for (;;) {
-        uint8_t bytes[BUFFER_BYTES];
-        int64_t got = hp_input_read(&source->reader->input, at, bytes, sizeof bytes, error), i = 0;
-        if (got < 2)
-            return got >= 0 && hp_input_truncated(error);
-        int64_t end = got == sizeof bytes ? got - 3 : got - 1;
-        for (const uint8_t *mark; i < end && (mark = memchr(bytes + i, 0xff, end - i));) {
-            i = mark - bytes;
-            if (mark[1] == JPEG_EOI) {
-                /* Huffman coding spends at least a bit on each block. */
-                const jpeg_component_info *first = &source->codec.comp_info[0];
-                int64_t blocks = (int64_t)first->width_in_blocks * first->height_in_blocks;
-                return source->codec.arith_code || 8 * (at + i - start) >= blocks ||
-                       hp_input_truncated(error);
-            }
-            if (mark[1] == SCAN_MARKER && ++scans > MAX_SCANS)
-                return hp_fail(error, "the JPEG has over the limit of %d scans; encode it again",
-                               MAX_SCANS);
-            bool has_length = mark[1] >= 0xc0 && mark[1] != 0xff && i + 3 < got &&
-                              (mark[1] < JPEG_RST0 || mark[1] > JPEG_EOI);
-            i += has_length ? 2 + (mark[2] << 8 | mark[3]) : 1;
-        }
-        at += hp_max(i, end);
-    }
+    return source->offset - (int64_t)source->manager.bytes_in_buffer;
 }
 
-static bool read_metadata(jpeg_source *source, hp_error *error)
+/* libjpeg's own way to save segments keeps them all, in a time that goes with their number squared.
+ */
+static boolean read_segment(j_decompress_ptr codec)
 {
-    hp_reader *reader = source->reader;
-    unsigned bytes;
-    if (!check_profile_size(source, error))
-        return false;
-    if (jpeg_read_icc_profile(&source->codec, &source->profile, &bytes))
-        reader->colour = (hp_colour){.profile = source->profile, .profile_bytes = bytes};
-    for (jpeg_saved_marker_ptr marker = source->codec.marker_list; marker; marker = marker->next)
-        if (starts_with(marker, EXIF_MARKER, "Exif"))
-            return hp_exif_orientation(marker->data, marker->data_length, &reader->orientation,
-                                       error);
-    return true;
+    jpeg_source *source = (jpeg_source *)codec;
+    hp_error *error = source->guard.error;
+    uint8_t length[2];
+    int64_t at = position(source);
+    if (!hp_input_read_all(&source->reader->input, at, length, sizeof length, error))
+        longjmp(source->guard.escape, 1);
+    int bytes = (int)hp_max((length[0] << 8 | length[1]) - 2, 0);
+    if (!hp_jpeg_note_segment(&source->notes, source->reader, codec, at + 2, bytes, error))
+        longjmp(source->guard.escape, 1);
+    skip_bytes(codec, 2 + bytes);
+    return TRUE;
 }
 
 static bool read_header(jpeg_source *source, hp_error *error)
@@ -130,30 +83,49 @@ static bool read_header(jpeg_source *source, hp_error *error)
                                                .resync_to_restart = jpeg_resync_to_restart,
                                                .term_source = do_nothing};
     codec->src = &source->manager;
-    jpeg_save_markers(codec, EXIF_MARKER, 0xffff);
-    jpeg_save_markers(codec, ICC_MARKER, 0xffff);
-    source->in_header = true;
+    jpeg_set_marker_processor(codec, HP_JPEG_EXIF_MARKER, read_segment);
+    jpeg_set_marker_processor(codec, HP_JPEG_ICC_MARKER, read_segment);
     jpeg_read_header(codec, TRUE);
-    source->in_header = false;
+    jpeg_save_markers(codec, HP_JPEG_EXIF_MARKER, 0); /* later ones are skipped */
+    jpeg_save_markers(codec, HP_JPEG_ICC_MARKER, 0);
 
     int channels = codec->num_components;
     if (codec->data_precision != 8)
         ERREXIT1(codec, JERR_BAD_PRECISION, codec->data_precision);
     if (codec->out_color_space == JCS_UNKNOWN)
-        return hp_fail(error, "the JPEG has %d channels of no known colour space", channels);
+        return hp_fail(error,
+                       "the JPEG has %d channels of no known colour space; convert it to a PNG",
+                       channels);
     reader->cmyk = channels == 4;
     if (!hp_reader_set_image(reader, codec->image_width, codec->image_height, channels, HP_U8,
                              error) ||
-        !read_metadata(source, error))
+        !hp_jpeg_check_scans(&reader->input, codec, position(source), error))
         return false;
+    unsigned bytes;
+    if (jpeg_read_icc_profile(codec, &source->profile, &bytes))
+        reader->colour = (hp_colour){.profile = source->profile, .profile_bytes = bytes};
     reader->least_rows = ROWS_AT_ONCE;
     for (int i = 0; jpeg_has_multiple_scans(codec) && i < channels; i++)
         reader->held_bytes += (int64_t)sizeof(JBLOCK) * codec->comp_info[i].width_in_blocks *
                               codec->comp_info[i].height_in_blocks;
-    if (jpeg_has_multiple_scans(codec))
-        return skim_scans(source, source->offset - (int64_t)source->manager.bytes_in_buffer, error);
     hp_input_stream(&reader->input);
     return true;
+}
+
+int hp_jpeg_choose_reduction(const hp_reader *reader, int64_t most)
+{
+    const struct jpeg_decompress_struct *codec = reader->state;
+    /* libjpeg spares subsampled chroma only what it can spare both axes alike, so in 4:2:2 and its
+     * like that ends up coarser than the rest. Down to a quarter of the size it does not show. */
+    int64_t factor = most;
+    for (int i = 0; i < codec->num_components; i++) {
+        int across = codec->max_h_samp_factor / codec->comp_info[i].h_samp_factor;
+        int down = codec->max_v_samp_factor / codec->comp_info[i].v_samp_factor;
+        int64_t coarser = hp_max(across, down) / (across % 2 || down % 2 ? 1 : 2);
+        factor = hp_min(factor, hp_max(most, 4) / coarser);
+    }
+    /* It has other eighths too, but no vector code for them. */
+    return factor >= 8 ? 8 : factor >= 4 ? 4 : factor >= 2 ? 2 : 1;
 }
 
 /* Upsampled chroma looks at its neighbours, and libjpeg treats a cut as an edge. A margin of whole
@@ -172,8 +144,9 @@ static void start(jpeg_source *source)
     codec->scale_denom = source->reader->reduction;
     jpeg_start_decompress(codec);
     source->started = true;
-    /* libjpeg smooths the blocks of an unfinished progressive file, differently at a cut. */
-    if (codec->progressive_mode)
+    /* libjpeg smooths the blocks of an unfinished progressive file, differently at a cut. When
+     * it scales, it cuts some samplings in the wrong place. */
+    if (codec->progressive_mode || codec->scale_denom > 1)
         wanted[HP_AXIS_W] = (hp_range){0, codec->output_width};
     hp_range columns =
         with_margin(wanted[HP_AXIS_W], codec->max_h_samp_factor, codec->output_width);

@@ -59,8 +59,7 @@ int hp_reader_reduce(hp_reader *reader, int64_t most)
 {
     if (reader->format != HP_FORMAT_JPEG)
         return 1;
-    /* libjpeg has other eighths too, but no vector code for them. */
-    reader->reduction = most >= 8 ? 8 : most >= 4 ? 4 : most >= 2 ? 2 : 1;
+    reader->reduction = hp_jpeg_choose_reduction(reader, most);
     for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++) {
         int64_t *side = hp_shape_axis(&reader->tensor.shape, axis);
         *side = hp_div_up(*side, reader->reduction);

@@ -1,0 +1,102 @@
+#!/usr/bin/env bats
+# Where the JPEG reader does less than a full decode: under a crop, and with --fast-decode.
+load common
+load imagefiles
+
+# crops_match CODING: windows at the corners, on and off the blocks' edges, for every sampling.
+crops_match() {
+  with_files "$1" <<'PY'
+import sys
+photo, random = picture(203, 230, grain=2), np.random.default_rng(len(sys.argv[1]))
+for sampling in SAMPLINGS:
+    data = cjpeg(photo, "-sample", sampling, *sys.argv[1].split())
+    whole = samples(data)
+    for x, y in [(0, 0), (202, 229), (96, 128), *random.integers(0, 200, (3, 2))]:
+        w, h = np.minimum(random.integers(1, 65, 2), [203 - x, 230 - y])
+        got = samples(data, f"crop --size {w}x{h} --at {x},{y}")
+        same(got, whole[y : y + h, x : x + w], (sampling, x, y, w, h))
+PY
+}
+
+@test "a crop of a baseline file has the pixels of a full decode" {
+  crops_match -baseline
+}
+
+@test "so has a crop of a progressive file" {
+  crops_match -progressive
+}
+
+@test "so has a crop of an arithmetic file with restarts" {
+  crops_match '-arithmetic -restart 3B'
+}
+
+@test "so has a crop of a tall file, of an unfinished progressive one, and of CMYK" {
+  with_files <<'PY'
+photo = picture(900, 1000, grain=3)
+Path("scans").write_text("0 1 2: 0 0 0 0; 0: 1 2 0 1;")
+unfinished = cjpeg(photo, "-scans", "scans")
+for data in [cjpeg(photo), unfinished, saved(picture(900, 1000, 4), "JPEG", "CMYK")]:
+    whole = samples(data)
+    for y, h in [(0, 3), (333, 400), (950, 20), (990, 10)]:
+        same(samples(data, f"crop --size 99x{h} --at 401,{y}"), whole[y : y + h, 401:500], y)
+PY
+}
+
+@test "a cut in the part that a crop skips is still reported" {
+  with_files <<'PY'
+for coding in ("-baseline", "-progressive", "-arithmetic"):
+    data = cjpeg(picture(600, 1000), coding)
+    for length in (len(data) // 2, len(data) - 30):
+        for y in (0, 990):
+            refused(data[:length], "truncated", f"crop --size 9x9 --at 0,{y}")
+            if coding != "-arithmetic":  # which may end anywhere
+                refused(data[:length] + b"\xff\xd9", "truncated", f"crop --size 9x9 --at 0,{y}")
+PY
+}
+
+@test "--fast-decode stays within 45 dB at every factor, orientation and partial block" {
+  with_files <<'PY'
+# A shift by one pixel of the full picture would fail.
+plain = cjpeg(picture(409, 297, grain=12), "-quality", "95", "-sample", "1x1")
+for orientation in range(1, 9):
+    data = with_segments(plain, segment(0xE1, b"Exif\0\0" + exif(orientation)))
+    for size in ["--short 70", "--scale 0.11 --mode lanczos", "--size 17x15 --mode bilinear"]:
+        exact, fast = result(data, f"resize {size}"), result(data, f"resize {size} --fast-decode")
+        assert fast.shape == exact.shape
+        assert 0 < np.mean((fast - exact) ** 2) < 10**-4.5, (orientation, size)
+PY
+}
+
+@test "--fast-decode serves every sampling, and a crop after the resize" {
+  with_files <<'PY'
+photo = picture(803, 601, grain=90)
+for number, sampling in enumerate(SAMPLINGS):
+    data = cjpeg(photo, "-quality", "95", "-sample", sampling)
+    mode = ["--mode area", "--exact pillow", "--mode bicubic"][number % 3]
+    for scale in ("1/4", "1/16"):
+        resize = f"resize --scale {scale} {mode}"
+        exact, fast = result(data, resize), result(data, resize + " --fast-decode")
+        assert np.mean((fast - exact) ** 2) < 10**-4.5, (sampling, scale)
+        assert scale == "1/4" or (fast != exact).any(), sampling
+        cropped = result(data, resize + " --fast-decode then crop --size 9x7 --at 30,20")
+        same(cropped, fast[:, 20:27, 30:39], (sampling, scale))
+PY
+}
+
+@test "--fast-decode changes nothing short of four times the target, or in other formats" {
+  with_files <<'PY'
+photo = picture(200, 160)
+for data, size in [(cjpeg(photo), "51x9"), (cjpeg(photo), "9x41"), (png(photo), "9x9")]:
+    same(result(data, f"resize --size {size} --fast-decode"), result(data, f"resize --size {size}"))
+refused(cjpeg(photo)[:-50], "truncated", "resize --size 9x9 --fast-decode")
+PY
+}
+
+@test "--fast-decode is a usage error where it could have no effect" {
+  local steps
+  for steps in 'pad --pad 1 then resize --size 9x' 'resize --size 9x --mode nearest' \
+    'resize --size 9x --no-antialias' 'resize --size 9x --linear' 'preset yolo'; do
+    # shellcheck disable=SC2086
+    fails 2 'fast-decode has no effect' halfpix $steps --fast-decode in.jpg -o out.png
+  done
+}
