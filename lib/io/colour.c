@@ -60,9 +60,11 @@ static bool open_transform(hp_reader *reader, hp_error *error)
                                                (cmsUInt32Number)reader->colour.profile_bytes);
     cmsHPROFILE target = create_target(to == 1);
     /* Without its one-pixel cache a transform can be shared by threads. The optimised 16-bit
-     * tables would throw away most of the precision of those samples. */
+     * tables would throw away most of the precision of those samples, and the usual few points
+     * miss the dark end of a gray curve. */
     cmsUInt32Number flags = cmsFLAGS_NOCACHE | (reader->alpha ? cmsFLAGS_COPY_ALPHA : 0) |
-                            (reader->tensor.type == HP_U16 ? cmsFLAGS_NOOPTIMIZE : 0);
+                            (reader->tensor.type == HP_U16 ? cmsFLAGS_NOOPTIMIZE : 0) |
+                            (from == 1 ? cmsFLAGS_GRIDPOINTS(255) : 0);
     if (source && target)
         reader->transform = cmsCreateTransform(source, pixel_format(reader, from), target,
                                                pixel_format(reader, to), INTENT_PERCEPTUAL, flags);

@@ -3,12 +3,9 @@
 #include <string.h>
 
 #include "io/codecs.h"
+#include "io/png_chunks.h"
 
-enum {
-    BUFFER_BYTES = 64 << 10,
-    MAX_EXIF_BYTES = 64 << 10, /* all that libexif looks at */
-    DEFLATE_MAX_RATIO = 1032,
-};
+enum { BUFFER_BYTES = 64 << 10 };
 
 typedef struct {
     hp_reader *reader;
@@ -68,54 +65,6 @@ static void on_read(png_structp png, png_bytep to, size_t bytes)
     }
 }
 
-static bool note_chunk(hp_reader *reader, const char *name, int64_t at, int64_t bytes,
-                       hp_error *error)
-{
-    hp_colour *colour = &reader->colour;
-    uint8_t data[MAX_EXIF_BYTES];
-    if (strcmp(name, "eXIf") == 0) {
-        bytes = hp_min(bytes, MAX_EXIF_BYTES);
-        return hp_input_read_all(&reader->input, at, data, bytes, error) &&
-               hp_exif_orientation(data, bytes, &reader->orientation, error);
-    }
-    if (strcmp(name, "acTL") == 0)
-        hp_warn(reader->warnings, "it is animated (APNG); only its default image is read");
-    bool colour_chunk = !strcmp(name, "gAMA") || !strcmp(name, "cHRM") || !strcmp(name, "sRGB") ||
-                        !strcmp(name, "cICP");
-    if (!colour_chunk || colour->chunk_count == HP_COUNT(colour->chunks) ||
-        bytes > (int64_t)sizeof colour->chunks[0].data)
-        return true;
-    hp_colour_chunk *chunk = &colour->chunks[colour->chunk_count++];
-    memcpy(chunk->name, name, sizeof chunk->name);
-    chunk->bytes = (uint8_t)bytes;
-    return hp_input_read_all(&reader->input, at, chunk->data, bytes, error);
-}
-
-/* Skims the chunks, because the orientation may follow the pixels and is needed before them. That
- * also finds a cut file, or one too small for its header, before anything is allocated. */
-static bool skim_chunks(hp_reader *reader, int64_t sample_bytes, hp_error *error)
-{
-    int64_t compressed = 0;
-    for (int64_t at = 8;;) {
-        uint8_t head[9] = {0};
-        if (!hp_input_read_all(&reader->input, at, head, 8, error))
-            return false;
-        int64_t bytes = png_get_uint_32(head);
-        const char *name = (const char *)head + 4;
-        if (strcmp(name, "IEND") == 0)
-            break;
-        if (strcmp(name, "IDAT") == 0)
-            compressed += bytes;
-        else if (!note_chunk(reader, name, at + 8, bytes, error))
-            return false;
-        at += bytes + 12;
-    }
-    if (compressed * DEFLATE_MAX_RATIO < sample_bytes)
-        return hp_fail(error,
-                       "the PNG is truncated or corrupt: it has too little data for its size");
-    return true;
-}
-
 static void keep_palette(png_source *source)
 {
     hp_palette *palette = &source->reader->palette;
@@ -143,25 +92,27 @@ static void keep_profile(png_source *source)
 
 static bool read_header(png_source *source, hp_error *error)
 {
-    static const png_byte unused[] = "tEXt\0zTXt\0iTXt\0sPLT\0eXIf";
+    static const png_byte profile_chunk[] = "iCCP";
     hp_reader *reader = source->reader;
     png_structp png = source->png;
     png_infop info = source->info;
     png_set_read_fn(png, source, on_read);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* ours have better messages */
     png_set_chunk_malloc_max(png, HP_MAX_PROFILE_BYTES);
-    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, unused, sizeof unused / 5);
+    /* All that the pixels do not need is skipped. A bad gAMA would make libpng drop the profile. */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, profile_chunk, 1);
     png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
     png_set_compression_buffer_size(png, BUFFER_BYTES);
     png_read_info(png, info);
+    keep_profile(source);
 
     int64_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
     hp_type type = png_get_bit_depth(png, info) == 16 ? HP_U16 : HP_U8;
     if (!hp_reader_set_image(reader, width, height, 1, type, error) ||
-        !skim_chunks(reader, height * (int64_t)png_get_rowbytes(png, info), error))
+        !hp_png_skim_chunks(reader, height * (int64_t)png_get_rowbytes(png, info), error))
         return false;
 
-    keep_profile(source);
     if (reader->options.indexed && png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE)
         keep_palette(source);
     else

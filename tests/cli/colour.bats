@@ -1,0 +1,132 @@
+#!/usr/bin/env bats
+# Profiles and PNG's colour chunks, --to-srgb and --linear.
+load common
+load imagefiles
+
+@test "a profile is carried between PNG and JPEG untouched, and so are the samples" {
+  with_files <<'PY'
+for channels, padding in [(3, 0), (1, 0), (3, 200000)]:
+    profile = display_profile(channels == 1, padding)
+    for source in ("PNG", "JPEG"):
+        data = saved(picture(20, 10, channels), source, icc_profile=profile)
+        same(samples(data), pixels(data))
+        for target in ("png", "jpeg"):
+            output = opened(run(data, f"resize --size 9x then pad --pad 1 -f {target}"))
+            assert output.info["icc_profile"] == profile, (channels, source, target)
+PY
+}
+
+@test "a profile is dropped once it no longer describes the samples" {
+  with_files <<'PY'
+colour = saved(picture(20, 10, 4), "PNG", icc_profile=display_profile())
+gray = saved(picture(20, 10, 1), "PNG", icc_profile=display_profile(gray=True))
+cmyk = saved(picture(20, 10, 4), "JPEG", "CMYK", icc_profile=press_profile())
+misfit = saved(picture(20, 10, 1), "JPEG", icc_profile=display_profile())
+for data, command, kept in [
+    (colour, "pad --pad 1 --channels rgb", True),
+    (colour, "warp-grid --rotate 5 then convert-fp16", True),
+    (colour, "pad --pad 1 --channels gray", False),
+    (colour, "pad --pad 1 --channels bgr", False),
+    (colour, "pad --pad 1 --to-srgb", False),
+    (colour, "normalize --mean 0.5", False),
+    (gray, "pad --pad 1 --channels gray", True),
+    (gray, "pad --pad 1 --channels rgb", False),
+    (cmyk, "pad --pad 1", False),
+    (misfit, "pad --pad 1", False),
+]:
+    assert (b"iCCP" in chunks(run(data, command + " -f png"))) == kept, command
+PY
+}
+
+@test "gAMA, cHRM, sRGB and cICP are carried while they describe the samples" {
+  with_files <<'PY'
+notes = {
+    b"gAMA": struct.pack(">I", 45455),
+    b"cHRM": struct.pack(">8I", 31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000),
+    b"sRGB": b"\1",
+    b"cICP": b"\1\15\0\1",
+}
+before = b"".join(chunk(*note) for note in notes.items())
+data = png(noise(6, 6, 3), before=before)
+assert before in run(data, "resize --scale 2")
+assert not notes.keys() & chunks(run(data, "normalize --std 2 -f png"))
+mask = png(noise(6, 6, 1, levels=2), PALETTE, before=before + chunk(b"PLTE", bytes(6)))
+assert before + chunk(b"PLTE", bytes(6)) in run(mask, "resize --scale 2 --indexed")
+PY
+}
+
+@test "colour chunks that are damaged, repeated or out of place are not passed on" {
+  with_files <<'PY'
+stored, gamma, profile = noise(6, 6, 3), chunk(b"gAMA", b"\0\1\0\0"), display_profile()
+def carried(warning="", **others):
+    output = run(png(stored, **others), "pad --pad 0", warning=warning)
+    return output.count(b"gAMA"), output.count(b"sRGB"), opened(output).info.get("icc_profile")
+assert carried(before=gamma * 5) == (1, 0, None)
+assert carried(after=gamma) == (0, 0, None)
+assert carried(before=chunk(b"gAMA", b"\1")) == (0, 0, None)
+assert carried("damaged chunk", before=gamma[:-1] + b"?") == (0, 0, None)
+assert carried(before=chunk(b"sRGB", b"\0") + iccp(profile)) == (0, 0, profile)
+assert carried(before=chunk(b"gAMA", bytes(4)) + iccp(profile))[2] == profile
+PY
+}
+
+@test "--to-srgb agrees with Pillow's ImageCms, for RGB, alpha and CMYK" {
+  with_files <<'PY'
+from PIL import ImageCms
+for kind, mode, profile in [
+    ("JPEG", "RGB", display_profile()),
+    ("PNG", "RGBA", display_profile()),
+    ("JPEG", "CMYK", press_profile()),
+]:
+    data = saved(picture(500, 400, len(mode)), kind, mode, icc_profile=profile)
+    target = ImageCms.createProfile("sRGB")
+    wanted = ImageCms.profileToProfile(
+        opened(data), io.BytesIO(profile), target, outputMode=mode.replace("CMYK", "RGB")
+    )
+    got = samples(data, "convert-fp32 --to-srgb -j 3")
+    same(got, pixels(wanted), mode)
+    assert abs(got - samples(data)).max() > 20, mode
+PY
+}
+
+@test "--to-srgb takes gray through its curve, and keeps the precision of 16 bits" {
+  with_files <<'PY'
+for kind, depth, within in [(GRAY, 8, 1), (GRAY_ALPHA, 16, 8), (RGB, 16, 16)]:
+    top = 2**depth - 1
+    levels = np.linspace(0, top, 256).astype(int).reshape(16, 16, 1)
+    stored = levels.repeat(PNG_CHANNELS[kind], 2)
+    data = png(stored, kind, depth, before=iccp(display_profile(gray=kind != RGB)))
+    wanted = to_srgb((stored / top) ** (461 / 256)) * top
+    if kind == GRAY_ALPHA:
+        wanted[..., 1] = stored[..., 1]
+    same(samples(data, "convert-fp32 --to-srgb"), wanted, kind, within)
+PY
+}
+
+@test "--to-srgb leaves a file without a profile alone, and tells of one that it cannot use" {
+  with_files <<'PY'
+stored, profile, command = picture(20, 10), display_profile(), "convert-fp32 --to-srgb"
+same(samples(png(stored), command), stored)
+for kind in ("PNG", "JPEG"):
+    for unfit in (display_profile(gray=True), b"no profile"):
+        data = saved(stored, kind, icc_profile=unfit)
+        same(samples(data, command, warning="ICC profile"), pixels(data))
+    refused(saved(stored, kind, icc_profile=profile.replace(b"rXYZ", b"none")), "ICC", command)
+half = with_segments(cjpeg(stored), segment(0xE2, b"ICC_PROFILE\0\1\2" + profile))
+same(samples(half, command, warning="damaged"), pixels(cjpeg(stored)))
+PY
+}
+
+@test "--linear blends light, and leaves alpha as it is" {
+  with_files <<'PY'
+stored = noise(8, 12, 4)
+def halved(planes):
+    return planes.reshape(4, 2, 6, 2, -1).mean(axis=(1, 3))
+level, alpha = stored[..., :3] / 255, stored[..., 3:] / 255
+light = np.where(level <= 0.04045, level / 12.92, ((level + 0.055) / 1.055) ** 2.4)
+command = "resize --scale 1/2 --mode area --linear --layout hwc"
+same(result(png(stored[..., :3]), command), to_srgb(halved(light)), within=2e-6)
+wanted = np.dstack([to_srgb(halved(light * alpha) / halved(alpha)), halved(alpha)])
+same(result(png(stored, RGBA), command), wanted, within=2e-6)
+PY
+}
