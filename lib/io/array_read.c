@@ -7,13 +7,13 @@
 #include "io/npy_decode.h"
 #include "io/pieces.h"
 
-enum { DECODE_SAMPLES = 8192 };
+enum { DECODE_SAMPLES = 8192, PIPE_TRUST_BYTES = 8 << 20 };
 
 typedef struct {
     hp_reader *reader;
     hp_npy_header header;
-    int64_t start;  /* of the samples in the file */
-    uint8_t *whole; /* an array in Fortran order, whose rows are spread all over it */
+    int64_t start, end; /* of the samples in the file */
+    uint8_t *whole;     /* an array in Fortran order, whose rows are spread all over it */
 } array_source;
 
 static void gather_fortran(const array_source *source, int64_t first, uint8_t *to, int64_t count)
@@ -62,10 +62,24 @@ static bool read_piece(void *context, int64_t first, void *samples, int64_t coun
     return true;
 }
 
+static void warn_of_more_data(hp_reader *reader)
+{
+    hp_warn(reader->warnings, "more data follows its array, and is ignored");
+}
+
 static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
 {
-    hp_piece_mover mover = {read_piece, reader->state, true, hp_dims_count(&reader->dims)};
-    return hp_pieces_move(&mover, view, rows, error);
+    array_source *source = reader->state;
+    hp_piece_mover mover = {read_piece, source, true, hp_dims_count(&reader->dims)};
+    if (!hp_pieces_move(&mover, view, rows, error))
+        return false;
+    if (!reader->ordered || rows.end < hp_tensor_rows(&reader->tensor))
+        return true;
+    uint8_t extra;
+    int64_t got = hp_input_read(&reader->input, source->end, &extra, 1, error);
+    if (got > 0)
+        warn_of_more_data(reader);
+    return got >= 0;
 }
 
 static bool set_shape(hp_reader *reader, hp_error *error)
@@ -96,6 +110,13 @@ static bool set_shape(hp_reader *reader, hp_error *error)
     return options->unlimited || hp_shape_check(shape, options->max_pixels, "input", error);
 }
 
+/* A pipe gives one plane after the other, so it has to be read by whole items. */
+static int64_t least_rows(const hp_reader *reader)
+{
+    bool by_items = reader->ordered && hp_tensor_planes(&reader->tensor) > 1;
+    return by_items ? reader->tensor.shape.h : hp_pieces_least_rows(&reader->tensor);
+}
+
 bool hp_reader_unflatten(hp_reader *reader, hp_error *error)
 {
     if (!reader->flat)
@@ -103,7 +124,32 @@ bool hp_reader_unflatten(hp_reader *reader, hp_error *error)
     reader->options.flat = false;
     if (!set_shape(reader, error))
         return false;
-    reader->least_rows = hp_pieces_least_rows(&reader->tensor);
+    reader->least_rows = least_rows(reader);
+    return true;
+}
+
+/* A pipe has no size to hold the header against. Once much has come, the rest is taken on trust and
+ * read in order. */
+static bool check_size(array_source *source, hp_error *error)
+{
+    hp_reader *reader = source->reader;
+    bool may_stream = !reader->input.regular && !source->header.fortran_order;
+    int64_t enough = hp_min(source->end + 1, may_stream ? PIPE_TRUST_BYTES : INT64_MAX);
+    int64_t size = hp_input_size(&reader->input, enough, error);
+    if (size < 0)
+        return false;
+    if (size > source->end) {
+        warn_of_more_data(reader);
+    } else if (size == enough) {
+        hp_input_stream(&reader->input);
+        reader->ordered = true;
+    } else if (size < source->end) {
+        return hp_fail(error,
+                       "the file is truncated: shape %s takes %" PRId64
+                       " bytes, but it has %" PRId64 "; copy or save it again",
+                       hp_dims_text(&reader->dims).text, source->end - source->start,
+                       size - source->start);
+    }
     return true;
 }
 
@@ -121,24 +167,15 @@ static bool open_samples(hp_reader *reader, const hp_npy_header *header, int64_t
         return false;
 
     int64_t bytes = hp_mul(hp_dims_count(&header->dims), type.bytes);
-    int64_t size = hp_input_size(&reader->input, start + bytes + 1, error);
-    if (size < 0)
-        return false;
-    if (size < start + bytes)
-        return hp_fail(error,
-                       "the file is truncated: shape %s takes %" PRId64
-                       " bytes, but it has %" PRId64 "; copy or save it again",
-                       hp_dims_text(&header->dims).text, bytes, size - start);
-    if (size > start + bytes)
-        hp_warn(reader->warnings, "more data follows its array, and is ignored");
-
     array_source *source = hp_arena_alloc(reader->arena, 1, sizeof *source, error);
     if (!source)
         return false;
-    *source = (array_source){reader, *header, start, NULL};
+    *source = (array_source){reader, *header, start, start + bytes, NULL};
     reader->state = source;
     reader->read = read_rows;
-    reader->least_rows = hp_pieces_least_rows(&reader->tensor);
+    if (!check_size(source, error))
+        return false;
+    reader->least_rows = least_rows(reader);
     if (!header->fortran_order || header->dims.rank < 2)
         return true;
     source->whole = hp_arena_alloc(reader->arena, bytes, 1, error);

@@ -1,0 +1,99 @@
+#!/usr/bin/env bats
+# Reading .npy and .flo.
+load common
+load imagefiles
+
+@test "every type, byte order, memory order and version reads right, from a file or a pipe" {
+  with_files <<'PY'
+for number, code in enumerate("f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8 b1".split()):
+    values = np.random.default_rng(number).uniform(0 if code[0] in "ub" else -100, 100, (2, 3, 5, 7))
+    values *= {"b1": values > 50, "u2": 600, "u4": 4e7, "u8": 1e17, "i8": 9e16}.get(code, 1)
+    for count, (order, memory) in enumerate(["<C", ">C", "<F", ">F"]):
+        array = values.astype(order + code, order=memory)
+        wanted = array.astype("f4") / np.float32({"u1": 255, "u2": 65535}.get(code, 1))
+        got = result(npy(array, (1 + count % 3, 0)), "pad --pad 0", piped=(number + count) % 2)
+        assert got.dtype == ("f2" if code == "f2" else "f4"), code
+        same(got, wanted, (order, code, memory))
+PY
+}
+
+@test "Fortran order holds at every rank, in both layouts, and over many bands" {
+  with_files <<'PY'
+for shape in [(), (0,), (5,), (3, 0, 2), (2, 3, 2, 4, 5), (2, 1, 3, 1, 2, 3, 2), (3, 300, 411)]:
+    array = np.asarray(noise(*shape)).astype("f8", order="F")
+    same(result(npy(array)), array)
+array = noise(300, 411, 3).astype("f4", order="F")
+same(result(npy(array), "pad --pad 0 --input-layout hwc --layout chw"), array.transpose(2, 0, 1))
+PY
+}
+
+@test "old and hand-made headers are read" {
+  with_files <<'PY'
+for header in [
+    "{'descr': '<f4', 'fortran_order': False, 'shape': (2L, 3L), }         \n",
+    '{"shape":(2,3,),"fortran_order":False,"descr":"f4"}',
+    "{u'fortran_order': False,\n u'shape': ( 2 , 3 ), u'descr': u'=f4'}".ljust(65535),
+]:
+    same(result(npy_of(header, np.arange(6, dtype="f4").tobytes())), np.arange(6).reshape(2, 3))
+PY
+}
+
+@test "a long pipe is read as it comes, and its end is still checked" {
+  with_files <<'PY'
+array = noise(3, 2, 700, 600).astype("f4")
+data = npy(array)
+same(result(data, piped=True), array)
+same(result(data, "crop --size 9x9 --at 5,6", piped=True), array[..., 6:15, 5:14])
+rows = array.reshape(1200, 700, 3)
+same(result(npy(rows), "pad --pad 0 --input-layout hwc", piped=True), rows)
+same(result(data + b"x", piped=True, warning="more data"), array)
+refused(data[:-1], "truncated", piped=True)
+PY
+}
+
+@test "arrays that are no numbers, or no image, are refused with the reason" {
+  with_files <<'PY'
+for array, cause in [
+    (np.array([{}], object), "pickled"),
+    (np.zeros((2, 2), "c8"), "complex"),
+    (np.zeros((2, 2), "f4,i2"), "structured"),
+    (np.zeros((2, 2), "U3"), "'<U3' is not read"),
+    (np.zeros((2, 2), "M8[s]"), "is not read"),
+    (np.zeros(5), "(5,) is no image"),
+    (np.zeros((1,) * 6), "is no image"),
+    (np.zeros((3, 0)), "empty"),
+    (np.zeros((9, 9, 3)), "--input-layout"),
+    (np.zeros((2, 9, 9, 1)), "--input-layout"),
+]:
+    refused(npy(array), cause)
+PY
+}
+
+@test "broken files are refused" {
+  with_files <<'PY'
+data = npy(np.zeros((3, 5), "f4"))
+for length in (3, 7, 11, 60, 128, len(data) - 1):
+    refused(data[:length], "truncated", piped=length % 2)
+refused(data[:6] + b"\4" + data[7:], "version 4")
+start = "{'descr': '<f4', 'fortran_order': False"
+for end in ["}", "", ", 'shape': (-1, 2)}", ", 'shape': (1.5,)}", ", 'shape': (1,), 'x': 1}"]:
+    refused(npy_of(start + end, bytes(64)), "header is corrupt")
+refused(npy_of(start + f", 'shape': {(1,) * 65}}}", bytes(4)), "header is corrupt")
+same(result(data + data, warning="more data"), np.zeros((3, 5)))
+PY
+}
+
+@test "a .flo is flow for warp-grid, with huge values unknown" {
+  with_files <<'PY'
+image, flow = noise(4, 6).astype("f4"), np.zeros((4, 5, 2))
+flow[..., 0], flow[2, 3, 1] = 1, 1.7e9
+wanted = image[:, 1:].copy()
+wanted[2, 3] = -1
+Path("f.flo").write_bytes(flo(flow))
+same(result(npy(image), "warp-grid --flow f.flo --value -1", warning="1 invalid"), wanted)
+refused(flo(flow), "--flow")
+for broken, cause in [(flo(flow)[:-1], "truncated"), (b"PIEH" + b"\xff" * 16, "corrupt")]:
+    Path("f.flo").write_bytes(broken)
+    refused(npy(image), cause, "warp-grid --flow f.flo")
+PY
+}
