@@ -103,12 +103,13 @@ static hp_stage *add_feed(hp_flow *flow, plan_state *state, hp_error *error)
 bool hp_stages_add_plans(hp_flow *flow, const hp_plan *plans, int count, const hp_kernels *kernels,
                          const hp_view *whole, hp_error *error)
 {
-    for (const hp_plan *plan = plans; plan < plans + count; plan++) {
+    for (int i = 0; i < count; i++) {
+        const hp_plan *plan = &plans[i];
         plan_state *state = hp_arena_zeroed(flow->arena, 1, sizeof *state, error);
         if (!state || !hp_cpu_prepare(&state->cpu, plan, kernels, flow->arena, error))
             return false;
         bool from_whole = !flow->last || flow->last->out.data;
-        bool to_whole = whole && plan == plans + count - 1;
+        bool to_whole = whole && i == count - 1;
         hp_stage *stage = !from_whole && hp_cpu_is_strong_shrink(plan)
                               ? add_feed(flow, state, error)
                               : add_bands(flow, state, from_whole && to_whole, error);
