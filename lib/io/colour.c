@@ -1,7 +1,7 @@
 /* Colour conversions on load: CMYK to RGB, and through an ICC profile to sRGB. */
-#include <lcms2.h>
 #include <string.h>
 
+#include "io/cms_guard.h"
 #include "io/codecs.h"
 
 /* JPEG stores inks inverted, as Adobe does, so a sample is already 255 - ink. */
@@ -35,15 +35,13 @@ static bool profile_fits(const hp_reader *reader)
 }
 
 /* sRGB, or gray with its curve. */
-static cmsHPROFILE create_target(bool gray)
+static cmsHPROFILE create_target(cmsContext context, bool gray)
 {
     if (!gray)
-        return cmsCreate_sRGBProfile();
+        return cmsCreate_sRGBProfileTHR(context);
     const double srgb[] = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
-    cmsToneCurve *curve = cmsBuildParametricToneCurve(NULL, 4, srgb);
-    cmsHPROFILE profile = curve ? cmsCreateGrayProfile(cmsD50_xyY(), curve) : NULL;
-    cmsFreeToneCurve(curve);
-    return profile;
+    return cmsCreateGrayProfileTHR(context, cmsD50_xyY(),
+                                   cmsBuildParametricToneCurve(context, 4, srgb));
 }
 
 static cmsUInt32Number pixel_format(const hp_reader *reader, int channels)
@@ -53,12 +51,13 @@ static cmsUInt32Number pixel_format(const hp_reader *reader, int channels)
            BYTES_SH(hp_type_bytes(reader->tensor.type)) | FLAVOR_SH(channels == 4);
 }
 
-static bool open_transform(hp_reader *reader, hp_error *error)
+static void create_transform(cmsContext context, void *argument)
 {
+    hp_reader *reader = argument;
     int from = colour_channels(reader), to = from == 1 ? 1 : 3;
-    cmsHPROFILE source = cmsOpenProfileFromMem(reader->colour.profile,
-                                               (cmsUInt32Number)reader->colour.profile_bytes);
-    cmsHPROFILE target = create_target(to == 1);
+    cmsHPROFILE source = cmsOpenProfileFromMemTHR(context, reader->colour.profile,
+                                                  (cmsUInt32Number)reader->colour.profile_bytes);
+    cmsHPROFILE target = create_target(context, to == 1);
     /* Without its one-pixel cache a transform can be shared by threads. The optimised 16-bit
      * tables would throw away most of the precision of those samples, and the usual few points
      * miss the dark end of a gray curve. */
@@ -66,12 +65,16 @@ static bool open_transform(hp_reader *reader, hp_error *error)
                             (reader->tensor.type == HP_U16 ? cmsFLAGS_NOOPTIMIZE : 0) |
                             (from == 1 ? cmsFLAGS_GRIDPOINTS(255) : 0);
     if (source && target)
-        reader->transform = cmsCreateTransform(source, pixel_format(reader, from), target,
-                                               pixel_format(reader, to), INTENT_PERCEPTUAL, flags);
-    if (source)
-        cmsCloseProfile(source);
-    if (target)
-        cmsCloseProfile(target);
+        reader->transform =
+            cmsCreateTransformTHR(context, source, pixel_format(reader, from), target,
+                                  pixel_format(reader, to), INTENT_PERCEPTUAL, flags);
+}
+
+static bool open_transform(hp_reader *reader, hp_error *error)
+{
+    reader->cms = hp_cms_guard_open(reader->arena, error);
+    if (!reader->cms || !hp_cms_guard_run(reader->cms, create_transform, reader, error))
+        return false;
     reader->recolour = through_profile;
     reader->colour = (hp_colour){0};
     return reader->transform ||
@@ -100,7 +103,6 @@ bool hp_colour_open(hp_reader *reader, hp_error *error)
 
 void hp_colour_close(hp_reader *reader)
 {
-    if (reader->transform)
-        cmsDeleteTransform(reader->transform);
-    reader->transform = NULL;
+    hp_cms_guard_close(reader->cms);
+    reader->cms = NULL;
 }

@@ -5,13 +5,22 @@
 
 #include "io/codecs.h"
 
-/* libexif skips what it has no memory for, which would leave a photo on its side. */
-static void note_failure(ExifLog *log, ExifLogCode code, const char *domain, const char *format,
-                         va_list arguments, void *failed)
+/* libexif skips what it has no memory for, not always with a word in its log, which would leave a
+ * photo on its side. Its allocator takes no context. */
+static _Thread_local bool starved;
+
+static void *allocate(ExifLong bytes)
 {
-    (void)log, (void)domain, (void)format, (void)arguments;
-    if (code == EXIF_LOG_CODE_NO_MEMORY)
-        *(bool *)failed = true;
+    void *memory = calloc(bytes, 1);
+    starved |= !memory;
+    return memory;
+}
+
+static void *reallocate(void *old, ExifLong bytes)
+{
+    void *memory = realloc(old, bytes);
+    starved |= !memory && bytes > 0;
+    return memory;
 }
 
 bool hp_exif_orientation(const uint8_t *data, int64_t bytes, int *orientation, hp_error *error)
@@ -19,15 +28,13 @@ bool hp_exif_orientation(const uint8_t *data, int64_t bytes, int *orientation, h
     static const uint8_t prefix[6] = {'E', 'x', 'i', 'f', 0, 0};
     int64_t skip = bytes >= 6 && memcmp(data, prefix, 4) == 0 ? 6 : 0;
     uint8_t *block = malloc(sizeof prefix + bytes - skip);
-    ExifData *exif = exif_data_new();
-    ExifLog *log = exif_log_new();
-    bool failed = !block || !exif || !log;
+    starved = !block;
+    ExifMem *allocator = exif_mem_new(allocate, reallocate, free);
+    ExifData *exif = exif_data_new_mem(allocator);
     *orientation = 1;
-    if (!failed) {
+    if (block && exif) {
         memcpy(block, prefix, sizeof prefix);
         memcpy(block + sizeof prefix, data + skip, bytes - skip);
-        exif_log_set_func(log, note_failure, &failed);
-        exif_data_log(exif, log);
         exif_data_unset_option(exif, EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);
         exif_data_load_data(exif, block, (unsigned)(sizeof prefix + bytes - skip));
 
@@ -42,7 +49,7 @@ bool hp_exif_orientation(const uint8_t *data, int64_t bytes, int *orientation, h
             *orientation = (int)value;
     }
     exif_data_unref(exif);
-    exif_log_unref(log);
+    exif_mem_unref(allocator);
     free(block);
-    return !failed || hp_fail(error, "out of memory reading its EXIF data");
+    return !starved || hp_fail(error, "out of memory reading its EXIF data");
 }

@@ -47,7 +47,8 @@ struct hp_reader {
     hp_input input;
     hp_arena *arena;
     hp_warnings *warnings;
-    void *state, *transform; /* the format's, and the colour conversion's */
+    void *state, *transform;  /* the format's, and the colour conversion's */
+    struct hp_cms_guard *cms; /* which owns `transform` */
     void (*release)(hp_reader *reader);
 };
 

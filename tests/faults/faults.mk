@@ -1,0 +1,7 @@
+# halfpix with faults on demand, for tests/cli/faults.bats.
+TIDY_SOURCES += tests/faults/faults.c
+test-helpers: $(BUILD)/halfpix-faulty
+
+$(BUILD)/halfpix-faulty: $(BUILD)/tests/faults/faults.o $(CMD_OBJECTS) $(LIB_OBJECTS) \
+		$(BUILD)/cuda/absent.o
+	$(LINK) -Wl,--wrap=write,--wrap=pwrite64,--wrap=read,--wrap=pread64,--wrap=rename
