@@ -61,8 +61,12 @@ static bool open_regular(hp_output *output, const struct stat *existing, hp_aren
     if (!hp_temporary_create(&output->temporary, path))
         return fail_to_write(output, error);
     output->fd = output->temporary.fd;
-    if (existing)
+    if (existing) {
+        /* Only root may give a file away, and some file systems have no modes. */
+        if (fchown(output->fd, existing->st_uid, existing->st_gid) != 0)
+            (void)!fchown(output->fd, (uid_t)-1, existing->st_gid);
         fchmod(output->fd, existing->st_mode & 0777);
+    }
     return true;
 }
 
@@ -77,10 +81,12 @@ bool hp_output_open(hp_output *output, const char *path, hp_arena *arena, hp_err
     /* /dev/stdout may lead to a regular file, which the shell holds open and may append to. */
     bool to_standard =
         exists && fstat(STDOUT_FILENO, &standard) == 0 && same_file(&status, &standard);
-    if (!to_standard && (!exists || S_ISREG(status.st_mode)))
+    /* /dev/fd/N may lead to one that has no name to rename to. */
+    if (!to_standard && (!exists || (S_ISREG(status.st_mode) && status.st_nlink > 0)))
         return open_regular(output, exists ? &status : NULL, arena, error);
 
-    output->fd = to_standard ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    output->fd =
+        to_standard ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_TRUNC | O_CLOEXEC | O_NOCTTY);
     if (output->fd < 0)
         return fail_to_write(output, error);
     if (!isatty(output->fd))
