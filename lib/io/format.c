@@ -1,5 +1,6 @@
 #include "io/format.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -79,7 +80,6 @@ static const struct {
     {MAGIC(0, "PK\3\4"), HP_FORMAT_NONE,
      "a ZIP archive, such as .npz or .pt; unzip a .npz, or save each array with numpy.save"},
     {MAGIC(0, "\x1f\x8b"), HP_FORMAT_NONE, "compressed by gzip; pipe it through zcat"},
-    {MAGIC(0, "<"), HP_FORMAT_NONE, "HTML, SVG or other markup; check that it downloaded right"},
     {MAGIC(0, "version https://"), HP_FORMAT_NONE, "a Git LFS pointer; run git lfs pull"},
     {MAGIC(0, "\0\5\x16\7"), HP_FORMAT_NONE, "macOS metadata (AppleDouble), not the image itself"},
 };
@@ -98,5 +98,11 @@ bool hp_format_of_content(const uint8_t *head, int64_t bytes, hp_format *format,
         *format = signatures[i].format;
         return !instead || hp_fail(error, "the file is %s", instead);
     }
+    int64_t first = 0;
+    while (first < bytes - 1 && isspace(head[first]))
+        first++;
+    if (head[first] == '<')
+        return hp_fail(error,
+                       "the file is HTML, SVG or other markup; check that it downloaded right");
     return hp_fail(error, "the file is no PNG, JPEG or .npy; convert it to one of those");
 }
