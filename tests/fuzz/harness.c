@@ -1,0 +1,42 @@
+#include "tests/fuzz/harness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+const char *fuzz_file(const uint8_t *data, size_t bytes)
+{
+    static int fd = -1;
+    static char path[32];
+    if (fd < 0) {
+        fd = memfd_create("input", 0);
+        snprintf(path, sizeof path, "/dev/fd/%d", fd);
+    }
+    if (ftruncate(fd, 0) != 0 || pwrite(fd, data, bytes, 0) != (ssize_t)bytes)
+        abort();
+    return path;
+}
+
+hp_recipe fuzz_recipe(const hp_step *steps, int step_count)
+{
+    const hp_kernels *tables[HP_MAX_KERNEL_TABLES];
+    int count = hp_kernels_usable(tables);
+    return (hp_recipe){.max_pixels = 1 << 16,
+                       .orient = true,
+                       .steps = steps,
+                       .step_count = step_count,
+                       .format = HP_FORMAT_NONE,
+                       .write.quality = 90,
+                       .engine = {.kernels = tables[count - 1], .threads = 1}};
+}
+
+void fuzz_job(const hp_recipe *recipe, const char *input, hp_format format)
+{
+    hp_job job = {0};
+    bool done = hp_job_open(&job, recipe, input) && hp_job_plan(&job, format) &&
+                hp_job_write(&job, NULL, "/dev/null");
+    if (!done && !job.error.text[0])
+        abort();
+    hp_job_close(&job);
+}

@@ -1,0 +1,73 @@
+"""Writes the starting inputs of each fuzz target into a folder of its name under argv[1]."""
+
+import sys
+from pathlib import Path
+
+import imagefiles as make
+import numpy as np
+
+COMMANDS = [
+    "resize --size 8x --mode lanczos --linear then crop --size 4x4 --at 1,0 in.png -o out.png",
+    "resize --scale 1/2,1.5 --recompute-scale --no-antialias --no-enlarge --dtype fp16 -j 2",
+    "resize --short 5 --exact pillow then resize --fit 9x9 --exact opencv --quality 80 -f jpeg",
+    "resize --cover 20x9 --align-corners then convert-fp16 --clip --max-pixels 1000",
+    "pad --pad 1,-2,3,4 --mode reflect then pad --to 20x20 --anchor top-left --value 114/255",
+    "pad --multiple 8 --mode circular --channels rgba --depth 16 --layout hwc",
+    "warp-grid --affine 1,0,0.5,0,-1,1e-3 --size 5x6 --padding reflection --mode bicubic",
+    "warp-grid --homography 1,0,2,0,1,3,0,0.01,1 --value nan,inf,0 then warp-grid --rotate -30",
+    "normalize --matrix 1,0,0;0,1,1 --mean 0.5,0.25 --std 2 --clamp -1,1",
+    "combine --op minimum --with -1.5e3 --unscaled -- then",
+]
+
+
+def arrays():
+    for descr in ["<f2", ">f4", "<f8", "|u1", ">u2", "<i4", ">i8", "?"]:
+        for shape, version in [
+            ((), 1),
+            ((7,), 2),
+            ((3, 5), 3),
+            ((2, 3, 4), 1),
+            ((1, 2, 2, 3, 2), 1),
+        ]:
+            array = np.asarray(make.noise(*shape)).astype(descr, order="F" if version < 3 else "C")
+            yield make.npy(array, (version, 0))
+    yield make.npy_of("{u'shape': (2L, 2L), 'fortran_order': False, 'descr': '<u2'}", bytes(8))
+
+
+def flows():
+    for size in [(1, 1), (3, 5), (4, 19)]:
+        flow = make.noise(*size, 2) / np.float32(50) - 2
+        yield from [make.flo(flow), make.npy(flow), make.npy(flow[None].astype("f2"))]
+
+
+def images():
+    profile, photo = make.display_profile(), make.picture(40, 35)
+    notes = make.iccp(profile) + make.chunk(b"gAMA", bytes([0, 0, 177, 143]))
+    palette = make.chunk(b"PLTE", make.noise(48).tobytes()) + make.chunk(b"tRNS", b"\0\x80")
+    for kind, depths in make.PNG_DEPTHS.items():
+        for depth in depths:
+            samples = make.noise(6, 9, make.PNG_CHANNELS[kind], levels=min(1 << depth, 16))
+            before = notes + (palette if kind == make.PALETTE else b"")
+            after = make.chunk(b"eXIf", make.exif(depth % 9))
+            yield from (make.png(samples, kind, depth, laced, before, after) for laced in (0, 1))
+    for sampling in make.SAMPLINGS:
+        for coding in [[], ["-progressive"], ["-arithmetic"], ["-restart", "1"]]:
+            yield make.cjpeg(photo, "-quality", "30", "-sample", sampling, *coding)
+    yield make.saved(photo, "JPEG", icc_profile=profile, exif=b"Exif\0\0" + make.exif(6))
+    yield make.saved(make.picture(9, 9, 4), "JPEG", "CMYK", icc_profile=make.press_profile())
+    for path in sorted((Path(__file__).parents[2] / "testdata").rglob("*")):
+        if path.suffix in (".png", ".jpg") and path.stat().st_size < 8192:
+            yield path.read_bytes()
+
+
+def main():
+    commands = (command.encode() for command in COMMANDS)
+    targets = {"npy": arrays(), "flo": flows(), "options": commands, "resize": images()}
+    for name, seeds in targets.items():
+        folder = Path(sys.argv[1], name)
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, seed in enumerate(seeds):
+            (folder / f"seed-{number}").write_bytes(seed)
+
+
+main()
