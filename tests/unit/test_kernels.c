@@ -1,10 +1,10 @@
 /* Holds every kernel table that this processor runs against the scalar one, plan by plan.
  *
- *     test_kernels [CASES [FIRST_SEED [TABLE]]]
+ *     test_kernels [CASES [FIRST_SEED [TABLE [BASELINE]]]]
  *
  * It prints TAP itself and links only lib/core, lib/ops and lib/cpu, so that it cross-compiles with
  * no other library. The digests of the results are the same on every machine. With TABLE, only that
- * one is checked, and it is a failure if the processor cannot run it. */
+ * one is checked, against BASELINE if given, and it is a failure if the processor lacks either. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,13 +16,14 @@ enum { DEFAULT_CASES = 400, MOST_REPORTS = 5 };
 
 static const hp_kernels *tables[HP_MAX_KERNEL_TABLES];
 static int table_count;
+static const hp_kernels *baseline = &hp_kernels_scalar;
 
 typedef struct {
     uint64_t digest;
     int faults[HP_MAX_KERNEL_TABLES];
 } outcome;
 
-/* The scalar table takes part too, since the bands and the layout of the output differ. */
+/* The baseline itself takes part too, since the bands and the layout of the output differ. */
 static void check_case(test_family family, uint64_t seed, outcome *result)
 {
     test_case test;
@@ -31,7 +32,7 @@ static void check_case(test_family family, uint64_t seed, outcome *result)
     for (int i = 0; i < test.chain.count; i++) {
         const hp_plan *plan = &test.chain.plans[i];
         int64_t wanted_tally = 0;
-        hp_view want = run_plan(&test.pool, plan, &hp_kernels_scalar, &in, false, &wanted_tally);
+        hp_view want = run_plan(&test.pool, plan, baseline, &in, false, &wanted_tally);
         for (int t = 0; t < table_count; t++) {
             int64_t tally = 0;
             hp_view got = run_plan(&test.pool, plan, tables[t], &in, true, &tally);
@@ -49,16 +50,13 @@ static void check_case(test_family family, uint64_t seed, outcome *result)
     pool_free(&test.pool);
 }
 
-static bool keep_only(const char *name)
+static const hp_kernels *find_table(const char *name)
 {
-    for (int t = 0; t < table_count; t++) {
-        if (strcmp(tables[t]->name, name) == 0) {
-            tables[0] = tables[t];
-            table_count = 1;
-            return true;
-        }
-    }
-    return false;
+    int t = 0;
+    while (t < table_count && strcmp(tables[t]->name, name) != 0)
+        t++;
+    require(t < table_count, &(hp_error){.text = "this processor does not run that table"});
+    return tables[t];
 }
 
 int main(int argc, char **argv)
@@ -67,9 +65,14 @@ int main(int argc, char **argv)
     uint64_t first = argc > 2 ? strtoull(argv[2], NULL, 10) : 0;
     setvbuf(stdout, NULL, _IOLBF, 0);
     table_count = hp_kernels_usable(tables);
-    require(cases > 0 && argc <= 4,
-            &(hp_error){.text = "usage: test_kernels [CASES [FIRST_SEED [TABLE]]]"});
-    require(argc < 4 || keep_only(argv[3]), &(hp_error){.text = "this processor lacks that table"});
+    require(cases > 0 && argc <= 5,
+            &(hp_error){.text = "usage: test_kernels [CASES [FIRST_SEED [TABLE [BASELINE]]]]"});
+    if (argc > 4)
+        baseline = find_table(argv[4]);
+    if (argc > 3) {
+        tables[0] = find_table(argv[3]);
+        table_count = 1;
+    }
 
     printf("1..%d\n", FAMILIES * table_count);
     int number = 0, faults = 0;

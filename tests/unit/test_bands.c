@@ -1,0 +1,143 @@
+/* The band pipeline gives the bits and warnings of whole tensors, at any band height and thread
+ * count. */
+#include <string.h>
+
+#include "checks.h"
+#include "cpu/cpu.h"
+#include "pipeline/engine.h"
+#include "pipeline/stages.h"
+
+static void copy_rows(const hp_view *from, const hp_view *to, hp_range rows)
+{
+    for (int64_t plane = 0; plane < hp_tensor_planes(&from->tensor); plane++)
+        for (int64_t row = rows.first; row < rows.end; row++)
+            memcpy(hp_view_row(to, plane, row), hp_view_row(from, plane, row),
+                   hp_tensor_row_bytes(&from->tensor));
+}
+
+static bool read_rows(void *whole, const hp_work *work, hp_error *error)
+{
+    (void)error;
+    copy_rows(whole, &work->out, work->makes);
+    return true;
+}
+
+static bool write_rows(void *whole, const hp_work *work, hp_error *error)
+{
+    (void)error;
+    copy_rows(&work->in, whole, work->needs);
+    return true;
+}
+
+/* Stands in for a codec, so that the plans' rows pass through rings. */
+static hp_stage *add_codec(hp_flow *flow, test_random *random, hp_view *whole)
+{
+    hp_error error;
+    hp_shape shape = whole->tensor.shape;
+    int64_t height = random_int(random, 1, random_one_in(random, 3) ? 3 * shape.h : 8);
+    hp_stage *stage = hp_flow_add_bands(flow, shape, height, &error);
+    require(stage != NULL, &error);
+    stage->run = stage->before ? write_rows : read_rows;
+    stage->state = whole;
+    stage->ordered = random_one_in(random, 2);
+    if (!stage->before)
+        stage->out.tensor = whole->tensor;
+    return stage;
+}
+
+static hp_view run_in_bands(test_case *test, bool streamed, hp_warnings *warnings)
+{
+    static const int64_t band_bytes[] = {1, 1, 300, 2000, 20000, 0};
+    static const int thread_counts[] = {1, 1, 2, 3, 7};
+    test_random *random = &test->pool.random;
+    hp_engine engine = {.kernels = fastest_kernels(),
+                        .threads = RANDOM_PICK(random, thread_counts)};
+    engine.band_bytes = RANDOM_PICK(random, band_bytes);
+    hp_flow flow = {
+        .arena = &test->pool.arena, .threads = engine.threads, .band_bytes = engine.band_bytes};
+    hp_view out = view_make(&test->pool, test->chain.tensor);
+    hp_error error;
+
+    bool reads = test->steps[0].family != FAMILY_FILL, to_whole = random_one_in(random, 2);
+    if (reads && streamed)
+        add_codec(&flow, random, &test->input);
+    else if (reads)
+        require(hp_stages_add_tensor(&flow, &test->input, &error), &error);
+    to_whole &= test->chain.count > 0;
+    require(hp_engine_add_plans(&engine, &flow, test->chain.plans, test->chain.count,
+                                to_whole ? &out : NULL, &error),
+            &error);
+    if (!to_whole)
+        add_codec(&flow, random, &out);
+    require(hp_flow_run(&flow, warnings, &error), &error);
+    return out;
+}
+
+static void check_bands(test_case *test, uint64_t seed)
+{
+    hp_view want = run_case(test, fastest_kernels());
+    for (int attempt = 0; attempt < 3; attempt++) {
+        hp_warnings warnings = {0};
+        hp_view got = run_in_bands(test, attempt > 0, &warnings);
+        check_same(&got, &want, "in bands", seed);
+        assert_true(view_gaps_intact(&got));
+        assert_int_equal(warnings.count, test->warnings.count);
+        for (int i = 0; i < warnings.count; i++)
+            assert_string_equal(warnings.text[i], test->warnings.text[i]);
+    }
+    pool_free(&test->pool);
+}
+
+TEST(single_steps)
+{
+    for (uint64_t seed = 0; seed < case_count(400); seed++) {
+        test_case test;
+        case_draw(&test, seed % FAMILY_CHAIN, seed, SAMPLES_WILD);
+        check_bands(&test, seed);
+    }
+}
+
+TEST(chains)
+{
+    for (uint64_t seed = 0; seed < case_count(400); seed++) {
+        test_case test;
+        case_draw(&test, FAMILY_CHAIN, seed, SAMPLES_WILD);
+        check_bands(&test, seed);
+    }
+}
+
+static bool has_strong_shrink(const hp_chain *chain)
+{
+    bool found = false;
+    for (int i = 0; i < chain->count; i++)
+        found |= hp_cpu_is_strong_shrink(&chain->plans[i]);
+    return found;
+}
+
+TEST(strong_shrinks_that_are_fed_their_rows)
+{
+    for (uint64_t seed = 0, found = 0; found < case_count(100); seed++) {
+        assert_true(seed < case_count(1000));
+        test_case test;
+        case_draw(&test, FAMILY_SHRINK, seed, SAMPLES_WILD);
+        case_replan(&test);
+        if (seed % 2)
+            case_add(&test, step_draw(&test, seed % 3 ? FAMILY_CROP : FAMILY_PAD));
+        if (has_strong_shrink(&test.chain)) {
+            found++;
+            check_bands(&test, seed);
+        } else {
+            pool_free(&test.pool);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(single_steps),
+        cmocka_unit_test(chains),
+        cmocka_unit_test(strong_shrinks_that_are_fed_their_rows),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
