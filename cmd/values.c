@@ -228,5 +228,6 @@ void cli_exact_reals(const cli_arg *arg, cli_real_kind kind, double *numbers, in
     if (values.count != count)
         cli_bad_value(arg, "expected %d number%s, not %d", count, count == 1 ? "" : "s",
                       values.count);
-    memcpy(numbers, values.at, count * sizeof *numbers);
+    for (int i = 0; i < count; i++)
+        numbers[i] = values.at[i];
 }
