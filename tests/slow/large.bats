@@ -1,0 +1,75 @@
+#!/usr/bin/env bats
+# Too slow, large or dependent on the machine for scripts/test. Run `bats tests/slow` on a plain
+# build, with GNU time, 8 GB of memory and 5 GB free under TMPDIR.
+load ../cli/common
+load ../cli/imagefiles
+PYTHONPATH+=:$BATS_TEST_DIRNAME
+
+@test "each refusal takes under 0.1 s and 20 MB" {
+  with_files >&3 <<'PY'
+from measure import measure
+from oversized import refusals
+for name, data, _ in refusals():
+    Path("input").write_bytes(data)
+    _, seconds, megabytes = measure("resize --size 100x input -o out.png", status=1)
+    print(f"# {name}: {seconds:.2f} s, {megabytes:.1f} MB")
+    assert seconds < 0.1 and megabytes < 20
+PY
+}
+
+@test "ten times the pixels of a JPEG take at most 12 times the time and 4 times the memory" {
+  with_files >&3 <<'PY'
+from measure import measure
+tile, figures = picture(512, 512, grain=6), []
+for width, height in [(5477, 3652), (17320, 11548)]:
+    photo = np.tile(tile, (height // 512 + 1, width // 512 + 1, 1))[:height, :width]
+    Path("in.jpg").write_bytes(saved(photo, "JPEG", quality=85))
+    figures.append(measure("resize --size 1024x in.jpg -o out.png -j 2"))
+    print(f"# {width}x{height}:", "%.2f s of processor, %.2f s, %.1f MB" % figures[-1])
+    Image.MAX_IMAGE_PIXELS = None
+    wanted = Image.open("in.jpg").resize((1024, 683), Image.BICUBIC)
+    # Pillow rounds and clamps between its passes.
+    assert abs(pixels(Image.open("out.png")) - pixels(wanted).astype(int)).mean() < 0.3
+processor, _, memory = np.divide(figures[1], figures[0])
+assert processor <= 12 and memory <= 4
+PY
+}
+
+@test "a .npy of over 2^31 elements pads, resizes and warps" {
+  with_files <<'PY'
+# Both the last plane's start and the place in a plane count towards an index past 2^31.
+channels, side = 3, 27000
+array = np.lib.format.open_memmap("in.npy", "w+", "u1", (channels, side, side))
+assert array.size > 2**31
+line = noise(side + channels * side)
+for c in range(channels):
+    for y in range(side):
+        array[c, y] = line[c * side + y :][:side]
+array.flush()
+
+def output(command):
+    subprocess.run(f"halfpix {command} --depth 8 in.npy -o out.npy".split(), check=True)
+    got = np.load("out.npy", mmap_mode="r")
+    Path("out.npy").unlink()
+    return got
+
+def equal(got, wanted):
+    assert got.shape == wanted.shape
+    assert all(np.array_equal(a, b) for c in range(channels) for a, b in zip(got[c], wanted[c]))
+
+got = output("pad --pad 2,0,0,3 --mode reflect")
+equal(got[:, :side, 2:], array)
+equal(got[:, :side, :2], array[:, :, 2:0:-1])
+equal(got[:, side:, 2:], array[:, -2:-5:-1])
+del got
+
+got = output("resize --scale 1/3 --mode area")
+for y in range(0, side, 300):
+    means = array[:, y : y + 300].reshape(channels, 100, 3, -1).sum(2, dtype="u2")
+    means = (means[..., 0::3] + means[..., 1::3] + means[..., 2::3]) / 9
+    assert np.array_equal(got[:, y // 3 : y // 3 + 100], np.rint(means)), y
+del got
+
+equal(output("warp-grid --rotate 180"), array[:, ::-1, ::-1])
+PY
+}
