@@ -362,8 +362,9 @@ static ref_tensor blend(test_case *test, const test_step *step, ref_tensor in)
         return in;
     FOR_EACH_PLACE (at, out.shape) {
         test_place alpha = {at.n, colours, at.z, at.y, at.x};
+        ref_sample cover = weighted ? *ref_at(&out, alpha) : (ref_sample){0};
         if (at.c < colours)
-            unblend(ref_at(&out, at), weighted ? ref_at(&out, alpha) : NULL, linear);
+            unblend(ref_at(&out, at), weighted ? &cover : NULL, linear);
     }
     return out;
 }

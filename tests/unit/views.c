@@ -17,10 +17,8 @@ struct pool_mapping {
     int64_t bytes;
 };
 
-void require(bool ok, const hp_error *error)
+void bail_out(const hp_error *error)
 {
-    if (ok)
-        return;
     printf("Bail out! %s\n", error->text);
     exit(EXIT_FAILURE);
 }

@@ -6,7 +6,12 @@
 #include "random.h"
 
 /* Ends the program with the error's text unless `ok`: for what is not itself under test. */
-void require(bool ok, const hp_error *error);
+__attribute__((noreturn)) void bail_out(const hp_error *error);
+static inline void require(bool ok, const hp_error *error)
+{
+    if (!ok)
+        bail_out(error);
+}
 
 /* Owns memory, and draws layouts and samples. Starts zeroed but for the seed. */
 typedef struct {
