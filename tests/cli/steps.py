@@ -1,4 +1,4 @@
-"""Runs halfpix on NumPy arrays, and asserts on what comes of it. Commands are split as by a shell."""
+"""Runs halfpix on NumPy arrays, and asserts on the results. Commands are split as by a shell."""
 
 import io
 import re
