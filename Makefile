@@ -5,7 +5,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-PACKAGES := libpng libjpeg libisal zlib libexif lcms2 libxxhash
+PACKAGES := libpng libjpeg libisal zlib libexif lcms2 libxxhash jansson
 
 # Promise 3 rests on -ffp-contract=off: an FMA happens where the source writes one, and nowhere
 # else. The other two only free the vectoriser from errno and traps; they change no result.

@@ -35,6 +35,11 @@ int64_t hp_dims_count(const hp_dims *dims)
     return count;
 }
 
+bool hp_dims_equal(const hp_dims *a, const hp_dims *b)
+{
+    return a->rank == b->rank && memcmp(a->size, b->size, a->rank * sizeof *a->size) == 0;
+}
+
 bool hp_shape_check(const hp_shape *shape, int64_t max_pixels, const char *what, hp_error *error)
 {
     char size[80];

@@ -112,6 +112,8 @@ int64_t *hp_shape_axis(hp_shape *shape, hp_axis axis);
 int64_t hp_shape_count(const hp_shape *shape);
 int64_t hp_dims_count(const hp_dims *dims);
 
+bool hp_dims_equal(const hp_dims *a, const hp_dims *b);
+
 /* Fails if a side is over HP_MAX_SIDE or an item has over `max_pixels`. `what` is "input" or
  * "output". */
 bool hp_shape_check(const hp_shape *shape, int64_t max_pixels, const char *what, hp_error *error);

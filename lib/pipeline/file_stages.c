@@ -32,6 +32,7 @@ bool hp_stages_add_reader(hp_flow *flow, hp_reader *reader, hp_error *error)
     stage->state = reader;
     stage->ordered = reader->ordered;
     stage->out.tensor = reader->tensor;
+    flow->held_bytes += reader->held_bytes;
     if (!reader->recolour)
         return true;
     stage = add_rows(flow, &reader->tensor, 1, error);
@@ -93,6 +94,23 @@ bool hp_stages_add_writer(hp_flow *flow, hp_writer *writer, hp_error *error)
         return false;
     stage->run = run_write;
     stage->state = writer;
+    stage->ordered = true;
+    return true;
+}
+
+static bool run_sink(void *state, const hp_work *work, hp_error *error)
+{
+    const hp_sink *sink = state;
+    return sink->take(sink->state, &work->in, work->needs, error);
+}
+
+bool hp_stages_add_sink(hp_flow *flow, hp_sink *sink, int64_t least_rows, hp_error *error)
+{
+    hp_stage *stage = add_rows(flow, &flow->last->out.tensor, least_rows, error);
+    if (!stage)
+        return false;
+    stage->run = run_sink;
+    stage->state = sink;
     stage->ordered = true;
     return true;
 }

@@ -79,7 +79,7 @@ typedef struct {
     int64_t scratch_bytes;
     pthread_mutex_t lock; /* guards the rest, and the stages' progress */
     pthread_cond_t changed;
-    int64_t tasks_left;
+    int64_t tasks, tasks_left;
     bool failed;
     hp_error *error;
 } scheduler;
@@ -130,12 +130,15 @@ static bool run_task(hp_stage *stage, int64_t index, void *scratch, hp_error *er
     work.out = hp_view_at(&stage->out, task.makes.first);
     if (stage->before)
         work.in = hp_view_at(&stage->before->out, task.needs.first);
-    return stage->run(stage->state, &work, error);
+    return stage->run(stage->state, &work, error) &&
+           (!stage->tap.take || task.makes.end == task.makes.first ||
+            stage->tap.take(stage->tap.state, &work.out, task.makes, error));
 }
 
 static void work_through(void *context, int worker)
 {
     scheduler *shared = context;
+    const hp_watcher *watcher = shared->flow->watcher;
     hp_stage *stage = NULL;
     hp_error error;
     pthread_mutex_lock(&shared->lock);
@@ -160,9 +163,21 @@ static void work_through(void *context, int worker)
         while (stage->finished < stage->started && stage->done[stage->finished])
             stage->finished++;
         shared->tasks_left--;
+        if (watcher)
+            watcher->advance(watcher->context, 1 - (double)shared->tasks_left / shared->tasks);
     }
     pthread_cond_broadcast(&shared->changed);
     pthread_mutex_unlock(&shared->lock);
+}
+
+static int64_t bytes_needed(const hp_flow *flow)
+{
+    int64_t bytes = flow->held_bytes;
+    for (const hp_stage *stage = flow->first; stage && stage->after; stage = stage->after) {
+        int64_t rows = stage->out.data ? 0 : ring_capacity(stage, 1);
+        bytes = hp_min(bytes + hp_mul(rows, hp_flow_row_bytes(&stage->out.tensor)), HP_TOO_LARGE);
+    }
+    return bytes;
 }
 
 bool hp_flow_run(hp_flow *flow, hp_warnings *warnings, hp_error *error)
@@ -171,14 +186,17 @@ bool hp_flow_run(hp_flow *flow, hp_warnings *warnings, hp_error *error)
                         .lock = PTHREAD_MUTEX_INITIALIZER,
                         .changed = PTHREAD_COND_INITIALIZER,
                         .error = error};
-    int threads = 1;
+    int64_t most_tasks = 1;
     for (hp_stage *stage = flow->first; stage; stage = stage->after) {
         find_rows_to_keep(stage);
-        threads = (int)hp_clamp(stage->task_count, threads, flow->threads);
-        shared.tasks_left += stage->task_count;
+        most_tasks = hp_max(most_tasks, stage->task_count);
+        shared.tasks_left = shared.tasks += stage->task_count;
         shared.scratch_bytes =
             hp_max(shared.scratch_bytes, hp_round_up(stage->scratch_bytes, HP_ALIGNMENT));
     }
+    if (flow->watcher)
+        flow->threads = flow->watcher->admit(flow->watcher->context, bytes_needed(flow));
+    int threads = (int)hp_min(most_tasks, flow->threads);
     for (hp_stage *stage = flow->first; stage && stage->after; stage = stage->after) {
         hp_tensor tensor = stage->out.tensor;
         if (!stage->out.data &&

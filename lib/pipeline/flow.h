@@ -21,6 +21,12 @@ typedef struct {
     void *scratch;
 } hp_work;
 
+/* Something that is given rows. Rows that span items cover them whole. */
+typedef struct {
+    bool (*take)(void *state, const hp_view *view, hp_range rows, hp_error *error);
+    void *state;
+} hp_sink;
+
 typedef struct hp_stage hp_stage;
 struct hp_stage {
     bool (*run)(void *state, const hp_work *work, hp_error *error);
@@ -31,6 +37,7 @@ struct hp_stage {
     bool ordered;     /* one task at a time, in order */
     bool whole_items; /* the ring before it must not split an item */
     hp_view out; /* set its tensor if the stage makes rows; with `data` too, it is used whole */
+    hp_sink tap; /* optional: is shown the rows that each task has made, on its thread */
 
     /* The scheduler's own. */
     hp_stage *before, *after;
@@ -39,10 +46,22 @@ struct hp_stage {
     bool *done;
 };
 
+/* Whoever runs several flows at once, or shows their progress. */
+typedef struct {
+    /* Before the first task: may wait until `bytes` of memory can be spared, and returns the
+     * number of threads to use. */
+    int (*admit)(void *context, int64_t bytes);
+    /* After each task, on one thread at a time. `done` ends at 1. */
+    void (*advance)(void *context, double done);
+    void *context;
+} hp_watcher;
+
 typedef struct {
     hp_arena *arena;
     int threads;
-    int64_t band_bytes; /* how much a task should touch; 0 for what suits a cache */
+    int64_t band_bytes;        /* how much a task should touch; 0 for what suits a cache */
+    int64_t held_bytes;        /* what the stages will hold apart from their rings */
+    const hp_watcher *watcher; /* optional */
     hp_stage *first, *last;
 } hp_flow;
 

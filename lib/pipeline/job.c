@@ -39,6 +39,7 @@ bool hp_job_open(hp_job *job, const hp_recipe *recipe, const char *input)
     job->recipe = recipe;
     job->arena = (hp_arena){0};
     job->warnings.count = 0;
+    job->watcher = NULL;
     bool to_array = recipe->format == HP_FORMAT_NPY || recipe->format == HP_FORMAT_RAW;
     hp_read_options options = {
         .layout = recipe->input_layout,
@@ -64,8 +65,10 @@ bool hp_job_start_flow(hp_job *job, const hp_view *from, const hp_view *to, hp_f
     const hp_engine *engine = &job->recipe->engine;
     const hp_chain *chain = &job->chain;
     hp_error *error = &job->error;
-    *flow = (hp_flow){
-        .arena = chain->arena, .threads = engine->threads, .band_bytes = engine->band_bytes};
+    *flow = (hp_flow){.arena = chain->arena,
+                      .threads = engine->threads,
+                      .band_bytes = engine->band_bytes,
+                      .watcher = job->watcher};
     if (from && !hp_stages_add_tensor(flow, from, error))
         return false;
     if (!from && job->reader.read) {
@@ -92,6 +95,57 @@ static bool check_strict(hp_job *job)
 bool hp_job_run_flow(hp_job *job, hp_flow *flow)
 {
     return hp_flow_run(flow, &job->warnings, &job->error) && check_strict(job);
+}
+
+hp_dims hp_job_output_dims(const hp_job *job)
+{
+    return hp_format_is_image(job->format) ? hp_dims_from_shape(job->chain.tensor.shape, 3, false)
+                                           : job->dims;
+}
+
+static bool add_to_digest(void *digest, const hp_view *view, hp_range rows, hp_error *error)
+{
+    return hp_digest_add(digest, view, rows, error);
+}
+
+/* Runs a flow in which `result` is the stage that makes the output's rows. */
+static bool run_to_output(hp_job *job, hp_flow *flow, hp_stage *result)
+{
+    if (!job->recipe->digest)
+        return hp_job_run_flow(job, flow);
+    hp_dims dims = hp_job_output_dims(job);
+    hp_digest *digest = hp_digest_start(&job->chain.tensor, &dims, hp_format_is_image(job->format),
+                                        &job->arena, &job->error);
+    if (!digest)
+        return false;
+    result->tap = (hp_sink){add_to_digest, digest};
+    bool ok = hp_job_run_flow(job, flow);
+    job->digest = hp_digest_finish(digest);
+    return ok;
+}
+
+static bool discard(void *state, const hp_view *view, hp_range rows, hp_error *error)
+{
+    (void)state, (void)view, (void)rows, (void)error;
+    return true;
+}
+
+bool hp_job_drain(hp_job *job, hp_sink *sink, int64_t least_rows)
+{
+    hp_sink nobody = {discard, NULL};
+    hp_flow flow;
+    if (!check_strict(job) || !hp_job_start_flow(job, NULL, NULL, &flow))
+        return false;
+    hp_stage *result = flow.last;
+    return hp_stages_add_sink(&flow, sink ? sink : &nobody, least_rows, &job->error) &&
+           run_to_output(job, &flow, result);
+}
+
+bool hp_job_plan_as_stored(hp_job *job, hp_recipe *recipe)
+{
+    hp_type type = hp_reader_result(&job->reader)->type;
+    recipe->depth = hp_type_is_integer(type) ? 8 * hp_type_bytes(type) : 0;
+    return hp_job_plan(job, HP_FORMAT_NPY);
 }
 
 /* PNG requires an entry for every index, so those that steps may have brought in get black. */
@@ -127,9 +181,10 @@ bool hp_job_write(hp_job *job, const hp_view *from, const char *path)
         .arena = &job->arena,
     };
     hp_flow flow;
-    bool ok = hp_job_start_flow(job, from, NULL, &flow) && hp_writer_open(&writer, error) &&
-              hp_stages_add_writer(&flow, &writer, error) && hp_job_run_flow(job, &flow) &&
-              hp_output_commit(&output, error);
+    bool ok = hp_job_start_flow(job, from, NULL, &flow);
+    hp_stage *result = flow.last;
+    ok = ok && hp_writer_open(&writer, error) && hp_stages_add_writer(&flow, &writer, error) &&
+         run_to_output(job, &flow, result) && hp_output_commit(&output, error);
     hp_writer_close(&writer);
     hp_output_close(&output);
     return ok;

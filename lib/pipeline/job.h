@@ -2,6 +2,7 @@
 #ifndef HP_PIPELINE_JOB_H
 #define HP_PIPELINE_JOB_H
 
+#include "pipeline/digest.h"
 #include "pipeline/flow.h"
 #include "pipeline/recipe.h"
 
@@ -14,8 +15,10 @@ typedef struct {
     hp_error error;
     hp_reader reader; /* without a `read` function for a fill */
     hp_chain chain;
-    hp_format format; /* of the output */
-    hp_dims dims;     /* of the output, as an array */
+    hp_format format;          /* of the output */
+    hp_dims dims;              /* of the output, as an array */
+    hp_digest_string digest;   /* of the output, once it is made, if the recipe asks for that */
+    const hp_watcher *watcher; /* of its flows; may be set after opening */
 } hp_job;
 
 /* Reads the header of `input`, which is NULL for a fill. Close the job even if this fails. */
@@ -40,5 +43,16 @@ bool hp_job_run_flow(hp_job *job, hp_flow *flow);
 
 /* Runs the plans on `from`, as above, and writes the file at `path`; "-" is standard output. */
 bool hp_job_write(hp_job *job, const hp_view *from, const char *path);
+
+/* Runs the plans on the reader's rows and gives the result to `sink`, as hp_stages_add_sink does,
+ * or if that is NULL to nobody. */
+bool hp_job_drain(hp_job *job, hp_sink *sink, int64_t least_rows);
+
+/* Plans a result that is the input itself: upright, and with integers left as integers. The job
+ * must have been opened with `recipe`, which this changes. */
+bool hp_job_plan_as_stored(hp_job *job, hp_recipe *recipe);
+
+/* The shape of a planned job's output as a reader of it would state it: C, H, W for an image. */
+hp_dims hp_job_output_dims(const hp_job *job);
 
 #endif

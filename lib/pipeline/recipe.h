@@ -28,6 +28,7 @@ typedef struct {
     int depth; /* 8, 16, or 0 for the format's default */
     hp_layout layout;
     bool batch_axis, squeeze;
+    bool digest; /* jobs work out that of their output */
     bool strict; /* a warning fails the job */
 
     hp_engine engine;

@@ -18,4 +18,8 @@ bool hp_stages_add_plans(hp_flow *flow, const hp_plan *plans, int count, const h
 /* Ends the flow with an open writer. */
 bool hp_stages_add_writer(hp_flow *flow, hp_writer *writer, hp_error *error);
 
+/* Or with a sink, which gets the rows in order: `least_rows` or more at once, but for an item's
+ * last. */
+bool hp_stages_add_sink(hp_flow *flow, hp_sink *sink, int64_t least_rows, hp_error *error);
+
 #endif

@@ -1,0 +1,39 @@
+#include "io/peek.h"
+
+#include <lcms2.h>
+#include <sys/stat.h>
+
+#include "io/input.h"
+
+hp_format hp_peek_format(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return hp_format_of_path(path);
+    hp_input input;
+    hp_error error;
+    hp_format format;
+    uint8_t head[HP_FORMAT_HEAD_BYTES];
+    int64_t bytes = -1;
+    if (hp_input_open(&input, path, &error))
+        bytes = hp_input_read(&input, 0, head, sizeof head, &error);
+    hp_input_close(&input);
+    bool known = bytes >= 0 && hp_format_of_content(head, bytes, &format, &error);
+    return known && format != HP_FORMAT_FLO ? format : HP_FORMAT_NONE;
+}
+
+hp_profile_name hp_peek_profile_name(const hp_colour *colour)
+{
+    hp_profile_name name = {""};
+    cmsHPROFILE profile =
+        cmsOpenProfileFromMem(colour->profile, (cmsUInt32Number)colour->profile_bytes);
+    if (profile) {
+        cmsGetProfileInfoASCII(profile, cmsInfoDescription, "en", "US", name.text,
+                               sizeof name.text);
+        cmsCloseProfile(profile);
+    }
+    for (char *letter = name.text; *letter; letter++)
+        if (*letter < ' ' || *letter > '~')
+            *letter = '?';
+    return name.text[0] ? name : (hp_profile_name){"unnamed"};
+}

@@ -1,0 +1,109 @@
+#include "pipeline/stack.h"
+
+#include "io/npy_header.h"
+#include "io/pieces.h"
+
+enum { BATCH_RANK = 4 };
+
+int64_t hp_stack_items(const hp_job *job)
+{
+    return job->dims.rank >= BATCH_RANK ? job->dims.size[0] : 1;
+}
+
+static hp_dims item_dims(const hp_job *job)
+{
+    const hp_dims *dims = &job->dims;
+    hp_layout layout = job->recipe->layout ? job->recipe->layout : job->recipe->input_layout;
+    if (dims->rank == 2 && layout == HP_LAYOUT_HWC)
+        return (hp_dims){3, {dims->size[0], dims->size[1], 1}};
+    if (dims->rank == 2)
+        return (hp_dims){3, {1, dims->size[0], dims->size[1]}};
+    hp_dims item = {0};
+    for (int axis = dims->rank >= BATCH_RANK; axis < dims->rank; axis++)
+        item.size[item.rank++] = dims->size[axis];
+    return item;
+}
+
+bool hp_stack_open(hp_stack *stack, const char *path, int64_t items, bool squeeze, hp_job *job)
+{
+    if (!hp_output_open(&stack->output, path, &stack->arena, &job->error))
+        return false;
+    stack->open = true;
+    stack->in_order = !stack->output.target;
+    stack->type = job->chain.tensor.type;
+    stack->item = item_dims(job);
+    if (job->format == HP_FORMAT_RAW)
+        return true;
+    hp_dims dims = {0};
+    for (int axis = -1; axis < stack->item.rank; axis++) {
+        int64_t size = axis < 0 ? items : stack->item.size[axis];
+        if (!squeeze || size != 1)
+            dims.size[dims.rank++] = size;
+    }
+    char header[HP_NPY_WRITTEN_HEADER_BYTES];
+    stack->start = hp_npy_format_header(header, stack->type, &dims);
+    return hp_output_write(&stack->output, header, stack->start, &job->error);
+}
+
+typedef struct {
+    hp_output output; /* a copy, since writing moves its position */
+    const hp_stack_place *place;
+    int64_t start, sample_bytes, samples;
+    bool must_wait, wanted;
+} part;
+
+static bool write_piece(void *context, int64_t first, void *samples, int64_t count, hp_error *error)
+{
+    part *own = context;
+    return hp_output_write_at(&own->output, own->start + first * own->sample_bytes, samples,
+                              count * own->sample_bytes, error);
+}
+
+static bool write_rows(void *context, const hp_view *view, hp_range rows, hp_error *error)
+{
+    part *own = context;
+    if (own->must_wait)
+        own->wanted = own->place->wait(own->place->context);
+    own->must_wait = false;
+    hp_piece_mover mover = {write_piece, own, false, own->samples};
+    return !own->wanted || hp_pieces_move(&mover, view, rows, error);
+}
+
+bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *place)
+{
+    const hp_tensor *tensor = &job->chain.tensor;
+    hp_dims item = item_dims(job);
+    if (!hp_dims_equal(&item, &stack->item))
+        return hp_fail(&job->error,
+                       "its result has shape %s, but the stack's first has %s; make them alike "
+                       "with resize, crop, pad or --channels",
+                       hp_dims_text(&item).text, hp_dims_text(&stack->item).text);
+    if (tensor->type != stack->type)
+        return hp_fail(&job->error, "its result is %s, but the stack's first is %s; add --dtype",
+                       hp_type_name(tensor->type), hp_type_name(stack->type));
+    int64_t bytes = hp_type_bytes(stack->type);
+    part own = {.output = stack->output,
+                .place = place,
+                .start = stack->start + place->first_item * hp_dims_count(&item) * bytes,
+                .sample_bytes = bytes,
+                .samples = hp_dims_count(&job->dims),
+                .must_wait = stack->in_order,
+                .wanted = true};
+    hp_sink sink = {write_rows, &own};
+    /* A pipe takes one plane after the other, so it has to wait for whole items. */
+    bool by_bands = !stack->in_order || hp_tensor_planes(tensor) == 1;
+    return hp_job_drain(job, &sink, by_bands ? hp_pieces_least_rows(tensor) : tensor->shape.h);
+}
+
+bool hp_stack_commit(hp_stack *stack, hp_error *error)
+{
+    return hp_output_commit(&stack->output, error);
+}
+
+void hp_stack_close(hp_stack *stack)
+{
+    if (stack->open)
+        hp_output_close(&stack->output);
+    stack->open = false;
+    hp_arena_free(&stack->arena);
+}
