@@ -24,8 +24,10 @@ typedef struct {
     int position;     /* 0 if it was not given; later ones are higher */
 } cli_arg;
 
-/* Groups of common options, each a topic of the help. */
-enum { CLI_INPUT = 1, CLI_OUTPUT = 2, CLI_RUNNING = 4, CLI_ALL_GROUPS = 7 };
+/* Groups of common options. The first four are the topics of the help. The last is a choice from
+ * those, for the commands that only read. */
+enum { CLI_INPUT = 1, CLI_OUTPUT = 2, CLI_BATCH = 4, CLI_RUNNING = 8, CLI_INSPECTING = 16 };
+enum { CLI_ALL_GROUPS = CLI_INPUT | CLI_OUTPUT | CLI_BATCH | CLI_RUNNING };
 
 typedef struct cli_verb cli_verb;
 
@@ -69,6 +71,7 @@ struct cli_verb {
 extern const cli_verb *const cli_verbs[];
 
 extern const cli_verb cli_pad, cli_resize, cli_warp_grid, cli_convert_fp16, cli_convert_fp32,
-    cli_crop, cli_normalize, cli_combine, cli_preset, cli_fill, cli_devices, cli_help;
+    cli_crop, cli_normalize, cli_combine, cli_preset, cli_fill, cli_info, cli_compare, cli_devices,
+    cli_help;
 
 #endif

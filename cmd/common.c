@@ -18,20 +18,20 @@ static const char *const compressions[] = {"fast", "small", NULL};
 
 /* clang-format off */
 const cli_option cli_common_options[] = {
-    [CLI_INPUT_LAYOUT] = {"input-layout", "LAYOUT", "the axes of .npy input", layouts, 0, CLI_INPUT},
-    [CLI_CHANNELS] = {"channels", "KIND", "convert on load", channels, 0, CLI_INPUT},
+    [CLI_INPUT_LAYOUT] = {"input-layout", "LAYOUT", "the axes of .npy input", layouts, 0, CLI_INPUT | CLI_INSPECTING},
+    [CLI_CHANNELS] = {"channels", "KIND", "convert on load", channels, 0, CLI_INPUT | CLI_INSPECTING},
     [CLI_STRAIGHT_ALPHA] = {"straight-alpha", NULL, "blend colour without weighting it by alpha", NULL, 0, CLI_INPUT},
-    [CLI_INDEXED] = {"indexed", NULL, "keep a palette PNG's indices, as for label masks", NULL, 0, CLI_INPUT},
-    [CLI_ORIENT] = {"orient", NULL, "apply EXIF orientation (the default)", NULL, 0, CLI_INPUT},
-    [CLI_NO_ORIENT] = {"no-orient", NULL, "ignore EXIF orientation", NULL, 0, CLI_INPUT},
-    [CLI_TO_SRGB] = {"to-srgb", NULL, "convert through the embedded ICC profile", NULL, 0, CLI_INPUT},
+    [CLI_INDEXED] = {"indexed", NULL, "keep a palette PNG's indices, as for label masks", NULL, 0, CLI_INPUT | CLI_INSPECTING},
+    [CLI_ORIENT] = {"orient", NULL, "apply EXIF orientation (the default)", NULL, 0, CLI_INPUT | CLI_INSPECTING},
+    [CLI_NO_ORIENT] = {"no-orient", NULL, "ignore EXIF orientation", NULL, 0, CLI_INPUT | CLI_INSPECTING},
+    [CLI_TO_SRGB] = {"to-srgb", NULL, "convert through the embedded ICC profile", NULL, 0, CLI_INPUT | CLI_INSPECTING},
     [CLI_FAST_DECODE] = {"fast-decode", NULL, "let a JPEG shrink while decoding, before a resize", NULL, 0, CLI_INPUT},
 
     [CLI_OUTPUT_PATH] = {"output", "PATH", "a file, a directory, or - for standard output", NULL, 'o', CLI_OUTPUT},
     [CLI_FORMAT] = {"format", "FORMAT", "instead of the extension's", formats, 'f', CLI_OUTPUT},
     [CLI_DTYPE] = {"dtype", "TYPE", "the type to load into", dtypes, 0, CLI_OUTPUT},
     [CLI_DEPTH] = {"depth", "BITS", "write integers", depths, 0, CLI_OUTPUT},
-    [CLI_UNSCALED] = {"unscaled", NULL, "integer samples keep their values, in and out", NULL, 0, CLI_OUTPUT},
+    [CLI_UNSCALED] = {"unscaled", NULL, "integer samples keep their values, in and out", NULL, 0, CLI_OUTPUT | CLI_INSPECTING},
     [CLI_QUALITY] = {"quality", "N", "JPEG quality, 1 to 100 (default 90)", NULL, 0, CLI_OUTPUT},
     [CLI_CHROMA] = {"chroma", "SAMPLING", "JPEG chroma (default 420)", chromas, 0, CLI_OUTPUT},
     [CLI_COMPRESSION] = {"compression", "EFFORT", "for PNG (default fast)", compressions, 0, CLI_OUTPUT},
@@ -40,11 +40,21 @@ const cli_option cli_common_options[] = {
     [CLI_SQUEEZE] = {"squeeze", NULL, "drop every axis of size 1", NULL, 0, CLI_OUTPUT},
     [CLI_FORCE] = {"force", NULL, "allow an output to replace its own input", NULL, 0, CLI_OUTPUT},
 
+    [CLI_RECURSIVE] = {"recursive", NULL, "take directories' trees, and mirror them", NULL, 'r', CLI_BATCH},
+    [CLI_FILES_FROM] = {"files-from", "FILE", "take the inputs that FILE names, a line each", NULL, 0, CLI_BATCH},
+    [CLI_NULL] = {"null", NULL, "NULs separate that list, and a dry run's", NULL, '0', CLI_BATCH},
+    [CLI_SKIP_EXISTING] = {"skip-existing", NULL, "resume: leave the outputs that are there", NULL, 0, CLI_BATCH},
+    [CLI_DRY_RUN] = {"dry-run", NULL, "print what would be written", NULL, 'n', CLI_BATCH},
+    [CLI_SHARD] = {"shard", "I/N", "do only part I, from 0, of N", NULL, 0, CLI_BATCH},
+    [CLI_STACK] = {"stack", NULL, "write all results as one N,C,H,W array", NULL, 0, CLI_BATCH},
+    [CLI_MANIFEST] = {"manifest", "FILE", "record each input's outcome and digest as JSON", NULL, 0, CLI_BATCH},
+    [CLI_CHECK] = {"check", "FILE", "write nothing; compare digests with that manifest", NULL, 0, CLI_BATCH},
+
     [CLI_DEVICE] = {"device", "DEVICE", "cpu (the default), cuda, cuda:N or auto", NULL, 0, CLI_RUNNING},
-    [CLI_THREADS] = {"threads", "N", "default: the processors that this process may use", NULL, 'j', CLI_RUNNING},
-    [CLI_MAX_PIXELS] = {"max-pixels", "N", "refuse a larger input or output (default 2^30)", NULL, 0, CLI_RUNNING},
-    [CLI_STRICT] = {"strict", NULL, "a warning fails its input", NULL, 0, CLI_RUNNING},
-    [CLI_QUIET] = {"quiet", NULL, "no warnings or progress", NULL, 'q', CLI_RUNNING},
+    [CLI_THREADS] = {"threads", "N", "default: the processors that this process may use", NULL, 'j', CLI_RUNNING | CLI_INSPECTING},
+    [CLI_MAX_PIXELS] = {"max-pixels", "N", "refuse a larger input or output (default 2^30)", NULL, 0, CLI_RUNNING | CLI_INSPECTING},
+    [CLI_STRICT] = {"strict", NULL, "a warning fails its input", NULL, 0, CLI_RUNNING | CLI_INSPECTING},
+    [CLI_QUIET] = {"quiet", NULL, "no warnings or progress", NULL, 'q', CLI_RUNNING | CLI_INSPECTING},
     [CLI_VERBOSE] = {"verbose", NULL, "a line per file", NULL, 'v', CLI_RUNNING},
     [CLI_BENCH] = {"bench", "N", "time N runs from memory to memory, and print JSON", NULL, 0, CLI_RUNNING},
 
@@ -54,6 +64,18 @@ const cli_option cli_common_options[] = {
 /* clang-format on */
 
 _Static_assert((int)CLI_COMMON_COUNT <= (int)CLI_MAX_OPTIONS, "cli_command has room for them all");
+
+void cli_check_piped_once(const cli_command *command, int others)
+{
+    static const int lists[] = {CLI_FILES_FROM, CLI_CHECK};
+    int piped = others;
+    for (int i = 0; i < command->input_count; i++)
+        piped += strcmp(command->inputs[i], "-") == 0;
+    for (int i = 0; i < HP_COUNT(lists); i++)
+        piped += command->common[lists[i]].text && !strcmp(command->common[lists[i]].text, "-");
+    if (piped > 1)
+        cli_usage_error("standard input (-) is named twice, but can be read only once");
+}
 
 const hp_kernels *cli_kernels(void)
 {

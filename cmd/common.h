@@ -28,6 +28,16 @@ enum {
     CLI_SQUEEZE,
     CLI_FORCE,
 
+    CLI_RECURSIVE,
+    CLI_FILES_FROM,
+    CLI_NULL,
+    CLI_SKIP_EXISTING,
+    CLI_DRY_RUN,
+    CLI_SHARD,
+    CLI_STACK,
+    CLI_MANIFEST,
+    CLI_CHECK,
+
     CLI_DEVICE,
     CLI_THREADS,
     CLI_MAX_PIXELS,
@@ -44,6 +54,9 @@ extern const cli_option cli_common_options[CLI_COMMON_COUNT + 1];
 
 /* The recipe, short of its steps and its output format. */
 hp_recipe cli_common_recipe(const cli_arg *common);
+
+/* Refuses a command that would read standard input twice, counting `others` beside its inputs. */
+void cli_check_piped_once(const cli_command *command, int others);
 
 /* The kernels that HALFPIX_ISA names, or else the fastest. */
 const hp_kernels *cli_kernels(void);

@@ -30,7 +30,7 @@ static void reject_unused_options(const cli_arg *common, hp_format format)
 
 static bool makes_tensor(const cli_command *command)
 {
-    bool tensor = command->common[CLI_DTYPE].text;
+    bool tensor = command->common[CLI_DTYPE].text || command->common[CLI_STACK].text;
     for (int i = 0; i < command->clause_count; i++)
         tensor |= command->clauses[i].verb->makes_tensor;
     return tensor;
@@ -42,7 +42,7 @@ cli_destination cli_destination_of(const cli_command *command)
     const char *path = common[CLI_OUTPUT_PATH].text;
     cli_destination destination = {CLI_TO_FILE, path,
                                    cli_choice(&common[CLI_FORMAT], HP_FORMAT_NONE)};
-    if (path ? !*path : !common[CLI_BENCH].text)
+    if (path ? !*path : !common[CLI_BENCH].text && !common[CLI_CHECK].text)
         cli_usage_error("no output; add -o FILE, -o DIRECTORY/, or -o - for standard output");
 
     struct stat status;
@@ -63,7 +63,8 @@ cli_destination cli_destination_of(const cli_command *command)
                             path);
         destination.kind = CLI_TO_STREAM;
     }
-    if (destination.format == HP_FORMAT_NONE && (!path || makes_tensor(command)))
+    if (destination.format == HP_FORMAT_NONE &&
+        ((common[CLI_BENCH].text && !path) || makes_tensor(command)))
         destination.format = HP_FORMAT_NPY;
     if (destination.format == HP_FORMAT_NONE && destination.kind == CLI_TO_STREAM) {
         cli_reject(&common[CLI_QUALITY], "on a pipe without -f jpeg");

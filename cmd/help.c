@@ -17,6 +17,8 @@ static const struct {
      "halfpix resize --size 512x --channels rgb --to-srgb photo.jpg -o small.jpg", CLI_INPUT},
     {"output", "Options for types and outputs",
      "halfpix resize --size 64x64 --dtype fp16 --layout hwc photo.jpg -o photo.npy", CLI_OUTPUT},
+    {"batch", "Options for many files",
+     "halfpix preset imagenet -r photos -o tensors/ --manifest tensors.jsonl", CLI_BATCH},
     {"options", "Options for running", "halfpix resize --scale 2 -j 1 --bench 10 photo.jpg",
      CLI_RUNNING},
 };
@@ -50,7 +52,7 @@ static void print_topics(unsigned groups)
             joint = "|";
         }
     }
-    if (groups)
+    if (groups & CLI_ALL_GROUPS)
         putchar('\n');
 }
 
@@ -75,6 +77,9 @@ int cli_print_help(const cli_verb *verb)
            verb->summary[0] - 'a' + 'A', verb->summary + 1);
     for (const cli_option *option = verb->options; option && option->name; option++)
         print_option(option);
+    for (const cli_option *option = cli_common_options; option->name; option++)
+        if (option->group & verb->groups & CLI_INSPECTING)
+            print_option(option);
     if (verb->options)
         putchar('\n');
     print_topics(verb->groups);

@@ -16,6 +16,7 @@
 static void clean_up_and_die(int number)
 {
     hp_temporary_remove_all();
+    cli_abandon_status();
     signal(number, SIG_DFL);
     raise(number);
 }

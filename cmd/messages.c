@@ -1,22 +1,29 @@
 #include "cmd/messages.h"
 
 #include <limits.h>
+#include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cmd/cli.h"
 
 enum { TEXT_BYTES = 2 * PATH_MAX + HP_MESSAGE_BYTES };
 
-static void say(const char *format, va_list arguments) HP_PRINTF(1, 0);
-static void say(const char *format, va_list arguments)
+#define ERASE_LINE "\r\033[K"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of standard error and the status */
+static char status[CLI_STATUS_BYTES];
+static atomic_bool status_shown;
+
+/* `to` has room for four times the text. */
+static void escape(char *to, const char *text)
 {
-    char text[TEXT_BYTES], escaped[4 * TEXT_BYTES], *to = escaped;
-    vsnprintf(text, sizeof text, format, arguments);
     bool second_byte = false;
-    for (const unsigned char *at = (unsigned char *)text; *at; at++) {
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         /* U+0080 to U+009F are controls too, and two bytes in UTF-8. */
         bool first_byte = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
         if (*at == '\n' || *at == '\r' || *at == '\t')
@@ -28,7 +35,43 @@ static void say(const char *format, va_list arguments)
         second_byte = first_byte;
     }
     *to = '\0';
-    fprintf(stderr, "halfpix: %s\n", escaped);
+}
+
+static void say(const char *format, va_list arguments) HP_PRINTF(1, 0);
+static void say(const char *format, va_list arguments)
+{
+    char text[TEXT_BYTES], escaped[4 * TEXT_BYTES];
+    vsnprintf(text, sizeof text, format, arguments);
+    escape(escaped, text);
+    pthread_mutex_lock(&lock);
+    fprintf(stderr, "%shalfpix: %s\n%s", status_shown ? ERASE_LINE : "", escaped, status);
+    pthread_mutex_unlock(&lock);
+}
+
+void cli_print_line(const char *text)
+{
+    char escaped[4 * TEXT_BYTES];
+    bool for_people = isatty(STDOUT_FILENO) && strlen(text) < TEXT_BYTES;
+    if (for_people)
+        escape(escaped, text);
+    puts(for_people ? escaped : text);
+}
+
+void cli_show_status(const char *text)
+{
+    pthread_mutex_lock(&lock);
+    snprintf(status, sizeof status, "%s", text);
+    bool was_shown = atomic_exchange(&status_shown, *text != '\0');
+    /* Erasing after the text, not before it, does not flicker. */
+    if (*text || was_shown)
+        fprintf(stderr, "\r%s\033[K", status);
+    pthread_mutex_unlock(&lock);
+}
+
+void cli_abandon_status(void)
+{
+    if (status_shown && write(STDERR_FILENO, ERASE_LINE, strlen(ERASE_LINE)) > 0)
+        status_shown = false;
 }
 
 void cli_say(const char *format, ...)

@@ -1,0 +1,137 @@
+#include "cmd/inputs.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "cmd/common.h"
+#include "cmd/lines.h"
+#include "cmd/messages.h"
+#include "cmd/store.h"
+#include "cmd/values.h"
+#include "cmd/walk.h"
+
+void cli_inputs_add(cli_inputs *inputs, const char *path, const char *name)
+{
+    inputs->at = cli_make_room(inputs->at, inputs->count, &inputs->room, sizeof *inputs->at);
+    inputs->at[inputs->count++] = (cli_input){path, name};
+}
+
+/* A list's entry is its own name, short of empty and "." parts, unless it could lead outside. */
+static const char *name_of_entry(const char *entry)
+{
+    if (entry[0] == '/')
+        return cli_base_name(entry);
+    while (strncmp(entry, "./", 2) == 0)
+        entry += 1 + strspn(entry + 1, "/");
+    if (!strstr(entry, "..") && !strstr(entry, "//") && !strstr(entry, "/./"))
+        return entry;
+    char *name = cli_keep_text("%s", entry), *to = name;
+    for (const char *part = entry; *part; part += strspn(part, "/")) {
+        size_t length = strcspn(part, "/");
+        if (length == 2 && strncmp(part, "..", 2) == 0)
+            return cli_base_name(entry);
+        if (length != 1 || *part != '.') {
+            if (to > name)
+                *to++ = '/';
+            to = mempcpy(to, part, length);
+        }
+        part += length;
+    }
+    *to = '\0';
+    return name;
+}
+
+static bool add_list(cli_inputs *inputs, const char *path, bool by_nul)
+{
+    cli_lines lines;
+    hp_error error;
+    bool ok = cli_lines_open(&lines, path, by_nul, &error);
+    while (ok && (ok = cli_lines_next(&lines, &error)) && lines.text) {
+        /* In a list, "-" is a file like any other. */
+        const char *entry = cli_keep_text("%s%s", strcmp(lines.text, "-") ? "" : "./", lines.text);
+        cli_inputs_add(inputs, entry, name_of_entry(entry));
+    }
+    if (!ok)
+        cli_say_error(path, &error);
+    cli_lines_close(&lines);
+    return ok;
+}
+
+bool cli_inputs_gather(cli_inputs *inputs, const cli_command *command)
+{
+    const cli_arg *common = command->common;
+    const char *list = common[CLI_FILES_FROM].text;
+    bool lead = command->input_count + (list != NULL) > 1;
+    inputs->several = lead || list;
+    cli_walk walk = cli_walk_start(inputs, common);
+    for (int i = 0; i < command->input_count; i++) {
+        const char *path = command->inputs[i];
+        struct stat status;
+        if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+            inputs->several = true;
+            cli_walk_directory(&walk, path, lead);
+        } else {
+            cli_inputs_add(inputs, path, cli_base_name(path));
+        }
+    }
+    cli_walk_finish(&walk);
+    return !list || add_list(inputs, list, common[CLI_NULL].text);
+}
+
+static int by_identity(const void *left, const void *right)
+{
+    const cli_identity *a = left, *b = right;
+    if (a->device != b->device)
+        return a->device < b->device ? -1 : 1;
+    return (a->inode > b->inode) - (a->inode < b->inode);
+}
+
+static void find_identities(cli_inputs *inputs)
+{
+    inputs->identities = cli_reallocate(NULL, inputs->count, sizeof *inputs->identities);
+    for (const cli_input *input = inputs->at; input < inputs->at + inputs->count; input++) {
+        struct stat status;
+        if (input->path && strcmp(input->path, "-") != 0 && stat(input->path, &status) == 0)
+            inputs->identities[inputs->identity_count++] =
+                (cli_identity){status.st_dev, status.st_ino};
+    }
+    qsort(inputs->identities, inputs->identity_count, sizeof *inputs->identities, by_identity);
+}
+
+bool cli_inputs_include(cli_inputs *inputs, const struct stat *file)
+{
+    pthread_mutex_lock(&inputs->lock);
+    if (!inputs->identities)
+        find_identities(inputs);
+    pthread_mutex_unlock(&inputs->lock);
+    cli_identity wanted = {file->st_dev, file->st_ino};
+    return bsearch(&wanted, inputs->identities, inputs->identity_count, sizeof wanted, by_identity);
+}
+
+void cli_inputs_free(cli_inputs *inputs)
+{
+    free(inputs->at);
+    free(inputs->identities);
+}
+
+cli_shard cli_shard_of(const cli_arg *arg)
+{
+    if (!arg->text)
+        return (cli_shard){0, 1};
+    char index[10], count[10], rest;
+    if (sscanf(arg->text, "%9[0-9]/%9[0-9]%c", index, count, &rest) != 2)
+        cli_bad_value(arg, "expected I/N, such as 0/4");
+    cli_shard shard = {strtol(index, NULL, 10), strtol(count, NULL, 10)};
+    if (shard.index >= shard.count)
+        cli_bad_value(arg, "I must be under N, since parts count from 0");
+    return shard;
+}
+
+/* Runs on different machines and releases must agree, so this can never change. */
+bool cli_shard_has(cli_shard shard, const char *name)
+{
+    return shard.count == 1 ||
+           XXH3_64bits(name, strlen(name)) % (uint64_t)shard.count == (uint64_t)shard.index;
+}

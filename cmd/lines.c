@@ -1,0 +1,53 @@
+#include "cmd/lines.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+bool cli_lines_open(cli_lines *lines, const char *path, bool by_nul, hp_error *error)
+{
+    *lines = (cli_lines){.file = strcmp(path, "-") ? fopen(path, "re") : stdin, .by_nul = by_nul};
+    return lines->file || hp_fail(error, "cannot open it: %s", strerror(errno));
+}
+
+bool cli_lines_next(cli_lines *lines, hp_error *error)
+{
+    char end = lines->by_nul ? '\0' : '\n';
+    do {
+        lines->text = NULL;
+        ssize_t length = getdelim(&lines->buffer, &lines->room, end, lines->file);
+        if (length < 0)
+            return feof(lines->file) || hp_fail(error, "cannot read it: %s", strerror(errno));
+        char *text = lines->buffer;
+        lines->number++;
+        lines->offset = lines->next_offset;
+        lines->next_offset += length;
+        lines->ended = text[length - 1] == end;
+        length -= lines->ended;
+        while (!lines->by_nul && length > 0 && text[length - 1] == '\r')
+            length--;
+        text[length] = '\0';
+        if (strlen(text) != (size_t)length)
+            return hp_fail(error,
+                           "line %" PRId64 " holds a NUL byte; save the file as UTF-8, not UTF-16, "
+                           "or add -0 for a list that NULs separate",
+                           lines->number);
+        /* On any line, since files get concatenated. */
+        if (!lines->by_nul && strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+            text += strlen(BYTE_ORDER_MARK);
+        lines->offset += text - lines->buffer;
+        lines->text = text;
+    } while (!*lines->text);
+    return true;
+}
+
+void cli_lines_close(cli_lines *lines)
+{
+    if (lines->file && lines->file != stdin)
+        fclose(lines->file);
+    free(lines->buffer);
+    *lines = (cli_lines){0};
+}

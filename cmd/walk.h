@@ -1,0 +1,26 @@
+/* Finding the inputs in a directory. */
+#ifndef HP_CMD_WALK_H
+#define HP_CMD_WALK_H
+
+#include "cmd/inputs.h"
+
+typedef struct {
+    cli_inputs *inputs;
+    const cli_arg *common;
+    cli_identity output, manifest; /* which are passed over; zero if they do not exist yet */
+    int64_t others;                /* files that are no inputs */
+    const char *first_other;
+} cli_walk;
+
+cli_walk cli_walk_start(cli_inputs *inputs, const cli_arg *common);
+
+/* Adds the files in byte order of their names, which with `lead` start with the directory's. */
+void cli_walk_directory(cli_walk *walk, const char *path, bool lead);
+
+/* Gives the one warning about all other files. */
+void cli_walk_finish(cli_walk *walk);
+
+/* What follows a path's last slash. */
+const char *cli_base_name(const char *path);
+
+#endif
