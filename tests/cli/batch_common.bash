@@ -1,0 +1,41 @@
+# Helpers of the tests of batches, loaded after common.
+
+# Names that break careless programs.
+ODD_NAMES=('a space.png' "it's.png" 'say "hi".png' $'new\nline.png' '-dash.png' 'žluť 猫.png'
+  'back\slash.png' '100%s.png')
+export ODD_NAMES
+
+# pictures PATH...: small RGB pictures, each different, in the format of their extension.
+pictures() {
+  py 'import sys, zlib, os
+from PIL import Image
+for path in sys.argv[1:]:
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    rng = np.random.default_rng(zlib.crc32(os.fsencode(path)))
+    Image.fromarray(rng.integers(0, 256, (12, 16, 3), np.uint8)).save(path)' "$@"
+}
+
+# All files under a folder, hidden ones too, sorted, on one line.
+listing() {
+  (cd "$1" && find . -type f -printf '%P\n' | LC_ALL=C sort | paste -sd ' ')
+}
+
+# column KEY MANIFEST: that key of each line, on one line.
+column() {
+  jq -r ".$1" "$2" | paste -sd ' '
+}
+
+# await COMMAND...: until it succeeds, for up to 30 seconds.
+await() {
+  for _ in {1..600}; do
+    "$@" && return
+    sleep 0.05
+  done
+  echo "never happened: $*" >&2
+  return 1
+}
+
+# on_terminal COLUMNS COMMAND: runs a shell command on a terminal, and prints all that it is sent.
+on_terminal() {
+  TERM=${TERMINAL:-xterm} script -qec "stty cols $1; $2" /dev/null </dev/null
+}

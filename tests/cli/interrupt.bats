@@ -1,0 +1,98 @@
+#!/usr/bin/env bats
+# Signals and the progress bar. A pipe that stops half way holds a run at a known point.
+load common
+load batch_common
+
+# Lists a.png, b.png, slow.jpg and z.png, of which slow.jpg is a pipe, and runs them all once.
+prepare() {
+  pictures in/{a,b,z}.png
+  halfpix fill --shape 3,1100,1100 --uniform 0,1 -o slow.jpg
+  cp slow.jpg in/
+  printf 'in/%s\n' a.png b.png slow.jpg z.png >list
+  batch=(halfpix pad --pad 1 --files-from list -j 1)
+  "${batch[@]}" -o whole/ --manifest whole/m.jsonl
+  rm in/slow.jpg
+  mkfifo in/slow.jpg
+}
+
+teardown() {
+  jobs -pr | xargs -r kill
+}
+
+is_writing() {
+  compgen -G 'out/in/.halfpix-*' >/dev/null
+}
+
+# stop_midway SIGNAL OPTION...
+stop_midway() {
+  rm -f out/in/.halfpix-*
+  env --default-signal=INT "${batch[@]}" -o out/ --manifest out/m.jsonl "${@:2}" 3>&- &
+  exec {pipe}>in/slow.jpg
+  head -c 500000 slow.jpg >&"$pipe"
+  await is_writing
+  fails 1 'another run' halfpix pad --pad 1 in/a.png -o other/ --manifest out/m.jsonl
+  kill -s "$1" $!
+  wait $! || stopped=$?
+  exec {pipe}>&-
+  ((stopped == 128 + $(kill -l "$1")))
+}
+
+@test "Ctrl-C stops at once, and leaves whole files and their lines" {
+  prepare
+  stop_midway INT
+  [[ $(listing out) == "in/a.png in/b.png m.jsonl" && $(column name out/m.jsonl) == "in/a.png in/b.png" ]]
+  stop_midway TERM --skip-existing
+  [[ $(listing out) == "in/a.png in/b.png m.jsonl" ]]
+}
+
+@test "after kill -9, twice, a rerun ends with exactly the files of an unbroken run" {
+  prepare
+  stop_midway KILL
+  rm out/in/a.png
+  stop_midway KILL --skip-existing
+  [[ $(listing out) == .halfpix-*" in/.halfpix-"* ]]
+  rm in/slow.jpg
+  cp slow.jpg in/
+  "${batch[@]}" -o out/ --manifest out/m.jsonl --skip-existing
+  diff -r -x m.jsonl whole out
+  [[ $(column status out/m.jsonl) == "skipped skipped ok ok" ]]
+  [[ $(column digest out/m.jsonl) == "$(column digest whole/m.jsonl)" ]]
+}
+
+@test "a rerun removes what a kill left beside an output that it skips" {
+  prepare
+  cp -r whole out
+  stop_midway KILL
+  "${batch[@]}" -o out/ --skip-existing
+  diff -r whole/in out/in
+}
+
+# Feeds the pipe with a pause, so that there is time to draw.
+feed_slowly() {
+  { head -c 500000 slow.jpg && sleep 0.5 && tail -c +500001 slow.jpg; } >in/slow.jpg 3>&- &
+}
+
+@test "a terminal gets a bar with count, rate and time left, which fits it" {
+  prepare
+  for columns in 80 24 6; do
+    feed_slowly
+    on_terminal $columns "${batch[*]} -o out/" >screen
+    py 'import re, sys
+*bars, closing, end = open("screen", newline="").read().split("\r")[1:]
+bars = [bar.removesuffix("\033[K") for bar in bars]
+columns = int(sys.argv[1])
+want = {80: r"\[#+-+\] 2/4  [\d.]+ files/s  0:\d\d left", 24: r"2/4  0:\d\d left", 6: "2/4"}[columns]
+assert all(len(bar) < columns for bar in bars), bars
+assert any(re.fullmatch(want, bar) for bar in bars), bars
+assert "\033[Khalfpix: 4 done, 0 skipped, 0 failed" in closing, closing' $columns
+  done
+}
+
+@test "one long file gets a bar and no closing line; -q and a dumb terminal get no bar" {
+  prepare
+  feed_slowly
+  [[ $(on_terminal 80 'halfpix pad --pad 1 in/slow.jpg -o o.png') =~ \]\ [0-9]+%\ .*Mpx/s.*left ]]
+  [[ $(on_terminal 80 'halfpix pad --pad 1 in/a.png in/b.png -o out/ -q') == "" ]]
+  [[ $(TERMINAL=dumb on_terminal 80 'halfpix pad --pad 1 in/a.png in/b.png -o out/') == "halfpix: 2 done"* ]]
+  [[ $(on_terminal 80 'halfpix pad --pad 1 in/a.png -o out/') != *done* ]]
+}
