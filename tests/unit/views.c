@@ -33,7 +33,7 @@ void *pool_alloc(test_pool *pool, int64_t count, int64_t item_bytes)
 
 void *pool_guarded(test_pool *pool, int64_t bytes, int alignment)
 {
-    int64_t page = sysconf(_SC_PAGESIZE), room = hp_round_up(bytes, page);
+    int64_t page = sysconf(_SC_PAGESIZE), room = hp_round_up(hp_max(bytes, 1), page);
     uint8_t *start = mmap(NULL, room + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     require(start != MAP_FAILED && mprotect(start + page, room, PROT_READ | PROT_WRITE) == 0,
             &(hp_error){.text = "no memory for a guarded buffer"});
