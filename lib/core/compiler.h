@@ -19,6 +19,7 @@
 #define HP_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
+#define HP_OUTLINE static __attribute__((noinline, unused))
 #define HP_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #define HP_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 

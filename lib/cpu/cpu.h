@@ -11,9 +11,14 @@ typedef struct {
     int64_t scratch_bytes; /* for each thread, aligned to HP_ALIGNMENT */
     int64_t least_rows;    /* bands shorter than this repeat work or waste cache lines */
 
-    hp_lane_taps across; /* the horizontal pass */
-    hp_range columns;    /* the input columns that it reads; of a remap, the outputs that do */
-    hp_range straight;   /* the output columns that a remap copies in one piece */
+    /* The horizontal pass, of a resize or an exact plan. */
+    const hp_taps *across;
+    hp_lane_taps near; /* if it has a `base` */
+    hp_tile *tiles;
+    int64_t tile_count, tile_columns, tile_outputs; /* the last two are the most of any tile */
+
+    /* A remap's output columns: those that are not the constant, and those copied in one piece. */
+    hp_range filled, straight;
 } hp_cpu_plan;
 
 /* Rows `rows` of item `item`, in every plane. The views reach the rows that are needed. */
@@ -34,7 +39,7 @@ int64_t hp_cpu_run(const hp_cpu_plan *cpu, const hp_band *band);
  * in memory whole. The bits are the same. */
 typedef struct {
     const hp_cpu_plan *cpu;
-    float *sums; /* pending block sums: by plane, by output row that is under way, by level */
+    float *sums; /* pending block sums: by plane, output row under way, tile and level */
     int64_t live;
 } hp_cpu_feed;
 

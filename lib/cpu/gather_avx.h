@@ -9,16 +9,23 @@
 
 #include "core/compiler.h"
 
-HP_INLINE __m128 avx_load128(const uint8_t *base, int32_t at, int scale)
+/* Each spreads what is at one address over a vector. Such a load costs no shuffle, and blends then
+ * put the lanes together on any port. */
+HP_INLINE __m256 avx_spread32(const uint8_t *base, int32_t at, int scale, int bytes)
 {
-    return _mm_loadu_ps((const float *)(const void *)(base + (int64_t)at * scale));
+    const uint8_t *from = base + (int64_t)at * scale;
+    int16_t half;
+    float word;
+    memcpy(bytes == 2 ? (void *)&half : (void *)&word, from, bytes);
+    if (bytes == 4)
+        return _mm256_set1_ps(word);
+    return _mm256_castsi256_ps(bytes == 2 ? _mm256_set1_epi16(half)
+                                          : _mm256_set1_epi8((char)*from));
 }
 
-HP_INLINE __m256 avx_spread32(const uint8_t *base, int32_t at, int scale)
+HP_INLINE __m256 avx_spread128(const uint8_t *base, int32_t at, int scale)
 {
-    float bits;
-    memcpy(&bits, base + (int64_t)at * scale, sizeof bits);
-    return _mm256_set1_ps(bits);
+    return _mm256_broadcast_ps((const __m128 *)(const void *)(base + (int64_t)at * scale));
 }
 
 HP_INLINE __m256 avx_spread64(const uint8_t *base, int32_t at, int scale)
@@ -28,13 +35,13 @@ HP_INLINE __m256 avx_spread64(const uint8_t *base, int32_t at, int scale)
     return _mm256_castpd_ps(_mm256_set1_pd(bits));
 }
 
-HP_INLINE __m256 avx_gather32(const uint8_t *base, const int32_t *at, int scale)
+HP_INLINE __m256 avx_gather32(const uint8_t *base, const int32_t *at, int scale, int bytes)
 {
     __m256 pair[4];
     HP_UNROLL
     for (int64_t i = 0; i < 4; i++)
-        pair[i] = _mm256_blend_ps(avx_spread32(base, at[2 * i], scale),
-                                  avx_spread32(base, at[2 * i + 1], scale), 0xaa);
+        pair[i] = _mm256_blend_ps(avx_spread32(base, at[2 * i], scale, bytes),
+                                  avx_spread32(base, at[2 * i + 1], scale, bytes), 0xaa);
     return _mm256_blend_ps(_mm256_blend_ps(pair[0], pair[1], 0xcc),
                            _mm256_blend_ps(pair[2], pair[3], 0xcc), 0xf0);
 }
@@ -52,8 +59,9 @@ HP_INLINE __m256 avx_gather64(const uint8_t *base, const int32_t *at, int scale)
 /* 128 bits each from at[0] and at[4]. */
 HP_INLINE __m256 avx_gather128(const uint8_t *base, const int32_t *at, int scale)
 {
-    return _mm256_insertf128_ps(_mm256_castps128_ps256(avx_load128(base, at[0], scale)),
-                                avx_load128(base, at[4], scale), 1);
+    __m256 low =
+        _mm256_castps128_ps256(_mm_loadu_ps((const void *)(base + (int64_t)at[0] * scale)));
+    return _mm256_blend_ps(low, avx_spread128(base, at[4], scale), 0xf0);
 }
 
 #endif

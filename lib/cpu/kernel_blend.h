@@ -4,62 +4,114 @@
 
 #include "cpu/kernel_memory.h"
 
-enum { BLEND_VECTORS = 4 }; /* independent sums at a time, to cover an FMA's latency */
+/* Independent sums at a time: eight cover the latency of two FMA units. With few taps the chains
+ * are short, and the processor overlaps them itself. */
+enum { BLEND_VECTORS = LANES < 16 ? 8 : 4, SHORT_BLEND_VECTORS = 4, SHORT_BLEND_TAPS = 4 };
 
-/* `lanes` is under LANES only for a single vector. */
-HP_INLINE void blend_vectors(const hp_blend *restrict job, hp_type type, int taps, hp_row out,
-                             int64_t at, int vectors, int64_t lanes)
+HP_INLINE void blend_tap(vf *sum, int vectors, hp_type type, const void *row, vf weight, int64_t at,
+                         int64_t lanes)
+{
+    HP_UNROLL
+    for (int64_t v = 0; v < vectors; v++)
+        sum[v] = vf_fma(weight, load_values(type, row, at + v * LANES, lanes), sum[v]);
+}
+
+HP_INLINE void blend_prefetch(int vectors, hp_type type, const void *row, int64_t at, int64_t ahead)
+{
+    const int bytes = vectors * LANES * hp_type_bytes(type);
+    HP_UNROLL
+    for (int line = 0; line < bytes; line += HP_ALIGNMENT)
+        prefetch(row, at * hp_type_bytes(type) + ahead + line);
+}
+
+HP_INLINE void blend_store_as(const vf *sum, int vectors, hp_type type, void *out, bool stream,
+                              int64_t at, int64_t lanes)
+{
+    HP_UNROLL
+    for (int64_t v = 0; v < vectors; v++)
+        store_values(type, out, at + v * LANES, sum[v], lanes, stream);
+}
+
+/* Chooses once for all the vectors. */
+HP_INLINE void blend_store(const vf *sum, int vectors, hp_row out, int64_t at, int64_t lanes)
+{
+    if (out.type == HP_F32 && !out.stream)
+        blend_store_as(sum, vectors, HP_F32, out.data, false, at, lanes);
+    else if (out.type == HP_F32)
+        blend_store_as(sum, vectors, HP_F32, out.data, true, at, lanes);
+    else if (!out.stream)
+        blend_store_as(sum, vectors, HP_F16, out.data, false, at, lanes);
+    else
+        blend_store_as(sum, vectors, HP_F16, out.data, true, at, lanes);
+}
+
+/* Any block. `lanes` is under LANES only for a single vector. */
+HP_INLINE void blend_vectors(const hp_blend *job, hp_type type, hp_row out, int64_t at, int vectors,
+                             int64_t lanes)
 {
     vf sum[BLEND_VECTORS];
     HP_UNROLL
     for (int64_t v = 0; v < vectors; v++)
-        sum[v] = vf_set(job->weight[0]) * load_values(type, job->row[0], at + v * LANES, lanes);
-    for (int k = 1; k < taps; k++) {
-        vf weight = vf_set(job->weight[k]);
-        HP_UNROLL
-        for (int64_t v = 0; v < vectors; v++)
-            sum[v] = vf_fma(weight, load_values(type, job->row[k], at + v * LANES, lanes), sum[v]);
+        sum[v] =
+            job->start ? load_values(HP_F32, job->start, at + v * LANES, lanes) : vf_set(-0.0f);
+    int k = 0, plain = vectors > 1 && job->leading < job->count ? job->leading : job->count;
+    for (; k < plain; k++)
+        blend_tap(sum, vectors, type, job->row[k], vf_set(job->weight[k]), at, lanes);
+    for (; vectors > 1 && k < job->count; k++) {
+        blend_prefetch(vectors, type, job->row[k], at, job->ahead);
+        blend_tap(sum, vectors, type, job->row[k], vf_set(job->weight[k]), at, lanes);
     }
-    for (int k = 0; k < job->carries; k++) {
+    for (k = 0; k < job->carries; k++) {
         HP_UNROLL
         for (int64_t v = 0; v < vectors; v++)
             sum[v] += load_values(HP_F32, job->carry[k], at + v * LANES, lanes);
     }
-    HP_UNROLL
-    for (int64_t v = 0; v < vectors; v++)
-        store_values(out.type, out.data, at + v * LANES, sum[v], lanes, out.stream);
+    blend_store(sum, vectors, out, at, lanes);
 }
 
-HP_INLINE void blend_between(const hp_blend *job, hp_type type, hp_row out, hp_type out_type,
-                             int64_t count)
+/* A constant number of taps, held in registers, with no carry and no prefetching: growing spends
+ * its time here. Returns how far it got. */
+HP_INLINE int64_t blend_short(const hp_blend *job, hp_type type, int taps, hp_row out,
+                              int64_t count)
 {
-    const int64_t stretch = (int64_t)BLEND_VECTORS * LANES;
-    out.type = out_type;
+    const int64_t stretch = (int64_t)SHORT_BLEND_VECTORS * LANES;
+    const void *row[SHORT_BLEND_TAPS];
+    vf weight[SHORT_BLEND_TAPS], sum[SHORT_BLEND_VECTORS];
+    HP_UNROLL
+    for (int k = 0; k < taps; k++) {
+        row[k] = job->row[k];
+        weight[k] = vf_set(job->weight[k]);
+    }
     int64_t at = 0;
-    if (job->count == 2)
-        for (; at + stretch <= count; at += stretch)
-            blend_vectors(job, type, 2, out, at, BLEND_VECTORS, LANES);
-    if (job->count == 4)
-        for (; at + stretch <= count; at += stretch)
-            blend_vectors(job, type, 4, out, at, BLEND_VECTORS, LANES);
-    for (; at + stretch <= count; at += stretch)
-        blend_vectors(job, type, job->count, out, at, BLEND_VECTORS, LANES);
-    for (; at + LANES <= count; at += LANES)
-        blend_vectors(job, type, job->count, out, at, 1, LANES);
-    /* The last whole vector, overlapping the one before, is quicker than a part of one. */
-    out.stream = false;
-    if (at < count && at > 0)
-        blend_vectors(job, type, job->count, out, count - LANES, 1, LANES);
-    else if (at < count)
-        blend_vectors(job, type, job->count, out, 0, 1, count);
+    for (; at + stretch <= count; at += stretch) {
+        HP_UNROLL
+        for (int64_t v = 0; v < SHORT_BLEND_VECTORS; v++)
+            sum[v] = weight[0] * load_values(type, row[0], at + v * LANES, LANES);
+        HP_UNROLL
+        for (int k = 1; k < taps; k++)
+            blend_tap(sum, SHORT_BLEND_VECTORS, type, row[k], weight[k], at, LANES);
+        blend_store(sum, SHORT_BLEND_VECTORS, out, at, LANES);
+    }
+    return at;
 }
 
 HP_INLINE void blend_from(const hp_blend *job, hp_type type, hp_row out, int64_t count)
 {
-    if (out.type == HP_F32)
-        blend_between(job, type, out, HP_F32, count);
-    else
-        blend_between(job, type, out, HP_F16, count);
+    const int64_t stretch = (int64_t)BLEND_VECTORS * LANES;
+    bool plain = type != HP_U8 && !job->start && job->carries == 0 && job->leading >= job->count;
+    int64_t at = plain && job->count == 2   ? blend_short(job, type, 2, out, count)
+                 : plain && job->count == 4 ? blend_short(job, type, 4, out, count)
+                                            : 0;
+    for (; at + stretch <= count; at += stretch)
+        blend_vectors(job, type, out, at, BLEND_VECTORS, LANES);
+    for (; at + LANES <= count; at += LANES)
+        blend_vectors(job, type, out, at, 1, LANES);
+    /* The last whole vector, overlapping the one before, is quicker than a part of one. It would
+     * pull a streamed line back into the cache, though, and add twice to a sum in place. */
+    if (at < count && at > 0 && !out.stream && job->start != out.data)
+        blend_vectors(job, type, out, count - LANES, 1, LANES);
+    else if (at < count)
+        blend_vectors(job, type, out, at, 1, count - at);
 }
 
 static void blend(const hp_blend *job, hp_row out, int64_t count)

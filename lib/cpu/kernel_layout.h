@@ -78,7 +78,7 @@ HP_INLINE void transpose_strip(hp_type type, const uint8_t *in, int64_t step, ui
         int64_t lanes = hp_min(width - x, LANES), column = 0;
         for (; lanes == LANES && column + tile <= columns; column += tile) {
             vi word[4];
-            vi_gather(in + x * step + column * bytes, at, 1, 4, word);
+            vi_gather(in + x * step + column * bytes, at, 1, 16, word);
             HP_UNROLL
             for (int i = 0; i < tile; i++) {
                 vu bits = (vu)word[i / per_word] >> (i % per_word * 8 * bytes);

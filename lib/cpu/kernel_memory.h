@@ -40,13 +40,30 @@ HP_INLINE void copy_short(void *to, const void *from, int64_t bytes)
     }
 }
 
+/* Out of line, to keep the loops around them small. */
+HP_OUTLINE void load_part(int32_t part[LANES], const void *from, int64_t bytes)
+{
+    vi_store(part, vi_set(0), false);
+    copy_short(part, from, bytes);
+}
+
+HP_OUTLINE void store_part(void *to, const void *part, int64_t bytes)
+{
+    copy_short(to, part, bytes);
+}
+
+HP_INLINE bool is_part(int64_t lanes)
+{
+    return __builtin_expect(LANES > 1 && lanes < LANES, 0);
+}
+
 /* The bits of `lanes` samples from index `at`, zero-extended; any other lanes are 0. */
 HP_INLINE vi load_bits(hp_type type, const void *row, int64_t at, int64_t lanes)
 {
     const void *from = (const uint8_t *)row + at * hp_type_bytes(type);
-    int32_t part[LANES] = {0};
-    if (lanes < LANES) {
-        copy_short(part, from, lanes * hp_type_bytes(type));
+    int32_t part[LANES];
+    if (is_part(lanes)) {
+        load_part(part, from, lanes * hp_type_bytes(type));
         from = part;
     }
     return type == HP_F32 ? vi_load(from) : type == HP_U8 ? vi_load_u8(from) : vi_load_u16(from);
@@ -65,25 +82,32 @@ HP_INLINE vf values_from_bits(hp_type type, vi bits)
 /* The values of a readable type. */
 HP_INLINE vf load_values(hp_type type, const void *row, int64_t at, int64_t lanes)
 {
-    if (type == HP_F16 && lanes >= LANES)
+    if (type == HP_F16 && !is_part(lanes))
         return vf_load_f16((const uint16_t *)row + at);
     vi bits = load_bits(type, row, at, lanes);
     return type == HP_U8 ? hp_dequantize(bits, 255) : values_from_bits(type, bits);
 }
 
-HP_INLINE void store_bits(hp_type type, void *row, int64_t at, vi bits, int64_t lanes, bool stream)
+HP_INLINE void store_whole_bits(hp_type type, void *to, vi bits, bool stream)
 {
-    void *place = (uint8_t *)row + at * hp_type_bytes(type);
-    int32_t part[LANES];
-    void *to = lanes < LANES ? part : place;
     if (type == HP_F32)
-        vi_store(to, bits, stream && lanes >= LANES);
+        vi_store(to, bits, stream);
     else if (type == HP_U8)
         vi_store_u8(to, bits);
     else
         vi_store_u16(to, bits);
-    if (lanes < LANES)
-        copy_short(place, part, lanes * hp_type_bytes(type));
+}
+
+HP_INLINE void store_bits(hp_type type, void *row, int64_t at, vi bits, int64_t lanes, bool stream)
+{
+    void *to = (uint8_t *)row + at * hp_type_bytes(type);
+    int32_t part[LANES];
+    if (is_part(lanes)) {
+        store_whole_bits(type, part, bits, false);
+        store_part(to, part, lanes * hp_type_bytes(type));
+    } else {
+        store_whole_bits(type, to, bits, stream);
+    }
 }
 
 /* Rounds to a float type. To stream, `at` must be a multiple of LANES. */
@@ -93,12 +117,19 @@ HP_INLINE void store_values(hp_type type, void *row, int64_t at, vf values, int6
     uint16_t part[LANES];
     if (type == HP_F32) {
         store_bits(HP_F32, row, at, vi_from_bits(values), lanes, stream);
-    } else if (lanes >= LANES) {
-        vf_store_f16((uint16_t *)row + at, values, stream);
-    } else {
+    } else if (is_part(lanes)) {
         vf_store_f16(part, values, false);
-        copy_short((uint16_t *)row + at, part, lanes * 2);
+        store_part((uint16_t *)row + at, part, lanes * 2);
+    } else {
+        vf_store_f16((uint16_t *)row + at, values, stream);
     }
+}
+
+/* The address may be anywhere, so it is not worked out as a pointer. */
+HP_INLINE void prefetch(const void *base, int64_t bytes)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)bytes));
 }
 
 #endif

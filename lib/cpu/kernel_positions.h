@@ -1,181 +1,263 @@
-/* The first half of the warp kernel: where a run of output pixels samples, worked out once for
- * all channels. */
+/* The first half of the warp kernel: where a patch of output pixels samples, worked out once for
+ * all channels. A patch is several rows high, so that what it reads stays in the nearest cache at
+ * any angle. The loops over a row are short and call nothing, which lets their passes overlap. */
 #ifndef HP_CPU_KERNEL_POSITIONS_H
 #define HP_CPU_KERNEL_POSITIONS_H
 
 #include "cpu/kernel_memory.h"
 #include "ops/warp_math.h"
 
-enum { RUN = 256 }; /* pixels; their tables stay in the first-level cache */
+enum { PATCH_WIDTH = 64, PATCH_HEIGHT = 16, PATCH_PIXELS = PATCH_WIDTH * PATCH_HEIGHT };
+enum { AXIS_TAPS = 8, PIXEL_TAPS = 16 }; /* the most: the sum over the axes, and the product */
 
+/* A group is LANES neighbours in a row. */
 typedef enum {
     GROUP_INSIDE,   /* every tap of every lane: runs of taps are loaded at `offset` */
+    GROUP_EDGE,     /* taps are loaded one by one */
     GROUP_CONSTANT, /* every lane is invalid or misses the image */
-    GROUP_EDGE,     /* anything else: taps are loaded one by one through `index` */
 } group_kind;
 
-/* Arrays go by axis, then tap, then pixel, and are filled to a whole number of vectors. */
+/* Offsets are in samples from a channel's first; a huge channel goes by the indices instead. */
 typedef struct {
-    _Alignas(HP_ALIGNMENT) int32_t whole[3][RUN];
-    float part[3][RUN];
-    float weight[3][4][RUN];
-    int32_t offset[RUN]; /* of the first tap, in samples from the channel's first */
-    int32_t index[3][4][RUN];
-    int32_t constant[RUN]; /* not 0 where the pixel is the constant */
-    uint8_t kind[RUN / LANES];
-    int64_t place[3], count; /* the first output pixel's x, y and z, and how many follow it */
-} warp_run;
+    int32_t constant[LANES]; /* negative where the pixel is the constant */
+    struct {
+        int32_t offset[LANES], outside[LANES]; /* 0 and negative where the tap is the constant */
+    } tap[PIXEL_TAPS];
+    int32_t index[AXIS_TAPS][LANES];
+} warp_edge;
 
-/* What the runs of one input item share. */
+/* Pixel x of a row is at row * PATCH_WIDTH + x. The padding keeps the arrays from aliasing. */
+typedef struct {
+    int32_t offset[PATCH_PIXELS + HP_MAX_LANES];
+    float part[3][PATCH_PIXELS + HP_MAX_LANES];
+    float cubic[PATCH_PIXELS * AXIS_TAPS]; /* the weights, by group, axis and tap */
+    warp_edge edges[PATCH_PIXELS / LANES]; /* of the edge groups, in their order */
+    uint8_t kind[PATCH_PIXELS / LANES];
+    int64_t corner[3], width, height; /* in the output */
+    int64_t edge_count;
+} warp_patch;
+
+_Static_assert(sizeof(warp_patch) <= HP_WARP_SCRATCH_BYTES, "a patch fits the scratch");
+
+/* What the patches of one input item share. */
 typedef struct {
     const hp_warp_plan *plan;
+    hp_type type;
+    const uint8_t *data; /* the first channel */
     int32_t size[3];
     int64_t stride[3]; /* in samples */
-    int32_t room[3];   /* a first tap under this is inside, with all that is loaded for it */
+    int32_t room[3];   /* a first tap under this is inside, with the rest */
+    bool huge;         /* offsets within a channel do not fit 32 bits, so nothing has room */
 } warp_source;
 
-HP_INLINE vf field_vector(const float *from, int64_t stride, int64_t lanes)
+/* One row of a patch on its way from the plan's positions to offsets. */
+typedef struct {
+    _Alignas(HP_ALIGNMENT) float field[3][PATCH_WIDTH];
+    int32_t whole[3][PATCH_WIDTH];
+    int64_t y, at, padded; /* in the output; its first pixel in the patch; its width in vectors */
+} warp_row;
+
+/* The lanes past the row's end repeat its last pixel. */
+HP_INLINE void load_field(const hp_operand *field, int axes, int64_t item, const warp_patch *patch,
+                          warp_row *restrict row)
 {
-    if (stride == 1)
-        return load_values(HP_F32, from, 0, lanes);
-    int32_t at[LANES];
-    vi word[4];
-    vi lane = vi_select(vi_less(vi_lanes(), vi_set((int32_t)lanes)), vi_lanes(), vi_set(0));
-    vi_store(at, lane * (int32_t)stride, false);
-    vi_gather((const uint8_t *)from, at, 4, 1, word);
-    return vf_from_bits(word[0]);
+    const int64_t *stride = field->stride, step = stride[HP_AXIS_W], width = patch->width;
+    const float *from = field->data + item * stride[HP_AXIS_N] + patch->corner[0] * step +
+                        row->y * stride[HP_AXIS_H] + patch->corner[2] * stride[HP_AXIS_D];
+    int64_t x = 0;
+    for (; axes == 2 && step == 2 && x + LANES <= width; x += LANES) {
+        vf across, down;
+        prefetch(from, (x + PATCH_WIDTH) * 2 * (int64_t)sizeof *from);
+        vf_load_pairs(from + 2 * x, &across, &down);
+        vf_store(&row->field[0][x], across);
+        vf_store(&row->field[1][x], down);
+    }
+    for (int axis = 0; axis < axes; axis++) {
+        const float *values = from + axis * stride[HP_AXIS_C];
+        int32_t at[LANES];
+        vi_store(at, vi_lanes() * (int32_t)step, false);
+        int64_t i = x;
+        for (; i + LANES <= width; i += LANES) {
+            vi word[4];
+            prefetch(values, (i + PATCH_WIDTH) * step * (int64_t)sizeof *from);
+            if (step == 1)
+                word[0] = vi_load(values + i);
+            else
+                vi_gather((const uint8_t *)(values + i * step), at, 4, 4, word);
+            vi_store(&row->field[axis][i], word[0], false);
+        }
+        for (; i < row->padded; i++)
+            row->field[axis][i] = values[hp_min(i, width - 1) * step];
+    }
 }
 
-static __attribute__((noinline)) void finish_far_lanes(const hp_warp_plan *plan, warp_run *run,
-                                                       int axis, int64_t at, unsigned done,
-                                                       vf field, vf offset)
+/* The offset of the row's first pixel on an axis, and how much it grows with each pixel. */
+typedef struct {
+    float first, step;
+} field_offset;
+
+HP_OUTLINE void split_far_pixels(const hp_warp_plan *plan, int axis, field_offset offset,
+                                 warp_row *row, float *part)
 {
-    float fields[LANES], offsets[LANES];
-    vf_store(fields, field);
-    vf_store(offsets, offset);
-    for (int lane = 0; lane < LANES; lane++)
-        if (!(done >> lane & 1))
-            hp_position_far(fields[lane], plan->scale[axis], offsets[lane], plan->relative,
-                            plan->taps == 1, &run->whole[axis][at + lane],
-                            &run->part[axis][at + lane]);
+    for (int64_t x = 0; x < row->padded; x++) {
+        float field = row->field[axis][x], own = offset.first + offset.step * (float)x;
+        if (!(fabsf(fmaf(field, plan->scale[axis], own)) < HP_POSITION_NEAR))
+            hp_position_far(field, plan->scale[axis], own, plan->relative, plan->taps == 1,
+                            &row->whole[axis][x], &part[x]);
+    }
 }
 
-HP_INLINE void positions_from_field(const hp_warp_plan *restrict plan, int taps, int axes,
-                                    int64_t item, warp_run *restrict run)
+HP_INLINE void split_field(const hp_warp_plan *plan, bool nearest, int axis, warp_patch *patch,
+                           warp_row *row)
 {
-    const int64_t *stride = plan->field.stride;
-    const float *row = plan->field.data + item * stride[HP_AXIS_N];
-    for (int axis = 0; axis < 3; axis++)
-        row += run->place[axis] * stride[axis];
-    bool paired = axes == 2 && stride[HP_AXIS_W] == 2;
-    for (int64_t at = 0; at < run->count; at += LANES) {
-        const float *from = row + at * stride[HP_AXIS_W];
-        int64_t lanes = run->count - at;
-        vf field[3];
-        if (paired && lanes >= LANES)
-            vf_load_pairs(from, &field[0], &field[1]);
-        else
-            for (int axis = 0; axis < axes; axis++)
-                field[axis] =
-                    field_vector(from + axis * stride[HP_AXIS_C], stride[HP_AXIS_W], lanes);
+    field_offset own = {plan->offset[axis], 0};
+    if (plan->relative)
+        own = axis ? (field_offset){(float)row->y, 0} : (field_offset){(float)patch->corner[0], 1};
+    const float scale = plan->scale[axis];
+    const int64_t padded = row->padded;
+    float *parts = patch->part[axis] + row->at;
+    vf offset = vf_set(own.first) + vf_set(own.step) * vf_from_int(vi_lanes());
+    vm done = vi_less(vi_set(0), vi_set(1));
+    for (int64_t x = 0; x < padded; x += LANES, offset += vf_set(own.step * LANES)) {
+        vi whole;
+        vf part;
+        done = vm_and(done, hp_position_near(vf_load(&row->field[axis][x]), scale, offset, nearest,
+                                             &whole, &part));
+        vi_store(&row->whole[axis][x], whole, false);
+        vf_store(parts + x, part);
+    }
+    if (vm_bits(done) != ALL_LANES)
+        split_far_pixels(plan, axis, own, row, parts);
+}
+
+/* A plain loop over doubles, which compilers vectorise. */
+HP_INLINE void split_mapped(const hp_warp_plan *restrict plan, bool nearest, bool projective,
+                            int axis, warp_patch *restrict patch, warp_row *restrict row)
+{
+    const int32_t first = (int32_t)patch->corner[0], count = (int32_t)row->padded;
+    const double y = (double)row->y;
+    float *parts = patch->part[axis] + row->at;
+    HP_INDEPENDENT
+    for (int32_t x = 0; x < count; x++) {
+        double position = hp_position_mapped(plan->matrix, axis, first + x, y);
+        if (projective)
+            position /= hp_position_mapped(plan->matrix, 2, first + x, y);
+        hp_position_split(position, nearest, &row->whole[axis][x], &parts[x]);
+    }
+}
+
+/* Sets each group's offset and weights, and its kind to inside or edge. True if all are inside. */
+HP_INLINE bool place_groups(const warp_source *shared, int taps, int axes, warp_patch *patch,
+                            const warp_row *row)
+{
+    const warp_source source = *shared;
+    const int64_t first_pixel = row->at, padded = row->padded, bytes = hp_type_bytes(source.type);
+    unsigned any_outside = 0;
+    for (int64_t x = 0; x < padded; x += LANES) {
+        int64_t at = first_pixel + x;
+        vu offset = (vu)vi_set(0);
+        vi signs = vi_set(0);
         HP_UNROLL
-        for (int axis = 0; axis < axes; axis++) {
-            vf offset = vf_set(plan->offset[axis]), part;
-            if (plan->relative)
-                offset = vf_from_int((int32_t)run->place[axis] +
-                                     (axis == 0 ? vi_lanes() + (int32_t)at : vi_set(0)));
-            vi whole;
-            unsigned done = vm_bits(
-                hp_position_near(field[axis], plan->scale[axis], offset, taps == 1, &whole, &part));
-            vi_store(&run->whole[axis][at], whole, false);
-            vf_store(&run->part[axis][at], part);
-            if (__builtin_expect(done != ALL_LANES, 0))
-                finish_far_lanes(plan, run, axis, at, done, field[axis], offset);
+        for (int64_t axis = 0; axis < axes; axis++) {
+            vi first = vi_load(&row->whole[axis][x]) - hp_warp_reach(taps);
+            signs |= first | (source.room[axis] - 1 - first);
+            offset += axis == 0 ? (vu)first : (vu)first * (uint32_t)source.stride[axis];
+            vf weight[4];
+            hp_warp_weights(taps, vf_load(&patch->part[axis][at]), weight);
+            for (int64_t tap = 0; taps == 4 && tap < 4; tap++)
+                vf_store(&patch->cubic[at * AXIS_TAPS + (4 * axis + tap) * LANES], weight[tap]);
         }
+        vi_store(&patch->offset[at], (vi)offset, false);
+        unsigned outside = vm_bits(vi_less(signs, vi_set(0)));
+        patch->kind[(uint64_t)at / LANES] = outside ? GROUP_EDGE : GROUP_INSIDE;
+        any_outside |= outside;
+        /* The first channel is read next; each channel then prefetches the one after it. */
+        for (int lane = 0; lane<LANES; lane += LANES> 1 ? LANES - 1 : 1)
+            prefetch(source.data,
+                     (patch->offset[at + lane] + (taps - 1) * source.stride[1]) * bytes);
+    }
+    return !any_outside;
+}
+
+HP_INLINE void index_through_border(hp_border border, vi wanted, int32_t size, int32_t index[LANES])
+{
+    vm outside = hp_warp_misses(wanted, 1, size);
+    bool constant = border == HP_BORDER_CONSTANT;
+    vi_store(index, constant ? vi_select(outside, vi_set(HP_OUTSIDE), wanted) : wanted, false);
+    for (unsigned rest = constant ? 0 : vm_bits(outside); rest; rest &= rest - 1)
+        index[__builtin_ctz(rest)] = hp_border_index(border, index[__builtin_ctz(rest)], size);
+}
+
+HP_INLINE void locate_taps(const warp_source *source, int taps, int axes, warp_edge *edge)
+{
+    const int count = axes == 3 ? taps * taps * taps : taps * taps;
+    for (int tap = 0; tap < count; tap++) {
+        vi x = vi_load(edge->index[tap % taps]), y = vi_load(edge->index[taps + tap / taps % taps]);
+        vi z = axes == 3 ? vi_load(edge->index[2 * taps + tap / taps / taps]) : vi_set(0);
+        vu offset =
+            (vu)x + (vu)y * (uint32_t)source->stride[1] + (vu)z * (uint32_t)source->stride[2];
+        vi_store(edge->tap[tap].outside, x | y | z, false);
+        vi_store(edge->tap[tap].offset, (vi)offset & ~((x | y | z) >> 31), false);
     }
 }
 
-/* Plain loops over doubles, which compilers vectorise. */
-HP_INLINE void positions_from_matrix(const hp_warp_plan *restrict plan, int taps, bool projective,
-                                     warp_run *restrict run)
+/* Sorts out a group that is not wholly inside. Returns how many of its pixels are invalid. */
+HP_INLINE int resolve_edge(const warp_source *source, int taps, int axes, warp_patch *patch,
+                           const warp_row *row, int64_t x)
 {
-    int32_t first = (int32_t)run->place[0], count = (int32_t)hp_round_up(run->count, LANES);
-    double y = (double)run->place[1];
-    for (int axis = 0; axis < 2; axis++) {
-        for (int32_t i = 0; i < count; i++) {
-            double position = hp_position_mapped(plan->matrix, axis, first + i, y);
-            if (projective)
-                position /= hp_position_mapped(plan->matrix, 2, first + i, y);
-            hp_position_split(position, taps == 1, &run->whole[axis][i], &run->part[axis][i]);
-        }
-    }
-}
-
-/* Sorts out a group that is not wholly inside, and returns how many of its pixels are invalid. */
-static __attribute__((noinline)) int resolve_edge(const warp_source *source, warp_run *run,
-                                                  int64_t at)
-{
-    const hp_warp_plan *plan = source->plan;
+    const hp_border border = source->plan->border;
     vm invalid = vi_less(vi_set(0), vi_set(0)), constant = invalid;
-    for (int axis = 0; axis < plan->axes; axis++) {
-        vi whole = vi_load(&run->whole[axis][at]);
-        invalid = vm_or(invalid, vi_less(whole, vi_set(HP_POSITION_INVALID + 1)));
-        if (plan->border == HP_BORDER_CONSTANT)
-            constant = vm_or(constant, hp_warp_misses(whole - hp_warp_reach(plan->taps), plan->taps,
-                                                      source->size[axis]));
+    vi first[3];
+    for (int axis = 0; axis < axes; axis++) {
+        first[axis] = vi_load(&row->whole[axis][x]) - hp_warp_reach(taps);
+        invalid = vm_or(invalid, vi_less(first[axis], vi_set(HP_POSITION_INVALID + 1)));
+        if (border == HP_BORDER_CONSTANT)
+            constant = vm_or(constant, hp_warp_misses(first[axis], taps, source->size[axis]));
     }
     constant = vm_or(constant, invalid);
-    bool all_constant = vm_bits(constant) == ALL_LANES;
-    run->kind[at / LANES] = all_constant ? GROUP_CONSTANT : GROUP_EDGE;
-    vi_store(&run->constant[at], vi_select(constant, vi_set(1), vi_set(0)), false);
-
-    for (int axis = 0; axis < plan->axes && !all_constant; axis++) {
-        for (int tap = 0; tap < plan->taps; tap++) {
-            int32_t *index = &run->index[axis][tap][at], size = source->size[axis];
-            vi wanted = vi_load(&run->whole[axis][at]) + (tap - hp_warp_reach(plan->taps));
-            vi_store(index, wanted, false);
-            unsigned outside = vm_bits(hp_warp_misses(wanted, 1, size));
-            for (; outside; outside &= outside - 1) {
-                int lane = __builtin_ctz(outside);
-                index[lane] = hp_border_index(plan->border, index[lane], size);
-            }
-        }
+    if (vm_bits(constant) == ALL_LANES) {
+        patch->kind[(row->at + x) / LANES] = GROUP_CONSTANT;
+    } else {
+        warp_edge *edge = &patch->edges[patch->edge_count++];
+        vi_store(edge->constant, vi_select(constant, vi_set(-1), vi_set(0)), false);
+        for (int i = 0; i < axes * taps; i++)
+            index_through_border(border, first[i / taps] + i % taps, source->size[i / taps],
+                                 edge->index[i]);
+        locate_taps(source, taps, axes, edge);
     }
-    vm real = vi_less(vi_lanes(), vi_set((int32_t)(run->count - at)));
-    return __builtin_popcount(vm_bits(vm_and(invalid, real)));
+    unsigned real =
+        vm_bits(vm_and(invalid, vi_less(vi_lanes(), vi_set((int32_t)(patch->width - x)))));
+    return real ? __builtin_popcount(real) : 0;
 }
 
-/* Fills in the run whose place and count are set. Returns the number of invalid positions. */
-HP_INLINE int64_t prepare_run(const warp_source *restrict source, int taps, int axes, int64_t item,
-                              warp_run *restrict run)
+/* Fills in the patch whose corner and size are set. Returns the number of invalid positions. */
+HP_INLINE int64_t place_patch(const warp_source *source, int taps, int axes, int64_t item,
+                              warp_patch *patch)
 {
     const hp_warp_plan *plan = source->plan;
-    if (plan->field.data)
-        positions_from_field(plan, taps, axes, item, run);
-    else if (plan->projective)
-        positions_from_matrix(plan, taps, true, run);
-    else
-        positions_from_matrix(plan, taps, false, run);
-
+    const bool from_field = axes == 3 || plan->field.data;
     int64_t invalid = 0;
-    for (int64_t at = 0; at < run->count; at += LANES) {
-        vu offset = (vu)vi_set(0);
-        vm outside = vi_less(vi_set(0), vi_set(0));
-        HP_UNROLL
+    warp_row row;
+    row.padded = hp_round_up(patch->width, LANES);
+    patch->edge_count = 0;
+    for (int64_t i = 0; i < patch->height; i++) {
+        row.y = patch->corner[1] + i;
+        row.at = i * PATCH_WIDTH;
+        if (from_field)
+            load_field(&plan->field, axes, item, patch, &row);
         for (int axis = 0; axis < axes; axis++) {
-            vi first = vi_load(&run->whole[axis][at]) - hp_warp_reach(taps);
-            outside = vm_or(outside, hp_warp_misses(first, 1, source->room[axis]));
-            offset += axis == 0 ? (vu)first : (vu)first * (uint32_t)source->stride[axis];
-            vf weight[4];
-            hp_warp_weights(taps, vf_load(&run->part[axis][at]), weight);
-            HP_UNROLL
-            for (int tap = 0; tap < taps; tap++)
-                vf_store(&run->weight[axis][tap][at], weight[tap]);
+            if (from_field)
+                split_field(plan, taps == 1, axis, patch, &row);
+            else if (plan->projective)
+                split_mapped(plan, taps == 1, true, axis, patch, &row);
+            else
+                split_mapped(plan, taps == 1, false, axis, patch, &row);
         }
-        vi_store(&run->offset[at], (vi)offset, false);
-        run->kind[at / LANES] = GROUP_INSIDE;
-        if (vm_bits(outside))
-            invalid += resolve_edge(source, run, at);
+        if (place_groups(source, taps, axes, patch, &row))
+            continue;
+        for (int64_t x = 0; x < row.padded; x += LANES)
+            if (patch->kind[(row.at + x) / LANES] != GROUP_INSIDE)
+                invalid += resolve_edge(source, taps, axes, patch, &row, x);
     }
     return invalid;
 }

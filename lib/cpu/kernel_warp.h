@@ -4,19 +4,20 @@
 
 #include "cpu/kernel_positions.h"
 
-/* One channel of the input. */
+/* One channel of the input, and its share of a patch of the output. */
 typedef struct {
     const uint8_t *data;
     float constant;
+    int64_t ahead; /* bytes to the next channel, whose samples this one prefetches; or 0 */
+    hp_row out[PATCH_HEIGHT];
 } warp_channel;
 
-/* `taps` neighbours per lane in one load each, of at least 32 bits. */
+/* `taps` neighbours per lane, in one load each. */
 HP_INLINE void load_neighbours(hp_type type, int taps, const uint8_t *base, const int32_t *at,
                                vf sample[4])
 {
-    int bytes = hp_type_bytes(type), words = (taps * bytes + 3) / 4;
     vi word[4];
-    vi_gather(base, at, bytes, words, word);
+    vi_gather(base, at, hp_type_bytes(type), taps * hp_type_bytes(type), word);
     HP_UNROLL
     for (int tap = 0; tap < taps; tap++) {
         if (type == HP_F32)
@@ -28,136 +29,225 @@ HP_INLINE void load_neighbours(hp_type type, int taps, const uint8_t *base, cons
     }
 }
 
-/* One tap per lane, by the indices along x, y and z in `index`, through the border. */
-HP_INLINE vf load_through_border(hp_type type, int axes, const warp_source *source,
-                                 warp_channel channel, const int32_t *const index[3])
+/* One tap of a huge channel, whose offsets take 64 bits. */
+HP_OUTLINE vi load_far_apart(const warp_source *source, const uint8_t *data, const warp_edge *edge,
+                             int tap)
 {
-    vi marks = vi_set(0), inside[3];
-    for (int axis = 0; axis < axes; axis++) {
-        marks |= vi_load(index[axis]);
-        inside[axis] = vi_load(index[axis]) & ~(vi_load(index[axis]) >> 31);
-    }
-    int32_t at[3][LANES], bits[LANES];
-    for (int axis = 0; axis < axes; axis++)
-        vi_store(at[axis], inside[axis], false);
+    const int taps = source->plan->taps, bytes = hp_type_bytes(source->type);
+    int32_t bits[LANES] = {0};
     for (int lane = 0; lane < LANES; lane++) {
-        int64_t offset = at[0][lane] + at[1][lane] * source->stride[1] +
-                         (axes == 3 ? at[2][lane] * source->stride[2] : 0);
-        const void *data = channel.data;
-        bits[lane] = type == HP_F32   ? ((const int32_t *)data)[offset]
-                     : type == HP_F16 ? ((const uint16_t *)data)[offset]
-                                      : channel.data[offset];
+        int64_t offset = 0;
+        for (int axis = 0, rest = tap; axis < source->plan->axes; axis++, rest /= taps)
+            offset +=
+                hp_max(edge->index[axis * taps + rest % taps][lane], 0) * source->stride[axis];
+        memcpy(&bits[lane], data + offset * bytes, bytes);
     }
-    return vf_select(vi_less(marks, vi_set(0)), vf_set(channel.constant),
-                     values_from_bits(type, vi_load(bits)));
+    return vi_load(bits);
 }
 
-HP_INLINE vf sample_group(hp_type type, int taps, int axes, bool inside, const warp_source *source,
-                          warp_channel channel, const warp_run *run, int64_t at)
+/* The same as load_neighbours for row `row` of an edge's taps. */
+HP_INLINE void load_through_border(hp_type type, int taps, const warp_source *source,
+                                   const warp_channel *channel, const warp_edge *edge, int row,
+                                   vf sample[4])
 {
-    const int slices = axes == 3 ? taps : 1;
-    vf volume = vf_set(0);
+    for (int x = 0; x < taps; x++) {
+        int tap = row * taps + x;
+        vi word[4];
+        if (__builtin_expect(source->huge, 0))
+            word[0] = load_far_apart(source, channel->data, edge, tap);
+        else
+            vi_gather(channel->data, edge->tap[tap].offset, hp_type_bytes(type),
+                      hp_type_bytes(type), word);
+        sample[x] = vf_select(vi_less(vi_load(edge->tap[tap].outside), vi_set(0)),
+                              vf_set(channel->constant), values_from_bits(type, word[0]));
+    }
+}
+
+/* Linear weights are quicker to work out again for each channel than to load. */
+HP_INLINE vf weight_of(int taps, const warp_patch *patch, int64_t at, int64_t axis, int64_t tap)
+{
+    if (taps == 4)
+        return vf_load(&patch->cubic[at * AXIS_TAPS + (4 * axis + tap) * LANES]);
+    vf weight[4];
+    hp_warp_weights(2, vf_load(&patch->part[axis][at]), weight);
+    return tap ? weight[1] : weight[0];
+}
+
+/* Adds one row of taps to the sums along x, y and z. The last of them is the result so far. */
+HP_INLINE vf add_tap_row(int taps, int axes, const warp_patch *patch, int64_t at, int row,
+                         const vf sample[4], vf sum[3])
+{
+    const int y = row % taps, z = row / taps;
+    if (taps == 1)
+        return sample[0];
     HP_UNROLL
-    for (int z = 0; z < slices; z++) {
-        vf slice = vf_set(0);
-        HP_UNROLL
-        for (int y = 0; y < taps; y++) {
-            vf sample[4], row = vf_set(0);
-            int64_t skip = (y * source->stride[1] + z * source->stride[2]) * hp_type_bytes(type);
-            if (inside)
-                load_neighbours(type, taps, channel.data + skip, &run->offset[at], sample);
-            for (int x = 0; !inside && x < taps; x++) {
-                const int32_t *const index[3] = {&run->index[0][x][at], &run->index[1][y][at],
-                                                 &run->index[2][z][at]};
-                sample[x] = load_through_border(type, axes, source, channel, index);
-            }
-            if (taps == 1)
-                return sample[0];
-            HP_UNROLL
-            for (int x = 0; x < taps; x++)
-                row = hp_warp_add(x, row, vf_load(&run->weight[0][x][at]), sample[x]);
-            slice = hp_warp_add(y, slice, vf_load(&run->weight[1][y][at]), row);
-        }
-        volume = axes == 3 ? hp_warp_add(z, volume, vf_load(&run->weight[2][z][at]), slice) : slice;
-    }
-    return volume;
+    for (int x = 0; x < taps; x++)
+        sum[0] = hp_warp_add(x, sum[0], weight_of(taps, patch, at, 0, x), sample[x]);
+    sum[1] = hp_warp_add(y, sum[1], weight_of(taps, patch, at, 1, y), sum[0]);
+    if (axes == 3 && y == taps - 1)
+        sum[2] = hp_warp_add(z, sum[2], weight_of(taps, patch, at, 2, z), sum[1]);
+    return sum[axes - 1];
 }
 
-HP_INLINE void sample_run(hp_type type, int taps, int axes, const warp_source *restrict source,
-                          warp_channel channel, const warp_run *restrict run, hp_row out)
+HP_INLINE vf sample_edge(hp_type type, int taps, int axes, const warp_source *source,
+                         const warp_channel *channel, const warp_patch *patch, int64_t at,
+                         const warp_edge *edge)
 {
-    for (int64_t at = 0; at < run->count; at += LANES) {
-        vf value = vf_set(channel.constant);
-        group_kind kind = run->kind[(uint64_t)at / LANES];
-        if (__builtin_expect(kind == GROUP_INSIDE, 1))
-            value = sample_group(type, taps, axes, true, source, channel, run, at);
-        else if (kind == GROUP_EDGE)
-            value = vf_select(vi_less(vi_set(0), vi_load(&run->constant[at])), value,
-                              sample_group(type, taps, axes, false, source, channel, run, at));
-        store_values(out.type, out.data, at, value, run->count - at, out.stream);
+    vf sample[4], sum[3] = {vf_set(0), vf_set(0), vf_set(0)}, value = sum[0];
+    for (int row = 0; row < (axes == 3 ? taps * taps : taps); row++) {
+        load_through_border(type, taps, source, channel, edge, row, sample);
+        value = add_tap_row(taps, axes, patch, at, row, sample, sum);
+    }
+    return vf_select(vi_less(vi_load(edge->constant), vi_set(0)), vf_set(channel->constant), value);
+}
+
+/* Samples the groups from pixel x of a row on, while they are inside. Returns where it stopped. */
+HP_INLINE int64_t sample_inside(hp_type type, int taps, int axes, const warp_source *source,
+                                const warp_channel *channel, const warp_patch *patch, int64_t row,
+                                int64_t x)
+{
+    const int rows = axes == 3 ? taps * taps : taps, bytes = hp_type_bytes(type);
+    const int64_t width = patch->width, ahead = channel->ahead;
+    const hp_row out = channel->out[row];
+    const uint8_t *base[4];
+    HP_UNROLL
+    for (int i = 0; i < rows; i++)
+        base[i] =
+            channel->data + (i % taps * source->stride[1] + i / taps * source->stride[2]) * bytes;
+    for (int64_t at = row * PATCH_WIDTH + x;
+         x < width && patch->kind[(uint64_t)at / LANES] == GROUP_INSIDE; x += LANES, at += LANES) {
+        const int32_t *offset = &patch->offset[at];
+        vf sample[4], sum[3] = {vf_set(0), vf_set(0), vf_set(0)}, value = sum[0];
+        if (ahead) {
+            prefetch(base[taps - 1], (int64_t)offset[0] * bytes + ahead);
+            prefetch(base[taps - 1], (int64_t)offset[LANES - 1] * bytes + ahead);
+        }
+        if (!out.stream)
+            prefetch(out.data, (x + PATCH_WIDTH) * hp_type_bytes(out.type));
+        HP_UNROLL
+        for (int i = 0; i < rows; i++) {
+            load_neighbours(type, taps, base[i], offset, sample);
+            value = add_tap_row(taps, axes, patch, at, i, sample, sum);
+        }
+        store_values(out.type, out.data, x, value, width - x, out.stream);
+    }
+    return x;
+}
+
+HP_INLINE void sample_patch(hp_type type, int taps, int axes, const warp_source *source,
+                            const warp_channel *channel, const warp_patch *patch)
+{
+    const warp_edge *edge = patch->edges;
+    for (int64_t row = 0; row < patch->height; row++) {
+        const hp_row *out = &channel->out[row];
+        for (int64_t x = 0; x < patch->width;) {
+            int64_t at = row * PATCH_WIDTH + x;
+            group_kind kind = patch->kind[(uint64_t)at / LANES];
+            if (kind == GROUP_INSIDE) {
+                x = sample_inside(type, taps, axes, source, channel, patch, row, x);
+                continue;
+            }
+            vf value = vf_set(channel->constant);
+            if (kind == GROUP_EDGE)
+                value = sample_edge(type, taps, axes, source, channel, patch, at, edge++);
+            store_values(out->type, out->data, x, value, patch->width - x, out->stream);
+            x += LANES;
+        }
     }
 }
 
-HP_INLINE warp_source describe_source(const hp_plan *plan, const hp_view *in)
+/* Each pair is compiled for its own taps and axes, and apart, so that its loop has the registers.
+ */
+typedef struct {
+    int64_t (*place)(const warp_source *source, int64_t item, warp_patch *patch);
+    void (*sample)(const warp_source *source, const warp_channel *channel, const warp_patch *patch);
+} warp_variant;
+
+#define WARP_VARIANT(name, taps, axes)                                                             \
+    static int64_t place_##name(const warp_source *source, int64_t item, warp_patch *patch)        \
+    {                                                                                              \
+        return place_patch(source, taps, axes, item, patch);                                       \
+    }                                                                                              \
+    static void sample_##name(const warp_source *source, const warp_channel *channel,              \
+                              const warp_patch *patch)                                             \
+    {                                                                                              \
+        if (source->type == HP_F32)                                                                \
+            sample_patch(HP_F32, taps, axes, source, channel, patch);                              \
+        else if (source->type == HP_F16)                                                           \
+            sample_patch(HP_F16, taps, axes, source, channel, patch);                              \
+        else                                                                                       \
+            sample_patch(HP_U8, taps, axes, source, channel, patch);                               \
+    }                                                                                              \
+    static const warp_variant name = {place_##name, sample_##name}
+
+WARP_VARIANT(nearest_2d, 1, 2);
+WARP_VARIANT(linear_2d, 2, 2);
+WARP_VARIANT(cubic_2d, 4, 2);
+WARP_VARIANT(nearest_3d, 1, 3);
+WARP_VARIANT(linear_3d, 2, 3);
+
+HP_INLINE warp_source describe_source(const hp_plan *plan, const hp_view *in, int64_t item)
 {
     hp_shape shape = plan->in.shape;
-    int bytes = hp_type_bytes(plan->in.type), taps = plan->warp.taps;
+    int bytes = hp_type_bytes(plan->in.type);
     warp_source source = {
         .plan = &plan->warp,
+        .type = plan->in.type,
+        .data = hp_view_row(in, 0, item * shape.h),
         .size = {(int32_t)shape.w, (int32_t)shape.h, (int32_t)shape.d},
         .stride = {1, in->row_stride / bytes, in->plane_stride / bytes},
     };
-    /* Offsets are 32 bits wide; in a larger channel every group takes the path of an edge. */
-    bool small = shape.h * source.stride[1] + (shape.d - 1) * source.stride[2] <= INT32_MAX;
-    for (int axis = 0; small && axis < 3; axis++)
-        source.room[axis] = source.size[axis] - (int)hp_max(taps, axis == 0 ? 4 / bytes : 0) + 1;
+    source.huge = shape.h * source.stride[1] + (shape.d - 1) * source.stride[2] > INT32_MAX;
+    for (int axis = 0; !source.huge && axis < 3; axis++)
+        source.room[axis] = source.size[axis] - plan->warp.taps + 1;
     return source;
 }
 
-HP_INLINE int64_t warp_by(int taps, int axes, const hp_plan *plan, const hp_view *in,
-                          const hp_view *out, int64_t item, hp_range rows)
+HP_INLINE void sample_channels(const warp_variant *variant, const warp_source *source,
+                               const warp_patch *patch, const hp_view *in, const hp_view *out,
+                               int64_t item)
 {
-    warp_source source = describe_source(plan, in);
-    hp_shape from = plan->in.shape, to = plan->out.shape;
-    int64_t invalid = 0;
-    warp_run run;
-    for (int64_t z = 0; z < to.d; z++) {
-        for (int64_t y = rows.first; y < rows.end; y++) {
-            for (int64_t x = 0; x < to.w; x += RUN) {
-                run.place[0] = x;
-                run.place[1] = y;
-                run.place[2] = z;
-                run.count = hp_min(to.w - x, RUN);
-                invalid += prepare_run(&source, taps, axes, item, &run);
-                for (int64_t c = 0; c < to.c; c++) {
-                    warp_channel channel = {hp_view_row(in, c * from.d, item * from.h),
-                                            plan->warp.constant[c]};
-                    hp_row row = {hp_view_row(out, c * to.d + z, item * to.h + y) +
-                                      x * hp_type_bytes(plan->out.type),
-                                  plan->out.type, out->uncached};
-                    if (plan->in.type == HP_F32)
-                        sample_run(HP_F32, taps, axes, &source, channel, &run, row);
-                    else if (plan->in.type == HP_F16)
-                        sample_run(HP_F16, taps, axes, &source, channel, &run, row);
-                    else
-                        sample_run(HP_U8, taps, axes, &source, channel, &run, row);
-                }
+    hp_shape to = out->tensor.shape;
+    int64_t channel_bytes = in->tensor.shape.d * in->plane_stride;
+    warp_channel channel = {.data = source->data};
+    for (int64_t row = 0; row < patch->height; row++) {
+        uint8_t *data = hp_view_row(out, patch->corner[2], item * to.h + patch->corner[1] + row);
+        channel.out[row] = (hp_row){data + patch->corner[0] * hp_type_bytes(out->tensor.type),
+                                    out->tensor.type, out->uncached};
+    }
+    for (int64_t c = 0; c < to.c; c++) {
+        channel.constant = source->plan->constant[c];
+        channel.ahead = c + 1 < to.c ? channel_bytes : 0;
+        variant->sample(source, &channel, patch);
+        channel.data += channel_bytes;
+        for (int64_t row = 0; row < patch->height; row++)
+            channel.out[row].data = (uint8_t *)channel.out[row].data + to.d * out->plane_stride;
+    }
+}
+
+static int64_t warp(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
+                    hp_range rows, void *scratch)
+{
+    const int taps = plan->warp.taps;
+    const warp_variant *variant = plan->warp.axes == 3 ? (taps == 1 ? &nearest_3d : &linear_3d)
+                                  : taps == 1          ? &nearest_2d
+                                  : taps == 2          ? &linear_2d
+                                                       : &cubic_2d;
+    warp_source source = describe_source(plan, in, item);
+    hp_shape to = plan->out.shape;
+    warp_patch *patch = scratch;
+    int64_t invalid = 0, *corner = patch->corner;
+    for (corner[2] = 0; corner[2] < to.d; corner[2]++) {
+        for (corner[1] = rows.first; corner[1] < rows.end; corner[1] += PATCH_HEIGHT) {
+            for (corner[0] = 0; corner[0] < to.w; corner[0] += PATCH_WIDTH) {
+                patch->width = hp_min(to.w - corner[0], PATCH_WIDTH);
+                patch->height = hp_min(rows.end - corner[1], PATCH_HEIGHT);
+                invalid += variant->place(&source, item, patch);
+                sample_channels(variant, &source, patch, in, out, item);
             }
         }
     }
     return item == 0 || plan->warp.field.stride[HP_AXIS_N] ? invalid : 0;
-}
-
-static int64_t warp(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
-                    hp_range rows)
-{
-    int taps = plan->warp.taps;
-    if (plan->warp.axes == 3)
-        return taps == 1 ? warp_by(1, 3, plan, in, out, item, rows)
-                         : warp_by(2, 3, plan, in, out, item, rows);
-    return taps == 1   ? warp_by(1, 2, plan, in, out, item, rows)
-           : taps == 2 ? warp_by(2, 2, plan, in, out, item, rows)
-                       : warp_by(4, 2, plan, in, out, item, rows);
 }
 
 #endif

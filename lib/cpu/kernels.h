@@ -7,7 +7,7 @@
 
 #include "ops/plan.h"
 
-enum { HP_MAX_LANES = 16 };
+enum { HP_MAX_LANES = 16, HP_WARP_SCRATCH_BYTES = 256 << 10 };
 
 /* Samples in a row. If `stream`, `data` starts a cache line and writes may bypass the cache. */
 typedef struct {
@@ -19,30 +19,51 @@ typedef struct {
 /* One block of a weighted sum of rows of a readable type. The `carry` rows, sums of earlier
  * blocks, are then added in their order. */
 typedef struct {
+    const float *start; /* the chain so far, which may be the output; NULL at a block's start */
     const void *row[HP_BLOCK];
     const float *weight;
     int count;
     hp_type type;
     const float *carry[HP_BLOCK_LEVELS];
     int carries;
+    int leading;   /* from this row on, prefetch what lies `ahead` bytes further */
+    int64_t ahead; /* any distance is safe */
 } hp_blend;
 
-/* hp_taps rearranged for groups of `lanes` outputs, the last group padded with its last output. */
+/* hp_taps rearranged for groups of `lanes` outputs whose windows start within one vector, as they
+ * do when growing. The last group is padded with its last output. */
 typedef struct {
-    int32_t outputs, taps;
-    bool near;             /* every `first` is under `lanes`: one load reaches all */
     const int32_t *base;   /* per group: its lowest input */
     const int32_t *fewest; /* per group: its lowest count */
     const int32_t *first;  /* per output: counted from its group's base */
     const int32_t *count;  /* per output */
-    const int32_t *weight; /* per group, tap and lane: a float's bits, or a fixed weight */
+    const float *weight;   /* per group, tap and lane */
 } hp_lane_taps;
 
-/* How many samples past the last input the kernels that take hp_lane_taps may read. */
-static inline int64_t hp_lane_taps_padding(const hp_lane_taps *taps)
-{
-    return taps->taps + 2 * HP_MAX_LANES;
-}
+/* Some outputs of a horizontal pass, and the input columns that cover their windows. */
+typedef struct {
+    hp_range outputs, columns;
+} hp_tile;
+
+enum {
+    HP_FILTER_ROWS = 16,     /* the horizontal pass takes this many rows at once */
+    HP_FILTER_NEAR_ROWS = 4, /* or, with hp_lane_taps, a multiple of this many */
+    HP_FILTER_PADDING = 64,  /* samples that it may read after a line's columns */
+};
+
+/* One tile of the horizontal pass. All HP_FILTER_ROWS lines can be read, and hold fp32, or bytes
+ * for an exact plan. The tile's first output is a multiple of HP_MAX_LANES. */
+typedef struct {
+    const hp_taps *taps;
+    const hp_lane_taps *near; /* or NULL */
+    hp_tile tile;
+    const void *lines; /* each starts with the tile's first column */
+    int64_t stride;    /* in bytes */
+    int rows;
+    void *out[HP_FILTER_ROWS]; /* each starts with the tile's first output */
+    hp_type out_type;
+    void *scratch; /* 4 * HP_FILTER_ROWS bytes per column, the padding included */
+} hp_filter;
 
 /* One channel's share of a point plan. */
 typedef struct {
@@ -68,16 +89,15 @@ typedef struct {
                       hp_range rows);
 
     void (*blend)(const hp_blend *blend, hp_row out, int64_t count);
-    void (*filter)(const hp_lane_taps *taps, const float *padded, hp_row out);
+    void (*filter)(const hp_filter *filter);
 
     /* The two passes of an exact plan. The rule decides the types of the rows. */
     void (*blend_exact)(hp_exact_rule rule, const void *const *rows, const int32_t *weight,
                         int taps, uint8_t *out, int64_t count);
-    void (*filter_exact)(hp_exact_rule rule, const hp_lane_taps *taps, const uint8_t *padded,
-                         void *out);
+    void (*filter_exact)(hp_exact_rule rule, const hp_filter *filter);
 
     int64_t (*warp)(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
-                    hp_range rows);
+                    hp_range rows, void *scratch);
     void (*point)(const hp_point_row *row, hp_row out, int64_t count);
     /* `index` is that of the row's first sample. */
     void (*fill)(const hp_fill_plan *plan, uint64_t index, hp_row out, int64_t count);

@@ -31,7 +31,6 @@ HP_INLINE vm vm_and(vm a, vm b) { return _mm256_and_ps(a, b); }
 HP_INLINE vm vm_or(vm a, vm b) { return _mm256_or_ps(a, b); }
 HP_INLINE unsigned vm_bits(vm a) { return (unsigned)_mm256_movemask_ps(a); }
 HP_INLINE vf vf_select(vm mask, vf yes, vf no) { return _mm256_blendv_ps(no, yes, mask); }
-HP_INLINE vf vf_permute(vf value, vi index) { return _mm256_permutevar8x32_ps(value, (__m256i)index); }
 
 HP_INLINE vi vi_load(const void *from) { return (vi)_mm256_loadu_si256(from); }
 HP_INLINE vi vi_load_u16(const void *from) { return (vi)_mm256_cvtepu16_epi32(_mm_loadu_si128(from)); }
@@ -39,6 +38,14 @@ HP_INLINE vi vi_load_u8(const void *from) { return (vi)_mm256_cvtepu8_epi32(_mm_
 HP_INLINE vf vf_load_f16(const void *from) { return _mm256_cvtph_ps(_mm_loadu_si128(from)); }
 HP_INLINE void v_fence(void) { _mm_sfence(); }
 /* clang-format on */
+
+/* The empty assembly here and below keeps a load or store apart from the instruction that a
+ * compiler would fold it into: on Zen those folded forms run at half the rate. */
+HP_INLINE vf vf_permute(vf value, vi index)
+{
+    __asm__("" : "+x"(value));
+    return _mm256_permutevar8x32_ps(value, (__m256i)index);
+}
 
 HP_INLINE __m128i avx_pack16(vi value)
 {
@@ -68,6 +75,7 @@ HP_INLINE void vi_store(void *to, vi value, bool stream)
 HP_INLINE void vf_store_f16(void *to, vf value, bool stream)
 {
     __m128i halves = _mm256_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT);
+    __asm__("" : "+x"(halves));
     if (stream)
         _mm_stream_si128(to, halves);
     else
@@ -90,11 +98,11 @@ HP_INLINE void vf_load_pairs(const float *from, vf *even, vf *odd)
     *odd = _mm256_shuffle_ps(a, b, 0xdd);
 }
 
-HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int words, vi word[4])
+HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int bytes, vi word[4])
 {
-    if (words == 1) {
-        word[0] = (vi)avx_gather32(base, at, scale);
-    } else if (words == 2) {
+    if (bytes <= 4) {
+        word[0] = (vi)avx_gather32(base, at, scale, bytes);
+    } else if (bytes == 8) {
         __m256 a = avx_gather64(base, at, scale), b = avx_gather64(base, at + 2, scale);
         word[0] = (vi)_mm256_shuffle_ps(a, b, 0x88);
         word[1] = (vi)_mm256_shuffle_ps(a, b, 0xdd);

@@ -75,23 +75,25 @@ HP_INLINE void vf_load_pairs(const float *from, vf *even, vf *odd)
     *odd = _mm512_permutex2var_ps(a, (__m512i)(index + 1), b);
 }
 
-HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int words, vi word[4])
+HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int bytes, vi word[4])
 {
+    const int words = (bytes + 3) / 4;
     __m512 part[4];
     HP_UNROLL
     for (int64_t i = 0; i < words; i++) {
-        if (words == 1)
-            part[i] = avx_join(avx_gather32(base, at, scale), avx_gather32(base, at + 8, scale));
-        else if (words == 2)
+        if (bytes <= 4)
+            part[i] = avx_join(avx_gather32(base, at, scale, bytes),
+                               avx_gather32(base, at + 8, scale, bytes));
+        else if (bytes == 8)
             part[i] = avx_join(avx_gather64(base, at + 2 * i, scale),
                                avx_gather64(base, at + 2 * i + 8, scale));
         else
             part[i] = avx_join(avx_gather128(base, at + i, scale),
                                avx_gather128(base, at + i + 8, scale));
     }
-    if (words == 1) {
+    if (bytes <= 4) {
         word[0] = (vi)part[0];
-    } else if (words == 2) {
+    } else if (bytes == 8) {
         word[0] = (vi)_mm512_shuffle_ps(part[0], part[1], 0x88);
         word[1] = (vi)_mm512_shuffle_ps(part[0], part[1], 0xdd);
     } else {

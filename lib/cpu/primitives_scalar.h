@@ -55,10 +55,12 @@ HP_INLINE void vf_load_pairs(const float *from, vf *even, vf *odd)
     *odd = from[1];
 }
 
-/* Lane i of word[k] is the k-th 32 bits from base + at[i] * scale, for 1, 2 or 4 words. */
-HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int words, vi word[4])
+/* Each lane loads 1, 2, 4, 8 or 16 bytes from base + at[lane] * scale: its k-th 32 bits into
+ * word[k], or fewer into the low end of word[0], whose other bits are then arbitrary. */
+HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int bytes, vi word[4])
 {
-    memcpy(word, base + (int64_t)at[0] * scale, words * sizeof *word);
+    word[0] = 0;
+    memcpy(word, base + (int64_t)at[0] * scale, bytes);
 }
 
 #endif

@@ -1,7 +1,9 @@
 /* Runs one pass of an integer filter. */
 #include <string.h>
 
-#include "cpu/runners.h"
+#include "cpu/across.h"
+
+enum { TILE_COLUMNS = 4096 };
 
 bool hp_cpu_prepare_exact(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
@@ -9,18 +11,34 @@ bool hp_cpu_prepare_exact(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
     cpu->scratch_bytes = exact->taps.taps * (int64_t)sizeof(void *);
     if (exact->axis != HP_AXIS_W)
         return true;
-    if (!hp_cpu_arrange_taps(cpu, &exact->taps, arena, error))
-        return false;
-    cpu->scratch_bytes = cpu->columns.end - cpu->columns.first + hp_lane_taps_padding(&cpu->across);
-    return true;
+    cpu->least_rows = HP_FILTER_ROWS;
+    return hp_across_prepare(cpu, &exact->taps, TILE_COLUMNS, arena, error);
 }
 
-static void filter_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane, int64_t y)
+/* The band's rows are counted through all its planes, to fill the filter however few they are. */
+static void filter_rows(const hp_cpu_plan *cpu, const hp_band *band)
 {
-    memcpy(band->scratch, hp_band_in(band, plane, y, cpu->columns.first).data,
-           cpu->columns.end - cpu->columns.first);
-    cpu->kernels->filter_exact(cpu->plan->exact.rule, &cpu->across, band->scratch,
-                               hp_band_out(band, plane, y).data);
+    int64_t height = hp_range_size(band->rows), total = height * hp_tensor_planes(&cpu->plan->out);
+    hp_filter filter = hp_across_start(cpu, band, cpu->plan->out.type);
+    for (int64_t first = 0; first < total; first += HP_FILTER_ROWS) {
+        int count = (int)hp_min(total - first, HP_FILTER_ROWS);
+        const uint8_t *in[HP_FILTER_ROWS];
+        hp_row out[HP_FILTER_ROWS];
+        for (int i = 0; i < count; i++) {
+            int64_t plane = (first + i) / height, y = band->rows.first + (first + i) % height;
+            in[i] = hp_band_in(band, plane, y, 0).data;
+            out[i] = hp_band_out(band, plane, y);
+        }
+        for (const hp_tile *tile = cpu->tiles; tile < cpu->tiles + cpu->tile_count; tile++) {
+            filter.tile = *tile;
+            for (filter.rows = 0; filter.rows < count; filter.rows++) {
+                memcpy(hp_across_line(&filter), in[filter.rows] + tile->columns.first,
+                       hp_range_size(tile->columns));
+                filter.out[filter.rows] = hp_row_from(out[filter.rows], tile->outputs.first).data;
+            }
+            cpu->kernels->filter_exact(cpu->plan->exact.rule, &filter);
+        }
+    }
 }
 
 static void blend_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane, int64_t y)
@@ -42,9 +60,11 @@ static void blend_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane
 
 int64_t hp_cpu_run_exact(const hp_cpu_plan *cpu, const hp_band *band)
 {
-    bool across = cpu->plan->exact.axis == HP_AXIS_W;
-    for (int64_t plane = 0; plane < hp_tensor_planes(&cpu->plan->out); plane++)
-        for (int64_t y = band->rows.first; y < band->rows.end; y++)
-            (across ? filter_row : blend_row)(cpu, band, plane, y);
+    if (cpu->plan->exact.axis == HP_AXIS_W)
+        filter_rows(cpu, band);
+    else
+        for (int64_t plane = 0; plane < hp_tensor_planes(&cpu->plan->out); plane++)
+            for (int64_t y = band->rows.first; y < band->rows.end; y++)
+                blend_row(cpu, band, plane, y);
     return 0;
 }

@@ -21,6 +21,7 @@ static void mix_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t c, int6
                   band->scratch};
     hp_blend job;
     job.type = plan->in.type;
+    job.leading = HP_BLOCK;
     for (int64_t first = 0; first < sum.taps; first += HP_BLOCK) {
         for (int64_t k = first; k < hp_min(first + HP_BLOCK, sum.taps); k++)
             job.row[k - first] = hp_band_in(band, first_plane + k * step, y, 0).data;

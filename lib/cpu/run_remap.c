@@ -10,13 +10,13 @@ bool hp_cpu_prepare_remap(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
     int64_t width = cpu->plan->out.shape.w;
 
     /* The constant stands only at the two ends of a row. */
-    hp_range *columns = &cpu->columns, longest = {0, 0};
-    *columns = (hp_range){0, width};
-    while (columns->first < width && index[columns->first] == HP_OUTSIDE)
-        columns->first++;
-    while (columns->end > columns->first && index[columns->end - 1] == HP_OUTSIDE)
-        columns->end--;
-    for (int64_t x = columns->first, start = x; x < columns->end; x++) {
+    hp_range *filled = &cpu->filled, longest = {0, 0};
+    *filled = (hp_range){0, width};
+    while (filled->first < width && index[filled->first] == HP_OUTSIDE)
+        filled->first++;
+    while (filled->end > filled->first && index[filled->end - 1] == HP_OUTSIDE)
+        filled->end--;
+    for (int64_t x = filled->first, start = x; x < filled->end; x++) {
         if (index[x] != index[start] + (x - start))
             start = x;
         if (x + 1 - start > longest.end - longest.first)
@@ -32,8 +32,8 @@ HP_INLINE void pick_as(int bytes, const hp_cpu_plan *cpu, const uint8_t *restric
                        uint32_t constant, uint8_t *restrict out, hp_range part)
 {
     const int32_t *index = cpu->plan->remap.index[HP_AXIS_W];
-    int64_t first = in ? hp_clamp(cpu->columns.first, part.first, part.end) : part.end;
-    int64_t end = hp_clamp(cpu->columns.end, first, part.end);
+    int64_t first = in ? hp_clamp(cpu->filled.first, part.first, part.end) : part.end;
+    int64_t end = hp_clamp(cpu->filled.end, first, part.end);
     for (int64_t x = part.first; x < first; x++)
         memcpy(out + x * bytes, &constant, bytes);
     for (int64_t x = first; in && x < end; x++)

@@ -19,9 +19,6 @@ int64_t hp_cpu_run_exact(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_point(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_fill(const hp_cpu_plan *cpu, const hp_band *band);
 
-/* Sets `across` and `columns`, the tables counting from the first of those columns. */
-bool hp_cpu_arrange_taps(hp_cpu_plan *cpu, const hp_taps *taps, hp_arena *arena, hp_error *error);
-
 /* Row y of the band's item, from column x on. */
 static inline hp_row hp_band_in(const hp_band *band, int64_t plane, int64_t y, int64_t x)
 {
@@ -31,11 +28,32 @@ static inline hp_row hp_band_in(const hp_band *band, int64_t plane, int64_t y, i
     return (hp_row){row + sample * hp_type_bytes(tensor->type), tensor->type, false};
 }
 
+/* The same for `count` rows from y on. */
+static inline void hp_band_in_rows(const hp_band *band, int64_t plane, int64_t y, int64_t x,
+                                   int64_t count, const void **rows)
+{
+    const hp_view *view = band->in;
+    const uint8_t *row = hp_band_in(band, plane, y, x).data;
+    int64_t ring_bytes = view->capacity * view->row_stride;
+    int64_t at = row - (view->data + plane * view->plane_stride);
+    for (int64_t k = 0; k < count; k++) {
+        int64_t step = k * view->row_stride;
+        rows[k] = row + (at + step < ring_bytes ? step : step - ring_bytes);
+    }
+}
+
 static inline hp_row hp_band_out(const hp_band *band, int64_t plane, int64_t y)
 {
     const hp_tensor *tensor = &band->out->tensor;
     return (hp_row){hp_view_row(band->out, plane, band->item * tensor->shape.h + y), tensor->type,
                     band->out->uncached};
+}
+
+/* A planar row from sample x on. To keep streaming, that must start a cache line. */
+static inline hp_row hp_row_from(hp_row row, int64_t x)
+{
+    row.data = (uint8_t *)row.data + x * hp_type_bytes(row.type);
+    return row;
 }
 
 /* The conversion that changes no value between readable and float types. */

@@ -1,5 +1,7 @@
 #include "cpu/sum.h"
 
+#include <string.h>
+
 int64_t hp_sum_levels(int64_t taps)
 {
     int64_t levels = 0;
@@ -16,6 +18,16 @@ void hp_sum_block(const hp_kernels *kernels, const hp_sum *sum, int64_t first, h
     job->weight = sum->weight + first;
     job->count = (int)hp_min(sum->taps - first, HP_BLOCK);
     job->carries = 0;
+    job->start = NULL;
+    while (sum->sweep && job->count > sum->sweep + 1) {
+        int rest = job->count - sum->sweep;
+        job->count = sum->sweep;
+        kernels->blend(job, (hp_row){sum->running, HP_F32, false}, sum->width);
+        memmove(job->row, job->row + sum->sweep, rest * sizeof *job->row);
+        job->weight += sum->sweep;
+        job->count = rest;
+        job->start = sum->running;
+    }
     for (; block >> level & 1 || (last && block >> level); level++)
         if (block >> level & 1)
             job->carry[job->carries++] = sum->pending + level * stride;

@@ -28,9 +28,10 @@ HP_INLINE int32_t hp_border_index(hp_border border, int32_t index, int32_t size)
     int32_t period = border == HP_BORDER_CIRCULAR  ? size
                      : border == HP_BORDER_REFLECT ? 2 * size - 2
                                                    : 2 * size;
-    int32_t phase = index % period;
-    if (phase < 0)
-        phase += period;
+    int32_t phase = index < 0 ? index + period : index;
+    if (phase < 0 ||
+        phase >= period) /* most indices are within one period, and skip the division */
+        phase = (phase % period + period) % period;
     return phase < size ? phase : period - phase - (border == HP_BORDER_SYMMETRIC);
 }
 

@@ -1,0 +1,100 @@
+#include "cpu/across.h"
+
+/* Tiles start at whole cache lines of fp16, so that they can be streamed. */
+enum { OUTPUT_STEP = 32, EXACT_OUTPUT_STEP = 64, COLUMN_STEP = 16 };
+
+static bool windows_are_near(const hp_taps *taps, int64_t lanes)
+{
+    if (lanes == 1 || !taps->weight || taps->copies || taps->taps > HP_BLOCK)
+        return false;
+    for (int64_t at = 0; at < taps->outputs; at += lanes) {
+        hp_range outputs = {at, hp_min(at + lanes, taps->outputs)};
+        int64_t lowest = hp_taps_span(taps, outputs).first;
+        for (int64_t i = outputs.first; i < outputs.end; i++)
+            if (taps->first[i] - lowest >= lanes)
+                return false;
+    }
+    return true;
+}
+
+static bool arrange_near(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
+{
+    const hp_taps *taps = cpu->across;
+    int64_t lanes = cpu->kernels->lanes, groups = hp_div_up(taps->outputs, lanes);
+    int64_t padded = groups * lanes;
+    float *weight = hp_arena_alloc(arena, padded * taps->taps, sizeof *weight, error);
+    int32_t *first =
+        weight ? hp_arena_alloc(arena, 2 * (padded + groups), sizeof *first, error) : NULL;
+    if (!first)
+        return false;
+    int32_t *count = first + padded, *base = count + padded, *fewest = base + groups;
+    for (int64_t group = 0; group < groups; group++) {
+        hp_range outputs = {group * lanes, hp_min((group + 1) * lanes, taps->outputs)};
+        base[group] = (int32_t)hp_taps_span(taps, outputs).first;
+        fewest[group] = taps->taps;
+        for (int64_t lane = 0; lane < lanes; lane++) {
+            int64_t at = outputs.first + lane, output = hp_min(at, outputs.end - 1);
+            first[at] = taps->first[output] - base[group];
+            count[at] = taps->count[output];
+            fewest[group] = (int32_t)hp_min(fewest[group], count[at]);
+            for (int64_t k = 0; k < taps->taps; k++)
+                weight[(group * taps->taps + k) * lanes + lane] =
+                    taps->weight[output * taps->taps + k];
+        }
+    }
+    cpu->near = (hp_lane_taps){base, fewest, first, count, weight};
+    return true;
+}
+
+/* An odd number of cache lines, so that the lines fall in different sets. */
+static int64_t line_stride(const hp_cpu_plan *cpu)
+{
+    int64_t bytes = (cpu->tile_columns + HP_FILTER_PADDING) * (cpu->across->weight ? 4 : 1);
+    return (hp_div_up(bytes, HP_ALIGNMENT) | 1) * HP_ALIGNMENT;
+}
+
+int64_t hp_across_scratch_bytes(const hp_cpu_plan *cpu)
+{
+    int64_t words = cpu->near.base ? hp_round_up(cpu->tile_outputs, HP_MAX_LANES)
+                                   : (cpu->tile_columns + HP_FILTER_PADDING) * HP_FILTER_ROWS;
+    return cpu->across->copies ? 0 : HP_FILTER_ROWS * line_stride(cpu) + 4 * words;
+}
+
+bool hp_across_prepare(hp_cpu_plan *cpu, const hp_taps *taps, int64_t width, hp_arena *arena,
+                       hp_error *error)
+{
+    int64_t columns = hp_range_size(hp_taps_span(taps, (hp_range){0, taps->outputs}));
+    int64_t tiles = hp_div_up(hp_max(columns, taps->outputs), width);
+    cpu->across = taps;
+    cpu->tile_outputs = hp_round_up(hp_div_up(taps->outputs, tiles),
+                                    taps->weight ? OUTPUT_STEP : EXACT_OUTPUT_STEP);
+    cpu->tile_count = hp_div_up(taps->outputs, cpu->tile_outputs);
+    cpu->tiles = hp_arena_alloc(arena, cpu->tile_count, sizeof *cpu->tiles, error);
+    if (!cpu->tiles)
+        return false;
+    for (int64_t i = 0; i < cpu->tile_count; i++) {
+        hp_tile *tile = &cpu->tiles[i];
+        tile->outputs.first = i * cpu->tile_outputs;
+        tile->outputs.end = hp_min(tile->outputs.first + cpu->tile_outputs, taps->outputs);
+        tile->columns = hp_taps_span(taps, tile->outputs);
+        if (!taps->copies) /* for aligned loads in the vertical pass */
+            tile->columns.first -= tile->columns.first % COLUMN_STEP;
+        cpu->tile_columns = hp_max(cpu->tile_columns, hp_range_size(tile->columns));
+    }
+    if (windows_are_near(taps, cpu->kernels->lanes) && !arrange_near(cpu, arena, error))
+        return false;
+    cpu->scratch_bytes = hp_across_scratch_bytes(cpu);
+    return true;
+}
+
+hp_filter hp_across_start(const hp_cpu_plan *cpu, const hp_band *band, hp_type out_type)
+{
+    hp_filter filter = {.taps = cpu->across, .near = cpu->near.base ? &cpu->near : NULL};
+    filter.out_type = out_type;
+    if (!cpu->across->copies) {
+        filter.lines = band->scratch;
+        filter.stride = line_stride(cpu);
+        filter.scratch = (uint8_t *)band->scratch + HP_FILTER_ROWS * filter.stride;
+    }
+    return filter;
+}
