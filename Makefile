@@ -22,7 +22,8 @@ HP_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
 ISA_FLAGS_avx2 := -mavx2 -mfma -mf16c
 ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
 MACHINE := $(shell $(CC) -dumpmachine)
-ISAS := scalar $(if $(filter x86_64-%,$(MACHINE)),avx2 avx512)
+ISAS := scalar $(if $(filter x86_64-%,$(MACHINE)),avx2 avx512) \
+	$(if $(filter aarch64-%,$(MACHINE)),neon)
 
 LIB_SOURCES := $(filter-out lib/cpu/isa_%,$(wildcard lib/*/*.c)) $(ISAS:%=lib/cpu/isa_%.c)
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/%.o)

@@ -12,6 +12,8 @@ int hp_kernels_usable(const hp_kernels *tables[HP_MAX_KERNEL_TABLES])
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
         tables[count++] = &hp_kernels_avx512;
+#elif defined(__aarch64__)
+    tables[count++] = &hp_kernels_neon;
 #endif
     return count;
 }
