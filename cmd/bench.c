@@ -10,8 +10,12 @@ bool cli_bench(hp_job *job, int runs, hp_format format, const char *output)
     hp_timing timing;
     if (!hp_bench_run(job, runs, format, output, &timing))
         return false;
-    printf(
-        "{\"median_ms\":%.4f,\"min_ms\":%.4f,\"device\":\"cpu\",\"isa\":\"%s\",\"threads\":%d}\n",
-        timing.median_ms, timing.min_ms, engine->kernels->name, engine->threads);
+    printf("{\"median_ms\":%.4f,\"min_ms\":%.4f,", timing.median_ms, timing.min_ms);
+    if (engine->gpu)
+        printf("\"transfer_ms\":%.4f,\"device\":\"cuda:%d\",", timing.transfer_ms,
+               engine->gpu->index);
+    else
+        printf("\"device\":\"cpu\",");
+    printf("\"isa\":\"%s\",\"threads\":%d}\n", engine->kernels->name, engine->threads);
     return true;
 }

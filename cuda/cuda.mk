@@ -1,1 +1,72 @@
-$(BUILD)/halfpix: $(BUILD)/cuda/absent.o
+# The CUDA back end, built where nvcc is found unless CUDA=0, and its test build for the CPU.
+NVCC ?= nvcc
+CUDA ?= $(if $(SANITIZE),0,$(if $(shell command -v $(NVCC)),1,0))
+
+GPU_C := $(filter-out cuda/absent.c,$(wildcard cuda/*.c))
+GPU_KERNELS := $(wildcard cuda/*.cu)
+GPU_CXX_WARNINGS := $(filter-out %-prototypes,$(HP_WARNINGS)) $(if $(WERROR),-Werror)
+
+ifeq ($(CUDA),0)
+GPU_OBJECTS := $(BUILD)/cuda/absent.o
+else
+GPU_OBJECTS := $(GPU_C:%.c=$(BUILD)/%.o) $(GPU_KERNELS:%.cu=$(BUILD)/%.o)
+
+# Code for one architecture also runs on its later minor versions: sm_80 on sm_89, and so on.
+ifndef CUDA_ARCHS
+CUDA_ARCHS := $(filter 75 80 90 100 110 120,$(subst sm_,,$(shell $(NVCC) --list-gpu-code)))
+endif
+# The kernels use nothing newer than the oldest, so its PTX serves to make them all, and is kept for
+# GPUs still to come.
+comma := ,
+GPU_PTX := compute_$(firstword $(shell printf '%s\n' $(CUDA_ARCHS) | sort -n))
+GPU_CODE := $(subst $() ,,$(CUDA_ARCHS:%=sm_%$(comma)))$(GPU_PTX)
+
+# The same bits as on the CPU: no FMA but those written out, true division and roots, subnormals.
+NVCC_FLAGS := -std=c++17 -O2 --fmad=false --prec-div=true --prec-sqrt=true --ftz=false \
+	-arch=$(GPU_PTX) -Xptxas=--warn-on-spills \
+	-Xcompiler=-Wall,-Wno-unknown-pragmas,-ffp-contract=off,-fno-exceptions,-fno-threadsafe-statics
+
+# Toolkits differ in where they keep their headers and libraries, and nvcc knows.
+nvcc_setting = $(subst ",,$(shell $(NVCC) --dryrun -c none.cu 2>&1 | sed -n 's/^.. $(1)=//p'))
+GPU_LIBS = $(call nvcc_setting,LIBRARIES) -lcudart_static -ldl -lrt
+$(GPU_C:%.c=$(BUILD)/%.o): FILE_FLAGS = $(patsubst -I%,-isystem %,$(call nvcc_setting,INCLUDES))
+
+# What nvcc says, of register spills too, is kept for tests/gpu/test_nvcc.
+$(BUILD)/cuda/%.o: cuda/%.cu $(BUILD)/cuda/settings
+	$(NVCC) -Ilib -I. $(NVCC_FLAGS) $(NVCCFLAGS) -code=$(GPU_CODE) --threads=0 -MMD -MP -c -o $@ $< \
+		2>$(@:.o=.log); status=$$?; cat $(@:.o=.log) >&2; exit $$status
+
+$(BUILD)/cuda/%.ptx: cuda/%.cu $(BUILD)/cuda/%.o
+	$(NVCC) -Ilib -I. $(NVCC_FLAGS) $(NVCCFLAGS) --ptx -o $@ $<
+endif
+
+# Rewritten only when it would differ, so that a change of CUDA or CUDA_ARCHS rebuilds what it must.
+.PHONY: always
+GPU_SETTINGS = $(CUDA) $(GPU_CODE) $(NVCC_FLAGS) $(NVCCFLAGS)
+$(BUILD)/cuda/settings: always
+	@mkdir -p $(@D)
+	@echo '$(GPU_SETTINGS)' | cmp -s - $@ || echo '$(GPU_SETTINGS)' >$@
+$(BUILD)/cuda/absent.o: $(BUILD)/cuda/settings
+
+$(BUILD)/halfpix: $(GPU_OBJECTS)
+$(BUILD)/halfpix: private HP_LIBS += $(GPU_LIBS)
+
+# The same sources against the shim in cuda/host, which stands in for CUDA's headers and runtime.
+SHIM_OBJECTS := $(patsubst cuda/%,$(BUILD)/shim/%.o,$(GPU_C) $(GPU_KERNELS) $(wildcard cuda/host/*.cpp))
+SHIM_CXX = $(CXX) -Icuda/host -Ilib -I. $(CPPFLAGS) $(CFLAGS) -std=c++17 -pthread $(HP_FLOAT) \
+	-fno-strict-aliasing $(GPU_CXX_WARNINGS) $(HP_SANITIZE) -MMD -MP -x c++ -c -o $@ $<
+
+$(BUILD)/shim/%.c.o: cuda/%.c Makefile cuda/cuda.mk
+	@mkdir -p $(@D)
+	$(CC) -Icuda/host $(HP_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(HP_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/shim/%.cu.o: cuda/%.cu Makefile cuda/cuda.mk
+	@mkdir -p $(@D)
+	$(SHIM_CXX)
+
+$(BUILD)/shim/%.cpp.o: cuda/%.cpp Makefile cuda/cuda.mk
+	@mkdir -p $(@D)
+	$(SHIM_CXX)
+
+$(BUILD)/halfpix-cuda-host: $(CMD_OBJECTS) $(LIB_OBJECTS) $(SHIM_OBJECTS)
+	$(LINK) -lstdc++

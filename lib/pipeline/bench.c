@@ -35,32 +35,76 @@ static bool run_whole(hp_job *job, const hp_view *from, hp_view *to)
     return ok;
 }
 
-bool hp_bench_run(hp_job *job, int runs, hp_format format, const char *path, hp_timing *timing)
-{
-    hp_chain *chain = &job->chain;
-    hp_view input = {0}, result = {0};
-    double *times = hp_arena_alloc(&job->arena, runs, sizeof *times, &job->error);
-    if (!times || !hp_job_plan_loading(job))
-        return false;
-    if (job->reader.read && !run_whole(job, NULL, &input))
-        return false;
+/* What is timed: the steps, from the loaded input to the result. */
+typedef struct {
+    hp_job *job;
+    hp_format format;
+    hp_chain loaded;
+    hp_view input, result;
+    double *times;
+} trial;
 
-    hp_chain loaded = *chain;
-    /* An extra first run faults the result's pages in, and is not counted. */
-    for (int run = -1; run < runs; run++) {
+static bool time_runs(trial *bench, int runs)
+{
+    hp_job *job = bench->job;
+    hp_chain *chain = &job->chain;
+    bool ok = true;
+    for (int run = 0; ok && run < runs; run++) {
         hp_arena arena = {0};
         double start = now_ms();
-        *chain = loaded;
+        *chain = bench->loaded;
         chain->arena = &arena;
-        bool ok = hp_job_plan_steps(job) && hp_job_plan_storing(job, format, true) &&
-                  run_whole(job, input.data ? &input : NULL, &result);
+        ok = hp_job_plan_steps(job) && hp_job_plan_storing(job, bench->format, true) &&
+             run_whole(job, bench->input.data ? &bench->input : NULL, &bench->result);
         hp_arena_free(&arena);
-        times[hp_max(run, 0)] = now_ms() - start;
+        bench->times[run] = now_ms() - start;
         chain->arena = &job->arena;
-        if (!ok)
-            return false;
     }
+    return ok;
+}
+
+static bool time_runs_on_gpu(trial *bench, int runs, double *transfer_ms)
+{
+    hp_job *job = bench->job;
+    const hp_recipe *shared = job->recipe;
+    hp_recipe recipe = *shared;
+    hp_gpu *gpu = recipe.engine.gpu;
+    hp_gpu_queue *queue = recipe.engine.resident = gpu->take(gpu, &job->error);
+    if (!queue)
+        return false;
+    job->recipe = &recipe;
+    double start = now_ms();
+    bool ok = !bench->input.data || gpu->upload(queue, &bench->input, &job->error);
+    *transfer_ms = now_ms() - start;
+    ok = ok && time_runs(bench, runs);
+    start = now_ms();
+    ok = ok && gpu->download(queue, &bench->result, &job->error);
+    *transfer_ms += now_ms() - start;
+    job->recipe = shared;
+    gpu->give_back(queue);
+    return ok;
+}
+
+bool hp_bench_run(hp_job *job, int runs, hp_format format, const char *path, hp_timing *timing)
+{
+    double *times = hp_arena_alloc(&job->arena, runs, sizeof *times, &job->error);
+    trial bench = {.job = job, .format = format, .times = times};
+    if (!times || !hp_job_plan_loading(job))
+        return false;
+    if (job->reader.read && !run_whole(job, NULL, &bench.input))
+        return false;
+    bench.loaded = job->chain;
+
+    /* An extra first run faults the result's pages in, and is not counted. If the result is the
+     * input itself, the steps came to no plan, and a GPU has nothing to do. */
+    if (!time_runs(&bench, 1))
+        return false;
+    double transfer_ms = 0;
+    bool on_gpu = job->recipe->engine.gpu && bench.result.data != bench.input.data;
+    if (!(on_gpu ? time_runs_on_gpu(&bench, runs, &transfer_ms) : time_runs(&bench, runs)))
+        return false;
     qsort(times, runs, sizeof *times, ascending);
-    *timing = (hp_timing){(times[(runs - 1) / 2] + times[runs / 2]) / 2, times[0]};
-    return !path || (hp_job_plan_storing(job, format, false) && hp_job_write(job, &result, path));
+    *timing = (hp_timing){(times[(runs - 1) / 2] + times[runs / 2]) / 2, times[0], transfer_ms};
+    return !path ||
+           (hp_job_plan_storing(job, format, false) && hp_job_write(job, &bench.result, path));
 }

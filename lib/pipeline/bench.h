@@ -6,10 +6,12 @@
 
 typedef struct {
     double median_ms, min_ms;
+    double transfer_ms; /* on a GPU: sending the input and fetching the result, once each */
 } hp_timing;
 
 /* Loads an open job's input whole, then plans and runs its steps `runs` times, up to planar samples
- * of the type that `format` stores. Writes the last result to `path` unless that is NULL. */
+ * of the type that `format` stores. Writes the last result to `path` unless that is NULL. On
+ * a GPU the timed runs leave the data there. */
 bool hp_bench_run(hp_job *job, int runs, hp_format format, const char *path, hp_timing *timing);
 
 #endif

@@ -1,0 +1,32 @@
+/* A launcher for each kind of plan: it sends the plan's tables and puts its kernels on the queue's
+ * stream. Failures are left in the queue. */
+#ifndef HP_CUDA_LAUNCHERS_H
+#define HP_CUDA_LAUNCHERS_H
+
+#include "cuda/queue.h"
+
+typedef struct {
+    hp_gpu_queue *queue;
+    const hp_plan *plan;
+    hp_gpu_tensor in, out;
+    unsigned long long *tally; /* on the device, and 0 to start with */
+    hp_arena *arena;           /* for tables that are rearranged before they are sent */
+} hp_gpu_call;
+
+void hp_launch_convert(const hp_gpu_call *call);
+void hp_launch_remap(const hp_gpu_call *call);
+void hp_launch_transpose(const hp_gpu_call *call);
+void hp_launch_resize(const hp_gpu_call *call);
+void hp_launch_mix(const hp_gpu_call *call);
+void hp_launch_exact(const hp_gpu_call *call);
+void hp_launch_warp(const hp_gpu_call *call);
+void hp_launch_point(const hp_gpu_call *call);
+void hp_launch_fill(const hp_gpu_call *call);
+
+/* One pass of a resize, from the call's input to its output, with any number of taps. */
+void hp_launch_pass(const hp_gpu_call *call, hp_axis axis, const hp_taps *taps);
+
+/* Whether this build has code that the current device runs. */
+cudaError_t hp_launch_probe(void);
+
+#endif

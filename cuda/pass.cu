@@ -1,0 +1,142 @@
+/* Kernels that filter one axis: mixes, integer filters, and resizes whose taps fit no tile. */
+#include "cuda/taps.cuh"
+
+struct pass_job {
+    hp_gpu_tensor in, out;
+    gpu_taps taps;
+    hp_exact_rule rule;
+    /* Any axis but W: the tensors as `outer` stacks of layers, which are runs of `layer` samples.
+     * The threads for a piece of a layer follow one another through all outputs, so that the
+     * inputs are still cached for each. */
+    int64_t outer, inputs, outputs, layer;
+    int64_t pieces, piece_threads;
+};
+
+/* The two arithmetics. Each turns the bits that `read(input, bits)` fetches into an output's. */
+struct in_floats {
+    template <int Lanes, class Read>
+    static HP_DEVICE void sum(const pass_job &job, hp_type from, hp_type to, int32_t output,
+                              Read read, uint32_t (&bits)[Lanes])
+    {
+        float total[Lanes];
+        auto read_values = [&](int32_t input, float(&values)[Lanes]) {
+            read(input, bits);
+            HP_UNROLL
+            for (int i = 0; i < Lanes; i++)
+                values[i] = value_of(from, bits[i]);
+        };
+        sum_taps<HP_BLOCK_LEVELS>(job.taps, output, read_values, total);
+        HP_UNROLL
+        for (int i = 0; i < Lanes; i++)
+            bits[i] = bits_of(to, total[i]);
+    }
+};
+
+struct in_integers {
+    template <int Lanes, class Read>
+    static HP_DEVICE void sum(const pass_job &job, hp_type, hp_type, int32_t output, Read read,
+                              uint32_t (&bits)[Lanes])
+    {
+        const gpu_taps &taps = job.taps;
+        int32_t first = __ldg(taps.first + output), last = __ldg(taps.count + output) - 1;
+        int32_t total[Lanes] = {};
+        const uint32_t *weights = taps.weight + (int64_t)output * taps.output_step;
+        for (int32_t k = 0; k < taps.taps; k++) {
+            int32_t weight = (int32_t)__ldg(weights + k * taps.tap_step);
+            read(first + lesser(k, last), bits);
+            HP_UNROLL
+            for (int i = 0; i < Lanes; i++)
+                total[i] += hp_exact_term(job.rule, (int32_t)bits[i], weight);
+        }
+        HP_UNROLL
+        for (int i = 0; i < Lanes; i++)
+            bits[i] = (uint32_t)hp_exact_finish(job.rule, total[i]);
+    }
+};
+
+constexpr int ROWS = 4; /* that share a thread's weights */
+
+template <class Variant, class Arithmetic> HP_KERNEL filter_rows(pass_job job, int64_t first_block)
+{
+    using Index = typename Variant::index;
+    hp_type from = Variant::in(job.in), to = Variant::out(job.out);
+    place<Index> at = find_patch(job.out, thread_number<Index>(first_block), 1, ROWS);
+    if (at.n >= (Index)job.out.n)
+        return;
+    auto read = [&](int32_t input, uint32_t(&bits)[ROWS]) {
+        HP_UNROLL
+        for (int r = 0; r < ROWS; r++)
+            bits[r] = load_one(from, job.in.data,
+                               row_start(job.in, at.plane, lesser(at.y + r, job.in.h - 1)) + input);
+    };
+    uint32_t bits[ROWS];
+    Arithmetic::sum(job, from, to, (int32_t)at.x, read, bits);
+    HP_UNROLL
+    for (int r = 0; r < ROWS; r++)
+        if (at.y + r < (Index)job.out.h)
+            store_one(to, job.out.data, row_start(job.out, at.plane, at.y + r) + at.x, bits[r]);
+}
+
+template <class Variant, class Arithmetic>
+HP_KERNEL filter_layers(pass_job job, int64_t first_block)
+{
+    using Index = typename Variant::index;
+    constexpr int lanes = Variant::lanes;
+    hp_type from = Variant::in(job.in), to = Variant::out(job.out);
+    Index stack = thread_number<Index>(first_block), layer = (Index)job.layer;
+    Index thread = take_digit(stack, job.piece_threads), output = take_digit(stack, job.outputs);
+    thread += take_digit(stack, job.pieces) * (Index)job.piece_threads;
+    if (stack >= (Index)job.outer || thread >= layer / lanes)
+        return;
+    Index start = stack * (Index)job.inputs * layer + thread * lanes;
+    auto read = [&](int32_t input, uint32_t(&bits)[lanes]) {
+        load_bits(from, job.in.data, start + input * layer, bits);
+    };
+    uint32_t bits[lanes];
+    Arithmetic::sum(job, from, to, (int32_t)output, read, bits);
+    store_bits(to, job.out.data, (stack * (Index)job.outputs + output) * layer + thread * lanes,
+               bits);
+}
+
+template <class Arithmetic, class... Typed>
+static void launch_pass(const hp_gpu_call *call, hp_axis axis, const hp_taps *taps,
+                        hp_exact_rule rule)
+{
+    const hp_gpu_tensor &in = call->in, &out = call->out;
+    pass_job job = {in, out, send_taps(call, taps, axis), rule};
+    if (axis == HP_AXIS_W) {
+        with_variant<>(call, [&](auto variant) {
+            launch(call, filter_rows<decltype(variant), Arithmetic>, job,
+                   patch_blocks(out, 1, ROWS));
+        });
+        return;
+    }
+    job.inputs = axis == HP_AXIS_H ? in.h : axis == HP_AXIS_D ? in.d : in.c;
+    job.outputs = taps->outputs;
+    job.layer = in.pitch * (axis > HP_AXIS_H ? in.h : 1) * (axis > HP_AXIS_D ? in.d : 1);
+    job.outer = in.samples / job.layer / job.inputs;
+    with_variant<Typed...>(call, [&](auto variant) {
+        int64_t threads = job.layer / variant.lanes;
+        job.pieces = hp_div_up(threads, BLOCK);
+        job.piece_threads =
+            job.pieces > 1 ? hp_round_up(hp_div_up(threads, job.pieces), WARP) : threads;
+        launch(call, filter_layers<decltype(variant), Arithmetic>, job,
+               hp_div_up(job.piece_threads * job.outputs * job.pieces * job.outer, BLOCK));
+    });
+}
+
+void hp_launch_pass(const hp_gpu_call *call, hp_axis axis, const hp_taps *taps)
+{
+    launch_pass<in_floats, singles, halves>(call, axis, taps, {});
+}
+
+void hp_launch_mix(const hp_gpu_call *call)
+{
+    hp_launch_pass(call, call->plan->mix.axis, &call->plan->mix.taps);
+}
+
+void hp_launch_exact(const hp_gpu_call *call)
+{
+    const hp_exact_plan &plan = call->plan->exact;
+    launch_pass<in_integers, typed<HP_U8, HP_U8>>(call, plan.axis, &plan.taps, plan.rule);
+}

@@ -1,0 +1,104 @@
+/* A queue's life, its errors and its device memory. Copying is in transfer.c. */
+#include "cuda/queue.h"
+
+#include <assert.h>
+#include <inttypes.h>
+
+bool hp_queue_check(hp_gpu_queue *queue, cudaError_t status)
+{
+    if (status != cudaSuccess && !queue->failed) {
+        queue->failed = true;
+        hp_error_set(&queue->error, NULL, "cuda:%d failed: %s; try --device cpu", queue->gpu->index,
+                     cudaGetErrorString(status));
+    }
+    return !queue->failed;
+}
+
+bool hp_queue_finish(hp_gpu_queue *queue, hp_error *error)
+{
+    if (hp_queue_check(queue, cudaStreamSynchronize(queue->stream)))
+        return true;
+    *error = queue->error;
+    return false;
+}
+
+void hp_queue_start(hp_gpu_queue *queue)
+{
+    hp_queue_check(queue, cudaStreamCreateWithFlags(&queue->stream, cudaStreamNonBlocking));
+    for (int i = 0; i < 2 && !queue->failed; i++) {
+        hp_queue_check(queue, cudaMallocHost((void **)&queue->stage[i].pinned, HP_STAGE_BYTES));
+        hp_queue_check(queue,
+                       cudaEventCreateWithFlags(&queue->stage[i].done, cudaEventDisableTiming));
+    }
+}
+
+void hp_queue_stop(hp_gpu_queue *queue)
+{
+    if (!queue->stream)
+        return;
+    hp_queue_check(queue, cudaStreamSynchronize(queue->stream));
+    for (int i = 0; i < HP_BUFFERS; i++)
+        hp_queue_check(queue, cudaFree(queue->buffer[i].data));
+    for (int i = 0; i < 2; i++) {
+        hp_queue_check(queue, cudaFreeHost(queue->stage[i].pinned));
+        if (queue->stage[i].done)
+            hp_queue_check(queue, cudaEventDestroy(queue->stage[i].done));
+    }
+    hp_queue_check(queue, cudaStreamDestroy(queue->stream));
+}
+
+void *hp_queue_alloc(hp_gpu_queue *queue, int64_t bytes)
+{
+    void *data = NULL;
+    cudaError_t status = queue->failed ? cudaSuccess : cudaMalloc(&data, bytes);
+    if (status == cudaErrorMemoryAllocation) {
+        queue->failed = true;
+        hp_error_set(&queue->error, NULL,
+                     "cuda:%d is out of memory, with %" PRId64
+                     " MiB more needed; use --device cpu, or for a batch fewer --threads",
+                     queue->gpu->index, hp_div_up(bytes, 1 << 20));
+    }
+    return hp_queue_check(queue, status) ? data : NULL;
+}
+
+void *hp_queue_buffer(hp_gpu_queue *queue, hp_buffer which, int64_t bytes)
+{
+    int64_t held = queue->buffer[which].bytes;
+    if (!queue->failed && (queue->gpu->strain.exact ? bytes != held : bytes > held)) {
+        /* Work on the stream may still read the old one. */
+        hp_queue_check(queue, cudaStreamSynchronize(queue->stream));
+        hp_queue_check(queue, cudaFree(queue->buffer[which].data));
+        queue->buffer[which].data = hp_queue_alloc(queue, bytes);
+        queue->buffer[which].bytes = bytes;
+    }
+    return queue->failed ? NULL : queue->buffer[which].data;
+}
+
+hp_gpu_tensor hp_queue_tensor(hp_gpu_queue *queue, hp_buffer which, const hp_tensor *tensor)
+{
+    hp_shape rows = tensor->shape;
+    if (tensor->interleaved) {
+        rows.w *= rows.c;
+        rows.c = 1;
+    }
+    hp_gpu_tensor made = {NULL, tensor->type, rows.n, rows.c, rows.d, rows.h, rows.w};
+    made.pitch = rows.w = hp_round_up(rows.w, HP_GPU_ROW_STEP);
+    made.samples = hp_shape_count(&rows);
+    made.data = hp_queue_buffer(queue, which, hp_mul(made.samples, hp_type_bytes(made.type)));
+    return made;
+}
+
+void *hp_queue_table(hp_gpu_queue *queue, const void *host, int64_t words)
+{
+    if (!host)
+        return NULL;
+    for (const hp_kept *kept = queue->kept; kept; kept = kept->next)
+        if (kept->host == host)
+            return kept->device;
+    /* The stream runs in order, so an earlier plan is done with the buffer before this copy. */
+    assert(HP_BUFFER_TABLES + queue->tables < HP_BUFFERS);
+    int64_t bytes = words * (int64_t)sizeof(uint32_t);
+    void *device = hp_queue_buffer(queue, HP_BUFFER_TABLES + queue->tables++, bytes);
+    hp_queue_send(queue, device, host, bytes);
+    return device;
+}

@@ -1,0 +1,77 @@
+/* Tap tables on the device, and their weighted sum in the order that ops/plan.h sets. */
+#ifndef HP_CUDA_TAPS_CUH
+#define HP_CUDA_TAPS_CUH
+
+#include "cuda/samples.cuh"
+
+/* As hp_taps, with the weight of an output's tap at output * output_step + tap * tap_step. */
+struct gpu_taps {
+    const int32_t *first, *count;
+    const uint32_t *weight; /* the bits of floats, or integers */
+    int32_t taps, output_step, tap_step;
+};
+
+/* Along a row, neighbouring threads have neighbouring outputs, so there the weights go tap by tap.
+ */
+static inline gpu_taps send_taps(const hp_gpu_call *call, const hp_taps *taps, hp_axis axis)
+{
+    int64_t outputs = taps->outputs, words = outputs * taps->taps;
+    const void *given = taps->weight ? (const void *)taps->weight : taps->fixed;
+    const uint32_t *weight = static_cast<const uint32_t *>(given);
+    bool across = axis == HP_AXIS_W;
+    if (across) {
+        uint32_t *turned = draft_table<uint32_t>(call, words);
+        for (int64_t i = 0; turned && i < outputs; i++)
+            for (int64_t k = 0; k < taps->taps; k++)
+                memcpy(&turned[k * outputs + i], &weight[i * taps->taps + k], sizeof *turned);
+        weight = turned;
+    }
+    return {send_table(call, taps->first, outputs),
+            send_table(call, taps->count, outputs),
+            send_table(call, weight, words),
+            taps->taps,
+            across ? 1 : taps->taps,
+            across ? taps->outputs : 1};
+}
+
+/* Sums one output for several lanes, whose samples of an input `read(input, values)` fetches. It
+ * takes up to HP_BLOCK << Levels taps. */
+template <int Levels, int Lanes, class Read>
+HP_DEVICE void sum_taps(const gpu_taps &taps, int32_t output, Read read, float (&sum)[Lanes])
+{
+    int32_t first = __ldg(taps.first + output), count = __ldg(taps.count + output);
+    const uint32_t *weights = taps.weight + (int64_t)output * taps.output_step;
+    float pending[Levels ? Levels : 1][Lanes];
+    for (int32_t block = 0, k = 0;; block++) {
+        bool last = Levels == 0 || count - k <= HP_BLOCK;
+        HP_UNROLL
+        for (int i = 0; i < Lanes; i++)
+            sum[i] = -0.0f;
+        for (int32_t end = last ? count : k + HP_BLOCK; k < end; k++) {
+            float weight = hp_float_from_bits(__ldg(weights + k * taps.tap_step)), values[Lanes];
+            read(first + k, values);
+            HP_UNROLL
+            for (int i = 0; i < Lanes; i++)
+                sum[i] = vf_fma(weight, values[i], sum[i]);
+        }
+        /* The sum takes in the pending ones that it carries through, and waits at the first free
+         * level; the last goes through them all. Only a loop of fixed length is unrolled, which
+         * puts the pending sums in registers: right for few levels, and ruinous for many. */
+        bool carrying = !last || block > 0;
+        for (int level = 0; Levels <= 2 ? level < Levels : carrying; level++) {
+            bool taken = block >> level & 1;
+            HP_UNROLL
+            for (int i = 0; i < Lanes; i++) {
+                if (carrying && taken)
+                    sum[i] += pending[level][i];
+                if (carrying && !taken && !last)
+                    pending[level][i] = sum[i];
+            }
+            carrying &= last ? block >> level > 1 : taken;
+        }
+        if (last)
+            return;
+    }
+}
+
+#endif

@@ -1,0 +1,110 @@
+#!/usr/bin/env bats
+# --device cuda from the command line. HALFPIX_GPU is a program that has a device: by default the
+# test build, whose device is the host shim.
+load common
+
+GPU=${HALFPIX_GPU:-$HALFPIX-cuda-host}
+
+# noise FILE SHAPE [OPTION]...
+noise() {
+  halfpix fill --shape "$2" --uniform -1,1 "${@:3}" -o "$1"
+}
+
+# same OUTPUT ARGUMENT...: the GPU writes the CPU's file, and says what the CPU says.
+same() {
+  halfpix "${@:2}" -o "cpu-$1" 2>cpu.txt
+  "$GPU" "${@:2}" --device cuda -o "gpu-$1" 2>gpu.txt
+  cmp "cpu-$1" "gpu-$1"
+  diff cpu.txt gpu.txt
+}
+
+needs_shim() {
+  [[ $("$GPU" devices) == *shim* ]] || skip "a real GPU cannot be made smaller"
+}
+
+@test "images go through a chain to the same bytes" {
+  same a.png resize --size 201x then pad --multiple 64 --mode reflect "$TESTDATA/card.png"
+  same b.jpg crop --size 41x37 --at 5,3 then warp-grid --rotate 20 --mode bicubic "$TESTDATA/card.png"
+  same c.npy preset imagenet --dtype fp16 --layout hwc "$TESTDATA/card.png"
+}
+
+@test "fill and conversions of any shape give the same bytes" {
+  same a.npy fill --shape 3,5,7,2,3,41 --uniform -3,9 --seed 5
+  same b.npy convert-fp16 cpu-a.npy
+  same c.npy fill --shape 0,3 --value 1
+}
+
+@test "side inputs reach the device" {
+  noise in.npy 3,2,30,50
+  noise grid.npy 21,33,2 --seed 1
+  noise with.npy 2,1,33 --seed 2
+  same a.npy warp-grid --grid grid.npy then combine --op multiply --with with.npy \
+    then combine --op add --with 2 in.npy
+}
+
+@test "warnings count what the device saw" {
+  py 'grid = np.zeros((4, 5, 2), np.float32); grid[1, :3] = np.nan; np.save("grid.npy", grid)'
+  halfpix fill --shape 6,1,3,3 --value 1e6 -o in.npy
+  same a.npy warp-grid --grid grid.npy then convert-fp16 in.npy
+  grep -q '3 invalid positions' gpu.txt
+  grep -q '102 finite values overflowed' gpu.txt
+  fails 1 'under --strict' "$GPU" convert-fp16 in.npy --strict --device cuda -o strict.npy
+  [[ ! -e strict.npy ]]
+}
+
+@test "--bench times the device, and writes its result" {
+  noise in.npy 2,3,40,60
+  halfpix resize --size 30x20 --layout hwc in.npy -o cpu.npy
+  "$GPU" resize --size 30x20 --layout hwc in.npy --device cuda:0 --bench 3 -o gpu.npy >bench.json
+  cmp cpu.npy gpu.npy
+  py 'import json
+report = json.load(open("bench.json"))
+assert report["device"] == "cuda:0" and report["transfer_ms"] > 0, report
+assert 0 < report["min_ms"] <= report["median_ms"], report'
+}
+
+@test "--bench copes with a fill, and with steps that come to nothing" {
+  halfpix fill --shape 9,11 --uniform 0,1 -o cpu.npy
+  "$GPU" fill --shape 9,11 --uniform 0,1 --device cuda --bench 2 -o gpu.npy
+  cmp cpu.npy gpu.npy
+  "$GPU" convert-fp32 cpu.npy --device cuda --bench 2 -o kept.npy
+  cmp cpu.npy kept.npy
+}
+
+@test "auto takes a GPU if there is one, and else the CPU" {
+  local bench=(fill --shape "4,4" --value 1 --device auto --bench 1)
+  [[ $("$GPU" "${bench[@]}") == *'"device":"cuda:0"'* ]]
+  run -0 env CUDA_VISIBLE_DEVICES= "$HALFPIX" "${bench[@]}"
+  [[ $output == '{'*'"device":"cpu"'* && $output != *transfer_ms* ]]
+}
+
+@test "cuda never falls back, and devices says why" {
+  noise in.npy 3,8,8
+  fails 1 'cuda:99: there is no GPU 99' "$GPU" pad --pad 1 in.npy --device cuda:99 -o out.npy
+  [[ $("$GPU" devices) == *$'\ncuda:0: '*' MiB'* ]]
+  export CUDA_VISIBLE_DEVICES=
+  for program in "$HALFPIX" "$GPU"; do
+    fails 1 'cuda: .*(no GPU|driver|without CUDA).*--device cpu' \
+      "$program" pad --pad 1 in.npy --device cuda -o out.npy
+    [[ $("$program" devices) == *$'\ncuda: unusable: '* ]]
+  done
+  [[ ! -e out.npy ]]
+}
+
+@test "a device that has no such name is a usage error" {
+  for name in gpu cuda: cuda:-1 cuda:1x cuda:99999999999 ''; do
+    fails 2 'choose cpu, cuda, auto' halfpix fill --shape 2,2 --value 0 --device "$name" -o out.npy
+  done
+}
+
+@test "a full device is an error that leaves no file" {
+  needs_shim
+  noise in.npy 3,100,100
+  noise grid.npy 300,300,2
+  export HALFPIX_SHIM_MEMORY=200000
+  fails 1 'in.npy: cuda:0 is out of memory.*--device cpu' \
+    "$GPU" resize --scale 2 in.npy --device cuda -o out.npy
+  fails 1 'grid.npy: cuda:0 is out of memory' \
+    "$GPU" warp-grid --grid grid.npy in.npy --device cuda -o out.npy
+  [[ ! -e out.npy ]]
+}
