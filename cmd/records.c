@@ -13,12 +13,6 @@ enum { VERSION = 1 };
 static const char *const details[] = {"error", "format", "layout",   "shape",
                                       "dtype", "digest", "transform"};
 
-static void set_paths(json_t *line, const cli_input *input, const char *output)
-{
-    cli_json_set_path(line, "input", input->path);
-    cli_json_set_path(line, "output", output);
-}
-
 static void set_status(json_t *line, const char *status)
 {
     cli_json_set(line, "status", json_string(status));
@@ -31,7 +25,8 @@ static json_t *start_line(const cli_input *input, const char *output, const char
     json_t *line = json_object();
     cli_json_set(line, "version", json_integer(VERSION));
     cli_json_set_path(line, "name", input->name);
-    set_paths(line, input, output);
+    cli_json_set_path(line, "input", input->path);
+    cli_json_set_path(line, "output", output);
     set_status(line, status);
     return line;
 }
@@ -68,12 +63,16 @@ json_t *cli_line_of_failure(const cli_input *input, const char *output, const hp
     return line;
 }
 
-void cli_line_mark_skipped(json_t *line, const cli_input *input, const char *output)
+json_t *cli_line_of_skip(const cli_input *input, const char *output, json_t *earlier)
 {
-    json_object_del(line, "input_hex");
-    json_object_del(line, "output_hex");
-    set_paths(line, input, output);
-    cli_json_set(line, "status", json_string("skipped"));
+    json_t *line = start_line(input, output, "skipped");
+    for (int i = 0; i < HP_COUNT(details); i++) {
+        json_t *value = json_object_get(earlier, details[i]);
+        if (value)
+            cli_json_set(line, details[i], json_incref(value));
+    }
+    json_decref(earlier);
+    return line;
 }
 
 void cli_line_mark_failed(json_t *line, const char *cause)

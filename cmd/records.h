@@ -12,8 +12,8 @@ json_t *cli_line_of_result(const cli_input *input, const char *output, const hp_
 /* `output` may be NULL. */
 json_t *cli_line_of_failure(const cli_input *input, const char *output, const hp_error *error);
 
-/* Turns an earlier run's line into that of a run that skipped the input. */
-void cli_line_mark_skipped(json_t *line, const cli_input *input, const char *output);
+/* Takes over an earlier run's line. */
+json_t *cli_line_of_skip(const cli_input *input, const char *output, json_t *earlier);
 
 /* Turns a line into that of a failure, unless it is one already. */
 void cli_line_mark_failed(json_t *line, const char *cause);

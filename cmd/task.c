@@ -239,7 +239,7 @@ static bool can_skip(task *self, hp_format input_format)
 
 static cli_outcome skip(task *self)
 {
-    if (has(self, CLI_DRY_RUN))
+    if (has(self, CLI_DRY_RUN) || (has(self, CLI_STACK) && self->hand->index > 0))
         return CLI_SKIPPED;
     /* A run that was replacing this output may have been killed. */
     const char *leftover = hp_temporary_name(self->output, &self->arena, &self->job.error);
@@ -308,10 +308,8 @@ static char *line_of(task *self, cli_outcome outcome)
     }
     if (!self->batch->manifest)
         return NULL;
-    if (outcome == CLI_SKIPPED) {
-        cli_line_mark_skipped(self->recalled, self->input, self->output);
-        return cli_json_line(self->recalled);
-    }
+    if (outcome == CLI_SKIPPED)
+        return cli_json_line(cli_line_of_skip(self->input, self->output, self->recalled));
     return cli_json_line(outcome == CLI_DONE
                              ? cli_line_of_result(self->input, self->output, &self->job)
                              : cli_line_of_failure(self->input, NULL, &self->job.error));

@@ -84,7 +84,9 @@ END
   names=("${ODD_NAMES[@]}" $'latin\xe9.png' $'latin\xe8.png' $'bell\a.png')
   pictures "${names[@]/#/in/}"
   halfpix pad --pad 1 in -o out/ --manifest m.jsonl
+  cp m.jsonl first.jsonl
   halfpix pad --pad 1 in -o out/ --manifest m.jsonl --skip-existing
+  sed s/skipped/ok/ m.jsonl | cmp - first.jsonl
   py 'import json, os
 lines = [json.loads(line.decode()) for line in open("m.jsonl", "rb")]
 names = [bytes.fromhex(x["name_hex"]) if "name_hex" in x else x["name"].encode() for x in lines]
