@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from . import commands, kernels, machine, memory, photos, report
+from .batches import BATCH_CASES
 from .command_cases import COMMAND_CASES
 from .errors import BenchError
 from .kernel_cases import KERNEL_CASES
@@ -19,7 +20,7 @@ from .program import Program
 from .results import Results
 
 KERNELS = {case.name: case for case in KERNEL_CASES}
-NAMES = [*KERNELS, *COMMAND_CASES]
+NAMES = [*KERNELS, *COMMAND_CASES, *BATCH_CASES]
 
 
 def _parse() -> argparse.Namespace:
@@ -60,7 +61,7 @@ def _parse() -> argparse.Namespace:
 def _run(options: argparse.Namespace, program: Program) -> Results:
     facts = machine.describe(program)
     facts.append(f"Each time is a median over {options.rounds} rounds, the contenders taking turns")
-    if any(name in COMMAND_CASES for name in options.cases):
+    if any(name not in KERNELS for name in options.cases):
         photo = photos.choose(options.photos) if options.photos else photos.synthetic()
         width, height = photos.size_of(photo)
         facts.append(f"Photo: {photo.name}, {width}x{height}, {photo.stat().st_size / 1e6:.1f} MB")
@@ -71,6 +72,8 @@ def _run(options: argparse.Namespace, program: Program) -> Results:
         try:
             if name in KERNELS:
                 kernels.measure(KERNELS[name], program, options.rounds, results)
+            elif name in BATCH_CASES:
+                BATCH_CASES[name](name, photo, program, options.rounds, results)
             else:
                 contest = COMMAND_CASES[name](photo, program.scratch)
                 commands.measure(name, contest, program, options.rounds, results)
