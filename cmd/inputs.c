@@ -18,6 +18,16 @@ void cli_inputs_add(cli_inputs *inputs, const char *path, const char *name)
     inputs->at[inputs->count++] = (cli_input){path, name};
 }
 
+void cli_inputs_warn(cli_inputs *inputs, const cli_arg *common, const char *path, const char *text)
+{
+    if (common[CLI_STRICT].text) {
+        cli_say("%s: %s (an error under --strict)", path, text);
+        inputs->failures++;
+    } else if (!common[CLI_QUIET].text) {
+        cli_say("warning: %s: %s", path, text);
+    }
+}
+
 /* A list's entry is its own name, short of empty and "." parts, unless it could lead outside. */
 static const char *name_of_entry(const char *entry)
 {
@@ -43,11 +53,12 @@ static const char *name_of_entry(const char *entry)
     return name;
 }
 
-static bool add_list(cli_inputs *inputs, const char *path, bool by_nul)
+static bool add_list(cli_inputs *inputs, const char *path, const cli_arg *common)
 {
+    int64_t before = inputs->count;
     cli_lines lines;
     hp_error error;
-    bool ok = cli_lines_open(&lines, path, by_nul, &error);
+    bool ok = cli_lines_open(&lines, path, common[CLI_NULL].text, &error);
     while (ok && (ok = cli_lines_next(&lines, &error)) && lines.text) {
         /* In a list, "-" is a file like any other. */
         const char *entry = cli_keep_text("%s%s", strcmp(lines.text, "-") ? "" : "./", lines.text);
@@ -55,6 +66,8 @@ static bool add_list(cli_inputs *inputs, const char *path, bool by_nul)
     }
     if (!ok)
         cli_say_error(path, &error);
+    else if (inputs->count == before)
+        cli_inputs_warn(inputs, common, cli_input_name(path), "the list is empty");
     cli_lines_close(&lines);
     return ok;
 }
@@ -77,7 +90,7 @@ bool cli_inputs_gather(cli_inputs *inputs, const cli_command *command)
         }
     }
     cli_walk_finish(&walk);
-    return !list || add_list(inputs, list, common[CLI_NULL].text);
+    return !list || add_list(inputs, list, common);
 }
 
 static int by_identity(const void *left, const void *right)

@@ -23,7 +23,7 @@ typedef struct {
     cli_input *at;
     int64_t count, room;
     bool several;     /* the command is one for any number of files */
-    int64_t failures; /* directories that could not be read, each of which has been named */
+    int64_t failures; /* of directories and lists, each of which has been named */
 
     pthread_mutex_t lock; /* guards the identities, which are found when first needed */
     cli_identity *identities;
@@ -40,6 +40,9 @@ bool cli_inputs_gather(cli_inputs *inputs, const cli_command *command);
 
 /* The texts must last. */
 void cli_inputs_add(cli_inputs *inputs, const char *path, const char *name);
+
+/* A warning about a directory or a list, which --strict makes a failure. */
+void cli_inputs_warn(cli_inputs *inputs, const cli_arg *common, const char *path, const char *text);
 
 /* Whether an existing file is one of them. Threads may call this. */
 bool cli_inputs_include(cli_inputs *inputs, const struct stat *file);

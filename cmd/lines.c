@@ -35,12 +35,15 @@ bool cli_lines_next(cli_lines *lines, hp_error *error)
                            "line %" PRId64 " holds a NUL byte; save the file as UTF-8, not UTF-16, "
                            "or add -0 for a list that NULs separate",
                            lines->number);
+        if (!lines->by_nul && !lines->ended && strchr(text, '\r'))
+            return hp_fail(error, "line %" PRId64 " holds a lone CR; save the file with LF or CRLF",
+                           lines->number);
         /* On any line, since files get concatenated. */
         if (!lines->by_nul && strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
             text += strlen(BYTE_ORDER_MARK);
         lines->offset += text - lines->buffer;
         lines->text = text;
-    } while (!*lines->text);
+    } while (!lines->text[strspn(lines->text, lines->by_nul ? "" : " \t")]);
     return true;
 }
 

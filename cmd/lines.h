@@ -1,5 +1,5 @@
 /* Reads a text file that people may have saved: LF or CRLF, with or without UTF-8's byte-order
- * mark. Empty lines are passed over. */
+ * mark. Blank lines are passed over. */
 #ifndef HP_CMD_LINES_H
 #define HP_CMD_LINES_H
 

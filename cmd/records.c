@@ -117,12 +117,12 @@ static const char *read_result(const json_t *line, cli_record *record)
 static bool add_record(cli_records *records, const cli_lines *lines, const json_t *line,
                        hp_error *error)
 {
-    json_int_t version = json_integer_value(json_object_get(line, "version"));
+    double version = json_number_value(json_object_get(line, "version"));
     if (version > VERSION)
         return hp_fail(error,
-                       "line %" PRId64 " is of version %lld, and this halfpix reads version %d; "
+                       "line %" PRId64 " is of version %g, and this halfpix reads version %d; "
                        "use a later release",
-                       lines->number, (long long)version, VERSION);
+                       lines->number, version, VERSION);
     cli_record record = {
         .offset = lines->offset, .length = (int64_t)strlen(lines->text), .format = HP_FORMAT_NONE};
     char *name = cli_json_get_path(line, "name");
@@ -141,8 +141,6 @@ static bool add_record(cli_records *records, const cli_lines *lines, const json_
 
 static bool read_line(cli_records *records, const cli_lines *lines, hp_error *error)
 {
-    if (!lines->text[strspn(lines->text, " \t")])
-        return true;
     json_error_t problem;
     json_t *line = json_loads(lines->text, JSON_REJECT_DUPLICATES, &problem);
     if (!line)

@@ -56,12 +56,7 @@ cli_walk cli_walk_start(cli_inputs *inputs, const cli_arg *common)
 
 static void warn(cli_walk *walk, const char *path, const char *text)
 {
-    if (walk->common[CLI_STRICT].text) {
-        cli_say("%s: %s (an error under --strict)", path, text);
-        walk->inputs->failures++;
-    } else if (!walk->common[CLI_QUIET].text) {
-        cli_say("warning: %s: %s", path, text);
-    }
+    cli_inputs_warn(walk->inputs, walk->common, path, text);
 }
 
 /* Whether `directory` really holds the root, however the root was reached. */

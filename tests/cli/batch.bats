@@ -75,7 +75,10 @@ load batch_common
   iconv -t utf-16 list.txt >wide.txt
   fails 1 'wide.txt: line 1 .*UTF-8' halfpix pad --pad 1 --files-from wide.txt -o none/
   fails 1 'absent.txt: cannot open' halfpix pad --pad 1 --files-from absent.txt -o none/
+  fails 1 'lone CR' halfpix pad --pad 1 --files-from <(printf 'a.png\rb.png\r') -o none/
   [[ ! -e none ]]
+  fails 1 'ends in a blank' halfpix pad --pad 1 --files-from <(echo 'in/ž.png ') -o out/
+  fails 0 'the list is empty' halfpix pad --pad 1 --files-from <(printf ' \r\n') -o out/
 }
 
 @test "no entry of a list leads outside the output folder" {

@@ -76,7 +76,7 @@ END
   [[ $(digest -o o.jpg --quality 10) == "$want" ]]
   [[ $(digest -o o.bin --depth 8) == "$want" && $(digest -o o.npy) != "$want" ]]
   halfpix convert-fp16 o.npy -o flat.npy --manifest flat.jsonl
-  halfpix pad --pad 0 then convert-fp16 o.npy -o shaped.npy --manifest shaped.jsonl
+  halfpix pad --pad 0 'then' convert-fp16 o.npy -o shaped.npy --manifest shaped.jsonl
   [[ $(column digest flat.jsonl) == "$(column digest shaped.jsonl)" ]]
 }
 
@@ -154,7 +154,7 @@ END
   pictures in/{a,b}.png
   halfpix pad --pad 1 in -o out/ --manifest m.jsonl
   check() { halfpix pad --pad 1 in --check <(sed "$1" m.jsonl); }
-  check '1s/^/\xef\xbb\xbf/; s/$/\r\n/; s/^{/{"note":[],/'
+  check '1s/^/\xef\xbb\xbf/; s/$/\r\n/; s/^{"version":1/{"note":[],"version":1.0/'
   fails 1 'line 2 is not JSON' check '2s/}//'
   fails 1 'line 1 is of version 2' check 's/"version":1/"version":2/'
   fails 1 'line 1 has no valid "dtype"' check s/uint8/int4/
