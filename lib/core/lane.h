@@ -29,6 +29,8 @@ HP_INLINE vf vf_floor(vf a) { return floorf(a); }
 HP_INLINE vf vf_min(vf a, vf b) { return a < b ? a : b; }
 HP_INLINE vf vf_max(vf a, vf b) { return a > b ? a : b; }
 
+HP_INLINE vi vi_clamp(vi a, int32_t low, int32_t high) { return a < low ? low : a > high ? high : a; }
+
 HP_INLINE vf vf_from_int(vi a) { return (float)a; }
 /* To nearest, ties to even. The result must fit. */
 HP_INLINE vi vi_round(vf a) { return (int32_t)rintf(a); }

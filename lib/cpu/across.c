@@ -8,11 +8,8 @@ static bool windows_are_near(const hp_taps *taps, int64_t lanes)
     if (lanes == 1 || !taps->weight || taps->copies || taps->taps > HP_BLOCK)
         return false;
     for (int64_t at = 0; at < taps->outputs; at += lanes) {
-        hp_range outputs = {at, hp_min(at + lanes, taps->outputs)};
-        int64_t lowest = hp_taps_span(taps, outputs).first;
-        for (int64_t i = outputs.first; i < outputs.end; i++)
-            if (taps->first[i] - lowest >= lanes)
-                return false;
+        if (taps->first[hp_min(at + lanes, taps->outputs) - 1] - taps->first[at] >= lanes)
+            return false;
     }
     return true;
 }
@@ -30,7 +27,7 @@ static bool arrange_near(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
     int32_t *count = first + padded, *base = count + padded, *fewest = base + groups;
     for (int64_t group = 0; group < groups; group++) {
         hp_range outputs = {group * lanes, hp_min((group + 1) * lanes, taps->outputs)};
-        base[group] = (int32_t)hp_taps_span(taps, outputs).first;
+        base[group] = taps->first[outputs.first];
         fewest[group] = taps->taps;
         for (int64_t lane = 0; lane < lanes; lane++) {
             int64_t at = outputs.first + lane, output = hp_min(at, outputs.end - 1);
@@ -46,6 +43,26 @@ static bool arrange_near(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
     return true;
 }
 
+static bool arrange_pairs(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
+{
+    const hp_taps *taps = cpu->across;
+    int64_t pairs = 0;
+    for (int64_t i = 0; i < taps->outputs; i++)
+        pairs = hp_max(pairs, hp_div_up(taps->first[i] % 2 + taps->count[i], 2));
+    uint32_t *words = hp_arena_zeroed(arena, taps->outputs * pairs, 2 * sizeof *words, error);
+    for (int64_t i = 0; words && i < taps->outputs; i++) {
+        for (int64_t k = 0; k < taps->count[i]; k++) {
+            int32_t weight = taps->fixed[i * taps->taps + k];
+            int64_t place = taps->first[i] % 2 + k, shift = place % 2 * 16;
+            uint32_t *pair = words + 2 * (i * pairs + place / 2);
+            pair[0] |= (uint32_t)(uint16_t)(weight >> HP_PAIR_LOW_BITS) << shift;
+            pair[1] |= ((uint32_t)weight & ((1u << HP_PAIR_LOW_BITS) - 1)) << shift;
+        }
+    }
+    cpu->paired = (hp_pair_taps){(const int32_t *)words, pairs};
+    return words != NULL;
+}
+
 /* An odd number of cache lines, so that the lines fall in different sets. */
 static int64_t line_stride(const hp_cpu_plan *cpu)
 {
@@ -56,7 +73,8 @@ static int64_t line_stride(const hp_cpu_plan *cpu)
 int64_t hp_across_scratch_bytes(const hp_cpu_plan *cpu)
 {
     int64_t words = cpu->near.base ? hp_round_up(cpu->tile_outputs, HP_MAX_LANES)
-                                   : (cpu->tile_columns + HP_FILTER_PADDING) * HP_FILTER_ROWS;
+                                   : (cpu->tile_columns + cpu->across->taps + HP_FILTER_PADDING) *
+                                         HP_FILTER_ROWS;
     return cpu->across->copies ? 0 : HP_FILTER_ROWS * line_stride(cpu) + 4 * words;
 }
 
@@ -83,6 +101,8 @@ bool hp_across_prepare(hp_cpu_plan *cpu, const hp_taps *taps, int64_t width, hp_
     }
     if (windows_are_near(taps, cpu->kernels->lanes) && !arrange_near(cpu, arena, error))
         return false;
+    if (taps->fixed && !arrange_pairs(cpu, arena, error))
+        return false;
     cpu->scratch_bytes = hp_across_scratch_bytes(cpu);
     return true;
 }
@@ -90,6 +110,7 @@ bool hp_across_prepare(hp_cpu_plan *cpu, const hp_taps *taps, int64_t width, hp_
 hp_filter hp_across_start(const hp_cpu_plan *cpu, const hp_band *band, hp_type out_type)
 {
     hp_filter filter = {.taps = cpu->across, .near = cpu->near.base ? &cpu->near : NULL};
+    filter.paired = cpu->paired;
     filter.out_type = out_type;
     if (!cpu->across->copies) {
         filter.lines = band->scratch;

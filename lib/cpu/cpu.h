@@ -9,11 +9,12 @@ typedef struct {
     const hp_plan *plan;
     const hp_kernels *kernels;
     int64_t scratch_bytes; /* for each thread, aligned to HP_ALIGNMENT */
-    int64_t least_rows;    /* bands shorter than this repeat work or waste cache lines */
+    int64_t least_rows; /* bands are best a multiple of this; others repeat work or waste lanes */
 
     /* The horizontal pass, of a resize or an exact plan. */
     const hp_taps *across;
     hp_lane_taps near; /* if it has a `base` */
+    hp_pair_taps paired;
     hp_tile *tiles;
     int64_t tile_count, tile_columns, tile_outputs; /* the last two are the most of any tile */
 

@@ -4,6 +4,7 @@
 #define HP_CPU_GATHER_AVX_H
 
 #include <immintrin.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -62,6 +63,13 @@ HP_INLINE __m256 avx_gather128(const uint8_t *base, const int32_t *at, int scale
     __m256 low =
         _mm256_castps128_ps256(_mm_loadu_ps((const void *)(base + (int64_t)at[0] * scale)));
     return _mm256_blend_ps(low, avx_spread128(base, at[4], scale), 0xf0);
+}
+
+/* The byte shuffle for vi_byte_pair. An index with its top bit set gives 0. */
+HP_INLINE __m128i avx_byte_pair_order(bool upper)
+{
+    return upper ? _mm_setr_epi8(2, -1, 3, -1, 6, -1, 7, -1, 10, -1, 11, -1, 14, -1, 15, -1)
+                 : _mm_setr_epi8(0, -1, 1, -1, 4, -1, 5, -1, 8, -1, 9, -1, 12, -1, 13, -1);
 }
 
 #endif

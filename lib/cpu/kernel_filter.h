@@ -16,124 +16,107 @@ enum {
 /* What the results are decides the arithmetic: fp32, Pillow's, or that of OpenCV's first pass. */
 typedef enum { FILTER_FLOAT = HP_F32, FILTER_PILLOW = HP_U8, FILTER_OPENCV = HP_U16 } filter_kind;
 
-typedef struct {
-    vi part[ROW_VECTORS]; /* floats' bits, or integers */
-} column_sum;
-
-/* Puts `columns` of the lines at the start of the scratch. */
+/* Puts `columns` of the lines at the start of the scratch: a word for each float, or for each pair
+ * of bytes. */
 HP_INLINE void transpose_lines(filter_kind kind, const hp_filter *job, int top, hp_range columns)
 {
     const int per_word = kind == FILTER_FLOAT ? 1 : 4, per_load = 4 * per_word;
+    const int words = per_word > 1 ? 8 : 4;
     const int64_t width = columns.end - columns.first;
     const int64_t skip = (columns.first - job->tile.columns.first) * (4 / per_word);
+    const int64_t stride = job->stride;
     int32_t at[LANES];
     for (int lane = 0; lane < LANES; lane++)
-        at[lane] = lane * (int32_t)job->stride;
+        at[lane] = lane * (int32_t)stride;
     for (int64_t v = 0; v < ROW_VECTORS && top + v * LANES < job->rows; v++) {
         const uint8_t *from = (const uint8_t *)job->lines + (top + v * LANES) * job->stride + skip;
         int32_t *to = (int32_t *)job->scratch + v * LANES;
-        for (int64_t x = 0; x < width; x += per_load, from += 16) {
+        for (int64_t next = 0; next < width; next += per_load) {
+            /* Bytes may come straight from the input: the last load overlaps the one before, and
+             * each prefetches its share of the rows that follow. */
+            int64_t x = per_word > 1 ? hp_min(next, hp_max(width - per_load, 0)) : next;
+            for (int line = 0; per_word > 1 && line < LANES; line += 4)
+                prefetch(from, (HP_FILTER_ROWS + line + next / 16 % 4) * stride + x);
             vi word[4];
-            vi_gather(from, at, 1, 16, word);
+            vi_gather(from + x * (4 / per_word), at, 1, 16, word);
             HP_UNROLL
-            for (int i = 0; i < per_load; i++) {
-                vi bits = word[i / per_word];
-                if (per_word > 1)
-                    bits = (vi)(((vu)bits >> (i % 4 * 8)) & 255);
-                vi_store(to + (x + i) * COLUMN, bits, false);
-            }
+            for (int i = 0; i < words; i++)
+                vi_store(to + ((per_word > 1 ? x >> 1 : x) + i) * COLUMN,
+                         per_word > 1 ? vi_byte_pair(word[i / 2], i % 2) : word[i], false);
         }
     }
 }
 
-HP_INLINE column_sum start_sum(filter_kind kind)
-{
-    column_sum sum;
-    HP_UNROLL
-    for (int v = 0; v < ROW_VECTORS; v++)
-        sum.part[v] = kind == FILTER_FLOAT ? vi_from_bits(vf_set(-0.0f)) : vi_set(0);
-    return sum;
-}
-
-HP_INLINE void add_tap(filter_kind kind, column_sum *sum, const int32_t *columns,
-                       const void *weights, int64_t k)
-{
-    HP_UNROLL
-    for (int64_t v = 0; v < ROW_VECTORS; v++) {
-        vi sample = vi_load(columns + k * COLUMN + v * LANES);
-        if (kind == FILTER_FLOAT)
-            sum->part[v] = vi_from_bits(vf_fma(vf_set(((const float *)weights)[k]),
-                                               vf_from_bits(sample), vf_from_bits(sum->part[v])));
-        else
-            sum->part[v] += sample * vi_set(((const int32_t *)weights)[k]);
-    }
-}
+typedef struct {
+    vf part[ROW_VECTORS];
+} column_sum;
 
 /* The windows of TOGETHER outputs. */
 typedef struct {
-    const int32_t *columns[TOGETHER];
-    const void *weights[TOGETHER];
+    const float *columns[TOGETHER], *weights[TOGETHER];
     int64_t count[TOGETHER], fewest;
 } filter_windows;
 
-/* Outputs past the tile's last repeat it. */
-HP_INLINE filter_windows find_windows(filter_kind kind, const hp_filter *job, int64_t origin,
-                                      int64_t output)
+/* `origin` is the first column in the scratch. Outputs past the tile's last repeat it. */
+HP_INLINE filter_windows find_windows(const hp_filter *job, int64_t origin, int64_t output)
 {
     const hp_taps *taps = job->taps;
-    const int32_t *weights = kind == FILTER_FLOAT ? (const void *)taps->weight : taps->fixed;
     filter_windows windows = {.fewest = INT32_MAX};
     HP_UNROLL
     for (int j = 0; j < TOGETHER; j++) {
         int64_t i = hp_min(output + j, job->tile.outputs.end - 1);
-        windows.columns[j] = (const int32_t *)job->scratch + (taps->first[i] - origin) * COLUMN;
-        windows.weights[j] = weights + i * taps->taps;
+        windows.columns[j] = (const float *)job->scratch + (taps->first[i] - origin) * COLUMN;
+        windows.weights[j] = taps->weight + i * taps->taps;
         windows.count[j] = taps->count[i];
         windows.fewest = hp_min(windows.fewest, taps->count[i]);
     }
     return windows;
 }
 
+HP_INLINE void add_tap(column_sum *sum, const filter_windows *windows, int j, int64_t k)
+{
+    HP_UNROLL
+    for (int64_t v = 0; v < ROW_VECTORS; v++)
+        sum->part[v] = vf_fma(vf_set(windows->weights[j][k]),
+                              vf_load(windows->columns[j] + k * COLUMN + v * LANES), sum->part[v]);
+}
+
 /* The chains over the taps from `first` to `end`, or to a window's own end. */
-HP_INLINE void sum_taps(filter_kind kind, const filter_windows *windows, int64_t first, int64_t end,
+HP_INLINE void sum_taps(const filter_windows *windows, int64_t first, int64_t end,
                         column_sum sum[TOGETHER])
 {
     int64_t shared = hp_clamp(windows->fewest, first, end);
     HP_UNROLL
-    for (int j = 0; j < TOGETHER; j++)
-        sum[j] = start_sum(kind);
+    for (int i = 0; i < TOGETHER * ROW_VECTORS; i++)
+        sum[i / ROW_VECTORS].part[i % ROW_VECTORS] = vf_set(-0.0f);
     for (int64_t k = first; k < shared; k++) {
         HP_UNROLL
         for (int j = 0; j < TOGETHER; j++)
-            add_tap(kind, &sum[j], windows->columns[j], windows->weights[j], k);
+            add_tap(&sum[j], windows, j, k);
     }
     for (int64_t k = shared; k < end; k++) {
         HP_UNROLL
         for (int j = 0; j < TOGETHER; j++)
             if (k < windows->count[j])
-                add_tap(kind, &sum[j], windows->columns[j], windows->weights[j], k);
+                add_tap(&sum[j], windows, j, k);
     }
 }
 
-/* A window's blocks past its count are -0, which changes neither a sum nor the order of the rest.
- */
+/* Blocks past a window's count are -0, which changes neither a sum nor the order of the rest. */
 HP_INLINE void sum_blocks(const filter_windows *windows, int64_t taps, column_sum sum[TOGETHER])
 {
     column_sum pending[HP_BLOCK_LEVELS][TOGETHER];
     for (int64_t block = 0;; block++) {
         int64_t end = hp_min((block + 1) * HP_BLOCK, taps);
-        sum_taps(FILTER_FLOAT, windows, block * HP_BLOCK, end, sum);
+        sum_taps(windows, block * HP_BLOCK, end, sum);
         int level = 0;
         for (; block >> level & 1 || (end == taps && block >> level); level++) {
             if (!(block >> level & 1))
                 continue;
             HP_UNROLL
-            for (int i = 0; i < TOGETHER * ROW_VECTORS; i++) {
-                vi *part = &sum[i / ROW_VECTORS].part[i % ROW_VECTORS];
-                *part = vi_from_bits(
-                    vf_from_bits(*part) +
-                    vf_from_bits(pending[level][i / ROW_VECTORS].part[i % ROW_VECTORS]));
-            }
+            for (int i = 0; i < TOGETHER * ROW_VECTORS; i++)
+                sum[i / ROW_VECTORS].part[i % ROW_VECTORS] +=
+                    pending[level][i / ROW_VECTORS].part[i % ROW_VECTORS];
         }
         if (end == taps)
             return;
@@ -143,22 +126,73 @@ HP_INLINE void sum_blocks(const filter_windows *windows, int64_t taps, column_su
     }
 }
 
-/* Stores the results as transposed words. Integers are packed, as they will lie in their row. */
-HP_INLINE void keep_results(filter_kind kind, const column_sum sum[TOGETHER], int32_t *words)
+/* The sum_ functions leave `count` outputs from `first` on, or a few more, as transposed words. */
+
+HP_INLINE void sum_floats(const hp_filter *job, int64_t origin, int64_t first, int64_t count,
+                          int32_t *words)
 {
-    const int bytes = hp_type_bytes((hp_type)kind), per_word = 4 / bytes;
-    hp_exact_rule rule = kind == FILTER_PILLOW ? HP_EXACT_PILLOW : HP_EXACT_OPENCV_FIRST;
-    HP_UNROLL
-    for (int64_t v = 0; v < ROW_VECTORS; v++) {
-        vu word = (vu)vi_set(0);
+    const int64_t taps = job->taps->taps;
+    for (int64_t i = 0; i < count; i += TOGETHER) {
+        filter_windows windows = find_windows(job, origin, first + i);
+        column_sum sum[TOGETHER];
+        if (taps > HP_BLOCK)
+            sum_blocks(&windows, taps, sum);
+        else
+            sum_taps(&windows, 0, taps, sum);
         HP_UNROLL
-        for (int j = 0; j < TOGETHER; j++) {
-            vu bits =
-                (vu)(kind == FILTER_FLOAT ? sum[j].part[v] : hp_exact_finish(rule, sum[j].part[v]));
-            word = j % per_word ? word | bits << (j % per_word * 8 * bytes) : bits;
-            if (j % per_word == per_word - 1)
-                vi_store(words + (int64_t)(j / per_word) * COLUMN + v * LANES, (vi)word, false);
+        for (int64_t k = 0; k < TOGETHER * (int64_t)ROW_VECTORS; k++)
+            vi_store(words + i * COLUMN + k * LANES,
+                     vi_from_bits(sum[k / ROW_VECTORS].part[k % ROW_VECTORS]), false);
+    }
+}
+
+/* Two outputs, finished and packed side by side, as they will lie in their row. */
+HP_INLINE void sum_two_integers(filter_kind kind, const hp_filter *job, int64_t origin,
+                                int64_t output, vu packed[ROW_VECTORS])
+{
+    const hp_exact_rule rule = kind == FILTER_PILLOW ? HP_EXACT_PILLOW : HP_EXACT_OPENCV_FIRST;
+    const int64_t pairs = job->paired.pairs;
+    const int32_t *columns[2], *weights[2];
+    vi sum[2][2][ROW_VECTORS]; /* by output, then the weights' high and low bits */
+    HP_UNROLL
+    for (int j = 0; j < 2; j++) {
+        int64_t i = hp_min(output + j, job->tile.outputs.end - 1);
+        columns[j] =
+            (const int32_t *)job->scratch + (uint64_t)(job->taps->first[i] - origin) / 2 * COLUMN;
+        weights[j] = job->paired.weight + 2 * i * pairs;
+        for (int v = 0; v < ROW_VECTORS; v++)
+            sum[j][0][v] = sum[j][1][v] = vi_set(0);
+    }
+    for (int64_t k = 0; k < pairs; k++) {
+        HP_UNROLL
+        for (int64_t i = 0; i < 2 * (int64_t)ROW_VECTORS; i++) {
+            int64_t j = i / ROW_VECTORS, v = i % ROW_VECTORS;
+            vi samples = vi_load(columns[j] + k * COLUMN + v * LANES);
+            sum[j][0][v] += vi_dot_pairs(samples, vi_set(weights[j][2 * k]));
+            sum[j][1][v] += vi_dot_pairs(samples, vi_set(weights[j][2 * k + 1]));
         }
+    }
+    HP_UNROLL
+    for (int i = 0; i < 2 * ROW_VECTORS; i++) {
+        int j = i / ROW_VECTORS, v = i % ROW_VECTORS;
+        vi total = (vi)(((vu)sum[j][0][v] << (int)HP_PAIR_LOW_BITS) + (vu)sum[j][1][v]);
+        vu level = (vu)hp_exact_finish(rule, total);
+        packed[v] = j ? packed[v] | level << (8 * hp_type_bytes((hp_type)kind)) : level;
+    }
+}
+
+HP_INLINE void sum_integers(filter_kind kind, const hp_filter *job, int64_t origin, int64_t first,
+                            int64_t count, int32_t *words)
+{
+    for (int64_t i = 0; i < count; i += kind == FILTER_PILLOW ? 4 : 2, words += COLUMN) {
+        vu word[ROW_VECTORS], upper[ROW_VECTORS];
+        sum_two_integers(kind, job, origin, first + i, word);
+        if (kind == FILTER_PILLOW)
+            sum_two_integers(kind, job, origin, first + i + 2, upper);
+        HP_UNROLL
+        for (int64_t v = 0; v < ROW_VECTORS; v++)
+            vi_store(words + v * LANES,
+                     (vi)(kind == FILTER_PILLOW ? word[v] | upper[v] << 16 : word[v]), false);
     }
 }
 
@@ -198,17 +232,11 @@ HP_INLINE void store_results(hp_type type, const hp_filter *job, int top, const 
 HP_INLINE void filter_outputs(filter_kind kind, const hp_filter *job, int top, int64_t origin,
                               int64_t first, int64_t count)
 {
-    const int64_t per_word = 4 / hp_type_bytes((hp_type)kind), taps = job->taps->taps;
     _Alignas(HP_ALIGNMENT) int32_t words[RESULT_WORDS * COLUMN];
-    for (int64_t i = 0; i < count; i += TOGETHER) {
-        filter_windows windows = find_windows(kind, job, origin, first + i);
-        column_sum sum[TOGETHER];
-        if (kind == FILTER_FLOAT && taps > HP_BLOCK)
-            sum_blocks(&windows, taps, sum);
-        else
-            sum_taps(kind, &windows, 0, taps, sum);
-        keep_results(kind, sum, words + i / per_word * COLUMN);
-    }
+    if (kind == FILTER_FLOAT)
+        sum_floats(job, origin, first, count, words);
+    else
+        sum_integers(kind, job, origin, first, count, words);
     if (kind == FILTER_FLOAT && job->out_type == HP_F16)
         store_results(HP_F16, job, top, words, first - job->tile.outputs.first, count);
     else
@@ -225,7 +253,9 @@ HP_INLINE void filter_transposed(filter_kind kind, const hp_filter *job)
         for (int64_t first = outputs.first; first < outputs.end; first += piece) {
             int64_t end = hp_min(first + piece, outputs.end);
             hp_range span = hp_taps_span(job->taps, (hp_range){first, end});
-            span.first -= span.first % 4; /* a tile starts on a multiple too */
+            span.end += span.end % 2; /* bytes go in pairs */
+            span.first = hp_clamp(span.end - HP_FILTER_BYTES, columns.first, span.first);
+            span.first -= span.first % 4; /* for aligned loads; a tile starts on a multiple too */
             transpose_lines(kind, job, top, span);
             for (int64_t at = first; at < end; at += step)
                 filter_outputs(kind, job, top, span.first, at, hp_min(end - at, step));

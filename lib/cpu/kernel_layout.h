@@ -1,4 +1,4 @@
-/* The kernels that rearrange samples: interleaved to planar and back, and transposing. */
+/* The kernels that rearrange samples: interleaved to planar and back, by index, and transposing. */
 #ifndef HP_CPU_KERNEL_LAYOUT_H
 #define HP_CPU_KERNEL_LAYOUT_H
 
@@ -64,6 +64,29 @@ static void merge(const void *rows, int64_t stride, void *pixels, hp_type type, 
                   int64_t count)
 {
     reorder_any(false, rows, pixels, stride, type, channels, count);
+}
+
+HP_INLINE void pick_as(hp_type type, const void *in, const int32_t *index, void *out, int64_t count)
+{
+    const int bytes = hp_type_bytes(type);
+    int64_t at = 0;
+    for (; at + LANES <= count; at += LANES) {
+        vi word[4];
+        vi_gather(in, index + at, bytes, bytes, word);
+        store_bits(type, out, at, (vi)((vu)word[0] & UINT32_MAX >> (32 - 8 * bytes)), LANES, false);
+    }
+    for (; at < count; at++)
+        move_sample(type, out, at, in, index[at]);
+}
+
+static void pick(const void *in, const int32_t *index, hp_type type, void *out, int64_t count)
+{
+    if (type == HP_U8)
+        pick_as(HP_U8, in, index, out, count);
+    else if (type == HP_F32)
+        pick_as(HP_F32, in, index, out, count);
+    else
+        pick_as(HP_U16, in, index, out, count);
 }
 
 /* Transposes one plane's share. Input columns from `in` on become the rows `to[0 .. columns)`;

@@ -18,8 +18,9 @@ static void fence(void)
 #define HP_KERNEL_TABLE(isa)                                                                       \
     {                                                                                              \
         .name = (isa), .lanes = LANES, .convert = convert, .split = split, .merge = merge,         \
-        .transpose = transpose, .blend = blend, .filter = filter, .blend_exact = blend_exact,      \
-        .filter_exact = filter_exact, .warp = warp, .point = point, .fill = fill, .fence = fence,  \
+        .pick = pick, .transpose = transpose, .blend = blend, .filter = filter,                    \
+        .blend_exact = blend_exact, .filter_exact = filter_exact, .warp = warp, .point = point,    \
+        .fill = fill, .fence = fence,                                                              \
     }
 
 #endif

@@ -40,6 +40,14 @@ typedef struct {
     const float *weight;   /* per group, tap and lane */
 } hp_lane_taps;
 
+/* The fixed weights of hp_taps for multiplying pairs of columns, from an even one, in 16 bits. Each
+ * output has `pairs` of them, and each pair two words: the weights' high bits, then their low. */
+enum { HP_PAIR_LOW_BITS = 11 };
+typedef struct {
+    const int32_t *weight;
+    int64_t pairs;
+} hp_pair_taps;
+
 /* Some outputs of a horizontal pass, and the input columns that cover their windows. */
 typedef struct {
     hp_range outputs, columns;
@@ -49,6 +57,8 @@ enum {
     HP_FILTER_ROWS = 16,     /* the horizontal pass takes this many rows at once */
     HP_FILTER_NEAR_ROWS = 4, /* or, with hp_lane_taps, a multiple of this many */
     HP_FILTER_PADDING = 64,  /* samples that it may read after a line's columns */
+    HP_FILTER_BYTES =
+        16, /* but lines of bytes need none if their columns are even, and this many */
 };
 
 /* One tile of the horizontal pass. All HP_FILTER_ROWS lines can be read, and hold fp32, or bytes
@@ -56,13 +66,14 @@ enum {
 typedef struct {
     const hp_taps *taps;
     const hp_lane_taps *near; /* or NULL */
+    hp_pair_taps paired;      /* for an exact plan */
     hp_tile tile;
     const void *lines; /* each starts with the tile's first column */
     int64_t stride;    /* in bytes */
     int rows;
     void *out[HP_FILTER_ROWS]; /* each starts with the tile's first output */
     hp_type out_type;
-    void *scratch; /* 4 * HP_FILTER_ROWS bytes per column, the padding included */
+    void *scratch; /* 4 * HP_FILTER_ROWS bytes per column, per tap and per sample of padding */
 } hp_filter;
 
 /* One channel's share of a point plan. */
@@ -85,6 +96,8 @@ typedef struct {
                   int64_t count);
     void (*merge)(const void *rows, int64_t stride, void *pixels, hp_type type, int64_t channels,
                   int64_t count);
+    /* out[i] = in[index[i]] */
+    void (*pick)(const void *in, const int32_t *index, hp_type type, void *out, int64_t count);
     void (*transpose)(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
                       hp_range rows);
 

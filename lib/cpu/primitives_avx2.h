@@ -20,6 +20,7 @@ HP_INLINE vf vf_sqrt(vf a) { return _mm256_sqrt_ps(a); }
 HP_INLINE vf vf_floor(vf a) { return _mm256_floor_ps(a); }
 HP_INLINE vf vf_min(vf a, vf b) { return _mm256_min_ps(a, b); }
 HP_INLINE vf vf_max(vf a, vf b) { return _mm256_max_ps(a, b); }
+HP_INLINE vi vi_clamp(vi a, int32_t low, int32_t high) { return (vi)_mm256_min_epi32(_mm256_max_epi32((__m256i)a, (__m256i)vi_set(low)), (__m256i)vi_set(high)); }
 HP_INLINE vf vf_from_int(vi a) { return _mm256_cvtepi32_ps((__m256i)a); }
 HP_INLINE vi vi_round(vf a) { return (vi)_mm256_cvtps_epi32(a); }
 HP_INLINE vi vi_from_bits(vf a) { return (vi)a; }
@@ -89,6 +90,17 @@ HP_INLINE void vf_from_half_pairs(vi pairs, vf *low, vf *high)
     __m128i front = _mm256_castsi256_si128(sorted), back = _mm256_extracti128_si256(sorted, 1);
     *low = _mm256_cvtph_ps(_mm_unpacklo_epi64(front, back));
     *high = _mm256_cvtph_ps(_mm_unpackhi_epi64(front, back));
+}
+
+HP_INLINE vi vi_byte_pair(vi word, bool upper)
+{
+    return (vi)_mm256_shuffle_epi8((__m256i)word,
+                                   _mm256_broadcastsi128_si256(avx_byte_pair_order(upper)));
+}
+
+HP_INLINE vi vi_dot_pairs(vi a, vi b)
+{
+    return (vi)_mm256_madd_epi16((__m256i)a, (__m256i)b);
 }
 
 HP_INLINE void vf_load_pairs(const float *from, vf *even, vf *odd)

@@ -20,6 +20,7 @@ HP_INLINE vf vf_sqrt(vf a) { return _mm512_sqrt_ps(a); }
 HP_INLINE vf vf_floor(vf a) { return _mm512_floor_ps(a); }
 HP_INLINE vf vf_min(vf a, vf b) { return _mm512_min_ps(a, b); }
 HP_INLINE vf vf_max(vf a, vf b) { return _mm512_max_ps(a, b); }
+HP_INLINE vi vi_clamp(vi a, int32_t low, int32_t high) { return (vi)_mm512_min_epi32(_mm512_max_epi32((__m512i)a, (__m512i)vi_set(low)), (__m512i)vi_set(high)); }
 HP_INLINE vf vf_from_int(vi a) { return _mm512_cvtepi32_ps((__m512i)a); }
 HP_INLINE vi vi_round(vf a) { return (vi)_mm512_cvtps_epi32(a); }
 HP_INLINE vi vi_from_bits(vf a) { return (vi)a; }
@@ -65,6 +66,17 @@ HP_INLINE void vf_from_half_pairs(vi pairs, vf *low, vf *high)
 {
     *low = _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)pairs));
     *high = _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)((vu)pairs >> 16)));
+}
+
+HP_INLINE vi vi_byte_pair(vi word, bool upper)
+{
+    return (vi)_mm512_shuffle_epi8((__m512i)word,
+                                   _mm512_broadcast_i32x4(avx_byte_pair_order(upper)));
+}
+
+HP_INLINE vi vi_dot_pairs(vi a, vi b)
+{
+    return (vi)_mm512_madd_epi16((__m512i)a, (__m512i)b);
 }
 
 HP_INLINE void vf_load_pairs(const float *from, vf *even, vf *odd)

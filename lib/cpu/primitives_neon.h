@@ -24,6 +24,7 @@ HP_INLINE vf vf_floor(vf a) { return vrndmq_f32(a); }
 /* Not the min and max instructions, which treat NaN and -0 in other ways. */
 HP_INLINE vf vf_min(vf a, vf b) { return vbslq_f32(vcltq_f32(a, b), a, b); }
 HP_INLINE vf vf_max(vf a, vf b) { return vbslq_f32(vcgtq_f32(a, b), a, b); }
+HP_INLINE vi vi_clamp(vi a, int32_t low, int32_t high) { return vminq_s32(vmaxq_s32(a, vi_set(low)), vi_set(high)); }
 HP_INLINE vf vf_from_int(vi a) { return vcvtq_f32_s32(a); }
 HP_INLINE vi vi_round(vf a) { return vcvtnq_s32_f32(a); }
 HP_INLINE vi vi_from_bits(vf a) { return (vi)a; }
@@ -72,6 +73,19 @@ HP_INLINE void vf_from_half_pairs(vi pairs, vf *low, vf *high)
 {
     *low = vcvt_f32_f16((float16x4_t)vmovn_u32((vu)pairs));
     *high = vcvt_f32_f16((float16x4_t)vshrn_n_u32((vu)pairs, 16));
+}
+
+HP_INLINE vi vi_byte_pair(vi word, bool upper)
+{
+    uint8x16_t order = {0, 99, 1, 99, 4, 99, 5, 99, 8, 99, 9, 99, 12, 99, 13, 99}; /* 99 gives 0 */
+    return (vi)vqtbl1q_u8((uint8x16_t)word, order + vdupq_n_u8(upper ? 2 : 0));
+}
+
+HP_INLINE vi vi_dot_pairs(vi a, vi b)
+{
+    int16x8_t left = (int16x8_t)a, right = (int16x8_t)b;
+    return vpaddq_s32(vmull_s16(vget_low_s16(left), vget_low_s16(right)),
+                      vmull_high_s16(left, right));
 }
 
 HP_INLINE void vf_load_pairs(const float *from, vf *even, vf *odd)

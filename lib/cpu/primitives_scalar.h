@@ -48,6 +48,19 @@ HP_INLINE void vf_from_half_pairs(vi pairs, vf *low, vf *high)
     *high = hp_half_widen((uint16_t)((vu)pairs >> 16));
 }
 
+/* Bytes 0 and 1 of each lane or, if `upper`, 2 and 3, as a pair of 16-bit integers. */
+HP_INLINE vi vi_byte_pair(vi word, bool upper)
+{
+    vu two = (vu)word >> (upper ? 16 : 0);
+    return (vi)((two & 255) | (two & 0xff00) << 8);
+}
+
+/* The dot product of two pairs of signed 16-bit integers. */
+HP_INLINE vi vi_dot_pairs(vi a, vi b)
+{
+    return (int16_t)a * (int16_t)b + (a >> 16) * (b >> 16);
+}
+
 /* The even and the odd ones of 2 * LANES floats. */
 HP_INLINE void vf_load_pairs(const float *from, vf *even, vf *odd)
 {

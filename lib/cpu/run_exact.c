@@ -19,22 +19,31 @@ bool hp_cpu_prepare_exact(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 static void filter_rows(const hp_cpu_plan *cpu, const hp_band *band)
 {
     int64_t height = hp_range_size(band->rows), total = height * hp_tensor_planes(&cpu->plan->out);
-    hp_filter filter = hp_across_start(cpu, band, cpu->plan->out.type);
     for (int64_t first = 0; first < total; first += HP_FILTER_ROWS) {
         int count = (int)hp_min(total - first, HP_FILTER_ROWS);
-        const uint8_t *in[HP_FILTER_ROWS];
+        uint8_t *in[HP_FILTER_ROWS];
         hp_row out[HP_FILTER_ROWS];
+        bool evenly_spaced = count == HP_FILTER_ROWS;
         for (int i = 0; i < count; i++) {
             int64_t plane = (first + i) / height, y = band->rows.first + (first + i) % height;
             in[i] = hp_band_in(band, plane, y, 0).data;
             out[i] = hp_band_out(band, plane, y);
+            evenly_spaced &= in[i] - in[0] == i * band->in->row_stride;
         }
         for (const hp_tile *tile = cpu->tiles; tile < cpu->tiles + cpu->tile_count; tile++) {
+            hp_filter filter = hp_across_start(cpu, band, cpu->plan->out.type);
+            int64_t width = hp_range_size(tile->columns);
+            bool in_place = evenly_spaced && width >= HP_FILTER_BYTES &&
+                            hp_round_up(tile->columns.end, 2) <= cpu->plan->in.shape.w;
             filter.tile = *tile;
-            for (filter.rows = 0; filter.rows < count; filter.rows++) {
-                memcpy(hp_across_line(&filter), in[filter.rows] + tile->columns.first,
-                       hp_range_size(tile->columns));
+            for (; filter.rows < count; filter.rows++) {
+                if (!in_place)
+                    memcpy(hp_across_line(&filter), in[filter.rows] + tile->columns.first, width);
                 filter.out[filter.rows] = hp_row_from(out[filter.rows], tile->outputs.first).data;
+            }
+            if (in_place) {
+                filter.lines = in[0] + tile->columns.first;
+                filter.stride = band->in->row_stride;
             }
             cpu->kernels->filter_exact(cpu->plan->exact.rule, &filter);
         }

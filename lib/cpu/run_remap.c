@@ -27,31 +27,34 @@ bool hp_cpu_prepare_remap(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
     return true;
 }
 
-/* `in` may be NULL, and then all of `part` is the constant. */
-HP_INLINE void pick_as(int bytes, const hp_cpu_plan *cpu, const uint8_t *restrict in,
-                       uint32_t constant, uint8_t *restrict out, hp_range part)
+HP_INLINE void fill_as(int bytes, uint32_t constant, uint8_t *out, int64_t first, int64_t end)
 {
-    const int32_t *index = cpu->plan->remap.index[HP_AXIS_W];
-    int64_t first = in ? hp_clamp(cpu->filled.first, part.first, part.end) : part.end;
-    int64_t end = hp_clamp(cpu->filled.end, first, part.end);
-    for (int64_t x = part.first; x < first; x++)
-        memcpy(out + x * bytes, &constant, bytes);
-    for (int64_t x = first; in && x < end; x++)
-        memcpy(out + x * bytes, in + (int64_t)index[x] * bytes, bytes);
-    for (int64_t x = end; x < part.end; x++)
+    for (int64_t x = first; x < end; x++)
         memcpy(out + x * bytes, &constant, bytes);
 }
 
-static void pick(const hp_cpu_plan *cpu, const void *in, uint32_t constant, void *out,
+static void fill(int bytes, uint32_t constant, uint8_t *out, int64_t first, int64_t end)
+{
+    if (bytes == 4)
+        fill_as(4, constant, out, first, end);
+    else if (bytes == 2)
+        fill_as(2, constant, out, first, end);
+    else
+        fill_as(1, constant, out, first, end);
+}
+
+/* Makes a part of a row. `in` may be NULL, and then all of it is the constant. */
+static void pick(const hp_cpu_plan *cpu, const void *in, uint32_t constant, uint8_t *out,
                  hp_range part)
 {
-    int bytes = hp_type_bytes(cpu->plan->out.type);
-    if (bytes == 4)
-        pick_as(4, cpu, in, constant, out, part);
-    else if (bytes == 2)
-        pick_as(2, cpu, in, constant, out, part);
-    else
-        pick_as(1, cpu, in, constant, out, part);
+    hp_type type = cpu->plan->out.type;
+    int bytes = hp_type_bytes(type);
+    int64_t first = in ? hp_clamp(cpu->filled.first, part.first, part.end) : part.end;
+    int64_t end = hp_clamp(cpu->filled.end, first, part.end);
+    fill(bytes, constant, out, part.first, first);
+    cpu->kernels->pick(in, cpu->plan->remap.index[HP_AXIS_W] + first, type, out + first * bytes,
+                       end - first);
+    fill(bytes, constant, out, end, part.end);
 }
 
 /* A streaming store must have its cache lines to itself, so the straight part keeps to whole ones.
@@ -60,11 +63,12 @@ static void copy_with_borders(const hp_cpu_plan *cpu, hp_row in, uint32_t consta
 {
     int64_t bytes = hp_type_bytes(out.type), unit = out.stream ? HP_ALIGNMENT / bytes : 1;
     int64_t first = hp_round_up(cpu->straight.first, unit), end = cpu->straight.end / unit * unit;
-    pick(cpu, in.data, constant, out.data, (hp_range){0, first});
     hp_row from = in, to = out;
     from.data = (uint8_t *)in.data + cpu->plan->remap.index[HP_AXIS_W][first] * bytes;
     to.data = (uint8_t *)out.data + first * bytes;
     cpu->kernels->convert(&hp_plain_conversion, from, to, end - first);
+    /* Afterwards, when what they read is in the cache. */
+    pick(cpu, in.data, constant, out.data, (hp_range){0, first});
     pick(cpu, in.data, constant, out.data, (hp_range){end, cpu->plan->out.shape.w});
 }
 

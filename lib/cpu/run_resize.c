@@ -138,7 +138,7 @@ static void filter_then_blend(const hp_cpu_plan *cpu, const hp_band *band, int64
     hp_tile tile = filter->tile;
     hp_range inputs = hp_taps_span(down, band->rows);
     int64_t batch = filter->near ? HP_FILTER_NEAR_ROWS : HP_FILTER_ROWS, stride = ring_stride(cpu);
-    /* The smallest power of two that holds both. A trimmed window may start a row early. */
+    /* The smallest power of two that holds a window and the batch after it. */
     int64_t slots = GROWTH_RING;
     while (slots / 2 >= down->taps + batch)
         slots /= 2;

@@ -2,16 +2,6 @@
 
 #include <inttypes.h>
 
-hp_range hp_taps_span(const hp_taps *taps, hp_range outputs)
-{
-    hp_range span = {INT64_MAX, 0};
-    for (int64_t i = outputs.first; i < outputs.end; i++) {
-        span.first = hp_min(span.first, taps->first[i]);
-        span.end = hp_max(span.end, taps->first[i] + taps->count[i]);
-    }
-    return span;
-}
-
 hp_range hp_index_span(const int32_t *index, hp_range outputs)
 {
     hp_range span = {INT64_MAX, 0};

@@ -21,7 +21,7 @@ enum { HP_BLOCK = 16, HP_BLOCK_LEVELS = 28 };
 
 /* Output i of an axis is the sum over k < count[i] of weight[i * taps + k] * in[first[i] + k].
  * Every window lies inside the input; weights past its count are 0, but see hp_exact_plan.
- * Where `taps` is over HP_BLOCK, neither end of the window ever moves back. */
+ * From one output to the next, neither end of the window moves back. */
 typedef struct {
     int32_t outputs, taps;
     int32_t *first, *count;
@@ -179,7 +179,13 @@ bool hp_plan_needs_whole_items(const hp_plan *plan);
 void hp_plan_warn(const hp_plan *plan, int64_t tally, hp_warnings *warnings);
 
 /* The inputs that some outputs read; from 0 to 0 if there are none. */
-hp_range hp_taps_span(const hp_taps *taps, hp_range outputs);
 hp_range hp_index_span(const int32_t *index, hp_range outputs);
+
+static inline hp_range hp_taps_span(const hp_taps *taps, hp_range outputs)
+{
+    int64_t last = outputs.end - 1;
+    hp_range span = {taps->first[outputs.first], taps->first[last] + taps->count[last]};
+    return span;
+}
 
 #endif

@@ -59,8 +59,7 @@ HP_INLINE vi hp_exact_finish(hp_exact_rule rule, vi sum)
     if (rule == HP_EXACT_OPENCV_SECOND)
         return (sum + 2) >> 2;
     vi level = (sum + (1 << (HP_PILLOW_BITS - 1))) >> HP_PILLOW_BITS;
-    level = level & ~(level >> 31);
-    return vi_select(vi_less(level, vi_set(255)), level, vi_set(255));
+    return vi_clamp(level, 0, 255);
 }
 
 #endif

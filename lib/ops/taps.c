@@ -139,17 +139,22 @@ static hp_range nonzero_weights(const hp_taps *taps, int64_t output)
     return kept;
 }
 
-/* Shrinks `taps` to the longest window. Zeros at the ends of short windows are dropped where that
+/* Shrinks `taps` to the longest window. Zeros at the windows' ends are dropped where that
  * makes the longest shorter, as at whole-number ratios; elsewhere equal lengths are worth more. */
 static void pack(hp_taps *taps)
 {
     int64_t longest = 0, longest_trimmed = 0;
+    bool in_order = true;
+    hp_range before = {0, 0};
     for (int64_t i = 0; i < taps->outputs; i++) {
         hp_range kept = taps->weight ? nonzero_weights(taps, i) : (hp_range){0, taps->count[i]};
+        hp_range inputs = {taps->first[i] + kept.first, taps->first[i] + kept.end};
+        in_order &= inputs.first >= before.first && inputs.end >= before.end;
+        before = inputs;
         longest = hp_max(longest, taps->count[i]);
         longest_trimmed = hp_max(longest_trimmed, kept.end - kept.first);
     }
-    bool trim = longest <= HP_BLOCK && longest_trimmed < longest;
+    bool trim = in_order && longest_trimmed < longest;
     int64_t stride = trim ? longest_trimmed : longest;
     char *weights = taps->weight ? (char *)taps->weight : (char *)taps->fixed;
     for (int64_t i = 0; i < taps->outputs; i++) {

@@ -43,6 +43,8 @@ static hp_stage *add_bands(hp_flow *flow, plan_state *state, bool between_wholes
         in_bytes = hp_flow_row_bytes(&plan->in);
     int64_t height = hp_flow_band_height(flow, hp_max(in_bytes, hp_flow_row_bytes(&plan->out)),
                                          flow->band_bytes ? 1 : state->cpu.least_rows);
+    if (!flow->band_bytes)
+        height = hp_round_up(height, hp_max(state->cpu.least_rows, 1));
     int64_t tasks = flow->threads > 1 ? TASKS_PER_THREAD * flow->threads : 1;
     if (between_wholes && !flow->band_bytes)
         height = hp_max(height, hp_div_up(hp_tensor_rows(&plan->out), tasks));

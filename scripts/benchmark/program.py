@@ -16,6 +16,9 @@ from .work import Convert, Pad, PillowResize, Resize, Rotate, Warp, Work
 # The first run of a process faults its output in; the median of this many does not feel it.
 MIN_RUNS = 5
 
+# Bytes in and bytes out, as for the peers.
+EXACT_BYTES = ("--exact", "pillow", "--depth", "8")
+
 
 def _size(size: Shape) -> str:
     return "x".join(map(str, reversed(size)))
@@ -28,7 +31,7 @@ def step(work: Work, size: Shape, dtype: str) -> Argv:
             antialias = "--antialias" if work.antialias else "--no-antialias"
             return ["resize", "--size", _size(work.size), "--mode", work.mode, antialias]
         case PillowResize():
-            return ["resize", "--size", _size(work.size), "--mode", work.mode, "--exact", "pillow"]
+            return ["resize", "--size", _size(work.size), "--mode", work.mode, *EXACT_BYTES]
         case Warp():
             return ["warp-grid", "--grid", tensors.grid_file(work, size), "--mode", work.mode]
         case Rotate():
