@@ -6,11 +6,16 @@
 
 #include "core/sizes.h"
 
-enum { MAX_BLOCK_BYTES = 64 << 20 }; /* a profile's tables may claim any size */
+enum {
+    SLAB_BYTES = 64 << 10,      /* it asks for hundreds of small blocks */
+    MAX_BLOCK_BYTES = 64 << 20, /* a profile's tables may claim any size */
+};
 
 struct hp_cms_guard {
     cmsContext context;
     hp_arena *arena;
+    max_align_t *spare;
+    int64_t spare_count;
     jmp_buf *escape; /* NULL while the context is being made, which must run to its end */
     bool starved;
 };
@@ -22,15 +27,22 @@ static void *allocate(cmsContext context, cmsUInt32Number bytes)
     hp_error unused;
     if (bytes > MAX_BLOCK_BYTES)
         return NULL;
-    max_align_t *block = hp_arena_alloc(guard->arena, 1, (int64_t)sizeof *block + bytes, &unused);
-    if (block) {
-        memcpy(block, &bytes, sizeof bytes);
-        return block + 1;
+    int64_t count = 1 + hp_div_up(bytes, sizeof *guard->spare);
+    if (count > guard->spare_count) {
+        guard->spare_count = hp_max(count, SLAB_BYTES / sizeof *guard->spare);
+        guard->spare =
+            hp_arena_alloc(guard->arena, guard->spare_count, sizeof *guard->spare, &unused);
     }
-    guard->starved = true;
-    if (guard->escape)
-        longjmp(*guard->escape, 1);
-    return NULL;
+    if (!guard->spare) {
+        guard->starved = true;
+        if (guard->escape)
+            longjmp(*guard->escape, 1);
+        return NULL;
+    }
+    max_align_t *block = memcpy(guard->spare, &bytes, sizeof bytes);
+    guard->spare += count;
+    guard->spare_count -= count;
+    return block + 1;
 }
 
 static void *reallocate(cmsContext context, void *old, cmsUInt32Number bytes)

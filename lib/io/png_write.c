@@ -17,6 +17,7 @@ typedef struct {
     png_infop info;
     hp_error *error; /* that of the call under way */
     uint32_t adler;  /* of the strips so far */
+    bool starved;    /* libpng left something out for lack of memory */
 } png_sink;
 
 typedef struct {
@@ -118,8 +119,8 @@ static void on_error(png_structp png, png_const_charp message)
 
 static void on_warning(png_structp png, png_const_charp message)
 {
-    if (strstr(message, "memory"))
-        on_error(png, message);
+    png_sink *sink = png_get_error_ptr(png);
+    sink->starved |= strstr(message, "memory") != NULL; /* a jump from here would leak */
 }
 
 static void on_write(png_structp png, png_bytep data, size_t bytes)
@@ -146,9 +147,9 @@ static void write_header(png_sink *sink)
                  8 * hp_type_bytes(writer->tensor.type),
                  palette->entries ? PNG_COLOR_TYPE_PALETTE : colour_types[shape.c - 1],
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    if (colour->profile)
+    if (colour->profile) /* libpng would reject the padding that may follow one in a JPEG */
         png_set_iCCP(png, sink->info, "ICC profile", PNG_COMPRESSION_TYPE_BASE, colour->profile,
-                     (png_uint_32)colour->profile_bytes);
+                     (png_uint_32)hp_min(colour->profile_bytes, png_get_uint_32(colour->profile)));
     if (palette->entries)
         png_set_PLTE(png, sink->info, (png_const_colorp)palette->rgb, palette->entries);
     if (palette->alpha_entries)
@@ -191,7 +192,7 @@ static bool write_guarded(hp_writer *writer, const hp_view *view, hp_range rows,
         write_strips(sink, view, rows);
     else
         write_header(sink);
-    return true;
+    return !sink->starved || hp_fail(error, "out of memory encoding the PNG");
 }
 
 static void release(hp_writer *writer)

@@ -13,6 +13,8 @@ for channels, padding in [(3, 0), (1, 0), (3, 200000)]:
         for target in ("png", "jpeg"):
             output = opened(run(data, f"resize --size 9x then pad --pad 1 -f {target}"))
             assert output.info["icc_profile"] == profile, (channels, source, target)
+padded = saved(picture(20, 10), "JPEG", icc_profile=display_profile() + bytes(3))
+assert opened(run(padded, "pad --pad 1 -f png")).info["icc_profile"] == display_profile()
 PY
 }
 
