@@ -9,7 +9,7 @@ PYTHONPATH+=:$ROOT/tests/faults
 from each_fault import fail_each
 notes = {"exif": b"Exif\0\0" + exif(6), "icc_profile": display_profile()}
 data = saved(picture(90, 70), "JPEG", progressive=True, **notes)
-fail_each("ALLOCATION", data, "resize --size 9x --fast-decode --compression small", "out.png")
+fail_each("ALLOCATION", data, "resize --size 9x --fast-decode --compression small -j 1", "out.png")
 PY
 }
 
@@ -17,7 +17,7 @@ PY
   with_files <<'PY'
 from each_fault import fail_each
 data = png(picture(30, 20, 4), RGBA, interlaced=True, before=iccp(display_profile()))
-fail_each("ALLOCATION", data, "warp-grid --rotate 9 then pad --pad 2", "out.jpg", piped=True)
+fail_each("ALLOCATION", data, "warp-grid --rotate 9 then pad --pad 2 -j 1", "out.jpg", piped=True)
 PY
 }
 

@@ -31,7 +31,9 @@ ssize_t __real_pwrite64(int, const void *, size_t, off_t);
 ssize_t __wrap_pwrite64(int, const void *, size_t, off_t);
 int __real_rename(const char *, const char *), __wrap_rename(const char *, const char *);
 
-static atomic_long allocations_left, reads_left, writes_left;
+static atomic_long reads_left, writes_left;
+/* Only the first thread's count: ASan itself allocates as another starts, and may not fail. */
+static _Thread_local atomic_long allocations_left;
 
 static long wanted(const char *variable)
 {
