@@ -65,6 +65,29 @@ HP_INLINE __m256 avx_gather128(const uint8_t *base, const int32_t *at, int scale
     return _mm256_blend_ps(low, avx_spread128(base, at[4], scale), 0xf0);
 }
 
+HP_INLINE __m256 avx_gather_run(const uint8_t *base, const int32_t *at, int scale, int bytes)
+{
+    if (bytes <= 4)
+        return avx_gather32(base, at, scale, bytes);
+    return bytes == 8 ? avx_gather64(base, at, scale) : avx_gather128(base, at, scale);
+}
+
+/* The halves that widen to what avx_gather64 (for 2) or avx_gather128 (for 4) gives of floats. */
+HP_INLINE __m128i avx_gather_halves(const uint16_t *base, const int32_t *at, int count)
+{
+    const uint8_t *bytes = (const uint8_t *)base;
+    if (count == 4)
+        return _mm_castps_si128(
+            _mm_loadh_pi(_mm_castsi128_ps(_mm_loadl_epi64((const void *)(base + at[0]))),
+                         (const void *)(base + at[4])));
+    __m128 pair[4];
+    HP_UNROLL
+    for (int i = 0; i < 4; i++)
+        pair[i] = _mm256_castps256_ps128(avx_spread32(bytes, at[i + i / 2 * 2], 2, 4));
+    return _mm_castps_si128(_mm_blend_ps(_mm_blend_ps(pair[0], pair[1], 0xa),
+                                         _mm_blend_ps(pair[2], pair[3], 0xa), 0xc));
+}
+
 /* The byte shuffle for vi_byte_pair. An index with its top bit set gives 0. */
 HP_INLINE __m128i avx_byte_pair_order(bool upper)
 {

@@ -94,11 +94,16 @@ static void pick(const void *in, const int32_t *index, hp_type type, void *out, 
 HP_INLINE void transpose_strip(hp_type type, const uint8_t *in, int64_t step, uint8_t *const *to,
                                int64_t columns, int64_t width)
 {
+    enum { ROWS_AHEAD = 32 };
     const int bytes = hp_type_bytes(type), tile = 16 / bytes, per_word = 4 / bytes;
     int32_t at[LANES];
     vi_store(at, vi_lanes() * (int32_t)step, false);
     for (int64_t x = 0; x < width; x += LANES) {
         int64_t lanes = hp_min(width - x, LANES), column = 0;
+        /* Each input row is in another page, where the processor does not look ahead. */
+        for (int64_t lane = 0; lane < LANES; lane++)
+            for (int64_t line = 0; line < columns * bytes; line += HP_ALIGNMENT)
+                prefetch(in, (x + ROWS_AHEAD + lane) * step + line);
         for (; lanes == LANES && column + tile <= columns; column += tile) {
             vi word[4];
             vi_gather(in + x * step + column * bytes, at, 1, 16, word);

@@ -72,11 +72,9 @@ HP_INLINE vi load_bits(hp_type type, const void *row, int64_t at, int64_t lanes)
 /* The values of a readable type whose bits are in the low end of each lane. */
 HP_INLINE vf values_from_bits(hp_type type, vi bits)
 {
-    vf low, high;
-    if (type != HP_F16)
-        return type == HP_F32 ? vf_from_bits(bits) : hp_dequantize(bits & 255, 255);
-    vf_from_half_pairs(bits, &low, &high);
-    return low;
+    if (type == HP_U8)
+        return hp_dequantize(bits & 255, 255);
+    return type == HP_F32 ? vf_from_bits(bits) : vf_from_half_bits(bits);
 }
 
 /* The values of a readable type. */

@@ -17,16 +17,15 @@ HP_INLINE void load_neighbours(hp_type type, int taps, const uint8_t *base, cons
                                vf sample[4])
 {
     vi word[4];
-    vi_gather(base, at, hp_type_bytes(type), taps * hp_type_bytes(type), word);
+    bool widened = type == HP_F16 && taps > 1;
+    if (widened)
+        vi_gather_halves((const void *)base, at, taps, word);
+    else
+        vi_gather(base, at, hp_type_bytes(type), taps * hp_type_bytes(type), word);
     HP_UNROLL
-    for (int tap = 0; tap < taps; tap++) {
-        if (type == HP_F32)
-            sample[tap] = vf_from_bits(word[tap]);
-        else if (type == HP_U8)
-            sample[tap] = values_from_bits(HP_U8, word[0] >> (8 * tap));
-        else if (tap % 2 == 0)
-            vf_from_half_pairs(word[tap / 2], &sample[tap], &sample[tap + 1]);
-    }
+    for (int tap = 0; tap < taps; tap++)
+        sample[tap] = values_from_bits(widened ? HP_F32 : type,
+                                       type == HP_U8 ? word[0] >> (8 * tap) : word[tap]);
 }
 
 /* One tap of a huge channel, whose offsets take 64 bits. */

@@ -83,13 +83,9 @@ HP_INLINE void vf_store_f16(void *to, vf value, bool stream)
         _mm_storeu_si128(to, halves);
 }
 
-HP_INLINE void vf_from_half_pairs(vi pairs, vf *low, vf *high)
+HP_INLINE vf vf_from_half_bits(vi bits)
 {
-    __m128i order = _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
-    __m256i sorted = _mm256_shuffle_epi8((__m256i)pairs, _mm256_set_m128i(order, order));
-    __m128i front = _mm256_castsi256_si128(sorted), back = _mm256_extracti128_si256(sorted, 1);
-    *low = _mm256_cvtph_ps(_mm_unpacklo_epi64(front, back));
-    *high = _mm256_cvtph_ps(_mm_unpackhi_epi64(front, back));
+    return _mm256_cvtph_ps(avx_pack16(bits & 0xffff));
 }
 
 HP_INLINE vi vi_byte_pair(vi word, bool upper)
@@ -110,24 +106,43 @@ HP_INLINE void vf_load_pairs(const float *from, vf *even, vf *odd)
     *odd = _mm256_shuffle_ps(a, b, 0xdd);
 }
 
-HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int bytes, vi word[4])
+/* From the gathered runs of 1, 2 or 4 words to a vector for each word. */
+HP_INLINE void avx_sort_words(const __m256 run[4], int words, vi word[4])
 {
-    if (bytes <= 4) {
-        word[0] = (vi)avx_gather32(base, at, scale, bytes);
-    } else if (bytes == 8) {
-        __m256 a = avx_gather64(base, at, scale), b = avx_gather64(base, at + 2, scale);
-        word[0] = (vi)_mm256_shuffle_ps(a, b, 0x88);
-        word[1] = (vi)_mm256_shuffle_ps(a, b, 0xdd);
+    if (words == 1) {
+        word[0] = (vi)run[0];
+    } else if (words == 2) {
+        word[0] = (vi)_mm256_shuffle_ps(run[0], run[1], 0x88);
+        word[1] = (vi)_mm256_shuffle_ps(run[0], run[1], 0xdd);
     } else {
-        __m256 a = avx_gather128(base, at, scale), b = avx_gather128(base, at + 1, scale);
-        __m256 c = avx_gather128(base, at + 2, scale), d = avx_gather128(base, at + 3, scale);
-        __m256 ab_low = _mm256_shuffle_ps(a, b, 0x44), ab_high = _mm256_shuffle_ps(a, b, 0xee);
-        __m256 cd_low = _mm256_shuffle_ps(c, d, 0x44), cd_high = _mm256_shuffle_ps(c, d, 0xee);
+        __m256 ab_low = _mm256_shuffle_ps(run[0], run[1], 0x44);
+        __m256 ab_high = _mm256_shuffle_ps(run[0], run[1], 0xee);
+        __m256 cd_low = _mm256_shuffle_ps(run[2], run[3], 0x44);
+        __m256 cd_high = _mm256_shuffle_ps(run[2], run[3], 0xee);
         word[0] = (vi)_mm256_shuffle_ps(ab_low, cd_low, 0x88);
         word[1] = (vi)_mm256_shuffle_ps(ab_low, cd_low, 0xdd);
         word[2] = (vi)_mm256_shuffle_ps(ab_high, cd_high, 0x88);
         word[3] = (vi)_mm256_shuffle_ps(ab_high, cd_high, 0xdd);
     }
+}
+
+HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int bytes, vi word[4])
+{
+    const int words = (bytes + 3) / 4;
+    __m256 run[4];
+    HP_UNROLL
+    for (int i = 0; i < words; i++, at += 4 / words)
+        run[i] = avx_gather_run(base, at, scale, bytes);
+    avx_sort_words(run, words, word);
+}
+
+HP_INLINE void vi_gather_halves(const uint16_t *base, const int32_t *at, int count, vi word[4])
+{
+    __m256 run[4];
+    HP_UNROLL
+    for (int i = 0; i < count; i++, at += 4 / count)
+        run[i] = _mm256_cvtph_ps(avx_gather_halves(base, at, count));
+    avx_sort_words(run, count, word);
 }
 
 #endif

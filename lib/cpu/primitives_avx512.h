@@ -62,10 +62,9 @@ HP_INLINE void vf_store_f16(void *to, vf value, bool stream)
         _mm256_storeu_si256(to, halves);
 }
 
-HP_INLINE void vf_from_half_pairs(vi pairs, vf *low, vf *high)
+HP_INLINE vf vf_from_half_bits(vi bits)
 {
-    *low = _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)pairs));
-    *high = _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)((vu)pairs >> 16)));
+    return _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)bits));
 }
 
 HP_INLINE vi vi_byte_pair(vi word, bool upper)
@@ -87,37 +86,45 @@ HP_INLINE void vf_load_pairs(const float *from, vf *even, vf *odd)
     *odd = _mm512_permutex2var_ps(a, (__m512i)(index + 1), b);
 }
 
-HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int bytes, vi word[4])
+/* From the gathered runs of 1, 2 or 4 words to a vector for each word. */
+HP_INLINE void avx_sort_words(const __m512 run[4], int words, vi word[4])
 {
-    const int words = (bytes + 3) / 4;
-    __m512 part[4];
-    HP_UNROLL
-    for (int64_t i = 0; i < words; i++) {
-        if (bytes <= 4)
-            part[i] = avx_join(avx_gather32(base, at, scale, bytes),
-                               avx_gather32(base, at + 8, scale, bytes));
-        else if (bytes == 8)
-            part[i] = avx_join(avx_gather64(base, at + 2 * i, scale),
-                               avx_gather64(base, at + 2 * i + 8, scale));
-        else
-            part[i] = avx_join(avx_gather128(base, at + i, scale),
-                               avx_gather128(base, at + i + 8, scale));
-    }
-    if (bytes <= 4) {
-        word[0] = (vi)part[0];
-    } else if (bytes == 8) {
-        word[0] = (vi)_mm512_shuffle_ps(part[0], part[1], 0x88);
-        word[1] = (vi)_mm512_shuffle_ps(part[0], part[1], 0xdd);
+    if (words == 1) {
+        word[0] = (vi)run[0];
+    } else if (words == 2) {
+        word[0] = (vi)_mm512_shuffle_ps(run[0], run[1], 0x88);
+        word[1] = (vi)_mm512_shuffle_ps(run[0], run[1], 0xdd);
     } else {
-        __m512 ab_low = _mm512_shuffle_ps(part[0], part[1], 0x44);
-        __m512 ab_high = _mm512_shuffle_ps(part[0], part[1], 0xee);
-        __m512 cd_low = _mm512_shuffle_ps(part[2], part[3], 0x44);
-        __m512 cd_high = _mm512_shuffle_ps(part[2], part[3], 0xee);
+        __m512 ab_low = _mm512_shuffle_ps(run[0], run[1], 0x44);
+        __m512 ab_high = _mm512_shuffle_ps(run[0], run[1], 0xee);
+        __m512 cd_low = _mm512_shuffle_ps(run[2], run[3], 0x44);
+        __m512 cd_high = _mm512_shuffle_ps(run[2], run[3], 0xee);
         word[0] = (vi)_mm512_shuffle_ps(ab_low, cd_low, 0x88);
         word[1] = (vi)_mm512_shuffle_ps(ab_low, cd_low, 0xdd);
         word[2] = (vi)_mm512_shuffle_ps(ab_high, cd_high, 0x88);
         word[3] = (vi)_mm512_shuffle_ps(ab_high, cd_high, 0xdd);
     }
+}
+
+HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int bytes, vi word[4])
+{
+    const int words = (bytes + 3) / 4;
+    __m512 run[4];
+    HP_UNROLL
+    for (int i = 0; i < words; i++, at += 4 / words)
+        run[i] = avx_join(avx_gather_run(base, at, scale, bytes),
+                          avx_gather_run(base, at + 8, scale, bytes));
+    avx_sort_words(run, words, word);
+}
+
+HP_INLINE void vi_gather_halves(const uint16_t *base, const int32_t *at, int count, vi word[4])
+{
+    __m512 run[4];
+    HP_UNROLL
+    for (int i = 0; i < count; i++, at += 4 / count)
+        run[i] = _mm512_cvtph_ps(_mm256_set_m128i(avx_gather_halves(base, at + 8, count),
+                                                  avx_gather_halves(base, at, count)));
+    avx_sort_words(run, count, word);
 }
 
 #endif

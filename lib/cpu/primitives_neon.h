@@ -69,10 +69,9 @@ HP_INLINE void vi_store_u8(void *to, vi value)
     memcpy(to, &word, sizeof word);
 }
 
-HP_INLINE void vf_from_half_pairs(vi pairs, vf *low, vf *high)
+HP_INLINE vf vf_from_half_bits(vi bits)
 {
-    *low = vcvt_f32_f16((float16x4_t)vmovn_u32((vu)pairs));
-    *high = vcvt_f32_f16((float16x4_t)vshrn_n_u32((vu)pairs, 16));
+    return vcvt_f32_f16((float16x4_t)vmovn_u32((vu)bits));
 }
 
 HP_INLINE vi vi_byte_pair(vi word, bool upper)
@@ -114,6 +113,15 @@ HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int 
         word[2] = vuzp2q_s32(ab.val[0], cd.val[0]);
         word[3] = vuzp2q_s32(ab.val[1], cd.val[1]);
     }
+}
+
+HP_INLINE void vi_gather_halves(const uint16_t *base, const int32_t *at, int count, vi word[4])
+{
+    vi pairs[4];
+    vi_gather((const uint8_t *)base, at, 2, 2 * count, pairs);
+    HP_UNROLL
+    for (int k = 0; k < count; k++)
+        word[k] = (vi)vf_from_half_bits(k % 2 ? pairs[k / 2] >> 16 : pairs[k / 2]);
 }
 
 #endif

@@ -41,11 +41,10 @@ HP_INLINE void v_fence(void) {}
 HP_INLINE vf vf_permute(vf value, vi index) { (void)index; return value; }
 /* clang-format on */
 
-/* The two halves in each lane's 32 bits. */
-HP_INLINE void vf_from_half_pairs(vi pairs, vf *low, vf *high)
+/* The half in the low 16 bits of each lane. */
+HP_INLINE vf vf_from_half_bits(vi bits)
 {
-    *low = hp_half_widen((uint16_t)pairs);
-    *high = hp_half_widen((uint16_t)((vu)pairs >> 16));
+    return hp_half_widen((uint16_t)bits);
 }
 
 /* Bytes 0 and 1 of each lane or, if `upper`, 2 and 3, as a pair of 16-bit integers. */
@@ -74,6 +73,14 @@ HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int 
 {
     word[0] = 0;
     memcpy(word, base + (int64_t)at[0] * scale, bytes);
+}
+
+/* Each lane loads 2 or 4 halves from base[at[lane]] on: its k-th, widened, into the bits of
+ * word[k]. */
+HP_INLINE void vi_gather_halves(const uint16_t *base, const int32_t *at, int count, vi word[4])
+{
+    for (int k = 0; k < count; k++)
+        word[k] = vi_from_bits(hp_half_widen(base[at[0] + k]));
 }
 
 #endif

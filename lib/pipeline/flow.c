@@ -6,6 +6,8 @@
 
 /* A task's input and output then fit a second-level cache, and it outweighs its scheduling. */
 enum { BAND_BYTES = 192 << 10 };
+/* A small image has bands of a few rows instead, or faulting its rings in would take longest. */
+enum { SMALL_BAND_ROWS = 16, SMALL_BAND_BYTES = 48 << 10 };
 
 hp_stage *hp_flow_add(hp_flow *flow, int64_t task_count, hp_error *error)
 {
@@ -38,7 +40,8 @@ hp_stage *hp_flow_add_bands(hp_flow *flow, hp_shape shape, int64_t height, hp_er
 
 int64_t hp_flow_band_height(const hp_flow *flow, int64_t row_bytes, int64_t least)
 {
-    return hp_max((flow->band_bytes ? flow->band_bytes : BAND_BYTES) / row_bytes, hp_max(least, 1));
+    int64_t bytes = hp_clamp(hp_mul(row_bytes, SMALL_BAND_ROWS), SMALL_BAND_BYTES, BAND_BYTES);
+    return hp_max((flow->band_bytes ? flow->band_bytes : bytes) / row_bytes, hp_max(least, 1));
 }
 
 int64_t hp_flow_row_bytes(const hp_tensor *tensor)
