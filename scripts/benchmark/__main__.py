@@ -10,7 +10,7 @@ import tempfile
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from . import commands, kernels, machine, memory, photos, report
+from . import chart, commands, kernels, machine, memory, photos, report
 from .batches import BATCH_CASES
 from .command_cases import COMMAND_CASES
 from .errors import BenchError
@@ -19,6 +19,7 @@ from .paths import CACHE, ROOT
 from .program import Program
 from .results import Results
 
+RECORD_MARK = "<!-- scripts/bench --record writes the rest. -->"
 KERNELS = {case.name: case for case in KERNEL_CASES}
 NAMES = [*KERNELS, *COMMAND_CASES, *BATCH_CASES]
 
@@ -47,15 +48,25 @@ def _parse() -> argparse.Namespace:
         metavar="PATH",
         help="time this program, instead of making and timing build/halfpix",
     )
+    add("--record", action="store_true", help="put the report and its chart into docs/")
     options = parser.parse_intermixed_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
+    if options.record and options.cases:
+        parser.error("--record takes a run of all the cases")
     patterns = options.cases or ["*"]
     for pattern in patterns:
         if not any(fnmatchcase(name, pattern) for name in NAMES):
             parser.error(f"no case matches {pattern!r}; see --list")
     options.cases = [name for name in NAMES if any(fnmatchcase(name, p) for p in patterns)]
     return options
+
+
+def _record(text: str, picture: str) -> None:
+    page = ROOT / "docs" / "performance.md"
+    prose = page.read_text().partition(RECORD_MARK)[0]
+    page.write_text(f"{prose}{RECORD_MARK}\n\n{text}\n")
+    page.with_suffix(".svg").write_text(picture)
 
 
 def _run(options: argparse.Namespace, program: Program) -> Results:
@@ -81,7 +92,10 @@ def _run(options: argparse.Namespace, program: Program) -> Results:
             print(f"bench: {name}: {error}", file=sys.stderr)
             results.failures[name] = str(error)
     kernels.add_zimg_mean(results)
-    print(report.markdown(facts, results))
+    text = report.markdown(facts, results)
+    print(text)
+    if options.record and not results.failures:
+        _record(text, chart.svg(results))
     return results
 
 

@@ -46,12 +46,16 @@ def _pixels(path: Path) -> Array:
         return np.asarray(image.convert("RGB"), np.float32)
 
 
-def check_images(peer: str, ours: Path, theirs: Path, least_psnr: float) -> None:
-    """Requires a PSNR, in decibels; infinity asks for equal pixels."""
+def psnr_of(peer: str, ours: Path, theirs: Path) -> float:
+    """In decibels; infinite for equal pixels."""
     our_pixels, their_pixels = _pixels(ours), _pixels(theirs)
     _check_shapes(peer, our_pixels, their_pixels)
     error = float(np.mean(np.square(our_pixels - their_pixels)))
-    psnr = 10 * math.log10(255**2 / error) if error else math.inf
+    return 10 * math.log10(255**2 / error) if error else math.inf
+
+
+def check_images(peer: str, ours: Path, theirs: Path, least_psnr: float) -> None:
+    psnr = psnr_of(peer, ours, theirs)
     if psnr < least_psnr:
         raise BenchError(
             f"{peer} and halfpix compute different pictures: a PSNR of {psnr:.1f} dB, "

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import photos
@@ -14,6 +14,7 @@ from .process import Argv
 JPEG_PSNR = 32.0
 # libvips rounds positions to a table of weights.
 GROW_PSNR = 40.0
+FAST_DECODE_PSNR = 45.0
 
 # halfpix's defaults. Left alone, both peers stop subsampling chroma at this quality.
 VIPS_JPEG = "[Q=90,subsample-mode=on]"
@@ -38,6 +39,10 @@ class Contest:
     extension: str
     least_psnr: float
     rivals: tuple[Rival, ...]
+    # Other arguments for halfpix, and the PSNR that the result must have against theirs.
+    exact: tuple[Argv, float] | None = None
+    # A yardstick that is halfpix itself: what to call it, its arguments, and the most time allowed.
+    yardstick: tuple[str, Argv, float] | None = None
 
 
 def _magick(source: Path, size: str, out: Path, least_speedup: float | None = None) -> Rival:
@@ -66,6 +71,24 @@ def _photo(photo: Path, out: Path) -> Contest:
     return Contest(["resize", "--size", f"{width}x", *orient, photo], "jpg", JPEG_PSNR, rivals)
 
 
+def _photo_fast(photo: Path, out: Path) -> Contest:
+    exact = _photo(photo, out)
+    thumbnail = next(rival for rival in exact.rivals if rival.name == "vips thumbnail")
+    return replace(
+        exact,
+        arguments=[*exact.arguments, "--fast-decode"],
+        rivals=(replace(thumbnail, least_speedup=1.8),),
+        exact=(exact.arguments, FAST_DECODE_PSNR),
+    )
+
+
+def _photo_sideways(photo: Path, _: Path) -> Contest:
+    source = photos.on_its_side(photo)
+    upright: Argv = ["resize", "--size", "1024x", "--no-orient", source]
+    arguments: Argv = ["resize", "--size", "x1024", source]
+    return Contest(arguments, "jpg", JPEG_PSNR, (), yardstick=("upright", upright, 1.3))
+
+
 def _png_pad(photo: Path, out: Path) -> Contest:
     source, output = photos.reduced(photo, (1920, 1080), "png"), out / "embed.png"
     argv: Argv = [VIPS, "embed", source, output, "64", "64", "2048", "1208"]
@@ -89,6 +112,8 @@ def _small(photo: Path, out: Path) -> Contest:
 # Each takes the large photograph and a folder for outputs.
 COMMAND_CASES: dict[str, Callable[[Path, Path], Contest]] = {
     "photo": _photo,
+    "photo-fast": _photo_fast,
+    "photo-sideways": _photo_sideways,
     "png-pad": _png_pad,
     "png-grow": _png_grow,
     "small": _small,

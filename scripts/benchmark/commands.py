@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from . import process
-from .agreement import check_images
+from .agreement import check_images, psnr_of
 from .command_cases import Contest, Rival
 from .program import Program
 from .results import HALFPIX, CommandRow, Ratio, Results
@@ -22,13 +22,28 @@ def _ratios(rival: Rival, ours: CommandRow, theirs: CommandRow) -> Iterator[Rati
         yield ratio(f"file size against {rival.name}", size, rival.most_size, True)
 
 
+def _closeness(case: str, contest: Contest, program: Program) -> Iterator[Ratio]:
+    if contest.exact:
+        arguments, least = contest.exact
+        ours, exact = program.scratch / "ours.png", program.scratch / "exact.png"
+        process.run([program.path, *contest.arguments, "-o", ours])
+        process.run([program.path, *arguments, "-o", exact])
+        psnr = psnr_of("the exact result", ours, exact)
+        yield Ratio(case, "PSNR against the exact result", psnr, least, unit=" dB")
+
+
 def measure(case: str, contest: Contest, program: Program, rounds: int, results: Results) -> None:
     output = program.scratch / f"halfpix.{contest.extension}"
     halfpix = Rival(HALFPIX, [program.path, *contest.arguments, "-o", output], output)
-    everyone = (halfpix, *contest.rivals)
+    rivals = list(contest.rivals)
+    if contest.yardstick:
+        name, arguments, most = contest.yardstick
+        argv = [program.path, *arguments, "-o", output.with_stem("yardstick")]
+        rivals.append(Rival(f"{HALFPIX}, {name}", argv, None, most_time=most))
+    everyone = (halfpix, *rivals)
 
     peaks = {each.name: process.peak_bytes(each.argv) for each in everyone}
-    for rival in contest.rivals:
+    for rival in rivals:
         if rival.output:
             check_images(rival.name, output, rival.output, contest.least_psnr)
     turns = {each.name: turn_of(partial(process.run, each.argv)) for each in everyone}
@@ -39,5 +54,6 @@ def measure(case: str, contest: Contest, program: Program, rounds: int, results:
         size = each.output.stat().st_size if each.output else None
         rows[each.name] = CommandRow(case, each.name, ms[each.name], peaks[each.name], size)
     results.commands += rows.values()
-    for rival in contest.rivals:
+    for rival in rivals:
         results.ratios += _ratios(rival, rows[HALFPIX], rows[rival.name])
+    results.ratios += _closeness(case, contest, program)

@@ -23,10 +23,13 @@ class KernelCase:
     work: Work
     targets: tuple[Target, ...]
     dtypes: tuple[str, ...] = ("fp32", "fp16")
+    # The types in which arithmetic, not memory, is the limit, so that a second thread must pay.
+    threaded: tuple[str, ...] = ()
 
 
 # The least geometric mean of the speed-ups over zimg, in all the cases that it can do.
 ZIMG_MEAN = 1.3
+TWO_THREAD_SPEEDUP = 1.7
 
 RESIZE = (Target(2, (PYTORCH,), "fp32"), Target(1, (PYTORCH, OPENCV, ZIMG)))
 WARP = (Target(3, (PYTORCH, OPENCV)),)
@@ -37,6 +40,7 @@ EXACT = (Target(4, (PILLOW,)), Target(1, (PYTORCH,)))
 PAD = (Target(0.85, (COPY,)),)
 CONVERT = (Target(1, (PYTORCH,)),)
 
+HALF = ("fp16",)
 UHD = (3, 2160, 3840)
 FHD = (3, 1080, 1920)
 ODD = (3, 1013, 1777)
@@ -44,10 +48,12 @@ CUBE = (1, 128, 128, 128)
 
 KERNEL_CASES = (
     KernelCase("shrink-bilinear", UHD, Resize((224, 398), "bilinear"), RESIZE),
-    KernelCase("shrink-bicubic", UHD, Resize((720, 1280), "bicubic"), RESIZE),
+    KernelCase("shrink-bicubic", UHD, Resize((720, 1280), "bicubic"), RESIZE, threaded=HALF),
     KernelCase("sample-bilinear", FHD, Resize((360, 640), "bilinear", antialias=False), RESIZE),
     KernelCase("grow-bilinear", (3, 720, 1280), Resize((2160, 3840), "bilinear"), RESIZE),
-    KernelCase("grow-bicubic", (3, 540, 960), Resize((1080, 1920), "bicubic"), RESIZE),
+    KernelCase(
+        "grow-bicubic", (3, 540, 960), Resize((1080, 1920), "bicubic"), RESIZE, threaded=HALF
+    ),
     # Awkward sizes and channel counts catch a kernel that is tuned to the round ones.
     KernelCase("shrink-odd", ODD, Resize((431, 751), "bicubic"), RESIZE),
     KernelCase("grow-odd", (3, 431, 751), Resize(ODD[1:], "bicubic", antialias=False), RESIZE),
@@ -57,7 +63,7 @@ KERNEL_CASES = (
     KernelCase("exact-bilinear", FHD, PillowResize((256, 455), "bilinear"), EXACT, ("uint8",)),
     KernelCase("exact-bicubic", FHD, PillowResize((720, 1280), "bicubic"), EXACT, ("uint8",)),
     KernelCase("warp-bilinear", FHD, Warp("bilinear"), WARP),
-    KernelCase("warp-bicubic", FHD, Warp("bicubic"), WARP),
+    KernelCase("warp-bicubic", FHD, Warp("bicubic"), WARP, threaded=("fp32", *HALF)),
     KernelCase("warp-noisy", FHD, Warp("bilinear", jitter=16), NOISY_WARP),
     KernelCase("warp-odd", ODD, Warp("bilinear"), WARP),
     KernelCase("warp-1ch", (1, 1080, 1920), Warp("bilinear"), WARP),

@@ -7,13 +7,25 @@ import numpy as np
 
 from . import memory, tensors
 from .agreement import check_tensors
-from .kernel_cases import ZIMG_MEAN, KernelCase
+from .kernel_cases import TWO_THREAD_SPEEDUP, ZIMG_MEAN, KernelCase
 from .peers import opencv, pillow, pytorch, zimg
 from .peers.fastest import fastest
 from .program import Program, step
-from .results import COPY, HALFPIX, MEMORY, OPENCV, PILLOW, PYTORCH, ZIMG, KernelRow, Ratio, Results
+from .results import (
+    COPY,
+    HALFPIX,
+    MEMORY,
+    OPENCV,
+    PILLOW,
+    PYTORCH,
+    TWO_THREADS,
+    ZIMG,
+    KernelRow,
+    Ratio,
+    Results,
+)
 from .timing import Turn, take_turns, turn_of
-from .work import Pad, Warp
+from .work import Convert, Pad, Warp
 
 PEERS = {
     PYTORCH: pytorch.methods,
@@ -28,6 +40,8 @@ def _contenders(case: KernelCase, dtype: str, program: Program) -> Iterator[tupl
     path = tensors.noise_file(case.shape, dtype)
     ours, turn = program.prepare([*step(case.work, size, dtype), path])
     yield HALFPIX, turn
+    if dtype in case.threaded:
+        yield TWO_THREADS, program.prepare([*step(case.work, size, dtype), path], threads=2)[1]
 
     source = np.load(path)
     for peer, list_methods in PEERS.items():
@@ -36,7 +50,7 @@ def _contenders(case: KernelCase, dtype: str, program: Program) -> Iterator[tupl
             check_tensors(f"{peer} on {dtype}", ours, run(), method.tolerance, method.margin)
             yield peer, turn_of(run)
 
-    read, written = source.nbytes, ours.size if dtype == "uint8" else ours.nbytes
+    read, written = source.nbytes, ours.nbytes
     if isinstance(case.work, Warp):
         read += tensors.grid_file(case.work, size).stat().st_size
     if isinstance(case.work, Pad):
@@ -52,9 +66,17 @@ def _ratios(case: KernelCase, ms: dict[str, dict[str, float]]) -> Iterator[Ratio
             peer = min((peer for peer in target.peers if peer in times), key=times.__getitem__)
             rival = f"{peer} {peer_dtype}"
             if len(target.peers) > 1:
-                rival = f"the fastest peer, {rival}"
+                rival = f"{rival}, the fastest peer"
             speedup = times[peer] / ms[dtype][HALFPIX]
             yield Ratio(f"{case.name} {dtype}", f"speed against {rival}", speedup, target.speedup)
+        ours = ms[dtype][HALFPIX]
+        if dtype == "fp16" and not isinstance(case.work, Convert):
+            yield Ratio(
+                f"{case.name} fp16", "speed against our fp32", ms["fp32"][HALFPIX] / ours, 1
+            )
+        if dtype in case.threaded:
+            speedup = ours / ms[dtype][TWO_THREADS]
+            yield Ratio(f"{case.name} {dtype}", "speed of 2 threads", speedup, TWO_THREAD_SPEEDUP)
 
 
 def measure(case: KernelCase, program: Program, rounds: int, results: Results) -> None:

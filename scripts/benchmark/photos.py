@@ -82,6 +82,19 @@ def is_turned(photo: Path) -> bool:
         return bool(image.getexif().get(ORIENTATION_TAG, 1) != 1)
 
 
+def on_its_side(photo: Path) -> Path:
+    """The same compressed pixels, after an EXIF block that asks for a quarter turn."""
+    exif = Image.Exif()
+    exif[ORIENTATION_TAG] = 6
+    block, data = exif.tobytes(), photo.read_bytes()
+    marker = b"\xff\xe1" + (len(block) + 2).to_bytes(2, "big") + block
+
+    def write(path: Path) -> None:
+        path.write_bytes(data[:2] + marker + data[2:])
+
+    return cached(f"photo-{hashlib.sha256(data).hexdigest()[:12]}-sideways.jpg", write)
+
+
 def reduced(photo: Path, size: tuple[int, int], extension: str) -> Path:
     """The middle of the photograph at another size, without its metadata."""
 

@@ -1,4 +1,4 @@
-"""Drives halfpix's own timer, `--bench`, on one thread."""
+"""Drives halfpix's own timer, `--bench`."""
 
 import json
 from dataclasses import dataclass
@@ -47,8 +47,8 @@ class Program:
     path: Path
     scratch: Path
 
-    def _bench(self, arguments: Argv, runs: int) -> tuple[float, str]:
-        text = process.run([self.path, *arguments, "--bench", str(runs), "-j", "1"]).stdout
+    def _bench(self, arguments: Argv, runs: int, threads: int = 1) -> tuple[float, str]:
+        text = process.run([self.path, *arguments, "--bench", str(runs), "-j", str(threads)]).stdout
         try:
             report = json.loads(text)
             return float(report["median_ms"]), str(report["isa"])
@@ -58,7 +58,7 @@ class Program:
     def isa(self) -> str:
         return self._bench(["convert-fp16", tensors.noise_file((1, 8, 8), "fp32")], 1)[1]
 
-    def prepare(self, arguments: Argv) -> tuple[Array, Turn]:
+    def prepare(self, arguments: Argv, threads: int = 1) -> tuple[Array, Turn]:
         """The result of a command line that lacks only its output, and a turn that times it."""
         output = self.scratch / "result.npy"
         estimate, _ = self._bench([*arguments, "-o", output], 3)
@@ -66,4 +66,4 @@ class Program:
         # Otherwise the kernel would write it back to disk while someone is being timed.
         output.unlink()
         runs = runs_per_turn(estimate, MIN_RUNS)
-        return result, lambda: self._bench(arguments, runs)[0]
+        return result, lambda: self._bench(arguments, runs, threads)[0]

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from .results import COPY, HALFPIX, MEMORY, OPENCV, PILLOW, PYTORCH, ZIMG, Results
+from .results import COPY, HALFPIX, MEMORY, OPENCV, PILLOW, PYTORCH, TWO_THREADS, ZIMG, Results
 
-KERNEL_COLUMNS = (HALFPIX, PYTORCH, OPENCV, ZIMG, PILLOW, COPY, MEMORY)
+KERNEL_COLUMNS = (HALFPIX, TWO_THREADS, PYTORCH, OPENCV, ZIMG, PILLOW, COPY, MEMORY)
 
 
 def _table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
@@ -54,20 +54,18 @@ def _commands(results: Results) -> list[str]:
 
 
 def _targets(results: Results) -> list[str]:
-    rows = [
-        [
-            ratio.case,
-            ratio.what,
-            f"{ratio.value:.2f}x",
-            f"{'<=' if ratio.ceiling else '>='} {ratio.target:g}x",
-            "met" if ratio.met else "missed",
-        ]
-        for ratio in results.ratios
-    ]
+    """A line per case, with each ratio, its target, and whether it was missed."""
+    cases: dict[str, list[str]] = {}
+    for ratio in results.ratios:
+        target = f"{'≤' if ratio.ceiling else '≥'} {ratio.target:g}"
+        text = f"{ratio.what} {ratio.value:.2f}{ratio.unit} ({target})"
+        cases.setdefault(ratio.case, []).append(text if ratio.met else f"**{text}: missed**")
+    met = sum(ratio.met for ratio in results.ratios)
+    rows = (f"| {case} | {'; '.join(texts)} |" for case, texts in cases.items())
     return [
         "## Targets",
-        _table(["Case", "Ratio", "Measured", "Target", "Result"], rows),
-        f"{sum(ratio.met for ratio in results.ratios)} of {len(rows)} targets met.",
+        f"{met} of {len(results.ratios)} are met.",
+        "\n".join(["| Case | Ratios (and targets) |", "| --- | --- |", *rows]),
     ]
 
 
@@ -76,7 +74,7 @@ def _bullets(lines: Sequence[str]) -> str:
 
 
 def markdown(facts: Sequence[str], results: Results) -> str:
-    blocks = ["# halfpix benchmark", _bullets(facts)]
+    blocks = ["## The run", _bullets(facts)]
     if results.kernels:
         blocks += _kernels(results)
     if results.commands:

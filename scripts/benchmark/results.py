@@ -9,6 +9,7 @@ ZIMG = "zimg"
 PILLOW = "Pillow"
 COPY = "copy"
 MEMORY = "memory"
+TWO_THREADS = "2 threads"
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Ratio:
     value: float
     target: float
     ceiling: bool = False
+    unit: str = "x"
 
     @property
     def met(self) -> bool:

@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <zimg.h>
 
@@ -45,7 +46,9 @@ struct resizer *resizer_new(unsigned in_width, unsigned in_height, unsigned out_
     params.resample_filter = cubic ? ZIMG_RESIZE_BICUBIC : ZIMG_RESIZE_BILINEAR;
     params.filter_param_a = 0; /* Mitchell and Netravali's B and C */
     params.filter_param_b = -keys_a;
-    params.cpu_type = ZIMG_CPU_AUTO_64B; /* the default stops short of AVX-512 */
+    /* The default stops short of AVX-512, which is the fair match when halfpix is held to AVX2. */
+    const char *isa = getenv("HALFPIX_ISA");
+    params.cpu_type = isa && strcmp(isa, "avx2") == 0 ? ZIMG_CPU_AUTO : ZIMG_CPU_AUTO_64B;
 
     struct resizer *resizer = calloc(1, sizeof(*resizer));
     if (!resizer)
