@@ -69,12 +69,13 @@ HP_INLINE void blend_vectors(const hp_blend *job, hp_type type, hp_row out, int6
     blend_store(sum, vectors, out, at, lanes);
 }
 
-/* A constant number of taps, held in registers, with no carry and no prefetching: growing spends
- * its time here. Returns how far it got. */
+/* A constant number of taps, held in registers, with no carry and no input to prefetch: growing
+ * spends its time here. Returns how far it got. */
 HP_INLINE int64_t blend_short(const hp_blend *job, hp_type type, int taps, hp_row out,
                               int64_t count)
 {
     const int64_t stretch = (int64_t)SHORT_BLEND_VECTORS * LANES;
+    const int out_bytes = hp_type_bytes(out.type);
     const void *row[SHORT_BLEND_TAPS];
     vf weight[SHORT_BLEND_TAPS], sum[SHORT_BLEND_VECTORS];
     HP_UNROLL
@@ -84,6 +85,8 @@ HP_INLINE int64_t blend_short(const hp_blend *job, hp_type type, int taps, hp_ro
     }
     int64_t at = 0;
     for (; at + stretch <= count; at += stretch) {
+        if (!out.stream) /* a store has to wait for its line like a load */
+            prefetch_ahead(out.data, at * out_bytes, (int)stretch * 4);
         HP_UNROLL
         for (int64_t v = 0; v < SHORT_BLEND_VECTORS; v++)
             sum[v] = weight[0] * load_values(type, row[0], at + v * LANES, LANES);

@@ -4,14 +4,7 @@
 
 #include "cpu/kernel_memory.h"
 
-enum { CONVERT_STRETCH = 16, READ_AHEAD = 2048 };
-
-/* One stream on its own does not keep memory busy. */
-HP_INLINE void prefetch_ahead(const void *row, int64_t at, int bytes)
-{
-    for (int line = 0; line < bytes; line += HP_ALIGNMENT)
-        prefetch(row, at + line + READ_AHEAD);
-}
+enum { CONVERT_STRETCH = 16 }; /* samples for each prefetch */
 
 /* Returns the tally of these lanes. */
 HP_INLINE int convert_vector(hp_convert_plan plan, hp_row in, hp_row out, int64_t at, int64_t lanes)
@@ -71,6 +64,8 @@ HP_INLINE void copy_row(const uint8_t *in, hp_row out, int64_t bytes)
         prefetch_ahead(in, at, sizeof(vi));
         vi_store((uint8_t *)out.data + at, vi_load(in + at), true);
     }
+    if (bytes < READ_AHEAD)
+        prefetch_ahead(in, 0, bytes);
     memcpy((uint8_t *)out.data + at, in + at, bytes - at);
 }
 

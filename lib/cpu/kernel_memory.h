@@ -8,6 +8,7 @@
 #include "ops/sample_math.h"
 
 #define ALL_LANES ((1u << LANES) - 1)
+enum { READ_AHEAD = 2048 }; /* bytes */
 
 HP_INLINE vf vf_load(const float *from)
 {
@@ -128,6 +129,13 @@ HP_INLINE void prefetch(const void *base, int64_t bytes)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)bytes));
+}
+
+/* For `bytes` of a row from byte `at` on. One stream on its own does not keep memory busy. */
+HP_INLINE void prefetch_ahead(const void *row, int64_t at, int64_t bytes)
+{
+    for (int64_t line = 0; line < bytes; line += HP_ALIGNMENT)
+        prefetch(row, at + line + READ_AHEAD);
 }
 
 #endif
