@@ -59,7 +59,7 @@ static bool open_input(task *self)
     self->job.watcher = self->batch->bench_runs ? NULL : &self->watcher;
     hp_shape shape = self->job.reader.tensor.shape;
     if (self->batch->count == 1)
-        self->batch->progress.megapixels = (double)(hp_shape_count(&shape) / shape.c) / 1e6;
+        self->batch->progress.megapixels = (double)hp_shape_count(&shape) / (double)shape.c / 1e6;
     return true;
 }
 
@@ -284,8 +284,10 @@ static cli_outcome work(task *self)
 
 static void tell_of_failure(task *self)
 {
-    /* An error that names a file is the output's, and one is enough for a whole stack. */
-    bool of_stack = has(self, CLI_STACK) && !has(self, CLI_CHECK) && self->job.error.file;
+    /* One error of the output is enough for a whole stack. */
+    const char *file = self->job.error.file;
+    bool of_stack = has(self, CLI_STACK) && file && self->output &&
+                    (strcmp(file, self->output) == 0 || strcmp(file, "standard output") == 0);
     if (!of_stack || !atomic_exchange(&self->batch->stack_lost, true))
         cli_say_error(self->input->path, &self->job.error);
 }

@@ -69,3 +69,10 @@ assert np.array_equal(np.load("joined.npy"), np.concatenate([a, b, c[None], a]))
   stack -o all.npy --manifest m.jsonl --skip-existing
   [[ $(halfpix info --json all.npy | jq -c .shape) == "[1,3,12,16]" ]]
 }
+
+@test "an input that misfits a side input does not end a stack's other inputs" {
+  pictures in/{a,b}.png
+  py 'np.save("operand", np.zeros((5, 7), "f4"))'
+  run -1 halfpix combine --op add --with operand.npy in --stack -o all.npy
+  [[ $(grep -c '(5, 7)' <<<"$output") == 2 ]]
+}
