@@ -30,6 +30,7 @@ constexpr int WARP = 32, BLOCK = 256; /* threads */
  * of a row a thread takes, which makes 16 bytes of the wider type. */
 template <hp_type In, hp_type Out> struct typed {
     using index = int32_t;
+    static constexpr bool has_types = true;
     static constexpr int lanes = In == HP_F32 || Out == HP_F32 ? 4 : 8;
     static HP_DEVICE hp_type in(const hp_gpu_tensor &)
     {
@@ -49,6 +50,7 @@ template <hp_type In, hp_type Out> struct typed {
  * and spares compiling each kernel for every pair. */
 template <class Index> struct untyped {
     using index = Index;
+    static constexpr bool has_types = false;
     static constexpr int lanes = 4;
     static HP_DEVICE hp_type in(const hp_gpu_tensor &tensor)
     {

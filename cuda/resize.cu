@@ -2,7 +2,7 @@
  * makes one tile of one plane. Where the taps fit no tile, pass.cu does each pass in turn. */
 #include "cuda/taps.cuh"
 
-constexpr int LEVELS = 2, MOST_TAPS = HP_BLOCK << LEVELS;
+constexpr int MOST_TAPS = 4 * HP_BLOCK;
 constexpr int MOST_SHARED_WORDS = 10 << 10; /* 40 KiB, so that several blocks fit at once */
 constexpr int ROWS = 4;                     /* that share a thread's horizontal weights */
 constexpr int WARPS = BLOCK / WARP;
@@ -18,7 +18,7 @@ struct resize_job {
 
 /* Each warp blends one output row's inputs, so all are on the same columns at once and find one
  * another's rows in the cache. Then each thread filters a column of outputs. */
-template <class Variant> HP_KERNEL blend_then_filter(resize_job job, int64_t first_block)
+template <class Variant, int Taps> HP_KERNEL blend_then_filter(resize_job job, int64_t first_block)
 {
     using Index = typename Variant::index;
     constexpr int lanes = Variant::lanes;
@@ -30,13 +30,14 @@ template <class Variant> HP_KERNEL blend_then_filter(resize_job job, int64_t fir
     int32_t left = __ldg(span), columns = __ldg(span + 1);
     int height = (int)lesser((Index)job.out.h - at.y, SHRINK_HEIGHT), row = thread / WARP;
 
+    tap_window<Taps> down = {job.y, (int32_t)at.y + lesser(row, height - 1)};
     for (int x = thread % WARP * lanes; row < height && x < columns; x += WARP * lanes) {
         Index start = row_start(job.in, at.plane, (Index)0) + left + x;
         auto read = [&](int32_t input, float(&values)[lanes]) {
             load_values(from, job.in.data, start + input * (Index)job.in.pitch, values);
         };
         float sum[lanes];
-        sum_taps<LEVELS>(job.y, (int32_t)at.y + row, read, sum);
+        down.sum(read, sum);
         store_values<lanes>(HP_F32, tile, row * job.stride + x, sum);
     }
     __syncthreads();
@@ -51,7 +52,7 @@ template <class Variant> HP_KERNEL blend_then_filter(resize_job job, int64_t fir
                 values[r] = tile[lesser(top + r, height - 1) * job.stride + (input - left)];
         };
         float sum[ROWS];
-        sum_taps<LEVELS>(job.x, (int32_t)x, read, sum);
+        tap_window<Taps>{job.x, (int32_t)x}.sum(read, sum);
         HP_UNROLL
         for (int r = 0; r < ROWS; r++)
             if (top + r < height)
@@ -62,7 +63,7 @@ template <class Variant> HP_KERNEL blend_then_filter(resize_job job, int64_t fir
 
 /* Each thread filters one column of the tile's input rows. Then each warp blends whole output rows,
  * a thread taking four samples from each half: eight in a run would meet in the same banks. */
-template <class Variant> HP_KERNEL filter_then_blend(resize_job job, int64_t first_block)
+template <class Variant, int Taps> HP_KERNEL filter_then_blend(resize_job job, int64_t first_block)
 {
     using Index = typename Variant::index;
     constexpr int half = GROWTH_WIDTH / 2;
@@ -76,6 +77,7 @@ template <class Variant> HP_KERNEL filter_then_blend(resize_job job, int64_t fir
     int32_t top = __ldg(span), rows = __ldg(span + 1);
     int width = (int)lesser((Index)job.out.w - at.x, GROWTH_WIDTH);
 
+    tap_window<Taps> across = {job.x, (int32_t)at.x + lesser(thread, width - 1)};
     for (int row = 0; thread < width && row < rows; row += ROWS) {
         auto read = [&](int32_t input, float(&values)[ROWS]) {
             HP_UNROLL
@@ -85,7 +87,7 @@ template <class Variant> HP_KERNEL filter_then_blend(resize_job job, int64_t fir
             }
         };
         float sum[ROWS];
-        sum_taps<LEVELS>(job.x, (int32_t)at.x + thread, read, sum);
+        across.sum(read, sum);
         HP_UNROLL
         for (int r = 0; r < ROWS; r++)
             if (row + r < rows)
@@ -105,7 +107,7 @@ template <class Variant> HP_KERNEL filter_then_blend(resize_job job, int64_t fir
             }
         };
         float sum[8];
-        sum_taps<0>(job.y, (int32_t)y, read, sum);
+        tap_window<(Taps < HP_BLOCK ? Taps : HP_BLOCK)>{job.y, (int32_t)y}.sum(read, sum);
         Index start = row_start(job.out, at.plane, y) + at.x + x;
         store_values<4>(to, job.out.data, start, sum);
         if (x + half < width)
@@ -134,6 +136,22 @@ static resize_job send_job(const hp_gpu_call *call, const int32_t *spans, int64_
             send_taps(call, &plan.y, HP_AXIS_H), send_table(call, spans, 2 * tiles)};
 }
 
+/* Calls `use` with a variant and a bound on the taps of both axes. The typed variants also have
+ * kernels for the two and four taps of plain interpolation. */
+template <class Use> static void with_variant_and_taps(const hp_gpu_call *call, Use use)
+{
+    int64_t taps = hp_max(call->plan->resize.x.taps, call->plan->resize.y.taps);
+    with_variant<singles, halves>(call, [&](auto variant) {
+        if constexpr (decltype(variant)::has_types) {
+            if (taps <= 2)
+                return use(variant, std::integral_constant<int, 2>());
+            if (taps <= 4)
+                return use(variant, std::integral_constant<int, 4>());
+        }
+        use(variant, std::integral_constant<int, MOST_TAPS>());
+    });
+}
+
 /* These two return false, having done nothing, if the taps do not fit. */
 static bool fuse_vertical_first(const hp_gpu_call *call)
 {
@@ -149,8 +167,8 @@ static bool fuse_vertical_first(const hp_gpu_call *call)
         resize_job job = send_job(call, spans, hp_div_up(call->out.w, 1 << bits));
         job.width_bits = bits;
         job.stride = (int)stride;
-        with_variant<singles, halves>(call, [&](auto variant) {
-            launch(call, blend_then_filter<decltype(variant)>, job,
+        with_variant_and_taps(call, [&](auto variant, auto taps) {
+            launch(call, blend_then_filter<decltype(variant), decltype(taps)::value>, job,
                    count_patches(job.out, 1 << bits, SHRINK_HEIGHT), stride * SHRINK_HEIGHT);
         });
         return true;
@@ -169,8 +187,8 @@ static bool fuse_horizontal_first(const hp_gpu_call *call)
     if (words > MOST_SHARED_WORDS)
         return false;
     resize_job job = send_job(call, spans, tiles);
-    with_variant<singles, halves>(call, [&](auto variant) {
-        launch(call, filter_then_blend<decltype(variant)>, job,
+    with_variant_and_taps(call, [&](auto variant, auto taps) {
+        launch(call, filter_then_blend<decltype(variant), decltype(taps)::value>, job,
                count_patches(job.out, GROWTH_WIDTH, GROWTH_HEIGHT), words);
     });
     return true;

@@ -74,4 +74,45 @@ HP_DEVICE void sum_taps(const gpu_taps &taps, int32_t output, Read read, float (
     }
 }
 
+/* An output's taps, of which there are at most `Most`, to be summed any number of times. */
+template <int Most, class = void> struct tap_window {
+    const gpu_taps &taps;
+    int32_t output;
+
+    template <int Lanes, class Read> HP_DEVICE void sum(Read read, float (&total)[Lanes]) const
+    {
+        static_assert(Most == HP_BLOCK || Most == 4 * HP_BLOCK);
+        sum_taps<Most == HP_BLOCK ? 0 : 2>(taps, output, read, total);
+    }
+};
+
+/* A few taps cost less than a loop over them, so they stay in registers and are read at once. */
+template <int Most> struct tap_window<Most, std::enable_if_t<(Most < HP_BLOCK)>> {
+    int32_t first, count;
+    float weight[Most];
+
+    HP_DEVICE tap_window(const gpu_taps &taps, int32_t output)
+        : first(__ldg(taps.first + output)), count(__ldg(taps.count + output))
+    {
+        HP_UNROLL
+        for (int k = 0; k < Most; k++) {
+            int32_t at = output * taps.output_step + lesser(k, taps.taps - 1) * taps.tap_step;
+            weight[k] = hp_float_from_bits(__ldg(taps.weight + at));
+        }
+    }
+
+    template <int Lanes, class Read> HP_DEVICE void sum(Read read, float (&total)[Lanes]) const
+    {
+        HP_UNROLL
+        for (int k = 0; k < Most; k++) {
+            float values[Lanes];
+            read(first + (k < count ? k : 0), values);
+            HP_UNROLL
+            for (int i = 0; i < Lanes; i++)
+                if (k == 0 || k < count)
+                    total[i] = vf_fma(weight[k], values[i], k == 0 ? -0.0f : total[i]);
+        }
+    }
+};
+
 #endif

@@ -132,7 +132,7 @@ template <class Variant, int Taps, int Axes>
 HP_DEVICE void sample_inside(const pixel_stack<Variant> &stack, const window<Taps, Axes> &at)
 {
     using Index = typename Variant::index;
-    constexpr int group = std::is_same_v<Variant, untyped<Index>> ? 1 : Taps * Axes <= 4 ? 3 : 2;
+    constexpr int group = !Variant::has_types ? 1 : Taps * Axes <= 4 ? 3 : 2;
     hp_type type = Variant::in(stack.job.in);
     Index corner = 0;
     HP_UNROLL

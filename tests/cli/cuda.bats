@@ -42,6 +42,31 @@ needs_shim() {
     then combine --op add --with 2 in.npy
 }
 
+@test "a batch on several threads shares one device and one grid" {
+  mkdir in
+  for i in {1..12}; do
+    noise "in/$i.npy" "3,$((i * 37 % 50 + 5)),$((i * 53 % 90 + 5))" --seed "$i"
+  done
+  noise grid.npy 21,33,2
+  local chain=(resize --scale 1.5 "then" warp-grid --grid grid.npy -j 4 in)
+  halfpix "${chain[@]}" -o cpu/
+  "$GPU" "${chain[@]}" --device cuda -o gpu/
+  [[ -s gpu/12.npy ]]
+  diff -r cpu gpu
+  same stack.npy "${chain[@]}" --stack
+}
+
+@test "a file too large for the device fails alone" {
+  needs_shim
+  noise a.npy 3,20,20
+  noise b.npy 3,120,120
+  noise c.npy 3,80,80
+  HALFPIX_SHIM_MEMORY=200000 fails 1 'b.npy: cuda:0 is out of memory' \
+    "$GPU" pad --pad 1 -j 1 a.npy b.npy c.npy --device cuda -o out/
+  [[ -s out/a.npy && ! -e out/b.npy ]]
+  halfpix pad --pad 1 c.npy -o - | cmp - out/c.npy
+}
+
 @test "warnings count what the device saw" {
   py 'grid = np.zeros((4, 5, 2), np.float32); grid[1, :3] = np.nan; np.save("grid.npy", grid)'
   halfpix fill --shape 6,1,3,3 --value 1e6 -o in.npy

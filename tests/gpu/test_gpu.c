@@ -112,6 +112,8 @@ static const struct {
     {"a shrink with one tap more", {1, 1, 1, 195, 1300}, RESIZE(20, 3, AREA)},
     {"a shrink to one pixel", {1, 1, 1, 700, 300}, RESIZE(1, 1, LANCZOS)},
     {"a growth of many tiles", {2, 1, 1, 45, 290}, RESIZE(650, 99, LANCZOS)},
+    {"a linear growth of many tiles", {1, 1, 1, 30, 200}, RESIZE(601, 91, BILINEAR)},
+    {"a cubic growth of many tiles", {1, 1, 1, 40, 270}, RESIZE(540, 80, BICUBIC)},
     {"a slight growth, with the tallest tiles", {1, 1, 1, 98, 700}, RESIZE(130, 99, LANCZOS)},
     {"a growth after a strong shrink", {1, 2, 1, 9, 2000}, RESIZE(11, 70, BICUBIC)},
     {"a tensor of several stages", {1, 3, 1, 410, 1001}, PAD(8)},
