@@ -23,8 +23,8 @@ needs_shim() {
 }
 
 @test "images go through a chain to the same bytes" {
-  same a.png resize --size 201x then pad --multiple 64 --mode reflect "$TESTDATA/card.png"
-  same b.jpg crop --size 41x37 --at 5,3 then warp-grid --rotate 20 --mode bicubic "$TESTDATA/card.png"
+  same a.png resize --size 201x "then" pad --multiple 64 --mode reflect "$TESTDATA/card.png"
+  same b.jpg crop --size 41x37 --at 5,3 "then" warp-grid --rotate 20 --mode bicubic "$TESTDATA/card.png"
   same c.npy preset imagenet --dtype fp16 --layout hwc "$TESTDATA/card.png"
 }
 
@@ -38,8 +38,8 @@ needs_shim() {
   noise in.npy 3,2,30,50
   noise grid.npy 21,33,2 --seed 1
   noise with.npy 2,1,33 --seed 2
-  same a.npy warp-grid --grid grid.npy then combine --op multiply --with with.npy \
-    then combine --op add --with 2 in.npy
+  same a.npy warp-grid --grid grid.npy "then" combine --op multiply --with with.npy \
+    "then" combine --op add --with 2 in.npy
 }
 
 @test "a batch on several threads shares one device and one grid" {
@@ -70,7 +70,7 @@ needs_shim() {
 @test "warnings count what the device saw" {
   py 'grid = np.zeros((4, 5, 2), np.float32); grid[1, :3] = np.nan; np.save("grid.npy", grid)'
   halfpix fill --shape 6,1,3,3 --value 1e6 -o in.npy
-  same a.npy warp-grid --grid grid.npy then convert-fp16 in.npy
+  same a.npy warp-grid --grid grid.npy "then" convert-fp16 in.npy
   grep -q '3 invalid positions' gpu.txt
   grep -q '102 finite values overflowed' gpu.txt
   fails 1 'under --strict' "$GPU" convert-fp16 in.npy --strict --device cuda -o strict.npy
