@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The grammar of the command line, and what is said when it is broken.
+# shellcheck disable=SC1010 # `then` is a word of halfpix too
 load common
 
 # Makes in.npy, and want.npy from it by the plainest spelling.
