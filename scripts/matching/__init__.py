@@ -1,0 +1,1 @@
+"""Holds halfpix against the libraries that docs/matching.md says it matches."""
