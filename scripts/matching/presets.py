@@ -6,12 +6,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 from benchmark.arrays import Array
-from PIL import Image
+from PIL import Image, ImageFile
 from torchvision import transforms
 from torchvision.models import ResNet50_Weights
 
 from .pictures import picture
 from .program import halfpix
+
+# Pillow encodes a progressive JPEG into one buffer, and guesses too small a size for grainy ones.
+ImageFile.MAXBLOCK = 1 << 24
 
 CLIP = transforms.Compose(
     [
