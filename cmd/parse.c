@@ -38,11 +38,16 @@ const cli_verb *cli_find_verb(const char *name)
     cli_usage_error("unknown command '%s'; 'halfpix help' lists them", name);
 }
 
-static void add_options(option_set *set, const cli_option *table, cli_arg *args, unsigned groups)
+bool cli_verb_takes(const cli_verb *verb, const cli_option *option)
+{
+    return !option->group || (option->group & verb->groups);
+}
+
+static void add_options(option_set *set, const cli_option *table, cli_arg *args)
 {
     for (; table && table->name; table++, args++) {
         args->option = table;
-        if (table->group && !(table->group & groups))
+        if (!cli_verb_takes(set->verb, table))
             continue;
         set->longs[set->count] =
             (struct option){table->name, table->value != NULL, NULL, FIRST_LONG + set->count};
@@ -61,8 +66,8 @@ static void start_clause(cli_command *command, const char *name, option_set *set
         cli_usage_error("%s is no step, and cannot follow 'then'", name);
     /* '-' returns bare words in their order, whatever POSIXLY_CORRECT says. */
     *set = (option_set){.verb = clause->verb, .letters = "-:"};
-    add_options(set, clause->verb->options, clause->args, 0);
-    add_options(set, cli_common_options, command->common, clause->verb->groups);
+    add_options(set, clause->verb->options, clause->args);
+    add_options(set, cli_common_options, command->common);
 }
 
 static bool is_named(const cli_option *option, const cli_guess *typed)

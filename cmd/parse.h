@@ -10,4 +10,7 @@ void cli_parse(int count, char **words, cli_command *command);
 /* The verb of that name; a usage error if there is none. */
 const cli_verb *cli_find_verb(const char *name);
 
+/* Whether the verb takes this option, which is one of its own or a common one. */
+bool cli_verb_takes(const cli_verb *verb, const cli_option *option);
+
 #endif

@@ -1,0 +1,66 @@
+#!/usr/bin/env bats
+# The completions that `make completions` builds.
+load common
+
+BUILT=$(dirname "$HALFPIX")/completions
+
+# What bash offers for the last of these words, on one line.
+offers() {
+  bash -c 'source "$0"; COMP_WORDS=(halfpix "$@") COMP_CWORD=$#
+    _halfpix halfpix "${!#}"; echo "${COMPREPLY[*]}"' "$BUILT/halfpix" "$@"
+}
+
+# What the line becomes when Tab is pressed at its end, in a real zsh on a terminal.
+zsh_completes() {
+  zsh -fs "$BUILT" "$1" <<'EOF'
+zmodload zsh/zpty
+zpty shell zsh -f -i
+zpty -w shell "fpath=(${(q)1} \$fpath); autoload compinit; compinit -uD; bindkey -e"
+zpty -w shell 'finish() { print -r -- "$BUFFER" >line; exit }; zle -N finish; bindkey "^X" finish'
+zpty -w shell 'echo RE""ADY'
+zpty -r shell text '*READY*'
+zpty -wn shell "halfpix $2"$'\t\C-x'
+zpty -r shell >/dev/null
+cat line && rm line
+EOF
+}
+
+@test "bash offers every verb, and the options of its help" {
+  [[ $(offers help '') == "$(help_topics | xargs)" ]]
+  for verb in $(offers ''); do
+    offered=" $(offers "$verb" -) "
+    for option in --help $(halfpix help "$verb" | sed -nE 's/^  (-., )?(--[a-z0-9-]+).*/\2/p'); do
+      [[ $offered == *" $option "* ]]
+    done
+  done
+  [[ $(offers conv) == 'convert-fp16 convert-fp32' && $(offers --v) == --version ]]
+}
+
+@test "bash follows a chain" {
+  [[ $(offers resize --short 9 th) == 'then' ]]
+  [[ $(offers resize --short 9 'then' c) == 'convert-fp16 convert-fp32 crop combine' ]]
+  [[ $(offers resize --short 9 'then' crop --a) == --at && -z $(offers pad 'then' fil) ]]
+  [[ $(offers pad -o 'then' --mu) == --multiple ]]
+}
+
+@test "bash offers an option's choices, the presets, and files where they fit" {
+  touch 'a photo.jpg' ./--odd
+  [[ $(offers resize --mode bi) == 'bilinear bicubic' ]]
+  [[ $(offers warp-grid --mode = n) == nearest && $(offers warp-grid --mode = '') == n*bicubic ]]
+  [[ $(offers pad -f j) == jpeg && $(offers pad --device c) == 'cpu cuda' ]]
+  [[ $(offers preset '') == 'imagenet imagenet-v2 clip yolo' ]]
+  for before in 'preset clip' 'pad -o' 'warp-grid --grid' 'resize --mode = area' 'pad -q'; do
+    read -ra words <<<"$before"
+    [[ $(offers "${words[@]}" a) == 'a photo.jpg' ]]
+  done
+  [[ -z $(offers resize --size a) && $(offers pad -- --o) == --odd ]]
+}
+
+@test "zsh completes verbs, options, choices and files" {
+  touch 'a photo.jpg'
+  [[ $(zsh_completes 'wa') == 'halfpix warp-grid ' ]]
+  [[ $(zsh_completes 'pad then resize --no-e') == 'halfpix pad then resize --no-enlarge ' ]]
+  [[ $(zsh_completes 'resize --mode=la') == 'halfpix resize --mode=lanczos ' ]]
+  [[ $(zsh_completes 'preset y') == 'halfpix preset yolo ' ]]
+  [[ $(zsh_completes 'preset yolo a') == 'halfpix preset yolo a\ photo.jpg ' ]]
+}
