@@ -1,6 +1,11 @@
 /* halfpix combine */
-#include "ops/combine.h"
+#include <ctype.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "cmd/values.h"
+#include "io/format.h"
+#include "ops/combine.h"
 
 enum { OP, WITH };
 static const char *const operations[] = {"add",     "subtract", "multiply", "divide", "minimum",
@@ -11,6 +16,13 @@ static const cli_option options[] = {
     {0},
 };
 
+/* Such as 12abc or 1,2,3, but not 0001.png. */
+static bool is_mistyped_number(const char *text)
+{
+    return isdigit((unsigned char)text[strspn(text, "+-.")]) &&
+           hp_format_of_path(text) == HP_FORMAT_NONE && access(text, F_OK) != 0;
+}
+
 static cli_step build(const cli_arg *args, const hp_recipe *recipe)
 {
     (void)recipe;
@@ -19,11 +31,13 @@ static cli_step build(const cli_arg *args, const hp_recipe *recipe)
     cli_one_of(&args[OP], 1, "combine");
     cli_one_of(&args[WITH], 1, "combine");
     combine->op = cli_choice(&args[OP], 0);
-    combine->with.file = args[WITH].text;
+    combine->with.file = cli_file(&args[WITH]);
     if (cli_looks_real(args[WITH].text)) {
         float *number = cli_alloc(1, sizeof *number);
         *number = (float)cli_reals(&args[WITH], CLI_ANY_REAL).at[0];
         combine->with.data = number;
+    } else if (is_mistyped_number(args[WITH].text)) {
+        cli_bad_value(&args[WITH], "neither a file nor one number such as 0.5 or 114/255");
     } else {
         step.side_input = &combine->with;
     }

@@ -191,6 +191,8 @@ void cli_parse(int count, char **words, cli_command *command)
             cli_arg *arg = identify(code, word, &set, command);
             arg->text = arg->option->value ? optarg : "";
             arg->position = position;
+            if (arg->option->choices) /* now, since a later use would hide a wrong word */
+                cli_choice(arg, 0);
             if (arg == &command->common[CLI_HELP])
                 exit(cli_print_help(verb));
         } else if (verb->run) {

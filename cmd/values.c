@@ -62,6 +62,13 @@ int cli_one_of(const cli_arg *args, int count, const char *verb)
     return given;
 }
 
+const char *cli_file(const cli_arg *arg)
+{
+    if (!*arg->text)
+        cli_bad_value(arg, "expected %s", arg->option->value);
+    return arg->text;
+}
+
 int cli_choice(const cli_arg *arg, int absent)
 {
     if (!arg->text)

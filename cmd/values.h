@@ -18,6 +18,9 @@ void cli_reject(const cli_arg *arg, const char *when);
 /* Which of `count` options in a row was given. More or fewer than one is a usage error. */
 int cli_one_of(const cli_arg *args, int count, const char *verb);
 
+/* The name of a file, which is never empty. */
+const char *cli_file(const cli_arg *arg);
+
 /* The index among the option's choices, or `absent`. */
 int cli_choice(const cli_arg *arg, int absent);
 

@@ -42,7 +42,7 @@ static cli_step build(const cli_arg *args, const hp_recipe *recipe)
     warp->source = cli_one_of(&args[GRID], ROTATE + 1, "warp-grid");
     if (warp->source <= HP_WARP_FLOW) {
         cli_reject(&args[SIZE], "where a file gives the positions, and so the size");
-        warp->field.file = args[warp->source].text;
+        warp->field.file = cli_file(&args[warp->source]);
         step.side_input = &warp->field;
         step.takes_flow = warp->source == HP_WARP_FLOW;
     } else {

@@ -55,6 +55,7 @@ agrees() {
   fails 2 'did you mean --size\?' halfpix resize -size 8x8
   fails 2 "see 'halfpix help crop'" halfpix crop --gravity north
   fails 2 'choose nearest, bilinear or bicubic' halfpix warp-grid --rotate 1 --mode cubic in -o -
+  fails 2 "--mode 'box': choose" halfpix resize --scale 2 --mode box --mode area in -o -
 }
 
 @test "an option of another step is sent to that step" {

@@ -93,5 +93,9 @@ rows differ in length|normalize --matrix 1,2;3
 combine needs --with|combine --op add
 combine needs --op|combine --with 1
 out of range|combine --op add --with 1e999
+neither a file nor one number|combine --op add --with 12abc
+neither a file nor one number|combine --op add --with -1,2,3
+expected FILE|combine --op add --with=
 EOF
+  fails 1 '^halfpix: 0001.png: ' halfpix combine --op add --with 0001.png in.npy -o out.npy
 }

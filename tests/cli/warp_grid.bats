@@ -136,6 +136,7 @@ EOF
     fails 2 "$pattern" halfpix warp-grid "${words[@]}" in.npy -o out.npy
   done <<'EOF'
 needs --grid, --map, --flow, --affine, --homography or --rotate|--mode nearest
+expected FILE|--grid=
 not both|--grid grid.npy --rotate 1
 expected 6 numbers, not 5|--affine 1,0,0,0,1
 expected 9 numbers, not 6|--homography 1,0,0,0,1,0
