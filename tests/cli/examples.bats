@@ -24,7 +24,7 @@ run_examples() {
   folder=$(mktemp -d -p .)
   cp -R "$BATS_FILE_TMPDIR/inputs/." "$folder"
   echo "== $2"
-  [[ $script == *halfpix* ]]
+  [[ $script == *halfpix* || $2 == *.[57] ]] # a page about no command may have none
   (cd "$folder" && bash -eux -o pipefail -c "$script" </dev/null >/dev/null)
 }
 
@@ -35,8 +35,7 @@ run_examples() {
   done
 }
 
-@test "every man page has examples, and they run" {
-  shopt -s nullglob
+@test "the examples of the man pages run" {
   for page in "$ROOT"/man/*.[1-9]; do
     run_examples man "$page"
   done
