@@ -7,10 +7,10 @@
 
 enum {
     ROW_VECTORS = LANES == 1 ? 1 : HP_FILTER_ROWS / LANES,
-    COLUMN = ROW_VECTORS * LANES,        /* rows at once, and so words in a transposed column */
-    TOGETHER = ROW_VECTORS == 1 ? 8 : 4, /* outputs at once: enough sums to fill the FMA units */
-    PIECE_COLUMNS = 192,                 /* transposed at a time, to stay in the nearest cache */
-    RESULT_WORDS = 16,                   /* per row, before they are transposed back */
+    COLUMN = ROW_VECTORS * LANES, /* rows at once, and so words in a transposed column */
+    TOGETHER = 4,        /* outputs at once; the pointers of more would not fit the registers */
+    PIECE_COLUMNS = 192, /* transposed at a time, to stay in the nearest cache */
+    RESULT_WORDS = 16,   /* per row, before they are transposed back */
 };
 
 /* What the results are decides the arithmetic: fp32, Pillow's, or that of OpenCV's first pass. */

@@ -8,6 +8,7 @@
 #include "ops/warp_math.h"
 
 enum { PATCH_WIDTH = 64, PATCH_HEIGHT = 16, PATCH_PIXELS = PATCH_WIDTH * PATCH_HEIGHT };
+enum { PREFETCH_STEP = 4 }; /* pixels: at any angle, neighbours this near mostly share a line */
 enum { AXIS_TAPS = 8, PIXEL_TAPS = 16 }; /* the most: the sum over the axes, and the product */
 
 /* A group is LANES neighbours in a row. */
@@ -57,32 +58,34 @@ typedef struct {
     int64_t y, at, padded; /* in the output; its first pixel in the patch; its width in vectors */
 } warp_row;
 
+HP_INLINE const float *field_row(const hp_operand *field, int64_t item, const warp_patch *patch,
+                                 int64_t y)
+{
+    const int64_t *stride = field->stride;
+    return field->data + item * stride[HP_AXIS_N] + patch->corner[0] * stride[HP_AXIS_W] +
+           y * stride[HP_AXIS_H] + patch->corner[2] * stride[HP_AXIS_D];
+}
+
 /* The lanes past the row's end repeat its last pixel. */
-HP_INLINE void load_field(const hp_operand *field, int axes, int64_t item, const warp_patch *patch,
+HP_INLINE void load_field(const hp_operand *field, int axes, const float *from, int64_t width,
                           warp_row *restrict row)
 {
-    const int64_t *stride = field->stride, step = stride[HP_AXIS_W], width = patch->width;
-    const float *from = field->data + item * stride[HP_AXIS_N] + patch->corner[0] * step +
-                        row->y * stride[HP_AXIS_H] + patch->corner[2] * stride[HP_AXIS_D];
-    int64_t x = 0;
-    for (; axes == 2 && step == 2 && x + LANES <= width; x += LANES) {
-        vf across, down;
-        prefetch(from, (x + PATCH_WIDTH) * 2 * (int64_t)sizeof *from);
-        vf_load_pairs(from + 2 * x, &across, &down);
-        vf_store(&row->field[0][x], across);
-        vf_store(&row->field[1][x], down);
-    }
+    const int64_t *stride = field->stride, step = stride[HP_AXIS_W];
     for (int axis = 0; axis < axes; axis++) {
         const float *values = from + axis * stride[HP_AXIS_C];
         int32_t at[LANES];
         vi_store(at, vi_lanes() * (int32_t)step, false);
-        int64_t i = x;
+        int64_t i = 0;
         for (; i + LANES <= width; i += LANES) {
             vi word[4];
             prefetch(values, (i + PATCH_WIDTH) * step * (int64_t)sizeof *from);
-            if (step == 1)
+            vf pair[2];
+            if (step == 1) {
                 word[0] = vi_load(values + i);
-            else
+            } else if (step == 2) {
+                vf_load_pairs(from + 2 * i, &pair[0], &pair[1]);
+                word[0] = vi_from_bits(axis ? pair[1] : pair[0]);
+            } else
                 vi_gather((const uint8_t *)(values + i * step), at, 4, 4, word);
             vi_store(&row->field[axis][i], word[0], false);
         }
@@ -146,37 +149,76 @@ HP_INLINE void split_mapped(const hp_warp_plan *restrict plan, bool nearest, boo
     }
 }
 
-/* Sets each group's offset and weights, and its kind to inside or edge. True if all are inside. */
+/* Sets a group's offset and weights. Returns a vector that is negative where a lane is not inside.
+ */
+HP_INLINE vi place_group(const warp_source *source, int taps, int axes, warp_patch *patch,
+                         int64_t at, const vi whole[3], const vf part[3])
+{
+    vu offset = (vu)vi_set(0);
+    vi signs = vi_set(0);
+    HP_UNROLL
+    for (int64_t axis = 0; axis < axes; axis++) {
+        vi first = whole[axis] - hp_warp_reach(taps);
+        signs |= first | (source->room[axis] - 1 - first);
+        offset += axis == 0 ? (vu)first : (vu)first * (uint32_t)source->stride[axis];
+        vf weight[4];
+        hp_warp_weights(taps, part[axis], weight);
+        for (int64_t tap = 0; taps == 4 && tap < 4; tap++)
+            vf_store(&patch->cubic[at * AXIS_TAPS + (4 * axis + tap) * LANES], weight[tap]);
+    }
+    vi_store(&patch->offset[at], (vi)offset, false);
+    return signs;
+}
+
+/* Sets the kind of each group to inside or edge. True if all are inside. */
 HP_INLINE bool place_groups(const warp_source *shared, int taps, int axes, warp_patch *patch,
                             const warp_row *row)
 {
     const warp_source source = *shared;
-    const int64_t first_pixel = row->at, padded = row->padded, bytes = hp_type_bytes(source.type);
+    const int64_t first_pixel = row->at, padded = row->padded;
     unsigned any_outside = 0;
-    for (int64_t x = 0; x < padded; x += LANES) {
-        int64_t at = first_pixel + x;
-        vu offset = (vu)vi_set(0);
-        vi signs = vi_set(0);
+    for (int64_t x = 0, at = first_pixel; x < padded; x += LANES, at += LANES) {
+        vi whole[3];
+        vf part[3];
         HP_UNROLL
-        for (int64_t axis = 0; axis < axes; axis++) {
-            vi first = vi_load(&row->whole[axis][x]) - hp_warp_reach(taps);
-            signs |= first | (source.room[axis] - 1 - first);
-            offset += axis == 0 ? (vu)first : (vu)first * (uint32_t)source.stride[axis];
-            vf weight[4];
-            hp_warp_weights(taps, vf_load(&patch->part[axis][at]), weight);
-            for (int64_t tap = 0; taps == 4 && tap < 4; tap++)
-                vf_store(&patch->cubic[at * AXIS_TAPS + (4 * axis + tap) * LANES], weight[tap]);
+        for (int axis = 0; axis < axes; axis++) {
+            whole[axis] = vi_load(&row->whole[axis][x]);
+            part[axis] = vf_load(&patch->part[axis][at]);
         }
-        vi_store(&patch->offset[at], (vi)offset, false);
-        unsigned outside = vm_bits(vi_less(signs, vi_set(0)));
+        unsigned outside =
+            vm_bits(vi_less(place_group(&source, taps, axes, patch, at, whole, part), vi_set(0)));
         patch->kind[(uint64_t)at / LANES] = outside ? GROUP_EDGE : GROUP_INSIDE;
         any_outside |= outside;
-        /* The first channel is read next; each channel then prefetches the one after it. */
-        for (int lane = 0; lane<LANES; lane += LANES> 1 ? LANES - 1 : 1)
-            prefetch(source.data,
-                     (patch->offset[at + lane] + (taps - 1) * source.stride[1]) * bytes);
     }
     return !any_outside;
+}
+
+/* The usual row in one loop, with nothing passing through memory: a whole one, of x, y pairs that
+ * count from a fixed origin. False if some pixel is not inside, and the row is still to be done. */
+HP_INLINE bool place_usual_row(const warp_source *shared, int taps, const float *pairs,
+                               warp_patch *patch, int64_t at)
+{
+    const warp_source source = *shared;
+    const hp_warp_plan *plan = source.plan;
+    const float scale[2] = {plan->scale[0], plan->scale[1]};
+    const vf offset[2] = {vf_set(plan->offset[0]), vf_set(plan->offset[1])};
+    vi signs = vi_set(0);
+    vm done = vi_less(signs, vi_set(1));
+    for (int64_t x = 0; x < PATCH_WIDTH; x += LANES) {
+        vi whole[3];
+        vf field[2], part[3];
+        prefetch(pairs, (x + PATCH_WIDTH) * 2 * (int64_t)sizeof *pairs);
+        vf_load_pairs(pairs + 2 * x, &field[0], &field[1]);
+        HP_UNROLL
+        for (int axis = 0; axis < 2; axis++) {
+            done = vm_and(done, hp_position_near(field[axis], scale[axis], offset[axis], taps == 1,
+                                                 &whole[axis], &part[axis]));
+            vf_store(&patch->part[axis][at + x], part[axis]);
+        }
+        signs |= place_group(&source, taps, 2, patch, at + x, whole, part);
+    }
+    memset(&patch->kind[at / LANES], GROUP_INSIDE, PATCH_WIDTH / LANES);
+    return vm_bits(vm_and(done, vi_less(vi_set(-1), signs))) == ALL_LANES;
 }
 
 HP_INLINE void index_through_border(hp_border border, vi wanted, int32_t size, int32_t index[LANES])
@@ -230,12 +272,45 @@ HP_INLINE int resolve_edge(const warp_source *source, int taps, int axes, warp_p
     return real ? __builtin_popcount(real) : 0;
 }
 
+/* Returns the number of invalid positions. `field` is NULL where a matrix gives them. */
+HP_INLINE int64_t place_any_row(const warp_source *source, int taps, int axes, const float *field,
+                                warp_patch *patch, warp_row *row)
+{
+    const hp_warp_plan *plan = source->plan;
+    if (field)
+        load_field(&plan->field, axes, field, patch->width, row);
+    for (int axis = 0; axis < axes; axis++) {
+        if (axes == 3 || field)
+            split_field(plan, taps == 1, axis, patch, row);
+        else if (plan->projective)
+            split_mapped(plan, taps == 1, true, axis, patch, row);
+        else
+            split_mapped(plan, taps == 1, false, axis, patch, row);
+    }
+    int64_t invalid = 0;
+    if (!place_groups(source, taps, axes, patch, row))
+        for (int64_t x = 0; x < row->padded; x += LANES)
+            if (patch->kind[(row->at + x) / LANES] != GROUP_INSIDE)
+                invalid += resolve_edge(source, taps, axes, patch, row, x);
+    return invalid;
+}
+
+/* The first channel is read next; each channel then prefetches the one after it. */
+HP_INLINE void prefetch_samples(const warp_source *source, int taps, const int32_t *offset,
+                                int64_t count)
+{
+    const int64_t bytes = hp_type_bytes(source->type), below = (taps - 1) * source->stride[1];
+    for (int64_t x = 0; x < count; x += PREFETCH_STEP)
+        prefetch(source->data, (offset[x] + below) * bytes);
+}
+
 /* Fills in the patch whose corner and size are set. Returns the number of invalid positions. */
 HP_INLINE int64_t place_patch(const warp_source *source, int taps, int axes, int64_t item,
                               warp_patch *patch)
 {
     const hp_warp_plan *plan = source->plan;
-    const bool from_field = axes == 3 || plan->field.data;
+    bool usual = axes == 2 && plan->field.stride[HP_AXIS_W] == 2 && !plan->relative &&
+                 patch->width == PATCH_WIDTH;
     int64_t invalid = 0;
     warp_row row;
     row.padded = hp_round_up(patch->width, LANES);
@@ -243,21 +318,13 @@ HP_INLINE int64_t place_patch(const warp_source *source, int taps, int axes, int
     for (int64_t i = 0; i < patch->height; i++) {
         row.y = patch->corner[1] + i;
         row.at = i * PATCH_WIDTH;
-        if (from_field)
-            load_field(&plan->field, axes, item, patch, &row);
-        for (int axis = 0; axis < axes; axis++) {
-            if (from_field)
-                split_field(plan, taps == 1, axis, patch, &row);
-            else if (plan->projective)
-                split_mapped(plan, taps == 1, true, axis, patch, &row);
-            else
-                split_mapped(plan, taps == 1, false, axis, patch, &row);
-        }
-        if (place_groups(source, taps, axes, patch, &row))
-            continue;
-        for (int64_t x = 0; x < row.padded; x += LANES)
-            if (patch->kind[(row.at + x) / LANES] != GROUP_INSIDE)
-                invalid += resolve_edge(source, taps, axes, patch, &row, x);
+        const float *field =
+            axes == 3 || plan->field.data ? field_row(&plan->field, item, patch, row.y) : NULL;
+        /* After one row at an edge, the next is likely to be there too. */
+        usual = usual && field && place_usual_row(source, taps, field, patch, row.at);
+        if (!usual)
+            invalid += place_any_row(source, taps, axes, field, patch, &row);
+        prefetch_samples(source, taps, &patch->offset[row.at], row.padded);
     }
     return invalid;
 }
