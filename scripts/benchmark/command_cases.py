@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -96,6 +97,15 @@ def _png_pad(photo: Path, out: Path) -> Contest:
     return Contest(["pad", "--pad", "64", source], "png", math.inf, (rival,))
 
 
+def _png_small(photo: Path, out: Path) -> Contest:
+    source, output = photos.reduced(photo, (1920, 1080), "png"), out / "pillow.png"
+    save = "import sys; from PIL import Image; Image.open(sys.argv[1]).save(sys.argv[2])"
+    rival = Rival("Pillow", [sys.executable, "-c", save, source, output], output, most_size=1.05)
+    return Contest(
+        ["pad", "--pad", "0", "--compression", "small", source], "png", math.inf, (rival,)
+    )
+
+
 def _png_grow(photo: Path, out: Path) -> Contest:
     source, output = photos.reduced(photo, (1920, 1080), "png"), out / "resize.png"
     argv: Argv = [VIPS, "resize", source, output, "2", "--kernel=cubic"]
@@ -115,6 +125,7 @@ COMMAND_CASES: dict[str, Callable[[Path, Path], Contest]] = {
     "photo-fast": _photo_fast,
     "photo-sideways": _photo_sideways,
     "png-pad": _png_pad,
+    "png-small": _png_small,
     "png-grow": _png_grow,
     "small": _small,
 }
