@@ -5,7 +5,7 @@ enum { OUTPUT_STEP = 32, EXACT_OUTPUT_STEP = 64, COLUMN_STEP = 16 };
 
 static bool windows_are_near(const hp_taps *taps, int64_t lanes)
 {
-    if (lanes == 1 || !taps->weight || taps->copies || taps->taps > HP_BLOCK)
+    if (lanes == 1 || taps->copies || taps->taps > HP_BLOCK)
         return false;
     for (int64_t at = 0; at < taps->outputs; at += lanes) {
         if (taps->first[hp_min(at + lanes, taps->outputs) - 1] - taps->first[at] >= lanes)
@@ -99,7 +99,8 @@ bool hp_across_prepare(hp_cpu_plan *cpu, const hp_taps *taps, int64_t width, hp_
             tile->columns.first -= tile->columns.first % COLUMN_STEP;
         cpu->tile_columns = hp_max(cpu->tile_columns, hp_range_size(tile->columns));
     }
-    if (windows_are_near(taps, cpu->kernels->lanes) && !arrange_near(cpu, arena, error))
+    if (taps->weight && windows_are_near(taps, cpu->kernels->lanes) &&
+        !arrange_near(cpu, arena, error))
         return false;
     if (taps->fixed && !arrange_pairs(cpu, arena, error))
         return false;
