@@ -67,16 +67,14 @@ static bool describe(const char *path, hp_recipe recipe, const cli_command *comm
 {
     hp_job job;
     hp_survey survey;
+    hp_profile_name name;
+    const hp_colour *colour = &job.reader.colour;
     bool ok = hp_job_open(&job, &recipe, path) && hp_job_plan_as_stored(&job, &recipe) &&
-              hp_survey_run(&job, &survey);
-    if (ok) {
-        const hp_colour *colour = &job.reader.colour;
-        hp_profile_name name;
-        if (colour->profile)
-            name = hp_peek_profile_name(colour);
+              hp_survey_run(&job, &survey) &&
+              (!colour->profile || hp_peek_profile_name(colour, &name, &job.arena, &job.error));
+    if (ok)
         (command->clauses[0].args[JSON].text ? print_json : print_text)(
             path, &job, &survey, colour->profile ? name.text : NULL);
-    }
     fflush(stdout);
     if (!ok)
         cli_say_error(path, &job.error);

@@ -1,8 +1,8 @@
 #include "io/peek.h"
 
-#include <lcms2.h>
 #include <sys/stat.h>
 
+#include "io/cms_guard.h"
 #include "io/input.h"
 
 hp_format hp_peek_format(const char *path)
@@ -22,18 +22,32 @@ hp_format hp_peek_format(const char *path)
     return known && format != HP_FORMAT_FLO ? format : HP_FORMAT_NONE;
 }
 
-hp_profile_name hp_peek_profile_name(const hp_colour *colour)
+typedef struct {
+    const hp_colour *colour;
+    hp_profile_name *name;
+} name_query;
+
+static void read_name(cmsContext context, void *argument)
 {
-    hp_profile_name name = {""};
-    cmsHPROFILE profile =
-        cmsOpenProfileFromMem(colour->profile, (cmsUInt32Number)colour->profile_bytes);
-    if (profile) {
-        cmsGetProfileInfoASCII(profile, cmsInfoDescription, "en", "US", name.text,
-                               sizeof name.text);
-        cmsCloseProfile(profile);
-    }
-    for (char *letter = name.text; *letter; letter++)
+    const name_query *query = argument;
+    cmsHPROFILE profile = cmsOpenProfileFromMemTHR(context, query->colour->profile,
+                                                   (cmsUInt32Number)query->colour->profile_bytes);
+    if (profile)
+        cmsGetProfileInfoASCII(profile, cmsInfoDescription, "en", "US", query->name->text,
+                               sizeof query->name->text);
+}
+
+bool hp_peek_profile_name(const hp_colour *colour, hp_profile_name *name, hp_arena *arena,
+                          hp_error *error)
+{
+    *name = (hp_profile_name){""};
+    hp_cms_guard *guard = hp_cms_guard_open(arena, error);
+    bool ok = guard && hp_cms_guard_run(guard, read_name, &(name_query){colour, name}, error);
+    hp_cms_guard_close(guard);
+    for (char *letter = name->text; *letter; letter++)
         if (*letter < ' ' || *letter > '~')
             *letter = '?';
-    return name.text[0] ? name : (hp_profile_name){"unnamed"};
+    if (!name->text[0])
+        *name = (hp_profile_name){"unnamed"};
+    return ok;
 }

@@ -2,6 +2,7 @@
 #ifndef HP_IO_PEEK_H
 #define HP_IO_PEEK_H
 
+#include "core/arena.h"
 #include "io/format.h"
 #include "io/metadata.h"
 
@@ -13,6 +14,7 @@ hp_format hp_peek_format(const char *path);
 typedef struct {
     char text[256];
 } hp_profile_name;
-hp_profile_name hp_peek_profile_name(const hp_colour *colour);
+bool hp_peek_profile_name(const hp_colour *colour, hp_profile_name *name, hp_arena *arena,
+                          hp_error *error);
 
 #endif

@@ -41,6 +41,19 @@ fail_each("ALLOCATION", data, "warp-grid --flow flow.flo then convert-fp16 -j 3"
 PY
 }
 
+@test "each allocation, while info names a profile" {
+  with_files <<'PY'
+Path("in.png").write_bytes(png(picture(9, 9), before=iccp(display_profile())))
+PY
+  right=$(halfpix info in.png)
+  for ((call = 1; ; call++)); do
+    run --separate-stderr env FAIL_ALLOCATION=$call "$HALFPIX-faulty" info in.png
+    [[ $status == 0 && $output == "$right" || $status == 1 && $stderr == *memory* ]]
+    [[ $stderr ]] || break
+  done
+  ((call > 2))
+}
+
 @test "each write, of every format" {
   with_files <<'PY'
 from each_fault import fail_each
