@@ -1,0 +1,63 @@
+#!/usr/bin/env bats
+# The help, and its agreement with the option tables and the man pages.
+load common
+
+# Runs the Python on standard input with the names of manual.py.
+check_manual() {
+  TOPICS=$(help_topics) py "$(cat "$BATS_TEST_DIRNAME/manual.py" -)"
+}
+
+@test "each page of the help fits 24 lines of 80 columns, and ends with an example" {
+  for topic in "" $(help_topics); do
+    echo "== $topic"
+    run -0 --keep-empty-lines halfpix help ${topic:+"$topic"}
+    mapfile -t page <<<"${output%$'\n'}"
+    ((${#page[@]} <= 24 && $(wc -L <<<"$output") <= 80))
+    [[ ${page[-2]} == Example: && ${page[-1]} == '  halfpix '* ]]
+  done
+}
+
+@test "--help and -h give the page of the step before them, on standard output" {
+  diff <(halfpix --help) <(halfpix help)
+  diff <(halfpix -h) <(halfpix help)
+  diff <(halfpix resize --help) <(halfpix help resize)
+  diff <(halfpix resize --short 9 'then' crop in.png -h) <(halfpix help crop)
+  [[ $(halfpix help crop) == 'Usage: halfpix crop '* ]]
+  [[ $(halfpix --version) =~ ^halfpix\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
+  fails 2 'one command or topic' halfpix help pad crop
+}
+
+@test "the help lists the verbs, options and choices of the tables, and no others" {
+  check_manual <<'EOF'
+assert [topic for topic in TOPICS if topic in VERBS] == list(VERBS)
+groups = {}
+for topic in set(TOPICS) - set(VERBS):
+    groups |= help_entries(topic)
+agree("the help's topics", groups | {"-h": "", "--help": ""}, COMMON)
+for verb in VERBS:
+    agree(f"help {verb}", without_common(help_entries(verb)), without_common(OPTIONS[verb]))
+EOF
+}
+
+@test "the man pages list the verbs, options and choices of the tables, and no others" {
+  check_manual <<'EOF'
+common = man_entries("halfpix.1") | man_entries("halfpix-batch.7")
+del common["--version"]
+agree("halfpix(1) and halfpix-batch(7)", common, COMMON)
+for verb in set(VERBS) - {"help"}:
+    entries = man_entries(f"halfpix-{verb}.1")
+    agree(f"halfpix-{verb}(1)", without_common(entries), without_common(OPTIONS[verb]))
+    assert f".It Cm {verb}\n" in (MAN / "halfpix.1").read_text(), verb
+EOF
+}
+
+@test "the man pages mention no option or page that does not exist" {
+  check_manual <<'EOF'
+known = {word for options in OPTIONS.values() for word in options} | {"--version", "--"}
+for page in MAN.iterdir():
+    text = page.read_text()
+    assert set(flags(text)) <= known, (page, set(flags(text)) - known)
+    for name, section in re.findall(r"Xr (halfpix\S*) (\d)", text):
+        assert (MAN / f"{name}.{section}").exists(), (page, name)
+EOF
+}

@@ -1,0 +1,54 @@
+"""Reads the options that the tables, the help and the man pages each state."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+MAN = Path(os.environ["ROOT"]) / "man"
+
+
+def printed(*command):
+    return subprocess.check_output(command, text=True)
+
+
+ROWS = [
+    row.split("@")
+    for row in printed(Path(os.environ["HALFPIX"]).parent / "completions/table").splitlines()
+]
+VERBS = [row[1] for row in ROWS if not row[0]]
+# By verb, and by option as it is typed: its choices.
+OPTIONS = {verb: {row[1]: row[3].split() for row in ROWS if row[0] == verb} for verb in VERBS}
+COMMON = OPTIONS["convert-fp32"]  # which has none of its own
+TOPICS = os.environ["TOPICS"].split()
+
+
+def without_common(options):
+    return {word: value for word, value in options.items() if word not in COMMON}
+
+
+def help_entries(topic):
+    """The text of each option on a page of the help."""
+    entry = r"^  (?:(-\w), )?(--[\w-]+)(.*(?:\n {8}.*)*)"
+    found = re.findall(entry, printed("halfpix", "help", topic), re.M)
+    return {word: text for *words, text in found for word in words if word}
+
+
+def flags(roff):
+    """Fl applies to each word after a comma too, up to the next macro."""
+    lists = re.findall(r"[. ]Fl ([\w-]+(?: , [a-z0-9-]+)*)", roff.replace("\\-", "-"))
+    return ["-" + name for names in lists for name in names.split(" , ")]
+
+
+def man_entries(name):
+    """The text of each option that heads an item of a man page."""
+    items = re.split(r"^(?=\.It Fl|\.S[hs] )", (MAN / name).read_text(), flags=re.M)
+    heads = {item.partition("\n")[0]: item for item in items if item.startswith(".It Fl")}
+    return {word: item for head, item in heads.items() for word in flags(head)}
+
+
+def agree(where, entries, options):
+    assert entries.keys() == options.keys(), (where, entries.keys() ^ options.keys())
+    for word, choices in options.items():
+        missing = set(choices) - set(re.findall(r"[\w-]+", entries[word]))
+        assert not missing, (where, word, missing)
