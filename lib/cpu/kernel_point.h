@@ -23,13 +23,24 @@ HP_INLINE void point_by(hp_point_op op, hp_point_row row, hp_row out, int64_t wh
         point_vector(op, row, low, high, out, at, LANES);
 }
 
+/* What presets end with. Restating what is known lets the loop drop its choices. */
+HP_INLINE void normalize_bytes(hp_point_row row, hp_row out, int64_t whole)
+{
+    row.in.type = HP_U8;
+    row.operand.data = NULL;
+    out.type = HP_F32;
+    point_by(HP_POINT_NORMALIZE, row, out, whole);
+}
+
 static void point(const hp_point_row *row, hp_row out, int64_t count)
 {
     const hp_point_plan *plan = row->plan;
     int64_t whole = count - count % LANES;
     /* The common operations get loops of their own. The rest choose anew for each vector, which
      * the branch predictor makes cheap. */
-    if (plan->op == HP_POINT_NORMALIZE)
+    if (plan->op == HP_POINT_NORMALIZE && row->in.type == HP_U8 && out.type == HP_F32)
+        normalize_bytes(*row, out, whole);
+    else if (plan->op == HP_POINT_NORMALIZE)
         point_by(HP_POINT_NORMALIZE, *row, out, whole);
     else if (plan->op == HP_POINT_PREMULTIPLY || plan->op == HP_POINT_MULTIPLY)
         point_by(HP_POINT_MULTIPLY, *row, out, whole);

@@ -3,6 +3,8 @@
 #include "io/npy_header.h"
 #include "io/pieces.h"
 
+enum { SMALL_BYTES = 1 << 20 };
+
 static bool write_piece(void *context, int64_t first, void *samples, int64_t count, hp_error *error)
 {
     hp_writer *writer = context;
@@ -24,8 +26,12 @@ bool hp_array_open_writer(hp_writer *writer, hp_error *error)
     writer->state = start;
     writer->write = write_rows;
     /* A pipe takes one plane after the other, so it has to wait for whole items. */
+    /* And a small one is written quicker in a few long pieces than in many scattered ones. */
+    bool small =
+        hp_shape_count(&writer->tensor.shape) * hp_type_bytes(writer->tensor.type) <= SMALL_BYTES;
     bool by_bands = writer->output->target || hp_tensor_planes(&writer->tensor) == 1;
-    writer->least_rows = by_bands ? hp_pieces_least_rows(&writer->tensor) : writer->tensor.shape.h;
+    writer->least_rows =
+        by_bands && !small ? hp_pieces_least_rows(&writer->tensor) : writer->tensor.shape.h;
     if (writer->format == HP_FORMAT_RAW)
         return true;
     char header[HP_NPY_WRITTEN_HEADER_BYTES];
