@@ -5,7 +5,7 @@ enum { OUTPUT_STEP = 32, EXACT_OUTPUT_STEP = 64, COLUMN_STEP = 16 };
 
 static bool windows_are_near(const hp_taps *taps, int64_t lanes)
 {
-    if (lanes == 1 || taps->copies || taps->taps > HP_BLOCK)
+    if (lanes == 1 || taps->taps > HP_BLOCK)
         return false;
     for (int64_t at = 0; at < taps->outputs; at += lanes) {
         if (taps->first[hp_min(at + lanes, taps->outputs) - 1] - taps->first[at] >= lanes)
@@ -14,10 +14,12 @@ static bool windows_are_near(const hp_taps *taps, int64_t lanes)
     return true;
 }
 
-static bool arrange_near(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
+static bool arrange_groups(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
     const hp_taps *taps = cpu->across;
-    int64_t lanes = cpu->kernels->lanes, groups = hp_div_up(taps->outputs, lanes);
+    bool near = windows_are_near(taps, cpu->kernels->lanes);
+    int64_t lanes = near ? cpu->kernels->lanes : HP_FILTER_OUTPUTS,
+            groups = hp_div_up(taps->outputs, lanes);
     int64_t padded = groups * lanes;
     float *weight = hp_arena_alloc(arena, padded * taps->taps, sizeof *weight, error);
     int32_t *first =
@@ -39,7 +41,7 @@ static bool arrange_near(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
                     taps->weight[output * taps->taps + k];
         }
     }
-    cpu->near = (hp_lane_taps){base, fewest, first, count, weight};
+    cpu->grouped = (hp_grouped_taps){near, base, fewest, first, count, weight};
     return true;
 }
 
@@ -72,9 +74,10 @@ static int64_t line_stride(const hp_cpu_plan *cpu)
 
 int64_t hp_across_scratch_bytes(const hp_cpu_plan *cpu)
 {
-    int64_t words = cpu->near.base ? hp_round_up(cpu->tile_outputs, HP_MAX_LANES)
-                                   : (cpu->tile_columns + cpu->across->taps + HP_FILTER_PADDING) *
-                                         HP_FILTER_ROWS;
+    int64_t words =
+        cpu->grouped.near
+            ? hp_round_up(cpu->tile_outputs, HP_MAX_LANES)
+            : (cpu->tile_columns + cpu->across->taps + HP_FILTER_PADDING) * HP_FILTER_ROWS;
     return cpu->across->copies ? 0 : HP_FILTER_ROWS * line_stride(cpu) + 4 * words;
 }
 
@@ -99,8 +102,7 @@ bool hp_across_prepare(hp_cpu_plan *cpu, const hp_taps *taps, int64_t width, hp_
             tile->columns.first -= tile->columns.first % COLUMN_STEP;
         cpu->tile_columns = hp_max(cpu->tile_columns, hp_range_size(tile->columns));
     }
-    if (taps->weight && windows_are_near(taps, cpu->kernels->lanes) &&
-        !arrange_near(cpu, arena, error))
+    if (taps->weight && !taps->copies && !arrange_groups(cpu, arena, error))
         return false;
     if (taps->fixed && !arrange_pairs(cpu, arena, error))
         return false;
@@ -110,7 +112,7 @@ bool hp_across_prepare(hp_cpu_plan *cpu, const hp_taps *taps, int64_t width, hp_
 
 hp_filter hp_across_start(const hp_cpu_plan *cpu, const hp_band *band, hp_type out_type)
 {
-    hp_filter filter = {.taps = cpu->across, .near = cpu->near.base ? &cpu->near : NULL};
+    hp_filter filter = {.taps = cpu->across, .grouped = &cpu->grouped};
     filter.paired = cpu->paired;
     filter.out_type = out_type;
     if (!cpu->across->copies) {

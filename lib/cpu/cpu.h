@@ -13,7 +13,7 @@ typedef struct {
 
     /* The horizontal pass, of a resize or an exact plan. */
     const hp_taps *across;
-    hp_lane_taps near; /* if it has a `base` */
+    hp_grouped_taps grouped;
     hp_pair_taps paired;
     hp_tile *tiles;
     int64_t tile_count, tile_columns, tile_outputs; /* the last two are the most of any tile */

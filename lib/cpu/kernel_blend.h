@@ -6,7 +6,24 @@
 
 /* Independent sums at a time: eight cover the latency of two FMA units. With few taps the chains
  * are short, and the processor overlaps them itself. */
-enum { BLEND_VECTORS = LANES < 16 ? 8 : 4, SHORT_BLEND_VECTORS = 4, SHORT_BLEND_TAPS = 4 };
+enum { BLEND_VECTORS = LANES < 16 ? 8 : 4, SHORT_BLEND_VECTORS = 4, SHORT_BLEND_TAPS = HP_SWEEP };
+
+HP_INLINE void start_sums(vf *sum, int vectors, const float *start, int64_t at, int64_t lanes)
+{
+    HP_UNROLL
+    for (int64_t v = 0; v < vectors; v++)
+        sum[v] = start ? load_values(HP_F32, start, at + v * LANES, lanes) : vf_set(-0.0f);
+}
+
+HP_INLINE void add_carries(vf *sum, int vectors, const hp_blend *job, int carries, int64_t at,
+                           int64_t lanes)
+{
+    for (int k = 0; k < carries; k++) {
+        HP_UNROLL
+        for (int64_t v = 0; v < vectors; v++)
+            sum[v] += load_values(HP_F32, job->carry[k], at + v * LANES, lanes);
+    }
+}
 
 HP_INLINE void blend_tap(vf *sum, int vectors, hp_type type, const void *row, vf weight, int64_t at,
                          int64_t lanes)
@@ -50,10 +67,7 @@ HP_INLINE void blend_vectors(const hp_blend *job, hp_type type, hp_row out, int6
                              int64_t lanes)
 {
     vf sum[BLEND_VECTORS];
-    HP_UNROLL
-    for (int64_t v = 0; v < vectors; v++)
-        sum[v] =
-            job->start ? load_values(HP_F32, job->start, at + v * LANES, lanes) : vf_set(-0.0f);
+    start_sums(sum, vectors, job->start, at, lanes);
     int k = 0, plain = vectors > 1 && job->leading < job->count ? job->leading : job->count;
     for (; k < plain; k++)
         blend_tap(sum, vectors, type, job->row[k], vf_set(job->weight[k]), at, lanes);
@@ -61,21 +75,18 @@ HP_INLINE void blend_vectors(const hp_blend *job, hp_type type, hp_row out, int6
         blend_prefetch(vectors, type, job->row[k], at, job->ahead);
         blend_tap(sum, vectors, type, job->row[k], vf_set(job->weight[k]), at, lanes);
     }
-    for (k = 0; k < job->carries; k++) {
-        HP_UNROLL
-        for (int64_t v = 0; v < vectors; v++)
-            sum[v] += load_values(HP_F32, job->carry[k], at + v * LANES, lanes);
-    }
+    add_carries(sum, vectors, job, job->carries, at, lanes);
     blend_store(sum, vectors, out, at, lanes);
 }
 
-/* A constant number of taps, held in registers, with no carry and no input to prefetch: growing
- * spends its time here. Returns how far it got. */
-HP_INLINE int64_t blend_short(const hp_blend *job, hp_type type, int taps, hp_row out,
-                              int64_t count)
+/* A constant number of taps, held in registers, with nothing prefetched but the output. Each row
+ * has loads of its own here, which the processor's prefetchers follow. Returns how far it got. */
+HP_INLINE int64_t blend_short(const hp_blend *job, hp_type type, int taps, bool continues,
+                              hp_row out, int64_t count)
 {
     const int64_t stretch = (int64_t)SHORT_BLEND_VECTORS * LANES;
-    const int out_bytes = hp_type_bytes(out.type);
+    const int out_bytes = hp_type_bytes(out.type), carries = continues ? job->carries : 0;
+    const float *start = continues ? job->start : NULL;
     const void *row[SHORT_BLEND_TAPS];
     vf weight[SHORT_BLEND_TAPS], sum[SHORT_BLEND_VECTORS];
     HP_UNROLL
@@ -85,26 +96,40 @@ HP_INLINE int64_t blend_short(const hp_blend *job, hp_type type, int taps, hp_ro
     }
     int64_t at = 0;
     for (; at + stretch <= count; at += stretch) {
-        if (!out.stream) /* a store has to wait for its line like a load */
-            prefetch_ahead(out.data, at * out_bytes, (int)stretch * 4);
+        if (!continues && !out.stream) /* a store has to wait for its line like a load */
+            prefetch_ahead(out.data, at * out_bytes, stretch * 4);
+        start_sums(sum, SHORT_BLEND_VECTORS, start, at, LANES);
         HP_UNROLL
-        for (int64_t v = 0; v < SHORT_BLEND_VECTORS; v++)
-            sum[v] = weight[0] * load_values(type, row[0], at + v * LANES, LANES);
-        HP_UNROLL
-        for (int k = 1; k < taps; k++)
+        for (int k = 0; k < taps; k++)
             blend_tap(sum, SHORT_BLEND_VECTORS, type, row[k], weight[k], at, LANES);
+        add_carries(sum, SHORT_BLEND_VECTORS, job, carries, at, LANES);
         blend_store(sum, SHORT_BLEND_VECTORS, out, at, LANES);
     }
     return at;
 }
 
+/* Growing spends its time in two or four taps on their own, and a strong shrink in sweeps of fp32.
+ */
+HP_INLINE int64_t blend_unrolled(const hp_blend *job, hp_type type, hp_row out, int64_t count)
+{
+    if (type == HP_U8 || job->leading < job->count)
+        return 0;
+    bool alone = !job->start && job->carries == 0;
+    if (alone && job->count == 2)
+        return blend_short(job, type, 2, false, out, count);
+    if (alone && job->count == 4)
+        return blend_short(job, type, 4, false, out, count);
+    if (type == HP_F32 && job->count == HP_SWEEP / 2)
+        return blend_short(job, type, HP_SWEEP / 2, true, out, count);
+    if (type == HP_F32 && job->count == HP_SWEEP)
+        return blend_short(job, type, HP_SWEEP, true, out, count);
+    return 0;
+}
+
 HP_INLINE void blend_from(const hp_blend *job, hp_type type, hp_row out, int64_t count)
 {
     const int64_t stretch = (int64_t)BLEND_VECTORS * LANES;
-    bool plain = type != HP_U8 && !job->start && job->carries == 0 && job->leading >= job->count;
-    int64_t at = plain && job->count == 2   ? blend_short(job, type, 2, out, count)
-                 : plain && job->count == 4 ? blend_short(job, type, 4, out, count)
-                                            : 0;
+    int64_t at = blend_unrolled(job, type, out, count);
     for (; at + stretch <= count; at += stretch)
         blend_vectors(job, type, out, at, BLEND_VECTORS, LANES);
     for (; at + LANES <= count; at += LANES)

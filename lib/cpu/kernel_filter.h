@@ -8,9 +8,9 @@
 enum {
     ROW_VECTORS = LANES == 1 ? 1 : HP_FILTER_ROWS / LANES,
     COLUMN = ROW_VECTORS * LANES, /* rows at once, and so words in a transposed column */
-    TOGETHER = 4,        /* outputs at once; the pointers of more would not fit the registers */
-    PIECE_COLUMNS = 192, /* transposed at a time, to stay in the nearest cache */
-    RESULT_WORDS = 16,   /* per row, before they are transposed back */
+    TOGETHER = HP_FILTER_OUTPUTS,
+    PIECE_COLUMNS = 96, /* transposed at a time, to stay in the nearest cache */
+    RESULT_WORDS = 16,  /* per row, before they are transposed back */
 };
 
 /* What the results are decides the arithmetic: fp32, Pillow's, or that of OpenCV's first pass. */
@@ -38,7 +38,9 @@ HP_INLINE void transpose_lines(filter_kind kind, const hp_filter *job, int top, 
             for (int line = 0; per_word > 1 && line < LANES; line += 4)
                 prefetch(from, (HP_FILTER_ROWS + line + next / 16 % 4) * stride + x);
             vi word[4];
-            vi_gather(from + x * (4 / per_word), at, 1, 16, word);
+            const uint8_t *column = from + x * (4 / per_word);
+            __asm__("" : "+r"(column)); /* one moving pointer; compilers would keep one per row */
+            vi_gather(column, at, 1, 16, word);
             HP_UNROLL
             for (int i = 0; i < words; i++)
                 vi_store(to + ((per_word > 1 ? x >> 1 : x) + i) * COLUMN,
@@ -51,25 +53,25 @@ typedef struct {
     vf part[ROW_VECTORS];
 } column_sum;
 
-/* The windows of TOGETHER outputs. */
+/* The windows of a group of TOGETHER outputs. */
 typedef struct {
-    const float *columns[TOGETHER], *weights[TOGETHER];
-    int64_t count[TOGETHER], fewest;
+    const float *columns[TOGETHER], *weights;
+    const int32_t *count;
+    int64_t fewest;
 } filter_windows;
 
-/* `origin` is the first column in the scratch. Outputs past the tile's last repeat it. */
+/* `origin` is the first column in the scratch. */
 HP_INLINE filter_windows find_windows(const hp_filter *job, int64_t origin, int64_t output)
 {
-    const hp_taps *taps = job->taps;
-    filter_windows windows = {.fewest = INT32_MAX};
+    const hp_grouped_taps *table = job->grouped;
+    uint64_t group = (uint64_t)output / TOGETHER;
+    const float *base = (const float *)job->scratch + (table->base[group] - origin) * COLUMN;
+    filter_windows windows = {.weights = table->weight + output * job->taps->taps,
+                              .count = table->count + output,
+                              .fewest = table->fewest[group]};
     HP_UNROLL
-    for (int j = 0; j < TOGETHER; j++) {
-        int64_t i = hp_min(output + j, job->tile.outputs.end - 1);
-        windows.columns[j] = (const float *)job->scratch + (taps->first[i] - origin) * COLUMN;
-        windows.weights[j] = taps->weight + i * taps->taps;
-        windows.count[j] = taps->count[i];
-        windows.fewest = hp_min(windows.fewest, taps->count[i]);
-    }
+    for (int j = 0; j < TOGETHER; j++)
+        windows.columns[j] = j ? base + (int64_t)table->first[output + j] * COLUMN : base;
     return windows;
 }
 
@@ -77,7 +79,7 @@ HP_INLINE void add_tap(column_sum *sum, const filter_windows *windows, int j, in
 {
     HP_UNROLL
     for (int64_t v = 0; v < ROW_VECTORS; v++)
-        sum->part[v] = vf_fma(vf_set(windows->weights[j][k]),
+        sum->part[v] = vf_fma(vf_set(windows->weights[k * TOGETHER + j]),
                               vf_load(windows->columns[j] + k * COLUMN + v * LANES), sum->part[v]);
 }
 
@@ -153,7 +155,8 @@ HP_INLINE void sum_two_integers(filter_kind kind, const hp_filter *job, int64_t 
     const hp_exact_rule rule = kind == FILTER_PILLOW ? HP_EXACT_PILLOW : HP_EXACT_OPENCV_FIRST;
     const int64_t pairs = job->paired.pairs;
     const int32_t *columns[2], *weights[2];
-    vi sum[2][2][ROW_VECTORS]; /* by output, then the weights' high and low bits */
+    /* By output, then the weights' high and low bits. Rows past the last are garbage, and wrap. */
+    vu sum[2][2][ROW_VECTORS];
     HP_UNROLL
     for (int j = 0; j < 2; j++) {
         int64_t i = hp_min(output + j, job->tile.outputs.end - 1);
@@ -161,21 +164,21 @@ HP_INLINE void sum_two_integers(filter_kind kind, const hp_filter *job, int64_t 
             (const int32_t *)job->scratch + (uint64_t)(job->taps->first[i] - origin) / 2 * COLUMN;
         weights[j] = job->paired.weight + 2 * i * pairs;
         for (int v = 0; v < ROW_VECTORS; v++)
-            sum[j][0][v] = sum[j][1][v] = vi_set(0);
+            sum[j][0][v] = sum[j][1][v] = (vu)vi_set(0);
     }
     for (int64_t k = 0; k < pairs; k++) {
         HP_UNROLL
         for (int64_t i = 0; i < 2 * (int64_t)ROW_VECTORS; i++) {
             int64_t j = i / ROW_VECTORS, v = i % ROW_VECTORS;
             vi samples = vi_load(columns[j] + k * COLUMN + v * LANES);
-            sum[j][0][v] += vi_dot_pairs(samples, vi_set(weights[j][2 * k]));
-            sum[j][1][v] += vi_dot_pairs(samples, vi_set(weights[j][2 * k + 1]));
+            sum[j][0][v] += (vu)vi_dot_pairs(samples, vi_set(weights[j][2 * k]));
+            sum[j][1][v] += (vu)vi_dot_pairs(samples, vi_set(weights[j][2 * k + 1]));
         }
     }
     HP_UNROLL
     for (int i = 0; i < 2 * ROW_VECTORS; i++) {
         int j = i / ROW_VECTORS, v = i % ROW_VECTORS;
-        vi total = (vi)(((vu)sum[j][0][v] << (int)HP_PAIR_LOW_BITS) + (vu)sum[j][1][v]);
+        vi total = (vi)((sum[j][0][v] << (int)HP_PAIR_LOW_BITS) + sum[j][1][v]);
         vu level = (vu)hp_exact_finish(rule, total);
         packed[v] = j ? packed[v] | level << (8 * hp_type_bytes((hp_type)kind)) : level;
     }
@@ -197,12 +200,11 @@ HP_INLINE void sum_integers(filter_kind kind, const hp_filter *job, int64_t orig
 }
 
 /* Transposes `count` results per row back, to output `at` of the tile on. */
-HP_INLINE void store_results(hp_type type, const hp_filter *job, int top, const int32_t *words,
-                             int64_t at, int64_t count)
+HP_INLINE void store_rows(hp_type type, const hp_filter *job, int top, int rows,
+                          const int32_t *words, int64_t at, int64_t count)
 {
     enum { QUAD = COLUMN < 4 ? COLUMN : 4 };
     const int64_t per_word = hp_type_is_integer(type) ? 4 / hp_type_bytes(type) : 1;
-    const int rows = (int)hp_min(job->rows - top, COLUMN);
     int32_t lanes[LANES];
     for (int lane = 0; lane < LANES; lane++)
         lanes[lane] = lane * COLUMN;
@@ -217,6 +219,8 @@ HP_INLINE void store_results(hp_type type, const hp_filter *job, int top, const 
                     break;
                 uint8_t *to = (uint8_t *)job->out[top + row + i] + (at + x) * hp_type_bytes(type);
                 vi bits = word[i];
+                if (x == 0) /* 16 streams of stores are more than the processor follows */
+                    prefetch(to, 2 * (int64_t)HP_ALIGNMENT);
                 if (!hp_type_is_integer(type))
                     store_values(type, to, 0, vf_from_bits(bits), count - x, false);
                 else if (count - x >= LANES * per_word)
@@ -226,6 +230,17 @@ HP_INLINE void store_results(hp_type type, const hp_filter *job, int top, const 
             }
         }
     }
+}
+
+/* The usual case, with constant counts, loses its tests. */
+HP_INLINE void store_results(hp_type type, const hp_filter *job, int top, const int32_t *words,
+                             int64_t at, int64_t count)
+{
+    const int64_t full = RESULT_WORDS * (hp_type_is_integer(type) ? 4 / hp_type_bytes(type) : 1);
+    if (count == full && job->rows - top >= COLUMN)
+        store_rows(type, job, top, COLUMN, words, at, full);
+    else
+        store_rows(type, job, top, (int)hp_min(job->rows - top, COLUMN), words, at, count);
 }
 
 /* Makes `count` outputs of each row from `first` on, at most RESULT_WORDS words of them. */
@@ -265,7 +280,7 @@ HP_INLINE void filter_transposed(filter_kind kind, const hp_filter *job)
 
 static void filter(const hp_filter *job)
 {
-    if (job->near)
+    if (job->grouped->near)
         filter_near(job);
     else
         filter_transposed(FILTER_FLOAT, job);

@@ -21,7 +21,7 @@ HP_INLINE void near_tap(vf *sum, const uint8_t *in, int64_t stride, vi first, co
 /* `fixed` is the number of taps if it is known at compile time, else 0. */
 HP_INLINE void near_rows(const hp_filter *job, int top, int fixed, hp_type type)
 {
-    const hp_lane_taps table = *job->near;
+    const hp_grouped_taps table = *job->grouped;
     const hp_tile tile = job->tile;
     const int taps = fixed ? fixed : job->taps->taps;
     const int64_t stride = job->stride;

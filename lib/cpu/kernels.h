@@ -16,6 +16,9 @@ typedef struct {
     bool stream;
 } hp_row;
 
+/* With more rows than this coming from memory at once, it slows down. */
+enum { HP_SWEEP = 8 };
+
 /* One block of a weighted sum of rows of a readable type. The `carry` rows, sums of earlier
  * blocks, are then added in their order. */
 typedef struct {
@@ -30,15 +33,17 @@ typedef struct {
     int64_t ahead; /* any distance is safe */
 } hp_blend;
 
-/* hp_taps rearranged for groups of `lanes` outputs whose windows start within one vector, as they
- * do when growing. The last group is padded with its last output. */
+/* hp_taps rearranged for groups of outputs, the last group padded with its last output. */
 typedef struct {
+    /* If the windows of a vector of outputs start within one vector, as they do when growing, that
+     * is a group. Otherwise it is HP_FILTER_OUTPUTS of them. */
+    bool near;
     const int32_t *base;   /* per group: its lowest input */
     const int32_t *fewest; /* per group: its lowest count */
     const int32_t *first;  /* per output: counted from its group's base */
     const int32_t *count;  /* per output */
-    const float *weight;   /* per group, tap and lane */
-} hp_lane_taps;
+    const float *weight;   /* per group, tap and output */
+} hp_grouped_taps;
 
 /* The fixed weights of hp_taps for multiplying pairs of columns, from an even one, in 16 bits. Each
  * output has `pairs` of them, and each pair two words: the weights' high bits, then their low. */
@@ -55,7 +60,8 @@ typedef struct {
 
 enum {
     HP_FILTER_ROWS = 16,     /* the horizontal pass takes this many rows at once */
-    HP_FILTER_NEAR_ROWS = 4, /* or, with hp_lane_taps, a multiple of this many */
+    HP_FILTER_NEAR_ROWS = 4, /* or, if `near`, a multiple of this many */
+    HP_FILTER_OUTPUTS = 4,   /* at once; the pointers of more would not fit the registers */
     HP_FILTER_PADDING = 64,  /* samples that it may read after a line's columns */
     HP_FILTER_BYTES =
         16, /* but lines of bytes need none if their columns are even, and this many */
@@ -65,8 +71,8 @@ enum {
  * for an exact plan. The tile's first output is a multiple of HP_MAX_LANES. */
 typedef struct {
     const hp_taps *taps;
-    const hp_lane_taps *near; /* or NULL */
-    hp_pair_taps paired;      /* for an exact plan */
+    const hp_grouped_taps *grouped; /* for fp32 */
+    hp_pair_taps paired;            /* for an exact plan */
     hp_tile tile;
     const void *lines; /* each starts with the tile's first column */
     int64_t stride;    /* in bytes */

@@ -7,7 +7,7 @@ enum {
     /* Rows are best read from memory in long runs, and written so too. */
     SHRINK_TILE = 4096,
     GROWTH_TILE = 2048,
-    FRESH_ROWS = 5, /* of fp32, read at once: with more streams than this, memory slows down */
+    FRESH_ROWS = 5, /* of fp32 per output, past which a block is summed in sweeps */
     STRONG_SHRINK_TAPS = 128,
     SHRINK_BAND_INPUTS = 64,  /* rows; more would fill the filter, but take memory */
     GROWTH_BAND_INPUTS = 8,   /* per tap: each band filters its first window's rows again */
@@ -71,7 +71,7 @@ static bool blend_down(const hp_cpu_plan *cpu, const hp_band *band, const row_ta
                   task->pending};
     int64_t advance = down->first[next] + down->count[next] - top - sum.taps;
     if (advance > FRESH_ROWS && cpu->plan->in.type == HP_F32) {
-        sum.sweep = FRESH_ROWS;
+        sum.sweep = HP_SWEEP;
         sum.running = between_passes(cpu, band) + pending_floats(cpu);
         advance = 0; /* so few streams the processor prefetches by itself */
     }
@@ -137,7 +137,8 @@ static void filter_then_blend(const hp_cpu_plan *cpu, const hp_band *band, int64
     const hp_taps *down = &cpu->plan->resize.y;
     hp_tile tile = filter->tile;
     hp_range inputs = hp_taps_span(down, band->rows);
-    int64_t batch = filter->near ? HP_FILTER_NEAR_ROWS : HP_FILTER_ROWS, stride = ring_stride(cpu);
+    int64_t batch = cpu->grouped.near ? HP_FILTER_NEAR_ROWS : HP_FILTER_ROWS,
+            stride = ring_stride(cpu);
     /* The smallest power of two that holds a window and the batch after it. */
     int64_t slots = GROWTH_RING;
     while (slots / 2 >= down->taps + batch)

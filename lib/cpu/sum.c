@@ -19,7 +19,7 @@ void hp_sum_block(const hp_kernels *kernels, const hp_sum *sum, int64_t first, h
     job->count = (int)hp_min(sum->taps - first, HP_BLOCK);
     job->carries = 0;
     job->start = NULL;
-    while (sum->sweep && job->count > sum->sweep + 1) {
+    while (sum->sweep && job->count > sum->sweep) {
         int rest = job->count - sum->sweep;
         job->count = sum->sweep;
         kernels->blend(job, (hp_row){sum->running, HP_F32, false}, sum->width);

@@ -58,7 +58,7 @@ HP_INLINE vi hp_exact_finish(hp_exact_rule rule, vi sum)
         return sum >> 4;
     if (rule == HP_EXACT_OPENCV_SECOND)
         return (sum + 2) >> 2;
-    vi level = (sum + (1 << (HP_PILLOW_BITS - 1))) >> HP_PILLOW_BITS;
+    vi level = ((sum >> (HP_PILLOW_BITS - 1)) + 1) >> 1;
     return vi_clamp(level, 0, 255);
 }
 

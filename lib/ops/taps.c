@@ -9,7 +9,13 @@ typedef struct {
     double *weight;
 } window;
 
-static double keys(double x, double a)
+/* fmin() and fmax() are calls, and planning counts in a small resize. */
+HP_INLINE double within(double value, double low, double high)
+{
+    return value < low ? low : value > high ? high : value;
+}
+
+HP_INLINE double keys(double x, double a)
 {
     if (x < 1)
         return ((a + 2) * x - (a + 3)) * x * x + 1;
@@ -26,7 +32,7 @@ static int radius(hp_filter filter)
     return filter == HP_FILTER_LANCZOS ? 3 : filter == HP_FILTER_CUBIC ? 2 : 1;
 }
 
-static double filter_at(const hp_sampling *sampling, double distance)
+HP_INLINE double filter_at(const hp_sampling *sampling, double distance)
 {
     double x = fabs(distance);
     if (sampling->filter == HP_FILTER_CUBIC)
@@ -47,12 +53,12 @@ static void area_window(const hp_sampling *sampling, int64_t output, window *tap
 /* The operations are Pillow's, in its order, because --exact depends on their last bits. */
 static void antialiased_window(const hp_sampling *sampling, int64_t output, window *taps)
 {
-    double widening = fmax(sampling->step, 1), narrowing = 1 / widening;
+    double widening = within(sampling->step, 1, INFINITY), narrowing = 1 / widening;
     double support = radius(sampling->filter) * widening;
     double centre = ((double)output + 0.5) * sampling->step;
     double last = (double)sampling->in - 1;
-    taps->first = (int64_t)fmin(fmax(centre - support + 0.5, 0), last);
-    taps->count = hp_max((int64_t)fmin(centre + support + 0.5, last + 1) - taps->first, 1);
+    taps->first = (int64_t)within(centre - support + 0.5, 0, last);
+    taps->count = hp_max((int64_t)within(centre + support + 0.5, 0, last + 1) - taps->first, 1);
     double sum = 0;
     for (int64_t k = 0; k < taps->count; k++) {
         double distance = ((double)(taps->first + k) - centre + 0.5) * narrowing;
@@ -69,9 +75,10 @@ static void interpolating_window(const hp_sampling *sampling, int64_t output, wi
     double position = ((double)output + 0.5) * sampling->step - 0.5;
     if (sampling->align_corners)
         position = (double)(output * last) / (double)hp_max(sampling->out - 1, 1);
-    position = fmin(position, (double)last + 2);
+    position = within(position, -1, (double)last + 2);
     int reach = radius(sampling->filter);
-    int64_t start = (int64_t)floor(position) - reach + 1, end = start + 2 * (int64_t)reach;
+    int64_t start = (int64_t)position - (position < 0) - reach + 1,
+            end = start + 2 * (int64_t)reach;
     taps->first = hp_clamp(start, 0, last);
     taps->count = hp_clamp(end - 1, 0, last) - taps->first + 1;
     memset(taps->weight, 0, taps->count * sizeof *taps->weight);
