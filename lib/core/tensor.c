@@ -6,7 +6,7 @@
 
 enum {
     FLAT_WIDTH = 16384,
-    CACHE_BYTES = 20 << 20, /* past this, a result has left the cache before it is read again */
+    CACHE_BYTES = 8 << 20, /* past this, a result has left the cache before it is read again */
     ALIASING_STRIDE = 1024, /* rows this far apart compete for the same few cache sets */
 };
 

@@ -129,14 +129,20 @@ HP_INLINE int64_t blend_unrolled(const hp_blend *job, hp_type type, hp_row out, 
 HP_INLINE void blend_from(const hp_blend *job, hp_type type, hp_row out, int64_t count)
 {
     const int64_t stretch = (int64_t)BLEND_VECTORS * LANES;
-    int64_t at = blend_unrolled(job, type, out, count);
-    for (; at + stretch <= count; at += stretch)
+    const int64_t whole = streamable(out, count);
+    const bool may_overlap = !out.stream && job->start != out.data;
+    if (whole < count)
+        prefetch(out.data, whole * hp_type_bytes(out.type));
+    int64_t at = blend_unrolled(job, type, out, whole);
+    for (; at + stretch <= whole; at += stretch)
         blend_vectors(job, type, out, at, BLEND_VECTORS, LANES);
-    for (; at + LANES <= count; at += LANES)
+    for (; at + LANES <= count; at += LANES) {
+        out.stream &= at < whole;
         blend_vectors(job, type, out, at, 1, LANES);
+    }
     /* The last whole vector, overlapping the one before, is quicker than a part of one. It would
      * pull a streamed line back into the cache, though, and add twice to a sum in place. */
-    if (at < count && at > 0 && !out.stream && job->start != out.data)
+    if (at < count && at > 0 && may_overlap)
         blend_vectors(job, type, out, count - LANES, 1, LANES);
     else if (at < count)
         blend_vectors(job, type, out, at, 1, count - at);

@@ -31,12 +31,14 @@ HP_INLINE int64_t convert_between(hp_convert_plan plan, hp_row in, hp_type in_ty
     in.type = in_type;
     out.type = out_type;
     int64_t tally = 0, at = 0;
-    for (; at + CONVERT_STRETCH <= count; at += CONVERT_STRETCH) {
+    for (int64_t whole = streamable(out, count); at + CONVERT_STRETCH <= whole;
+         at += CONVERT_STRETCH) {
         prefetch_ahead(in.data, at * hp_type_bytes(in_type),
                        CONVERT_STRETCH * hp_type_bytes(in_type));
         for (int64_t i = 0; i < CONVERT_STRETCH; i += LANES)
             tally += convert_vector(plan, in, out, at + i, LANES);
     }
+    out.stream = false;
     for (; at + LANES <= count; at += LANES)
         tally += convert_vector(plan, in, out, at, LANES);
     return at < count ? tally + convert_vector(plan, in, out, at, count - at) : tally;
@@ -60,7 +62,7 @@ HP_INLINE int64_t convert_from(hp_convert_plan plan, hp_row in, hp_type in_type,
 HP_INLINE void copy_row(const uint8_t *in, hp_row out, int64_t bytes)
 {
     int64_t at = 0;
-    for (; LANES > 1 && out.stream && at + (int64_t)sizeof(vi) <= bytes; at += sizeof(vi)) {
+    for (; LANES > 1 && out.stream && at < (bytes & -HP_ALIGNMENT); at += sizeof(vi)) {
         prefetch_ahead(in, at, sizeof(vi));
         vi_store((uint8_t *)out.data + at, vi_load(in + at), true);
     }

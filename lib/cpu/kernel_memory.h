@@ -131,6 +131,12 @@ HP_INLINE void prefetch(const void *base, int64_t bytes)
     __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)bytes));
 }
 
+/* How many of a row's samples may be streamed. A line that is written in part is slow that way. */
+HP_INLINE int64_t streamable(hp_row out, int64_t count)
+{
+    return out.stream ? count & -(int64_t)(HP_ALIGNMENT / hp_type_bytes(out.type)) : count;
+}
+
 /* For `bytes` of a row from byte `at` on. One stream on its own does not keep memory busy. */
 HP_INLINE void prefetch_ahead(const void *row, int64_t at, int64_t bytes)
 {

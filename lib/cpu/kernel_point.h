@@ -35,7 +35,7 @@ HP_INLINE void normalize_bytes(hp_point_row row, hp_row out, int64_t whole)
 static void point(const hp_point_row *row, hp_row out, int64_t count)
 {
     const hp_point_plan *plan = row->plan;
-    int64_t whole = count - count % LANES;
+    int64_t whole = streamable(out, count - count % LANES);
     /* The common operations get loops of their own. The rest choose anew for each vector, which
      * the branch predictor makes cheap. */
     if (plan->op == HP_POINT_NORMALIZE && row->in.type == HP_U8 && out.type == HP_F32)
@@ -48,8 +48,9 @@ static void point(const hp_point_row *row, hp_row out, int64_t count)
         point_by(HP_POINT_UNPREMULTIPLY, *row, out, whole);
     else
         point_by(plan->op, *row, out, whole);
-    if (whole < count)
-        point_vector(plan->op, *row, plan->low, plan->high, out, whole, count - whole);
+    out.stream = false;
+    for (int64_t at = whole; at < count; at += LANES)
+        point_vector(plan->op, *row, plan->low, plan->high, out, at, count - at);
 }
 
 static void fill(const hp_fill_plan *plan, uint64_t index, hp_row out, int64_t count)
