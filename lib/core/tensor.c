@@ -6,7 +6,7 @@
 
 enum {
     FLAT_WIDTH = 16384,
-    CACHE_BYTES = 8 << 20, /* past this, a result has left the cache before it is read again */
+    CACHE_BYTES = 8 << 20,  /* past this, a result has left the cache before it is read again */
     ALIASING_STRIDE = 1024, /* rows this far apart compete for the same few cache sets */
 };
 
@@ -46,14 +46,16 @@ bool hp_shape_check(const hp_shape *shape, int64_t max_pixels, const char *what,
     int length = snprintf(size, sizeof size, "%" PRId64 "x%" PRId64, shape->w, shape->h);
     if (shape->d > 1)
         snprintf(size + length, sizeof size - length, "x%" PRId64, shape->d);
+    if (hp_max(shape->d, hp_max(shape->h, shape->w)) > HP_MAX_SIDE)
+        return hp_fail(error,
+                       "the %s of %s has a side over the limit of %" PRId64
+                       ", which --max-pixels does not raise; work on it in parts",
+                       what, size, HP_MAX_SIDE);
     if (hp_mul(hp_mul(shape->d, shape->h), shape->w) > max_pixels)
         return hp_fail(error,
                        "the %s of %s has more than %" PRId64
                        " pixels; raise --max-pixels if that is intended",
                        what, size, max_pixels);
-    if (hp_max(shape->d, hp_max(shape->h, shape->w)) > HP_MAX_SIDE)
-        return hp_fail(error, "the %s of %s has a side over the limit of %" PRId64, what, size,
-                       HP_MAX_SIDE);
     return true;
 }
 

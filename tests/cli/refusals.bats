@@ -65,3 +65,8 @@ PY
 refused(npy_of("{'descr': '\x1b[2J\n', 'fortran_order': False, 'shape': ()}"), r"'\x1b[2J\n'")
 PY
 }
+
+@test "a side over its own limit is not answered with advice to raise --max-pixels" {
+  fails 1 'side over the limit of 4194304' \
+    halfpix resize --size 5000000x5000000 "$TESTDATA/card.png" -o out.npy
+}
