@@ -1,0 +1,43 @@
+#!/usr/bin/env bats
+# The samples that release 1.0 gives, which no later one may change. See testdata/README.md.
+load common
+
+# gives_pinned_digests PROGRAM [OPTION]...
+gives_pinned_digests() {
+  ln -s "$TESTDATA"/* .
+  "${PYTHON:-/usr/bin/python3}" "$BATS_TEST_DIRNAME/pinned.py" pinned.txt "$@" >got.txt
+  diff pinned.txt got.txt
+}
+
+# on_instruction_set NAME THREADS
+on_instruction_set() {
+  [[ $(halfpix devices) =~ sets:[a-z0-9\ ]*\ $1\  ]] || skip "this processor has no $1"
+  HALFPIX_ISA=$1 gives_pinned_digests halfpix -j "$2"
+}
+
+@test "the scalar kernels give the pinned digests" {
+  on_instruction_set scalar 1
+}
+
+@test "AVX2 gives the pinned digests" {
+  on_instruction_set avx2 3
+}
+
+@test "AVX-512 gives the pinned digests" {
+  on_instruction_set avx512 2
+}
+
+@test "NEON gives the pinned digests" {
+  on_instruction_set neon 3
+}
+
+@test "CUDA gives the pinned digests" {
+  gives_pinned_digests "${HALFPIX_GPU:-$HALFPIX-cuda-host}" --device cuda
+}
+
+@test "--check accepts the manifest that 1.0 wrote, and not for another filter" {
+  local rest=("then" crop --size 40x40 "then" normalize --mean 0.5 --std 0.25
+    "$TESTDATA/checked" --check "$TESTDATA/checked.jsonl")
+  halfpix resize --short 48 "${rest[@]}"
+  fails 1 'digest differs.*0 matched, 5 failed' halfpix resize --short 48 --mode lanczos "${rest[@]}"
+}
