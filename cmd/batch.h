@@ -5,6 +5,7 @@
 #include "cmd/destination.h"
 #include "cmd/manifest.h"
 #include "cmd/progress.h"
+#include "cmd/shard.h"
 #include "pipeline/stack.h"
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/store.h"
 #include "cmd/values.h"
 #include "io/format.h"
 #include "ops/combine.h"

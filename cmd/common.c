@@ -1,8 +1,8 @@
 #include "cmd/common.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "cmd/engine.h"
 #include "cmd/messages.h"
 #include "cmd/values.h"
 #include "core/threads.h"
@@ -75,21 +75,6 @@ void cli_check_piped_once(const cli_command *command, int others)
         piped += command->common[lists[i]].text && !strcmp(command->common[lists[i]].text, "-");
     if (piped > 1)
         cli_usage_error("standard input (-) is named twice, but can be read only once");
-}
-
-const hp_kernels *cli_kernels(void)
-{
-    const hp_kernels *tables[HP_MAX_KERNEL_TABLES];
-    int count = hp_kernels_usable(tables);
-    const char *wanted = getenv("HALFPIX_ISA");
-    if (!wanted || !*wanted)
-        return tables[count - 1];
-    for (int i = 0; i < count; i++)
-        if (strcmp(wanted, tables[i]->name) == 0)
-            return tables[i];
-    cli_usage_error("HALFPIX_ISA=%s is not one that this processor runs; it has %s%s%s%s%s", wanted,
-                    tables[0]->name, count > 1 ? ", " : "", count > 1 ? tables[1]->name : "",
-                    count > 2 ? ", " : "", count > 2 ? tables[2]->name : "");
 }
 
 hp_recipe cli_common_recipe(const cli_arg *common)

@@ -58,7 +58,4 @@ hp_recipe cli_common_recipe(const cli_arg *common);
 /* Refuses a command that would read standard input twice, counting `others` beside its inputs. */
 void cli_check_piped_once(const cli_command *command, int others);
 
-/* The kernels that HALFPIX_ISA names, or else the fastest. */
-const hp_kernels *cli_kernels(void);
-
 #endif

@@ -1,5 +1,6 @@
 /* halfpix crop */
 #include "ops/crop.h"
+#include "cmd/store.h"
 #include "cmd/values.h"
 
 enum { SIZE, AT };

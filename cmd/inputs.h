@@ -49,12 +49,4 @@ bool cli_inputs_include(cli_inputs *inputs, const struct stat *file);
 
 void cli_inputs_free(cli_inputs *inputs);
 
-/* --shard: part `index` of `count`. */
-typedef struct {
-    int64_t index, count;
-} cli_shard;
-
-cli_shard cli_shard_of(const cli_arg *arg);
-bool cli_shard_has(cli_shard shard, const char *name);
-
 #endif

@@ -1,6 +1,7 @@
 /* halfpix normalize */
 #include "ops/normalize.h"
 #include "cmd/messages.h"
+#include "cmd/store.h"
 #include "cmd/values.h"
 
 enum { MATRIX, MEAN, STD, CLAMP };

@@ -1,6 +1,7 @@
 /* halfpix pad */
 #include "ops/pad.h"
 #include "cmd/borders.h"
+#include "cmd/store.h"
 #include "cmd/values.h"
 
 enum { PAD, TO, MULTIPLE, ANCHOR, MODE, VALUE };

@@ -9,6 +9,7 @@
 #include "cmd/common.h"
 #include "cmd/help.h"
 #include "cmd/messages.h"
+#include "cmd/store.h"
 #include "cmd/suggest.h"
 #include "cmd/values.h"
 

@@ -6,7 +6,7 @@
 #include "cmd/common.h"
 #include "cmd/messages.h"
 #include "cmd/parse.h"
-#include "cmd/values.h"
+#include "cmd/store.h"
 
 #define CENTRE_CROP " --exact pillow then crop --size 224x224 then normalize"
 #define IMAGENET " --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225 --channels rgb --no-orient"

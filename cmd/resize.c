@@ -1,6 +1,7 @@
 /* halfpix resize */
 #include "ops/resize.h"
 #include "cmd/messages.h"
+#include "cmd/store.h"
 #include "cmd/values.h"
 
 enum {

@@ -4,9 +4,10 @@
 
 #include "cmd/batch.h"
 #include "cmd/common.h"
-#include "cmd/devices.h"
+#include "cmd/engine.h"
 #include "cmd/messages.h"
 #include "cmd/preset.h"
+#include "cmd/store.h"
 #include "cmd/values.h"
 #include "ops/resize.h"
 #include "pipeline/side_input.h"

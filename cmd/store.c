@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cmd/cli.h"
 #include "cmd/messages.h"
-#include "cmd/values.h"
 #include "io/temporary.h"
 
 enum { TEXT_BLOCK_BYTES = 64 << 10 };
@@ -23,6 +23,13 @@ void *cli_need(void *memory)
     if (!memory)
         cli_out_of_memory();
     return memory;
+}
+
+void *cli_alloc(int64_t count, int64_t item_bytes)
+{
+    static hp_arena lasting;
+    hp_error error;
+    return cli_need(hp_arena_zeroed(&lasting, count, item_bytes, &error));
 }
 
 void *cli_reallocate(void *items, int64_t count, size_t item_bytes)

@@ -1,4 +1,5 @@
-/* Memory for lists of a million files. Each function exits if there is none. */
+/* Memory for a command, and for its lists of a million files. Each function exits if there is none.
+ */
 #ifndef HP_CMD_STORE_H
 #define HP_CMD_STORE_H
 
@@ -11,6 +12,9 @@ _Noreturn void cli_out_of_memory(void);
 
 /* Passes on what an allocation returned. */
 void *cli_need(void *memory);
+
+/* Zeroed memory that lasts until the program ends. For the main thread. */
+void *cli_alloc(int64_t count, int64_t item_bytes);
 
 /* As realloc, and never NULL. */
 void *cli_reallocate(void *items, int64_t count, size_t item_bytes);

@@ -10,18 +10,7 @@
 #include <string.h>
 
 #include "cmd/messages.h"
-
-void *cli_alloc(int64_t count, int64_t item_bytes)
-{
-    static hp_arena lasting;
-    hp_error error;
-    void *memory = hp_arena_zeroed(&lasting, count, item_bytes, &error);
-    if (!memory) {
-        cli_say_error(NULL, &error);
-        exit(CLI_FAILED);
-    }
-    return memory;
-}
+#include "cmd/store.h"
 
 void cli_bad_value(const cli_arg *arg, const char *why, ...)
 {

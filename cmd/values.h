@@ -6,9 +6,6 @@
 
 #define CLI_MAX_WHOLE INT64_C(1000000000000000) /* far past any limit, yet safe to add to */
 
-/* Zeroed memory that lasts until the program ends. Exits if there is none. */
-void *cli_alloc(int64_t count, int64_t item_bytes);
-
 /* "--name 'text': WHY". */
 _Noreturn void cli_bad_value(const cli_arg *arg, const char *why, ...) HP_PRINTF(2, 3);
 

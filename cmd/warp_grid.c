@@ -1,6 +1,7 @@
 /* halfpix warp-grid */
 #include "cmd/borders.h"
 #include "cmd/messages.h"
+#include "cmd/store.h"
 #include "cmd/values.h"
 #include "ops/warp.h"
 

@@ -1,8 +1,11 @@
-/* --device */
-#ifndef HP_CMD_DEVICES_H
-#define HP_CMD_DEVICES_H
+/* What runs the steps: the kernels of HALFPIX_ISA, and the GPU of --device. */
+#ifndef HP_CMD_ENGINE_H
+#define HP_CMD_ENGINE_H
 
 #include "cmd/cli.h"
+
+/* The kernels that HALFPIX_ISA names, or else the fastest. */
+const hp_kernels *cli_kernels(void);
 
 /* Gives the engine the GPU that the option asks for, if any; it stays open until the program ends.
  * Returns false, having said why, if that GPU is unusable. */
