@@ -17,15 +17,10 @@ typedef struct {
     bool fresh;
 } ending;
 
-static bool has(const cli_batch *batch, int option)
-{
-    return batch->common[option].text;
-}
-
 static bool is_stacking(const cli_batch *batch)
 {
-    return has(batch, CLI_STACK) && !has(batch, CLI_CHECK) && !has(batch, CLI_DRY_RUN) &&
-           !batch->stack_skipped;
+    return cli_batch_has(batch, CLI_STACK) && !cli_batch_has(batch, CLI_CHECK) &&
+           !cli_batch_has(batch, CLI_DRY_RUN) && !batch->stack_skipped;
 }
 
 static void *run_task(void *context, hp_hand *hand)
@@ -41,9 +36,9 @@ static void end_task(void *context, void *result)
     ending *end = result;
     if (!end)
         return;
-    if (!has(batch, CLI_DRY_RUN))
+    if (!cli_batch_has(batch, CLI_DRY_RUN))
         cli_manifest_add(batch->manifest, end->line, end->fresh);
-    else if (has(batch, CLI_NULL))
+    else if (cli_batch_has(batch, CLI_NULL))
         fwrite(end->line, 1, strlen(end->line) + 1, stdout);
     else
         cli_print_line(end->line);
@@ -95,12 +90,12 @@ static bool prepare(cli_batch *batch)
         cli_say_error(check, &error);
         return false;
     }
-    bool resuming = has(batch, CLI_SKIP_EXISTING);
+    bool resuming = cli_batch_has(batch, CLI_SKIP_EXISTING);
     if (batch->manifest &&
         !cli_manifest_prepare(batch->manifest, batch->common[CLI_MANIFEST].text, resuming))
         return false;
-    batch->stack_skipped = resuming && has(batch, CLI_STACK) && can_skip_stack(batch);
-    if (check || has(batch, CLI_DRY_RUN))
+    batch->stack_skipped = resuming && cli_batch_has(batch, CLI_STACK) && can_skip_stack(batch);
+    if (check || cli_batch_has(batch, CLI_DRY_RUN))
         return true;
     /* One message for a folder that cannot be made, and a place for a manifest inside it. */
     if (batch->destination.kind == CLI_TO_DIRECTORY &&
@@ -146,13 +141,14 @@ static bool finish_stack(cli_batch *batch, int64_t failed)
 
 static void say_counts(const cli_batch *batch, int64_t failed, double seconds)
 {
-    bool wanted = has(batch, CLI_VERBOSE) || (isatty(STDERR_FILENO) && !has(batch, CLI_QUIET));
+    bool wanted = cli_batch_has(batch, CLI_VERBOSE) ||
+                  (isatty(STDERR_FILENO) && !cli_batch_has(batch, CLI_QUIET));
     if (!batch->inputs->several || !(wanted || failed))
         return;
     int64_t done = batch->progress.counts[CLI_DONE], skipped = batch->progress.counts[CLI_SKIPPED];
-    if (has(batch, CLI_CHECK))
+    if (cli_batch_has(batch, CLI_CHECK))
         cli_say("%" PRId64 " matched, %" PRId64 " failed in %.1f s", done, failed, seconds);
-    else if (has(batch, CLI_DRY_RUN))
+    else if (cli_batch_has(batch, CLI_DRY_RUN))
         cli_say("%" PRId64 " to do, %" PRId64 " skipped, %" PRId64 " failed", done, skipped,
                 failed);
     else
@@ -164,8 +160,8 @@ static bool run_all(cli_batch *batch)
 {
     if (batch->count > 1)
         keep_buffers();
-    bool silent = has(batch, CLI_QUIET) || has(batch, CLI_DRY_RUN) || batch->bench_runs ||
-                  (batch->manifest && isatty(batch->manifest->fd));
+    bool silent = cli_batch_has(batch, CLI_QUIET) || cli_batch_has(batch, CLI_DRY_RUN) ||
+                  batch->bench_runs || (batch->manifest && isatty(batch->manifest->fd));
     cli_progress_start(&batch->progress, batch->count, !silent);
     struct stat status;
     bool to_pipe = batch->destination.kind == CLI_TO_STREAM ||
@@ -182,7 +178,7 @@ static bool run_all(cli_batch *batch)
     int64_t failed =
         batch->progress.counts[CLI_NOT_DONE] + batch->inputs->failures + count_missing(batch);
     bool stacked = !is_stacking(batch) || finish_stack(batch, failed);
-    bool recording = batch->manifest && !has(batch, CLI_DRY_RUN);
+    bool recording = batch->manifest && !cli_batch_has(batch, CLI_DRY_RUN);
     bool recorded = !recording || cli_manifest_finish(batch->manifest);
     if (recording && !stacked)
         cli_manifest_retract(batch->manifest, "the stack was not written");
@@ -193,7 +189,7 @@ static bool run_all(cli_batch *batch)
 int cli_batch_run(cli_batch *batch)
 {
     cli_manifest manifest = {.fd = -1};
-    batch->manifest = has(batch, CLI_MANIFEST) ? &manifest : NULL;
+    batch->manifest = cli_batch_has(batch, CLI_MANIFEST) ? &manifest : NULL;
     choose_inputs(batch);
     bool ok = prepare(batch) && run_all(batch);
     batch->manifest = NULL;

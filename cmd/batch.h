@@ -31,6 +31,12 @@ typedef struct {
     int64_t *first_items; /* where each input starts, and the last ends; NULL for an item each */
 } cli_batch;
 
+/* Whether the common option of that index was given. */
+static inline bool cli_batch_has(const cli_batch *batch, int option)
+{
+    return batch->common[option].text;
+}
+
 /* Refuses batch options that clash or could have no effect. */
 void cli_batch_check_options(const cli_command *command, const cli_destination *destination);
 

@@ -9,6 +9,7 @@
 #include "ops/combine.h"
 
 enum { OP, WITH };
+/* In the order of hp_point_op. */
 static const char *const operations[] = {"add",     "subtract", "multiply", "divide", "minimum",
                                          "maximum", "less",     "greater",  "equal",  NULL};
 static const cli_option options[] = {

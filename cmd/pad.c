@@ -4,6 +4,7 @@
 #include "cmd/store.h"
 #include "cmd/values.h"
 
+/* The first three are in the order of the rules in ops/pad.h. */
 enum { PAD, TO, MULTIPLE, ANCHOR, MODE, VALUE };
 static const char *const anchors[] = {"center", "top-left", NULL};
 static const char *const modes[] = {CLI_BORDER_NAMES, NULL};

@@ -52,9 +52,9 @@ json_t *cli_line_of_result(const cli_input *input, const char *output, const hp_
     return line;
 }
 
-json_t *cli_line_of_failure(const cli_input *input, const char *output, const hp_error *error)
+json_t *cli_line_of_failure(const cli_input *input, const hp_error *error)
 {
-    json_t *line = start_line(input, output, "failed");
+    json_t *line = start_line(input, NULL, "failed");
     char *cause = NULL;
     int length = asprintf(&cause, "%s%s%s", error->file ? error->file : "", error->file ? ": " : "",
                           error->text);

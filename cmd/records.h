@@ -9,8 +9,8 @@
 /* The line of a job that made its digest. */
 json_t *cli_line_of_result(const cli_input *input, const char *output, const hp_job *job);
 
-/* `output` may be NULL. */
-json_t *cli_line_of_failure(const cli_input *input, const char *output, const hp_error *error);
+/* It names no output, since none was made. */
+json_t *cli_line_of_failure(const cli_input *input, const hp_error *error);
 
 /* Takes over an earlier run's line. */
 json_t *cli_line_of_skip(const cli_input *input, const char *output, json_t *earlier);

@@ -4,6 +4,7 @@
 #include "cmd/store.h"
 #include "cmd/values.h"
 
+/* The options of a size, the modes and the libraries are each in the order of their enum. */
 enum {
     SIZE,
     SCALE,

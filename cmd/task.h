@@ -9,4 +9,32 @@
  * order, to be freed, or NULL: its line of the manifest, or in a dry run its output's path. */
 cli_outcome cli_task_run(cli_batch *batch, hp_hand *hand, char **line);
 
+/* The rest is for the ways of doing a task. Each function that fails leaves the cause in the job.
+ */
+typedef struct {
+    cli_batch *batch;
+    hp_hand *hand;
+    const cli_input *input;
+    const char *output; /* NULL until it is known */
+    hp_recipe recipe;   /* the batch's, which a check adapts to its line */
+    hp_job job;
+    bool opened;
+    hp_watcher watcher;
+    cli_share share;
+    json_t *recalled; /* the earlier line of a skipped input */
+    hp_arena arena;
+} cli_task;
+
+/* Opens the job, which cli_task_run closes. */
+bool cli_task_open(cli_task *self);
+
+/* Fails if `output` is a file that the command reads, short of --force. */
+bool cli_task_spares_inputs(cli_task *self);
+
+/* Puts the result in its place in the batch's stack. */
+bool cli_task_stack(cli_task *self);
+
+/* Holds the result's digest against the manifest's. */
+bool cli_task_check(cli_task *self);
+
 #endif

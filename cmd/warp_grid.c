@@ -5,6 +5,7 @@
 #include "cmd/values.h"
 #include "ops/warp.h"
 
+/* The first six are in the order of the sources in ops/warp.h. */
 enum { GRID, MAP, FLOW, AFFINE, HOMOGRAPHY, ROTATE, SIZE, MODE, PADDING, VALUE, ALIGN_CORNERS };
 static const char *const modes[] = {"nearest", "bilinear", "bicubic", NULL}; /* 1, 2 and 4 taps */
 static const char *const paddings[] = {CLI_BORDER_NAMES, "reflection", NULL};
