@@ -1,15 +1,21 @@
-# `make` builds build/halfpix. CC, CPPFLAGS, CFLAGS and LDFLAGS are honoured.
-# BUILD names another folder for a build with other flags; SANITIZE is a -fsanitize= list.
-VERSION := 0.1.0
+# `make` builds build/halfpix and its completions. docs/install.md lists the targets and variables.
+VERSION := 1.0.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
 PACKAGES := libpng libjpeg libisal zlib libexif lcms2 libxxhash jansson
 
-# Promise 3 rests on -ffp-contract=off: an FMA happens where the source writes one, and nowhere
-# else. The other two only free the vectoriser from errno and traps; they change no result.
-HP_FLOAT := -ffp-contract=off -fno-math-errno -fno-trapping-math
+# Every build gives the same bits. The first two flags, which follow the user's, see to it: sums keep
+# their order, and an FMA happens only where the source writes one. The other two only free the
+# vectoriser from errno and traps.
+HP_FLOAT := -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math
+
+# No later flag undoes these everywhere: they also link in code that flushes subnormals to zero.
+FAST_MATH := $(filter -Ofast -ffast-math -funsafe-math-optimizations -ffp-model=fast -mdaz-ftz \
+	-fdenormal-fp-math%,$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS))
+$(if $(FAST_MATH),$(error $(FAST_MATH) would change the samples; leave it out (-O3 is safe)))
+
 HP_WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
 	-Wno-missing-field-initializers
 HP_SANITIZE := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
@@ -28,7 +34,7 @@ ISAS := scalar $(if $(filter x86_64-%,$(MACHINE)),avx2 avx512) \
 LIB_SOURCES := $(filter-out lib/cpu/isa_%,$(wildcard lib/*/*.c)) $(ISAS:%=lib/cpu/isa_%.c)
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/%.o)
 CMD_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/*.c))
-LINK = $(CC) $(CFLAGS) $(HP_SANITIZE) $(LDFLAGS) -o $@ $^ $(HP_LIBS)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(HP_FLOAT) $(HP_SANITIZE) -o $@ $^ $(HP_LIBS)
 
 .PHONY: all clean
 all: $(BUILD)/halfpix
