@@ -1,10 +1,9 @@
-# `make completions` makes $(BUILD)/completions/halfpix for bash and _halfpix for zsh, from the
-# tables that the parser and the help use. It runs a program that it builds.
+# The completions for bash and zsh. They are made from the tables that the parser and the help use,
+# by a program that has to run on the machine that builds it.
 COMPLETIONS := $(BUILD)/completions/halfpix $(BUILD)/completions/_halfpix
 TIDY_SOURCES += completions/table.c
 
-.PHONY: completions
-completions test-helpers: $(COMPLETIONS)
+all: $(COMPLETIONS)
 
 $(BUILD)/completions/table: $(BUILD)/completions/table.o \
 		$(filter-out %/main.o,$(CMD_OBJECTS)) $(LIB_OBJECTS) $(BUILD)/cuda/absent.o

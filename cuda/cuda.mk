@@ -1,4 +1,10 @@
 # The CUDA back end, built where nvcc is found unless CUDA=0, and its test build for the CPU.
+
+# sudo drops the PATH to nvcc and the variables that make was given, so `make install` goes on with
+# the settings of the last build.
+GPU_SETTINGS := $(BUILD)/cuda/settings
+$(if $(filter install,$(MAKECMDGOALS)),$(eval $(file <$(GPU_SETTINGS))))
+
 NVCC ?= nvcc
 CUDA ?= $(if $(SANITIZE),0,$(if $(shell command -v $(NVCC)),1,0))
 
@@ -31,22 +37,23 @@ nvcc_setting = $(subst ",,$(shell $(NVCC) --dryrun -c none.cu 2>&1 | sed -n 's/^
 GPU_LIBS = $(call nvcc_setting,LIBRARIES) -lcudart_static -ldl -lrt
 $(GPU_C:%.c=$(BUILD)/%.o): FILE_FLAGS = $(patsubst -I%,-isystem %,$(call nvcc_setting,INCLUDES))
 
-# What nvcc says, of register spills too, is kept for tests/gpu/test_nvcc.
-$(BUILD)/cuda/%.o: cuda/%.cu $(BUILD)/cuda/settings
-	$(NVCC) -Ilib -I. $(NVCC_FLAGS) $(NVCCFLAGS) -code=$(GPU_CODE) --threads=0 -MMD -MP -c -o $@ $< \
+# What nvcc says, of register spills too, is kept for tests/gpu/check-nvcc.
+$(BUILD)/cuda/%.o: cuda/%.cu cuda/cuda.mk $(GPU_SETTINGS)
+	$(NVCC) -Ilib -I. $(NVCCFLAGS) $(NVCC_FLAGS) -code=$(GPU_CODE) --threads=0 -MMD -MP -c -o $@ $< \
 		2>$(@:.o=.log); status=$$?; cat $(@:.o=.log) >&2; exit $$status
 
 $(BUILD)/cuda/%.ptx: cuda/%.cu $(BUILD)/cuda/%.o
-	$(NVCC) -Ilib -I. $(NVCC_FLAGS) $(NVCCFLAGS) --ptx -o $@ $<
+	$(NVCC) -Ilib -I. $(NVCCFLAGS) $(NVCC_FLAGS) --ptx -o $@ $<
 endif
 
-# Rewritten only when it would differ, so that a change of CUDA or CUDA_ARCHS rebuilds what it must.
+# Rewritten only when it would differ, so that a change of settings rebuilds what it must.
 .PHONY: always
-GPU_SETTINGS = $(CUDA) $(GPU_CODE) $(NVCC_FLAGS) $(NVCCFLAGS)
-$(BUILD)/cuda/settings: always
+print_gpu_settings = printf '%s ?= %s\n' CUDA '$(CUDA)' $(if $(filter-out 0,$(CUDA)), \
+	NVCC "$$(command -v $(NVCC))" CUDA_ARCHS '$(CUDA_ARCHS)' NVCCFLAGS '$(NVCCFLAGS)')
+$(GPU_SETTINGS): always
 	@mkdir -p $(@D)
-	@echo '$(GPU_SETTINGS)' | cmp -s - $@ || echo '$(GPU_SETTINGS)' >$@
-$(BUILD)/cuda/absent.o: $(BUILD)/cuda/settings
+	@$(print_gpu_settings) | cmp -s - $@ || $(print_gpu_settings) >$@
+$(BUILD)/cuda/absent.o: $(GPU_SETTINGS)
 
 $(BUILD)/halfpix: $(GPU_OBJECTS)
 $(BUILD)/halfpix: private HP_LIBS += $(GPU_LIBS)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The completions that `make completions` builds.
+# The completions that `make` builds.
 load common
 
 BUILT=$(dirname "$HALFPIX")/completions
