@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "ops/blending.h"
+#include "ops/sine.h"
 
 bool hp_homography_invert(const double numbers[9], double inverse[3][3])
 {
@@ -38,9 +39,8 @@ static void sine_and_cosine(double degrees, double *sine, double *cosine)
 {
     int quarters;
     double rest = remquo(degrees, 90, &quarters) * (M_PI / 180);
-    double cycle[4] = {sin(rest), cos(rest), -sin(rest), -cos(rest)};
-    *sine = cycle[quarters & 3];
-    *cosine = cycle[(quarters + 1) & 3];
+    *sine = hp_sine(rest, quarters & 3);
+    *cosine = hp_sine(rest, (quarters & 3) + 1);
 }
 
 /* The pixels that a normalised coordinate of 1 is away from the centre. */

@@ -1,4 +1,5 @@
-/* Conversions between types, for every value and on every kernel table, and the random fill. */
+/* Conversions between types, for every value and on every kernel table, the random fill, and
+ * the sine. */
 #include <float.h>
 #include <math.h>
 
@@ -6,6 +7,7 @@
 #include "core/lane.h"
 #include "cpu/cpu.h"
 #include "ops/fill_math.h"
+#include "ops/sine.h"
 #include "reference.h"
 
 enum { HALVES = 65536, INFINITE_HALF = 0x7c00 };
@@ -241,6 +243,20 @@ TEST(the_counter_carries_into_its_high_word)
     pool_free(&test.pool);
 }
 
+/* The steps of pi / 600 include the zeros, where only an exact reduction keeps any digits. */
+TEST(the_sine_is_within_two_units_in_the_last_place)
+{
+    for (int step = -1900; step <= 1900; step++) {
+        double radians = step / 600.0 * M_PI;
+        long double cycle[4] = {sinl(radians), cosl(radians), -sinl(radians), -cosl(radians)};
+        for (int quarters = 0; quarters <= 4; quarters++) {
+            double size = fabs((double)cycle[quarters % 4]);
+            long double miss = fabsl(hp_sine(radians, quarters) - cycle[quarters % 4]);
+            assert_true(miss <= 2 * (nextafter(size, 2) - size));
+        }
+    }
+}
+
 int main(void)
 {
     table_count = hp_kernels_usable(tables);
@@ -256,6 +272,7 @@ int main(void)
         cmocka_unit_test(the_widest_uniform_range_does_not_overflow),
         cmocka_unit_test(a_range_without_a_value_is_refused),
         cmocka_unit_test(the_counter_carries_into_its_high_word),
+        cmocka_unit_test(the_sine_is_within_two_units_in_the_last_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
