@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "ops/sine.h"
+
 /* The inputs of one output, and their weights. */
 typedef struct {
     int64_t first, count;
@@ -24,7 +26,7 @@ HP_INLINE double keys(double x, double a)
 
 static double sinc(double x)
 {
-    return x == 0 ? 1 : sin(x * M_PI) / (x * M_PI);
+    return x == 0 ? 1 : hp_sine(x * M_PI, 0) / (x * M_PI);
 }
 
 static int radius(hp_filter filter)
