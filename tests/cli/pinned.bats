@@ -35,6 +35,11 @@ on_instruction_set() {
   gives_pinned_digests "${HALFPIX_GPU:-$HALFPIX-cuda-host}" --device cuda
 }
 
+@test "the C library's sine, whose last bit varies, is not linked" {
+  run -0 nm --dynamic --undefined-only "$HALFPIX"
+  [[ $output == *" remquo"* && ! $output =~ \ (sin|cos|sincos|pow)f?@ ]]
+}
+
 @test "--check accepts the manifest that 1.0 wrote, and not for another filter" {
   local rest=("then" crop --size 40x40 "then" normalize --mean 0.5 --std 0.25
     "$TESTDATA/checked" --check "$TESTDATA/checked.jsonl")
