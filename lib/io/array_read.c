@@ -110,13 +110,6 @@ static bool set_shape(hp_reader *reader, hp_error *error)
     return options->unlimited || hp_shape_check(shape, options->max_pixels, "input", error);
 }
 
-/* A pipe gives one plane after the other, so it has to be read by whole items. */
-static int64_t least_rows(const hp_reader *reader)
-{
-    bool by_items = reader->ordered && hp_tensor_planes(&reader->tensor) > 1;
-    return by_items ? reader->tensor.shape.h : hp_pieces_least_rows(&reader->tensor);
-}
-
 bool hp_reader_unflatten(hp_reader *reader, hp_error *error)
 {
     if (!reader->flat)
@@ -124,7 +117,7 @@ bool hp_reader_unflatten(hp_reader *reader, hp_error *error)
     reader->options.flat = false;
     if (!set_shape(reader, error))
         return false;
-    reader->least_rows = least_rows(reader);
+    reader->least_rows = hp_pieces_least_rows(&reader->tensor, reader->ordered);
     return true;
 }
 
@@ -175,7 +168,7 @@ static bool open_samples(hp_reader *reader, const hp_npy_header *header, int64_t
     reader->read = read_rows;
     if (!check_size(source, error))
         return false;
-    reader->least_rows = least_rows(reader);
+    reader->least_rows = hp_pieces_least_rows(&reader->tensor, reader->ordered);
     if (!header->fortran_order || header->dims.rank < 2)
         return true;
     source->whole = hp_arena_alloc(reader->arena, bytes, 1, error);

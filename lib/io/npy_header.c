@@ -109,10 +109,11 @@ bool hp_npy_parse_header(const char *text, int64_t bytes, hp_npy_header *header,
     return parse_type(descr, &header->type, error);
 }
 
-int hp_npy_format_header(char text[HP_NPY_WRITTEN_HEADER_BYTES], hp_type type, const hp_dims *dims)
+bool hp_npy_write_header(hp_output *output, hp_type type, const hp_dims *dims, hp_error *error)
 {
-    enum { PREFIX_BYTES = 10, ROOM = HP_NPY_WRITTEN_HEADER_BYTES };
+    enum { PREFIX_BYTES = 10, ROOM = 32 * HP_MAX_RANK };
     static const char *const descrs[] = {"<f4", "<f2", "|u1", "<u2"};
+    char text[ROOM];
     int length =
         snprintf(text, ROOM, "\x93NUMPY....{'descr': '%s', 'fortran_order': False, 'shape': (",
                  descrs[type]);
@@ -127,5 +128,5 @@ int hp_npy_format_header(char text[HP_NPY_WRITTEN_HEADER_BYTES], hp_type type, c
     text[7] = 0;
     text[8] = (char)((total - PREFIX_BYTES) & 255);
     text[9] = (char)((total - PREFIX_BYTES) >> 8);
-    return total;
+    return hp_output_write(output, text, total, error);
 }

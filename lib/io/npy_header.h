@@ -3,8 +3,9 @@
 #define HP_IO_NPY_HEADER_H
 
 #include "core/tensor.h"
+#include "io/output.h"
 
-enum { HP_NPY_MAX_HEADER_BYTES = 65535, HP_NPY_WRITTEN_HEADER_BYTES = 2048 };
+enum { HP_NPY_MAX_HEADER_BYTES = 65535 };
 
 /* How one sample is stored. */
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
 /* Parses the Python dictionary, which need not end in a NUL. */
 bool hp_npy_parse_header(const char *text, int64_t bytes, hp_npy_header *header, hp_error *error);
 
-/* Writes all that precedes the samples, and returns its length. */
-int hp_npy_format_header(char text[HP_NPY_WRITTEN_HEADER_BYTES], hp_type type, const hp_dims *dims);
+/* Writes all that precedes the samples. */
+bool hp_npy_write_header(hp_output *output, hp_type type, const hp_dims *dims, hp_error *error);
 
 #endif

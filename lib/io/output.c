@@ -97,7 +97,7 @@ bool hp_output_open(hp_output *output, const char *path, hp_arena *arena, hp_err
         "binary output to a terminal is refused; redirect it, or name a file with -o");
 }
 
-bool hp_output_write_at(hp_output *output, int64_t offset, const void *data, int64_t bytes,
+bool hp_output_write_at(const hp_output *output, int64_t offset, const void *data, int64_t bytes,
                         hp_error *error)
 {
     for (int64_t done = 0; done < bytes;) {
@@ -108,13 +108,13 @@ bool hp_output_write_at(hp_output *output, int64_t offset, const void *data, int
             return fail_to_write(output, error);
         done += wrote;
     }
-    output->position = offset + bytes;
     return true;
 }
 
 bool hp_output_write(hp_output *output, const void *data, int64_t bytes, hp_error *error)
 {
-    return hp_output_write_at(output, output->position, data, bytes, error);
+    output->position += bytes;
+    return hp_output_write_at(output, output->position - bytes, data, bytes, error);
 }
 
 bool hp_output_commit(hp_output *output, hp_error *error)

@@ -17,11 +17,12 @@ typedef struct {
 /* "-" is standard output. A terminal is refused. On success, call hp_output_close in the end. */
 bool hp_output_open(hp_output *output, const char *path, hp_arena *arena, hp_error *error);
 
-/* Writes after the last write. */
+/* Writes after the last write of this kind. */
 bool hp_output_write(hp_output *output, const void *data, int64_t bytes, hp_error *error);
 
-/* Writes at a position, which must follow the last write unless there is a `target`. */
-bool hp_output_write_at(hp_output *output, int64_t offset, const void *data, int64_t bytes,
+/* Writes at a position, from any thread if there is a `target`. If not, the position must follow
+ * the last write. */
+bool hp_output_write_at(const hp_output *output, int64_t offset, const void *data, int64_t bytes,
                         hp_error *error);
 
 /* Puts the file in place. */

@@ -4,8 +4,10 @@
 
 enum { PIECE_BYTES = 64 << 10, LARGE_BYTES = PIECE_BYTES / 4 };
 
-int64_t hp_pieces_least_rows(const hp_tensor *tensor)
+int64_t hp_pieces_least_rows(const hp_tensor *tensor, bool in_order)
 {
+    if (in_order && hp_tensor_planes(tensor) > 1)
+        return tensor->shape.h;
     return hp_min(hp_div_up(LARGE_BYTES, hp_tensor_row_bytes(tensor)), tensor->shape.h);
 }
 
@@ -57,4 +59,23 @@ bool hp_pieces_move(const hp_piece_mover *mover, const hp_view *view, hp_range r
             return false;
     }
     return true;
+}
+
+typedef struct {
+    const hp_output *output;
+    int64_t start, sample_bytes;
+} array_place;
+
+static bool write_piece(void *context, int64_t first, void *samples, int64_t count, hp_error *error)
+{
+    const array_place *array = context;
+    return hp_output_write_at(array->output, array->start + first * array->sample_bytes, samples,
+                              count * array->sample_bytes, error);
+}
+
+bool hp_pieces_write(const hp_output *output, int64_t start, int64_t total, const hp_view *view,
+                     hp_range rows, hp_error *error)
+{
+    array_place array = {output, start, hp_type_bytes(view->tensor.type)};
+    return hp_pieces_move(&(hp_piece_mover){write_piece, &array, false, total}, view, rows, error);
 }

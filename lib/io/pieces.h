@@ -3,21 +3,27 @@
 #define HP_IO_PIECES_H
 
 #include "core/tensor.h"
+#include "io/output.h"
 
 /* Reads or writes `count` samples that start at index `first` of the array. */
 typedef struct {
     bool (*move)(void *context, int64_t first, void *samples, int64_t count, hp_error *error);
     void *context;
     bool reading;
-    int64_t
-        total; /* samples in the array; a flat tensor's rest is read as zeros, and not written */
+    /* The samples in the array. A flat tensor's rest is read as zeros, and not written. */
+    int64_t total;
 } hp_piece_mover;
 
 /* Rows that span items must cover them whole. Pieces come in ascending order. */
 bool hp_pieces_move(const hp_piece_mover *mover, const hp_view *view, hp_range rows,
                     hp_error *error);
 
-/* How many rows make each plane's share a piece of a useful size. */
-int64_t hp_pieces_least_rows(const hp_tensor *tensor);
+/* Moves the rows into an array of `total` samples that begins at byte `start` of the output. */
+bool hp_pieces_write(const hp_output *output, int64_t start, int64_t total, const hp_view *view,
+                     hp_range rows, hp_error *error);
+
+/* How many rows make each plane's share a piece of a useful size. A pipe is `in_order`: it takes
+ * one plane after the other, so several planes have to go by whole items. */
+int64_t hp_pieces_least_rows(const hp_tensor *tensor, bool in_order);
 
 #endif

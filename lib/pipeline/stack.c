@@ -40,24 +40,16 @@ bool hp_stack_open(hp_stack *stack, const char *path, int64_t items, bool squeez
         if (!squeeze || size != 1)
             dims.size[dims.rank++] = size;
     }
-    char header[HP_NPY_WRITTEN_HEADER_BYTES];
-    stack->start = hp_npy_format_header(header, stack->type, &dims);
-    return hp_output_write(&stack->output, header, stack->start, &job->error);
+    return hp_npy_write_header(&stack->output, stack->type, &dims, &job->error);
 }
 
+/* One job's share of the stack. */
 typedef struct {
-    hp_output output; /* a copy, since writing moves its position */
+    const hp_output *output;
     const hp_stack_place *place;
-    int64_t start, sample_bytes, samples;
+    int64_t start, samples;
     bool must_wait, wanted;
 } part;
-
-static bool write_piece(void *context, int64_t first, void *samples, int64_t count, hp_error *error)
-{
-    part *own = context;
-    return hp_output_write_at(&own->output, own->start + first * own->sample_bytes, samples,
-                              count * own->sample_bytes, error);
-}
 
 static bool write_rows(void *context, const hp_view *view, hp_range rows, hp_error *error)
 {
@@ -65,8 +57,8 @@ static bool write_rows(void *context, const hp_view *view, hp_range rows, hp_err
     if (own->must_wait)
         own->wanted = own->place->wait(own->place->context);
     own->must_wait = false;
-    hp_piece_mover mover = {write_piece, own, false, own->samples};
-    return !own->wanted || hp_pieces_move(&mover, view, rows, error);
+    return !own->wanted ||
+           hp_pieces_write(own->output, own->start, own->samples, view, rows, error);
 }
 
 bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *place)
@@ -81,18 +73,15 @@ bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *plac
     if (tensor->type != stack->type)
         return hp_fail(&job->error, "its result is %s, but the stack's first is %s; add --dtype",
                        hp_type_name(tensor->type), hp_type_name(stack->type));
-    int64_t bytes = hp_type_bytes(stack->type);
-    part own = {.output = stack->output,
+    int64_t item_bytes = hp_dims_count(&item) * hp_type_bytes(stack->type);
+    part own = {.output = &stack->output,
                 .place = place,
-                .start = stack->start + place->first_item * hp_dims_count(&item) * bytes,
-                .sample_bytes = bytes,
+                .start = stack->output.position + place->first_item * item_bytes,
                 .samples = hp_dims_count(&job->dims),
                 .must_wait = stack->in_order,
                 .wanted = true};
     hp_sink sink = {write_rows, &own};
-    /* A pipe takes one plane after the other, so it has to wait for whole items. */
-    bool by_bands = !stack->in_order || hp_tensor_planes(tensor) == 1;
-    return hp_job_drain(job, &sink, by_bands ? hp_pieces_least_rows(tensor) : tensor->shape.h);
+    return hp_job_drain(job, &sink, hp_pieces_least_rows(tensor, stack->in_order));
 }
 
 bool hp_stack_commit(hp_stack *stack, hp_error *error)

@@ -6,12 +6,11 @@
 
 /* Starts zeroed. */
 typedef struct {
-    hp_output output;
+    hp_output output; /* its position stays where the samples start */
     bool open;
     bool in_order; /* it is a pipe, so each job has to wait for those before it */
     hp_type type;
-    hp_dims item;  /* the shape after N */
-    int64_t start; /* of the samples in the file */
+    hp_dims item; /* the shape after N */
     hp_arena arena;
 } hp_stack;
 
