@@ -4,8 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "io/input.h"
-
 const char *hp_format_name(hp_format format)
 {
     static const char *const names[] = {"png", "jpeg", "npy", "raw", "flo"};
@@ -84,7 +82,7 @@ static const struct {
     {MAGIC(0, "\0\5\x16\7"), HP_FORMAT_NONE, "macOS metadata (AppleDouble), not the image itself"},
 };
 
-bool hp_format_of_content(const uint8_t *head, int64_t bytes, hp_format *format, hp_error *error)
+static bool format_of_head(const uint8_t *head, int64_t bytes, hp_format *format, hp_error *error)
 {
     if (bytes == 0)
         return hp_fail(error, "the file is empty");
@@ -105,4 +103,11 @@ bool hp_format_of_content(const uint8_t *head, int64_t bytes, hp_format *format,
         return hp_fail(error,
                        "the file is HTML, SVG or other markup; check that it downloaded right");
     return hp_fail(error, "the file is no PNG, JPEG or .npy; convert it to one of those");
+}
+
+bool hp_format_of_input(hp_input *input, hp_format *format, hp_error *error)
+{
+    uint8_t head[16];
+    int64_t bytes = hp_input_read(input, 0, head, sizeof head, error);
+    return bytes >= 0 && format_of_head(head, bytes, format, error);
 }

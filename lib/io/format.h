@@ -2,9 +2,7 @@
 #ifndef HP_IO_FORMAT_H
 #define HP_IO_FORMAT_H
 
-#include <stdint.h>
-
-#include "core/error.h"
+#include "io/input.h"
 
 typedef enum {
     HP_FORMAT_PNG,
@@ -14,8 +12,6 @@ typedef enum {
     HP_FORMAT_FLO, /* only read */
     HP_FORMAT_NONE,
 } hp_format;
-
-enum { HP_FORMAT_HEAD_BYTES = 16 };
 
 static inline bool hp_format_is_image(hp_format format)
 {
@@ -34,7 +30,7 @@ const char *hp_path_extension(const char *path);
 /* By extension, in any letter case; HP_FORMAT_NONE if it is not one that can be written. */
 hp_format hp_format_of_path(const char *path);
 
-/* By a file's first bytes. Fails for what cannot be read, naming it if it is known. */
-bool hp_format_of_content(const uint8_t *head, int64_t bytes, hp_format *format, hp_error *error);
+/* By its first bytes. Fails for what cannot be read, naming it if it is known. */
+bool hp_format_of_input(hp_input *input, hp_format *format, hp_error *error);
 
 #endif

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include "io/cms_guard.h"
-#include "io/input.h"
 
 hp_format hp_peek_format(const char *path)
 {
@@ -13,12 +12,8 @@ hp_format hp_peek_format(const char *path)
     hp_input input;
     hp_error error;
     hp_format format;
-    uint8_t head[HP_FORMAT_HEAD_BYTES];
-    int64_t bytes = -1;
-    if (hp_input_open(&input, path, &error))
-        bytes = hp_input_read(&input, 0, head, sizeof head, &error);
+    bool known = hp_input_open(&input, path, &error) && hp_format_of_input(&input, &format, &error);
     hp_input_close(&input);
-    bool known = bytes >= 0 && hp_format_of_content(head, bytes, &format, &error);
     return known && format != HP_FORMAT_FLO ? format : HP_FORMAT_NONE;
 }
 

@@ -38,12 +38,8 @@ bool hp_reader_open(hp_reader *reader, const char *path, const hp_read_options *
                           .orientation = 1,
                           .least_rows = 1,
                           .reduction = 1};
-    if (!hp_input_open(&reader->input, path, error))
-        return false;
-    uint8_t head[HP_FORMAT_HEAD_BYTES];
-    int64_t bytes = hp_input_read(&reader->input, 0, head, sizeof head, error);
-    if (bytes < 0 || !hp_format_of_content(head, bytes, &reader->format, error) ||
-        !open_format(reader, error))
+    if (!hp_input_open(&reader->input, path, error) ||
+        !hp_format_of_input(&reader->input, &reader->format, error) || !open_format(reader, error))
         return false;
     reader->wanted[HP_AXIS_W] = (hp_range){0, reader->tensor.shape.w};
     reader->wanted[HP_AXIS_H] = (hp_range){0, reader->tensor.shape.h};
