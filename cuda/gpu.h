@@ -33,8 +33,7 @@ struct hp_gpu {
     void (*give_back)(hp_gpu_queue *queue);
 
     /* `run` takes the last tensor uploaded, which it leaves intact, through at least one plan, and
-     * sets a tally for each. `download` fetches its result. Each returns when the device is done.
-     */
+     * sets a tally for each. `download` fetches its result. All three wait for the device. */
     bool (*upload)(hp_gpu_queue *queue, const hp_view *whole, hp_error *error);
     bool (*run)(hp_gpu_queue *queue, const hp_plan *plans, int count, int64_t *tallies,
                 hp_error *error);

@@ -32,8 +32,7 @@ template <int First, int Last, class Use> HP_DEVICE void with_op(hp_point_op op,
         with_op<First + 1, Last>(op, use);
 }
 
-/* For the operations from First to Last. The sRGB curves are long, and have kernels of their own.
- */
+/* For the operations from First to Last. The sRGB curves are long, so they are compiled apart. */
 template <class Variant, hp_point_op First, hp_point_op Last>
 HP_KERNEL point(point_job job, int64_t first_block)
 {

@@ -11,8 +11,7 @@ struct gpu_taps {
     int32_t taps, output_step, tap_step;
 };
 
-/* Along a row, neighbouring threads have neighbouring outputs, so there the weights go tap by tap.
- */
+/* Along a row, adjacent threads have adjacent outputs, so there the weights go tap by tap. */
 static inline gpu_taps send_taps(const hp_gpu_call *call, const hp_taps *taps, hp_axis axis)
 {
     int64_t outputs = taps->outputs, words = outputs * taps->taps;

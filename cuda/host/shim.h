@@ -1,5 +1,4 @@
-/* What the two halves of the shim share: runtime.cpp has memory and streams, threads.cpp launches.
- */
+/* What the shim's halves share: runtime.cpp has memory and streams, threads.cpp launches. */
 #ifndef HP_CUDA_HOST_SHIM_H
 #define HP_CUDA_HOST_SHIM_H
 

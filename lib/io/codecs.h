@@ -5,11 +5,13 @@
 #include "io/reader.h"
 #include "io/writer.h"
 
+/* Each fills in a reader whose input is open, as hp_reader_open promises. */
 bool hp_png_open_reader(hp_reader *reader, hp_error *error);
 bool hp_jpeg_open_reader(hp_reader *reader, hp_error *error);
 bool hp_npy_open_reader(hp_reader *reader, hp_error *error);
 bool hp_flo_open_reader(hp_reader *reader, hp_error *error);
 
+/* Each does the work of hp_writer_open. */
 bool hp_png_open_writer(hp_writer *writer, hp_error *error);
 bool hp_jpeg_open_writer(hp_writer *writer, hp_error *error);
 bool hp_array_open_writer(hp_writer *writer, hp_error *error); /* .npy and raw */

@@ -16,8 +16,7 @@ typedef struct {
 } hp_jpeg_notes;
 
 /* Looks at the `bytes` of a segment that start `at`. The first EXIF segment sets the reader's
- * orientation, and pieces of an ICC profile join the codec's `marker_list`. Nothing else is kept.
- */
+ * orientation, and pieces of an ICC profile join the codec's `marker_list`. No more is kept. */
 bool hp_jpeg_note_segment(hp_jpeg_notes *notes, hp_reader *reader, j_decompress_ptr codec,
                           int64_t at, int64_t bytes, hp_error *error);
 

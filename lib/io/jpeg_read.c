@@ -55,8 +55,7 @@ static int64_t position(const jpeg_source *source)
     return source->offset - (int64_t)source->manager.bytes_in_buffer;
 }
 
-/* libjpeg's own way to save segments keeps them all, in a time that goes with their number squared.
- */
+/* libjpeg's own way to save segments keeps them all, and takes quadratic time. */
 static boolean read_segment(j_decompress_ptr codec)
 {
     jpeg_source *source = (jpeg_source *)codec;

@@ -1,5 +1,5 @@
 /* Writes PNG. Strips of a fixed height are filtered and deflated on their own, on any thread, and
- * join into one zlib stream; libpng writes the chunks. The bytes depend on the image alone. */
+ * join into one zlib stream; libpng writes the chunks. So the threads do not change the file. */
 #include <isa-l/igzip_lib.h>
 #include <png.h>
 #include <string.h>
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     struct isal_zstream stream;
-    _Alignas(HP_ALIGNMENT) uint8_t level_memory[ISAL_DEF_LVL2_DEFAULT];
+    _Alignas(HP_ALIGNMENT) uint8_t level_memory[ISAL_DEF_LVL1_DEFAULT];
     uint8_t rows[]; /* a row of zeros, then the filtered strip */
 } strip_scratch;
 

@@ -38,8 +38,7 @@ struct hp_reader {
     hp_range wanted[2]; /* by hp_axis; may be narrowed before reading, to leave the rest unset */
     int reduction;      /* see hp_reader_reduce */
 
-    /* If not NULL, each row goes through this, from any thread, and becomes a row of `recoloured`.
-     */
+    /* If not NULL, this makes each row into one of `recoloured`, on any thread. */
     void (*recolour)(const hp_reader *reader, const void *in, void *out);
     hp_tensor recoloured;
 

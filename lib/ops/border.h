@@ -29,8 +29,8 @@ HP_INLINE int32_t hp_border_index(hp_border border, int32_t index, int32_t size)
                      : border == HP_BORDER_REFLECT ? 2 * size - 2
                                                    : 2 * size;
     int32_t phase = index < 0 ? index + period : index;
-    if (phase < 0 ||
-        phase >= period) /* most indices are within one period, and skip the division */
+    /* Most indices are within one period, and skip the division. */
+    if (phase < 0 || phase >= period)
         phase = (phase % period + period) % period;
     return phase < size ? phase : period - phase - (border == HP_BORDER_SYMMETRIC);
 }

@@ -15,12 +15,13 @@ bool hp_orient_plan(hp_chain *chain, int orientation, hp_error *error)
         return true;
     bool flip_columns = orientation == 2 || orientation == 3 || orientation >= 7;
     bool flip_rows = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+    bool transposes = hp_orient_transposes(orientation);
     hp_reduction columns = moved(chain->reduced[HP_AXIS_W], flip_columns);
     hp_reduction rows = moved(chain->reduced[HP_AXIS_H], flip_rows);
-    chain->reduced[HP_AXIS_W] = orientation >= 5 ? rows : columns;
-    chain->reduced[HP_AXIS_H] = orientation >= 5 ? columns : rows;
+    chain->reduced[HP_AXIS_W] = transposes ? rows : columns;
+    chain->reduced[HP_AXIS_H] = transposes ? columns : rows;
     hp_shape shape = chain->tensor.shape;
-    if (orientation >= 5) {
+    if (transposes) {
         hp_shape turned = {shape.n, shape.c, shape.d, shape.w, shape.h};
         hp_plan *plan =
             hp_chain_append(chain, HP_PLAN_TRANSPOSE, turned, chain->tensor.type, error);

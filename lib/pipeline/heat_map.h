@@ -10,6 +10,7 @@ typedef struct {
     int top_grade; /* of the finite differences */
 } hp_heat_map;
 
+/* All black. It is held whole, at three bytes a pixel. */
 bool hp_heat_map_start(hp_heat_map *map, int64_t width, int64_t height, hp_arena *arena,
                        hp_error *error);
 

@@ -11,7 +11,7 @@ static void reduce_input(hp_job *job, int orientation)
 {
     hp_chain *chain = &job->chain;
     hp_shape stored = chain->tensor.shape, upright = stored;
-    if (orientation >= 5) {
+    if (hp_orient_transposes(orientation)) {
         upright.w = stored.h;
         upright.h = stored.w;
     }
