@@ -31,12 +31,17 @@ bool hp_side_input_load(hp_array *array, bool flow, const hp_recipe *recipe, hp_
                          .orient = recipe->orient,
                          .strict = recipe->strict,
                          .engine = recipe->engine};
-    hp_read_options options = {
-        .flat = true, .flow = flow, .max_pixels = recipe->max_pixels, .indexed = recipe->indexed};
+    hp_read_options options = {.flat = true,
+                               .flow = flow,
+                               .max_pixels = recipe->max_pixels,
+                               .indexed = recipe->indexed,
+                               .to_srgb = recipe->to_srgb};
     hp_job job = {.recipe = &loading};
     bool ok =
-        hp_reader_open(&job.reader, array->file, &options, &job.arena, &job.warnings, &job.error) &&
-        load(&job, array, arena);
+        hp_reader_open(&job.reader, array->file, &options, &job.arena, &job.warnings, &job.error);
+    if (!job.reader.flat && job.reader.tensor.shape.c > 1)
+        loading.channels = recipe->channels;
+    ok = ok && load(&job, array, arena);
     hp_job_close(&job);
     *warnings = job.warnings;
     *error = job.error;

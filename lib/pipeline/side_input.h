@@ -5,7 +5,8 @@
 #include "pipeline/recipe.h"
 
 /* Loads `array->file` whole into `arena`, as fp32. An array keeps its own shape, of any rank; an
- * image is C, H, W, oriented and scaled as the recipe's inputs are. `flow` admits a .flo. */
+ * image is C, H, W, loaded as the recipe's inputs are, except that a gray one stays gray, to serve
+ * as a mask. `flow` admits a .flo. */
 bool hp_side_input_load(hp_array *array, bool flow, const hp_recipe *recipe, hp_arena *arena,
                         hp_warnings *warnings, hp_error *error);
 

@@ -132,3 +132,15 @@ wanted = np.dstack([to_srgb(halved(light * alpha) / halved(alpha)), halved(alpha
 same(result(png(stored, RGBA), command), wanted, within=2e-6)
 PY
 }
+
+@test "an image operand is converted as the input is, but a gray one stays a mask" {
+  with_files <<'PY'
+photo = png(noise(9, 11, 4), RGBA, before=iccp(display_profile()))
+Path("same.png").write_bytes(photo)
+for options in ["--channels bgr", "--channels gray", "--channels rgb", "--to-srgb"]:
+    assert not result(photo, f"combine --op subtract --with same.png {options}").any(), options
+mask = noise(9, 11, 1, levels=2)
+Path("mask.png").write_bytes(png(mask, GRAY))
+same(samples(photo, "combine --op multiply --with mask.png --channels rgba"), noise(9, 11, 4) * mask)
+PY
+}
