@@ -57,7 +57,8 @@ static bool read_piece(void *context, int64_t first, void *samples, int64_t coun
         int64_t part = hp_min(count - done, DECODE_SAMPLES);
         if (!fetch(source, first + done, stored, part, error))
             return false;
-        hp_npy_decode(type, stored, (uint8_t *)samples + done * bytes, part);
+        source->reader->overflows +=
+            hp_npy_decode(type, stored, (uint8_t *)samples + done * bytes, part);
     }
     return true;
 }

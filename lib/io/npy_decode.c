@@ -1,5 +1,6 @@
 #include "io/npy_decode.h"
 
+#include <math.h>
 #include <string.h>
 
 hp_type hp_npy_decoded_type(hp_npy_type type)
@@ -37,7 +38,26 @@ static void reverse_bytes(uint8_t *samples, int bytes, int64_t count)
         floats[i] = (float)value;                                                                  \
     }
 
-void hp_npy_decode(hp_npy_type type, void *stored, void *decoded, int64_t count)
+static int64_t narrow_doubles(const uint8_t *stored, float *floats, int64_t count)
+{
+    int32_t infinite = 0;
+    for (int64_t i = 0; i < count; i++) {
+        double value;
+        memcpy(&value, stored + i * sizeof value, sizeof value);
+        floats[i] = (float)value;
+        infinite |= fabsf(floats[i]) == INFINITY;
+    }
+    /* Counting apart, and seldom, leaves the loop above to the vectoriser. */
+    int64_t overflows = 0;
+    for (int64_t i = 0; infinite && i < count; i++) {
+        double value;
+        memcpy(&value, stored + i * sizeof value, sizeof value);
+        overflows += isfinite(value) && isinf(floats[i]);
+    }
+    return overflows;
+}
+
+int64_t hp_npy_decode(hp_npy_type type, void *stored, void *decoded, int64_t count)
 {
     float *floats = decoded;
     if (type.big_endian)
@@ -48,7 +68,7 @@ void hp_npy_decode(hp_npy_type type, void *stored, void *decoded, int64_t count)
         for (int64_t i = 0; i < count; i++)
             floats[i] = ((const uint8_t *)stored)[i] ? 1 : 0;
     } else if (type.kind == 'f') {
-        WIDEN(double)
+        return narrow_doubles(stored, floats, count);
     } else if (type.kind == 'u' && type.bytes == 4) {
         WIDEN(uint32_t)
     } else if (type.kind == 'u') {
@@ -62,4 +82,5 @@ void hp_npy_decode(hp_npy_type type, void *stored, void *decoded, int64_t count)
     } else {
         WIDEN(int64_t)
     }
+    return 0;
 }

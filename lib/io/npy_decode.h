@@ -14,7 +14,8 @@ hp_type hp_npy_decoded_type(hp_npy_type type);
 /* Whether the stored bytes are already those of the decoded type. */
 bool hp_npy_is_native(hp_npy_type type);
 
-/* Decodes `count` samples. `stored` is overwritten. */
-void hp_npy_decode(hp_npy_type type, void *stored, void *decoded, int64_t count);
+/* Decodes `count` samples, and returns how many finite ones became infinite. `stored` is
+ * overwritten. */
+int64_t hp_npy_decode(hp_npy_type type, void *stored, void *decoded, int64_t count);
 
 #endif

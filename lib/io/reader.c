@@ -1,5 +1,6 @@
 #include "io/reader.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "io/codecs.h"
@@ -62,6 +63,16 @@ int hp_reader_reduce(hp_reader *reader, int64_t most)
         *hp_shape_axis(&reader->recoloured.shape, axis) = reader->wanted[axis].end = *side;
     }
     return reader->reduction;
+}
+
+void hp_reader_report(const hp_reader *reader, hp_warnings *warnings)
+{
+    int64_t count = reader->overflows;
+    if (count)
+        hp_warn(warnings,
+                "%" PRId64 " finite fp64 value%s overflowed fp32 to infinity on loading; "
+                "replace or clip them first",
+                count, count == 1 ? "" : "s");
 }
 
 void hp_reader_close(hp_reader *reader)

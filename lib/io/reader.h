@@ -36,7 +36,8 @@ struct hp_reader {
     int64_t least_rows; /* fewer at a time are slow */
     int64_t held_bytes; /* about what reading will hold, for a file that cannot stream */
     hp_range wanted[2]; /* by hp_axis; may be narrowed before reading, to leave the rest unset */
-    int reduction;      /* see hp_reader_reduce */
+    _Atomic int64_t overflows; /* finite fp64 samples that `read` has made infinite */
+    int reduction;             /* see hp_reader_reduce */
 
     /* If not NULL, this makes each row into one of `recoloured`, on any thread. */
     void (*recolour)(const hp_reader *reader, const void *in, void *out);
@@ -56,6 +57,9 @@ struct hp_reader {
 bool hp_reader_open(hp_reader *reader, const char *path, const hp_read_options *options,
                     hp_arena *arena, hp_warnings *warnings, hp_error *error);
 void hp_reader_close(hp_reader *reader);
+
+/* After the last row: warns of what reading the rows has found. */
+void hp_reader_report(const hp_reader *reader, hp_warnings *warnings);
 
 /* Gives a flat reader, before its first row, the shape that it would have had otherwise. */
 bool hp_reader_unflatten(hp_reader *reader, hp_error *error);

@@ -168,6 +168,7 @@ static bool measure(hp_comparison *comparison)
     if ((map_path && !hp_heat_map_start(&state.map, shape.w, shape.h, &job->arena, &job->error)) ||
         !hp_job_drain(job, &sink, state.other->reader.least_rows))
         return false;
+    hp_reader_report(&state.other->reader, &state.other->warnings);
     conclude(&state);
     return !map_path || hp_heat_map_write(&state.map, map_path, job->recipe->engine.threads,
                                           &job->arena, &job->error);

@@ -14,6 +14,11 @@ static bool run_read(void *state, const hp_work *work, hp_error *error)
     return reader->read(reader, &work->out, work->makes, error);
 }
 
+static void report_read(void *reader, hp_warnings *warnings)
+{
+    hp_reader_report(reader, warnings);
+}
+
 static bool run_recolour(void *state, const hp_work *work, hp_error *error)
 {
     (void)error;
@@ -29,6 +34,7 @@ bool hp_stages_add_reader(hp_flow *flow, hp_reader *reader, hp_error *error)
     if (!stage)
         return false;
     stage->run = run_read;
+    stage->report = report_read;
     stage->state = reader;
     stage->ordered = reader->ordered;
     stage->out.tensor = reader->tensor;

@@ -97,3 +97,20 @@ for broken, cause in [(flo(flow)[:-1], "truncated"), (b"PIEH" + b"\xff" * 16, "c
     refused(npy(image), cause, "warp-grid --flow f.flo")
 PY
 }
+
+@test "fp64 values that overflow fp32 are counted in a warning" {
+  with_files <<'PY'
+array = np.ones((3, 200, 300))
+array[1, 7, :4] = np.inf, np.nan, 3.4028235e38, -np.inf
+array[:, 150, 9] = np.finfo("f8").min
+with np.errstate(over="ignore"):
+    wanted = array.astype("f4")
+for stored in [array, array.astype(">f8", order="F")]:
+    got = result(npy(stored), "pad --pad 0", warning="3 finite fp64 values overflowed fp32")
+    assert np.array_equal(got, wanted, equal_nan=True)
+np.save("double.npy", array)
+np.save("single.npy", wanted)
+PY
+  fails 0 'double.npy: 3 finite fp64' halfpix compare single.npy double.npy
+  fails 0 'double.npy: 3 finite fp64' halfpix compare double.npy single.npy
+}
