@@ -1,7 +1,10 @@
 #include "ops/chain.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
+
+#include "core/fp16.h"
 
 hp_plan *hp_chain_append(hp_chain *chain, hp_plan_kind kind, hp_shape shape, hp_type type,
                          hp_error *error)
@@ -89,4 +92,12 @@ float *hp_chain_per_channel(hp_chain *chain, hp_values values, const char *optio
     for (int64_t c = 0; each && values.count && c < channels; c++)
         each[c] = (float)values.at[values.count > 1 ? c : 0];
     return each;
+}
+
+void hp_chain_check_value(const hp_chain *chain, float value)
+{
+    if (chain->dtype == HP_F16 && isfinite(value) && fabsf(value) >= HP_HALF_OVERFLOW)
+        hp_warn(chain->warnings,
+                "--value %g overflows fp16 and becomes infinite; work in fp32 instead",
+                (double)value);
 }

@@ -81,4 +81,7 @@ hp_dims_string hp_chain_shape_text(const hp_chain *chain);
 /* A float per channel, in the chain's arena. Fails, naming `option`, on a count that misfits. */
 float *hp_chain_per_channel(hp_chain *chain, hp_values values, const char *option, hp_error *error);
 
+/* Warns if a --value is finite, but not once it is rounded to the chain's dtype. */
+void hp_chain_check_value(const hp_chain *chain, float value);
+
 #endif

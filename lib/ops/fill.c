@@ -46,9 +46,6 @@ bool hp_fill_plan_step(hp_chain *chain, const void *options, hp_error *error)
     if (!plan)
         return false;
     plan->fill = *(const hp_fill_plan *)options;
-    float value = plan->fill.start;
-    if (isfinite(value) && isinf(rounded(value, chain->dtype)))
-        hp_warn(chain->warnings,
-                "--value %g overflows fp16 and becomes infinite; fill fp32 instead", (double)value);
+    hp_chain_check_value(chain, plan->fill.start);
     return true;
 }

@@ -26,6 +26,7 @@ hp_remap_plan *hp_remap_append(hp_chain *chain, hp_shape shape, const float *con
     if (!bits)
         return NULL;
     for (int64_t c = 0; constant && c < shape.c; c++) {
+        hp_chain_check_value(chain, constant[c]);
         chain->added_level = fmaxf(chain->added_level, constant[c]);
         if (!stored_bits(chain, chain->tensor.type, constant[c], &bits[c]) &&
             !hp_chain_store(chain, chain->dtype, false, error))

@@ -175,6 +175,7 @@ bool hp_warp_plan_step(hp_chain *chain, const void *options, hp_error *error)
                                             : hp_blending_begin(chain, false, &blending, error)))
         return false;
     for (int64_t c = 0; c < in.c; c++) {
+        hp_chain_check_value(chain, made.constant[c]);
         chain->added_level = fmaxf(chain->added_level, made.constant[c]);
         if (blending.weighted && c < in.c - 1)
             made.constant[c] *= made.constant[in.c - 1];

@@ -90,3 +90,13 @@ EOF
   fails 2 '--anchor has no effect' halfpix pad --pad 1 --anchor center in.npy -o out.npy
   fails 2 '--value has no effect' halfpix pad --pad 1 --mode reflect --value 1 in.npy -o out.npy
 }
+
+@test "a --value that fp16 cannot hold draws a warning, in a warp too" {
+  halfpix fill --shape 2,2 --value 1 --dtype fp16 -o in.npy
+  fails 0 'warning: .*-1e.09 overflows fp16' halfpix pad --pad 1 --value -1e9 in.npy -o out.npy
+  py 'assert np.load("out.npy")[1].tolist() == [-np.inf, 1, 1, -np.inf]'
+  fails 0 'warning: .*65520 overflows fp16' halfpix warp-grid --rotate 9 --value 65520 in.npy -o out.npy
+  halfpix pad --pad 1 --value 65519 --strict in.npy -o out.npy
+  halfpix pad --pad 1 --value -inf --strict in.npy -o out.npy
+  halfpix pad --pad 1 --value -1e9 --dtype fp32 --strict in.npy -o out.npy
+}
