@@ -27,7 +27,7 @@ static void check_manifest(const char *path, const cli_destination *destination)
         cli_usage_error("--manifest needs a file's name, or - for standard output");
     bool to_null = strcmp(destination->path, "/dev/null") == 0;
     if (!to_null && (strcmp(path, output) == 0 || strcmp(path, destination->path) == 0 ||
-                     hp_output_replaces(path, destination->path)))
+                     hp_output_collides(path, destination->path)))
         cli_usage_error("%s: -o and --manifest name the same file; give each its own", path);
 }
 

@@ -48,6 +48,31 @@ static const char *behind_links(const char *path, hp_arena *arena, hp_error *err
     return path;
 }
 
+/* Finds the directory that an output would appear in, and returns its name there; else NULL. */
+static const char *find_place(const char *path, struct stat *directory, hp_arena *arena)
+{
+    hp_error unused;
+    /* This also rules out a loop of links. */
+    if (stat(path, directory) == 0 || errno != ENOENT ||
+        !(path = behind_links(path, arena, &unused)))
+        return NULL;
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *parent = hp_arena_print(arena, &unused, "%.*s.", (int)(name - path), path);
+    return parent && stat(parent, directory) == 0 ? name : NULL;
+}
+
+bool hp_output_collides(const char *first, const char *second)
+{
+    hp_arena arena = {0};
+    struct stat directories[2];
+    const char *names[2] = {find_place(first, &directories[0], &arena),
+                            find_place(second, &directories[1], &arena)};
+    bool same = names[0] && names[1] && strcmp(names[0], names[1]) == 0 &&
+                same_file(&directories[0], &directories[1]);
+    hp_arena_free(&arena);
+    return same || hp_output_replaces(first, second);
+}
+
 static bool open_regular(hp_output *output, const struct stat *existing, hp_arena *arena,
                          hp_error *error)
 {
@@ -59,7 +84,11 @@ static bool open_regular(hp_output *output, const struct stat *existing, hp_aren
     if (!path)
         return false;
     if (!hp_temporary_create(&output->temporary, path))
-        return fail_to_write(output, error);
+        return existing && errno == EACCES
+                   ? hp_fail_at(error, output->name,
+                                "cannot replace it, since its directory is not writable; "
+                                "write elsewhere, or redirect -o - into it")
+                   : fail_to_write(output, error);
     output->fd = output->temporary.fd;
     if (existing) {
         /* Only root may give a file away, and some file systems have no modes. */

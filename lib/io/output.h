@@ -34,6 +34,9 @@ void hp_output_close(hp_output *output);
 /* Whether writing `output` would replace the regular file `input`. Either may be "-". */
 bool hp_output_replaces(const char *output, const char *input);
 
+/* Whether two outputs would end up as one file, which need not exist yet. */
+bool hp_output_collides(const char *first, const char *second);
+
 /* Creates the directories that lead to `path`, up to its last slash. */
 bool hp_output_make_directories(const char *path, hp_error *error);
 

@@ -172,3 +172,13 @@ END
   sed s/skipped/ok/ m.jsonl | cmp - whole.jsonl
   [[ $(column digest m.jsonl) == *"$(digest_of out/d.png)" ]]
 }
+
+@test "a manifest that is the output under another spelling is refused before either exists" {
+  mkdir sub
+  ln -s out.npy link.jsonl
+  for name in ./out.npy sub/../out.npy "$PWD/out.npy" link.jsonl; do
+    fails 2 'name the same file' halfpix pad --pad 1 "$TESTDATA/card.png" -o out.npy --manifest "$name"
+  done
+  [[ ! -e out.npy ]]
+  halfpix pad --pad 1 "$TESTDATA/card.png" -o out.npy --manifest sub/out.npy
+}

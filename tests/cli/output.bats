@@ -138,6 +138,8 @@ assert run.wait() == -number' "$1"
   fails 1 'out/a.png: .*Permission denied' bound halfpix pad --pad 1 in.jpg -o out/a.png
   chmod a-w out
   fails 1 'out/b.png: .*Permission denied' bound halfpix pad --pad 1 in.jpg -o out/b.png
+  chmod u+w out/a.png
+  fails 1 'out/a.png: .*directory is not writable' bound halfpix pad --pad 1 in.jpg -o out/a.png
   chmod u+w out
   unharmed
 }
