@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cmd/messages.h"
+#include "cmd/suggest.h"
 #include "cmd/values.h"
 
 enum { NO_GPU = -1, ANY_GPU = -2 };
@@ -15,12 +16,14 @@ const hp_kernels *cli_kernels(void)
     const char *wanted = getenv("HALFPIX_ISA");
     if (!wanted || !*wanted)
         return tables[count - 1];
-    for (int i = 0; i < count; i++)
+    cli_list names = {0};
+    for (int i = 0; i < count; i++) {
         if (strcmp(wanted, tables[i]->name) == 0)
             return tables[i];
-    cli_usage_error("HALFPIX_ISA=%s is not one that this processor runs; it has %s%s%s%s%s", wanted,
-                    tables[0]->name, count > 1 ? ", " : "", count > 1 ? tables[1]->name : "",
-                    count > 2 ? ", " : "", count > 2 ? tables[2]->name : "");
+        cli_list_add(&names, "", tables[i]->name);
+    }
+    cli_usage_error("HALFPIX_ISA=%s is not one that this processor runs; choose %s", wanted,
+                    names.text);
 }
 
 static int wanted_gpu(const cli_arg *device)

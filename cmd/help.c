@@ -9,10 +9,12 @@
 
 enum { WIDTH = 80, HELP_COLUMN = 25 };
 
-static const struct {
+typedef struct {
     const char *name, *title, *example;
     unsigned group;
-} topics[] = {
+} topic;
+
+static const topic topics[] = {
     {"input", "Options for reading inputs",
      "halfpix resize --size 512x --channels rgb --to-srgb photo.jpg -o small.jpg", CLI_INPUT},
     {"output", "Options for types and outputs",
@@ -64,6 +66,7 @@ static void print_overview(void)
         printf("  %-14s%s\n", (*verb)->name, (*verb)->summary);
     putchar('\n');
     print_topics(CLI_ALL_GROUPS);
+    puts("The manual, with whole tasks worked through: man halfpix");
     puts("\nExample:\n  halfpix resize --size 800x photo.jpg -o small.jpg");
 }
 
@@ -82,8 +85,18 @@ int cli_print_help(const cli_verb *verb)
             print_option(option);
     if (verb->options)
         putchar('\n');
-    print_topics(verb->groups);
+    print_topics(verb == &cli_help ? CLI_ALL_GROUPS : verb->groups);
     printf("Example:\n  %s\n", verb->example);
+    return CLI_OK;
+}
+
+static int print_topic(const topic *page)
+{
+    printf("%s. They may stand anywhere after the first step.\n\n", page->title);
+    for (const cli_option *option = cli_common_options; option->name; option++)
+        if (option->group & page->group)
+            print_option(option);
+    printf("\nExample:\n  %s\n", page->example);
     return CLI_OK;
 }
 
@@ -92,22 +105,21 @@ static int run(cli_command *command)
     const char *subject = command->clauses[0].subject;
     if (command->input_count)
         cli_usage_error("help takes one command or topic");
-    for (int i = 0; subject && i < HP_COUNT(topics); i++) {
-        if (strcmp(subject, topics[i].name) != 0)
-            continue;
-        printf("%s. They may stand anywhere after the first step.\n\n", topics[i].title);
-        for (const cli_option *option = cli_common_options; option->name; option++)
-            if (option->group & topics[i].group)
-                print_option(option);
-        printf("\nExample:\n  %s\n", topics[i].example);
-        return CLI_OK;
-    }
-    return cli_print_help(subject ? cli_find_verb(subject) : NULL);
+    if (!subject)
+        return cli_print_help(NULL);
+    cli_guess typed = {.word = subject, .length = strlen(subject)};
+    const cli_verb *verb = cli_find_verb(&typed, false);
+    if (verb)
+        return cli_print_help(verb);
+    for (int i = 0; i < HP_COUNT(topics); i++)
+        if (cli_guess_try(&typed, topics[i].name))
+            return print_topic(&topics[i]);
+    cli_guess_fail(&typed, "command or topic");
 }
 
 const cli_verb cli_help = {
     .name = "help",
-    .summary = "explain a command or a group of options",
+    .summary = "explain a command, or the options of a topic",
     .usage = "[COMMAND|TOPIC]",
     .example = "halfpix help resize",
     .has_subject = true,

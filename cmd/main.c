@@ -48,8 +48,11 @@ int main(int argc, char **argv)
     if (argc < 2)
         cli_usage_error("no command; try 'halfpix resize --size 800x photo.jpg -o small.jpg', or "
                         "'halfpix help'");
-    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
-        return cli_print_help(NULL);
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        if (argc != 3 || argv[2][0] == '-')
+            return cli_print_help(NULL);
+        argv[1] = "help";
+    }
     if (strcmp(argv[1], "--version") == 0) {
         puts("halfpix " HP_VERSION);
         return CLI_OK;

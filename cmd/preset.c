@@ -7,6 +7,7 @@
 #include "cmd/messages.h"
 #include "cmd/parse.h"
 #include "cmd/store.h"
+#include "cmd/suggest.h"
 
 #define CENTRE_CROP " --exact pillow then crop --size 224x224 then normalize"
 #define IMAGENET " --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225 --channels rgb --no-orient"
@@ -33,16 +34,13 @@ static const cli_option options[] = {
 
 static const char *chain_of(const char *name)
 {
-    char names[HP_MESSAGE_BYTES] = "";
-    for (int i = 0, length = 0; i < HP_COUNT(presets); i++) {
-        if (name && strcmp(name, presets[i].name) == 0)
+    cli_guess guess = {.word = name ? name : "", .length = name ? strlen(name) : 0};
+    for (int i = 0; i < HP_COUNT(presets); i++)
+        if (cli_guess_try(&guess, presets[i].name))
             return presets[i].chain;
-        length +=
-            snprintf(names + length, sizeof names - length, "%s%s", i ? ", " : "", presets[i].name);
-    }
-    if (name)
-        cli_usage_error("unknown preset '%s'; there are %s", name, names);
-    cli_usage_error("preset needs a name; there are %s", names);
+    if (!name)
+        cli_usage_error("preset needs a name; choose %s", guess.all.text);
+    cli_guess_fail(&guess, "preset");
 }
 
 static void parse_chain(const char *chain, cli_command *parsed)

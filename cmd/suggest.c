@@ -1,11 +1,27 @@
 #include "cmd/suggest.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "cmd/messages.h"
 #include "core/sizes.h"
 
 enum { LONGEST = 32 };
+
+void cli_list_add(cli_list *list, const char *prefix, const char *word)
+{
+    static const char last[] = " or ", other[] = ", ";
+    char *text = list->text;
+    if (strlen(text) + strlen(prefix) + strlen(word) + sizeof last > sizeof list->text)
+        return;
+    if (list->last_joint) {
+        char *joint = text + list->last_joint, *rest = joint + strlen(last);
+        memmove(mempcpy(joint, other, strlen(other)), rest, strlen(rest) + 1);
+    }
+    size_t length = list->last_joint = strlen(text);
+    snprintf(text + length, sizeof list->text - length, "%s%s%s", length ? last : "", prefix, word);
+}
 
 /* Levenshtein's, blind to letter case, and with two swapped neighbours as one edit. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
@@ -26,16 +42,41 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
     return (size_t)cost[a_length][b_length];
 }
 
-void cli_guess_try(cli_guess *guess, const char *candidate)
+static size_t distance_to(const cli_guess *guess, const char *candidate)
 {
-    if (guess->length > LONGEST)
-        return;
     size_t length = strnlen(candidate, LONGEST);
-    bool abbreviates = guess->length >= 2 && strncmp(guess->word, candidate, guess->length) == 0;
-    size_t distance =
-        abbreviates ? 0 : edit_distance(guess->word, guess->length, candidate, length);
-    if (distance <= (length > 4 ? 2 : 1) && (!guess->best || distance < guess->distance)) {
-        guess->best = candidate;
+    if (guess->length >= 2 && strncmp(guess->word, candidate, guess->length) == 0)
+        return 0;
+    /* Other tools' names are often ours and a word more, as in padding_mode. */
+    if (guess->length > length && strncmp(guess->word, candidate, length) == 0 &&
+        strchr("-_", guess->word[length]))
+        return 2;
+    size_t edits = guess->length > LONGEST
+                       ? SIZE_MAX
+                       : edit_distance(guess->word, guess->length, candidate, length);
+    return edits <= (length > 4 ? 2 : 1) ? edits : SIZE_MAX;
+}
+
+bool cli_guess_try(cli_guess *guess, const char *candidate)
+{
+    if (strlen(candidate) == guess->length && strncmp(guess->word, candidate, guess->length) == 0)
+        return true;
+    const char *dashes = guess->dashes ? guess->dashes : "";
+    cli_list_add(&guess->all, dashes, candidate);
+    size_t distance = distance_to(guess, candidate);
+    if (!*guess->nearest.text || distance < guess->distance) {
+        guess->nearest = (cli_list){0};
         guess->distance = distance;
     }
+    if (distance == guess->distance && distance != SIZE_MAX)
+        cli_list_add(&guess->nearest, dashes, candidate);
+    return false;
+}
+
+void cli_guess_fail(const cli_guess *guess, const char *kind)
+{
+    if (*guess->nearest.text)
+        cli_usage_error("unknown %s '%s'; did you mean %s?", kind, guess->word,
+                        guess->nearest.text);
+    cli_usage_error("unknown %s '%s'; choose %s", kind, guess->word, guess->all.text);
 }

@@ -11,6 +11,7 @@
 
 #include "cmd/messages.h"
 #include "cmd/store.h"
+#include "cmd/suggest.h"
 
 void cli_bad_value(const cli_arg *arg, const char *why, ...)
 {
@@ -28,26 +29,19 @@ void cli_reject(const cli_arg *arg, const char *when)
         cli_usage_error("--%s has no effect %s; leave it out", arg->option->name, when);
 }
 
-static void list_word(char list[HP_MESSAGE_BYTES], const char *prefix, const char *word, bool last)
-{
-    size_t length = strlen(list);
-    const char *joint = length == 0 ? "" : last ? " or " : ", ";
-    snprintf(list + length, HP_MESSAGE_BYTES - length, "%s%s%s", joint, prefix, word);
-}
-
 int cli_one_of(const cli_arg *args, int count, const char *verb)
 {
-    char names[HP_MESSAGE_BYTES] = "";
+    cli_list names = {0};
     int given = -1;
     for (int i = 0; i < count; i++) {
         if (args[i].text && given >= 0)
             cli_usage_error("%s takes --%s or --%s, not both", verb, args[given].option->name,
                             args[i].option->name);
         given = args[i].text ? i : given;
-        list_word(names, "--", args[i].option->name, i == count - 1);
+        cli_list_add(&names, "--", args[i].option->name);
     }
     if (given < 0)
-        cli_usage_error("%s needs %s; see 'halfpix help %s'", verb, names, verb);
+        cli_usage_error("%s needs %s; see 'halfpix help %s'", verb, names.text, verb);
     return given;
 }
 
@@ -62,14 +56,14 @@ int cli_choice(const cli_arg *arg, int absent)
 {
     if (!arg->text)
         return absent;
-    char names[HP_MESSAGE_BYTES] = "";
+    cli_list names = {0};
     const char *const *choices = arg->option->choices;
     for (int i = 0; choices[i]; i++) {
         if (strcmp(arg->text, choices[i]) == 0)
             return i;
-        list_word(names, "", choices[i], !choices[i + 1]);
+        cli_list_add(&names, "", choices[i]);
     }
-    cli_bad_value(arg, "choose %s", names);
+    cli_bad_value(arg, "choose %s", names.text);
 }
 
 /* The take_ functions read at *text, and move it on if they succeed. */

@@ -20,6 +20,7 @@ check_manual() {
 @test "--help and -h give the page of the step before them, on standard output" {
   diff <(halfpix --help) <(halfpix help)
   diff <(halfpix -h) <(halfpix help)
+  diff <(halfpix --help batch) <(halfpix help batch)
   diff <(halfpix resize --help) <(halfpix help resize)
   diff <(halfpix resize --short 9 'then' crop in.png -h) <(halfpix help crop)
   [[ $(halfpix help crop) == 'Usage: halfpix crop '* ]]

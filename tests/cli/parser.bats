@@ -46,14 +46,24 @@ agrees() {
 }
 
 @test "a mistyped word draws a suggestion or the list of right ones" {
-  fails 2 "did you mean 'resize'" halfpix reszie
-  fails 2 "did you mean 'warp-grid'" halfpix pad --pad 1 then warp
-  fails 2 "did you mean 'normalize'" halfpix help normalise
-  fails 2 "'halfpix help' lists them" halfpix sharpen
+  fails 2 'did you mean resize\?' halfpix reszie
+  fails 2 'did you mean convert-fp16 or convert-fp32\?' halfpix convert
+  fails 2 "'sharpen'; choose pad, resize, .*, devices or help$" halfpix sharpen
+  fails 2 'did you mean warp-grid\?' halfpix pad --pad 1 then warp
+  fails 2 "step 'fil'; choose pad, .* or preset$" halfpix pad --pad 1 then fil
+  fails 2 'did you mean normalize\?' halfpix help normalise
+  fails 2 'did you mean input\?' halfpix help inptu
+  fails 2 'choose pad, .*, help, input, output, batch or options$' halfpix help me
+  fails 2 'did you mean --help\?' halfpix --hlep
+  fails 2 'did you mean --version\?' halfpix -version
+  fails 2 'did you mean imagenet\?' halfpix preset imagnet
+  fails 2 'choose png, jpeg, npy or raw' halfpix pad -f jpg
+  fails 2 'did you mean --padding\?' halfpix warp-grid --padding_mode border
   fails 2 'did you mean --size\?' halfpix resize --szie 8x8
   fails 2 'did you mean --align-corners\?' halfpix resize --align_corners
   fails 2 'did you mean --size\?' halfpix resize -size 8x8
-  fails 2 "see 'halfpix help crop'" halfpix crop --gravity north
+  fails 2 "choose --size or --at, or see 'halfpix help crop'" halfpix crop --gravity north
+  fails 2 "--half; see 'halfpix help convert-fp32'" halfpix convert-fp32 --half
   fails 2 'choose nearest, bilinear or bicubic' halfpix warp-grid --rotate 1 --mode cubic in -o -
   fails 2 "--mode 'box': choose" halfpix resize --scale 2 --mode box --mode area in -o -
 }
@@ -61,6 +71,7 @@ agrees() {
 @test "an option of another step is sent to that step" {
   fails 2 "crop has no option --mode; it belongs after 'resize'" \
     halfpix resize --short 9 then crop --size 8x8 --mode area in.npy -o out.npy
+  fails 2 "start from the chain that 'halfpix preset --list'" halfpix preset clip --size 9x9
   fails 2 "it belongs after 'warp-grid'" halfpix resize --rotate 9 in.npy -o out.npy
   fails 2 "'then' must come before 'crop'" halfpix resize --short 9 crop --at 1,1 in.npy -o out.npy
   stock
@@ -74,6 +85,7 @@ agrees() {
   fails 2 "a step must follow 'then'" halfpix pad --pad 1 in.npy -o out.npy 'then'
   fails 2 'fill is no step' halfpix pad --pad 1 then fill
   fails 2 '--pad needs a value' halfpix pad in.npy -o out.npy --pad
+  fails 2 '--manifest needs a value before --force' halfpix pad --manifest --force in.npy -o out/
   fails 2 '-o needs a value' halfpix pad --pad 1 in.npy -o
   fails 2 '--force takes no value' halfpix pad --pad 1 --force=yes in.npy -o out.npy
   fails 2 'no option -z' halfpix pad --pad 1 -qz in.npy -o out.npy
