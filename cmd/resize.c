@@ -72,6 +72,13 @@ static void refuse_beside(const cli_arg *arg, const char *option, const char *va
                         *value ? " " : "", value);
 }
 
+/* Of --antialias and --no-antialias, the later one overrules the other. */
+static void refuse_antialias(const cli_arg *args, int which, const char *option, const char *value)
+{
+    if (args[which].position > args[which == ANTIALIAS ? NO_ANTIALIAS : ANTIALIAS].position)
+        refuse_beside(&args[which], option, value);
+}
+
 static void check_exact(const cli_arg *args, hp_resize_mode mode, bool pillow)
 {
     const char *library = args[EXACT].text;
@@ -79,7 +86,7 @@ static void check_exact(const cli_arg *args, hp_resize_mode mode, bool pillow)
         !(pillow && mode >= HP_RESIZE_BICUBIC && mode <= HP_RESIZE_LANCZOS))
         cli_usage_error("--exact %s takes --mode %s, not %s", library,
                         pillow ? "bilinear, bicubic or lanczos" : "bilinear", modes[mode]);
-    refuse_beside(&args[pillow ? NO_ANTIALIAS : ANTIALIAS], "exact", library);
+    refuse_antialias(args, pillow ? NO_ANTIALIAS : ANTIALIAS, "exact", library);
     refuse_beside(&args[ALIGN_CORNERS], "exact", library);
     refuse_beside(&args[LINEAR], "exact", library);
     cli_reject(&args[RECOMPUTE_SCALE], "with --exact, which always takes positions from the sizes");
@@ -92,14 +99,15 @@ static void check_mode(const cli_arg *args, hp_resize_mode mode, const hp_recipe
         cli_usage_error(
             "--mode %s would blend the labels of --indexed; use nearest-exact or nearest",
             modes[mode]);
+    /* --no-antialias is let through, since it is how F.interpolate runs these modes. */
     if (unfiltered)
-        refuse_beside(&args[ANTIALIAS], "mode", modes[mode]);
-    if (unfiltered || mode == HP_RESIZE_LANCZOS) {
-        refuse_beside(&args[NO_ANTIALIAS], "mode", modes[mode]);
+        refuse_antialias(args, ANTIALIAS, "mode", modes[mode]);
+    if (mode == HP_RESIZE_LANCZOS)
+        refuse_antialias(args, NO_ANTIALIAS, "mode", modes[mode]);
+    if (unfiltered || mode == HP_RESIZE_LANCZOS)
         refuse_beside(&args[ALIGN_CORNERS], "mode", modes[mode]);
-    }
     if (args[ALIGN_CORNERS].text)
-        refuse_beside(&args[ANTIALIAS], "align-corners", "");
+        refuse_antialias(args, ANTIALIAS, "align-corners", "");
     if (nearest)
         cli_reject(&args[LINEAR], "with a nearest mode, which blends nothing");
     if (recipe->unscaled)
@@ -111,16 +119,17 @@ static cli_step build(const cli_arg *args, const hp_recipe *recipe)
     hp_resize_options *resize = cli_alloc(1, sizeof *resize);
     read_size(args, resize);
     resize->arithmetic = HP_LIKE_PILLOW + cli_choice(&args[EXACT], -1);
-    resize->mode =
-        cli_choice(&args[MODE], resize->arithmetic == HP_LIKE_OPENCV   ? HP_RESIZE_BILINEAR
-                                : recipe->indexed && !args[EXACT].text ? HP_RESIZE_NEAREST_EXACT
-                                                                       : HP_RESIZE_BICUBIC);
+    if (recipe->indexed)
+        refuse_beside(&args[EXACT], "indexed", "");
+    resize->mode = cli_choice(&args[MODE], resize->arithmetic == HP_LIKE_OPENCV ? HP_RESIZE_BILINEAR
+                                           : recipe->indexed ? HP_RESIZE_NEAREST_EXACT
+                                                             : HP_RESIZE_BICUBIC);
     if (args[EXACT].text)
         check_exact(args, resize->mode, resize->arithmetic == HP_LIKE_PILLOW);
     check_mode(args, resize->mode, recipe);
     resize->align_corners = args[ALIGN_CORNERS].text;
     resize->linear = args[LINEAR].text;
-    if (args[ANTIALIAS].text || args[NO_ANTIALIAS].text)
+    if ((args[ANTIALIAS].text || args[NO_ANTIALIAS].text) && resize->mode != HP_RESIZE_AREA)
         resize->antialias = args[ANTIALIAS].position > args[NO_ANTIALIAS].position;
     else
         resize->antialias = !resize->align_corners && resize->mode != HP_RESIZE_TRILINEAR;

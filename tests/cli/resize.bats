@@ -144,6 +144,7 @@ one to three|--scale 1,1,1,1
 out of range|--scale nan
 --recompute-scale has no effect|--size 4x4 --recompute-scale
 --no-antialias .*lanczos|--size 4x4 --mode lanczos --no-antialias
+--exact .*--indexed|--size 4x4 --exact pillow --indexed
 --antialias .*nearest|--size 4x4 --mode nearest --antialias
 --antialias .*--align-corners|--size 4x4 --align-corners --antialias
 --align-corners .*nearest|--size 4x4 --align-corners --mode nearest-exact
@@ -156,5 +157,16 @@ bilinear, not bicubic|--size 4x4 --exact opencv --mode bicubic
 --linear .*pillow|--size 4x4 --exact pillow --linear
 --linear has no effect|--size 4x4 --mode nearest --linear
 blend the labels|--size 4x4 --indexed --mode bilinear
+EOF
+}
+
+@test "--no-antialias states what nearest and area do, and the later of the two options counts" {
+  check <<'EOF'
+x = noise(3, 9, 11)
+for mode in "nearest", "nearest-exact", "area":
+    command = f"resize --size 4x4 --mode {mode}"
+    same(step(f"{command} --antialias --no-antialias", x), step(command, x))
+command = "resize --size 4x4 --mode lanczos"
+same(step(f"{command} --no-antialias --antialias", x), step(command, x))
 EOF
 }
