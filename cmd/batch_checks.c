@@ -23,8 +23,6 @@ static void check_stack(const cli_arg *common, const cli_destination *destinatio
 static void check_manifest(const char *path, const cli_destination *destination)
 {
     const char *output = destination->kind == CLI_TO_STREAM ? "-" : destination->path;
-    if (!*path)
-        cli_usage_error("--manifest needs a file's name, or - for standard output");
     bool to_null = strcmp(destination->path, "/dev/null") == 0;
     if (!to_null && (strcmp(path, output) == 0 || strcmp(path, destination->path) == 0 ||
                      hp_output_collides(path, destination->path)))
@@ -34,6 +32,7 @@ static void check_manifest(const char *path, const cli_destination *destination)
 void cli_batch_check_options(const cli_command *command, const cli_destination *destination)
 {
     static const int writing[] = {CLI_SKIP_EXISTING, CLI_DRY_RUN, CLI_MANIFEST, CLI_FORCE};
+    static const int files[] = {CLI_FILES_FROM, CLI_MANIFEST, CLI_CHECK};
     const cli_arg *common = command->common;
     for (int i = 0; common[CLI_BENCH].text && i < CLI_COMMON_COUNT; i++)
         if (cli_common_options[i].group == CLI_BATCH)
@@ -46,6 +45,9 @@ void cli_batch_check_options(const cli_command *command, const cli_destination *
         cli_reject(&common[CLI_RECURSIVE], "without a directory among the arguments");
     if (destination->kind == CLI_TO_STREAM)
         cli_reject(&common[CLI_SKIP_EXISTING], "on a pipe");
+    for (int i = 0; i < HP_COUNT(files); i++)
+        if (common[files[i]].text)
+            cli_file(&common[files[i]]);
     if (common[CLI_STACK].text)
         check_stack(common, destination);
     if (common[CLI_MANIFEST].text)

@@ -46,6 +46,11 @@ static int wanted_gpu(const cli_arg *device)
     cli_bad_value(device, "choose cpu, cuda, auto, or cuda:N with a number from 'halfpix devices'");
 }
 
+void cli_check_device(const cli_arg *device)
+{
+    wanted_gpu(device);
+}
+
 bool cli_open_device(const cli_arg *device, hp_engine *engine)
 {
     static hp_gpu *gpu; /* its owner until the program ends */

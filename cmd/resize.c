@@ -133,7 +133,8 @@ static cli_step build(const cli_arg *args, const hp_recipe *recipe)
         resize->antialias = args[ANTIALIAS].position > args[NO_ANTIALIAS].position;
     else
         resize->antialias = !resize->align_corners && resize->mode != HP_RESIZE_TRILINEAR;
-    return (cli_step){.step = {hp_resize_plan_step, resize}, .blends = true};
+    return (cli_step){.step = {hp_resize_plan_step, resize},
+                      .blends = resize->mode > HP_RESIZE_NEAREST_EXACT};
 }
 
 const cli_verb cli_resize = {

@@ -20,6 +20,9 @@ static cli_batch start_batch(const cli_command *command, hp_recipe *recipe, cli_
     int bench_runs = (int)cli_whole(&common[CLI_BENCH], 1, MAX_BENCH_RUNS, 0);
     if (bench_runs && to.kind == CLI_TO_STREAM && strcmp(to.path, "/dev/null") != 0)
         cli_usage_error("--bench prints its figures on standard output; give -o a file, or none");
+    if (to.kind == CLI_TO_NOWHERE && bench_runs)
+        cli_reject(&common[CLI_FORCE], "without -o");
+    cli_check_device(&common[CLI_DEVICE]);
     cli_batch_check_options(command, &to);
     recipe->format = to.format;
     recipe->digest = common[CLI_MANIFEST].text || common[CLI_CHECK].text;
@@ -39,6 +42,9 @@ int cli_run_fill(const cli_command *command, hp_recipe *recipe)
     if (batch.destination.kind == CLI_TO_DIRECTORY)
         cli_usage_error("%s: fill has no input to name its output after; give -o a file",
                         batch.destination.path);
+    cli_reject(&command->common[CLI_FORCE], "on fill, which has no input to replace");
+    if (!recipe->depth && !hp_format_is_image(recipe->format))
+        cli_reject(&command->common[CLI_UNSCALED], "on fill, unless it writes integers");
     if (!cli_open_device(&command->common[CLI_DEVICE], &recipe->engine))
         return CLI_FAILED;
     cli_inputs_add(&inputs, NULL, NULL);
@@ -58,7 +64,8 @@ static const cli_step *build_steps(const cli_command *command, hp_recipe *recipe
         blends |= built[i].blends;
     }
     if (!blends)
-        cli_reject(&command->common[CLI_STRAIGHT_ALPHA], "without resize or warp-grid");
+        cli_reject(&command->common[CLI_STRAIGHT_ALPHA],
+                   "unless a resize or warp-grid blends pixels");
     if (!hp_resize_takes_reduced(steps))
         cli_reject(&command->common[CLI_FAST_DECODE],
                    "unless the first step is a resize that antialiases, without --linear");

@@ -40,7 +40,7 @@ static void read_transform(const cli_arg *args, hp_warp_options *warp)
 static cli_step build(const cli_arg *args, const hp_recipe *recipe)
 {
     hp_warp_options *warp = cli_alloc(1, sizeof *warp);
-    cli_step step = {.step = {hp_warp_plan_step, warp}, .blends = true};
+    cli_step step = {.step = {hp_warp_plan_step, warp}};
     warp->source = cli_one_of(&args[GRID], ROTATE + 1, "warp-grid");
     if (warp->source <= HP_WARP_FLOW) {
         cli_reject(&args[SIZE], "where a file gives the positions, and so the size");
@@ -52,7 +52,8 @@ static cli_step build(const cli_arg *args, const hp_recipe *recipe)
     }
 
     warp->taps = 1 << cli_choice(&args[MODE], recipe->indexed ? 0 : 1);
-    if (recipe->indexed && warp->taps > 1)
+    step.blends = warp->taps > 1;
+    if (recipe->indexed && step.blends)
         cli_usage_error("--mode %s would blend the labels of --indexed; use nearest",
                         args[MODE].text);
     warp->align_corners = args[ALIGN_CORNERS].text;

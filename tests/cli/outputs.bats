@@ -101,6 +101,37 @@ EOF
   fails 2 '--depth 16' halfpix pad --pad 1 --depth 16 in.png -o out.jpg
 }
 
+@test "so are options that the rest of the command leaves nothing to do" {
+  local -a words
+  while read -ra words; do
+    fails 2 "${words[-1]} has no effect" halfpix "${words[@]}"
+  done <<'EOF'
+resize --scale 2 --mode nearest in.png -o out.png --straight-alpha
+resize --scale 2 --indexed in.png -o out.png --straight-alpha
+warp-grid --rotate 2 --mode nearest in.png -o out.png --straight-alpha
+resize --scale 2 --bench 1 in.png --force
+fill --shape 2,2 --value 1 -o out.npy --force
+fill --shape 2,2 --value 1 -o out.npy --unscaled
+EOF
+  halfpix resize --scale 2 --mode nearest 'then' warp-grid --rotate 2 --straight-alpha \
+    "$TESTDATA/card.png" -o out.png
+  [[ $(halfpix fill --shape 1,2 --value 65 --unscaled --depth 8 -f raw -o -) == AA ]]
+}
+
+@test "--batch-axis leaves raw samples as they are, and shows in the manifest's shape" {
+  halfpix crop --size 4x2 "$TESTDATA/card.png" -o plain.bin
+  halfpix crop --size 4x2 "$TESTDATA/card.png" -o batch.bin --batch-axis --manifest m.jsonl
+  cmp plain.bin batch.bin
+  [[ $(jq -c .shape m.jsonl) == '[1,3,2,4]' ]]
+}
+
+@test "a dry run checks --device, and an option's file has a name" {
+  fails 2 "--device 'gpu'" halfpix pad --pad 1 -n --device gpu "$TESTDATA/card.png" -o out.png
+  for option in --files-from --check --manifest; do
+    fails 2 "$option '': expected FILE" halfpix pad --pad 1 "$option" '' in.png -o out/
+  done
+}
+
 @test "success is silent, -v says a line, and an input is replaced only with --force" {
   halfpix fill --shape 2,2 --value 1 -o in.npy
   [[ -z $(halfpix pad --pad 1 in.npy -o out.npy 2>&1) ]]
