@@ -1,6 +1,7 @@
 /* What makes a batch a usage error. All of it is found before any work. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cmd/batch.h"
 #include "cmd/common.h"
@@ -129,6 +130,21 @@ static void check_collisions(const cli_batch *batch)
     free(sorted);
 }
 
+static _Noreturn void refuse_shared_output(const cli_batch *batch)
+{
+    /* The likelier fault is then a stray word, as in --mean 0.5 0.5 0.5. */
+    const cli_inputs *inputs = batch->inputs;
+    for (int64_t i = 0; i < inputs->count && !cli_batch_has(batch, CLI_FILES_FROM); i++)
+        if (strcmp(inputs->at[i].path, "-") != 0 && access(inputs->at[i].path, F_OK) != 0)
+            cli_usage_error(
+                "%s: several inputs cannot share one output, and '%s' is taken for one, "
+                "though it is no file; remove it, or end -o in / for a directory",
+                batch->destination.path, inputs->at[i].path);
+    cli_usage_error("%s: several inputs cannot share one output; end -o in / for a directory, "
+                    "or add --stack for one array",
+                    batch->destination.path);
+}
+
 void cli_batch_check_inputs(const cli_batch *batch)
 {
     const cli_arg *common = batch->common;
@@ -137,9 +153,7 @@ void cli_batch_check_inputs(const cli_batch *batch)
     if (inputs->several && batch->bench_runs)
         cli_usage_error("--bench times one file; name just one");
     if (inputs->several && !to_directory && !common[CLI_STACK].text && !common[CLI_CHECK].text)
-        cli_usage_error("%s: several inputs cannot share one output; end -o in / for a directory, "
-                        "or add --stack for one array",
-                        batch->destination.path);
+        refuse_shared_output(batch);
     for (int64_t i = 0; i < inputs->count; i++)
         if (to_directory && !common[CLI_CHECK].text && strcmp(inputs->at[i].path, "-") == 0)
             cli_usage_error("standard input has no name to give its output; give -o a file");

@@ -167,6 +167,7 @@ load batch_common
   refused() { fails 2 "$1" halfpix pad --pad 1 "${@:2}"; }
   refused 'several inputs' in/a.png in/b.png -o x.png
   refused 'several inputs' in -o -
+  refused "'2' is taken for one" 2 in/a.png -o x.png
   refused 'no name' in/a.png - -o out/
   refused 'named twice' - --files-from - --stack -o x.npy
   refused 'null has no effect' in -0 -o out/
