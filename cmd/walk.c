@@ -11,6 +11,7 @@
 #include "cmd/common.h"
 #include "cmd/messages.h"
 #include "cmd/store.h"
+#include "cmd/suggest.h"
 #include "io/peek.h"
 
 /* A directory on the way down. */
@@ -94,6 +95,19 @@ static void descend(tree *in, const level *here, bool linked)
         read_directory(in, &below);
 }
 
+/* The extensions tell whether photos are among them, as a phone's .HEIC are among its sidecars. */
+static void note_other(cli_walk *walk, const char *path)
+{
+    if (walk->others++ == 0 || strcmp(path, walk->first_other) < 0)
+        walk->first_other = cli_keep_text("%s", path);
+    const char *extension = hp_path_extension(path);
+    int at = 0;
+    while (at < walk->extension_count && strcmp(walk->extensions[at], extension) != 0)
+        at++;
+    if (*extension && at == walk->extension_count && at < HP_COUNT(walk->extensions))
+        walk->extensions[walk->extension_count++] = cli_keep_text("%s", extension);
+}
+
 /* A file with an image's name is an input even if it is broken, so that it fails by name. Any
  * other is one only if its content says so. */
 static void consider_file(tree *in, bool regular)
@@ -103,8 +117,8 @@ static void consider_file(tree *in, bool regular)
     bool named = hp_format_is_image(format) || format == HP_FORMAT_NPY;
     if (regular && (named || hp_peek_format(in->path) <= HP_FORMAT_NPY))
         cli_inputs_add(walk->inputs, cli_keep_text("%s", in->path), NULL);
-    else if (!is_same(walk->manifest, identity_of(in->path)) && walk->others++ == 0)
-        walk->first_other = cli_keep_text("%s", in->path);
+    else if (!is_same(walk->manifest, identity_of(in->path)))
+        note_other(walk, in->path);
 }
 
 static void consider(tree *in, const level *here, int type)
@@ -180,13 +194,22 @@ void cli_walk_directory(cli_walk *walk, const char *path, bool lead)
     }
 }
 
+static int by_text(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
 void cli_walk_finish(cli_walk *walk)
 {
     if (walk->others == 1)
-        warn(walk, walk->first_other, "1 file that is no PNG, JPEG or .npy is left out");
-    else if (walk->others)
-        warn(walk, walk->first_other,
-             cli_keep_text("%" PRId64 " files that are no PNG, JPEG or .npy are left out, this one "
-                           "among them",
-                           walk->others));
+        warn(walk, walk->first_other, "1 file is left out, since it is no PNG, JPEG or .npy");
+    if (walk->others <= 1)
+        return;
+    cli_list kinds = {0};
+    qsort(walk->extensions, walk->extension_count, sizeof *walk->extensions, by_text);
+    for (int i = 0; i < walk->extension_count; i++)
+        cli_list_add(&kinds, "", walk->extensions[i]);
+    warn(walk, walk->first_other,
+         cli_keep_text("%" PRId64 " files are left out, since they are no PNG, JPEG or .npy%s%s",
+                       walk->others, *kinds.text ? "; names among them end in " : "", kinds.text));
 }

@@ -10,6 +10,8 @@ typedef struct {
     cli_identity output, manifest; /* which are passed over; zero if they do not exist yet */
     int64_t others;                /* files that are no inputs */
     const char *first_other;
+    const char *extensions[12]; /* of the others, as far as there is room */
+    int extension_count;
 } cli_walk;
 
 cli_walk cli_walk_start(cli_inputs *inputs, const cli_arg *common);
