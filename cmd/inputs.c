@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cmd/common.h"
 #include "cmd/lines.h"
@@ -50,6 +51,20 @@ static const char *name_of_entry(const char *entry)
     return name;
 }
 
+/* Blanks around a line cannot be seen and are seldom meant, but a file's name may have them. */
+static const char *path_of_line(const cli_lines *lines)
+{
+    const char *text = lines->text, *start = text + strspn(text, " \t");
+    int length = (int)strlen(start);
+    while (length > 0 && strchr(" \t", start[length - 1]))
+        length--;
+    bool padded = start > text || start[length];
+    if (padded && (lines->by_nul || access(text, F_OK) == 0))
+        return cli_keep_text("%s", text);
+    /* In a list, "-" is a file like any other. */
+    return length == 1 && *start == '-' ? "./-" : cli_keep_text("%.*s", length, start);
+}
+
 static bool add_list(cli_inputs *inputs, const char *path, const cli_arg *common)
 {
     int64_t before = inputs->count;
@@ -57,8 +72,7 @@ static bool add_list(cli_inputs *inputs, const char *path, const cli_arg *common
     hp_error error;
     bool ok = cli_lines_open(&lines, path, common[CLI_NULL].text, &error);
     while (ok && (ok = cli_lines_next(&lines, &error)) && lines.text) {
-        /* In a list, "-" is a file like any other. */
-        const char *entry = cli_keep_text("%s%s", strcmp(lines.text, "-") ? "" : "./", lines.text);
+        const char *entry = path_of_line(&lines);
         cli_inputs_add(inputs, entry, name_of_entry(entry));
     }
     if (!ok)

@@ -93,7 +93,7 @@ void cli_usage_error(const char *format, ...)
 
 const char *cli_input_name(const char *input)
 {
-    return strcmp(input, "-") == 0 ? "standard input" : input;
+    return strcmp(input, "-") == 0 ? "standard input" : *input ? input : "''";
 }
 
 void cli_say_error(const char *input, const hp_error *error)

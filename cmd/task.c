@@ -21,20 +21,11 @@ static void advance(void *context, double done)
     cli_progress_advance(&self->batch->progress, &self->share, done);
 }
 
-/* A blank at the end of a list's line cannot be seen, in the list or in the message. */
-static bool point_out_blank(const char *path, hp_error *error)
-{
-    hp_error cause = *error;
-    if (path && *path && strchr(" \t", path[strlen(path) - 1]) && access(path, F_OK) != 0)
-        hp_error_set(error, cause.file, "%.400s; its name ends in a blank", cause.text);
-    return false;
-}
-
 bool cli_task_open(cli_task *self)
 {
     self->opened = true;
     if (!hp_job_open(&self->job, &self->recipe, self->input->path))
-        return point_out_blank(self->input->path, &self->job.error);
+        return false;
     self->watcher = (hp_watcher){admit, advance, self};
     self->job.watcher = self->batch->bench_runs ? NULL : &self->watcher;
     hp_shape shape = self->job.reader.tensor.shape;

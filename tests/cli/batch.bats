@@ -78,8 +78,15 @@ load batch_common
   fails 1 'absent.txt: cannot open' halfpix pad --pad 1 --files-from absent.txt -o none/
   fails 1 'lone CR' halfpix pad --pad 1 --files-from <(printf 'a.png\rb.png\r') -o none/
   [[ ! -e none ]]
-  fails 1 'ends in a blank' halfpix pad --pad 1 --files-from <(echo 'in/ž.png ') -o out/
   fails 0 'the list is empty' halfpix pad --pad 1 --files-from <(printf ' \r\n') -o out/
+}
+
+@test "blanks around a line are dropped, unless a file's name has them" {
+  pictures a.png b.png ' b.png'
+  printf '%s\n' $'  a.png \t' ' b.png' >list.txt
+  halfpix pad --pad 1 --files-from list.txt -o out/
+  [[ $(listing out) == " b.png a.png" ]]
+  fails 1 'a.png : cannot open' halfpix pad --pad 1 -0 --files-from <(printf 'a.png \0') -o out/
 }
 
 @test "no entry of a list leads outside the output folder" {
