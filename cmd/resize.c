@@ -129,6 +129,7 @@ static cli_step build(const cli_arg *args, const hp_recipe *recipe)
     check_mode(args, resize->mode, recipe);
     resize->align_corners = args[ALIGN_CORNERS].text;
     resize->linear = args[LINEAR].text;
+    /* An area takes in every input whatever is said, which --fast-decode must know. */
     if ((args[ANTIALIAS].text || args[NO_ANTIALIAS].text) && resize->mode != HP_RESIZE_AREA)
         resize->antialias = args[ANTIALIAS].position > args[NO_ANTIALIAS].position;
     else
