@@ -42,6 +42,8 @@ bool hp_combine_plan_step(hp_chain *chain, const void *options, hp_error *error)
     if (!plan)
         return false;
     plan->point = (hp_point_plan){.op = combine->op, .operand = operand};
+    /* Arithmetic, such as masking or averaging, leaves colours in their space. Truths are none. */
+    chain->recoloured |= combine->op >= HP_POINT_LESS;
     chain->added_level = INFINITY;
     return true;
 }

@@ -31,6 +31,8 @@ for data, command, kept in [
     (colour, "pad --pad 1 --channels bgr", False),
     (colour, "pad --pad 1 --to-srgb", False),
     (colour, "normalize --mean 0.5", False),
+    (colour, "combine --op maximum --with 0.5", True),
+    (colour, "combine --op less --with 0.5", False),
     (gray, "pad --pad 1 --channels gray", True),
     (gray, "pad --pad 1 --channels rgb", False),
     (cmyk, "pad --pad 1", False),
