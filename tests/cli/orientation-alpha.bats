@@ -130,6 +130,15 @@ PY
   fails 2 'would blend the labels' halfpix resize --scale 2 --mode bilinear --indexed input -o out.png
 }
 
+@test "--indexed keeps a label that the palette has no colour for" {
+  with_files <<'PY'
+labels = np.array([[[0], [1], [255]]])
+output = run(png(labels, PALETTE, before=chunk(b"PLTE", bytes(6))), "resize --scale 2 --indexed")
+same(pixels(output), labels.repeat(2, 0).repeat(2, 1))
+assert chunks(output)[b"PLTE"] == bytes(6)
+PY
+}
+
 @test "--indexed leaves the levels of a gray mask as they are" {
   with_files <<'PY'
 for depth in (8, 16):
