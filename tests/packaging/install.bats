@@ -1,0 +1,136 @@
+#!/usr/bin/env bats
+# Installs the working tree from the Debian package, from the tarball and from a clone. Each way
+# builds once, and with another compiler or other flags, which must change no sample.
+load ../cli/common
+
+# All that a user's flags can do to floating point, short of what the Makefile refuses.
+RECKLESS='-O3 -march=native -ffp-contract=fast -fassociative-math -freciprocal-math'
+RECKLESS+=' -fno-signed-zeros -ffinite-math-only'
+
+# The tests start from a repository of their own, which has the changes not yet committed.
+setup_file() {
+  xargs -a "$ROOT/scripts/build-packages.txt" "$ROOT/scripts/install-packages" \
+    bash-completion build-essential clang debhelper git lintian man-db python3-numpy python3-pil zsh
+  export ORIGIN=$BATS_FILE_TMPDIR/origin MAKEFLAGS=-sj$(nproc) GIT_CONFIG_GLOBAL=/dev/null
+  git init -q "$ORIGIN"
+  git -C "$ORIGIN" --work-tree="$ROOT" add -A
+  git -C "$ORIGIN" -c user.name=test -c user.email= commit -qm 'The working tree'
+  VERSION=$(sed -n 's/^VERSION := //p' "$ROOT/Makefile")
+  export VERSION
+}
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+  git clone -q "file://$ORIGIN" clone
+}
+
+# runs_from PREFIX: the program there does its main job and gives the pinned digests, and man and
+# bash find its files.
+runs_from() (
+  PATH=$1/bin:$PATH
+  [[ $(command -v halfpix) == "$1/bin/halfpix" && $(halfpix --version) == "halfpix $VERSION" ]]
+  cd "$(mktemp -d -p .)"
+  cp -R "$TESTDATA"/* .
+  halfpix resize --size 64x48 card.png -o small.jpg
+  py 'from PIL import Image; assert Image.open("small.jpg").size == (64, 48)'
+  for isa in $(halfpix devices | sed -nE 's/.*sets:([a-z0-9 ]*).*/\1/p'); do
+    HALFPIX_ISA=$isa "${PYTHON:-/usr/bin/python3}" "$ROOT/tests/cli/pinned.py" pinned.txt halfpix >got.txt
+    diff pinned.txt got.txt
+  done
+  [[ -s got.txt ]]
+
+  unset MANPATH
+  for page in "$ROOT"/man/*; do
+    [[ $(man -w "${page##*/}") == "$1/share/man/man${page##*.}/${page##*/}"* ]]
+  done
+  [[ $(man halfpix) == *SYNOPSIS* ]]
+
+  XDG_DATA_DIRS=$1/share bash -c 'source /usr/share/bash-completion/bash_completion
+    _completion_loader halfpix; [[ $(complete -p halfpix) == *"-F _halfpix "* ]]'
+)
+
+# zsh_finds_it ROOT: with its usual folders moved under that root, zsh has the completions.
+zsh_finds_it() {
+  zsh -fs "$1" <<'EOF'
+fpath=($1$^fpath $fpath)
+autoload compinit && compinit -uD
+[[ $_comps[halfpix] == _halfpix ]]
+EOF
+}
+
+@test "make dist gives the same bytes from any checkout of a commit" {
+  make -C clone dist
+  (umask 077 && git clone -q "file://$ORIGIN" other && touch -d 2001-01-01 other/Makefile other/stray)
+  git -C other config tar.umask 077
+  TZ=Asia/Tokyo make -C other dist
+  cmp {clone,other}/build/halfpix-"$VERSION".tar.gz
+  rm -rf other/.git
+  fails 2 'needs a git checkout' make -C other dist
+}
+
+@test "the package is clean, needs what the build does, and installs, runs and goes" {
+  diff <(grep -- -dev clone/scripts/build-packages.txt | grep -v libc6 | sort) \
+    <(grep -o '[^ ]*-dev' clone/debian/control)
+  DEB_BUILD_OPTIONS=terse make -C clone deb
+  mv clone/build/deb/halfpix*_* .
+  rm -rf clone
+  lintian --fail-on error,warning halfpix_*.changes
+
+  mkdir -p root/var/lib/dpkg
+  # Small images of Debian tell dpkg to leave man pages out.
+  dpkg=(dpkg --root="$PWD/root" --log=/dev/null --force-not-root --force-bad-path --path-include='*')
+  "${dpkg[@]}" --force-depends --install halfpix_"$VERSION"_*.deb
+  runs_from "$PWD/root/usr"
+  zsh_finds_it "$PWD/root"
+  "${dpkg[@]}" --remove halfpix
+  [[ $(ls root) == var ]]
+}
+
+@test "the tarball builds with clang, and installs, runs and goes under an odd DESTDIR" {
+  make -C clone dist
+  mv clone/build/halfpix-"$VERSION".tar.gz .
+  rm -rf clone
+  tar -xf halfpix-"$VERSION".tar.gz
+  root="$PWD/Jo's  root"
+  # Clang says that it overrides -ffp-contract=fast.
+  make -C "halfpix-$VERSION" install DESTDIR="$root" CUDA=0 WERROR=1 CC=clang \
+    CFLAGS="${RECKLESS/-ffp-contract=fast/}"
+  rm -r "halfpix-$VERSION"
+  grep -q 'clang version' "$root/usr/local/bin/halfpix"
+  runs_from "$root/usr/local"
+  zsh_finds_it "$root"
+
+  tar -xf halfpix-"$VERSION".tar.gz
+  make -C "halfpix-$VERSION" uninstall DESTDIR="$root"
+  [[ -z $(find "$root" ! -type d) ]]
+}
+
+@test "a clone builds with gcc, and installs without building, runs and goes under an odd PREFIX" {
+  make -C clone CUDA=0 WERROR=1 CC=gcc CFLAGS="$RECKLESS" \
+    LDFLAGS=-Wl,--build-id=0x0123456789abcdef
+  # As under sudo: none of those variables, another PATH, here one with an nvcc, and a strict umask.
+  mkdir bin && ln -s /bin/false bin/nvcc
+  touch built
+  prefix="$PWD/my programs"
+  (umask 077 && env -i PATH="$PWD/bin:/usr/bin:/bin" HOME="$PWD" \
+    make -sC clone install 'PREFIX=~/my programs')
+  [[ -z $(find clone -newer built) && -z $(find "$prefix" ! -perm -o=r) ]]
+  rm -rf clone
+  [[ $(readelf -n "$prefix/bin/halfpix") == *0123456789abcdef* ]]
+  runs_from "$prefix"
+
+  git clone -q "file://$ORIGIN" clone
+  touch "$prefix/bin/other"
+  make -C clone uninstall PREFIX="$prefix"
+  [[ $(find "$prefix" ! -type d) == "$prefix/bin/other" ]]
+}
+
+@test "flags that would change samples are refused" {
+  fails 2 '-Ofast would change the samples' make -C clone CFLAGS='-g -Ofast'
+  fails 2 '-ffast-math would change the samples' make -C clone LDFLAGS=-ffast-math
+  excess=(-fsingle-precision-constant)
+  [[ $(uname -m) != x86_64 ]] || excess+=(-mfpmath=387)
+  for flag in "${excess[@]}"; do
+    fails 2 'would change the samples' make -C clone CC=gcc CFLAGS="$flag" build/lib/ops/taps.o
+  done
+}
