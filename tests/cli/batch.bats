@@ -73,7 +73,7 @@ load batch_common
   printf '\xef\xbb\xbfin/a b.png\r\n\r\nin/ž.png\r\n-c.png' >list.txt
   halfpix pad --pad 1 --files-from list.txt -o out/
   [[ $(listing out) == "-c.png in/a b.png in/ž.png" ]]
-  iconv -t utf-16 list.txt >wide.txt
+  iconv -f utf-8 -t utf-16 list.txt >wide.txt
   fails 1 'wide.txt: line 1 .*UTF-8' halfpix pad --pad 1 --files-from wide.txt -o none/
   fails 1 'absent.txt: cannot open' halfpix pad --pad 1 --files-from absent.txt -o none/
   fails 1 'lone CR' halfpix pad --pad 1 --files-from <(printf 'a.png\rb.png\r') -o none/
