@@ -26,14 +26,17 @@ _halfpix_suggest() {
   local program=$1 verb='' awaited='' named='' kinds='step|command'
   shift
   while (($# > 1)); do
+    # bash makes three words of --name=value, and of cuda:0.
     if [[ -n $awaited ]]; then
-      [[ $1 == '=' ]] || awaited='' # bash makes three words of --name=value
+      [[ $1 == '=' ]] || awaited=''
     elif [[ -z $verb ]]; then
       verb=$1 named=''
     elif [[ $1 == -- ]]; then
       return 0
     elif [[ $1 == 'then' ]]; then
       verb='' kinds=step
+    elif [[ $1 == : ]]; then
+      awaited=$1
     elif [[ $1 != -* ]]; then
       named=$1
     elif [[ -n $(_halfpix_rows "$verb" "$1" | cut -d @ -f 3) ]]; then
