@@ -11,12 +11,13 @@ RECKLESS+=' -fno-signed-zeros -ffinite-math-only'
 setup_file() {
   xargs -a "$ROOT/scripts/build-packages.txt" "$ROOT/scripts/install-packages" \
     bash-completion build-essential clang debhelper git lintian man-db python3-numpy python3-pil zsh
-  export ORIGIN=$BATS_FILE_TMPDIR/origin MAKEFLAGS=-sj$(nproc) GIT_CONFIG_GLOBAL=/dev/null
+  ORIGIN=$BATS_FILE_TMPDIR/origin
+  VERSION=$(sed -n 's/^VERSION := //p' "$ROOT/Makefile")
+  MAKEFLAGS=-sj$(nproc)
+  export ORIGIN VERSION MAKEFLAGS GIT_CONFIG_GLOBAL=/dev/null
   git init -q "$ORIGIN"
   git -C "$ORIGIN" --work-tree="$ROOT" add -A
   git -C "$ORIGIN" -c user.name=test -c user.email= commit -qm 'The working tree'
-  VERSION=$(sed -n 's/^VERSION := //p' "$ROOT/Makefile")
-  export VERSION
 }
 
 setup() {
@@ -29,7 +30,7 @@ setup() {
 runs_from() (
   PATH=$1/bin:$PATH
   [[ $(command -v halfpix) == "$1/bin/halfpix" && $(halfpix --version) == "halfpix $VERSION" ]]
-  cd "$(mktemp -d -p .)"
+  mkdir work && cd work || exit
   cp -R "$TESTDATA"/* .
   halfpix resize --size 64x48 card.png -o small.jpg
   py 'from PIL import Image; assert Image.open("small.jpg").size == (64, 48)'
@@ -91,18 +92,18 @@ EOF
   mv clone/build/halfpix-"$VERSION".tar.gz .
   rm -rf clone
   tar -xf halfpix-"$VERSION".tar.gz
-  root="$PWD/Jo's  root"
+  stage="$PWD/Jo's  root"
   # Clang says that it overrides -ffp-contract=fast.
-  make -C "halfpix-$VERSION" install DESTDIR="$root" CUDA=0 WERROR=1 CC=clang \
+  make -C "halfpix-$VERSION" install DESTDIR="$stage" CUDA=0 WERROR=1 CC=clang \
     CFLAGS="${RECKLESS/-ffp-contract=fast/}"
   rm -r "halfpix-$VERSION"
-  grep -q 'clang version' "$root/usr/local/bin/halfpix"
-  runs_from "$root/usr/local"
-  zsh_finds_it "$root"
+  grep -q 'clang version' "$stage/usr/local/bin/halfpix"
+  runs_from "$stage/usr/local"
+  zsh_finds_it "$stage"
 
   tar -xf halfpix-"$VERSION".tar.gz
-  make -C "halfpix-$VERSION" uninstall DESTDIR="$root"
-  [[ -z $(find "$root" ! -type d) ]]
+  make -C "halfpix-$VERSION" uninstall DESTDIR="$stage"
+  [[ -z $(find "$stage" ! -type d) ]]
 }
 
 @test "a clone builds with gcc, and installs without building, runs and goes under an odd PREFIX" {
