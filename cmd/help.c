@@ -66,7 +66,7 @@ static void print_overview(void)
         printf("  %-14s%s\n", (*verb)->name, (*verb)->summary);
     putchar('\n');
     print_topics(CLI_ALL_GROUPS);
-    puts("The manual, with whole tasks worked through: man halfpix");
+    puts("The manual: man halfpix. Whole tasks, worked through: man halfpix-tasks");
     puts("\nExample:\n  halfpix resize --size 800x photo.jpg -o small.jpg");
 }
 

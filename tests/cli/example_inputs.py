@@ -1,14 +1,15 @@
-"""Stocks the folder given with the inputs that the examples name. Every picture is 96x64."""
+"""Stocks a folder with the inputs that the examples name. Most pictures are 96x64."""
 
 import sys
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import ExifTags, Image
 
 folder = Path(sys.argv[1])
 rng = np.random.default_rng(0)
 HEIGHT, WIDTH = 64, 96
+SHIFT = np.array([4, 2])  # x and y, from before.png to after.png
 
 
 def place(name):
@@ -23,11 +24,25 @@ def picture(mode):
 
 for name in ["photo.jpg", "cat.jpg", "photos/a.jpg", "photos/b.jpg", "photos/trip/c.jpg"]:
     picture("RGB").save(place(name))
-for name in ["scan.png", "frame.png", "before.png", "after.png", "images/a.png", "images/b.png"]:
+picture("L").save(place("photos/trip/gray.jpg"))
+for name in ["tests/photos/a.jpg", "tests/photos/b.png"]:
     picture("RGB").save(place(name))
-picture("RGBA").save(place("logo.png"))
+for name in ["scan.png", "frame.png", "images/a.png", "images/b.png"]:
+    picture("RGB").save(place(name))
+before = picture("RGB")
+before.save(place("before.png"))
+Image.fromarray(np.roll(before, SHIFT, axis=(1, 0))).save(place("after.png"))
 for name in ["mask.png", "masks/a.png", "masks/b.png"]:
     picture("L").quantize(5).save(place(name))
+
+# A phone's folder.
+for name, orientation in [("IMG_1.JPG", 1), ("100APPLE/IMG_2.JPG", 6), ("-Zoë's (2).jpeg", 8)]:
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    picture("RGB").resize((1920, 1280)).save(place(f"DCIM/{name}"), exif=exif)
+picture("RGBA").save(place("DCIM/Screenshot at 10.00.PNG"))
+place("DCIM/IMG_3.HEIC").write_bytes(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic")
+place("DCIM/IMG_3.MOV").write_bytes(b"\0\0\0\x14ftypqt  \0\0\0\0qt  ")
 
 y, x = np.mgrid[:HEIGHT, :WIDTH]
 pixels = np.dstack([x, y])
@@ -37,12 +52,12 @@ arrays = {
     "hwc.npy": rng.random((HEIGHT, WIDTH, 3)),
     "lens.npy": 0.9 * (pixels / [WIDTH / 2, HEIGHT / 2] - 1),
     "undistort.npy": pixels + 0.25,
-    "flow.npy": rng.normal(size=(2, HEIGHT, WIDTH)),
+    "coarse.npy": np.tile(SHIFT[:, None, None] / 8, (HEIGHT // 8, WIDTH // 8)),
 }
 for name, array in arrays.items():
     np.save(place(name), array.astype("f4"))
 np.save(place("half.npy"), arrays["features.npy"].astype("f2"))
-flow = rng.normal(size=pixels.shape).astype("<f4")
+flow = np.tile(SHIFT, (HEIGHT, WIDTH, 1)).astype("<f4")
 place("motion.flo").write_bytes(
     b"PIEH" + np.array([WIDTH, HEIGHT], "<i4").tobytes() + flow.tobytes()
 )

@@ -10,7 +10,7 @@ DISPLAY = r'^(\.\\" not run: [^\n]+\n)?(?:\.Bd -literal[^\n]*\n(.*?)^\.Ed$|\.Dl 
 
 def man(text):
     for excuse, block, line in re.findall(DISPLAY, text, re.M | re.S):
-        if not excuse and re.search("^halfpix ", block or line, re.M):
+        if not excuse:
             yield re.sub(r"\\(\(..|.)", lambda escape: ROFF[escape[1]], block or line)
 
 
@@ -20,7 +20,8 @@ def help_page(text):
 
 def markdown(text):
     for block in re.findall(r"^```sh\n(.*?)^```", text, re.M | re.S):
-        yield from re.findall(r"^halfpix (?:.*[\\|]\n)*.*", block, re.M)
+        if not re.search(r"^(scripts/|make |sudo )", block, re.M):
+            yield block
 
 
 reader = {"man": man, "help": help_page, "markdown": markdown}[sys.argv[1]]

@@ -45,10 +45,14 @@ EOF
 common = man_entries("halfpix.1") | man_entries("halfpix-batch.7")
 del common["--version"]
 agree("halfpix(1) and halfpix-batch(7)", common, COMMON)
-for verb in set(VERBS) - {"help"}:
+for verb in VERBS:
     entries = man_entries(f"halfpix-{verb}.1")
     agree(f"halfpix-{verb}(1)", without_common(entries), without_common(OPTIONS[verb]))
     assert f".It Cm {verb}\n" in (MAN / "halfpix.1").read_text(), verb
+    assert ".Sh EXIT STATUS" in (MAN / f"halfpix-{verb}.1").read_text(), verb
+assert {page.stem for page in MAN.glob("*-*.1")} == {f"halfpix-{verb}" for verb in VERBS}
+for topic in set(TOPICS) - set(VERBS):
+    assert f".It Cm {topic}\n" in (MAN / "halfpix-help.1").read_text(), topic
 EOF
 }
 
@@ -61,4 +65,16 @@ for page in MAN.iterdir():
     for name, section in re.findall(r"Xr (halfpix\S*) (\d)", text):
         assert (MAN / f"{name}.{section}").exists(), (page, name)
 EOF
+}
+
+@test "halfpix(1) lists every page, and every variable that the program reads" {
+  for page in "$ROOT"/man/halfpix-*; do
+    name=${page##*/}
+    grep -q "^.Xr ${name%.*} ${name##*.}" "$ROOT/man/halfpix.1"
+  done
+  mapfile -t variables < <(grep -rhoP 'getenv\("\K\w+' "$ROOT/cmd" "$ROOT/lib")
+  ((${#variables[@]}))
+  for variable in "${variables[@]}"; do
+    grep -qx ".It Ev $variable" "$ROOT/man/halfpix.1"
+  done
 }

@@ -52,3 +52,6 @@ def agree(where, entries, options):
     for word, choices in options.items():
         missing = set(choices) - set(re.findall(r"[\w-]+", entries[word]))
         assert not missing, (where, word, missing)
+        heading = re.match(r"\.It .* Cm ([\w| -]+)$", entries[word], re.M)
+        if choices and heading:
+            assert heading[1].split(" | ") == choices, (where, word, heading[1])
