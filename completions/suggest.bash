@@ -17,7 +17,7 @@ _halfpix_values() {
   row=$(_halfpix_rows "$1" "$2")
   cut -d @ -f 4 <<<"$row" | tr ' ' '\n'
   [[ $2 != --device ]] || printf '%s\n' cpu cuda auto
-  cut -d @ -f 3 <<<"$row" | grep -Eq 'FILE|PATH|OUT'
+  cut -d @ -f 3 <<<"$row" | grep -Eqw 'FILE|PATH|OUT'
 }
 
 # _halfpix_suggest PROGRAM WORD...: prints what the last word could become, as lines of WORD or
