@@ -36,6 +36,16 @@ EOF
   [[ $(offers conv) == 'convert-fp16 convert-fp32' && $(offers --v) == --version ]]
 }
 
+@test "bash offers exactly the options and the choices of the tables" {
+  "$BUILT/table" >rows
+  for verb in $(offers ''); do
+    [[ $(offers "$verb" -) == "$(grep "^$verb@" rows | cut -d @ -f 2 | paste -sd ' ')" ]]
+  done
+  while IFS=@ read -r verb option _ choices _; do
+    [[ $(offers "$verb" "$option" '') == "$choices" ]]
+  done < <(awk -F @ '$4 != "" && !seen[$2 $4]++' rows)
+}
+
 @test "bash follows a chain" {
   [[ $(offers resize --short 9 th) == 'then' ]]
   [[ $(offers resize --short 9 'then' c) == 'convert-fp16 convert-fp32 crop combine' ]]

@@ -44,10 +44,12 @@ EOF
   check_manual <<'EOF'
 common = man_entries("halfpix.1") | man_entries("halfpix-batch.7")
 del common["--version"]
-agree("halfpix(1) and halfpix-batch(7)", common, COMMON)
+agree_with_man("halfpix(1) and halfpix-batch(7)", common, COMMON)
 for verb in VERBS:
     entries = man_entries(f"halfpix-{verb}.1")
-    agree(f"halfpix-{verb}(1)", without_common(entries), without_common(OPTIONS[verb]))
+    agree_with_man(f"halfpix-{verb}(1)", without_common(entries), without_common(OPTIONS[verb]))
+    if verb in ("info", "compare"):  # which take only some of the common options
+        assert {*entries, "-h", "--help"} == OPTIONS[verb].keys(), verb
     assert f".It Cm {verb}\n" in (MAN / "halfpix.1").read_text(), verb
     assert ".Sh EXIT STATUS" in (MAN / f"halfpix-{verb}.1").read_text(), verb
 assert {page.stem for page in MAN.glob("*-*.1")} == {f"halfpix-{verb}" for verb in VERBS}

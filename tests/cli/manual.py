@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections import namedtuple
 from pathlib import Path
 
 MAN = Path(os.environ["ROOT"]) / "man"
@@ -17,8 +18,12 @@ ROWS = [
     for row in printed(Path(os.environ["HALFPIX"]).parent / "completions/table").splitlines()
 ]
 VERBS = [row[1] for row in ROWS if not row[0]]
-# By verb, and by option as it is typed: its choices.
-OPTIONS = {verb: {row[1]: row[3].split() for row in ROWS if row[0] == verb} for verb in VERBS}
+Option = namedtuple("Option", "value choices help")
+# By verb, and by option as it is typed.
+OPTIONS = {
+    verb: {row[1]: Option(row[2], row[3].split(), row[4]) for row in ROWS if row[0] == verb}
+    for verb in VERBS
+}
 COMMON = OPTIONS["convert-fp32"]  # which has none of its own
 TOPICS = os.environ["TOPICS"].split()
 
@@ -49,9 +54,17 @@ def man_entries(name):
 
 def agree(where, entries, options):
     assert entries.keys() == options.keys(), (where, entries.keys() ^ options.keys())
-    for word, choices in options.items():
-        missing = set(choices) - set(re.findall(r"[\w-]+", entries[word]))
+    for word, option in options.items():
+        default = re.findall(r"default ([\w^]+)", option.help.replace("the input's", ""))
+        missing = {*option.choices, *default} - set(re.findall(r"[\w^-]+", entries[word]))
         assert not missing, (where, word, missing)
-        heading = re.match(r"\.It .* Cm ([\w| -]+)$", entries[word], re.M)
-        if choices and heading:
-            assert heading[1].split(" | ") == choices, (where, word, heading[1])
+
+
+def agree_with_man(where, entries, options):
+    """An item's markup also tells whether there is a value, and of choices that do not exist."""
+    agree(where, entries, options)
+    for word, option in options.items():
+        assert bool(re.match(r".* (Ar|Cm) ", entries[word])) == bool(option.value), (where, word)
+        lists = re.findall(r"^\.It (?:.* )?Cm (.*?)(?: Ta .*)?$", entries[word], re.M)
+        listed = set(re.findall(r"[\w-]+", " ".join(lists)))
+        assert not option.choices or listed <= set(option.choices), (where, word, listed)
