@@ -60,20 +60,15 @@ $(BUILD)/halfpix: private HP_LIBS += $(GPU_LIBS)
 
 # The same sources against the shim in cuda/host, which stands in for CUDA's headers and runtime.
 SHIM_OBJECTS := $(patsubst cuda/%,$(BUILD)/shim/%.o,$(GPU_C) $(GPU_KERNELS) $(wildcard cuda/host/*.cpp))
-SHIM_CXX = $(CXX) -Icuda/host -Ilib -I. $(CPPFLAGS) $(CFLAGS) -std=c++17 -pthread $(HP_FLOAT) \
-	-fno-strict-aliasing $(GPU_CXX_WARNINGS) $(HP_SANITIZE) -MMD -MP -x c++ -c -o $@ $<
 
 $(BUILD)/shim/%.c.o: cuda/%.c Makefile cuda/cuda.mk
 	@mkdir -p $(@D)
 	$(CC) -Icuda/host $(HP_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(HP_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/shim/%.cu.o: cuda/%.cu Makefile cuda/cuda.mk
+$(BUILD)/shim/%.o: cuda/% Makefile cuda/cuda.mk
 	@mkdir -p $(@D)
-	$(SHIM_CXX)
-
-$(BUILD)/shim/%.cpp.o: cuda/%.cpp Makefile cuda/cuda.mk
-	@mkdir -p $(@D)
-	$(SHIM_CXX)
+	$(CXX) -Icuda/host -Ilib -I. $(CPPFLAGS) $(CFLAGS) -std=c++17 -pthread $(HP_FLOAT) \
+		-fno-strict-aliasing $(GPU_CXX_WARNINGS) $(HP_SANITIZE) -MMD -MP -x c++ -c -o $@ $<
 
 $(BUILD)/halfpix-cuda-host: $(CMD_OBJECTS) $(LIB_OBJECTS) $(SHIM_OBJECTS)
 	$(LINK) -lstdc++

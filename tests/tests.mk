@@ -7,14 +7,15 @@ UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(UNIT_SOURCES),$(wildc
 TEST_PROGRAMS += $(UNIT_PROGRAMS)
 TIDY_SOURCES += $(LIB_SOURCES) $(wildcard cmd/*.c tests/unit/*.c)
 
-# Random cases and their runner (tests/unit/cases.h, run.h), for the tests of any back end.
-CASE_OBJECTS := $(addprefix $(BUILD)/tests/unit/,cases.o case_steps.o run.o views.o)
+# Random cases, and all that runs them on the CPU (tests/unit/cases.h, run.h), for the tests of any
+# back end.
+CASE_OBJECTS := $(addprefix $(BUILD)/tests/unit/,cases.o case_steps.o run.o views.o) \
+	$(filter $(addprefix $(BUILD)/lib/,core/% ops/% cpu/%),$(LIB_OBJECTS))
 
 # This one needs no library, so it cross-compiles: make CC=... BUILD=... PKG_CONFIG=true LDFLAGS=-static
 KERNEL_TEST := $(BUILD)/tests/unit/test_kernels
 $(KERNEL_TEST): HP_LIBS = -lm -pthread
-$(KERNEL_TEST): $(KERNEL_TEST).o $(CASE_OBJECTS) \
-		$(filter $(addprefix $(BUILD)/lib/,core/% ops/% cpu/%),$(LIB_OBJECTS))
+$(KERNEL_TEST): $(KERNEL_TEST).o $(CASE_OBJECTS)
 	$(LINK)
 
 $(filter-out $(KERNEL_TEST),$(UNIT_PROGRAMS)): %: %.o $(UNIT_OBJECTS) $(LIB_OBJECTS)

@@ -1,7 +1,6 @@
 # The tests of the CUDA back end, and the bundle that takes them to a GPU.
 GPU_TEST := $(BUILD)/tests/gpu/test_gpu
-GPU_TEST_OBJECTS := $(GPU_TEST).o $(CASE_OBJECTS) \
-	$(filter $(addprefix $(BUILD)/lib/,core/% ops/% cpu/%),$(LIB_OBJECTS))
+GPU_TEST_OBJECTS := $(GPU_TEST).o $(CASE_OBJECTS)
 
 TEST_PROGRAMS += $(GPU_TEST)_host
 test-helpers: $(BUILD)/halfpix-cuda-host
