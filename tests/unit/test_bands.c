@@ -75,9 +75,10 @@ static hp_view run_in_bands(test_case *test, bool streamed, hp_warnings *warning
 
 static void check_bands(test_case *test, uint64_t seed)
 {
+    hp_warnings of_planning = test->warnings;
     hp_view want = run_case(test, fastest_kernels());
     for (int attempt = 0; attempt < 3; attempt++) {
-        hp_warnings warnings = {0};
+        hp_warnings warnings = of_planning;
         hp_view got = run_in_bands(test, attempt > 0, &warnings);
         check_same(&got, &want, "in bands", seed);
         assert_true(view_gaps_intact(&got));
