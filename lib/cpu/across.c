@@ -17,31 +17,35 @@ static bool windows_are_near(const hp_taps *taps, int64_t lanes)
 static bool arrange_groups(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
     const hp_taps *taps = cpu->across;
-    bool near = windows_are_near(taps, cpu->kernels->lanes);
-    int64_t lanes = near ? cpu->kernels->lanes : HP_FILTER_OUTPUTS,
-            groups = hp_div_up(taps->outputs, lanes);
-    int64_t padded = groups * lanes;
+    bool near = windows_are_near(taps, cpu->kernels->run_lanes);
+    int64_t lanes = near ? cpu->kernels->lanes : HP_FILTER_OUTPUTS;
+    int64_t run = near ? cpu->kernels->run_lanes : HP_FILTER_OUTPUTS;
+    int64_t groups = hp_div_up(taps->outputs, lanes), padded = groups * lanes, runs = padded / run;
     float *weight = hp_arena_alloc(arena, padded * taps->taps, sizeof *weight, error);
     int32_t *first =
-        weight ? hp_arena_alloc(arena, 2 * (padded + groups), sizeof *first, error) : NULL;
+        weight ? hp_arena_alloc(arena, 2 * padded + runs + groups, sizeof *first, error) : NULL;
     if (!first)
         return false;
-    int32_t *count = first + padded, *base = count + padded, *fewest = base + groups;
+    int32_t *count = first + padded, *base = count + padded, *fewest = base + runs;
+    bool narrow = near;
+    for (int64_t i = 0; i < runs; i++) {
+        base[i] = taps->first[hp_min(i * run, taps->outputs - 1)];
+        for (int64_t at = i * run; at < (i + 1) * run; at++)
+            first[at] = taps->first[hp_min(at, taps->outputs - 1)] - base[i];
+    }
     for (int64_t group = 0; group < groups; group++) {
-        hp_range outputs = {group * lanes, hp_min((group + 1) * lanes, taps->outputs)};
-        base[group] = taps->first[outputs.first];
         fewest[group] = taps->taps;
         for (int64_t lane = 0; lane < lanes; lane++) {
-            int64_t at = outputs.first + lane, output = hp_min(at, outputs.end - 1);
-            first[at] = taps->first[output] - base[group];
+            int64_t at = group * lanes + lane, output = hp_min(at, taps->outputs - 1);
             count[at] = taps->count[output];
+            narrow &= first[at] + count[at] <= run;
             fewest[group] = (int32_t)hp_min(fewest[group], count[at]);
             for (int64_t k = 0; k < taps->taps; k++)
                 weight[(group * taps->taps + k) * lanes + lane] =
                     taps->weight[output * taps->taps + k];
         }
     }
-    cpu->grouped = (hp_grouped_taps){near, base, fewest, first, count, weight};
+    cpu->grouped = (hp_grouped_taps){near, narrow, base, fewest, first, count, weight};
     return true;
 }
 

@@ -18,6 +18,10 @@ typedef struct {
     hp_tile *tiles;
     int64_t tile_count, tile_columns, tile_outputs; /* the last two are the most of any tile */
 
+    /* The rows that a resize holds in a ring: filtered inputs, or the partial sums of the outputs
+     * that sweeps have under way. 0 if it needs neither. */
+    int64_t live;
+
     /* A remap's output columns: those that are not the constant, and those copied in one piece. */
     hp_range filled, straight;
 } hp_cpu_plan;
@@ -40,8 +44,7 @@ int64_t hp_cpu_run(const hp_cpu_plan *cpu, const hp_band *band);
  * in memory whole. The bits are the same. */
 typedef struct {
     const hp_cpu_plan *cpu;
-    float *sums; /* pending block sums: by plane, output row under way, tile and level */
-    int64_t live;
+    float *sums; /* pending: by tile, plane, output row under way and level */
 } hp_cpu_feed;
 
 bool hp_cpu_is_strong_shrink(const hp_plan *plan);
@@ -51,7 +54,7 @@ bool hp_cpu_feed_prepare(hp_cpu_feed *feed, const hp_cpu_plan *cpu, hp_arena *ar
 /* How many output rows of an item are finished once its first `rows` input rows have been fed. */
 int64_t hp_cpu_feed_finished(const hp_cpu_feed *feed, int64_t rows);
 
-/* Here the band's rows are the next input rows. It also reads the HP_BLOCK - 1 before them. */
+/* Here the band's rows are the next input rows. */
 void hp_cpu_feed_run(const hp_cpu_feed *feed, const hp_band *band);
 
 #endif

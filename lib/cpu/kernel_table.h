@@ -3,6 +3,7 @@
 #define HP_CPU_KERNEL_TABLE_H
 
 #include "cpu/kernel_blend.h"
+#include "cpu/kernel_blend_pair.h"
 #include "cpu/kernel_convert.h"
 #include "cpu/kernel_exact.h"
 #include "cpu/kernel_filter.h"
@@ -17,10 +18,10 @@ static void fence(void)
 
 #define HP_KERNEL_TABLE(isa)                                                                       \
     {                                                                                              \
-        .name = (isa), .lanes = LANES, .convert = convert, .split = split, .merge = merge,         \
-        .pick = pick, .transpose = transpose, .blend = blend, .filter = filter,                    \
-        .blend_exact = blend_exact, .filter_exact = filter_exact, .warp = warp, .point = point,    \
-        .fill = fill, .fence = fence,                                                              \
+        .name = (isa), .lanes = LANES, .run_lanes = RUN_LANES, .convert = convert, .split = split, \
+        .merge = merge, .pick = pick, .transpose = transpose, .blend = blend,                      \
+        .blend_pair = blend_pair, .filter = filter, .blend_exact = blend_exact,                    \
+        .filter_exact = filter_exact, .warp = warp, .point = point, .fill = fill, .fence = fence,  \
     }
 
 #endif

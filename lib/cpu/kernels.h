@@ -16,31 +16,43 @@ typedef struct {
     bool stream;
 } hp_row;
 
-/* With more rows than this coming from memory at once, it slows down. */
-enum { HP_SWEEP = 8 };
-
-/* One block of a weighted sum of rows of a readable type. The `carry` rows, sums of earlier
- * blocks, are then added in their order. */
+/* A chain of FMAs over `count` of a blend's rows, from its `first` on. */
 typedef struct {
-    const float *start; /* the chain so far, which may be the output; NULL at a block's start */
-    const void *row[HP_BLOCK];
+    int first, count;
     const float *weight;
-    int count;
+    const float *start;   /* the chain so far, which may be `out`; NULL at a block's start */
+    const float *pending; /* rows of earlier blocks' sums, by level */
+    uint32_t carries;     /* the levels to add after the chain, from the lowest bit up */
+    hp_row out;
+} hp_row_chain;
+
+/* Weighted sums of rows of a readable type. Chains that share rows are run together, because
+ * reading a row again, even from the second-level cache, takes from the bandwidth to memory. */
+enum { HP_PAIR_TAPS = 2 * HP_BLOCK, HP_BLEND_CHAINS = 16 };
+typedef struct {
     hp_type type;
-    const float *carry[HP_BLOCK_LEVELS];
-    int carries;
+    const void *row[2 * HP_PAIR_TAPS];
+    hp_row_chain chain[HP_BLEND_CHAINS];
+    int rows, chains;
     int leading;   /* from this row on, prefetch what lies `ahead` bytes further */
     int64_t ahead; /* any distance is safe */
 } hp_blend;
 
+/* In floats, between the levels of `pending` for rows of `width`. */
+static inline int64_t hp_pending_stride(int64_t width)
+{
+    return hp_round_up(width, HP_MAX_LANES);
+}
+
 /* hp_taps rearranged for groups of outputs, the last group padded with its last output. */
 typedef struct {
-    /* If the windows of a vector of outputs start within one vector, as they do when growing, that
-     * is a group. Otherwise it is HP_FILTER_OUTPUTS of them. */
+    /* If the windows of each run of outputs start within as many inputs, as they do when growing, a
+     * group is a vector of runs. Otherwise it is one run of HP_FILTER_OUTPUTS. */
     bool near;
-    const int32_t *base;   /* per group: its lowest input */
+    bool narrow;           /* the windows even end within as many */
+    const int32_t *base;   /* per run: its lowest input */
     const int32_t *fewest; /* per group: its lowest count */
-    const int32_t *first;  /* per output: counted from its group's base */
+    const int32_t *first;  /* per output: counted from its run's base */
     const int32_t *count;  /* per output */
     const float *weight;   /* per group, tap and output */
 } hp_grouped_taps;
@@ -93,7 +105,7 @@ typedef struct {
 /* Those that take views make `rows` of item `item` in every plane, and return the plan's tally. */
 typedef struct {
     const char *name;
-    int lanes;
+    int lanes, run_lanes; /* in a vector, and in each part of it that can be permuted */
 
     /* Returns the tally. */
     int64_t (*convert)(const hp_convert_plan *plan, hp_row in, hp_row out, int64_t count);
@@ -107,7 +119,11 @@ typedef struct {
     void (*transpose)(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
                       hp_range rows);
 
-    void (*blend)(const hp_blend *blend, hp_row out, int64_t count);
+    /* Of at most HP_BLOCK rows. A chain may read what those before it wrote. */
+    void (*blend)(const hp_blend *blend, int64_t count);
+    /* The job's two chains stand for whole sums, of at most HP_PAIR_TAPS, whose outputs differ only
+     * in place. The first starts at row 0, and the second, with no gap, ends at the last. */
+    void (*blend_pair)(const hp_blend *blend, int64_t count);
     void (*filter)(const hp_filter *filter);
 
     /* The two passes of an exact plan. The rule decides the types of the rows. */

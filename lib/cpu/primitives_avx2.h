@@ -7,6 +7,7 @@
 #include "cpu/gather_avx.h"
 
 #define LANES 8
+#define RUN_LANES 4 /* on Zen, permuting across the halves takes twice as long */
 typedef float vf __attribute__((vector_size(32)));
 typedef int32_t vi __attribute__((vector_size(32)));
 typedef uint32_t vu __attribute__((vector_size(32)));
@@ -37,15 +38,24 @@ HP_INLINE vi vi_load(const void *from) { return (vi)_mm256_loadu_si256(from); }
 HP_INLINE vi vi_load_u16(const void *from) { return (vi)_mm256_cvtepu16_epi32(_mm_loadu_si128(from)); }
 HP_INLINE vi vi_load_u8(const void *from) { return (vi)_mm256_cvtepu8_epi32(_mm_loadl_epi64(from)); }
 HP_INLINE vf vf_load_f16(const void *from) { return _mm256_cvtph_ps(_mm_loadu_si128(from)); }
+HP_INLINE vf vf_permute(vf value, vi index) { return _mm256_permutevar_ps(value, (__m256i)index); }
+HP_INLINE vf vf_in_register(vf value) { __asm__("" : "+v"(value)); return value; }
 HP_INLINE void v_fence(void) { _mm_sfence(); }
 /* clang-format on */
 
-/* The empty assembly here and below keeps a load or store apart from the instruction that a
- * compiler would fold it into: on Zen those folded forms run at half the rate. */
-HP_INLINE vf vf_permute(vf value, vi index)
+HP_INLINE vf vf_load_runs(const float *const from[2], int64_t at)
 {
-    __asm__("" : "+x"(value));
-    return _mm256_permutevar8x32_ps(value, (__m256i)index);
+    return _mm256_blend_ps(_mm256_castps128_ps256(_mm_loadu_ps(from[0] + at)),
+                           _mm256_broadcast_ps((const void *)(from[1] + at)), 0xf0);
+}
+
+/* The first `k` floats of `low` are not wanted, so those of `high` can take their places. */
+HP_INLINE vf vf_permute_two(vf low, vf high, vi index, int k)
+{
+    vf wanted = k == 1   ? _mm256_blend_ps(low, high, 0x11)
+                : k == 2 ? _mm256_blend_ps(low, high, 0x33)
+                         : _mm256_blend_ps(low, high, 0x77);
+    return vf_permute(wanted, index + k);
 }
 
 HP_INLINE __m128i avx_pack16(vi value)
@@ -76,7 +86,7 @@ HP_INLINE void vi_store(void *to, vi value, bool stream)
 HP_INLINE void vf_store_f16(void *to, vf value, bool stream)
 {
     __m128i halves = _mm256_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT);
-    __asm__("" : "+x"(halves));
+    __asm__("" : "+x"(halves)); /* folded into the store, it runs at half the rate on Zen */
     if (stream)
         _mm_stream_si128(to, halves);
     else

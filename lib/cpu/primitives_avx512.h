@@ -7,6 +7,7 @@
 #include "cpu/gather_avx.h"
 
 #define LANES 16
+#define RUN_LANES LANES
 typedef float vf __attribute__((vector_size(64)));
 typedef int32_t vi __attribute__((vector_size(64)));
 typedef uint32_t vu __attribute__((vector_size(64)));
@@ -32,7 +33,9 @@ HP_INLINE vm vm_and(vm a, vm b) { return a & b; }
 HP_INLINE vm vm_or(vm a, vm b) { return a | b; }
 HP_INLINE unsigned vm_bits(vm a) { return a; }
 HP_INLINE vf vf_select(vm mask, vf yes, vf no) { return _mm512_mask_blend_ps(mask, no, yes); }
+HP_INLINE vf vf_load_runs(const float *const from[1], int64_t at) { return _mm512_loadu_ps(from[0] + at); }
 HP_INLINE vf vf_permute(vf value, vi index) { return _mm512_permutexvar_ps((__m512i)index, value); }
+HP_INLINE vf vf_permute_two(vf low, vf high, vi index, int k) { return _mm512_permutex2var_ps(low, (__m512i)(index + k), high); }
 
 HP_INLINE vi vi_load(const void *from) { return (vi)_mm512_loadu_si512(from); }
 HP_INLINE vi vi_load_u16(const void *from) { return (vi)_mm512_cvtepu16_epi32(_mm256_loadu_si256(from)); }
@@ -40,6 +43,7 @@ HP_INLINE vi vi_load_u8(const void *from) { return (vi)_mm512_cvtepu8_epi32(_mm_
 HP_INLINE vf vf_load_f16(const void *from) { return _mm512_cvtph_ps(_mm256_loadu_si256(from)); }
 HP_INLINE void vi_store_u16(void *to, vi value) { _mm256_storeu_si256(to, _mm512_cvtepi32_epi16((__m512i)value)); }
 HP_INLINE void vi_store_u8(void *to, vi value) { _mm_storeu_si128(to, _mm512_cvtepi32_epi8((__m512i)value)); }
+HP_INLINE vf vf_in_register(vf value) { __asm__("" : "+v"(value)); return value; }
 HP_INLINE void v_fence(void) { _mm_sfence(); }
 
 HP_INLINE __m512 avx_join(__m256 low, __m256 high) { return _mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1); }

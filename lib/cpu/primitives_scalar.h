@@ -7,6 +7,8 @@
 
 #include "core/lane.h"
 
+#define RUN_LANES LANES /* a vector is runs of this many lanes, each permuted on its own */
+
 HP_INLINE vi vi_load(const void *from)
 {
     vi value;
@@ -37,8 +39,14 @@ HP_INLINE void vf_store_f16(void *to, vf value, bool stream) { (void)stream; vi_
 /* Orders streaming stores before what this thread writes next. */
 HP_INLINE void v_fence(void) {}
 
-/* Lane i becomes lane index[i]. */
+/* Keeps a value that is used twice from being loaded twice. */
+HP_INLINE vf vf_in_register(vf value) { return value; }
+/* Run i is loaded from from[i] + at. */
+HP_INLINE vf vf_load_runs(const float *const from[1], int64_t at) { return from[0][at]; }
+/* Lane i becomes lane index[i] of its run. */
 HP_INLINE vf vf_permute(vf value, vi index) { (void)index; return value; }
+/* The same for lane index[i] + k, where `high` continues the runs of `low`; 0 < k < RUN_LANES. */
+HP_INLINE vf vf_permute_two(vf low, vf high, vi index, int k) { (void)low, (void)index, (void)k; return high; }
 /* clang-format on */
 
 /* The half in the low 16 bits of each lane. */

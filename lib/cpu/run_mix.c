@@ -5,39 +5,73 @@ bool hp_cpu_prepare_mix(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
     (void)arena, (void)error;
     const hp_plan *plan = cpu->plan;
-    cpu->scratch_bytes = hp_sum_levels(plan->mix.taps.taps) * hp_sum_stride(plan->in.shape.w) *
+    cpu->scratch_bytes = hp_sum_levels(plan->mix.taps.taps) * hp_pending_stride(plan->in.shape.w) *
                          (int64_t)sizeof(float);
     return true;
 }
 
-static void mix_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t c, int64_t z, int64_t y)
+/* The planes along the mixed axis: those of one channel, or of one slice. */
+typedef struct {
+    int64_t first_in, first_out, step;
+} plane_run;
+
+/* Output `output` and the next, if there is one, with every row from `rows`. */
+static void mix_pair(const hp_cpu_plan *cpu, const hp_band *band, plane_run planes, int64_t output,
+                     hp_range rows)
 {
-    const hp_plan *plan = cpu->plan;
-    const hp_taps *taps = &plan->mix.taps;
-    bool slices = plan->mix.axis == HP_AXIS_D;
-    int64_t output = slices ? z : c, depth = plan->in.shape.d, step = slices ? 1 : depth;
-    int64_t first_plane = (slices ? c * depth : z) + taps->first[output] * step;
-    hp_sum sum = {taps->weight + output * taps->taps, taps->count[output], plan->in.shape.w,
-                  band->scratch};
+    const hp_taps *taps = &cpu->plan->mix.taps;
+    int64_t outputs[2] = {output, hp_min(output + 1, taps->outputs - 1)};
     hp_blend job;
-    job.type = plan->in.type;
-    job.leading = HP_BLOCK;
-    for (int64_t first = 0; first < sum.taps; first += HP_BLOCK) {
-        for (int64_t k = first; k < hp_min(first + HP_BLOCK, sum.taps); k++)
-            job.row[k - first] = hp_band_in(band, first_plane + k * step, y, 0).data;
-        hp_sum_block(cpu->kernels, &sum, first, &job,
-                     hp_band_out(band, c * plan->out.shape.d + z, y));
+    job.type = cpu->plan->in.type;
+    hp_sum_pair(&job, taps, outputs);
+    for (int64_t y = rows.first; y < rows.end; y++) {
+        const uint8_t *in = hp_band_in(band, planes.first_in, y, 0).data;
+        for (int i = 0; i < 2; i++) {
+            hp_row_chain *chain = &job.chain[i];
+            chain->out = hp_band_out(band, planes.first_out + outputs[i] * planes.step, y);
+            for (int k = 0; k < chain->count; k++)
+                job.row[chain->first + k] =
+                    in + (taps->first[outputs[i]] + k) * planes.step * band->in->plane_stride;
+        }
+        cpu->kernels->blend_pair(&job, cpu->plan->in.shape.w);
+    }
+}
+
+static void mix_blocks(const hp_cpu_plan *cpu, const hp_band *band, plane_run planes,
+                       int64_t output, hp_range rows)
+{
+    const hp_taps *taps = &cpu->plan->mix.taps;
+    hp_sum sum = {taps, output, band->scratch, cpu->plan->in.shape.w};
+    hp_range window = hp_taps_span(taps, (hp_range){output, output + 1});
+    hp_blend job;
+    job.type = cpu->plan->in.type;
+    for (int64_t y = rows.first; y < rows.end; y++) {
+        for (int64_t top = window.first; top < window.end; top += HP_BLOCK) {
+            job.rows = job.leading = (int)hp_min(window.end - top, HP_BLOCK);
+            for (int64_t k = 0; k < job.rows; k++)
+                job.row[k] = hp_band_in(band, planes.first_in + (top + k) * planes.step, y, 0).data;
+            job.chains = 0;
+            hp_sum_add(&job, &sum, top,
+                       hp_band_out(band, planes.first_out + output * planes.step, y));
+            cpu->kernels->blend(&job, sum.width);
+        }
     }
 }
 
 int64_t hp_cpu_run_mix(const hp_cpu_plan *cpu, const hp_band *band)
 {
     enum { ROWS = 8 }; /* few enough that a plane's rows are still cached for its next output */
-    hp_shape shape = cpu->plan->out.shape;
-    for (int64_t top = band->rows.first; top < band->rows.end; top += ROWS)
-        for (int64_t c = 0; c < shape.c; c++)
-            for (int64_t z = 0; z < shape.d; z++)
-                for (int64_t y = top; y < hp_min(top + ROWS, band->rows.end); y++)
-                    mix_row(cpu, band, c, z, y);
+    const hp_taps *taps = &cpu->plan->mix.taps;
+    const hp_shape in = cpu->plan->in.shape, out = cpu->plan->out.shape;
+    const bool slices = cpu->plan->mix.axis == HP_AXIS_D, in_pairs = taps->taps <= HP_PAIR_TAPS;
+    for (int64_t top = band->rows.first; top < band->rows.end; top += ROWS) {
+        hp_range rows = {top, hp_min(top + ROWS, band->rows.end)};
+        for (int64_t i = 0; i < (slices ? in.c : in.d); i++) {
+            plane_run planes =
+                slices ? (plane_run){i * in.d, i * out.d, 1} : (plane_run){i, i, in.d};
+            for (int64_t output = 0; output < taps->outputs; output += in_pairs ? 2 : 1)
+                (in_pairs ? mix_pair : mix_blocks)(cpu, band, planes, output, rows);
+        }
+    }
     return 0;
 }

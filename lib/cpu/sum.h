@@ -1,4 +1,5 @@
-/* Weighted sums of any number of rows, block by block in the order that ops/plan.h sets. */
+/* Turns weighted sums of rows into chains for the blend kernels, in the order that ops/plan.h sets.
+ */
 #ifndef HP_CPU_SUM_H
 #define HP_CPU_SUM_H
 
@@ -6,24 +7,32 @@
 
 /* One output row under way. */
 typedef struct {
-    const float *weight;
-    int64_t taps, width;
-    float *pending; /* hp_sum_levels() rows of hp_sum_stride() floats */
-    int sweep;      /* if not 0, a block's chain is run this many taps at a time, */
-    float *running; /* and waits in this row in between */
+    const hp_taps *taps;
+    int64_t output;
+    float *pending; /* hp_sum_levels() rows of hp_pending_stride() floats */
+    int64_t width;
 } hp_sum;
 
-static inline int64_t hp_sum_stride(int64_t width)
-{
-    return hp_round_up(width, HP_MAX_LANES);
-}
-
-/* How many rows of block sums may be pending. */
+/* How many rows of partial sums may be pending. */
 int64_t hp_sum_levels(int64_t taps);
 
-/* Adds the block that starts at tap `first`. The caller has set the job's type, and its rows
- * and prefetching for that block's taps. The last block writes the total to `out`. */
-void hp_sum_block(const hp_kernels *kernels, const hp_sum *sum, int64_t first, hp_blend *job,
-                  hp_row out);
+/* The job's rows are at most HP_BLOCK inputs from `top` on, some of them in the sum's window.
+ * Appends at most two chains that add those. With the window's last, the total goes to `out`. */
+void hp_sum_add(hp_blend *job, const hp_sum *sum, int64_t top, hp_row out);
+
+/* Sets up a job for blend_pair, with nothing prefetched: two neighbouring outputs, or one output
+ * twice. The caller then sets each chain's rows and output. */
+static inline void hp_sum_pair(hp_blend *job, const hp_taps *taps, const int64_t outputs[2])
+{
+    int64_t output = outputs[0], other = outputs[1];
+    hp_row_chain *a = &job->chain[0], *b = &job->chain[1];
+    a->first = 0;
+    a->count = taps->count[output];
+    a->weight = taps->weight + output * taps->taps;
+    b->first = (int)hp_min(taps->first[other] - taps->first[output], a->count);
+    b->count = taps->count[other];
+    b->weight = taps->weight + other * taps->taps;
+    job->rows = job->leading = b->first + b->count;
+}
 
 #endif

@@ -66,15 +66,12 @@ static hp_stage *add_bands(hp_flow *flow, plan_state *state, bool between_wholes
     return stage;
 }
 
-/* A fed task needs its own input rows, and the unfinished block before them in the same item. */
 static bool run_feed(void *context, const hp_work *work, hp_error *error)
 {
     (void)error;
     plan_state *state = context;
     int64_t height = state->cpu.plan->in.shape.h, item = work->needs.first / height;
     hp_range rows = {work->needs.first - item * height, work->needs.end - item * height};
-    if (rows.first > 0)
-        rows.first += HP_BLOCK - 1;
     hp_cpu_feed_run(&state->feed, &(hp_band){&work->in, &work->out, item, rows, work->scratch});
     return true;
 }
@@ -94,8 +91,6 @@ static hp_stage *add_feed(hp_flow *flow, plan_state *state, hp_error *error)
         hp_range rows = {task->needs.first - item * in_height, task->needs.end - item * in_height};
         task->makes.first = item * out_height + hp_cpu_feed_finished(&state->feed, rows.first);
         task->makes.end = item * out_height + hp_cpu_feed_finished(&state->feed, rows.end);
-        if (rows.first > 0)
-            task->needs.first -= HP_BLOCK - 1;
     }
     stage->run = run_feed;
     stage->ordered = true;
