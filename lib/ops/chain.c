@@ -53,9 +53,22 @@ bool hp_chain_convert(hp_chain *chain, hp_type type, bool interleaved, hp_error 
     return true;
 }
 
+/* Unscaled integers are often labels, where a clamped -1 would pass for class 0. After arithmetic,
+ * which makes `added_level` infinite, there is no telling. */
+static void warn_if_clamped(const hp_chain *chain, hp_type type)
+{
+    float value = chain->least_value < 0 ? chain->least_value : chain->added_level;
+    if (isfinite(chain->added_level) && (value < 0 || value > hp_type_max(type)))
+        hp_warn(chain->warnings,
+                "--value %g is clamped, since %s holds 0 to %g; choose another, or write floats",
+                (double)value, hp_type_name(type), (double)hp_type_max(type));
+}
+
 bool hp_chain_store(hp_chain *chain, hp_type type, bool interleaved, hp_error *error)
 {
     hp_type stored = chain->tensor.type;
+    if (chain->unscaled && hp_type_is_integer(type))
+        warn_if_clamped(chain, type);
     /* Integers that stand for halves must pass through that rounding. Only bytes survive it. */
     if (hp_type_is_integer(stored) && chain->dtype == HP_F16 && type != HP_F16 &&
         !(stored == HP_U8 && type == HP_U8) && !hp_chain_convert(chain, HP_F16, false, error))
@@ -91,6 +104,17 @@ float *hp_chain_per_channel(hp_chain *chain, hp_values values, const char *optio
     float *each = hp_arena_zeroed(chain->arena, channels, sizeof *each, error);
     for (int64_t c = 0; each && values.count && c < channels; c++)
         each[c] = (float)values.at[values.count > 1 ? c : 0];
+    return each;
+}
+
+float *hp_chain_border_value(hp_chain *chain, hp_values values, hp_error *error)
+{
+    float *each = hp_chain_per_channel(chain, values, "--value", error);
+    for (int64_t c = 0; each && c < chain->tensor.shape.c; c++) {
+        hp_chain_check_value(chain, each[c]);
+        chain->added_level = fmaxf(chain->added_level, each[c]);
+        chain->least_value = fminf(chain->least_value, each[c]);
+    }
     return each;
 }
 

@@ -31,6 +31,7 @@ typedef struct {
     bool straight_alpha;
     bool recoloured;    /* the input's colour profile no longer describes the samples */
     float added_level;  /* the largest value that steps may have brought in; a palette covers it */
+    float least_value;  /* of the steps' --value, if that is under 0 */
     int64_t max_pixels; /* 0 lifts all limits on the size */
     hp_reduction reduced[2]; /* by hp_axis; only a resize may follow, and it clears this */
     hp_warnings *warnings;
@@ -80,6 +81,9 @@ hp_dims_string hp_chain_shape_text(const hp_chain *chain);
 
 /* A float per channel, in the chain's arena. Fails, naming `option`, on a count that misfits. */
 float *hp_chain_per_channel(hp_chain *chain, hp_values values, const char *option, hp_error *error);
+
+/* The same for a border's --value, which it checks and records. */
+float *hp_chain_border_value(hp_chain *chain, hp_values values, hp_error *error);
 
 /* Warns if a --value is finite, but not once it is rounded to the chain's dtype. */
 void hp_chain_check_value(const hp_chain *chain, float value);

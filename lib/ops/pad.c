@@ -53,7 +53,7 @@ bool hp_pad_plan_step(hp_chain *chain, const void *options, hp_error *error)
     for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++)
         hp_chain_move(chain, axis, 1, (double)pad.before[axis]);
 
-    float *constant = hp_chain_per_channel(chain, pad.value, "--value", error);
+    float *constant = hp_chain_border_value(chain, pad.value, error);
     hp_remap_plan *remap = constant ? hp_remap_append(chain, out, constant, error) : NULL;
     if (!remap)
         return false;

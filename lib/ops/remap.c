@@ -25,13 +25,10 @@ hp_remap_plan *hp_remap_append(hp_chain *chain, hp_shape shape, const float *con
     uint32_t *bits = hp_arena_zeroed(chain->arena, shape.c, sizeof *bits, error);
     if (!bits)
         return NULL;
-    for (int64_t c = 0; constant && c < shape.c; c++) {
-        hp_chain_check_value(chain, constant[c]);
-        chain->added_level = fmaxf(chain->added_level, constant[c]);
+    for (int64_t c = 0; constant && c < shape.c; c++)
         if (!stored_bits(chain, chain->tensor.type, constant[c], &bits[c]) &&
             !hp_chain_store(chain, chain->dtype, false, error))
             return NULL;
-    }
     for (int64_t c = 0; constant && c < shape.c; c++)
         stored_bits(chain, chain->tensor.type, constant[c], &bits[c]);
 

@@ -170,16 +170,12 @@ bool hp_warp_plan_step(hp_chain *chain, const void *options, hp_error *error)
     }
 
     hp_blending blending = {.type = chain->dtype};
-    made.constant = hp_chain_per_channel(chain, warp->value, "--value", error);
+    made.constant = hp_chain_border_value(chain, warp->value, error);
     if (!made.constant || !(warp->taps == 1 ? hp_chain_make_readable(chain, error)
                                             : hp_blending_begin(chain, false, &blending, error)))
         return false;
-    for (int64_t c = 0; c < in.c; c++) {
-        hp_chain_check_value(chain, made.constant[c]);
-        chain->added_level = fmaxf(chain->added_level, made.constant[c]);
-        if (blending.weighted && c < in.c - 1)
-            made.constant[c] *= made.constant[in.c - 1];
-    }
+    for (int64_t c = 0; blending.weighted && c < in.c - 1; c++)
+        made.constant[c] *= made.constant[in.c - 1];
     hp_plan *plan = hp_chain_append(chain, HP_PLAN_WARP, out, blending.type, error);
     if (!plan)
         return false;

@@ -91,6 +91,18 @@ EOF
   fails 2 '--value has no effect' halfpix pad --pad 1 --mode reflect --value 1 in.npy -o out.npy
 }
 
+@test "a label that the output's integers cannot hold draws a warning" {
+  halfpix fill --shape 2,2 --value 7 --unscaled -o in.png
+  fails 0 'warning: .*-100 is clamped.* 0 to 255' halfpix pad --pad 1 --value -100 --indexed in.png -o out.png
+  py 'from PIL import Image; assert np.array(Image.open("out.png"))[1].tolist() == [0, 7, 7, 0]'
+  fails 0 'warning: .*256 is clamped' halfpix warp-grid --rotate 45 --value 256 --indexed in.png -o out.png
+  halfpix pad --pad 1 --value -100 --indexed --strict in.png -o out.npy
+  py 'assert np.load("out.npy")[0, 1].tolist() == [-100, 7, 7, -100]'
+  halfpix pad --pad 1 --value 255 --indexed --strict in.png -o out.png
+  halfpix pad --pad 1 --value 256 --indexed --strict --depth 16 in.png -o out.png
+  halfpix pad --pad 1 --value -1 'then' combine --op add --with 1 --indexed --strict in.png -o out.png
+}
+
 @test "a --value that fp16 cannot hold draws a warning, in a warp too" {
   halfpix fill --shape 2,2 --value 1 --dtype fp16 -o in.npy
   fails 0 'warning: .*-1e.09 overflows fp16' halfpix pad --pad 1 --value -1e9 in.npy -o out.npy
