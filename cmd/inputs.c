@@ -9,6 +9,7 @@
 #include "cmd/messages.h"
 #include "cmd/store.h"
 #include "cmd/walk.h"
+#include "io/format.h"
 
 void cli_inputs_add(cli_inputs *inputs, const char *path, const char *name)
 {
@@ -30,7 +31,7 @@ void cli_inputs_warn(cli_inputs *inputs, const cli_arg *common, const char *path
 static const char *name_of_entry(const char *entry)
 {
     if (entry[0] == '/')
-        return cli_base_name(entry);
+        return hp_path_name(entry);
     while (strncmp(entry, "./", 2) == 0)
         entry += 1 + strspn(entry + 1, "/");
     if (!strstr(entry, "..") && !strstr(entry, "//") && !strstr(entry, "/./"))
@@ -39,7 +40,7 @@ static const char *name_of_entry(const char *entry)
     for (const char *part = entry; *part; part += strspn(part, "/")) {
         size_t length = strcspn(part, "/");
         if (length == 2 && strncmp(part, "..", 2) == 0)
-            return cli_base_name(entry);
+            return hp_path_name(entry);
         if (length != 1 || *part != '.') {
             if (to > name)
                 *to++ = '/';
@@ -97,7 +98,7 @@ bool cli_inputs_gather(cli_inputs *inputs, const cli_command *command)
             inputs->several = true;
             cli_walk_directory(&walk, path, lead);
         } else {
-            cli_inputs_add(inputs, path, cli_base_name(path));
+            cli_inputs_add(inputs, path, hp_path_name(path));
         }
     }
     cli_walk_finish(&walk);

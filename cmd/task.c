@@ -69,7 +69,7 @@ static bool make_directories(cli_task *self)
     static _Thread_local char last[256];
     if (self->batch->destination.kind != CLI_TO_DIRECTORY)
         return true;
-    size_t length = strrchr(self->output, '/') + 1 - self->output;
+    size_t length = hp_path_name(self->output) - self->output;
     if (strlen(last) == length && memcmp(last, self->output, length) == 0)
         return true;
     if (!hp_output_make_directories(self->output, &self->job.error))

@@ -28,12 +28,6 @@ typedef struct {
     bool left_directories;
 } tree;
 
-const char *cli_base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static cli_identity identity_of(const char *path)
 {
     struct stat status;
@@ -162,11 +156,11 @@ static int by_path(const void *left, const void *right)
 /* `root` has no slash at its end, unless it is "/". */
 static const char *own_name(const char *root)
 {
-    const char *name = cli_base_name(root);
+    const char *name = hp_path_name(root);
     char real[PATH_MAX];
     if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
         return name;
-    return realpath(root, real) ? cli_keep_text("%s", cli_base_name(real)) : "";
+    return realpath(root, real) ? cli_keep_text("%s", hp_path_name(real)) : "";
 }
 
 void cli_walk_directory(cli_walk *walk, const char *path, bool lead)

@@ -22,7 +22,4 @@ void cli_walk_directory(cli_walk *walk, const char *path, bool lead);
 /* Gives the one warning about all other files. */
 void cli_walk_finish(cli_walk *walk);
 
-/* What follows a path's last slash. */
-const char *cli_base_name(const char *path);
-
 #endif

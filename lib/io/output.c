@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/format.h"
+
 static bool fail_to_write(const hp_output *output, hp_error *error)
 {
     const char *remedy = errno == ENOSPC || errno == EDQUOT
@@ -41,9 +43,8 @@ static const char *behind_links(const char *path, hp_arena *arena, hp_error *err
 {
     char link[PATH_MAX];
     for (ssize_t length; path && (length = readlink(path, link, sizeof link)) > 0;) {
-        const char *slash = link[0] == '/' ? NULL : strrchr(path, '/');
-        path = hp_arena_print(arena, error, "%.*s%.*s", slash ? (int)(slash + 1 - path) : 0, path,
-                              (int)length, link);
+        int directory = link[0] == '/' ? 0 : (int)(hp_path_name(path) - path);
+        path = hp_arena_print(arena, error, "%.*s%.*s", directory, path, (int)length, link);
     }
     return path;
 }
@@ -56,7 +57,7 @@ static const char *find_place(const char *path, struct stat *directory, hp_arena
     if (stat(path, directory) == 0 || errno != ENOENT ||
         !(path = behind_links(path, arena, &unused)))
         return NULL;
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *name = hp_path_name(path);
     const char *parent = hp_arena_print(arena, &unused, "%.*s.", (int)(name - path), path);
     return parent && stat(parent, directory) == 0 ? name : NULL;
 }

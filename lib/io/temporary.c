@@ -13,6 +13,7 @@
 #include <xxhash.h>
 
 #include "core/threads.h"
+#include "io/format.h"
 
 /* Global, because a signal handler has nothing else. */
 static _Atomic(const char *) living[HP_MAX_THREADS + 8];
@@ -50,7 +51,7 @@ void hp_temporary_remove_all(void)
 
 const char *hp_temporary_name(const char *target, hp_arena *arena, hp_error *error)
 {
-    const char *slash = strrchr(target, '/'), *name = slash ? slash + 1 : target;
+    const char *name = hp_path_name(target);
     return hp_arena_print(arena, error, "%.*s.halfpix-%016" PRIx64 ".tmp", (int)(name - target),
                           target, (uint64_t)XXH3_64bits(name, strlen(name)));
 }
