@@ -186,8 +186,7 @@ static void take_value(cli_arg *arg, bool apart, const option_set *set)
 {
     const cli_option *option = arg->option;
     arg->text = option->value ? optarg : "";
-    /* As when a shell variable is empty. The next option would be lost, and become a file's name.
-     */
+    /* After an empty shell variable, the next option would be taken for a file's name. */
     if (apart && strncmp(arg->text, "--", 2) == 0 && find_option(set, arg->text + 2))
         cli_usage_error("--%s needs a value before %s: %s", option->name, arg->text, option->value);
     if (option->choices) /* now, since a later use would hide a wrong word */

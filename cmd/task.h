@@ -9,8 +9,7 @@
  * order, to be freed, or NULL: its line of the manifest, or in a dry run its output's path. */
 cli_outcome cli_task_run(cli_batch *batch, hp_hand *hand, char **line);
 
-/* The rest is for the ways of doing a task. Each function that fails leaves the cause in the job.
- */
+/* The rest is for the ways of doing a task. A failure leaves its cause in the job. */
 typedef struct {
     cli_batch *batch;
     hp_hand *hand;

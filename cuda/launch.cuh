@@ -1,8 +1,7 @@
 /* What every kernel file starts with: the shared headers, the variants of a kernel, and launching.
  *
  * A kernel takes one job, by value, and the number of its launch's first block. Grids have one
- * dimension and are cut into as many launches as they need, so CUDA's limits never reach a shape.
- */
+ * dimension and are cut into as many launches as they need, so CUDA's limits bound no shape. */
 #ifndef HP_CUDA_LAUNCH_CUH
 #define HP_CUDA_LAUNCH_CUH
 
