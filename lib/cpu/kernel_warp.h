@@ -1,14 +1,18 @@
-/* The warp kernel: samples each channel at the positions from cpu/kernel_positions.h. */
+/* The warp kernel: samples each channel of a patch, once cpu/kernel_places.h has filled it in. */
 #ifndef HP_CPU_KERNEL_WARP_H
 #define HP_CPU_KERNEL_WARP_H
 
-#include "cpu/kernel_positions.h"
+#include "cpu/kernel_places.h"
+#include "cpu/kernel_strip.h"
 
 /* One channel of the input, and its share of a patch of the output. */
 typedef struct {
     const uint8_t *data;
     float constant;
-    int64_t ahead; /* bytes to the next channel, whose samples this one prefetches; or 0 */
+    /* What is sampled next, and prefetched meanwhile: the next channel, or the next patch's first.
+     */
+    const uint8_t *next_data;
+    const warp_patch *next_patch;
     hp_row out[PATCH_HEIGHT];
 } warp_channel;
 
@@ -44,22 +48,20 @@ HP_OUTLINE vi load_far_apart(const warp_source *source, const uint8_t *data, con
     return vi_load(bits);
 }
 
-/* The same as load_neighbours for row `row` of an edge's taps. */
-HP_INLINE void load_through_border(hp_type type, int taps, const warp_source *source,
-                                   const warp_channel *channel, const warp_edge *edge, int row,
-                                   vf sample[4])
+/* One tap of an edge. `window` is NULL if it has none. */
+HP_INLINE vf load_through_border(hp_type type, const warp_source *source,
+                                 const warp_channel *channel, const warp_window *window,
+                                 const warp_edge *edge, int tap)
 {
-    for (int x = 0; x < taps; x++) {
-        int tap = row * taps + x;
-        vi word[4];
-        if (__builtin_expect(source->huge, 0))
-            word[0] = load_far_apart(source, channel->data, edge, tap);
-        else
-            vi_gather(channel->data, edge->tap[tap].offset, hp_type_bytes(type),
-                      hp_type_bytes(type), word);
-        sample[x] = vf_select(vi_less(vi_load(edge->tap[tap].outside), vi_set(0)),
-                              vf_set(channel->constant), values_from_bits(type, word[0]));
-    }
+    vi word[4];
+    if (!window && __builtin_expect(source->huge, 0))
+        word[0] = load_far_apart(source, channel->data, edge, tap);
+    else if (!window)
+        vi_gather(channel->data, edge->tap[tap].offset, hp_type_bytes(type), hp_type_bytes(type),
+                  word);
+    return vf_select(vi_less(vi_load(edge->tap[tap].outside), vi_set(0)), vf_set(channel->constant),
+                     window ? window_sample(window, vi_load(edge->tap[tap].offset))
+                            : values_from_bits(type, word[0]));
 }
 
 /* Linear weights are quicker to work out again for each channel than to load. */
@@ -90,68 +92,110 @@ HP_INLINE vf add_tap_row(int taps, int axes, const warp_patch *patch, int64_t at
 
 HP_INLINE vf sample_edge(hp_type type, int taps, int axes, const warp_source *source,
                          const warp_channel *channel, const warp_patch *patch, int64_t at,
-                         const warp_edge *edge)
+                         const warp_window *window, const warp_edge *edge)
 {
     vf sample[4], sum[3] = {vf_set(0), vf_set(0), vf_set(0)}, value = sum[0];
     for (int row = 0; row < (axes == 3 ? taps * taps : taps); row++) {
-        load_through_border(type, taps, source, channel, edge, row, sample);
+        for (int x = 0; x < taps; x++)
+            sample[x] = load_through_border(type, source, channel, window, edge, row * taps + x);
         value = add_tap_row(taps, axes, patch, at, row, sample, sum);
     }
     return vf_select(vi_less(vi_load(edge->constant), vi_set(0)), vf_set(channel->constant), value);
 }
 
-/* Samples the groups from pixel x of a row on, while they are inside. Returns where it stopped. */
+/* These two sample the groups from `at` on, while they are of one kind, and say where that ends. */
+
 HP_INLINE int64_t sample_inside(hp_type type, int taps, int axes, const warp_source *source,
-                                const warp_channel *channel, const warp_patch *patch, int64_t row,
-                                int64_t x)
+                                const warp_channel *channel, const warp_patch *patch, int64_t at,
+                                strip_out out)
 {
     const int rows = axes == 3 ? taps * taps : taps, bytes = hp_type_bytes(type);
-    const int64_t width = patch->width, ahead = channel->ahead;
-    const hp_row out = channel->out[row];
     const uint8_t *base[4];
     HP_UNROLL
     for (int i = 0; i < rows; i++)
         base[i] =
             channel->data + (i % taps * source->stride[1] + i / taps * source->stride[2]) * bytes;
-    for (int64_t at = row * PATCH_WIDTH + x;
-         x < width && patch->kind[(uint64_t)at / LANES] == GROUP_INSIDE; x += LANES, at += LANES) {
+    for (; at < out.end && is_kind(patch, at, GROUP_INSIDE); at += LANES) {
         const int32_t *offset = &patch->offset[at];
         vf sample[4], sum[3] = {vf_set(0), vf_set(0), vf_set(0)}, value = sum[0];
-        if (ahead) {
-            prefetch(base[taps - 1], (int64_t)offset[0] * bytes + ahead);
-            prefetch(base[taps - 1], (int64_t)offset[LANES - 1] * bytes + ahead);
-        }
-        if (!out.stream)
-            prefetch(out.data, (x + PATCH_WIDTH) * hp_type_bytes(out.type));
         HP_UNROLL
         for (int i = 0; i < rows; i++) {
             load_neighbours(type, taps, base[i], offset, sample);
             value = add_tap_row(taps, axes, patch, at, i, sample, sum);
         }
-        store_values(out.type, out.data, x, value, width - x, out.stream);
+        store_group(out, at, value);
     }
-    return x;
+    return at;
+}
+
+HP_INLINE int64_t sample_windows(hp_type type, int taps, const warp_source *source,
+                                 const warp_channel *channel, const warp_patch *patch, int64_t at,
+                                 strip_out out)
+{
+    const int64_t bytes = hp_type_bytes(type), stride = source->stride[1] * bytes;
+    const uint8_t *data = channel->data;
+    for (; at < out.end && is_kind(patch, at, GROUP_WINDOW); at += LANES) {
+        const uint8_t *corner = data + patch->origin[(uint64_t)at / LANES] * bytes;
+        const warp_window window = load_window(type, corner, stride);
+        const vi place = vi_load(&patch->offset[at]);
+        vf weight[4], rows[4], value = taps == 1 ? window_sample(&window, place) : vf_set(0);
+        HP_UNROLL
+        for (int x = 0; taps > 1 && x < taps; x++)
+            weight[x] = weight_of(taps, patch, at, 0, x);
+        HP_UNROLL
+        for (int y = 0; taps > 1 && y < taps; y++) {
+            if (y % 2 == 0)
+                window_sum_rows(&window, place + y / 2 * WINDOW_SIDE, taps, weight, rows + y);
+            value = hp_warp_add(y, value, weight_of(taps, patch, at, 1, y), rows[y]);
+        }
+        store_group(out, at, value);
+    }
+    return at;
+}
+
+/* Each strip prefetches its share of what is sampled next. */
+HP_INLINE void prefetch_share(const warp_channel *channel, int64_t bytes, int64_t row)
+{
+    const warp_patch *next = channel->next_patch;
+    const uint64_t lines = next->line_count, end = lines * (row + GROUP_HEIGHT) / PATCH_HEIGHT;
+    for (uint64_t i = lines * row / PATCH_HEIGHT; i < end; i++)
+        prefetch(channel->next_data, next->line[i] * bytes);
 }
 
 HP_INLINE void sample_patch(hp_type type, int taps, int axes, const warp_source *source,
                             const warp_channel *channel, const warp_patch *patch)
 {
+    const bool windows = HAS_WINDOWS && axes == 2;
+    const int64_t bytes = hp_type_bytes(type), lanes = hp_div_up(patch->width, GROUP_WIDTH) * LANES;
     const warp_edge *edge = patch->edges;
-    for (int64_t row = 0; row < patch->height; row++) {
-        const hp_row *out = &channel->out[row];
-        for (int64_t x = 0; x < patch->width;) {
-            int64_t at = row * PATCH_WIDTH + x;
-            group_kind kind = patch->kind[(uint64_t)at / LANES];
-            if (kind == GROUP_INSIDE) {
-                x = sample_inside(type, taps, axes, source, channel, patch, row, x);
+    _Alignas(HP_ALIGNMENT) float groups[PATCH_WIDTH * GROUP_HEIGHT];
+    for (int64_t row = 0; row < patch->height; row += GROUP_HEIGHT) {
+        const strip_out out = {channel->out[row], row * PATCH_WIDTH, row * PATCH_WIDTH + lanes,
+                               patch->width, groups};
+        prefetch_share(channel, bytes, row);
+        for (int64_t at = out.first; at < out.end;) {
+            if (windows && is_kind(patch, at, GROUP_WINDOW)) {
+                at = sample_windows(type, taps, source, channel, patch, at, out);
+                continue;
+            }
+            if (is_kind(patch, at, GROUP_INSIDE)) {
+                at = sample_inside(type, taps, axes, source, channel, patch, at, out);
                 continue;
             }
             vf value = vf_set(channel->constant);
-            if (kind == GROUP_EDGE)
-                value = sample_edge(type, taps, axes, source, channel, patch, at, edge++);
-            store_values(out->type, out->data, x, value, patch->width - x, out->stream);
-            x += LANES;
+            if (windows && is_kind(patch, at, GROUP_EDGE_WINDOW)) {
+                warp_window window =
+                    load_window(type, channel->data + patch->origin[(uint64_t)at / LANES] * bytes,
+                                source->stride[1] * bytes);
+                value = sample_edge(type, taps, axes, source, channel, patch, at, &window, edge++);
+            } else if (is_kind(patch, at, GROUP_EDGE)) {
+                value = sample_edge(type, taps, axes, source, channel, patch, at, NULL, edge++);
+            }
+            store_group(out, at, value);
+            at += LANES;
         }
+        if (GROUP_HEIGHT > 1)
+            store_strip(groups, &channel->out[row], patch->width, patch->height - row);
     }
 }
 
@@ -199,12 +243,13 @@ HP_INLINE warp_source describe_source(const hp_plan *plan, const hp_view *in, in
     source.huge = shape.h * source.stride[1] + (shape.d - 1) * source.stride[2] > INT32_MAX;
     for (int axis = 0; !source.huge && axis < 3; axis++)
         source.room[axis] = source.size[axis] - plan->warp.taps + 1;
+    source.windows = HAS_WINDOWS && !source.huge && hp_min(shape.w, shape.h) >= WINDOW_SIDE;
     return source;
 }
 
 HP_INLINE void sample_channels(const warp_variant *variant, const warp_source *source,
-                               const warp_patch *patch, const hp_view *in, const hp_view *out,
-                               int64_t item)
+                               const warp_patch *patch, const warp_patch *next, const hp_view *in,
+                               const hp_view *out, int64_t item)
 {
     hp_shape to = out->tensor.shape;
     int64_t channel_bytes = in->tensor.shape.d * in->plane_stride;
@@ -216,7 +261,8 @@ HP_INLINE void sample_channels(const warp_variant *variant, const warp_source *s
     }
     for (int64_t c = 0; c < to.c; c++) {
         channel.constant = source->plan->constant[c];
-        channel.ahead = c + 1 < to.c ? channel_bytes : 0;
+        channel.next_data = c + 1 < to.c ? channel.data + channel_bytes : source->data;
+        channel.next_patch = c + 1 < to.c ? patch : next;
         variant->sample(source, &channel, patch);
         channel.data += channel_bytes;
         for (int64_t row = 0; row < patch->height; row++)
@@ -224,6 +270,7 @@ HP_INLINE void sample_channels(const warp_variant *variant, const warp_source *s
     }
 }
 
+/* Each patch is placed before the one before it is sampled, so that its lines can be prefetched. */
 static int64_t warp(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
                     hp_range rows, void *scratch)
 {
@@ -234,18 +281,24 @@ static int64_t warp(const hp_plan *plan, const hp_view *in, const hp_view *out, 
                                                        : &cubic_2d;
     warp_source source = describe_source(plan, in, item);
     hp_shape to = plan->out.shape;
-    warp_patch *patch = scratch;
-    int64_t invalid = 0, *corner = patch->corner;
-    for (corner[2] = 0; corner[2] < to.d; corner[2]++) {
-        for (corner[1] = rows.first; corner[1] < rows.end; corner[1] += PATCH_HEIGHT) {
-            for (corner[0] = 0; corner[0] < to.w; corner[0] += PATCH_WIDTH) {
-                patch->width = hp_min(to.w - corner[0], PATCH_WIDTH);
-                patch->height = hp_min(rows.end - corner[1], PATCH_HEIGHT);
-                invalid += variant->place(&source, item, patch);
-                sample_channels(variant, &source, patch, in, out, item);
+    warp_patch *patches = scratch, *placed = NULL;
+    int64_t invalid = 0;
+    for (int64_t z = 0; z < to.d; z++) {
+        for (int64_t y = rows.first; y < rows.end; y += PATCH_HEIGHT) {
+            for (int64_t x = 0; x < to.w; x += PATCH_WIDTH) {
+                warp_patch *next = patches + (placed == patches);
+                memcpy(next->corner, (int64_t[]){x, y, z}, sizeof next->corner);
+                next->width = hp_min(to.w - x, PATCH_WIDTH);
+                next->height = hp_min(rows.end - y, PATCH_HEIGHT);
+                invalid += variant->place(&source, item, next);
+                if (placed)
+                    sample_channels(variant, &source, placed, next, in, out, item);
+                placed = next;
             }
         }
     }
+    if (placed)
+        sample_channels(variant, &source, placed, placed, in, out, item);
     return item == 0 || plan->warp.field.stride[HP_AXIS_N] ? invalid : 0;
 }
 

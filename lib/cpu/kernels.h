@@ -7,7 +7,7 @@
 
 #include "ops/plan.h"
 
-enum { HP_MAX_LANES = 16, HP_WARP_SCRATCH_BYTES = 256 << 10 };
+enum { HP_MAX_LANES = 16, HP_WARP_SCRATCH_BYTES = 448 << 10 };
 
 /* Samples in a row. If `stream`, `data` starts a cache line and writes may bypass the cache. */
 typedef struct {

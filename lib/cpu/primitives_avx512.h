@@ -82,12 +82,72 @@ HP_INLINE vi vi_dot_pairs(vi a, vi b)
     return (vi)_mm512_madd_epi16((__m512i)a, (__m512i)b);
 }
 
-HP_INLINE void vf_load_pairs(const float *from, vf *even, vf *odd)
+/* A warp's groups are squares, whose rows are quarters of a vector. Strides are in floats. */
+#define GROUP_HEIGHT 4
+
+HP_INLINE vf vf_load_group(const float *from, int64_t stride)
+{
+    return avx_join(_mm256_loadu2_m128(from + stride, from),
+                    _mm256_loadu2_m128(from + 3 * stride, from + 2 * stride));
+}
+
+HP_INLINE void vf_load_group_pairs(const float *from, int64_t stride, vf *even, vf *odd)
 {
     vi index = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
-    __m512 a = _mm512_loadu_ps(from), b = _mm512_loadu_ps(from + LANES);
+    __m512 a = avx_join(_mm256_loadu_ps(from), _mm256_loadu_ps(from + stride));
+    __m512 b = avx_join(_mm256_loadu_ps(from + 2 * stride), _mm256_loadu_ps(from + 3 * stride));
     *even = _mm512_permutex2var_ps(a, (__m512i)index, b);
     *odd = _mm512_permutex2var_ps(a, (__m512i)(index + 1), b);
+}
+
+/* From four groups side by side to their four rows. */
+HP_INLINE void vf_groups_to_rows(vf value[4])
+{
+    __m512 ab_top = _mm512_shuffle_f32x4(value[0], value[1], 0x44);
+    __m512 ab_bottom = _mm512_shuffle_f32x4(value[0], value[1], 0xee);
+    __m512 cd_top = _mm512_shuffle_f32x4(value[2], value[3], 0x44);
+    __m512 cd_bottom = _mm512_shuffle_f32x4(value[2], value[3], 0xee);
+    value[0] = _mm512_shuffle_f32x4(ab_top, cd_top, 0x88);
+    value[1] = _mm512_shuffle_f32x4(ab_top, cd_top, 0xdd);
+    value[2] = _mm512_shuffle_f32x4(ab_bottom, cd_bottom, 0x88);
+    value[3] = _mm512_shuffle_f32x4(ab_bottom, cd_bottom, 0xdd);
+}
+
+/* Half the lanes from each address: the bits of floats, of widened halves, or bytes. */
+HP_INLINE vi vi_load_halves(const void *low, const void *high, int bytes)
+{
+    if (bytes == 4)
+        return (vi)avx_join(_mm256_loadu_ps(low), _mm256_loadu_ps(high));
+    if (bytes == 2)
+        return (vi)_mm512_cvtph_ps(_mm256_loadu2_m128i(high, low));
+    return (vi)_mm512_cvtepu8_epi32(
+        _mm_unpacklo_epi64(_mm_loadl_epi64(low), _mm_loadl_epi64(high)));
+}
+
+/* Only the low five bits of an index count. */
+HP_INLINE vf vf_look_up(const vf table[2], vi index)
+{
+    return _mm512_permutex2var_ps(table[0], (__m512i)index, table[1]);
+}
+
+/* Lane i is the least of the i-th vector in memory. */
+HP_INLINE vi vi_least_of_each(const int32_t *from)
+{
+    const vi even = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    vf tree[2 * LANES];
+    HP_UNROLL
+    for (int64_t i = 0; i < LANES; i++)
+        tree[i] = (vf)vi_load(from + i * LANES);
+    HP_UNROLL
+    for (int64_t i = 0; i < LANES - 1; i++)
+        tree[LANES + i] = (vf)_mm512_min_epi32((__m512i)vf_look_up(tree + 2 * i, even),
+                                               (__m512i)vf_look_up(tree + 2 * i, even + 1));
+    return (vi)tree[2 * LANES - 2];
+}
+
+HP_INLINE int32_t vi_least(vi a)
+{
+    return _mm512_reduce_min_epi32((__m512i)a);
 }
 
 /* From the gathered runs of 1, 2 or 4 words to a vector for each word. */

@@ -68,7 +68,7 @@ HP_INLINE vi vi_dot_pairs(vi a, vi b)
     return (int16_t)a * (int16_t)b + (a >> 16) * (b >> 16);
 }
 
-/* The even and the odd ones of 2 * LANES floats. */
+/* The even and the odd ones of 2 * LANES floats. For a warp whose groups are rows. */
 HP_INLINE void vf_load_pairs(const float *from, vf *even, vf *odd)
 {
     *even = from[0];

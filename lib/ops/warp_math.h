@@ -20,7 +20,7 @@ HP_INLINE vm hp_position_near(vf field, float scale, vf offset, bool nearest, vi
 {
     vf rough = vf_fma(field, vf_set(scale), offset);
     vm done = vf_less(vf_abs(rough), vf_set(HP_POSITION_NEAR));
-    vf below = vf_floor(vf_select(done, rough, vf_set(0)));
+    vf below = vf_floor(vf_max(vf_min(rough, vf_set(HP_POSITION_NEAR)), vf_set(-HP_POSITION_NEAR)));
     if (nearest) {
         /* What float64 loses in (field + 1) is a tie to PyTorch, and so it is here. */
         vf tie = vf_set(scale * 0x1p-53f);
