@@ -1,6 +1,5 @@
 /* All that goes to standard error, and names on standard output. Control characters are escaped, so
- * a message is one line and a file's name cannot drive the terminal. Threads may call any of these.
- */
+ * a message is one line and a file's name cannot drive the terminal. Any thread may call these. */
 #ifndef HP_CMD_MESSAGES_H
 #define HP_CMD_MESSAGES_H
 

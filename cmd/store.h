@@ -1,5 +1,4 @@
-/* Memory for a command, and for its lists of a million files. Each function exits if there is none.
- */
+/* Memory for a command and its lists of a million files. Each function exits if there is none. */
 #ifndef HP_CMD_STORE_H
 #define HP_CMD_STORE_H
 

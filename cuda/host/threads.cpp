@@ -2,8 +2,7 @@
  *
  * A thread at the barrier calls the next thread, on the same stack; when the last has arrived, they
  * go on and return one by one. That is the least convenient order for a kernel that lacks a
- * barrier, and needs no coroutines, which sanitizers dislike. Its price is one barrier per kernel.
- */
+ * barrier, and needs no coroutines, which sanitizers dislike. It allows one barrier per kernel. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,5 @@
 /* The first part of the warp kernel: a strip's positions, split into whole pixels and parts.
- * The loops here and in the next part are short and call nothing, which lets their passes overlap.
- */
+ * The loops here and in the next part are short and call nothing, so that their passes overlap. */
 #ifndef HP_CPU_KERNEL_POSITIONS_H
 #define HP_CPU_KERNEL_POSITIONS_H
 

@@ -9,8 +9,7 @@
 typedef struct {
     const uint8_t *data;
     float constant;
-    /* What is sampled next, and prefetched meanwhile: the next channel, or the next patch's first.
-     */
+    /* Sampled next, and prefetched meanwhile: the next channel, or the next patch's first. */
     const uint8_t *next_data;
     const warp_patch *next_patch;
     hp_row out[PATCH_HEIGHT];
@@ -199,8 +198,7 @@ HP_INLINE void sample_patch(hp_type type, int taps, int axes, const warp_source 
     }
 }
 
-/* Each pair is compiled for its own taps and axes, and apart, so that its loop has the registers.
- */
+/* Each pair is compiled for its own taps and axes, and apart, to give its loop the registers. */
 typedef struct {
     int64_t (*place)(const warp_source *source, int64_t item, warp_patch *patch);
     void (*sample)(const warp_source *source, const warp_channel *channel, const warp_patch *patch);

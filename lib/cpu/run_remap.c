@@ -57,8 +57,7 @@ static void pick(const hp_cpu_plan *cpu, const void *in, uint32_t constant, uint
     fill(bytes, constant, out, end, part.end);
 }
 
-/* A streaming store must have its cache lines to itself, so the straight part keeps to whole ones.
- */
+/* A streaming store needs its cache lines to itself, so the straight part keeps to whole ones. */
 static void copy_with_borders(const hp_cpu_plan *cpu, hp_row in, uint32_t constant, hp_row out)
 {
     int64_t bytes = hp_type_bytes(out.type), unit = out.stream ? HP_ALIGNMENT / bytes : 1;

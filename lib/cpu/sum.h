@@ -1,5 +1,4 @@
-/* Turns weighted sums of rows into chains for the blend kernels, in the order that ops/plan.h sets.
- */
+/* Turns weighted sums of rows into chains for the blend kernels, in the order of ops/plan.h. */
 #ifndef HP_CPU_SUM_H
 #define HP_CPU_SUM_H
 

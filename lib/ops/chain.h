@@ -32,7 +32,7 @@ typedef struct {
     bool recoloured;    /* the input's colour profile no longer describes the samples */
     float added_level;  /* the largest value that steps may have brought in; a palette covers it */
     float least_value;  /* of the steps' --value, if that is under 0 */
-    int64_t max_pixels; /* 0 lifts all limits on the size */
+    int64_t max_pixels; /* with 0, plans of any size may be appended */
     hp_reduction reduced[2]; /* by hp_axis; only a resize may follow, and it clears this */
     hp_warnings *warnings;
     hp_transform transform[2]; /* by hp_axis, from the upright input */
