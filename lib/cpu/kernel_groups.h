@@ -34,4 +34,18 @@ HP_INLINE vi group_rows(void)
     return vi_lanes() / (int)GROUP_WIDTH;
 }
 
+/* Where pixel i lies in a strip of groups side by side. */
+
+HP_INLINE int32_t strip_column(int32_t i)
+{
+    if (GROUP_HEIGHT == 1)
+        return i;
+    return (int32_t)((uint32_t)i / LANES * GROUP_WIDTH + (uint32_t)i % GROUP_WIDTH);
+}
+
+HP_INLINE int32_t strip_row(int32_t i)
+{
+    return (int32_t)((uint32_t)i % LANES / GROUP_WIDTH);
+}
+
 #endif

@@ -113,10 +113,7 @@ HP_INLINE void split_mapped(const hp_warp_plan *restrict plan, bool nearest, boo
         float *parts = patch->part[axis] + strip->at;
         HP_INDEPENDENT
         for (int32_t i = 0; i < count; i++) {
-            const uint32_t group = (uint32_t)i / LANES, lane = (uint32_t)i % LANES;
-            double x =
-                left + (GROUP_HEIGHT > 1 ? (int32_t)(group * GROUP_WIDTH + lane % GROUP_WIDTH) : i);
-            double y = top + (int32_t)(lane / GROUP_WIDTH);
+            double x = left + strip_column(i), y = top + strip_row(i);
             double position = hp_position_mapped(plan->matrix, axis, x, y);
             if (projective)
                 position /= hp_position_mapped(plan->matrix, 2, x, y);
