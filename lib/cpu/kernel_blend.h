@@ -5,7 +5,10 @@
 
 #include "cpu/kernel_rows.h"
 
-enum { BLEND_VECTORS = 8 }; /* independent sums, to cover the latency of two FMA units */
+enum {
+    BLEND_VECTORS = 8, /* independent sums, to cover the latency of two FMA units */
+    BLEND_BYTES = 256, /* of a row at a time; longer bursts of prefetches stall the sums */
+};
 
 /* With `widened`, the rows' values are there. */
 HP_INLINE void run_chain(const hp_blend *job, const hp_row_chain *chain, hp_type type,
@@ -43,10 +46,11 @@ HP_INLINE void blend_columns(const hp_blend *job, hp_type type, int64_t width, r
 
 HP_INLINE void blend_from(const hp_blend *job, hp_type type, int64_t count)
 {
-    const int64_t stretch = (int64_t)BLEND_VECTORS * LANES;
+    const int vectors = (int)hp_min(BLEND_VECTORS, BLEND_BYTES / LANES / hp_type_bytes(type));
+    const int64_t stretch = (int64_t)vectors * LANES;
     int64_t at = 0;
     for (; at + stretch <= count; at += stretch)
-        blend_columns(job, type, count, (row_columns){at, BLEND_VECTORS, LANES});
+        blend_columns(job, type, count, (row_columns){at, vectors, LANES});
     for (; at < count; at += LANES)
         blend_columns(job, type, count, (row_columns){at, 1, count - at});
 }

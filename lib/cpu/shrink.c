@@ -1,13 +1,14 @@
 /* A resize whose rows are blended first, into the lines of the horizontal pass.
  *
  * A mild shrink sums its outputs in pairs, while it prefetches the rows of the next pair. Where
- * that would read too many rows at once, it goes in sweeps instead: the next few input rows are
- * added to every output under way, and so are read only once. */
+ * that would read too many rows at once, or memory sets the pace, it goes in sweeps instead: the
+ * next few input rows are added to every output under way, and so are read only once. */
 #include "cpu/passes.h"
 
 enum {
     TILE_COLUMNS = 4096,    /* rows are best read from memory in long runs */
-    SWEEP_ROWS = 8,         /* with more coming from memory at once, it slows down */
+    STREAMS = 8,            /* with more rows coming from memory at once, it slows down */
+    LARGE_BYTES = 16 << 20, /* an input that no cache holds */
     PAIR_BYTES = 256 << 10, /* of input, beside the filter's lines in a second-level cache */
     BAND_INPUTS = 64,       /* rows; more would fill the filter, but take memory */
     STRONG_SHRINK_TAPS = 128,
@@ -35,11 +36,16 @@ static int64_t pending_floats(const hp_cpu_plan *cpu)
 
 static bool goes_in_pairs(const hp_cpu_plan *cpu)
 {
+    const hp_tensor *in = &cpu->plan->in;
     const hp_taps *down = &cpu->plan->resize.y;
     int64_t inputs = hp_range_size(hp_taps_span(down, (hp_range){0, down->outputs}));
     int64_t fresh = hp_min(inputs / down->outputs, down->taps); /* rows for each output */
-    int64_t held = (down->taps + 3 * fresh) * cpu->tile_columns * hp_type_bytes(cpu->plan->in.type);
-    return down->taps <= HP_PAIR_TAPS && 2 * fresh <= SWEEP_ROWS && held <= PAIR_BYTES;
+    int64_t held = (down->taps + 3 * fresh) * cpu->tile_columns * hp_type_bytes(in->type);
+    bool rereads = inputs > down->outputs && down->taps > fresh + 1;
+    bool memory_bound = rereads && in->type == HP_F32 &&
+                        hp_tensor_planes(in) * inputs * hp_tensor_row_bytes(in) > LARGE_BYTES;
+    return down->taps <= HP_PAIR_TAPS && 2 * fresh <= STREAMS && held <= PAIR_BYTES &&
+           !memory_bound;
 }
 
 static int64_t most_under_way(const hp_taps *down)
@@ -121,10 +127,12 @@ static void shrink_in_sweeps(tile_run *run, hp_range inputs, hp_range outputs, f
     const int64_t per_output = pending_floats(cpu), width = hp_range_size(columns);
     hp_blend job;
     job.type = cpu->plan->in.type;
-    job.ahead = SWEEP_ROWS * run->band->in->row_stride;
-    for (int64_t top = inputs.first; top < inputs.end; top += SWEEP_ROWS) {
-        job.rows = (int)hp_min(inputs.end - top, SWEEP_ROWS);
-        job.leading = job.type == HP_F32 ? job.rows : 0; /* in fp32 it would crowd the cache */
+    /* Each sweep prefetches the whole of the next. More rows of fp32 would crowd the cache. */
+    const int64_t sweep = job.type == HP_F32 ? STREAMS / 2 : STREAMS;
+    job.leading = 0;
+    job.ahead = sweep * run->band->in->row_stride;
+    for (int64_t top = inputs.first; top < inputs.end; top += sweep) {
+        job.rows = (int)hp_min(inputs.end - top, sweep);
         job.chains = 0;
         hp_band_in_rows(run->band, run->plane, top, columns.first, job.rows, job.row);
         for (int64_t y = outputs.first; y < outputs.end && down->first[y] < top + job.rows; y++) {
