@@ -27,9 +27,9 @@ HP_OUTLINE void split_far_pixels(const hp_warp_plan *plan, const float *field, w
                                  warp_strip *strip)
 {
     const int64_t *stride = plan->field.stride;
-    for (int64_t i = 0; i < strip->lanes; i++) {
-        int64_t x = hp_min(i / LANES * GROUP_WIDTH + i % GROUP_WIDTH, patch->width - 1);
-        int64_t y = hp_min(i % LANES / GROUP_WIDTH, strip->height - 1);
+    for (int32_t i = 0; i < strip->lanes; i++) {
+        int64_t x = hp_min(strip_column(i), patch->width - 1);
+        int64_t y = hp_min(strip_row(i), strip->height - 1);
         for (int axis = 0; axis < plan->axes; axis++) {
             float value =
                 field[x * stride[HP_AXIS_W] + y * stride[HP_AXIS_H] + axis * stride[HP_AXIS_C]];
