@@ -8,7 +8,7 @@
 enum {
     TILE_COLUMNS = 4096,    /* rows are best read from memory in long runs */
     STREAMS = 8,            /* with more rows coming from memory at once, it slows down */
-    LARGE_BYTES = 16 << 20, /* an input that no cache holds */
+    LARGE_BYTES = 16 << 20, /* an input past this is taken to come from memory */
     PAIR_BYTES = 256 << 10, /* of input, beside the filter's lines in a second-level cache */
     BAND_INPUTS = 64,       /* rows; more would fill the filter, but take memory */
     STRONG_SHRINK_TAPS = 128,
@@ -42,8 +42,8 @@ static bool goes_in_pairs(const hp_cpu_plan *cpu)
     int64_t fresh = hp_min(inputs / down->outputs, down->taps); /* rows for each output */
     int64_t held = (down->taps + 3 * fresh) * cpu->tile_columns * hp_type_bytes(in->type);
     bool rereads = inputs > down->outputs && down->taps > fresh + 1;
-    bool memory_bound = rereads && in->type == HP_F32 &&
-                        hp_tensor_planes(in) * inputs * hp_tensor_row_bytes(in) > LARGE_BYTES;
+    int64_t bytes = hp_mul(hp_tensor_planes(in), hp_mul(inputs, hp_tensor_row_bytes(in)));
+    bool memory_bound = rereads && in->type == HP_F32 && bytes > LARGE_BYTES;
     return down->taps <= HP_PAIR_TAPS && 2 * fresh <= STREAMS && held <= PAIR_BYTES &&
            !memory_bound;
 }
