@@ -43,6 +43,7 @@ static void end_ready_pieces(hp_crew *crew)
 
 static void work_through(void *context, int worker)
 {
+    (void)worker;
     hp_crew *crew = context;
     pthread_mutex_lock(&crew->lock);
     while (crew->started < crew->plan->count) {
@@ -50,7 +51,7 @@ static void work_through(void *context, int worker)
             pthread_cond_wait(&crew->changed, &crew->lock);
             continue;
         }
-        hp_hand hand = {crew, worker, crew->started++, 0};
+        hp_hand hand = {crew, crew->started++, 0};
         pthread_mutex_unlock(&crew->lock);
         void *result = crew->plan->work(crew->plan->context, &hand);
         pthread_mutex_lock(&crew->lock);

@@ -11,7 +11,6 @@ typedef struct hp_crew hp_crew;
 /* One thread, with the piece that it is working on. */
 typedef struct {
     hp_crew *crew;
-    int worker;
     int64_t index;
     int64_t bytes; /* admitted */
 } hp_hand;
