@@ -29,7 +29,7 @@ static double sinc(double x)
     return x == 0 ? 1 : hp_sine(x * M_PI, 0) / (x * M_PI);
 }
 
-static int radius(hp_filter filter)
+static int radius(hp_filter_kind filter)
 {
     return filter == HP_FILTER_LANCZOS ? 3 : filter == HP_FILTER_CUBIC ? 2 : 1;
 }

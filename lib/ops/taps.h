@@ -4,12 +4,17 @@
 
 #include "ops/chain.h"
 
-typedef enum { HP_FILTER_LINEAR, HP_FILTER_CUBIC, HP_FILTER_LANCZOS, HP_FILTER_AREA } hp_filter;
+typedef enum {
+    HP_FILTER_LINEAR,
+    HP_FILTER_CUBIC,
+    HP_FILTER_LANCZOS,
+    HP_FILTER_AREA,
+} hp_filter_kind;
 
 typedef struct {
     int64_t in, out;
     double step; /* input pixels per output pixel */
-    hp_filter filter;
+    hp_filter_kind filter;
     bool antialias, align_corners;
     hp_reduction reduced; /* if set, the taps read these samples in place of the `in` pixels */
 } hp_sampling;
