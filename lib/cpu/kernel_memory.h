@@ -140,6 +140,14 @@ HP_INLINE int64_t streamable(hp_row out, int64_t count)
     return out.stream ? count & -(int64_t)(HP_ALIGNMENT / hp_type_bytes(out.type)) : count;
 }
 
+/* Takes the streaming off a long run where it is slow. The caller then prefetches ahead of it. */
+HP_INLINE bool stop_streaming(hp_row *out)
+{
+    bool stop = out->stream && __builtin_expect(v_streams_slowly(), 0);
+    out->stream &= !stop;
+    return stop;
+}
+
 /* For `bytes` of a row from byte `at` on. One stream on its own does not keep memory busy. */
 HP_INLINE void prefetch_ahead(const void *row, int64_t at, int64_t bytes)
 {

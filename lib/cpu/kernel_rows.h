@@ -67,6 +67,8 @@ HP_INLINE void store_columns_as(const vf *sum, hp_type type, void *row, bool str
 /* Chooses once for all the vectors. A single one, at a row's end, is never streamed. */
 HP_INLINE void store_columns(const vf *sum, hp_row out, row_columns x)
 {
+    if (x.vectors > 1 && stop_streaming(&out))
+        prefetch_columns(out.data, out.type, x, READ_AHEAD);
     bool stream = out.stream && x.vectors > 1;
     if (out.type == HP_F32 && !stream)
         store_columns_as(sum, HP_F32, out.data, false, x);
