@@ -4,7 +4,7 @@
 
 #include "pipeline/bench.h"
 
-bool cli_bench(hp_job *job, int runs, hp_format format, const char *output)
+bool cli_bench(hp_job *job, int runs, hp_format format, hp_output *output)
 {
     const hp_engine *engine = &job->recipe->engine;
     hp_timing timing;

@@ -5,6 +5,6 @@
 #include "pipeline/job.h"
 
 /* Times an open job and prints the figures as JSON. `output` may be NULL. */
-bool cli_bench(hp_job *job, int runs, hp_format format, const char *output);
+bool cli_bench(hp_job *job, int runs, hp_format format, hp_output *output);
 
 #endif

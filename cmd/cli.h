@@ -5,7 +5,7 @@
 #include "pipeline/recipe.h"
 
 enum { CLI_OK, CLI_FAILED, CLI_USAGE }; /* exit statuses */
-enum { CLI_MAX_OPTIONS = 48 };          /* in one table */
+enum { CLI_MAX_OPTIONS = 64 };          /* in one table */
 
 /* Tables of these end with a zeroed entry. They drive the parser and the help. */
 typedef struct {

@@ -25,6 +25,8 @@ static void reject_unused_options(const cli_arg *common, hp_format format)
         cli_reject(&common[CLI_LAYOUT], "unless the output is .npy or raw");
         cli_reject(&common[CLI_BATCH_AXIS], "unless the output is .npy");
         cli_reject(&common[CLI_SQUEEZE], "unless the output is .npy");
+    } else {
+        cli_reject(&common[CLI_KEEP_METADATA], "unless the output is an image");
     }
 }
 

@@ -90,10 +90,15 @@ static bool write_file(cli_task *self)
         return cli_bench(job, batch->bench_runs, format, NULL);
     if (!name_output(self, job->reader.format) || !cli_task_spares_inputs(self))
         return false;
-    if (batch->bench_runs)
-        return make_directories(self) && cli_bench(job, batch->bench_runs, format, self->output);
-    return hp_job_plan(job, format) && make_directories(self) &&
-           hp_job_write(job, NULL, self->output);
+    hp_output output;
+    if ((!batch->bench_runs && !hp_job_plan(job, format)) || !make_directories(self) ||
+        !hp_output_open(&output, self->output, &job->arena, &job->error))
+        return false;
+    bool ok = (batch->bench_runs ? cli_bench(job, batch->bench_runs, format, &output)
+                                 : hp_job_write(job, NULL, &output)) &&
+              hp_output_commit(&output, &job->error);
+    hp_output_close(&output);
+    return ok;
 }
 
 /* With a manifest, an output counts only if a line says what it holds. */

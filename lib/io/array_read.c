@@ -12,8 +12,9 @@ enum { DECODE_SAMPLES = 8192, PIPE_TRUST_BYTES = 8 << 20 };
 typedef struct {
     hp_reader *reader;
     hp_npy_header header;
-    int64_t start, end; /* of the samples in the file */
-    uint8_t *whole;     /* an array in Fortran order, whose rows are spread all over it */
+    int64_t start, end;        /* of the samples in the file */
+    uint8_t *whole;            /* an array in Fortran order, whose rows are spread all over it */
+    _Atomic int64_t overflows; /* finite fp64 samples that loading has made infinite */
 } array_source;
 
 static void gather_fortran(const array_source *source, int64_t first, uint8_t *to, int64_t count)
@@ -57,8 +58,7 @@ static bool read_piece(void *context, int64_t first, void *samples, int64_t coun
         int64_t part = hp_min(count - done, DECODE_SAMPLES);
         if (!fetch(source, first + done, stored, part, error))
             return false;
-        source->reader->overflows +=
-            hp_npy_decode(type, stored, (uint8_t *)samples + done * bytes, part);
+        source->overflows += hp_npy_decode(type, stored, (uint8_t *)samples + done * bytes, part);
     }
     return true;
 }
@@ -81,6 +81,17 @@ static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_
     if (got > 0)
         warn_of_more_data(reader);
     return got >= 0;
+}
+
+static void report(const hp_reader *reader, hp_warnings *warnings)
+{
+    const array_source *source = reader->state;
+    int64_t count = source->overflows;
+    if (count)
+        hp_warn(warnings,
+                "%" PRId64 " finite fp64 value%s overflowed fp32 to infinity on loading; "
+                "replace or clip them first",
+                count, count == 1 ? "" : "s");
 }
 
 static bool set_shape(hp_reader *reader, hp_error *error)
@@ -167,6 +178,7 @@ static bool open_samples(hp_reader *reader, const hp_npy_header *header, int64_t
     *source = (array_source){reader, *header, start, start + bytes, NULL};
     reader->state = source;
     reader->read = read_rows;
+    reader->report = report;
     if (!check_size(source, error))
         return false;
     reader->least_rows = hp_pieces_least_rows(&reader->tensor, reader->ordered);

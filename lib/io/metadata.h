@@ -25,4 +25,10 @@ typedef struct {
     int entries, alpha_entries;
 } hp_palette;
 
+/* What --keep-metadata carries from an image to an image. */
+typedef struct {
+    const uint8_t *exif, *xmp; /* NULL where the image has none */
+    int64_t exif_bytes, xmp_bytes;
+} hp_metadata;
+
 #endif

@@ -1,6 +1,5 @@
 #include "io/reader.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "io/codecs.h"
@@ -67,12 +66,8 @@ int hp_reader_reduce(hp_reader *reader, int64_t most)
 
 void hp_reader_report(const hp_reader *reader, hp_warnings *warnings)
 {
-    int64_t count = reader->overflows;
-    if (count)
-        hp_warn(warnings,
-                "%" PRId64 " finite fp64 value%s overflowed fp32 to infinity on loading; "
-                "replace or clip them first",
-                count, count == 1 ? "" : "s");
+    if (reader->report)
+        reader->report(reader, warnings);
 }
 
 void hp_reader_close(hp_reader *reader)

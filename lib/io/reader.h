@@ -16,6 +16,9 @@ typedef struct {
     bool flow;        /* a .flo is expected */
     int64_t max_pixels;
     bool indexed, to_srgb;
+    bool keep_type;       /* an array's samples stay in the type that they are stored in */
+    bool allow_truncated; /* a cut file is read as far as it goes, with a warning */
+    bool keep_metadata;   /* fill in the reader's `metadata` */
 } hp_read_options;
 
 typedef struct hp_reader hp_reader;
@@ -28,6 +31,7 @@ struct hp_reader {
     int orientation; /* EXIF, 1 to 8 */
     hp_colour colour;
     hp_palette palette;
+    hp_metadata metadata;
 
     /* Fills rows of the view. Each row is asked for once, in order if `ordered`; else from any
      * thread. Rows that span items cover them whole. The last row checks the file's end. */
@@ -36,8 +40,7 @@ struct hp_reader {
     int64_t least_rows; /* fewer at a time are slow */
     int64_t held_bytes; /* about what reading will hold, for a file that cannot stream */
     hp_range wanted[2]; /* by hp_axis; may be narrowed before reading, to leave the rest unset */
-    _Atomic int64_t overflows; /* finite fp64 samples that `read` has made infinite */
-    int reduction;             /* see hp_reader_reduce */
+    int reduction;      /* see hp_reader_reduce */
 
     /* If not NULL, this makes each row into one of `recoloured`, on any thread. */
     void (*recolour)(const hp_reader *reader, const void *in, void *out);
@@ -49,6 +52,7 @@ struct hp_reader {
     hp_warnings *warnings;
     void *state, *transform;  /* the format's, and the colour conversion's */
     struct hp_cms_guard *cms; /* which owns `transform` */
+    void (*report)(const hp_reader *reader, hp_warnings *warnings); /* optional */
     void (*release)(hp_reader *reader);
 };
 

@@ -22,9 +22,12 @@ struct hp_writer {
     hp_format format;
     hp_write_options options;
     hp_tensor tensor;
-    hp_dims dims;              /* of an array */
-    const hp_colour *colour;   /* of an image */
-    const hp_palette *palette; /* of a PNG */
+    hp_dims dims;                /* of an array */
+    const hp_colour *colour;     /* of an image */
+    const hp_palette *palette;   /* of a PNG */
+    const hp_metadata *metadata; /* to copy to an image, or NULL */
+    int applied_orientation;     /* the EXIF orientation that loading has applied; 1 for none */
+    hp_warnings *warnings;       /* for what the file cannot hold */
     hp_output *output;
     hp_arena *arena;
 

@@ -85,7 +85,7 @@ static bool time_runs_on_gpu(trial *bench, int runs, double *transfer_ms)
     return ok;
 }
 
-bool hp_bench_run(hp_job *job, int runs, hp_format format, const char *path, hp_timing *timing)
+bool hp_bench_run(hp_job *job, int runs, hp_format format, hp_output *output, hp_timing *timing)
 {
     double *times = hp_arena_alloc(&job->arena, runs, sizeof *times, &job->error);
     trial bench = {.job = job, .format = format, .times = times};
@@ -105,6 +105,6 @@ bool hp_bench_run(hp_job *job, int runs, hp_format format, const char *path, hp_
         return false;
     qsort(times, runs, sizeof *times, ascending);
     *timing = (hp_timing){(times[(runs - 1) / 2] + times[runs / 2]) / 2, times[0], transfer_ms};
-    return !path ||
-           (hp_job_plan_storing(job, format, false) && hp_job_write(job, &bench.result, path));
+    return !output ||
+           (hp_job_plan_storing(job, format, false) && hp_job_write(job, &bench.result, output));
 }

@@ -10,8 +10,8 @@ typedef struct {
 } hp_timing;
 
 /* Loads an open job's input whole, then plans and runs its steps `runs` times, up to planar samples
- * of the type that `format` stores. Writes the last result to `path` unless that is NULL. On
+ * of the type that `format` stores. Writes the last result to `output` unless that is NULL. On
  * a GPU the timed runs leave the data there. */
-bool hp_bench_run(hp_job *job, int runs, hp_format format, const char *path, hp_timing *timing);
+bool hp_bench_run(hp_job *job, int runs, hp_format format, hp_output *output, hp_timing *timing);
 
 #endif

@@ -63,14 +63,15 @@ bool hp_heat_map_write(hp_heat_map *map, const char *path, int threads, hp_arena
     hp_output output;
     if (!hp_output_open(&output, path, arena, error))
         return false;
+    hp_warnings none = {0};
     hp_writer writer = {.format = HP_FORMAT_PNG,
+                        .warnings = &none,
                         .tensor = map->pixels.tensor,
                         .colour = &no_colour,
                         .palette = &no_palette,
                         .output = &output,
                         .arena = arena};
     hp_flow flow = {.arena = arena, .threads = threads};
-    hp_warnings none = {0};
     bool ok = hp_stages_add_tensor(&flow, &map->pixels, error) && hp_writer_open(&writer, error) &&
               hp_stages_add_writer(&flow, &writer, error) && hp_flow_run(&flow, &none, error) &&
               hp_output_commit(&output, error);

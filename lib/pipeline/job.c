@@ -47,6 +47,8 @@ bool hp_job_open(hp_job *job, const hp_recipe *recipe, const char *input)
         .max_pixels = recipe->max_pixels,
         .indexed = recipe->indexed,
         .to_srgb = recipe->to_srgb,
+        .allow_truncated = recipe->allow_truncated,
+        .keep_metadata = recipe->keep_metadata,
     };
     options.flat = options.unlimited && !recipe->input_layout && !recipe->layout;
     if (recipe->fill_dims)
@@ -161,12 +163,11 @@ static hp_palette output_palette(const hp_job *job)
     return palette;
 }
 
-bool hp_job_write(hp_job *job, const hp_view *from, const char *path)
+bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output)
 {
     static const hp_colour no_colour;
     hp_error *error = &job->error;
-    hp_output output;
-    if (!check_strict(job) || !hp_output_open(&output, path, &job->arena, error))
+    if (!check_strict(job))
         return false;
     hp_palette palette = output_palette(job);
     bool lost_palette = job->reader.palette.entries && !palette.entries;
@@ -177,15 +178,17 @@ bool hp_job_write(hp_job *job, const hp_view *from, const char *path)
         .dims = job->dims,
         .colour = job->chain.recoloured || lost_palette ? &no_colour : &job->reader.colour,
         .palette = &palette,
-        .output = &output,
+        .metadata = job->recipe->keep_metadata ? &job->reader.metadata : NULL,
+        .applied_orientation = job->recipe->orient ? job->reader.orientation : 1,
+        .warnings = &job->warnings,
+        .output = output,
         .arena = &job->arena,
     };
     hp_flow flow;
     bool ok = hp_job_start_flow(job, from, NULL, &flow);
     hp_stage *result = flow.last;
     ok = ok && hp_writer_open(&writer, error) && hp_stages_add_writer(&flow, &writer, error) &&
-         run_to_output(job, &flow, result) && hp_output_commit(&output, error);
+         run_to_output(job, &flow, result);
     hp_writer_close(&writer);
-    hp_output_close(&output);
     return ok;
 }

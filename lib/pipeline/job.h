@@ -41,8 +41,9 @@ bool hp_job_start_flow(hp_job *job, const hp_view *from, const hp_view *to, hp_f
 /* Runs such a flow. Under `strict`, fails if there is a warning by then. */
 bool hp_job_run_flow(hp_job *job, hp_flow *flow);
 
-/* Runs the plans on `from`, as above, and writes the file at `path`; "-" is standard output. */
-bool hp_job_write(hp_job *job, const hp_view *from, const char *path);
+/* Runs the plans on `from`, as above, and writes the file to `output`. The caller opens that, and
+ * commits it if this succeeds. */
+bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output);
 
 /* Runs the plans on the reader's rows and gives the result to `sink`, as hp_stages_add_sink does,
  * or if that is NULL to nobody. */

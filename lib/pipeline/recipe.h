@@ -15,7 +15,7 @@ typedef struct {
     bool dtype_given;
     hp_type dtype;
     hp_channels channels;
-    bool unscaled, indexed, orient, to_srgb, straight_alpha;
+    bool unscaled, indexed, orient, to_srgb, straight_alpha, allow_truncated;
     bool fast_decode; /* only if the first step is one for hp_resize_takes_reduced */
 
     const hp_step *steps;
@@ -27,7 +27,7 @@ typedef struct {
     hp_write_options write;
     int depth; /* 8, 16, or 0 for the format's default */
     hp_layout layout;
-    bool batch_axis, squeeze;
+    bool batch_axis, squeeze, keep_metadata;
     bool digest; /* jobs work out that of their output */
     bool strict; /* a warning fails the job */
 

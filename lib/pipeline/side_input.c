@@ -35,7 +35,8 @@ bool hp_side_input_load(hp_array *array, bool flow, const hp_recipe *recipe, hp_
                                .flow = flow,
                                .max_pixels = recipe->max_pixels,
                                .indexed = recipe->indexed,
-                               .to_srgb = recipe->to_srgb};
+                               .to_srgb = recipe->to_srgb,
+                               .allow_truncated = recipe->allow_truncated};
     hp_job job = {.recipe = &loading};
     bool ok =
         hp_reader_open(&job.reader, array->file, &options, &job.arena, &job.warnings, &job.error);

@@ -34,8 +34,11 @@ hp_recipe fuzz_recipe(const hp_step *steps, int step_count)
 void fuzz_job(const hp_recipe *recipe, const char *input, hp_format format)
 {
     hp_job job = {0};
+    hp_output output = {.fd = -1};
     bool done = hp_job_open(&job, recipe, input) && hp_job_plan(&job, format) &&
-                hp_job_write(&job, NULL, "/dev/null");
+                hp_output_open(&output, "/dev/null", &job.arena, &job.error) &&
+                hp_job_write(&job, NULL, &output);
+    hp_output_close(&output);
     if (!done && !job.error.text[0])
         abort();
     hp_job_close(&job);
