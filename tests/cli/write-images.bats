@@ -80,3 +80,11 @@ refused(npy(noise(1, 65501)), "JPEG's limit of 65500", "pad --pad 0 -f jpeg")
 assert opened(run(npy(noise(1, 65500)), "pad --pad 0 -f jpeg")).size == (65500, 1)
 PY
 }
+
+@test "a PNG has the same bytes in every run, wherever its memory lies" {
+  # ISA-L, started with no history, compresses this row otherwise at about 4% of addresses.
+  with_files <<'PY'
+data = png(noise(1, 31, 1, levels=2), GRAY)
+assert len({run(data, "pad --pad 0") for _ in range(150)}) == 1
+PY
+}
