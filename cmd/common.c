@@ -4,6 +4,7 @@
 
 #include "cmd/engine.h"
 #include "cmd/messages.h"
+#include "cmd/store.h"
 #include "cmd/values.h"
 #include "core/threads.h"
 
@@ -82,23 +83,43 @@ void cli_check_piped_once(const cli_command *command, int others)
         cli_usage_error("standard input (-) is named twice, but can be read only once");
 }
 
+void cli_check_keeps_type(const hp_recipe *recipe, const char *what)
+{
+    if (recipe->keep_type)
+        cli_usage_error("%s would change the values that --keep-type keeps; leave one out", what);
+}
+
+static void check_keep_type(const cli_arg *common, const hp_recipe *recipe)
+{
+    static const int changing[] = {CLI_DTYPE, CLI_DEPTH, CLI_TO_SRGB, CLI_BACKGROUND};
+    for (int i = 0; i < HP_COUNT(changing); i++)
+        if (common[changing[i]].text)
+            cli_check_keeps_type(recipe,
+                                 cli_keep_text("--%s", cli_common_options[changing[i]].name));
+    if (recipe->channels == HP_CHANNELS_GRAY)
+        cli_check_keeps_type(recipe, "--channels gray");
+}
+
 hp_recipe cli_common_recipe(const cli_arg *common)
 {
     bool indexed = common[CLI_INDEXED].text;
-    for (int i = 0; indexed && i < 2; i++) {
-        const cli_arg *colour = &common[i ? CLI_TO_SRGB : CLI_CHANNELS];
+    static const int colouring[] = {CLI_CHANNELS, CLI_TO_SRGB, CLI_BACKGROUND};
+    for (int i = 0; indexed && i < HP_COUNT(colouring); i++) {
+        const cli_arg *colour = &common[colouring[i]];
         if (colour->text)
             cli_usage_error("--%s works on colours, and --indexed gives indices; leave one out",
                             colour->option->name);
     }
     int depth = cli_choice(&common[CLI_DEPTH], -1);
-    return (hp_recipe){
+    hp_recipe recipe = {
         .input_layout = HP_LAYOUT_CHW + cli_choice(&common[CLI_INPUT_LAYOUT], -1),
         .max_pixels = cli_whole(&common[CLI_MAX_PIXELS], 1, INT64_MAX, HP_DEFAULT_MAX_PIXELS),
         .dtype_given = common[CLI_DTYPE].text,
         .dtype = cli_choice(&common[CLI_DTYPE], HP_F32),
         .channels = HP_CHANNELS_GRAY + cli_choice(&common[CLI_CHANNELS], -1),
-        .unscaled = common[CLI_UNSCALED].text || indexed,
+        .unscaled = common[CLI_UNSCALED].text || indexed || common[CLI_KEEP_TYPE].text,
+        .keep_type = common[CLI_KEEP_TYPE].text,
+        .background = cli_reals(&common[CLI_BACKGROUND], CLI_FINITE),
         .indexed = indexed,
         .orient = common[CLI_ORIENT].position >= common[CLI_NO_ORIENT].position,
         .to_srgb = common[CLI_TO_SRGB].text,
@@ -119,4 +140,8 @@ hp_recipe cli_common_recipe(const cli_arg *common)
                    .threads = (int)cli_whole(&common[CLI_THREADS], 1, HP_MAX_THREADS,
                                              hp_threads_available())},
     };
+    if (recipe.background.count == 2 || recipe.background.count > 3)
+        cli_bad_value(&common[CLI_BACKGROUND], "expected one value, or red, green and blue");
+    check_keep_type(common, &recipe);
+    return recipe;
 }

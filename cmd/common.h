@@ -60,6 +60,15 @@ extern const cli_option cli_common_options[CLI_COMMON_COUNT + 1];
 /* The recipe, short of its steps and its output format. */
 hp_recipe cli_common_recipe(const cli_arg *common);
 
+/* The option that asks for samples never to be blended, or NULL if there is none. */
+static inline const char *cli_label_option(const hp_recipe *recipe)
+{
+    return recipe->keep_type ? "keep-type" : recipe->indexed ? "indexed" : NULL;
+}
+
+/* Refuses `what`, a step or an option that changes values, under --keep-type. */
+void cli_check_keeps_type(const hp_recipe *recipe, const char *what);
+
 /* Refuses a command that would read standard input twice, counting `others` beside its inputs. */
 void cli_check_piped_once(const cli_command *command, int others);
 

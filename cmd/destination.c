@@ -18,6 +18,8 @@ static void reject_unused_options(const cli_arg *common, hp_format format)
         cli_usage_error("--depth 16 is more than JPEG holds; write a PNG instead");
     } else if (common[CLI_INDEXED].text) {
         cli_usage_error("JPEG would blur the labels of --indexed; write a PNG instead");
+    } else if (common[CLI_KEEP_TYPE].text) {
+        cli_usage_error("JPEG would change the values that --keep-type keeps; write PNG or .npy");
     }
     if (format != HP_FORMAT_PNG)
         cli_reject(&common[CLI_COMPRESSION], "unless the output is a PNG");

@@ -104,8 +104,26 @@ void cli_say_error(const char *input, const hp_error *error)
         cli_say("%s", error->text);
 }
 
+static void give_hint(hp_hint hint)
+{
+    static const char *const texts[HP_HINTS] = {
+        [HP_HINT_MEAN_IN_LEVELS] = "the samples run from 0 to 1, but --mean looks meant for 0 to "
+                                   "255; divide it and --std by 255, or add --unscaled",
+        [HP_HINT_VALUE_IN_LEVELS] = "the samples run from 0 to 1, but --value looks meant for 0 to "
+                                    "255; write it like 114/255, or add --unscaled",
+        [HP_HINT_CLIPPED_IMAGE] = "an image holds only 0 to 1, so normalized samples are clipped; "
+                                  "write .npy to keep them",
+    };
+    static atomic_bool given[HP_HINTS];
+    if (!atomic_exchange(&given[hint], true) && isatty(STDERR_FILENO))
+        cli_say("hint: %s", texts[hint]);
+}
+
 void cli_say_warnings(const char *input, const hp_warnings *warnings)
 {
+    for (hp_hint hint = 0; hint < HP_HINTS; hint++)
+        if (warnings->hinted[hint])
+            give_hint(hint);
     for (int i = 0; i < warnings->count; i++)
         cli_say("warning: %s: %s", input ? cli_input_name(input) : "fill", warnings->text[i]);
 }

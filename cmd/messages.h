@@ -13,6 +13,8 @@ _Noreturn void cli_usage_error(const char *format, ...) HP_PRINTF(1, 2);
 
 /* `input` stands in where the error names no file. It may be "-", or NULL for none. */
 void cli_say_error(const char *input, const hp_error *error);
+
+/* Also gives the hints, on a terminal, each once in a run. */
 void cli_say_warnings(const char *input, const hp_warnings *warnings);
 
 /* Prints a line on standard output, which is escaped only on a terminal. */

@@ -33,7 +33,6 @@ static void read_amounts(const cli_arg *arg, hp_pad_options *pad)
 
 static cli_step build(const cli_arg *args, const hp_recipe *recipe)
 {
-    (void)recipe;
     hp_pad_options *pad = cli_alloc(1, sizeof *pad);
     pad->rule = cli_one_of(&args[PAD], 3, "pad");
     if (pad->rule == HP_PAD_AMOUNTS) {
@@ -48,7 +47,7 @@ static cli_step build(const cli_arg *args, const hp_recipe *recipe)
     pad->border = cli_border(cli_choice(&args[MODE], HP_BORDER_CONSTANT));
     if (pad->border != HP_BORDER_CONSTANT)
         cli_reject(&args[VALUE], "unless --mode is constant");
-    pad->value = cli_reals(&args[VALUE], CLI_ANY_REAL);
+    pad->value = cli_reals(&args[VALUE], recipe->keep_type ? CLI_STORED : CLI_ANY_REAL);
     return (cli_step){.step = {hp_pad_plan_step, pad}};
 }
 

@@ -1,5 +1,6 @@
 /* halfpix resize */
 #include "ops/resize.h"
+#include "cmd/common.h"
 #include "cmd/messages.h"
 #include "cmd/store.h"
 #include "cmd/values.h"
@@ -95,10 +96,9 @@ static void check_exact(const cli_arg *args, hp_resize_mode mode, bool pillow)
 static void check_mode(const cli_arg *args, hp_resize_mode mode, const hp_recipe *recipe)
 {
     bool nearest = mode <= HP_RESIZE_NEAREST_EXACT, unfiltered = nearest || mode == HP_RESIZE_AREA;
-    if (recipe->indexed && !nearest)
-        cli_usage_error(
-            "--mode %s would blend the labels of --indexed; use nearest-exact or nearest",
-            modes[mode]);
+    if (cli_label_option(recipe) && !nearest)
+        cli_usage_error("--mode %s would blend the labels of --%s; use nearest-exact or nearest",
+                        modes[mode], cli_label_option(recipe));
     /* --no-antialias is let through, since it is how F.interpolate runs these modes. */
     if (unfiltered)
         refuse_antialias(args, ANTIALIAS, "mode", modes[mode]);
@@ -119,11 +119,12 @@ static cli_step build(const cli_arg *args, const hp_recipe *recipe)
     hp_resize_options *resize = cli_alloc(1, sizeof *resize);
     read_size(args, resize);
     resize->arithmetic = HP_LIKE_PILLOW + cli_choice(&args[EXACT], -1);
-    if (recipe->indexed)
-        refuse_beside(&args[EXACT], "indexed", "");
+    const char *labels = cli_label_option(recipe);
+    if (labels)
+        refuse_beside(&args[EXACT], labels, "");
     resize->mode = cli_choice(&args[MODE], resize->arithmetic == HP_LIKE_OPENCV ? HP_RESIZE_BILINEAR
-                                           : recipe->indexed ? HP_RESIZE_NEAREST_EXACT
-                                                             : HP_RESIZE_BICUBIC);
+                                           : labels ? HP_RESIZE_NEAREST_EXACT
+                                                    : HP_RESIZE_BICUBIC);
     if (args[EXACT].text)
         check_exact(args, resize->mode, resize->arithmetic == HP_LIKE_PILLOW);
     check_mode(args, resize->mode, recipe);

@@ -43,6 +43,8 @@ int cli_run_fill(const cli_command *command, hp_recipe *recipe)
         cli_usage_error("%s: fill has no input to name its output after; give -o a file",
                         batch.destination.path);
     cli_reject(&command->common[CLI_FORCE], "on fill, which has no input to replace");
+    cli_reject(&command->common[CLI_KEEP_TYPE], "on fill, which has no input");
+    cli_reject(&command->common[CLI_KEEP_METADATA], "on fill, which has no input");
     if (!recipe->depth && !hp_format_is_image(recipe->format))
         cli_reject(&command->common[CLI_UNSCALED], "on fill, unless it writes integers");
     if (!cli_open_device(&command->common[CLI_DEVICE], &recipe->engine))
@@ -59,6 +61,8 @@ static const cli_step *build_steps(const cli_command *command, hp_recipe *recipe
     hp_step *steps = cli_alloc(command->clause_count, sizeof *steps);
     bool blends = false;
     for (int i = 0; i < command->clause_count; i++) {
+        if (command->clauses[i].verb->makes_tensor)
+            cli_check_keeps_type(recipe, command->clauses[i].verb->name);
         built[i] = command->clauses[i].verb->build(command->clauses[i].args, recipe);
         steps[i] = built[i].step;
         blends |= built[i].blends;

@@ -153,7 +153,7 @@ static bool take_decimal(const char **text, double *number, bool *in_range)
     return ok;
 }
 
-static bool take_real(const char **text, double *number, bool *in_range)
+static bool take_real(const char **text, cli_real_kind kind, double *number, bool *in_range)
 {
     double divisor = 1;
     if (!take_decimal(text, number, in_range))
@@ -162,7 +162,8 @@ static bool take_real(const char **text, double *number, bool *in_range)
     if (**text == '/' && (++*text, !take_decimal(text, &divisor, in_range)))
         return false;
     *number /= divisor;
-    *in_range &= isfinite(divisor) && (!finite || isfinite((float)*number));
+    *in_range &=
+        isfinite(divisor) && (!finite || isfinite(kind == CLI_STORED ? *number : (float)*number));
     return true;
 }
 
@@ -170,7 +171,7 @@ bool cli_looks_real(const char *text)
 {
     double number;
     bool in_range = true;
-    return take_real(&text, &number, &in_range) && !*text;
+    return take_real(&text, CLI_ANY_REAL, &number, &in_range) && !*text;
 }
 
 /* Without `rows`, there is only one. */
@@ -180,13 +181,18 @@ static hp_values read_reals(const cli_arg *arg, cli_real_kind kind, int *rows)
         return (hp_values){0};
     const char *text = arg->text;
     double *numbers = cli_alloc((int64_t)strlen(text) / 2 + 1, sizeof *numbers);
+    long double *wholes = cli_alloc((int64_t)strlen(text) / 2 + 1, sizeof *wholes);
     int count = 0, row_count = 0, columns = 0;
     bool ok, in_range = true;
     do {
         int first = count;
         do {
-            ok = take_real(&text, &numbers[count], &in_range);
-            in_range &= kind == CLI_ANY_REAL || isfinite(numbers[count]);
+            char *end;
+            wholes[count] = strtold(text, &end);
+            ok = take_real(&text, kind, &numbers[count], &in_range);
+            if (end != text) /* a fraction */
+                wholes[count] = numbers[count];
+            in_range &= kind != CLI_FINITE || isfinite(numbers[count]);
             count++;
         } while (ok && take_separator(&text, ','));
         if (ok && row_count++ && count - first != columns)
@@ -196,10 +202,11 @@ static hp_values read_reals(const cli_arg *arg, cli_real_kind kind, int *rows)
     if (!ok || *text)
         cli_bad_value(arg, "expected %s, in numbers such as 0.5 or 114/255", arg->option->value);
     if (!in_range)
-        cli_bad_value(arg, "out of range; numbers must be finite in fp32");
+        cli_bad_value(arg, "out of range; numbers must be finite in %s",
+                      kind == CLI_STORED ? "fp64" : "fp32");
     if (rows)
         *rows = row_count;
-    return (hp_values){numbers, count};
+    return (hp_values){numbers, count, wholes};
 }
 
 hp_values cli_reals(const cli_arg *arg, cli_real_kind kind)

@@ -32,8 +32,8 @@ typedef enum { CLI_SIZE_PLAIN, CLI_SIZE_OPEN } cli_size_form;
 void cli_size(const cli_arg *arg, cli_size_form form, int64_t *sides);
 
 /* Real numbers or fractions that fit fp32, with commas between them; none if it was not given.
- * CLI_ANY_REAL also admits nan and inf. */
-typedef enum { CLI_FINITE, CLI_ANY_REAL } cli_real_kind;
+ * CLI_ANY_REAL also admits nan and inf, and CLI_STORED any value of fp64 or a 64-bit integer. */
+typedef enum { CLI_FINITE, CLI_ANY_REAL, CLI_STORED } cli_real_kind;
 hp_values cli_reals(const cli_arg *arg, cli_real_kind kind);
 
 /* The same, but exactly `count` of them. */

@@ -1,5 +1,6 @@
 /* halfpix warp-grid */
 #include "cmd/borders.h"
+#include "cmd/common.h"
 #include "cmd/messages.h"
 #include "cmd/store.h"
 #include "cmd/values.h"
@@ -51,11 +52,12 @@ static cli_step build(const cli_arg *args, const hp_recipe *recipe)
         read_transform(args, warp);
     }
 
-    warp->taps = 1 << cli_choice(&args[MODE], recipe->indexed ? 0 : 1);
+    const char *labels = cli_label_option(recipe);
+    warp->taps = 1 << cli_choice(&args[MODE], labels ? 0 : 1);
     step.blends = warp->taps > 1;
-    if (recipe->indexed && step.blends)
-        cli_usage_error("--mode %s would blend the labels of --indexed; use nearest",
-                        args[MODE].text);
+    if (labels && step.blends)
+        cli_usage_error("--mode %s would blend the labels of --%s; use nearest", args[MODE].text,
+                        labels);
     warp->align_corners = args[ALIGN_CORNERS].text;
     int padding = cli_choice(&args[PADDING], HP_BORDER_CONSTANT);
     bool reflection = padding == CLI_BORDER_NAME_COUNT;
@@ -66,7 +68,7 @@ static cli_step build(const cli_arg *args, const hp_recipe *recipe)
         cli_reject(&args[ALIGN_CORNERS], "on positions in pixels");
     if (warp->source == HP_WARP_ROTATE && warp->border != HP_BORDER_CONSTANT)
         cli_reject(&args[VALUE], "on --rotate with this --padding");
-    warp->value = cli_reals(&args[VALUE], CLI_ANY_REAL);
+    warp->value = cli_reals(&args[VALUE], recipe->keep_type ? CLI_STORED : CLI_ANY_REAL);
     return step;
 }
 

@@ -9,8 +9,10 @@ static HP_DEVICE uint32_t convert_sample(const hp_convert_plan &plan, hp_type fr
         return bits;
     float x = hp_type_is_integer(from) ? hp_dequantize((int32_t)bits, plan.in_range)
                                        : value_of(from, bits);
-    if (hp_type_is_integer(to))
+    if (hp_type_is_integer(to)) {
+        overflows += counts && plan.counts_clamped && hp_is_clamped(&plan, x);
         return (uint32_t)hp_quantize(x, plan.out_range, hp_type_max(to));
+    }
     if (to == HP_F16) {
         x = plan.clip ? vf_clamp(x, -HP_HALF_MAX, HP_HALF_MAX) : x;
         overflows += counts && hp_overflows_half(x);

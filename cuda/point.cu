@@ -7,6 +7,7 @@
 struct point_job {
     hp_gpu_tensor in, out;
     hp_point_plan plan;
+    unsigned long long *tally;
 };
 
 template <int Lanes, class Index>
@@ -55,13 +56,20 @@ HP_KERNEL point(point_job job, int64_t first_block)
             load_operand(job, at, y);
         else
             load_channel(last, y);
-        float divisor = plan.divisor ? __ldg(plan.divisor + at.c) : 1;
+        float per_channel = plan.per_channel ? __ldg(plan.per_channel + at.c) : 1;
         auto apply = [&](hp_point_op op) {
             HP_UNROLL
             for (int i = 0; i < lanes; i++)
-                x[i] = hp_point(op, x[i], y[i], divisor, plan.low, plan.high);
+                x[i] = hp_point(op, x[i], y[i], per_channel, plan.low, plan.high);
         };
         with_op<First, Last>(plan.op, apply);
+        int overflows = 0;
+        HP_UNROLL
+        for (int i = 0; i < lanes; i++)
+            overflows += hp_point_counts(plan.op, to) && at.x + i < (Index)job.out.w &&
+                         hp_overflows_half(x[i]);
+        if (overflows)
+            atomicAdd(job.tally, (unsigned long long)overflows);
     }
     store_values<lanes>(to, job.out.data, row_start(job.out, at.plane, at.y) + at.x, x);
 }
@@ -69,9 +77,9 @@ HP_KERNEL point(point_job job, int64_t first_block)
 void hp_launch_point(const hp_gpu_call *call)
 {
     const hp_point_plan &plan = call->plan->point;
-    point_job job = {call->in, call->out, plan};
+    point_job job = {call->in, call->out, plan, call->tally};
     job.plan.operand.data = send_table(call, plan.operand.data, plan.operand.count);
-    job.plan.divisor = send_table(call, plan.divisor, call->out.c);
+    job.plan.per_channel = send_table(call, plan.per_channel, call->out.c);
     /* An operand broadcasts, so it is never larger than the input. */
     if (plan.op >= HP_POINT_TO_LINEAR)
         with_variant<>(call, [&](auto variant) {

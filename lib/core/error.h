@@ -14,7 +14,16 @@ typedef struct {
     char text[HP_MESSAGE_BYTES];
 } hp_error;
 
+/* Guesses at a mistake in the command. Unlike a warning, a hint never fails a run. */
+typedef enum {
+    HP_HINT_MEAN_IN_LEVELS,
+    HP_HINT_VALUE_IN_LEVELS,
+    HP_HINT_CLIPPED_IMAGE,
+    HP_HINTS
+} hp_hint;
+
 typedef struct {
+    bool hinted[HP_HINTS];
     int count;
     char text[HP_MAX_WARNINGS][HP_MESSAGE_BYTES];
 } hp_warnings;

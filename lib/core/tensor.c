@@ -10,12 +10,6 @@ enum {
     ALIASING_STRIDE = 1024, /* rows this far apart compete for the same few cache sets */
 };
 
-const char *hp_type_name(hp_type type)
-{
-    static const char *const names[] = {"fp32", "fp16", "uint8", "uint16"};
-    return names[type];
-}
-
 int64_t *hp_shape_axis(hp_shape *shape, hp_axis axis)
 {
     int64_t *const fields[HP_AXES] = {&shape->w, &shape->h, &shape->d, &shape->c, &shape->n};
@@ -40,23 +34,30 @@ bool hp_dims_equal(const hp_dims *a, const hp_dims *b)
     return a->rank == b->rank && memcmp(a->size, b->size, a->rank * sizeof *a->size) == 0;
 }
 
+bool hp_samples_check(int64_t count, const char *what, hp_error *error)
+{
+    return count <= HP_MAX_SAMPLES ||
+           hp_fail(error, "the %s has over the limit of 2^40 samples; work on it in parts", what);
+}
+
 bool hp_shape_check(const hp_shape *shape, int64_t max_pixels, const char *what, hp_error *error)
 {
+    bool too_long = hp_max(shape->d, hp_max(shape->h, shape->w)) > HP_MAX_SIDE;
+    if (!too_long && hp_mul(hp_mul(shape->d, shape->h), shape->w) <= max_pixels)
+        return hp_samples_check(hp_shape_count(shape), what, error);
     char size[80];
     int length = snprintf(size, sizeof size, "%" PRId64 "x%" PRId64, shape->w, shape->h);
     if (shape->d > 1)
         snprintf(size + length, sizeof size - length, "x%" PRId64, shape->d);
-    if (hp_max(shape->d, hp_max(shape->h, shape->w)) > HP_MAX_SIDE)
+    if (too_long)
         return hp_fail(error,
                        "the %s of %s has a side over the limit of %" PRId64
                        ", which --max-pixels does not raise; work on it in parts",
                        what, size, HP_MAX_SIDE);
-    if (hp_mul(hp_mul(shape->d, shape->h), shape->w) > max_pixels)
-        return hp_fail(error,
-                       "the %s of %s has more than %" PRId64
-                       " pixels; raise --max-pixels if that is intended",
-                       what, size, max_pixels);
-    return true;
+    return hp_fail(error,
+                   "the %s of %s has more than %" PRId64
+                   " pixels; raise --max-pixels if that is intended",
+                   what, size, max_pixels);
 }
 
 void hp_dims_axes(int rank, bool channels_last, hp_axis axes[HP_AXES])

@@ -11,13 +11,12 @@
 
 #include "core/arena.h"
 #include "core/sizes.h"
+#include "core/types.h"
 
 #define HP_MAX_SIDE (INT64_C(1) << 22)
+#define HP_MAX_SAMPLES (INT64_C(1) << 40)
 #define HP_DEFAULT_MAX_PIXELS (INT64_C(1) << 30)
 enum { HP_MAX_RANK = 64 }; /* NumPy's own limit */
-
-/* How samples are stored. Arithmetic is always fp32; integers stand for value / range. */
-typedef enum { HP_F32, HP_F16, HP_U8, HP_U16 } hp_type;
 
 typedef enum { HP_AXIS_W, HP_AXIS_H, HP_AXIS_D, HP_AXIS_C, HP_AXIS_N, HP_AXES } hp_axis;
 
@@ -60,22 +59,6 @@ typedef struct {
     bool was_half, is_image;
 } hp_array;
 
-HP_INLINE int hp_type_bytes(hp_type type)
-{
-    return type == HP_F32 ? 4 : type == HP_U8 ? 1 : 2;
-}
-
-HP_INLINE bool hp_type_is_integer(hp_type type)
-{
-    return type == HP_U8 || type == HP_U16;
-}
-
-/* The largest value of an integer type. */
-HP_INLINE float hp_type_max(hp_type type)
-{
-    return type == HP_U8 ? 255.0f : 65535.0f;
-}
-
 HP_INLINE int64_t hp_tensor_rows(const hp_tensor *tensor)
 {
     return tensor->shape.n * tensor->shape.h;
@@ -102,9 +85,6 @@ HP_INLINE uint8_t *hp_view_row(const hp_view *view, int64_t plane, int64_t row)
     return view->data + plane * view->plane_stride + slot * view->row_stride;
 }
 
-/* "fp32", "fp16", "uint8" or "uint16". */
-const char *hp_type_name(hp_type type);
-
 /* The field of `shape` for an axis. */
 int64_t *hp_shape_axis(hp_shape *shape, hp_axis axis);
 
@@ -114,8 +94,11 @@ int64_t hp_dims_count(const hp_dims *dims);
 
 bool hp_dims_equal(const hp_dims *a, const hp_dims *b);
 
-/* Fails if a side is over HP_MAX_SIDE or an item has over `max_pixels`. `what` is "input" or
- * "output". */
+/* Fails if `count` is over HP_MAX_SAMPLES. `what` is "input" or "output". */
+bool hp_samples_check(int64_t count, const char *what, hp_error *error);
+
+/* The same for a shape, which also fails if a side is over HP_MAX_SIDE or an item has over
+ * `max_pixels`. */
 bool hp_shape_check(const hp_shape *shape, int64_t max_pixels, const char *what, hp_error *error);
 
 /* Which axis each dimension of an array of rank 2 to 5 is. */

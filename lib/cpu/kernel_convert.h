@@ -15,14 +15,15 @@ HP_INLINE int convert_vector(hp_convert_plan plan, hp_row in, hp_row out, int64_
     if (hp_type_is_integer(out.type)) {
         vi levels = hp_quantize(x, plan.out_range, hp_type_max(out.type));
         store_bits(out.type, out.data, at, levels, lanes, false);
-        return 0;
+        return __builtin_expect(plan.counts_clamped, 0)
+                   ? count_lanes(hp_is_clamped(&plan, x), lanes)
+                   : 0;
     }
     bool may_overflow = out.type == HP_F16 && in.type != HP_U8;
     if (may_overflow && plan.clip)
         x = vf_clamp(x, -HP_HALF_MAX, HP_HALF_MAX);
     store_values(out.type, out.data, at, x, lanes, out.stream);
-    unsigned overflows = may_overflow ? vm_bits(hp_overflows_half(x)) : 0;
-    return __builtin_expect(overflows != 0, 0) ? __builtin_popcount(overflows) : 0;
+    return may_overflow ? count_lanes(hp_overflows_half(x), lanes) : 0;
 }
 
 HP_INLINE int64_t convert_between(hp_convert_plan plan, hp_row in, hp_type in_type, hp_row out,

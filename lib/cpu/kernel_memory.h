@@ -61,6 +61,15 @@ HP_INLINE bool is_part(int64_t lanes)
     return __builtin_expect(LANES > 1 && lanes < LANES, 0);
 }
 
+/* In how many of the first `lanes` lanes a rare condition holds. */
+HP_INLINE int count_lanes(vm condition, int64_t lanes)
+{
+    unsigned bits = vm_bits(condition);
+    if (__builtin_expect(bits == 0, 1))
+        return 0;
+    return __builtin_popcount(is_part(lanes) ? bits & ((1u << lanes) - 1) : bits);
+}
+
 /* The bits of `lanes` samples from index `at`, zero-extended; any other lanes are 0. */
 HP_INLINE vi load_bits(hp_type type, const void *row, int64_t at, int64_t lanes)
 {

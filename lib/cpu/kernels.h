@@ -99,7 +99,7 @@ typedef struct {
     const hp_point_plan *plan;
     hp_row in;
     hp_row operand; /* if it has no data, `constant` is the operand */
-    float constant, divisor;
+    float constant, per_channel;
 } hp_point_row;
 
 /* Those that take views make `rows` of item `item` in every plane, and return the plan's tally. */
@@ -133,7 +133,8 @@ typedef struct {
 
     int64_t (*warp)(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
                     hp_range rows, void *scratch);
-    void (*point)(const hp_point_row *row, hp_row out, int64_t count);
+    /* Returns the tally. */
+    int64_t (*point)(const hp_point_row *row, hp_row out, int64_t count);
     /* `index` is that of the row's first sample. */
     void (*fill)(const hp_fill_plan *plan, uint64_t index, hp_row out, int64_t count);
 

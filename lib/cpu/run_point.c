@@ -29,7 +29,7 @@ int64_t hp_cpu_run_point(const hp_cpu_plan *cpu, const hp_band *band)
 {
     const hp_point_plan *point = &cpu->plan->point;
     hp_shape shape = cpu->plan->out.shape;
-    int64_t last = cpu->plan->in.shape.c - 1;
+    int64_t last = cpu->plan->in.shape.c - 1, tally = 0;
     for (int64_t plane = 0; plane < hp_tensor_planes(&cpu->plan->out); plane++) {
         int64_t c = plane / shape.d, z = plane % shape.d;
         for (int64_t y = band->rows.first; y < band->rows.end; y++) {
@@ -43,11 +43,11 @@ int64_t hp_cpu_run_point(const hp_cpu_plan *cpu, const hp_band *band)
                 set_operand(&row, band, c, z, y);
             else
                 row.operand = hp_band_in(band, last * shape.d + z, y, 0);
-            row.divisor = point->divisor ? point->divisor[c] : 1;
-            cpu->kernels->point(&row, out, shape.w);
+            row.per_channel = point->per_channel ? point->per_channel[c] : 1;
+            tally += cpu->kernels->point(&row, out, shape.w);
         }
     }
-    return 0;
+    return tally;
 }
 
 int64_t hp_cpu_run_fill(const hp_cpu_plan *cpu, const hp_band *band)

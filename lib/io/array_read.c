@@ -1,26 +1,31 @@
 /* Reads .npy and Middlebury .flo: a header, then bare samples, which are read by position. */
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "io/codecs.h"
 #include "io/npy_decode.h"
+#include "io/npy_header.h"
 #include "io/pieces.h"
 
 enum { DECODE_SAMPLES = 8192, PIPE_TRUST_BYTES = 8 << 20 };
 
+#define IF_CUT "copy or save it again, or add --allow-truncated to read what is there"
+
 typedef struct {
     hp_reader *reader;
     hp_npy_header header;
-    int64_t start, end;        /* of the samples in the file */
-    uint8_t *whole;            /* an array in Fortran order, whose rows are spread all over it */
-    _Atomic int64_t overflows; /* finite fp64 samples that loading has made infinite */
+    int64_t start, end;   /* of the samples in the file */
+    uint8_t *whole;       /* an array in Fortran order, whose rows are spread all over it */
+    _Atomic int64_t lost; /* samples, as hp_decode_opaque counts them */
+    atomic_bool cut;
 } array_source;
 
 static void gather_fortran(const array_source *source, int64_t first, uint8_t *to, int64_t count)
 {
     const hp_dims *dims = &source->header.dims;
-    int64_t bytes = source->header.type.bytes, width = dims->size[dims->rank - 1];
+    int64_t bytes = hp_type_bytes(source->header.type), width = dims->size[dims->rank - 1];
     int64_t step = hp_dims_count(dims) / width;
     while (count > 0) {
         int64_t at = 0, rest = first;
@@ -36,29 +41,48 @@ static void gather_fortran(const array_source *source, int64_t first, uint8_t *t
     }
 }
 
+/* Reads `count` samples as they lie in the file. Where a cut is allowed, those missing are 0. */
+static bool read_stored(array_source *source, int64_t first, uint8_t *to, int64_t count,
+                        hp_error *error)
+{
+    hp_reader *reader = source->reader;
+    int64_t bytes = hp_type_bytes(source->header.type);
+    int64_t got =
+        hp_input_read(&reader->input, source->start + first * bytes, to, count * bytes, error);
+    if (got < 0 || got == count * bytes)
+        return got >= 0;
+    if (!reader->options.allow_truncated)
+        return hp_fail(error, "the file is truncated; " IF_CUT);
+    source->cut = true;
+    memset(to + got / bytes * bytes, 0, (count - got / bytes) * bytes);
+    return true;
+}
+
+/* The same in C order and in this machine's byte order. */
 static bool fetch(array_source *source, int64_t first, void *to, int64_t count, hp_error *error)
 {
-    int64_t bytes = source->header.type.bytes;
-    if (!source->whole)
-        return hp_input_read_all(&source->reader->input, source->start + first * bytes, to,
-                                 count * bytes, error);
-    gather_fortran(source, first, to, count);
+    if (source->whole)
+        gather_fortran(source, first, to, count);
+    else if (!read_stored(source, first, to, count, error))
+        return false;
+    if (source->header.big_endian)
+        hp_reverse_bytes(to, source->header.type, count);
     return true;
 }
 
 static bool read_piece(void *context, int64_t first, void *samples, int64_t count, hp_error *error)
 {
     array_source *source = context;
-    hp_npy_type type = source->header.type;
-    if (hp_npy_is_native(type))
+    const hp_reader *reader = source->reader;
+    if (reader->tensor.type == source->header.type)
         return fetch(source, first, samples, count, error);
-    int64_t bytes = hp_type_bytes(source->reader->tensor.type);
     for (int64_t done = 0; done < count; done += DECODE_SAMPLES) {
         uint64_t stored[DECODE_SAMPLES];
         int64_t part = hp_min(count - done, DECODE_SAMPLES);
         if (!fetch(source, first + done, stored, part, error))
             return false;
-        source->overflows += hp_npy_decode(type, stored, (uint8_t *)samples + done * bytes, part);
+        source->lost += hp_decode_opaque(source->header.type, stored, (float *)samples + done, part,
+                                         reader->options.to_half);
     }
     return true;
 }
@@ -86,12 +110,19 @@ static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_
 static void report(const hp_reader *reader, hp_warnings *warnings)
 {
     const array_source *source = reader->state;
-    int64_t count = source->overflows;
-    if (count)
+    int64_t count = source->lost;
+    const char *plural = count == 1 ? "" : "s";
+    if (source->cut)
+        hp_warn(warnings, "the file is truncated; the samples that are missing are 0");
+    if (count && source->header.type == HP_F64)
         hp_warn(warnings,
                 "%" PRId64 " finite fp64 value%s overflowed fp32 to infinity on loading; "
                 "replace or clip them first",
-                count, count == 1 ? "" : "s");
+                count, plural);
+    else if (count)
+        hp_warn(warnings,
+                "loading it as floats changed %" PRId64 " large integer%s; --keep-type keeps them",
+                count, plural);
 }
 
 static bool set_shape(hp_reader *reader, hp_error *error)
@@ -148,30 +179,28 @@ static bool check_size(array_source *source, hp_error *error)
     } else if (size == enough) {
         hp_input_stream(&reader->input);
         reader->ordered = true;
-    } else if (size < source->end) {
+    } else if (size < source->end && !reader->options.allow_truncated) {
         return hp_fail(error,
                        "the file is truncated: shape %s takes %" PRId64
-                       " bytes, but it has %" PRId64 "; copy or save it again",
+                       " bytes, but it has %" PRId64 "; " IF_CUT,
                        hp_dims_text(&reader->dims).text, source->end - source->start,
                        size - source->start);
     }
-    return true;
+    /* What a cut file claims is held against nothing else. */
+    return size >= source->end || hp_samples_check(hp_dims_count(&reader->dims), "input", error);
 }
 
 static bool open_samples(hp_reader *reader, const hp_npy_header *header, int64_t start,
                          hp_error *error)
 {
-    hp_npy_type type = header->type;
-    const char *kind = type.kind == 'f' ? "fp" : type.kind == 'u' ? "uint" : "int";
-    snprintf(reader->stored_type, sizeof reader->stored_type, "%s%d", kind, 8 * type.bytes);
-    if (type.kind == 'b')
-        snprintf(reader->stored_type, sizeof reader->stored_type, "bool");
+    hp_type type = header->type;
+    snprintf(reader->stored_type, sizeof reader->stored_type, "%s", hp_type_name(type));
     reader->dims = header->dims;
-    reader->tensor.type = hp_npy_decoded_type(type);
+    reader->tensor.type = hp_type_is_opaque(type) && !reader->options.keep_type ? HP_F32 : type;
     if (!set_shape(reader, error))
         return false;
 
-    int64_t bytes = hp_mul(hp_dims_count(&header->dims), type.bytes);
+    int64_t bytes = hp_mul(hp_dims_count(&header->dims), hp_type_bytes(type));
     array_source *source = hp_arena_alloc(reader->arena, 1, sizeof *source, error);
     if (!source)
         return false;
@@ -185,7 +214,8 @@ static bool open_samples(hp_reader *reader, const hp_npy_header *header, int64_t
     if (!header->fortran_order || header->dims.rank < 2)
         return true;
     source->whole = hp_arena_alloc(reader->arena, bytes, 1, error);
-    return source->whole && hp_input_read_all(&reader->input, start, source->whole, bytes, error);
+    return source->whole &&
+           read_stored(source, 0, source->whole, hp_dims_count(&header->dims), error);
 }
 
 bool hp_npy_open_reader(hp_reader *reader, hp_error *error)
@@ -219,6 +249,6 @@ bool hp_flo_open_reader(hp_reader *reader, hp_error *error)
     if (words[1] < 1 || words[2] < 1)
         return hp_fail(error, "its .flo header is corrupt: the size is %" PRId32 "x%" PRId32,
                        words[1], words[2]);
-    hp_npy_header header = {.type = {'f', 4, false}, .dims = {3, {words[2], words[1], 2}}};
+    hp_npy_header header = {.type = HP_F32, .dims = {3, {words[2], words[1], 2}}};
     return open_samples(reader, &header, sizeof words, error);
 }

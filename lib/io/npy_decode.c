@@ -3,84 +3,73 @@
 #include <math.h>
 #include <string.h>
 
-hp_type hp_npy_decoded_type(hp_npy_type type)
-{
-    if (type.kind == 'u' && type.bytes <= 2)
-        return type.bytes == 1 ? HP_U8 : HP_U16;
-    return type.kind == 'f' && type.bytes == 2 ? HP_F16 : HP_F32;
-}
+#include "core/fp16.h"
+#include "core/samples.h"
 
-static bool keeps_its_bits(hp_npy_type type)
+void hp_reverse_bytes(void *samples, hp_type type, int64_t count)
 {
-    return hp_npy_decoded_type(type) != HP_F32 || (type.kind == 'f' && type.bytes == 4);
-}
-
-bool hp_npy_is_native(hp_npy_type type)
-{
-    return keeps_its_bits(type) && !type.big_endian;
-}
-
-static void reverse_bytes(uint8_t *samples, int bytes, int64_t count)
-{
-    for (; count > 0; count--, samples += bytes) {
+    int bytes = hp_type_bytes(type);
+    for (uint8_t *sample = samples; count > 0; count--, sample += bytes) {
         for (int low = 0, high = bytes - 1; low < high; low++, high--) {
-            uint8_t byte = samples[low];
-            samples[low] = samples[high];
-            samples[high] = byte;
+            uint8_t byte = sample[low];
+            sample[low] = sample[high];
+            sample[high] = byte;
         }
     }
 }
 
-#define WIDEN(type)                                                                                \
+#define CONVERT(type, value_of)                                                                    \
     for (int64_t i = 0; i < count; i++) {                                                          \
         type value;                                                                                \
         memcpy(&value, (const uint8_t *)stored + i * sizeof value, sizeof value);                  \
-        floats[i] = (float)value;                                                                  \
-    }
+        floats[i] = (float)(value_of);                                                             \
+    }                                                                                              \
+    break
 
-static int64_t narrow_doubles(const uint8_t *stored, float *floats, int64_t count)
+static void convert(hp_type type, const void *stored, float *floats, int64_t count)
 {
-    int32_t infinite = 0;
-    for (int64_t i = 0; i < count; i++) {
-        double value;
-        memcpy(&value, stored + i * sizeof value, sizeof value);
-        floats[i] = (float)value;
-        infinite |= fabsf(floats[i]) == INFINITY;
+    switch (type) {
+    case HP_BOOL:
+        CONVERT(uint8_t, value != 0);
+    case HP_U32:
+        CONVERT(uint32_t, value);
+    case HP_U64:
+        CONVERT(uint64_t, value);
+    case HP_I8:
+        CONVERT(int8_t, value);
+    case HP_I16:
+        CONVERT(int16_t, value);
+    case HP_I32:
+        CONVERT(int32_t, value);
+    case HP_I64:
+        CONVERT(int64_t, value);
+    case HP_F64:
+        CONVERT(double, value);
+    case HP_F32:
+    case HP_F16:
+    case HP_U8:
+    case HP_U16:
+        break;
     }
-    /* Counting apart, and seldom, leaves the loop above to the vectoriser. */
-    int64_t overflows = 0;
-    for (int64_t i = 0; infinite && i < count; i++) {
-        double value;
-        memcpy(&value, stored + i * sizeof value, sizeof value);
-        overflows += isfinite(value) && isinf(floats[i]);
-    }
-    return overflows;
 }
 
-int64_t hp_npy_decode(hp_npy_type type, void *stored, void *decoded, int64_t count)
+int64_t hp_decode_opaque(hp_type type, const void *stored, float *floats, int64_t count,
+                         bool to_half)
 {
-    float *floats = decoded;
-    if (type.big_endian)
-        reverse_bytes(stored, type.bytes, count);
-    if (keeps_its_bits(type)) {
-        memcpy(decoded, stored, count * type.bytes);
-    } else if (type.kind == 'b') {
-        for (int64_t i = 0; i < count; i++)
-            floats[i] = ((const uint8_t *)stored)[i] ? 1 : 0;
-    } else if (type.kind == 'f') {
-        return narrow_doubles(stored, floats, count);
-    } else if (type.kind == 'u' && type.bytes == 4) {
-        WIDEN(uint32_t)
-    } else if (type.kind == 'u') {
-        WIDEN(uint64_t)
-    } else if (type.bytes == 1) {
-        WIDEN(int8_t)
-    } else if (type.bytes == 2) {
-        WIDEN(int16_t)
-    } else if (type.bytes == 4) {
-        WIDEN(int32_t)
-    } else {
-        WIDEN(int64_t)
+    convert(type, stored, floats, count);
+    /* Only large values can be lost. Looking for one first leaves both loops to the vectoriser. */
+    float least_at_risk = type == HP_F64 ? INFINITY : to_half ? 0x1p11f : 0x1p24f;
+    int32_t at_risk = 0;
+    for (int64_t i = 0; i < count; i++)
+        at_risk |= fabsf(floats[i]) >= least_at_risk;
+    hp_samples samples = {stored, hp_type_bytes(type), count, type};
+    int64_t lost = 0;
+    for (int64_t i = 0; at_risk && i < count; i++) {
+        long double value = hp_samples_exact(&samples, i);
+        if (type == HP_F64)
+            lost += isfinite(value) && isinf(floats[i]);
+        else
+            lost += value != (to_half ? hp_half_widen(hp_half_round(floats[i])) : floats[i]);
     }
-    return 0;
+    return lost;
 }

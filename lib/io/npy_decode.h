@@ -1,21 +1,20 @@
-/* From the sample types of .npy to those of a tensor. */
+/* From the samples in an array's file to those that plans work on. */
 #ifndef HP_IO_NPY_DECODE_H
 #define HP_IO_NPY_DECODE_H
 
-#include "io/npy_header.h"
+#include "core/tensor.h"
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "Files are read and written as they lie in a little-endian memory."
 #endif
 
-/* fp16, uint8 and uint16 stay as they are; all others become fp32, by value. */
-hp_type hp_npy_decoded_type(hp_npy_type type);
+/* Changes the byte order of `count` samples, in place. */
+void hp_reverse_bytes(void *samples, hp_type type, int64_t count);
 
-/* Whether the stored bytes are already those of the decoded type. */
-bool hp_npy_is_native(hp_npy_type type);
-
-/* Decodes `count` samples, and returns how many finite ones became infinite. `stored` is
- * overwritten. */
-int64_t hp_npy_decode(hp_npy_type type, void *stored, void *decoded, int64_t count);
+/* Turns `count` samples of an opaque type into fp32, by value. Returns how many were lost: finite
+ * fp64 values that became infinite, or integers that changed. With `to_half`, an integer also
+ * counts if rounding it further, to fp16, would change it. */
+int64_t hp_decode_opaque(hp_type type, const void *stored, float *floats, int64_t count,
+                         bool to_half);
 
 #endif

@@ -62,7 +62,7 @@ static bool take_shape(cursor *text, hp_dims *dims)
     return true;
 }
 
-static bool parse_type(const char *descr, hp_npy_type *type, hp_error *error)
+static bool parse_type(const char *descr, hp_npy_header *header, hp_error *error)
 {
     const char *code = descr + is_one_of(descr[0], "<>|=");
     if (strcmp(code, "?") == 0)
@@ -70,11 +70,10 @@ static bool parse_type(const char *descr, hp_npy_type *type, hp_error *error)
     if (code[0] == 'O')
         return hp_fail(error, "it holds pickled Python objects, which are never loaded; "
                               "save a numeric array instead");
-    const char *sizes = code[0] == 'f' ? "248" : code[0] == 'b' ? "1" : "1248";
-    if (!is_one_of(code[0], "fiub") || !is_one_of(code[1], sizes) || code[2])
+    if (!code[0] || !hp_type_of_kind(code[0], code[1] - '0', &header->type) || code[2])
         return hp_fail(error, "its type '%s'%s is not read; save it with .astype('float32')", descr,
                        code[0] == 'c' ? " (complex)" : "");
-    *type = (hp_npy_type){code[0], code[1] - '0', descr[0] == '>' && code[1] != '1'};
+    header->big_endian = descr[0] == '>' && code[1] != '1';
     return true;
 }
 
@@ -106,17 +105,17 @@ bool hp_npy_parse_header(const char *text, int64_t bytes, hp_npy_header *header,
     }
     if (!ok || seen != (DESCR | ORDER | SHAPE))
         return hp_fail(error, "its .npy header is corrupt; save it again with numpy.save");
-    return parse_type(descr, &header->type, error);
+    return parse_type(descr, header, error);
 }
 
 bool hp_npy_write_header(hp_output *output, hp_type type, const hp_dims *dims, hp_error *error)
 {
     enum { PREFIX_BYTES = 10, ROOM = 32 * HP_MAX_RANK };
-    static const char *const descrs[] = {"<f4", "<f2", "|u1", "<u2"};
     char text[ROOM];
+    int bytes = hp_type_bytes(type);
     int length =
-        snprintf(text, ROOM, "\x93NUMPY....{'descr': '%s', 'fortran_order': False, 'shape': (",
-                 descrs[type]);
+        snprintf(text, ROOM, "\x93NUMPY....{'descr': '%c%c%d', 'fortran_order': False, 'shape': (",
+                 bytes == 1 ? '|' : '<', hp_type_kind(type), bytes);
     for (int i = 0; i < dims->rank; i++)
         length +=
             snprintf(text + length, ROOM - length, "%s%" PRId64, i ? ", " : "", dims->size[i]);

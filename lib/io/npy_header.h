@@ -7,16 +7,9 @@
 
 enum { HP_NPY_MAX_HEADER_BYTES = 65535 };
 
-/* How one sample is stored. */
 typedef struct {
-    char kind; /* NumPy's: 'f', 'i', 'u' or 'b' */
-    int bytes;
-    bool big_endian;
-} hp_npy_type;
-
-typedef struct {
-    hp_npy_type type;
-    bool fortran_order;
+    hp_type type;
+    bool big_endian, fortran_order;
     hp_dims dims;
 } hp_npy_header;
 

@@ -16,6 +16,7 @@ typedef struct {
     bool flow;        /* a .flo is expected */
     int64_t max_pixels;
     bool indexed, to_srgb;
+    bool to_half;         /* the caller rounds an array's samples to fp16 */
     bool keep_type;       /* an array's samples stay in the type that they are stored in */
     bool allow_truncated; /* a cut file is read as far as it goes, with a warning */
     bool keep_metadata;   /* fill in the reader's `metadata` */

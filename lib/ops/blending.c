@@ -10,6 +10,7 @@ static bool append_point(hp_chain *chain, hp_point_op op, hp_type type, hp_error
 
 bool hp_blending_begin(hp_chain *chain, bool linear, hp_blending *blending, hp_error *error)
 {
+    chain->blended = true;
     bool weighted = chain->alpha && !chain->straight_alpha;
     *blending = (hp_blending){linear, weighted, linear || weighted ? HP_F32 : chain->dtype};
     return hp_chain_make_readable(chain, error) &&
@@ -24,7 +25,7 @@ bool hp_blending_end(hp_chain *chain, const hp_blending *blending, hp_error *err
            (!blending->linear || append_point(chain, HP_POINT_TO_SRGB, chain->dtype, error));
 }
 
-bool hp_blending_flatten(hp_chain *chain, hp_error *error)
+bool hp_blending_flatten(hp_chain *chain, hp_values colour, float opaque, hp_error *error)
 {
     hp_shape shape = chain->tensor.shape;
     shape.c--;
@@ -33,7 +34,8 @@ bool hp_blending_flatten(hp_chain *chain, hp_error *error)
                         : NULL;
     if (!plan)
         return false;
-    plan->point = (hp_point_plan){.op = HP_POINT_FLATTEN, .high = chain->unscaled ? 255 : 1};
+    plan->point = (hp_point_plan){.op = HP_POINT_FLATTEN, .high = opaque};
+    plan->point.per_channel = hp_chain_per_channel(chain, colour, "--background", error);
     chain->alpha = false;
-    return true;
+    return plan->point.per_channel != NULL;
 }

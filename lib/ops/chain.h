@@ -27,6 +27,12 @@ typedef struct {
     int rank;           /* 5 is a volume */
     bool channels_last; /* the order in which the user's arrays state the axes */
     bool unscaled;      /* integers stand for themselves */
+    bool keeps_type;    /* the result is to have the type of the input, `kept` */
+    hp_type kept;       /* if that is opaque, `tensor` holds its parts until it is stored */
+    bool labels;        /* the samples were whole numbers, and no step has done arithmetic */
+    bool blended;       /* a step has blended pixels, which may overshoot */
+    bool unit_range;    /* the samples still run from 0 to 1, as an image's do */
+    bool normalized;    /* normalize has taken them out of that range */
     bool alpha;         /* the last channel is alpha */
     bool straight_alpha;
     bool recoloured;    /* the input's colour profile no longer describes the samples */
@@ -54,6 +60,7 @@ typedef struct {
 typedef struct {
     const double *at;
     int count;
+    const long double *whole; /* the same, with 64-bit integers exact; NULL if `at` will do */
 } hp_values;
 
 /* Checks the output against the limits, appends a planar plan that is otherwise zeroed, and makes
@@ -66,6 +73,12 @@ bool hp_chain_convert(hp_chain *chain, hp_type type, bool interleaved, hp_error 
 
 /* The same for the values that they stand for, which may take a rounding to fp16 on the way. */
 bool hp_chain_store(hp_chain *chain, hp_type type, bool interleaved, hp_error *error);
+
+/* Ends a chain that keeps its input's type, by storing the samples in that. */
+bool hp_chain_store_kept(hp_chain *chain, bool interleaved, hp_error *error);
+
+/* Records that a step does arithmetic, after which the samples may have any values. */
+void hp_chain_note_arithmetic(hp_chain *chain);
 
 /* Makes the stored type a readable one (see ops/plan.h). */
 bool hp_chain_make_readable(hp_chain *chain, hp_error *error);
@@ -84,6 +97,9 @@ float *hp_chain_per_channel(hp_chain *chain, hp_values values, const char *optio
 
 /* The same for a border's --value, which it checks and records. */
 float *hp_chain_border_value(hp_chain *chain, hp_values values, hp_error *error);
+
+/* Whether a number seems meant for samples from 0 to 255, where the chain's run from 0 to 1. */
+bool hp_chain_looks_like_level(const hp_chain *chain, float number);
 
 /* Warns if a --value is finite, but not once it is rounded to the chain's dtype. */
 void hp_chain_check_value(const hp_chain *chain, float value);

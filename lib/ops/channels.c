@@ -38,6 +38,10 @@ bool hp_channels_plan(hp_chain *chain, hp_channels channels, hp_error *error)
         return true;
     hp_shape shape = chain->tensor.shape;
     int64_t have = shape.c;
+    if (chain->keeps_type && hp_type_is_opaque(chain->kept))
+        return hp_fail(error,
+                       "--channels does not take the %s that --keep-type keeps; leave one out",
+                       hp_type_name(chain->kept));
     if (have > 4)
         return hp_fail(error, "--channels takes 1 to 4 channels, not an input of shape %s",
                        hp_chain_shape_text(chain).text);

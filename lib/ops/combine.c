@@ -44,6 +44,6 @@ bool hp_combine_plan_step(hp_chain *chain, const void *options, hp_error *error)
     plan->point = (hp_point_plan){.op = combine->op, .operand = operand};
     /* Arithmetic, such as masking or averaging, leaves colours in their space. Truths are none. */
     chain->recoloured |= combine->op >= HP_POINT_LESS;
-    chain->added_level = INFINITY;
+    hp_chain_note_arithmetic(chain);
     return true;
 }

@@ -44,9 +44,11 @@ static bool can_narrow(const hp_plan *plan)
 {
     switch (plan->kind) {
     case HP_PLAN_CONVERT:
-        return plan->out.type != HP_F16 || plan->in.type == HP_U8;
+        return (plan->out.type != HP_F16 || plan->in.type == HP_U8) &&
+               !plan->convert.counts_clamped;
     case HP_PLAN_POINT:
-        return !plan->point.operand.stride[HP_AXIS_W] && !plan->point.operand.stride[HP_AXIS_H];
+        return !hp_point_counts(plan->point.op, plan->out.type) &&
+               !plan->point.operand.stride[HP_AXIS_W] && !plan->point.operand.stride[HP_AXIS_H];
     case HP_PLAN_REMAP:
     case HP_PLAN_RESIZE:
     case HP_PLAN_MIX:

@@ -51,9 +51,16 @@ void hp_plan_warn(const hp_plan *plan, int64_t tally, hp_warnings *warnings)
         hp_warn(warnings,
                 "%" PRId64 " invalid position%s (NaN, infinite or beyond 1e9 pixels) gave --value",
                 tally, plural);
+    else if (hp_type_is_integer(plan->out.type))
+        hp_warn(warnings, "writing %s clamped %" PRId64 " label%s to between 0 and %g; %s",
+                hp_type_name(plan->out.type), tally, plural,
+                (double)(hp_type_max(plan->out.type) / plan->convert.out_range),
+                plan->convert.out_range == 1
+                    ? "write .npy with --keep-type instead"
+                    : "add --indexed or --unscaled, or write .npy with --keep-type");
     else
         hp_warn(warnings,
                 "%" PRId64 " finite value%s overflowed fp16 to infinity; "
-                "convert-fp16 --clip clamps to +-65504 instead",
-                tally, plural);
+                "%sconvert-fp16 --clip clamps to +-65504 instead",
+                tally, plural, plan->kind == HP_PLAN_POINT ? "after arithmetic in fp32, " : "");
 }

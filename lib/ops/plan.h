@@ -33,11 +33,13 @@ typedef struct {
 /* Any type and layout to any other, from a window of the input as large as the output. A sample
  * becomes fp32 (integers by a true division by `in_range`), is clamped to the finite halves if
  * `clip`, and is stored (integers as hp_quantize does). With equal types and no `clip` the bits
- * are copied. The tally is the number of finite samples that became an infinite half. */
+ * are copied. The tally is the number of finite samples that became an infinite half or, with
+ * `counts_clamped`, of samples under `low` or over `high` that became integers. */
 typedef struct {
     int64_t x, y; /* the window's corner */
     float in_range, out_range;
-    bool clip;
+    bool clip, counts_clamped;
+    float low, high;
 } hp_convert_plan;
 
 /* Moves samples of any type: out[c][z][y][x] = in[index[C][c]][index[D][z]][index[H][y]]
@@ -103,7 +105,8 @@ typedef struct {
     bool projective;
 } hp_warp_plan;
 
-/* hp_point() of each sample and its operand, readable to float. */
+/* hp_point() of each sample and its operand, readable to float. The tally is the number of finite
+ * results of arithmetic, HP_POINT_NORMALIZE included, that became an infinite half. */
 typedef enum {
     /* The operand is `operand`. */
     HP_POINT_ADD,
@@ -115,19 +118,19 @@ typedef enum {
     HP_POINT_LESS,
     HP_POINT_GREATER,
     HP_POINT_EQUAL,
-    HP_POINT_NORMALIZE, /* clamp((x - operand) / divisor, low, high) */
+    HP_POINT_NORMALIZE, /* clamp((x - operand) / per_channel, low, high) */
     /* From here on the operand is the input's last channel. If `alpha`, that channel is copied,
      * provided that the output has it. */
     HP_POINT_PREMULTIPLY,
     HP_POINT_UNPREMULTIPLY,
-    HP_POINT_FLATTEN, /* onto white, which is `high` */
+    HP_POINT_FLATTEN, /* onto the colour `per_channel`; an opaque alpha is `high` */
     HP_POINT_TO_LINEAR,
     HP_POINT_TO_SRGB,
 } hp_point_op;
 typedef struct {
     hp_point_op op;
     hp_operand operand;
-    float *divisor; /* per channel, for HP_POINT_NORMALIZE */
+    float *per_channel; /* for the two operations that name it */
     float low, high;
     bool alpha;
 } hp_point_plan;
@@ -168,6 +171,12 @@ typedef struct {
         hp_fill_plan fill;
     };
 } hp_plan;
+
+/* Whether a point plan counts the results that overflow fp16. */
+HP_INLINE bool hp_point_counts(hp_point_op op, hp_type out)
+{
+    return out == HP_F16 && op <= HP_POINT_NORMALIZE;
+}
 
 /* The rows of an input item that some rows of an output item read. May be empty. */
 hp_range hp_plan_needs(const hp_plan *plan, hp_range rows);

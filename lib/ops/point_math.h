@@ -44,7 +44,7 @@ HP_INLINE vf hp_truth(vm mask)
 }
 
 /* `x` is the sample and `y` its operand; the rest is as in hp_point_plan. */
-HP_INLINE vf hp_point(hp_point_op op, vf x, vf y, float divisor, float low, float high)
+HP_INLINE vf hp_point(hp_point_op op, vf x, vf y, float per_channel, float low, float high)
 {
     switch (op) {
     case HP_POINT_ADD:
@@ -67,12 +67,12 @@ HP_INLINE vf hp_point(hp_point_op op, vf x, vf y, float divisor, float low, floa
     case HP_POINT_EQUAL:
         return hp_truth(vf_equal(x, y));
     case HP_POINT_NORMALIZE:
-        return vf_clamp((x - y) / vf_set(divisor), low, high);
+        return vf_clamp((x - y) / vf_set(per_channel), low, high);
     case HP_POINT_UNPREMULTIPLY:
         return vf_select(vf_less(vf_set(0), y), x / y, vf_set(0));
     case HP_POINT_FLATTEN: {
         vf cover = vf_clamp(y / vf_set(high), 0, 1);
-        return vf_fma(x, cover, (vf_set(1) - cover) * vf_set(high));
+        return vf_fma(x, cover, (vf_set(1) - cover) * vf_set(per_channel));
     }
     case HP_POINT_TO_LINEAR:
         return hp_srgb_to_linear(x);

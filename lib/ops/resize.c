@@ -127,7 +127,7 @@ static bool plan_depth(hp_chain *chain, const hp_sampling *sampling, hp_type typ
     return hp_taps_make(&plan->mix.taps, sampling, chain->arena, error);
 }
 
-static bool plan_planes(hp_chain *chain, const hp_sampling *x, const hp_sampling *y, hp_type type,
+static bool plan_passes(hp_chain *chain, const hp_sampling *x, const hp_sampling *y, hp_type type,
                         hp_error *error)
 {
     hp_shape shape = chain->tensor.shape;
@@ -140,6 +140,24 @@ static bool plan_planes(hp_chain *chain, const hp_sampling *x, const hp_sampling
     plan->resize.vertical_first = y->out <= y->in;
     return hp_taps_make(&plan->resize.x, x, chain->arena, error) &&
            hp_taps_make(&plan->resize.y, y, chain->arena, error);
+}
+
+/* A back end runs both passes a piece of the output at a time. Where the second pass grows a lot,
+ * many pieces read the same few results of the first, and each would work them out again: a column
+ * turned into a row would take quadratic time. A plan for each pass gives the same bits. */
+static bool plan_planes(hp_chain *chain, const hp_sampling *x, const hp_sampling *y, hp_type type,
+                        hp_error *error)
+{
+    enum { STRONG_GROWTH = 16 };
+    bool wide = y->out < y->in && x->out > STRONG_GROWTH * x->in;
+    bool tall = x->out < x->in && y->out > STRONG_GROWTH * y->in;
+    if (!wide && !tall)
+        return plan_passes(chain, x, y, type, error);
+    hp_shape in = chain->tensor.shape;
+    hp_sampling same_x = {.in = wide ? in.w : x->out, .out = wide ? in.w : x->out};
+    hp_sampling same_y = {.in = wide ? y->out : in.h, .out = wide ? y->out : in.h};
+    return plan_passes(chain, wide ? &same_x : x, wide ? y : &same_y, HP_F32, error) &&
+           plan_passes(chain, wide ? x : &same_x, wide ? &same_y : y, type, error);
 }
 
 static bool plan_filter(hp_chain *chain, const hp_resize_options *resize, hp_shape out,

@@ -47,6 +47,12 @@ HP_INLINE vm hp_overflows_half(vf x)
     return vm_and(vf_less(last_finite, magnitude), vf_less(magnitude, vf_set(INFINITY)));
 }
 
+/* Where a conversion that `counts_clamped` counts a sample. */
+HP_INLINE vm hp_is_clamped(const hp_convert_plan *plan, vf x)
+{
+    return vm_or(vf_less(x, vf_set(plan->low)), vf_less(vf_set(plan->high), x));
+}
+
 HP_INLINE vi hp_exact_term(hp_exact_rule rule, vi sample, vi weight)
 {
     return rule == HP_EXACT_OPENCV_SECOND ? (sample * weight) >> 16 : sample * weight;

@@ -21,7 +21,7 @@ static int ascending(const void *a, const void *b)
 static bool run_whole(hp_job *job, const hp_view *from, hp_view *to)
 {
     hp_chain *chain = &job->chain;
-    if (chain->count == 0 && from) {
+    if (chain->count == 0 && from && !hp_type_is_opaque(chain->tensor.type)) {
         *to = *from;
         return true;
     }

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "core/samples.h"
 #include "pipeline/heat_map.h"
-#include "pipeline/samples.h"
 
 /* A sample is taken as value * factor / divisor, in fp32. */
 typedef struct {
@@ -42,20 +42,39 @@ static void note_largest(measurer *state, double difference, int64_t plane, int6
     result->max_abs = difference;
 }
 
+#define DIFFERENCE(a, b)                                                                           \
+    ((a) == (b) || (isnan(a) && isnan(b)) ? 0                                                      \
+     : isnan(a) || isnan(b)               ? INFINITY                                               \
+                                          : fabs((double)((a) - (b))))
+
+static double exact_difference(const hp_samples *ours, const hp_samples *theirs, int64_t x)
+{
+    long double a = hp_samples_exact(ours, x), b = hp_samples_exact(theirs, x);
+    return DIFFERENCE(a, b);
+}
+
+HP_INLINE double scaled_difference(const measurer *state, const hp_samples *ours,
+                                   const hp_samples *theirs, int64_t x)
+{
+    const scaling *scales = state->scales;
+    double a = (float)hp_samples_get(ours, x) * scales[0].factor / scales[0].divisor;
+    double b = (float)hp_samples_get(theirs, x) * scales[1].factor / scales[1].divisor;
+    return DIFFERENCE(a, b) / state->unit;
+}
+
 static void measure_row(measurer *state, const hp_view *view, const hp_view *other, int64_t plane,
                         int64_t row)
 {
     hp_comparison *result = state->result;
     hp_samples ours = hp_samples_of(view, plane, row, state->total);
     hp_samples theirs = hp_samples_of(other, plane, row, state->total);
-    const scaling *scales = state->scales;
+    bool exact = hp_type_is_opaque(ours.type) || hp_type_is_opaque(theirs.type);
     double sum = 0, squares = 0;
     for (int64_t x = 0; x < ours.count; x++) {
-        float a = hp_samples_get(&ours, x) * scales[0].factor / scales[0].divisor;
-        float b = hp_samples_get(&theirs, x) * scales[1].factor / scales[1].divisor;
-        if (a == b || (isnan(a) && isnan(b)))
+        double difference = exact ? exact_difference(&ours, &theirs, x)
+                                  : scaled_difference(state, &ours, &theirs, x);
+        if (difference == 0)
             continue;
-        double difference = isnan(a) || isnan(b) ? INFINITY : fabs((double)a - b) / state->unit;
         sum += difference;
         squares += difference * difference;
         result->differing += difference > result->tolerance;

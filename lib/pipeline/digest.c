@@ -14,6 +14,7 @@ typedef union {
     uint8_t bytes[BLOCK_BYTES];
     uint16_t halves[BLOCK_BYTES / 2];
     uint32_t floats[BLOCK_BYTES / 4];
+    uint64_t doubles[BLOCK_BYTES / 8];
 } block_data;
 
 /* A block of which only parts have come. */
@@ -66,6 +67,10 @@ static void make_nans_equal(hp_type type, block_data *data)
         for (int i = 0; i < HP_COUNT(data->halves); i++)
             data->halves[i] =
                 (data->halves[i] & 0x7fff) > 0x7c00 ? CANONICAL_HALF_NAN : data->halves[i];
+    if (type == HP_F64)
+        for (int i = 0; i < HP_COUNT(data->doubles); i++)
+            if ((data->doubles[i] & INT64_MAX) > UINT64_C(0x7ff0000000000000))
+                data->doubles[i] = UINT64_C(0x7ff8000000000000);
 }
 
 static open_block **find_block(hp_digest *digest, int64_t index, hp_error *error)

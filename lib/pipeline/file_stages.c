@@ -1,4 +1,5 @@
 /* The stages at the two ends of a flow. */
+#include "ops/opaque.h"
 #include "pipeline/stages.h"
 
 static hp_stage *add_rows(hp_flow *flow, const hp_tensor *tensor, int64_t least_rows,
@@ -56,6 +57,23 @@ bool hp_stages_add_tensor(hp_flow *flow, const hp_view *whole, hp_error *error)
     if (stage)
         stage->out = *whole;
     return stage != NULL;
+}
+
+static bool run_opaque_copy(void *state, const hp_work *work, hp_error *error)
+{
+    (void)state, (void)error;
+    hp_opaque_copy(&work->in, &work->out, work->makes);
+    return true;
+}
+
+bool hp_stages_add_opaque_copy(hp_flow *flow, const hp_tensor *out, hp_error *error)
+{
+    hp_stage *stage = add_rows(flow, out, 1, error);
+    if (!stage)
+        return false;
+    stage->run = run_opaque_copy;
+    stage->out.tensor = *out;
+    return true;
 }
 
 static bool run_pack(void *state, const hp_work *work, hp_error *error)

@@ -1,6 +1,9 @@
 /* Opening and running a job. Its planning is in job_plan.c. */
 #include "pipeline/job.h"
 
+#include <string.h>
+
+#include "ops/opaque.h"
 #include "pipeline/stages.h"
 
 static bool only_converts(const hp_recipe *recipe)
@@ -31,7 +34,8 @@ static bool describe_fill(hp_job *job, const hp_read_options *options)
     for (int i = 1; i <= hp_min(dims->rank, dims->rank >= 5 ? 3 : 2); i++)
         last.size[5 - i] = dims->size[dims->rank - i];
     hp_shape pixels = dims->rank < 2 ? reader->tensor.shape : hp_shape_from_dims(&last, false);
-    return hp_shape_check(&pixels, options->max_pixels, "output", &job->error);
+    return hp_shape_check(&pixels, options->max_pixels, "output", &job->error) &&
+           hp_samples_check(hp_dims_count(dims), "output", &job->error);
 }
 
 bool hp_job_open(hp_job *job, const hp_recipe *recipe, const char *input)
@@ -39,6 +43,7 @@ bool hp_job_open(hp_job *job, const hp_recipe *recipe, const char *input)
     job->recipe = recipe;
     job->arena = (hp_arena){0};
     job->warnings.count = 0;
+    memset(job->warnings.hinted, 0, sizeof job->warnings.hinted);
     job->watcher = NULL;
     bool to_array = recipe->format == HP_FORMAT_NPY || recipe->format == HP_FORMAT_RAW;
     hp_read_options options = {
@@ -47,6 +52,8 @@ bool hp_job_open(hp_job *job, const hp_recipe *recipe, const char *input)
         .max_pixels = recipe->max_pixels,
         .indexed = recipe->indexed,
         .to_srgb = recipe->to_srgb,
+        .to_half = recipe->dtype_given && recipe->dtype == HP_F16,
+        .keep_type = recipe->keep_type,
         .allow_truncated = recipe->allow_truncated,
         .keep_metadata = recipe->keep_metadata,
     };
@@ -83,7 +90,16 @@ bool hp_job_start_flow(hp_job *job, const hp_view *from, const hp_view *to, hp_f
         if (!hp_stages_add_reader(flow, &job->reader, error))
             return false;
     }
-    return hp_engine_add_plans(engine, flow, chain->plans, chain->count, to, error);
+    if (flow->last && hp_type_is_opaque(flow->last->out.tensor.type)) {
+        hp_tensor parts = hp_opaque_cut(&flow->last->out.tensor);
+        if (!hp_stages_add_opaque_copy(flow, &parts, error))
+            return false;
+    }
+    if (!hp_type_is_opaque(chain->tensor.type))
+        return hp_engine_add_plans(engine, flow, chain->plans, chain->count, to, error);
+    return hp_engine_add_plans(engine, flow, chain->plans, chain->count, NULL, error) &&
+           hp_stages_add_opaque_copy(flow, &chain->tensor, error) &&
+           hp_engine_add_plans(engine, flow, NULL, 0, to, error);
 }
 
 static bool check_strict(hp_job *job)

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "ops/blending.h"
+#include "ops/opaque.h"
 #include "ops/orient.h"
 #include "ops/resize.h"
 #include "pipeline/job.h"
@@ -24,6 +25,32 @@ static void reduce_input(hp_job *job, int orientation)
     chain->reduced[HP_AXIS_H] = (hp_reduction){factor, stored.h};
 }
 
+/* Works in fp32 from the file's own levels, so that an fp16 tensor is rounded once. */
+static bool lay_over_background(hp_chain *chain, hp_values colour, hp_error *error)
+{
+    if (!chain->alpha || colour.count == 0)
+        return true;
+    if (colour.count == 3 && colour.at[0] == colour.at[1] && colour.at[1] == colour.at[2])
+        colour.count = 1;
+    hp_type dtype = chain->dtype;
+    float opaque = chain->unscaled ? hp_type_max(chain->tensor.type) : 1;
+    chain->dtype = HP_F32;
+    bool ok = (colour.count == 1 || hp_channels_plan(chain, HP_CHANNELS_RGBA, error)) &&
+              hp_blending_flatten(chain, colour, opaque, error);
+    chain->dtype = dtype;
+    return ok && hp_chain_convert(chain, dtype, false, error);
+}
+
+/* Whether the samples are whole numbers that stand for themselves. */
+static bool holds_labels(const hp_job *job)
+{
+    hp_type stored;
+    if (job->recipe->indexed || !hp_type_named(job->reader.stored_type, &stored))
+        return job->recipe->indexed;
+    return !hp_format_is_image(job->reader.format) && hp_type_kind(stored) != 'f' &&
+           (job->recipe->unscaled || !hp_type_is_integer(stored));
+}
+
 bool hp_job_plan_loading(hp_job *job)
 {
     const hp_recipe *recipe = job->recipe;
@@ -32,13 +59,17 @@ bool hp_job_plan_loading(hp_job *job)
     bool image = hp_format_is_image(reader->format);
     hp_chain *chain = &job->chain;
     *chain = (hp_chain){
-        .tensor = *source,
+        .tensor = hp_type_is_opaque(source->type) ? hp_opaque_cut(source) : *source,
         .dtype = recipe->dtype_given      ? recipe->dtype
                  : source->type == HP_F16 ? HP_F16
                                           : HP_F32,
         .rank = reader->flat ? 2 : reader->dims.rank,
         .channels_last = reader->channels_last,
         .unscaled = recipe->unscaled,
+        .keeps_type = recipe->keep_type,
+        .kept = source->type,
+        .labels = holds_labels(job),
+        .unit_range = hp_type_is_integer(source->type) && !recipe->unscaled,
         .alpha = reader->alpha,
         .straight_alpha = recipe->straight_alpha,
         .max_pixels =
@@ -52,9 +83,10 @@ bool hp_job_plan_loading(hp_job *job)
         reduce_input(job, orientation);
     if (source->type == HP_U16 && chain->dtype == HP_F16)
         hp_warn(&job->warnings, "fp16 keeps only 11 bits of its 16-bit samples; load it as fp32");
-    hp_type type = hp_type_is_integer(source->type) ? source->type : chain->dtype;
+    hp_type type = hp_type_is_integer(chain->tensor.type) ? chain->tensor.type : chain->dtype;
     return hp_chain_convert(chain, type, false, &job->error) &&
            hp_orient_plan(chain, orientation, &job->error) &&
+           lay_over_background(chain, recipe->background, &job->error) &&
            hp_channels_plan(chain, recipe->channels, &job->error);
 }
 
@@ -72,6 +104,11 @@ static bool fit_to_image(hp_job *job)
 {
     hp_chain *chain = &job->chain;
     hp_shape shape = chain->tensor.shape;
+    if (chain->keeps_type && (job->format == HP_FORMAT_JPEG || !hp_type_is_integer(chain->kept)))
+        return hp_fail(&job->error,
+                       "%s cannot hold the %s that --keep-type keeps; write .npy instead",
+                       job->format == HP_FORMAT_JPEG ? "JPEG" : "PNG", hp_type_name(chain->kept));
+    job->warnings.hinted[HP_HINT_CLIPPED_IMAGE] |= chain->normalized;
     if (shape.n > 1 || shape.d > 1 || shape.c > 4)
         return hp_fail(&job->error,
                        "the result has shape %s, but an image is one picture of 1 to 4 channels; "
@@ -90,7 +127,8 @@ static bool fit_to_image(hp_job *job)
     if (shape.c % 2)
         return true;
     hp_warn(&job->warnings, "JPEG has no alpha, so it is flattened onto white; PNG would keep it");
-    return hp_blending_flatten(chain, &job->error);
+    double white = chain->unscaled ? 255 : 1;
+    return hp_blending_flatten(chain, (hp_values){&white, 1}, (float)white, &job->error);
 }
 
 static hp_type stored_type(const hp_job *job)
@@ -125,7 +163,9 @@ bool hp_job_plan_storing(hp_job *job, hp_format format, bool keep_planar)
     if (image && !fit_to_image(job))
         return false;
     hp_type type = stored_type(job);
-    if (!hp_chain_store(chain, type, (image || channels_last) && !keep_planar, &job->error))
+    bool interleaved = (image || channels_last) && !keep_planar;
+    if (!(chain->keeps_type ? hp_chain_store_kept(chain, interleaved, &job->error)
+                            : hp_chain_store(chain, type, interleaved, &job->error)))
         return false;
     if (hp_type_is_integer(type))
         chain->dtype = HP_F32; /* these integers are final, and stand for no half */

@@ -16,7 +16,9 @@ typedef struct {
     hp_type dtype;
     hp_channels channels;
     bool unscaled, indexed, orient, to_srgb, straight_alpha, allow_truncated;
-    bool fast_decode; /* only if the first step is one for hp_resize_takes_reduced */
+    bool keep_type;       /* implies `unscaled` */
+    hp_values background; /* none, one, or red, green and blue */
+    bool fast_decode;     /* only if the first step is one for hp_resize_takes_reduced */
 
     const hp_step *steps;
     int step_count;

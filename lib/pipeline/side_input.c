@@ -28,6 +28,7 @@ bool hp_side_input_load(hp_array *array, bool flow, const hp_recipe *recipe, hp_
                          .dtype_given = true,
                          .dtype = HP_F32,
                          .unscaled = recipe->unscaled,
+                         .background = recipe->background,
                          .orient = recipe->orient,
                          .strict = recipe->strict,
                          .engine = recipe->engine};

@@ -15,6 +15,9 @@ bool hp_stages_add_tensor(hp_flow *flow, const hp_view *whole, hp_error *error);
 bool hp_stages_add_plans(hp_flow *flow, const hp_plan *plans, int count, const hp_kernels *kernels,
                          const hp_view *whole, hp_error *error);
 
+/* Cuts the rows of an opaque tensor into parts, or joins those; `out` is what comes of it. */
+bool hp_stages_add_opaque_copy(hp_flow *flow, const hp_tensor *out, hp_error *error);
+
 /* Ends the flow with an open writer. */
 bool hp_stages_add_writer(hp_flow *flow, hp_writer *writer, hp_error *error);
 

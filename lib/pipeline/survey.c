@@ -2,20 +2,18 @@
 
 #include <math.h>
 
-#include "pipeline/samples.h"
+#include "core/samples.h"
 
 typedef struct {
     int64_t total, nan, inf;
-    float min, max;
-    double sum;
+    double min, max, sum;
 } tally;
 
 static void count_row(tally *seen, hp_samples samples)
 {
-    float min = seen->min, max = seen->max;
-    double sum = 0;
+    double min = seen->min, max = seen->max, sum = 0;
     for (int64_t x = 0; x < samples.count; x++) {
-        float value = hp_samples_get(&samples, x);
+        double value = hp_samples_get(&samples, x);
         if (!isfinite(value)) {
             ++*(isnan(value) ? &seen->nan : &seen->inf);
             continue;
@@ -40,6 +38,12 @@ static bool count_rows(void *state, const hp_view *view, hp_range rows, hp_error
     return true;
 }
 
+/* A level becomes the fp32 that a step would load. */
+static double as_loaded(double sample, float range)
+{
+    return range == 1 ? sample : (float)sample / range;
+}
+
 bool hp_survey_run(hp_job *job, hp_survey *survey)
 {
     tally seen = {.total = hp_dims_count(&job->dims), .min = INFINITY, .max = -INFINITY};
@@ -48,8 +52,8 @@ bool hp_survey_run(hp_job *job, hp_survey *survey)
         return false;
     float range = hp_chain_range(&job->chain, job->chain.tensor.type);
     int64_t finite = seen.total - seen.nan - seen.inf;
-    *survey = (hp_survey){.min = finite ? seen.min / range : NAN,
-                          .max = finite ? seen.max / range : NAN,
+    *survey = (hp_survey){.min = finite ? as_loaded(seen.min, range) : NAN,
+                          .max = finite ? as_loaded(seen.max, range) : NAN,
                           .mean = finite ? seen.sum / (double)finite / range : NAN,
                           .nan = seen.nan,
                           .inf = seen.inf};

@@ -106,8 +106,10 @@ static bool plan_step(hp_chain *chain, const test_step *step, hp_error *error)
         return hp_channels_plan(chain, step->channels, error);
     case FAMILY_FILL:
         return hp_fill_plan_step(chain, &step->fill, error);
-    case FAMILY_FLATTEN:
-        return hp_blending_flatten(chain, error);
+    case FAMILY_FLATTEN: {
+        double white = chain->unscaled ? 255 : 1;
+        return hp_blending_flatten(chain, (hp_values){&white, 1}, (float)white, error);
+    }
     default:
         return hp_resize_plan_step(chain, &step->resize, error);
     }
@@ -187,6 +189,7 @@ static hp_chain draw_start(test_random *random, test_family family)
     start.alpha = family == FAMILY_FLATTEN || (family != FAMILY_EXACT && start.rank == 3 &&
                                                shape.c % 2 == 0 && random_one_in(random, 2));
     start.straight_alpha = random_one_in(random, 4);
+    start.labels = start.unscaled;
     if (family == FAMILY_FILL)
         start.tensor = (hp_tensor){shape, start.dtype};
     return start;
