@@ -63,7 +63,7 @@ EOF
 }
 
 @test "a fill past the limit on samples is refused by that limit" {
-  fails 1 'samples.*1099511627776' halfpix fill --shape 4194304,1024,1024 --value 0 -o out.npy
+  fails 1 'limit of 2\^40 samples' halfpix fill --shape 4194304,1024,1024 --value 0 -o out.npy
   [[ ! -e out.npy ]]
 }
 
