@@ -1,5 +1,6 @@
 #include "cmd/batch.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -8,14 +9,9 @@
 
 #include "cmd/common.h"
 #include "cmd/messages.h"
+#include "cmd/resume.h"
 #include "cmd/store.h"
 #include "cmd/task.h"
-
-/* What a task leaves to come out in input order. */
-typedef struct {
-    char *line;
-    bool fresh;
-} ending;
 
 static bool is_stacking(const cli_batch *batch)
 {
@@ -25,25 +21,46 @@ static bool is_stacking(const cli_batch *batch)
 
 static void *run_task(void *context, hp_hand *hand)
 {
-    ending end;
-    end.fresh = cli_task_run(context, hand, &end.line) != CLI_SKIPPED;
-    return end.line ? memcpy(cli_need(malloc(sizeof end)), &end, sizeof end) : NULL;
+    cli_ending *ending = cli_need(malloc(sizeof *ending));
+    *ending = cli_task_run(context, hand);
+    return ending;
+}
+
+static void list_output(const cli_batch *batch, const char *path)
+{
+    if (cli_batch_has(batch, CLI_NULL))
+        fwrite(path, 1, strlen(path) + 1, stdout);
+    else
+        cli_print_line(path);
+}
+
+/* An input's place in a stack is known only when all before it have ended. */
+static void number_line(cli_batch *batch, cli_ending *ending)
+{
+    json_t *line = cli_need(json_loads(ending->line, 0, NULL));
+    int64_t items = cli_line_set_index(line, batch->stacked_items);
+    batch->stacked_items = hp_min(batch->stacked_items + items, HP_TOO_LARGE);
+    free(ending->line);
+    ending->line = cli_json_line(line);
 }
 
 static void end_task(void *context, void *result)
 {
     cli_batch *batch = context;
-    ending *end = result;
-    if (!end)
-        return;
-    if (!cli_batch_has(batch, CLI_DRY_RUN))
-        cli_manifest_add(batch->manifest, end->line, end->fresh);
-    else if (cli_batch_has(batch, CLI_NULL))
-        fwrite(end->line, 1, strlen(end->line) + 1, stdout);
-    else
-        cli_print_line(end->line);
-    free(end->line);
-    free(end);
+    cli_ending *ending = result;
+    bool stack = cli_batch_has(batch, CLI_STACK);
+    if (is_stacking(batch) && ending->outcome == CLI_DONE)
+        cli_batch_keep_in_stack(batch, ending->index);
+    if (ending->line && cli_batch_has(batch, CLI_DRY_RUN)) {
+        if (!stack || batch->stacked_items++ == 0)
+            list_output(batch, ending->line);
+    } else if (ending->line) {
+        if (stack && ending->outcome != CLI_NOT_DONE)
+            number_line(batch, ending);
+        cli_manifest_add(batch->manifest, ending->line, ending->fresh);
+    }
+    free(ending->line);
+    free(ending);
 }
 
 /* Left alone, the allocator hands each file's buffers back to the system, and the next file pays
@@ -65,37 +82,34 @@ static void choose_inputs(cli_batch *batch)
             batch->chosen[batch->count++] = &inputs->at[i];
 }
 
-/* A stack is skipped whole or not at all. */
-static bool can_skip_stack(const cli_batch *batch)
+/* How many inputs can be worked on at once with the descriptors that the process may still open. */
+static int most_at_once(const cli_batch *batch)
 {
-    struct stat status;
-    bool can = stat(batch->destination.path, &status) == 0 && S_ISREG(status.st_mode);
-    if (!batch->manifest)
-        return can;
-    const cli_records *earlier = &batch->manifest->earlier;
-    for (int64_t i = 0; can && i < batch->count; i++) {
-        const cli_record *record = cli_records_find(earlier, batch->chosen[i]->name);
-        can = record && record->format == batch->destination.format &&
-              (i == 0 ||
-               cli_records_find(earlier, batch->chosen[i - 1]->name)->offset < record->offset);
-    }
-    return can && earlier->count == batch->count;
+    enum { PER_INPUT = 3, SHARED = 4 }; /* an input, its output and one in passing; a stack's */
+    int64_t wanted = hp_min(batch->count, batch->recipe->engine.threads) * PER_INPUT + SHARED;
+    int64_t limit = sysconf(_SC_OPEN_MAX), unused = 0;
+    for (int fd = 0; batch->count > 1 && fd < limit && unused < wanted; fd++)
+        unused += fcntl(fd, F_GETFD) < 0;
+    return (int)hp_max((unused - SHARED) / PER_INPUT, 1);
 }
 
 static bool prepare(cli_batch *batch)
 {
     hp_error error;
     const char *check = batch->common[CLI_CHECK].text;
-    if (check && !cli_records_read(&batch->expected, check, false, &error)) {
+    if (check && !cli_records_read(&batch->expected, check, CLI_FORGIVE_NONE, &error)) {
         cli_say_error(check, &error);
         return false;
     }
-    bool resuming = cli_batch_has(batch, CLI_SKIP_EXISTING);
+    bool resuming = cli_batch_has(batch, CLI_SKIP_EXISTING),
+         dry = cli_batch_has(batch, CLI_DRY_RUN);
     if (batch->manifest &&
-        !cli_manifest_prepare(batch->manifest, batch->common[CLI_MANIFEST].text, resuming))
+        !cli_manifest_prepare(batch->manifest, batch->common[CLI_MANIFEST].text, resuming, dry))
         return false;
-    batch->stack_skipped = resuming && cli_batch_has(batch, CLI_STACK) && can_skip_stack(batch);
-    if (check || cli_batch_has(batch, CLI_DRY_RUN))
+    cli_batch_find_replaced(batch);
+    batch->stack_skipped =
+        resuming && cli_batch_has(batch, CLI_STACK) && cli_resume_can_skip_stack(batch);
+    if (check || dry)
         return true;
     /* One message for a folder that cannot be made, and a place for a manifest inside it. */
     if (batch->destination.kind == CLI_TO_DIRECTORY &&
@@ -104,7 +118,10 @@ static bool prepare(cli_batch *batch)
         cli_say_error(NULL, &error);
         return false;
     }
-    return !batch->manifest || cli_manifest_start(batch->manifest);
+    if (!batch->manifest)
+        return true;
+    cli_resume_choose_kept_lines(batch);
+    return cli_manifest_start(batch->manifest, batch->replaces != NULL);
 }
 
 /* Names the lines that no input has met, and returns their number. */
@@ -121,22 +138,6 @@ static int64_t count_missing(const cli_batch *batch)
         missing++;
     }
     return missing;
-}
-
-static bool finish_stack(cli_batch *batch, int64_t failed)
-{
-    const char *path = batch->destination.path;
-    hp_error error;
-    if (!failed && batch->count && hp_stack_commit(&batch->stack, &error))
-        return true;
-    if (!failed && batch->count)
-        cli_say_error(NULL, &error);
-    else if (!failed)
-        cli_say("%s: there is no input to stack", path);
-    else if (!batch->stack_lost)
-        cli_say("%s: the stack is not written, since an input failed",
-                strcmp(path, "-") ? path : "standard output");
-    return false;
 }
 
 static void say_counts(const cli_batch *batch, int64_t failed, double seconds)
@@ -169,6 +170,7 @@ static bool run_all(cli_batch *batch)
                     (!S_ISREG(status.st_mode) || hp_output_replaces("-", batch->destination.path)));
     hp_crew_run(&(hp_crew_plan){.count = batch->count,
                                 .threads = batch->recipe->engine.threads,
+                                .most_at_once = most_at_once(batch),
                                 .takes_turns = to_pipe,
                                 .work = run_task,
                                 .end = end_task,
@@ -177,19 +179,21 @@ static bool run_all(cli_batch *batch)
 
     int64_t failed =
         batch->progress.counts[CLI_NOT_DONE] + batch->inputs->failures + count_missing(batch);
-    bool stacked = !is_stacking(batch) || finish_stack(batch, failed);
+    bool stacked = !is_stacking(batch) || cli_batch_finish_stack(batch, failed);
     bool recording = batch->manifest && !cli_batch_has(batch, CLI_DRY_RUN);
     bool recorded = !recording || cli_manifest_finish(batch->manifest);
-    if (recording && !stacked)
-        cli_manifest_retract(batch->manifest, "the stack was not written");
+    if (recording && is_stacking(batch))
+        recorded = cli_batch_record_stack(batch, stacked);
     say_counts(batch, failed, seconds);
     return !failed && stacked && recorded;
 }
 
 int cli_batch_run(cli_batch *batch)
 {
-    cli_manifest manifest = {.fd = -1};
+    cli_manifest manifest = CLI_NO_MANIFEST;
     batch->manifest = cli_batch_has(batch, CLI_MANIFEST) ? &manifest : NULL;
+    batch->stack.squeeze = cli_batch_has(batch, CLI_SQUEEZE);
+    batch->stack.may_have_gaps = cli_batch_has(batch, CLI_SKIP_FAILED);
     choose_inputs(batch);
     bool ok = prepare(batch) && run_all(batch);
     batch->manifest = NULL;
@@ -197,6 +201,8 @@ int cli_batch_run(cli_batch *batch)
     cli_records_free(&batch->expected);
     hp_stack_close(&batch->stack);
     free(batch->first_items);
+    free(batch->kept_items);
+    free(batch->replaces);
     free(batch->chosen);
     return ok ? CLI_OK : CLI_FAILED;
 }

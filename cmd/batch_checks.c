@@ -51,6 +51,8 @@ void cli_batch_check_options(const cli_command *command, const cli_destination *
             cli_file(&common[files[i]]);
     if (common[CLI_STACK].text)
         check_stack(common, destination);
+    else
+        cli_reject(&common[CLI_SKIP_FAILED], "without --stack");
     if (common[CLI_MANIFEST].text)
         check_manifest(common[CLI_MANIFEST].text, destination);
 }

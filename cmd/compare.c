@@ -1,5 +1,4 @@
 /* halfpix compare */
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -7,6 +6,7 @@
 #include "cmd/common.h"
 #include "cmd/json.h"
 #include "cmd/messages.h"
+#include "cmd/streams.h"
 #include "cmd/values.h"
 #include "pipeline/comparison.h"
 
@@ -57,12 +57,10 @@ static int report(const hp_comparison *result, const cli_command *command)
                 hp_dims_text(&result->jobs[0].dims).text, cli_input_name(paths[1]),
                 hp_dims_text(&result->jobs[1].dims).text);
     (command->clauses[0].args[JSON].text ? print_json : print_text)(result);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return result->same_shape && !result->differing ? SAME : DIFFERENT;
     /* The check at exit would end with the status that here means a difference. */
-    cli_say("standard output: cannot write it: %s", strerror(errno));
-    clearerr(stdout);
-    return TROUBLE;
+    if (!cli_streams_flush())
+        return TROUBLE;
+    return result->same_shape && !result->differing ? SAME : DIFFERENT;
 }
 
 static void check_map_path(const cli_arg *arg, const cli_command *command)

@@ -80,6 +80,7 @@ static bool add_list(cli_inputs *inputs, const char *path, const cli_arg *common
         cli_say_error(path, &error);
     else if (inputs->count == before)
         cli_inputs_warn(inputs, common, cli_input_name(path), "the list is empty");
+    inputs->incomplete |= inputs->count == before;
     cli_lines_close(&lines);
     return ok;
 }
@@ -94,10 +95,14 @@ bool cli_inputs_gather(cli_inputs *inputs, const cli_command *command)
     for (int i = 0; i < command->input_count; i++) {
         const char *path = command->inputs[i];
         struct stat status;
-        if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        bool dash = strcmp(path, "-") == 0, exists = !dash && stat(path, &status) == 0;
+        if (exists && S_ISDIR(status.st_mode)) {
+            int64_t before = inputs->count;
             inputs->several = true;
             cli_walk_directory(&walk, path, lead);
+            inputs->incomplete |= inputs->count == before;
         } else {
+            inputs->incomplete |= !dash && !exists;
             cli_inputs_add(inputs, path, hp_path_name(path));
         }
     }
@@ -105,7 +110,7 @@ bool cli_inputs_gather(cli_inputs *inputs, const cli_command *command)
     return !list || add_list(inputs, list, common);
 }
 
-static int by_identity(const void *left, const void *right)
+int cli_identity_compare(const void *left, const void *right)
 {
     const cli_identity *a = left, *b = right;
     if (a->device != b->device)
@@ -122,7 +127,8 @@ static void find_identities(cli_inputs *inputs)
             inputs->identities[inputs->identity_count++] =
                 (cli_identity){status.st_dev, status.st_ino};
     }
-    qsort(inputs->identities, inputs->identity_count, sizeof *inputs->identities, by_identity);
+    qsort(inputs->identities, inputs->identity_count, sizeof *inputs->identities,
+          cli_identity_compare);
 }
 
 bool cli_inputs_include(cli_inputs *inputs, const struct stat *file)
@@ -132,7 +138,8 @@ bool cli_inputs_include(cli_inputs *inputs, const struct stat *file)
         find_identities(inputs);
     pthread_mutex_unlock(&inputs->lock);
     cli_identity wanted = {file->st_dev, file->st_ino};
-    return bsearch(&wanted, inputs->identities, inputs->identity_count, sizeof wanted, by_identity);
+    return bsearch(&wanted, inputs->identities, inputs->identity_count, sizeof wanted,
+                   cli_identity_compare);
 }
 
 void cli_inputs_free(cli_inputs *inputs)

@@ -18,12 +18,16 @@ typedef struct {
     ino_t inode;
 } cli_identity;
 
+/* Orders two of them, for qsort. */
+int cli_identity_compare(const void *left, const void *right);
+
 /* Starts as CLI_NO_INPUTS. */
 typedef struct {
     cli_input *at;
     int64_t count, room;
     bool several;     /* the command is one for any number of files */
     int64_t failures; /* of directories and lists, each of which has been named */
+    bool incomplete;  /* an argument or a list is missing, unreadable or without inputs */
 
     pthread_mutex_t lock; /* guards the identities, which are found when first needed */
     cli_identity *identities;

@@ -5,11 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/streams.h"
+
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 bool cli_lines_open(cli_lines *lines, const char *path, bool by_nul, hp_error *error)
 {
-    *lines = (cli_lines){.file = strcmp(path, "-") ? fopen(path, "re") : stdin, .by_nul = by_nul};
+    *lines = (cli_lines){.file = strcmp(path, "-") ? fopen(path, "re") : cli_streams_open_input(),
+                         .by_nul = by_nul};
     return lines->file || hp_fail(error, "cannot open it: %s", strerror(errno));
 }
 
@@ -30,7 +33,13 @@ bool cli_lines_next(cli_lines *lines, hp_error *error)
         while (!lines->by_nul && length > 0 && text[length - 1] == '\r')
             length--;
         text[length] = '\0';
-        if (strlen(text) != (size_t)length)
+        const char *last_zero = memrchr(text, '\0', length);
+        lines->after_zeros = last_zero ? last_zero + 1 : NULL;
+        if (last_zero && lines->allows_zeros) {
+            lines->text = text;
+            return true;
+        }
+        if (last_zero)
             return hp_fail(error,
                            "line %" PRId64 " holds a NUL byte; save the file as UTF-8, not UTF-16, "
                            "or add -0 for a list that NULs separate",
@@ -49,7 +58,7 @@ bool cli_lines_next(cli_lines *lines, hp_error *error)
 
 void cli_lines_close(cli_lines *lines)
 {
-    if (lines->file && lines->file != stdin)
+    if (lines->file)
         fclose(lines->file);
     free(lines->buffer);
     *lines = (cli_lines){0};

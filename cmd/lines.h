@@ -13,6 +13,11 @@ typedef struct {
     int64_t number, offset; /* from 1, and of `text` in the file */
     bool ended;             /* only the last line can lack its end */
 
+    /* Set `allows_zeros` after opening to get a line that holds NUL bytes, and not an error. Its
+     * `text` stops at the first of them, and `after_zeros` is what follows the last. */
+    bool allows_zeros;
+    const char *after_zeros; /* NULL for any other line */
+
     FILE *file;
     bool by_nul;
     char *buffer;

@@ -1,15 +1,16 @@
 /* The program's entry: signals, dispatch, and the last check of standard output. */
-#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/common.h"
 #include "cmd/help.h"
 #include "cmd/messages.h"
 #include "cmd/parse.h"
 #include "cmd/run.h"
+#include "cmd/streams.h"
 #include "io/temporary.h"
 
 /* Dies of the same signal, which is how a shell knows to stop the loop around us. */
@@ -36,14 +37,18 @@ static void handle_signals(void)
 
 static void check_standard_output(void)
 {
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        cli_say("standard output: cannot write it: %s", strerror(errno));
+    if (!cli_streams_flush())
         _exit(CLI_FAILED);
-    }
+}
+
+static void tell_of_wait(const char *temporary)
+{
+    cli_say("%s: another run is writing this temporary file; waiting for it to finish", temporary);
 }
 
 int main(int argc, char **argv)
 {
+    cli_streams_start();
     atexit(check_standard_output);
     if (argc < 2)
         cli_usage_error("no command; try 'halfpix resize --size 800x photo.jpg -o small.jpg', or "
@@ -60,6 +65,8 @@ int main(int argc, char **argv)
     handle_signals();
     cli_command command;
     cli_parse(argc - 1, argv + 1, &command);
+    if (!command.common[CLI_QUIET].text)
+        hp_temporary_on_wait(tell_of_wait);
     const cli_verb *verb = command.clauses[0].verb;
     return verb->run ? verb->run(&command) : cli_run_steps(&command);
 }

@@ -10,8 +10,9 @@
 enum { VERSION = 1 };
 
 /* The keys after `status`. A line has them all, so that each can be a table's column. */
-static const char *const details[] = {"error", "format", "layout",   "shape",
-                                      "dtype", "digest", "transform"};
+static const char *const details[] = {"error",        "format",      "layout",    "shape",
+                                      "dtype",        "digest",      "transform", "index",
+                                      "output_bytes", "output_hash", "input_hash"};
 
 static void set_status(json_t *line, const char *status)
 {
@@ -52,9 +53,23 @@ json_t *cli_line_of_result(const cli_input *input, const char *output, const hp_
     return line;
 }
 
-json_t *cli_line_of_failure(const cli_input *input, const hp_error *error)
+/* Takes over `earlier`. */
+static void copy_details(json_t *line, json_t *earlier)
 {
-    json_t *line = start_line(input, NULL, "failed");
+    for (int i = 0; i < HP_COUNT(details); i++) {
+        json_t *value = json_object_get(earlier, details[i]);
+        if (value && strcmp(details[i], "error") != 0)
+            cli_json_set(line, details[i], json_incref(value));
+    }
+    json_decref(earlier);
+}
+
+json_t *cli_line_of_failure(const cli_input *input, const hp_error *error, json_t *replacement)
+{
+    char *output = cli_json_get_path(replacement, "output");
+    json_t *line = start_line(input, output, "failed");
+    free(output);
+    copy_details(line, replacement);
     char *cause = NULL;
     int length = asprintf(&cause, "%s%s%s", error->file ? error->file : "", error->file ? ": " : "",
                           error->text);
@@ -66,19 +81,31 @@ json_t *cli_line_of_failure(const cli_input *input, const hp_error *error)
 json_t *cli_line_of_skip(const cli_input *input, const char *output, json_t *earlier)
 {
     json_t *line = start_line(input, output, "skipped");
-    for (int i = 0; i < HP_COUNT(details); i++) {
-        json_t *value = json_object_get(earlier, details[i]);
-        if (value)
-            cli_json_set(line, details[i], json_incref(value));
-    }
-    json_decref(earlier);
+    copy_details(line, earlier);
     return line;
+}
+
+void cli_line_set_files(json_t *line, const hp_fingerprint *output, const hp_fingerprint *input)
+{
+    if (*output->hash) {
+        cli_json_set(line, "output_bytes", json_integer(output->bytes));
+        cli_json_set(line, "output_hash", json_string(output->hash));
+    }
+    if (*input->hash)
+        cli_json_set(line, "input_hash", json_string(input->hash));
+}
+
+int64_t cli_line_set_index(json_t *line, int64_t index)
+{
+    enum { BATCH_RANK = 4 };
+    cli_json_set(line, "index", json_integer(index));
+    const json_t *shape = json_object_get(line, "shape");
+    json_int_t items = json_integer_value(json_array_get(shape, 0));
+    return json_array_size(shape) >= BATCH_RANK ? hp_clamp(items, 0, HP_TOO_LARGE) : 1;
 }
 
 void cli_line_mark_failed(json_t *line, const char *cause)
 {
-    if (json_is_string(json_object_get(line, "error")))
-        return;
     set_status(line, "failed");
     cli_json_set(line, "error", cli_json_text(cause));
 }
@@ -89,10 +116,39 @@ static bool says(const json_t *line, const char *key, const char *word)
     return text && strcmp(text, word) == 0;
 }
 
+bool cli_line_is_failure(const json_t *line)
+{
+    return says(line, "status", "failed");
+}
+
+bool cli_line_is_of_manifest(const json_t *line)
+{
+    return json_is_number(json_object_get(line, "version")) &&
+           json_is_string(json_object_get(line, "name")) && json_object_get(line, "input") &&
+           (says(line, "status", "ok") || says(line, "status", "skipped") ||
+            cli_line_is_failure(line));
+}
+
+/* Leaves `hash` empty for null or no key. */
+static bool read_hash(const json_t *line, const char *key, char *hash)
+{
+    const json_t *value = json_object_get(line, key);
+    if (json_string_length(value) != HP_FINGERPRINT_DIGITS)
+        return !value || json_is_null(value);
+    memcpy(hash, json_string_value(value), HP_FINGERPRINT_DIGITS + 1);
+    return true;
+}
+
 /* Returns the key whose value is wrong, if any. */
 static const char *read_result(const json_t *line, cli_record *record)
 {
-    if (says(line, "status", "failed"))
+    record->predates_hashes = !json_object_get(line, "output_hash");
+    record->output.bytes = json_integer_value(json_object_get(line, "output_bytes"));
+    if (!read_hash(line, "output_hash", record->output.hash))
+        return "output_hash";
+    if (!read_hash(line, "input_hash", record->input_hash))
+        return "input_hash";
+    if (cli_line_is_failure(line))
         return NULL;
     if (!says(line, "status", "ok") && !says(line, "status", "skipped"))
         return "status";
@@ -175,13 +231,22 @@ static void keep_last_of_each_name(cli_records *records)
     records->count = kept;
 }
 
-bool cli_records_read(cli_records *records, const char *path, bool resuming, hp_error *error)
+bool cli_records_read(cli_records *records, const char *path, cli_forgiveness forgiveness,
+                      hp_error *error)
 {
     cli_lines lines;
     bool ok = cli_lines_open(&lines, path, false, error);
-    while (ok && (ok = cli_lines_next(&lines, error)) && lines.text && (lines.ended || !resuming)) {
-        ok = read_line(records, &lines, error);
-        records->whole_bytes = lines.next_offset;
+    lines.allows_zeros = forgiveness != CLI_FORGIVE_NONE;
+    while (ok && (ok = cli_lines_next(&lines, error)) && lines.text) {
+        if (lines.after_zeros)
+            continue;
+        if (read_line(records, &lines, error)) {
+            records->whole_bytes = lines.next_offset;
+            records->unended = !lines.ended;
+        } else {
+            ok =
+                forgiveness == CLI_FORGIVE_ALL || (forgiveness == CLI_FORGIVE_CUTS && !lines.ended);
+        }
     }
     cli_lines_close(&lines);
     keep_last_of_each_name(records);

@@ -1,11 +1,14 @@
 #include "cmd/task.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cmd/bench.h"
 #include "cmd/common.h"
 #include "cmd/messages.h"
+#include "cmd/resume.h"
 #include "cmd/store.h"
 #include "io/peek.h"
 
@@ -79,6 +82,41 @@ static bool make_directories(cli_task *self)
     return true;
 }
 
+static char *line_of_result(const cli_task *self)
+{
+    json_t *line = cli_line_of_result(self->input, self->output, &self->job);
+    cli_line_set_files(line, &self->output_file, &self->input_file);
+    return cli_json_line(line);
+}
+
+/* The line goes to the disk before the input is replaced. Whenever the run stops, the file then has
+ * one of the line's two hashes, which tells a resumed run whether it has been done. */
+static bool secure_line(cli_task *self)
+{
+    if (!hp_fingerprint_of_path(self->output, &self->input_file))
+        return hp_fail(&self->job.error, "cannot read it: %s", strerror(errno));
+    char *line = line_of_result(self);
+    self->secured = cli_manifest_secure(self->batch->manifest, line);
+    free(line);
+    return self->secured ||
+           hp_fail(&self->job.error, "it is left as it was, since the manifest cannot be written");
+}
+
+static bool commit(cli_task *self, hp_output *output)
+{
+    const cli_manifest *manifest = self->batch->manifest;
+    cli_replaces replaces = cli_batch_replaces(self->batch, self->input);
+    hp_error *error = &self->job.error;
+    if (manifest && !hp_output_fingerprint(output, &self->output_file, error))
+        return false;
+    if (replaces != CLI_REPLACES_NONE && !hp_output_sync(output, error))
+        return false;
+    if (replaces == CLI_REPLACES_OWN && output->target && manifest && manifest->regular &&
+        !secure_line(self))
+        return false;
+    return hp_output_commit(output, error);
+}
+
 static bool write_file(cli_task *self)
 {
     const cli_batch *batch = self->batch;
@@ -96,28 +134,9 @@ static bool write_file(cli_task *self)
         return false;
     bool ok = (batch->bench_runs ? cli_bench(job, batch->bench_runs, format, &output)
                                  : hp_job_write(job, NULL, &output)) &&
-              hp_output_commit(&output, &job->error);
+              commit(self, &output);
     hp_output_close(&output);
     return ok;
-}
-
-/* With a manifest, an output counts only if a line says what it holds. */
-static bool can_skip(cli_task *self, hp_format input_format)
-{
-    cli_batch *batch = self->batch;
-    struct stat status;
-    if (cli_batch_has(self->batch, CLI_STACK)
-            ? !batch->stack_skipped
-            : stat(self->output, &status) != 0 || !S_ISREG(status.st_mode))
-        return false;
-    if (!batch->manifest)
-        return true;
-    const cli_record *record = cli_records_find(&batch->manifest->earlier, self->input->name);
-    if (!record || record->format == HP_FORMAT_NONE ||
-        record->format != cli_output_format(&batch->destination, input_format))
-        return false;
-    return cli_batch_has(self->batch, CLI_DRY_RUN) ||
-           (self->recalled = cli_manifest_recall(batch->manifest, record));
 }
 
 static cli_outcome skip(cli_task *self)
@@ -147,8 +166,11 @@ static cli_outcome work(cli_task *self)
         hp_format format = hp_peek_format(self->input->path);
         if (!name_output(self, format))
             return CLI_NOT_DONE;
-        if (cli_batch_has(self->batch, CLI_SKIP_EXISTING) && can_skip(self, format))
-            return skip(self);
+        cli_outcome verdict = cli_batch_has(self->batch, CLI_SKIP_EXISTING)
+                                  ? cli_resume_judge(self, format)
+                                  : CLI_DONE;
+        if (verdict != CLI_DONE)
+            return verdict == CLI_SKIPPED ? skip(self) : CLI_NOT_DONE;
     }
     bool ok = cli_batch_has(self->batch, CLI_DRY_RUN) ? rehearse(self)
               : cli_batch_has(self->batch, CLI_CHECK) ? cli_task_check(self)
@@ -161,8 +183,10 @@ static void tell_of_failure(cli_task *self)
 {
     /* One error of the output is enough for a whole stack. */
     const char *file = self->job.error.file;
-    bool of_stack = cli_batch_has(self->batch, CLI_STACK) && file && self->output &&
-                    (strcmp(file, self->output) == 0 || strcmp(file, "standard output") == 0);
+    bool of_stack =
+        cli_batch_has(self->batch, CLI_STACK) && file && self->output &&
+        (strcmp(file, self->output) == 0 || strcmp(file, "standard output") == 0 ||
+         (self->batch->stack.may_have_gaps && strcmp(file, hp_output_scratch_directory()) == 0));
     if (!of_stack || !atomic_exchange(&self->batch->stack_lost, true))
         cli_say_error(self->input->path, &self->job.error);
 }
@@ -188,21 +212,26 @@ static void tell_of_success(const cli_task *self, cli_outcome outcome)
 
 static char *line_of(cli_task *self, cli_outcome outcome)
 {
-    if (cli_batch_has(self->batch, CLI_DRY_RUN)) {
-        bool listed = outcome == CLI_DONE &&
-                      (self->hand->index == 0 || !cli_batch_has(self->batch, CLI_STACK));
+    const cli_batch *batch = self->batch;
+    if (cli_batch_has(batch, CLI_DRY_RUN)) {
+        bool listed =
+            outcome == CLI_DONE && (self->hand->index == 0 || !cli_batch_has(batch, CLI_STACK) ||
+                                    cli_batch_has(batch, CLI_SKIP_FAILED));
         return listed ? cli_need(strdup(self->output)) : NULL;
     }
-    if (!self->batch->manifest)
+    if (!batch->manifest)
         return NULL;
-    if (outcome == CLI_SKIPPED)
-        return cli_json_line(cli_line_of_skip(self->input, self->output, self->recalled));
-    return cli_json_line(outcome == CLI_DONE
-                             ? cli_line_of_result(self->input, self->output, &self->job)
-                             : cli_line_of_failure(self->input, &self->job.error));
+    if (outcome == CLI_DONE)
+        return line_of_result(self);
+    if (outcome == CLI_NOT_DONE)
+        return cli_json_line(cli_line_of_failure(self->input, &self->job.error,
+                                                 cli_resume_recall_replacement(self)));
+    json_t *line = cli_line_of_skip(self->input, self->output, json_incref(self->recalled));
+    cli_line_set_files(line, &self->output_file, &self->input_file);
+    return cli_json_line(line);
 }
 
-cli_outcome cli_task_run(cli_batch *batch, hp_hand *hand, char **line)
+cli_ending cli_task_run(cli_batch *batch, hp_hand *hand)
 {
     cli_task self = {.batch = batch,
                      .hand = hand,
@@ -213,10 +242,15 @@ cli_outcome cli_task_run(cli_batch *batch, hp_hand *hand, char **line)
         tell_of_failure(&self);
     else
         tell_of_success(&self, outcome);
-    *line = line_of(&self, outcome);
+    cli_ending ending = {.index = hand->index,
+                         .outcome = outcome,
+                         .line = line_of(&self, outcome),
+                         .fresh =
+                             outcome == CLI_NOT_DONE || (outcome == CLI_DONE && !self.secured)};
+    json_decref(self.recalled);
     if (self.opened)
         hp_job_close(&self.job);
     hp_arena_free(&self.arena);
     cli_progress_count(&batch->progress, self.share, outcome);
-    return outcome;
+    return ending;
 }

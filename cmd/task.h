@@ -5,9 +5,16 @@
 #include "cmd/batch.h"
 #include "pipeline/crew.h"
 
-/* Says all that is to be said of the input, and counts it. `line` gets what is to come out in
- * order, to be freed, or NULL: its line of the manifest, or in a dry run its output's path. */
-cli_outcome cli_task_run(cli_batch *batch, hp_hand *hand, char **line);
+/* What a task leaves to be dealt with in input order. */
+typedef struct {
+    int64_t index;
+    cli_outcome outcome;
+    char *line; /* to be freed, or NULL: its manifest line, or in a dry run its output's path */
+    bool fresh; /* the manifest does not have that line yet */
+} cli_ending;
+
+/* Says all that is to be said of the input, and counts it. */
+cli_ending cli_task_run(cli_batch *batch, hp_hand *hand);
 
 /* The rest is for the ways of doing a task. A failure leaves its cause in the job. */
 typedef struct {
@@ -20,7 +27,9 @@ typedef struct {
     bool opened;
     hp_watcher watcher;
     cli_share share;
-    json_t *recalled; /* the earlier line of a skipped input */
+    json_t *recalled;                       /* the earlier line of a skipped input */
+    hp_fingerprint output_file, input_file; /* for the line; the input's only if it is replaced */
+    bool secured;                           /* the manifest has the line already */
     hp_arena arena;
 } cli_task;
 

@@ -1,5 +1,6 @@
 /* A task under --stack. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cmd/common.h"
@@ -10,6 +11,8 @@
 static int64_t count_items(cli_task *self)
 {
     cli_batch *batch = self->batch;
+    free(batch->first_items);
+    batch->first_items = NULL;
     if (self->job.dims.rank < 4)
         return batch->count;
     int64_t *first = batch->first_items = cli_reallocate(NULL, batch->count + 1, sizeof *first);
@@ -30,19 +33,6 @@ static int64_t count_items(cli_task *self)
     return first[batch->count];
 }
 
-/* The first input that can be planned decides the stack's shape. */
-static bool open_stack(cli_task *self)
-{
-    cli_batch *batch = self->batch;
-    if (!batch->stack_open)
-        hp_crew_wait_turn(self->hand);
-    if (!batch->stack_open && !batch->stack_lost)
-        batch->stack_open = cli_task_spares_inputs(self) &&
-                            hp_stack_open(&batch->stack, self->output, count_items(self),
-                                          cli_batch_has(self->batch, CLI_SQUEEZE), &self->job);
-    return batch->stack_open;
-}
-
 static bool wait_to_stack(void *context)
 {
     cli_task *self = context;
@@ -50,15 +40,10 @@ static bool wait_to_stack(void *context)
     return self->batch->progress.counts[CLI_NOT_DONE] == 0;
 }
 
-bool cli_task_stack(cli_task *self)
+static bool put(cli_task *self)
 {
     cli_batch *batch = self->batch;
     hp_job *job = &self->job;
-    self->output = batch->destination.path;
-    hp_error_set(&job->error, self->output, "the stack could not be written");
-    if (batch->stack_lost || !cli_task_open(self) || !hp_job_plan(job, batch->destination.format) ||
-        !open_stack(self))
-        return false;
     int64_t index = self->hand->index;
     const int64_t *first = batch->first_items;
     if (hp_stack_items(job) != (first ? first[index + 1] - first[index] : 1))
@@ -69,4 +54,32 @@ bool cli_task_stack(cli_task *self)
                        hp_stack_items(job));
     hp_stack_place place = {first ? first[index] : index, wait_to_stack, self};
     return hp_stack_put(&batch->stack, job, &place);
+}
+
+/* The first input that can be planned decides the stack's shape. Under --skip-failed it is the
+ * first that succeeds, so the others wait until one has. */
+static bool put_first(cli_task *self)
+{
+    cli_batch *batch = self->batch;
+    if (!cli_task_spares_inputs(self) ||
+        !hp_stack_open(&batch->stack, self->output, count_items(self), &self->job))
+        return false;
+    batch->stack_open = !batch->stack.may_have_gaps;
+    if (!put(self))
+        return false;
+    batch->stack_open = true;
+    return true;
+}
+
+bool cli_task_stack(cli_task *self)
+{
+    cli_batch *batch = self->batch;
+    hp_job *job = &self->job;
+    self->output = batch->destination.path;
+    hp_error_set(&job->error, self->output, "the stack could not be written");
+    if (batch->stack_lost || !cli_task_open(self) || !hp_job_plan(job, batch->destination.format))
+        return false;
+    if (!batch->stack_open)
+        hp_crew_wait_turn(self->hand);
+    return batch->stack_open ? put(self) : !batch->stack_lost && put_first(self);
 }

@@ -143,6 +143,7 @@ static void read_directory(tree *in, const level *here)
     if (errno) {
         cli_say("%s: cannot read the directory: %s", in->path, strerror(errno));
         in->walk->inputs->failures++;
+        in->walk->inputs->incomplete = true;
     }
     if (directory)
         closedir(directory);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "core/sizes.h"
+#include "io/descriptor.h"
 
 bool hp_input_open(hp_input *input, const char *path, hp_error *error)
 {
@@ -44,7 +45,7 @@ static int64_t read_descriptor(const hp_input *input, int64_t offset, uint8_t *t
     while (done < bytes) {
         ssize_t got = input->regular
                           ? pread(input->fd, to + done, bytes - done, input->start + offset + done)
-                          : read(input->fd, to + done, bytes - done);
+                          : hp_descriptor_read(input->fd, to + done, bytes - done);
         if (got < 0) {
             hp_error_set(error, NULL, "cannot read it: %s", strerror(errno));
             return -1;

@@ -9,7 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/sizes.h"
+#include "io/descriptor.h"
 #include "io/format.h"
+#include "io/permissions.h"
 
 static bool fail_to_write(const hp_output *output, hp_error *error)
 {
@@ -84,20 +87,29 @@ static bool open_regular(hp_output *output, const struct stat *existing, hp_aren
     const char *path = output->target ? hp_temporary_name(output->target, arena, error) : NULL;
     if (!path)
         return false;
-    if (!hp_temporary_create(&output->temporary, path))
+    /* A replacement is private until it has the old file's permissions. */
+    bool in_the_way;
+    if (!hp_temporary_create(&output->temporary, path, existing ? 0600 : 0666, &in_the_way)) {
+        if (in_the_way)
+            return hp_fail_at(error, output->name,
+                              "another run's temporary file, %.300s, is in the way: %s; remove it "
+                              "once that run has ended",
+                              path, strerror(errno));
         return existing && errno == EACCES
                    ? hp_fail_at(error, output->name,
                                 "cannot replace it, since its directory is not writable; "
                                 "write elsewhere, or redirect -o - into it")
                    : fail_to_write(output, error);
-    output->fd = output->temporary.fd;
-    if (existing) {
-        /* Only root may give a file away, and some file systems have no modes. */
-        if (fchown(output->fd, existing->st_uid, existing->st_gid) != 0)
-            (void)!fchown(output->fd, (uid_t)-1, existing->st_gid);
-        fchmod(output->fd, existing->st_mode & 0777);
     }
-    return true;
+    output->fd = output->temporary.fd;
+    if (!existing || hp_permissions_copy(output->target, existing, output->fd))
+        return true;
+    hp_error_set(error, output->name,
+                 "cannot give its ACL and extended attributes to the new file: %s; remove it "
+                 "first, or write elsewhere",
+                 strerror(errno));
+    hp_output_close(output);
+    return false;
 }
 
 bool hp_output_open(hp_output *output, const char *path, hp_arena *arena, hp_error *error)
@@ -127,13 +139,33 @@ bool hp_output_open(hp_output *output, const char *path, hp_arena *arena, hp_err
         "binary output to a terminal is refused; redirect it, or name a file with -o");
 }
 
+const char *hp_output_scratch_directory(void)
+{
+    const char *directory = getenv("TMPDIR");
+    return directory && *directory ? directory : P_tmpdir;
+}
+
+bool hp_output_open_scratch(hp_output *output, hp_error *error)
+{
+    const char *directory = hp_output_scratch_directory();
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/halfpix-XXXXXX", directory);
+    *output = (hp_output){.name = directory, .fd = mkostemp(path, O_CLOEXEC), .scratch = true};
+    if (output->fd < 0)
+        return hp_fail_at(error, directory,
+                          "cannot make a temporary file there: %s; set TMPDIR to another directory",
+                          strerror(errno));
+    unlink(path);
+    return true;
+}
+
 bool hp_output_write_at(const hp_output *output, int64_t offset, const void *data, int64_t bytes,
                         hp_error *error)
 {
+    if (!output->target && !output->scratch)
+        return hp_descriptor_write(output->fd, data, bytes) || fail_to_write(output, error);
     for (int64_t done = 0; done < bytes;) {
-        const char *from = (const char *)data + done;
-        ssize_t wrote = output->target ? pwrite(output->fd, from, bytes - done, offset + done)
-                                       : write(output->fd, from, bytes - done);
+        ssize_t wrote = pwrite(output->fd, (const char *)data + done, bytes - done, offset + done);
         if (wrote < 0)
             return fail_to_write(output, error);
         done += wrote;
@@ -145,6 +177,50 @@ bool hp_output_write(hp_output *output, const void *data, int64_t bytes, hp_erro
 {
     output->position += bytes;
     return hp_output_write_at(output, output->position - bytes, data, bytes, error);
+}
+
+static bool fail_to_read_back(const hp_output *output, hp_error *error)
+{
+    return hp_fail_at(error, output->name, "cannot read back what was written: %s",
+                      strerror(errno));
+}
+
+bool hp_output_copy(hp_output *output, const hp_output *from, int64_t offset, int64_t bytes,
+                    hp_error *error)
+{
+    if (output == from && output->position == offset) {
+        output->position += bytes;
+        return true;
+    }
+    char piece[64 << 10];
+    for (int64_t end = offset + bytes; offset < end;) {
+        ssize_t got = pread(from->fd, piece, hp_min(sizeof piece, end - offset), offset);
+        if (got == 0)
+            errno = ENODATA;
+        if (got <= 0)
+            return fail_to_read_back(from, error);
+        if (!hp_output_write(output, piece, got, error))
+            return false;
+        offset += got;
+    }
+    return true;
+}
+
+bool hp_output_truncate(const hp_output *output, hp_error *error)
+{
+    return !output->target || ftruncate(output->fd, output->position) == 0 ||
+           fail_to_write(output, error);
+}
+
+bool hp_output_fingerprint(const hp_output *output, hp_fingerprint *fingerprint, hp_error *error)
+{
+    return !output->target || hp_fingerprint_of_descriptor(output->fd, fingerprint) ||
+           fail_to_read_back(output, error);
+}
+
+bool hp_output_sync(const hp_output *output, hp_error *error)
+{
+    return !output->target || fsync(output->fd) == 0 || fail_to_write(output, error);
 }
 
 bool hp_output_commit(hp_output *output, hp_error *error)
@@ -163,6 +239,19 @@ void hp_output_close(hp_output *output)
     else if (output->fd >= 0)
         close(output->fd);
     output->fd = -1;
+}
+
+void hp_output_sync_name(const char *path)
+{
+    char directory[PATH_MAX];
+    if (!realpath(path, directory))
+        return;
+    directory[hp_path_name(directory) - directory] = '\0';
+    int fd = open(directory, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        fsync(fd);
+        close(fd);
+    }
 }
 
 bool hp_output_make_directories(const char *path, hp_error *error)

@@ -20,6 +20,13 @@ static _Atomic(const char *) living[HP_MAX_THREADS + 8];
 static atomic_int changing; /* threads between a change on disk and its entry in `living` */
 static atomic_bool ending;
 
+static void (*tell_of_wait)(const char *path);
+
+void hp_temporary_on_wait(void (*tell)(const char *path))
+{
+    tell_of_wait = tell;
+}
+
 static void begin_change(sigset_t *before)
 {
     sigset_t all;
@@ -67,9 +74,14 @@ static bool lock(int fd, const char *path)
 
 bool hp_temporary_clear(const char *path)
 {
+    /* NFS locks only what is open for writing, but another user's file may only be readable. */
     int fd = open(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0 && errno == EACCES)
+        fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return errno == ENOENT;
+    if (tell_of_wait && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        tell_of_wait(path);
     bool cleared = !lock(fd, path) || unlink(path) == 0;
     int cause = errno;
     close(fd);
@@ -77,12 +89,12 @@ bool hp_temporary_clear(const char *path)
     return cleared;
 }
 
-bool hp_temporary_create(hp_temporary *temporary, const char *path)
+bool hp_temporary_create(hp_temporary *temporary, const char *path, mode_t mode, bool *in_the_way)
 {
     for (;;) {
         sigset_t before;
         begin_change(&before);
-        int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), cause = errno;
+        int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode), cause = errno;
         bool ours = fd >= 0 && lock(fd, path);
         if (ours) {
             int slot = 0;
@@ -95,6 +107,7 @@ bool hp_temporary_create(hp_temporary *temporary, const char *path)
         if (ours)
             return true;
         errno = cause;
+        *in_the_way = cause == EEXIST;
         if (fd >= 0) /* another process took it for a leftover before it was locked */
             close(fd);
         else if (cause != EEXIST || !hp_temporary_clear(path))

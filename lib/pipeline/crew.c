@@ -67,7 +67,8 @@ static void work_through(void *context, int worker)
 void hp_crew_run(const hp_crew_plan *plan)
 {
     hp_crew crew = {.plan = plan,
-                    .workers = (int)hp_clamp(plan->count, 1, plan->threads),
+                    .workers =
+                        (int)hp_clamp(plan->count, 1, hp_min(plan->threads, plan->most_at_once)),
                     .budget = hp_max(LEAST_BUDGET, (int64_t)plan->threads * BUDGET_PER_THREAD),
                     .lock = PTHREAD_MUTEX_INITIALIZER,
                     .changed = PTHREAD_COND_INITIALIZER};

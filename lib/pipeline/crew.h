@@ -1,5 +1,6 @@
 /* Runs numbered pieces of work, one to a thread, and ends them in order. It keeps the memory of
- * those in flight within a budget, and lends a large one the threads that it keeps waiting. */
+ * those in flight within a budget. When that holds threads back, the pieces that run may use them.
+ */
 #ifndef HP_PIPELINE_CREW_H
 #define HP_PIPELINE_CREW_H
 
@@ -18,6 +19,7 @@ typedef struct {
 typedef struct {
     int64_t count;
     int threads;
+    int most_at_once; /* fewer pieces than threads share them out */
     bool takes_turns; /* a piece may call hp_crew_wait_turn after hp_crew_admit */
     void *(*work)(void *context, hp_hand *hand);
     /* Gets what `work` returned, for each piece in order and on one thread at a time. */

@@ -24,23 +24,45 @@ static hp_dims item_dims(const hp_job *job)
     return item;
 }
 
-bool hp_stack_open(hp_stack *stack, const char *path, int64_t items, bool squeeze, hp_job *job)
+static int64_t item_bytes(const hp_stack *stack)
 {
-    if (!hp_output_open(&stack->output, path, &stack->arena, &job->error))
-        return false;
-    stack->open = true;
-    stack->in_order = !stack->output.target;
-    stack->type = job->chain.tensor.type;
-    stack->item = item_dims(job);
-    if (job->format == HP_FORMAT_RAW)
+    return hp_dims_count(&stack->item) * hp_type_bytes(stack->type);
+}
+
+static bool write_header(hp_stack *stack, int64_t items, hp_error *error)
+{
+    stack->output.position = 0;
+    if (stack->format == HP_FORMAT_RAW)
         return true;
     hp_dims dims = {0};
     for (int axis = -1; axis < stack->item.rank; axis++) {
         int64_t size = axis < 0 ? items : stack->item.size[axis];
-        if (!squeeze || size != 1)
+        if (!stack->squeeze || size != 1)
             dims.size[dims.rank++] = size;
     }
-    return hp_npy_write_header(&stack->output, stack->type, &dims, &job->error);
+    return hp_npy_write_header(&stack->output, stack->type, &dims, error);
+}
+
+static bool open_files(hp_stack *stack, const char *path, hp_error *error)
+{
+    stack->open = hp_output_open(&stack->output, path, &stack->arena, error);
+    if (!stack->open || stack->output.target)
+        return stack->open;
+    stack->in_order = !stack->may_have_gaps;
+    stack->spooled = stack->may_have_gaps && hp_output_open_scratch(&stack->spool, error);
+    return stack->in_order || stack->spooled;
+}
+
+bool hp_stack_open(hp_stack *stack, const char *path, int64_t items, hp_job *job)
+{
+    if (!stack->open && !open_files(stack, path, &job->error))
+        return false;
+    stack->format = job->format;
+    stack->type = job->chain.tensor.type;
+    stack->item = item_dims(job);
+    bool ok = stack->spooled || write_header(stack, items, &job->error);
+    stack->start = stack->output.position;
+    return ok;
 }
 
 /* One job's share of the stack. */
@@ -73,10 +95,9 @@ bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *plac
     if (tensor->type != stack->type)
         return hp_fail(&job->error, "its result is %s, but the stack's first is %s; add --dtype",
                        hp_type_name(tensor->type), hp_type_name(stack->type));
-    int64_t item_bytes = hp_dims_count(&item) * hp_type_bytes(stack->type);
-    part own = {.output = &stack->output,
+    part own = {.output = stack->spooled ? &stack->spool : &stack->output,
                 .place = place,
-                .start = stack->output.position + place->first_item * item_bytes,
+                .start = stack->start + place->first_item * item_bytes(stack),
                 .samples = hp_dims_count(&job->dims),
                 .must_wait = stack->in_order,
                 .wanted = true};
@@ -84,15 +105,26 @@ bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *plac
     return hp_job_drain(job, &sink, hp_pieces_least_rows(tensor, stack->in_order));
 }
 
-bool hp_stack_commit(hp_stack *stack, hp_error *error)
+bool hp_stack_close_gaps(hp_stack *stack, const hp_range *kept, int64_t count, hp_error *error)
 {
-    return hp_output_commit(&stack->output, error);
+    int64_t items = 0, bytes = item_bytes(stack);
+    for (int64_t i = 0; i < count; i++)
+        items += kept[i].end - kept[i].first;
+    /* A header for fewer items is never longer, so it overwrites none of them. */
+    bool ok = write_header(stack, items, error);
+    for (int64_t i = 0; ok && i < count; i++)
+        ok = hp_output_copy(&stack->output, stack->spooled ? &stack->spool : &stack->output,
+                            stack->start + kept[i].first * bytes,
+                            (kept[i].end - kept[i].first) * bytes, error);
+    return ok && hp_output_truncate(&stack->output, error);
 }
 
 void hp_stack_close(hp_stack *stack)
 {
     if (stack->open)
         hp_output_close(&stack->output);
-    stack->open = false;
+    if (stack->spooled)
+        hp_output_close(&stack->spool);
+    stack->open = stack->spooled = false;
     hp_arena_free(&stack->arena);
 }

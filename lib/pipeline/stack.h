@@ -4,13 +4,19 @@
 
 #include "pipeline/job.h"
 
-/* Starts zeroed. */
+/* Starts zeroed, but for the first two fields. */
 typedef struct {
-    hp_output output; /* its position stays where the samples start */
-    bool open;
-    bool in_order; /* it is a pipe, so each job has to wait for those before it */
+    bool squeeze;       /* the file's shape has no axes of size 1 */
+    bool may_have_gaps; /* jobs may fail, so hp_stack_close_gaps will be called */
+
+    hp_output output;
+    hp_output spool; /* holds the items until then, if `output` cannot be rearranged */
+    bool open, spooled;
+    bool in_order; /* items go straight to a pipe, so each job has to wait for those before it */
+    hp_format format;
     hp_type type;
-    hp_dims item; /* the shape after N */
+    hp_dims item;  /* the shape after N */
+    int64_t start; /* where the first item is put, in bytes */
     hp_arena arena;
 } hp_stack;
 
@@ -26,15 +32,19 @@ typedef struct {
 /* How many items a planned job's result has: its N, or 1 under rank 4. */
 int64_t hp_stack_items(const hp_job *job);
 
-/* Opens the file for `items` items like those of a planned job, which gets any error. */
-bool hp_stack_open(hp_stack *stack, const char *path, int64_t items, bool squeeze, hp_job *job);
+/* Opens the file for `items` items like those of a planned job, which gets any error. If the stack
+ * `may_have_gaps`, a further call starts it afresh. */
+bool hp_stack_open(hp_stack *stack, const char *path, int64_t items, hp_job *job);
 
 /* Runs a planned job into its place, if its items are like the stack's. Threads may share the
  * stack. */
 bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *place);
 
-/* Puts the file in place. Closing without that discards it. */
-bool hp_stack_commit(hp_stack *stack, hp_error *error);
+/* After the last job: leaves in the output only the items in the `count` ranges of `kept`, which
+ * ascend, and makes its header say so. */
+bool hp_stack_close_gaps(hp_stack *stack, const hp_range *kept, int64_t count, hp_error *error);
+
+/* Discards the file, unless the caller has committed `output`. */
 void hp_stack_close(hp_stack *stack);
 
 #endif

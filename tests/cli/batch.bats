@@ -182,6 +182,7 @@ load batch_common
   refused 'recursive has no effect' -r --files-from list -o out/
   refused 'on a pipe' in/a.png --skip-existing -o -
   refused 'one file' in --stack -o out/
+  refused 'skip-failed has no effect' in --skip-failed -o out/
   refused 'png cannot hold' in --stack -o x.png
   refused 'writes nothing' in --check m --manifest n
   refused 'same file' in --stack -o x.npy --manifest x.npy
@@ -200,4 +201,16 @@ load batch_common
   one=$(peak big.npy) all=$(peak in)
   echo "$one kB for one, $all kB for four"
   ((all < one * 3 / 2))
+}
+
+@test "more threads than descriptors fail no file" {
+  halfpix fill --shape 3,200,200 --uniform 0,1 -o one.png
+  mkdir in
+  for i in {1..60}; do ln one.png "in/$i.png"; done
+  halfpix pad --pad 1 in -o whole/
+  limited() (ulimit -n 24 && halfpix "$@")
+  limited pad --pad 1 in -o out/ -j 192 --manifest m.jsonl
+  diff -r whole out
+  limited pad --pad 1 in --stack -o - -j 192 >piped.npy
+  [[ $(halfpix info --json piped.npy | jq -c .shape) == "[60,3,202,202]" ]]
 }

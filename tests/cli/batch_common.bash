@@ -39,3 +39,13 @@ await() {
 on_terminal() {
   TERM=${TERMINAL:-xterm} script -qec "stty cols $1; $2" /dev/null </dev/null
 }
+
+# The hash that a manifest gives for a file.
+hash_of() {
+  xxhsum -H2 <"$1" | cut -c -32
+}
+
+# same_lines MANIFEST WANTED: they differ only in which inputs were skipped.
+same_lines() {
+  diff <(sed 's/"status":"skipped"/"status":"ok"/' "$1") "$2"
+}

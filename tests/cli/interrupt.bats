@@ -32,6 +32,7 @@ stop_midway() {
   await is_writing
   fails 1 'another run' halfpix pad --pad 1 in/a.png -o other/ --manifest out/m.jsonl
   kill -s "$1" $!
+  local stopped=0
   wait $! || stopped=$?
   exec {pipe}>&-
   ((stopped == 128 + $(kill -l "$1")))
@@ -91,8 +92,12 @@ assert "\033[Khalfpix: 4 done, 0 skipped, 0 failed" in closing, closing' $column
 @test "one long file gets a bar and no closing line; -q and a dumb terminal get no bar" {
   prepare
   feed_slowly
-  [[ $(on_terminal 80 'halfpix pad --pad 1 in/slow.jpg -o o.png') =~ \]\ [0-9]+%\ .*Mpx/s.*left ]]
-  [[ $(on_terminal 80 'halfpix pad --pad 1 in/a.png in/b.png -o out/ -q') == "" ]]
-  [[ $(TERMINAL=dumb on_terminal 80 'halfpix pad --pad 1 in/a.png in/b.png -o out/') == "halfpix: 2 done"* ]]
-  [[ $(on_terminal 80 'halfpix pad --pad 1 in/a.png -o out/') != *done* ]]
+  run -0 on_terminal 80 'halfpix pad --pad 1 in/slow.jpg -o o.png'
+  [[ $output =~ \]\ [0-9]+%\ .*Mpx/s.*left ]]
+  run -0 on_terminal 80 'halfpix pad --pad 1 in/a.png in/b.png -o out/ -q'
+  [[ $output == "" ]]
+  TERMINAL=dumb run -0 on_terminal 80 'halfpix pad --pad 1 in/a.png in/b.png -o out/'
+  [[ $output == "halfpix: 2 done"* ]]
+  run -0 on_terminal 80 'halfpix pad --pad 1 in/a.png -o out/'
+  [[ $output != *done* ]]
 }

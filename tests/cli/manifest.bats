@@ -11,7 +11,7 @@ digest_of() {
   pictures in/{a.png,c.jpg}
   echo junk >in/b.png
   run -1 halfpix resize --size 8x3 in -o out/ --manifest out/m.jsonl -j 3
-  [[ $(head -1 out/m.jsonl) == '{"version":1,"name":"a.png","input":"in/a.png","output":"out/a.png","status":"ok","error":null,"format":"png","layout":"chw","shape":[3,3,8],"dtype":"uint8","digest":"'$(digest_of out/a.png)'","transform":[0.5,0.25,0.0,0.0]}' ]]
+  [[ $(head -1 out/m.jsonl) == '{"version":1,"name":"a.png","input":"in/a.png","output":"out/a.png","status":"ok","error":null,"format":"png","layout":"chw","shape":[3,3,8],"dtype":"uint8","digest":"'$(digest_of out/a.png)'","transform":[0.5,0.25,0.0,0.0],"index":null,"output_bytes":'$(stat -c %s out/a.png)',"output_hash":"'$(hash_of out/a.png)'","input_hash":null}' ]]
   [[ $(column status out/m.jsonl) == "ok failed ok" && $(column format out/m.jsonl) == "png null jpeg" ]]
   [[ $(column error out/m.jsonl) == "null the file is no PNG"* ]]
 }
@@ -181,4 +181,47 @@ END
   done
   [[ ! -e out.npy ]]
   halfpix pad --pad 1 "$TESTDATA/card.png" -o out.npy --manifest sub/out.npy
+}
+
+@test "--manifest replaces no file but a manifest, even one that a kill or a power cut has left" {
+  pictures in/a.png
+  batch=(halfpix pad --pad 1 in -o out/)
+  for text in '{"images":[]}' '{\n "version": 1\n}\n' '{"version":1,"name":"set"}' '{"info":' \
+    '{"version":1,"name":"set",\n"images":[]}' '\0\0\0\030ftypmp42\n' '[]'; do
+    printf %b "$text" | tee before >coco.json
+    fails 2 'coco.json: .*no manifest' "${batch[@]}" --manifest coco.json
+    fails 2 'coco.json: .*no manifest' "${batch[@]}" --manifest coco.json --skip-existing
+    cmp before coco.json
+  done
+  "${batch[@]}" --manifest whole.jsonl
+  for text in '' '{"vers' '{"version":1,"name":"a.p' '\0\0\0' '{"version":1,"na\0\0' '\0\0null}\n'; do
+    printf %b "$text" >m.jsonl
+    "${batch[@]}" --manifest m.jsonl --skip-existing
+    cmp m.jsonl whole.jsonl
+  done
+}
+
+@test "a mistyped or empty folder costs a manifest no line" {
+  pictures in/{a,b}.png other/c.png
+  mkdir empty
+  echo junk >in/z.png
+  run -1 halfpix pad --pad 1 in -o out/ --manifest whole.jsonl
+  for resume in --skip-existing --quiet; do
+    cp whole.jsonl m.jsonl
+    run -0 halfpix pad --pad 1 empty -o out/ --manifest m.jsonl $resume
+    cmp m.jsonl whole.jsonl
+    run -1 halfpix pad --pad 1 inn -o out/ --manifest m.jsonl $resume
+    run -1 halfpix pad --pad 1 inn --stack -o all.npy --manifest m.jsonl $resume
+    head -3 m.jsonl | cmp - whole.jsonl
+    run -1 halfpix pad --pad 1 in/b.png in/aa.png -o out/ --manifest m.jsonl $resume
+    [[ $(column name m.jsonl) == "a.png b.png aa.png" ]]
+    run -1 halfpix pad --pad 1 in -o out/ --manifest m.jsonl --skip-existing
+    [[ $(column status m.jsonl) == "skipped skipped failed" ]]
+  done
+  halfpix pad --pad 1 other -o out/ --manifest m.jsonl --skip-existing
+  [[ $(column name m.jsonl) == "a.png b.png c.png" ]]
+  halfpix pad --pad 1 in/b.png -o out/ --manifest m.jsonl --skip-existing
+  [[ $(column name m.jsonl) == b.png ]]
+  halfpix pad --pad 1 other -o out/ --manifest m.jsonl
+  [[ $(column name m.jsonl) == c.png ]]
 }

@@ -2,6 +2,7 @@
 # An output appears whole or not at all, and nothing else is harmed or left behind.
 load common
 load imagefiles
+load batch_common
 
 # in.jpg, its first half as half.jpg, and an earlier out/a.png.
 make_files() {
@@ -99,6 +100,37 @@ assert run.wait() == -number' "$1"
   for writer in "${writers[@]}"; do wait "$writer"; done
   [[ $(ls -A out) == a.png ]]
   is_png out/a.png
+}
+
+@test "another run's temporary file is named when it holds a write up, or stops it" {
+  make_files
+  temporary=out/.halfpix-$(printf a.png | xxhsum -H3 | grep -oE '[0-9a-f]{16}').tmp
+  mkdir "$temporary"
+  fails 1 "out/a.png: another run's temporary file, $temporary, " halfpix pad --pad 1 in.jpg -o out/a.png
+  rmdir "$temporary"
+  exec {held}>"$temporary"
+  flock "$held"
+  halfpix pad --pad 1 in.jpg -o out/a.png 2>said {held}>&- 3>&- &
+  await grep -q "^halfpix: $temporary: another run .*waiting" said
+  [[ $(<out/a.png) == earlier ]]
+  exec {held}>&-
+  wait $!
+  is_png out/a.png
+}
+
+@test "a replaced file keeps its ACL and attributes, and gains none from its directory" {
+  make_files
+  echo earlier >out/plain.png
+  chmod 640 out/*.png
+  setfacl -m u:1234:rw,g::- out/a.png || skip 'this file system has no ACLs'
+  setfattr -n user.origin -v camera out/a.png || skip 'this file system has no extended attributes'
+  setfacl -d -m u:4321:rwx out
+  describe() { getfacl -n out/{a,plain}.png && getfattr -d out/{a,plain}.png; }
+  describe >before
+  for name in a plain new; do halfpix pad --pad 1 in.jpg -o out/$name.png; done
+  describe | diff - before
+  is_png out/a.png
+  [[ $(getfacl -n out/new.png) == *user:4321:* ]]
 }
 
 @test "a symbolic link is written through, even a dangling one, and stays a link" {

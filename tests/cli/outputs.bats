@@ -115,7 +115,8 @@ fill --shape 2,2 --value 1 -o out.npy --unscaled
 EOF
   halfpix resize --scale 2 --mode nearest 'then' warp-grid --rotate 2 --straight-alpha \
     "$TESTDATA/card.png" -o out.png
-  [[ $(halfpix fill --shape 1,2 --value 65 --unscaled --depth 8 -f raw -o -) == AA ]]
+  run -0 halfpix fill --shape 1,2 --value 65 --unscaled --depth 8 -f raw -o -
+  [[ $output == AA ]]
 }
 
 @test "--batch-axis leaves raw samples as they are, and shows in the manifest's shape" {
@@ -134,8 +135,10 @@ EOF
 
 @test "success is silent, -v says a line, and an input is replaced only with --force" {
   halfpix fill --shape 2,2 --value 1 -o in.npy
-  [[ -z $(halfpix pad --pad 1 in.npy -o out.npy 2>&1) ]]
-  [[ $(halfpix pad --pad 1 -v in.npy -o out.npy 2>&1) == 'halfpix: in.npy -> out.npy'*'(4, 4)' ]]
+  run -0 halfpix pad --pad 1 in.npy -o out.npy
+  [[ -z $output ]]
+  run -0 halfpix pad --pad 1 -v in.npy -o out.npy
+  [[ $output == 'halfpix: in.npy -> out.npy'*'(4, 4)' ]]
   fails 1 '--force' halfpix pad --pad 1 in.npy -o ./in.npy
   halfpix pad --pad 1 --force in.npy -o in.npy
   cmp in.npy out.npy

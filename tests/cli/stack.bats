@@ -76,3 +76,81 @@ assert np.array_equal(np.load("joined.npy"), np.concatenate([a, b, c[None], a]))
   run -1 halfpix combine --op add --with operand.npy in --stack -o all.npy
   [[ $(grep -c '(5, 7)' <<<"$output") == 2 ]]
 }
+
+# half FILE: cuts it so that it opens, and fails while it is decoded.
+half() {
+  truncate -s $(($(stat -c %s "$1") / 2)) "$1"
+}
+
+@test "--skip-failed gives the stack of the other inputs, in a file or a pipe" {
+  for i in 1 2 4 5 7 9; do halfpix fill --shape 3,150,150 --uniform 0,1 --seed $i -o $i.jpg; done
+  for i in 0 6; do halfpix fill --shape 3,400,150 --uniform 0,1 -o $i.jpg; done
+  half 0.jpg
+  half 4.jpg
+  half 9.jpg
+  echo junk >3.jpg
+  for format in npy raw; do
+    stack=(halfpix convert-fp32 --stack -f "$format" -j 3)
+    "${stack[@]}" {1,2,5,7}.jpg -o wanted
+    fails 1 '4 done, 0 skipped, 6 failed' "${stack[@]}" {0..9}.jpg --skip-failed -o all --manifest m.jsonl
+    cmp all wanted
+    [[ $(column index m.jsonl) == "null 0 1 null null 2 null 3 null null" ]]
+    [[ $(jq -r 'select(.index) | .output_hash' m.jsonl | uniq) == "$(hash_of all)" ]]
+    "${stack[@]}" {0..9}.jpg --skip-failed -o - | cmp - wanted
+    ((PIPESTATUS[0] == 1))
+    "${stack[@]}" {1,2,5,7}.jpg --skip-failed -o all
+    cmp all wanted
+  done
+  run -0 --separate-stderr halfpix convert-fp32 {1,2}.jpg --stack --skip-failed -n -o all.npy
+  [[ $output == all.npy ]]
+  run -1 --separate-stderr halfpix convert-fp32 {8,1,2}.jpg --stack --skip-failed -n -o all.npy
+  [[ $output == all.npy ]]
+  fails 1 'every input failed' halfpix convert-fp32 {0,3,4}.jpg --stack --skip-failed -o none.npy
+  [[ ! -e none.npy && $(listing .) != *.tmp* ]]
+  TMPDIR=absent fails 1 'absent: .*set TMPDIR' halfpix convert-fp32 {1,2}.jpg --stack --skip-failed -o -
+}
+
+@test "--skip-failed joins batches, and moves the items up when the header shrinks" {
+  py 'for name, n in dict(a=3, b=2, c=4, d=1).items():
+    np.save(name, np.random.default_rng(n).random((n, 2, 5, 6), "f4"))
+np.save("misfit", np.zeros((7, 2, 6, 6), "f4"))
+np.save("plane", np.ones((1, 5, 6), "f4"))
+np.save("dot", np.full((1, 1), 7, "f4"))'
+  half b.npy
+  run -1 halfpix pad --pad 0 b.npy a.npy misfit.npy c.npy d.npy --stack --skip-failed -o all.npy --manifest m.jsonl
+  [[ $(column index m.jsonl) == "null 0 null 3 7" ]]
+  run -1 halfpix pad --pad 0 b.npy plane.npy --stack --squeeze --skip-failed -o plane2.npy
+  run -1 halfpix pad --pad 0 dot.npy b.npy --stack --squeeze --skip-failed -o dot2.npy
+  py 'assert np.array_equal(np.load("all.npy"), np.concatenate([np.load(x + ".npy") for x in "acd"]))
+assert np.array_equal(np.load("plane2.npy"), np.ones((5, 6)))
+assert np.load("dot2.npy").tolist() == 7'
+}
+
+@test "a resumed stack tries its failed inputs again, and is skipped only if it matches its lines" {
+  pictures in/{a,c}.png
+  echo junk >in/b.png
+  stack=(halfpix convert-fp16 in --stack --skip-failed --skip-existing --manifest m.jsonl -o all.npy)
+  run -1 "${stack[@]}"
+  run -1 "${stack[@]}"
+  [[ $(column index m.jsonl) == "0 null 1" ]]
+  pictures in/b.png
+  "${stack[@]}"
+  cp m.jsonl whole.jsonl
+  cp all.npy whole.npy
+  "${stack[@]}"
+  [[ $(column status m.jsonl) == "skipped skipped skipped" && $(column index m.jsonl) == "0 1 2" ]]
+  same_lines m.jsonl whole.jsonl
+  printf changed | dd of=all.npy bs=1 seek=500 conv=notrunc status=none
+  "${stack[@]}"
+  cmp all.npy whole.npy
+  cmp m.jsonl whole.jsonl
+  for name in all.npy all.bin; do
+    halfpix convert-fp16 in --stack -o $name
+    cp $name wanted
+    run -0 halfpix convert-fp16 in --stack -o $name --skip-existing -n
+    [[ $output == "" ]]
+    truncate -s -1 $name
+    halfpix convert-fp16 in --stack -o $name --skip-existing
+    cmp $name wanted
+  done
+}

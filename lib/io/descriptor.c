@@ -1,0 +1,33 @@
+#include "io/descriptor.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <unistd.h>
+
+/* After a call has failed: whether to try it again, now that `fd` is ready for `event`. */
+static bool became_ready(int fd, short event)
+{
+    return errno == EAGAIN &&
+           (poll(&(struct pollfd){.fd = fd, .events = event}, 1, -1) >= 0 || errno == EINTR);
+}
+
+ssize_t hp_descriptor_read(int fd, void *to, size_t bytes)
+{
+    for (;;) {
+        ssize_t got = read(fd, to, bytes);
+        if (got >= 0 || !became_ready(fd, POLLIN))
+            return got;
+    }
+}
+
+bool hp_descriptor_write(int fd, const void *from, size_t bytes)
+{
+    for (size_t done = 0; done < bytes;) {
+        ssize_t wrote = write(fd, (const char *)from + done, bytes - done);
+        if (wrote >= 0)
+            done += wrote;
+        else if (!became_ready(fd, POLLOUT))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,15 @@
+/* Reading and writing a descriptor that another program may have made non-blocking. The flag is
+ * shared with that program, so these wait instead of clearing it. */
+#ifndef HP_IO_DESCRIPTOR_H
+#define HP_IO_DESCRIPTOR_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* As read(2) on a blocking descriptor. */
+ssize_t hp_descriptor_read(int fd, void *to, size_t bytes);
+
+/* Writes all the bytes, or returns false with errno set. */
+bool hp_descriptor_write(int fd, const void *from, size_t bytes);
+
+#endif

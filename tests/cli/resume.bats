@@ -1,0 +1,154 @@
+#!/usr/bin/env bats
+# What --skip-existing trusts, and runs that replace their inputs.
+load common
+load batch_common
+
+teardown() {
+  jobs -pr | xargs -r kill
+}
+
+kills() {
+  "${PYTHON:-/usr/bin/python3}" "$BATS_TEST_DIRNAME/kills.py" "$1"
+}
+
+@test "killed at random, damaged and resumed, a batch ends as one clean run: with a manifest" {
+  kills manifest
+}
+
+@test "so does one without a manifest" {
+  kills bare
+}
+
+@test "so does one that replaces its inputs" {
+  kills in-place
+}
+
+@test "so does a stack with a failing input" {
+  kills stack
+}
+
+@test "without a manifest, an output that is cut or zeroed anywhere is made again" {
+  pictures one.png
+  mkdir in
+  for i in {0..11}; do ln one.png "in/$i.png"; done
+  for format in png jpeg npy raw; do
+    batch=(halfpix pad --pad 1 in -f "$format")
+    "${batch[@]}" -o "whole-$format/"
+    cp -r "whole-$format" "$format"
+    py 'import pathlib, sys
+paths = {int(path.stem): path for path in pathlib.Path(sys.argv[1]).iterdir()}
+data = paths[0].read_bytes()
+left = [data[:end] for end in (0, 1, 5, 11, 40, len(data) // 2, -12, -1)] + [bytes(len(data))]
+left.append(data[: 20 * (sys.argv[1] != "raw")].ljust(len(data), b"\0"))
+for i, remnant in enumerate(left):
+    paths[i].write_bytes(remnant)
+paths[10].write_bytes(data + b"trailer" * 1000)' "$format"
+    run -0 --separate-stderr "${batch[@]}" -o "$format/" --skip-existing -nv
+    # shellcheck disable=SC2154
+    [[ ${#lines[@]} == 10 && $stderr == *"10 to do, 2 skipped"* ]]
+    fails 0 '10 done, 2 skipped' "${batch[@]}" -o "$format/" --skip-existing -v
+    diff -r -x '10.*' "whole-$format" "$format"
+  done
+}
+
+@test "an output that is not the one of its line is made again, also if the line is of 1.0" {
+  pictures in/{a,b}.png in/{c,d}.jpg
+  halfpix convert-fp32 in/a.png -o in/e.npy
+  halfpix convert-fp32 in/b.png -o in/f.npy
+  halfpix resize --size 64x in -o out/ --manifest 64.jsonl
+  mv out 64
+  halfpix resize --size 128x in -o out/ --manifest whole.jsonl
+  cp -r out whole
+  for edit in . 'del(.index, .output_bytes, .output_hash, .input_hash)'; do
+    jq -c "$edit" 64.jsonl >m.jsonl
+    halfpix resize --size 128x in -o out/ --manifest m.jsonl --skip-existing
+    cmp m.jsonl whole.jsonl
+    jq -c "$edit" whole.jsonl >m.jsonl
+    cp 64/{b.png,d.jpg,f.npy} out/
+    run -0 halfpix resize --size 128x in -o out/ --manifest m.jsonl --skip-existing -n
+    [[ ${lines[*]} == "out/b.png out/d.jpg out/f.npy" ]]
+    halfpix resize --size 128x in -o out/ --manifest m.jsonl --skip-existing
+    [[ $(column status m.jsonl) == "skipped ok skipped ok skipped ok" ]]
+    diff -r whole out
+    same_lines <(jq -c . m.jsonl) <(jq -c . whole.jsonl)
+  done
+}
+
+@test "inputs that are replaced behind a slow one are not done twice" {
+  pictures in/{b,c,d}.png first.png
+  halfpix resize --scale 0.5 in -o whole/
+  mkfifo in/a.png
+  batch=(halfpix resize --scale 0.5 in/{a,b,c,d}.png -o in/ --force --manifest m.jsonl -j 2)
+  "${batch[@]}" 3>&- &
+  await cmp -s in/d.png whole/d.png
+  kill -KILL $!
+  wait $! || (($? == 137))
+  mv first.png in/a.png
+  "${batch[@]}" --skip-existing
+  diff -r -x a.png in whole
+  [[ $(column name m.jsonl) == "a.png b.png c.png d.png" ]]
+  [[ $(column status m.jsonl) == "ok skipped skipped skipped" ]]
+}
+
+@test "a replaced input is skipped, done or failed by its hash, and its line outlasts mistakes" {
+  pictures in/{a,b,c}.png other/x.png
+  cp -r in originals
+  options=(-o in/ --force --manifest m.jsonl)
+  halve() { halfpix resize --scale 0.5 "$@" "${options[@]}" --skip-existing; }
+  halve in
+  cp -r in whole
+  cp m.jsonl whole.jsonl
+  [[ $(column input_hash m.jsonl) == "$(hash_of originals/a.png) "* ]]
+  cp originals/b.png in/
+  cp other/x.png in/c.png
+  for _ in 1 2; do fails 1 'in/c.png: it is neither the original nor' halve in; done
+  cmp in/c.png other/x.png
+  cp whole/c.png in/
+  halve in/a.png
+  run -1 halve inn
+  run -1 halfpix crop --size 1x1 --max-pixels 1 in "${options[@]}"
+  halfpix pad --pad 1 other -o out/ --manifest m.jsonl
+  halve in
+  truncate -s -1 m.jsonl
+  halve in
+  diff -r in whole
+  same_lines m.jsonl whole.jsonl
+}
+
+@test "no input is replaced unless its line has been written" {
+  pictures in/{0..9}.png
+  cp -r in originals
+  halfpix resize --scale 0.5 in -o whole/
+  batch=(halfpix resize --scale 0.5 in -o in/ --force --manifest m.jsonl --skip-existing)
+  limited() (ulimit -f 1 && "$@")
+  fails 1 'cannot write the manifest.*left as it was' limited "${batch[@]}" -j 1
+  cmp in/9.png originals/9.png
+  "${batch[@]}"
+  diff -r in whole
+}
+
+@test "replacing inputs is refused where a step could run twice" {
+  pictures top/in/{a,in/a}.png mask.png
+  ln -s in/a.png top/link.png
+  ln -s a.png top/in/in/link.png
+  cp -a top before
+  refused() { fails 2 "$1" halfpix "${@:2}" --force; }
+  resume=(--skip-existing --manifest m.jsonl)
+  refused 'add --manifest' pad --pad 1 top/in -o top/in --skip-existing
+  refused 'add --manifest' pad --pad 1 top/in -o top/in --skip-existing --manifest - -n
+  refused 'would replace top/in/a.png' pad --pad 1 --files-from <(echo top/in/a.png) \
+    --stack -f npy -o top/in/a.png "${resume[@]}"
+  refused 'would replace mask.png' combine --op add --with mask.png top/in/a.png -o mask.png "${resume[@]}"
+  refused 'are one file' pad --pad 1 top/in/in -o top/in/in
+  refused 'would replace top/in/a.png' pad --pad 1 -r top/in -o top "${resume[@]}"
+  diff -r before top
+  [[ ! -e m.jsonl ]]
+}
+
+@test "hard links to one input are each replaced once" {
+  pictures in/a.png
+  ln in/a.png in/b.png
+  halfpix pad --pad 1 in -o whole/
+  for _ in 1 2; do halfpix pad --pad 1 in -o in/ --force --manifest m.jsonl --skip-existing; done
+  diff -r in whole
+}
