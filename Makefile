@@ -24,18 +24,39 @@ HP_CPPFLAGS := -Ilib -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DHP_VERSION='"$(V
 HP_CFLAGS := -std=c11 -pthread $(HP_FLOAT) $(HP_WARNINGS) $(HP_SANITIZE) $(if $(WERROR),-Werror)
 HP_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
 
-# Only these files may use their instruction set, so the program runs on any processor.
+# Sources are found at any depth: $(call sources,FOLDERS,PATTERN OF THE FILE'S NAME).
+FOLDERS := $(sort $(shell find $(wildcard cmd completions cuda examples lib tests) -type d))
+sources = $(wildcard $(addsuffix /$(2),$(filter $(1) $(1:%=%/%),$(FOLDERS))))
+
+# Each isa_NAME.c holds kernels, and is compiled to isa_NAME.SET.o for each instruction set. Only those
+# objects may use their set, so the program runs on any processor.
 ISA_FLAGS_avx2 := -mavx2 -mfma -mf16c
 ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
 MACHINE := $(shell $(CC) -dumpmachine)
-ISAS := scalar $(if $(filter x86_64-%,$(MACHINE)),avx2 avx512) \
-	$(if $(filter aarch64-%,$(MACHINE)),neon)
+ISAS := $(if $(filter x86_64-%,$(MACHINE)),avx512 avx2) $(if $(filter aarch64-%,$(MACHINE)),neon) scalar
+KERNEL_SOURCES := $(call sources,lib,isa_*.c)
+# The warp takes longest to compile, so it starts first.
+KERNEL_OBJECTS := $(foreach source,$(filter %warp.c,$(KERNEL_SOURCES)) $(filter-out %warp.c,$(KERNEL_SOURCES)), \
+	$(ISAS:%=$(BUILD)/$(source:.c=).%.o))
 
-LIB_SOURCES := $(filter-out lib/cpu/isa_%,$(wildcard lib/*/*.c)) $(ISAS:%=lib/cpu/isa_%.c)
-LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/%.o)
-CMD_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/*.c))
+LIB_SOURCES := $(filter-out $(KERNEL_SOURCES),$(call sources,lib,*.c))
+LIB_OBJECTS := $(KERNEL_OBJECTS) $(LIB_SOURCES:%.c=$(BUILD)/%.o)
+CMD_SOURCES := $(call sources,cmd,*.c)
+CMD_OBJECTS := $(CMD_SOURCES:%.c=$(BUILD)/%.o)
+
+# The library's objects serve the program and the shared library alike.
+HP_SHARED := -fPIC -fvisibility=hidden
+$(BUILD)/lib/%.o $(BUILD)/cuda/%.o: HP_CFLAGS += $(HP_SHARED)
+
+# The files of these names leave some loops to the vectoriser, which is timid below -O3.
+VECTORISED := isa_%.c run_remap.c png_filter.c colour.c npy_decode.c
+VECTORISE = $(if $(SANITIZE),,$(if $(filter $(VECTORISED),$(<F)),-O3))
+
+COMPILE = $(CC) $(HP_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(HP_CFLAGS) $(VECTORISE) $(FILE_FLAGS) \
+	-MMD -MP -c -o $@ $<
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(HP_FLOAT) $(HP_SANITIZE) -o $@ $^ $(HP_LIBS)
 
+MAKEFLAGS += --no-builtin-rules
 .PHONY: all clean
 all: $(BUILD)/halfpix
 
@@ -44,17 +65,22 @@ $(BUILD)/halfpix: $(CMD_OBJECTS) $(LIB_OBJECTS)
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
-	$(CC) $(HP_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(HP_CFLAGS) $(FILE_FLAGS) -MMD -MP -c -o $@ $<
+	$(COMPILE)
 
-# These leave some loops to the vectoriser, which is timid below -O3.
-VECTORISE := $(if $(SANITIZE),,-O3)
-$(BUILD)/lib/cpu/isa_%.o: FILE_FLAGS = $(VECTORISE) $(ISA_FLAGS_$(@F:isa_%.o=%))
-$(addprefix $(BUILD)/lib/,cpu/run_remap.o io/png_filter.o io/colour.o io/npy_decode.o): \
-	FILE_FLAGS = $(VECTORISE)
+# Tracking variables through unrolled loops takes a third of a kernel's compile time, so -g gives them
+# only line numbers. CFLAGS=-g2 gives the rest.
+LINES_ONLY := $(if $(filter -g,$(CFLAGS)),-g1)
+define kernel_rule
+$(BUILD)/%.$(1).o: %.c Makefile
+	@mkdir -p $$(@D)
+	$$(COMPILE) -DHP_FOR_$(1) $(ISA_FLAGS_$(1)) $(LINES_ONLY)
+endef
+$(foreach isa,$(ISAS),$(eval $(call kernel_rule,$(isa))))
 
-include $(wildcard */*.mk)
+include $(filter-out build/% $(BUILD)/%,$(wildcard */*.mk))
 
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+# Only from folders that mirror the sources: other builds may lie under this one.
+-include $(wildcard $(FOLDERS:%=$(BUILD)/%/*.d))

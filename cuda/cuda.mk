@@ -1,15 +1,15 @@
 # The CUDA back end, built where nvcc is found unless CUDA=0, and its test build for the CPU.
 
 # sudo drops the PATH to nvcc and the variables that make was given, so `make install` goes on with
-# the settings of the last build.
+# the settings of the last build. So do the quick tests, which do without CUDA if there was none.
 GPU_SETTINGS := $(BUILD)/cuda/settings
-$(if $(filter install,$(MAKECMDGOALS)),$(eval $(file <$(GPU_SETTINGS))))
+$(if $(filter install,$(MAKECMDGOALS))$(QUICK),$(eval $(file <$(GPU_SETTINGS))))
 
 NVCC ?= nvcc
-CUDA ?= $(if $(SANITIZE),0,$(if $(shell command -v $(NVCC)),1,0))
+CUDA ?= $(if $(SANITIZE)$(QUICK),0,$(if $(shell command -v $(NVCC)),1,0))
 
-GPU_C := $(filter-out cuda/absent.c,$(wildcard cuda/*.c))
-GPU_KERNELS := $(wildcard cuda/*.cu)
+GPU_C := $(filter-out cuda/absent.c,$(call sources,cuda,*.c))
+GPU_KERNELS := $(call sources,cuda,*.cu)
 GPU_CXX_WARNINGS := $(filter-out %-prototypes,$(HP_WARNINGS)) $(if $(WERROR),-Werror)
 
 ifeq ($(CUDA),0)
@@ -30,7 +30,8 @@ GPU_CODE := $(subst $() ,,$(CUDA_ARCHS:%=sm_%$(comma)))$(GPU_PTX)
 # The same bits as on the CPU: no FMA but those written out, true division and roots, subnormals.
 NVCC_FLAGS := -std=c++17 -O2 --fmad=false --prec-div=true --prec-sqrt=true --ftz=false \
 	-arch=$(GPU_PTX) -Xptxas=--warn-on-spills \
-	-Xcompiler=-Wall,-Wno-unknown-pragmas,-ffp-contract=off,-fno-exceptions,-fno-threadsafe-statics
+	-Xcompiler=-Wall,-Wno-unknown-pragmas,-ffp-contract=off,-fno-exceptions,-fno-threadsafe-statics \
+	$(HP_SHARED:%=-Xcompiler=%)
 
 # Toolkits differ in where they keep their headers and libraries, and nvcc knows.
 nvcc_setting = $(subst ",,$(shell $(NVCC) --dryrun -c none.cu 2>&1 | sed -n 's/^.. $(1)=//p'))
@@ -39,6 +40,7 @@ $(GPU_C:%.c=$(BUILD)/%.o): FILE_FLAGS = $(patsubst -I%,-isystem %,$(call nvcc_se
 
 # What nvcc says, of register spills too, is kept for tests/gpu/check-nvcc.
 $(BUILD)/cuda/%.o: cuda/%.cu cuda/cuda.mk $(GPU_SETTINGS)
+	@mkdir -p $(@D)
 	$(NVCC) -Ilib -I. $(NVCCFLAGS) $(NVCC_FLAGS) -code=$(GPU_CODE) --threads=0 -MMD -MP -c -o $@ $< \
 		2>$(@:.o=.log); status=$$?; cat $(@:.o=.log) >&2; exit $$status
 
@@ -59,16 +61,17 @@ $(BUILD)/halfpix: $(GPU_OBJECTS)
 $(BUILD)/halfpix: private HP_LIBS += $(GPU_LIBS)
 
 # The same sources against the shim in cuda/host, which stands in for CUDA's headers and runtime.
-SHIM_OBJECTS := $(patsubst cuda/%,$(BUILD)/shim/%.o,$(GPU_C) $(GPU_KERNELS) $(wildcard cuda/host/*.cpp))
+SHIM_OBJECTS := $(patsubst %,$(BUILD)/%.shim.o,$(GPU_KERNELS) $(GPU_C) $(wildcard cuda/host/*.cpp))
 
-$(BUILD)/shim/%.c.o: cuda/%.c Makefile cuda/cuda.mk
+$(BUILD)/cuda/%.c.shim.o: cuda/%.c Makefile cuda/cuda.mk
 	@mkdir -p $(@D)
 	$(CC) -Icuda/host $(HP_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(HP_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/shim/%.o: cuda/% Makefile cuda/cuda.mk
+$(BUILD)/cuda/%.shim.o: cuda/% Makefile cuda/cuda.mk
 	@mkdir -p $(@D)
-	$(CXX) -Icuda/host -Ilib -I. $(CPPFLAGS) $(CFLAGS) -std=c++17 -pthread $(HP_FLOAT) \
-		-fno-strict-aliasing $(GPU_CXX_WARNINGS) $(HP_SANITIZE) -MMD -MP -x c++ -c -o $@ $<
+	$(CXX) -Icuda/host -Ilib -I. $(CPPFLAGS) $(CFLAGS) $(LINES_ONLY) -std=c++17 -pthread $(HP_FLOAT) \
+		$(HP_SHARED) -fno-strict-aliasing \
+		$(GPU_CXX_WARNINGS) $(HP_SANITIZE) -MMD -MP -x c++ -c -o $@ $<
 
 $(BUILD)/halfpix-cuda-host: $(CMD_OBJECTS) $(LIB_OBJECTS) $(SHIM_OBJECTS)
 	$(LINK) -lstdc++

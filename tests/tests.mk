@@ -1,11 +1,18 @@
-# What scripts/test and scripts/lint build. Each tests/unit/test_*.c is a cmocka program.
-# A tests/*/*.mk may add to TEST_PROGRAMS (suites that print TAP), to the prerequisites of
-# test-helpers (what the .bats files run beside halfpix) and to TIDY_SOURCES.
-UNIT_SOURCES := $(wildcard tests/unit/test_*.c)
+# What scripts/test and scripts/lint build and run in one BUILD folder. Each tests/unit/test_*.c is a
+# cmocka program.
+#
+# A tests/*/*.mk may add to TEST_PROGRAMS (suites that print TAP) and to TIDY_SOURCES. It gives a
+# program to the .bats files that mention it with a rule like: $(call results_using,PATTERN): PROGRAM
+UNIT_SOURCES := $(call sources,tests/unit,test_*.c)
 UNIT_PROGRAMS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
-UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.c)))
+UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(UNIT_SOURCES),$(call sources,tests/unit,*.c)))
 TEST_PROGRAMS += $(UNIT_PROGRAMS)
-TIDY_SOURCES += $(LIB_SOURCES) $(wildcard cmd/*.c tests/unit/*.c)
+TIDY_SOURCES += $(LIB_SOURCES) $(CMD_SOURCES) $(call sources,tests/unit,*.c)
+
+BATS_SUITES := $(call sources,tests/cli,*.bats)
+# Running a suite makes its result, a file of TAP.
+results_of = $(patsubst %,$(BUILD)/results/%.tap,$(basename $(notdir $(1))))
+results_using = $(call results_of,$(shell grep -lE '$(1)' $(BATS_SUITES) </dev/null))
 
 # Random cases, and all that runs them on the CPU (tests/unit/cases.h, run.h), for the tests of any
 # back end.
@@ -23,15 +30,32 @@ $(filter-out $(KERNEL_TEST),$(UNIT_PROGRAMS)): %: %.o $(UNIT_OBJECTS) $(LIB_OBJE
 
 include $(wildcard tests/*/*.mk)
 
-.PHONY: list-test-programs test-helpers tidy
-list-test-programs:
-	@echo $(TEST_PROGRAMS)
+define suite_rule
+$(call results_of,$(1)): $(1) $(if $(filter %.bats,$(1)),all) always
+	@HALFPIX=$(BUILD)/halfpix tests/run-suite $(1) $$@
+endef
+SUITES := $(TEST_PROGRAMS) $(BATS_SUITES)
+$(foreach suite,$(SUITES),$(eval $(call suite_rule,$(suite))))
 
-# A stamp per file, so that only what changed is checked again.
-tidy: $(TIDY_SOURCES:%.c=$(BUILD)/%.tidy)
-$(BUILD)/%.tidy: TIDY_FLAGS = $(HP_CPPFLAGS) $(CPPFLAGS) -std=c11 $(ISA_FLAGS_$(@F:isa_%.tidy=%))
-$(BUILD)/%.tidy: %.c .clang-tidy
-	@mkdir -p $(@D)
-	$(CC) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $@.d $<
-	clang-tidy --quiet $< -- $(TIDY_FLAGS) $(HP_WARNINGS) -fno-caret-diagnostics
-	@touch $@
+# `make suites` runs those whose names match a pattern in ONLY and none in EXCEPT. The ones that take
+# longest start first, so that the short ones fill the cores at the end.
+ONLY ?= %
+LONGEST := faults pinned test_gpu_host examples
+SUITE_NAMES := $(filter-out $(EXCEPT),$(filter $(ONLY),$(basename $(notdir $(SUITES)))))
+.PHONY: suites tidy
+suites: $(call results_of,$(filter $(SUITE_NAMES),$(LONGEST)) $(SUITE_NAMES))
+
+# A stamp per file, and for kernels per instruction set, so that only what changed is checked again.
+tidy: $(KERNEL_OBJECTS:.o=.tidy) $(TIDY_SOURCES:%.c=$(BUILD)/%.tidy)
+TIDY_FLAGS = $(HP_CPPFLAGS) $(CPPFLAGS) -std=c11
+
+# $(call tidy_rule,SUFFIX,FLAGS)
+define tidy_rule
+$(BUILD)/%$(1): %.c .clang-tidy
+	@mkdir -p $$(@D)
+	$(CC) $$(TIDY_FLAGS) $(2) -MM -MP -MT $$@ -MF $$@.d $$<
+	clang-tidy --quiet $$< -- $$(TIDY_FLAGS) $(2) $(HP_WARNINGS) -fno-caret-diagnostics
+	@touch $$@
+endef
+$(eval $(call tidy_rule,.tidy))
+$(foreach isa,$(ISAS),$(eval $(call tidy_rule,.$(isa).tidy,-DHP_FOR_$(isa) $(ISA_FLAGS_$(isa)))))

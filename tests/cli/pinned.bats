@@ -9,9 +9,13 @@ gives_pinned_digests() {
   diff pinned.txt got.txt
 }
 
-# on_instruction_set NAME THREADS
+# on_instruction_set NAME THREADS [FEATURE]...: skips only if the processor lacks a feature, as Linux
+# names them. Otherwise the program must have those kernels.
 on_instruction_set() {
-  [[ $(halfpix devices) =~ sets:[a-z0-9\ ]*\ $1\  ]] || skip "this processor has no $1"
+  local feature
+  for feature in "${@:3}"; do
+    grep -qw "$feature" /proc/cpuinfo || skip "this processor has no $feature"
+  done
   HALFPIX_ISA=$1 gives_pinned_digests halfpix -j "$2"
 }
 
@@ -20,15 +24,15 @@ on_instruction_set() {
 }
 
 @test "AVX2 gives the pinned digests" {
-  on_instruction_set avx2 3
+  on_instruction_set avx2 3 avx2 fma
 }
 
 @test "AVX-512 gives the pinned digests" {
-  on_instruction_set avx512 2
+  on_instruction_set avx512 2 avx512f avx512bw avx512dq avx512vl
 }
 
 @test "NEON gives the pinned digests" {
-  on_instruction_set neon 3
+  on_instruction_set neon 3 asimd
 }
 
 @test "CUDA gives the pinned digests" {

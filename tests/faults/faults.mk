@@ -1,6 +1,6 @@
 # halfpix with faults on demand, for tests/cli/faults.bats.
 TIDY_SOURCES += tests/faults/faults.c
-test-helpers: $(BUILD)/halfpix-faulty
+$(call results_using,faulty|each_fault): $(BUILD)/halfpix-faulty
 
 $(BUILD)/halfpix-faulty: $(BUILD)/tests/faults/faults.o $(CMD_OBJECTS) $(LIB_OBJECTS) \
 		$(BUILD)/cuda/absent.o

@@ -23,7 +23,7 @@ $(FUZZ_TARGETS:%=$(BUILD)/fuzz-%): $(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o \
 	$(LINK) -fsanitize=fuzzer $(FUZZ_LINK)
 
 # The kernels' paths hardly depend on a file's bytes, and tracing them is slow to build and to run.
-$(FUZZ_BUILD)/lib/cpu/isa_%.o: HP_CFLAGS += -fno-sanitize=undefined,fuzzer-no-link
+$(filter $(FUZZ_BUILD)/%,$(KERNEL_OBJECTS)): HP_CFLAGS += -fno-sanitize=undefined,fuzzer-no-link
 
 $(BUILD)/fuzz-options: $(filter-out %/main.o,$(CMD_OBJECTS)) $(BUILD)/cuda/absent.o
 $(BUILD)/fuzz-options: FUZZ_LINK := -Wl,--wrap=exit,--wrap=hp_arena_zeroed

@@ -3,8 +3,8 @@ GPU_TEST := $(BUILD)/tests/gpu/test_gpu
 GPU_TEST_OBJECTS := $(GPU_TEST).o $(CASE_OBJECTS)
 
 TEST_PROGRAMS += $(GPU_TEST)_host
-test-helpers: $(BUILD)/halfpix-cuda-host
-TIDY_SOURCES += $(wildcard cuda/*.c tests/gpu/*.c)
+$(call results_using,cuda-host): $(BUILD)/halfpix-cuda-host
+TIDY_SOURCES += $(call sources,cuda tests/gpu,*.c)
 $(BUILD)/cuda/%.tidy: CPPFLAGS += -Icuda/host
 
 $(GPU_TEST)_host: $(GPU_TEST_OBJECTS) $(SHIM_OBJECTS)
