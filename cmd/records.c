@@ -159,9 +159,8 @@ static const char *read_result(const json_t *line, cli_record *record)
     record->layout = says(line, "layout", "hwc") ? HP_LAYOUT_HWC : HP_LAYOUT_CHW;
     if (record->layout == HP_LAYOUT_CHW && !says(line, "layout", "chw"))
         return "layout";
-    for (hp_type type = HP_F32; type <= HP_U16; type++)
-        record->type = says(line, "dtype", hp_type_name(type)) ? type : record->type;
-    if (!says(line, "dtype", hp_type_name(record->type)))
+    const char *dtype = json_string_value(json_object_get(line, "dtype"));
+    if (!dtype || !hp_type_named(dtype, &record->type))
         return "dtype";
     const char *digest = json_string_value(json_object_get(line, "digest"));
     if (!digest || strlen(digest) != HP_DIGEST_DIGITS)

@@ -2,6 +2,7 @@
 #include "cmd/resume.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cmd/common.h"
@@ -102,6 +103,16 @@ static cli_outcome judge_replaced(cli_task *task, const cli_record *record)
     return CLI_NOT_DONE;
 }
 
+/* Whether the earlier line tells of a result that took the place of this very input. */
+static bool was_replaced(const cli_task *task)
+{
+    char *output = cli_json_get_path(task->recalled, "output");
+    bool replaced = output && cli_batch_replaces(task->batch, task->input) == CLI_REPLACES_OWN &&
+                    hp_output_replaces(output, task->output);
+    free(output);
+    return replaced;
+}
+
 cli_outcome cli_resume_judge(cli_task *task, hp_format input_format)
 {
     const cli_batch *batch = task->batch;
@@ -127,7 +138,15 @@ cli_outcome cli_resume_judge(cli_task *task, hp_format input_format)
         matches_line(task, record))
         return CLI_SKIPPED;
     task->output_file = (hp_fingerprint){0};
-    return CLI_DONE;
+    if (!was_replaced(task))
+        return CLI_DONE;
+    /* Release 1.0 kept no hash of the input, so this may be the result with a later change. */
+    task->keeps_line = true;
+    hp_error_set(&task->job.error, NULL,
+                 "it is not the result that replaced it; restore that, or if it is the original "
+                 "delete its line from %.200s",
+                 batch->manifest->path);
+    return CLI_NOT_DONE;
 }
 
 static bool is_of_stack(const cli_batch *batch, const cli_record *record)

@@ -223,6 +223,8 @@ static char *line_of(cli_task *self, cli_outcome outcome)
         return NULL;
     if (outcome == CLI_DONE)
         return line_of_result(self);
+    if (self->keeps_line)
+        return cli_json_line(json_incref(self->recalled));
     if (outcome == CLI_NOT_DONE)
         return cli_json_line(cli_line_of_failure(self->input, &self->job.error,
                                                  cli_resume_recall_replacement(self)));

@@ -30,6 +30,7 @@ typedef struct {
     json_t *recalled;                       /* the earlier line of a skipped input */
     hp_fingerprint output_file, input_file; /* for the line; the input's only if it is replaced */
     bool secured;                           /* the manifest has the line already */
+    bool keeps_line;                        /* it has failed, but its line is still `recalled` */
     hp_arena arena;
 } cli_task;
 

@@ -8,7 +8,7 @@
 static bool plan_like(cli_task *self, const cli_record *record)
 {
     hp_recipe *recipe = &self->recipe;
-    bool integers = hp_type_is_integer(record->type);
+    bool integers = hp_type_is_integer(record->type) && !recipe->keep_type;
     recipe->format = record->format;
     recipe->depth = integers ? 8 * hp_type_bytes(record->type) : 0;
     /* Stating a layout that it has anyway would refuse an array that is no image. */
@@ -17,7 +17,7 @@ static bool plan_like(cli_task *self, const cli_record *record)
     if (!cli_task_open(self) || !hp_job_plan(&self->job, record->format))
         return false;
     /* If the steps do not lead to that type by themselves, it came from --dtype. */
-    if (self->job.chain.tensor.type == record->type || recipe->dtype_given ||
+    if (self->job.chain.tensor.type == record->type || recipe->dtype_given || recipe->keep_type ||
         strcmp(self->input->path, "-") == 0 || !self->job.reader.input.regular)
         return true;
     recipe->dtype_given = true;
@@ -37,6 +37,9 @@ bool cli_task_check(cli_task *self)
     record->met = true;
     if (record->format == HP_FORMAT_NONE)
         return hp_fail(&job->error, "%.200s has no digest for it, since it failed then", manifest);
+    if (hp_type_is_opaque(record->type) && !self->recipe.keep_type)
+        return hp_fail(&job->error, "%.200s has a result of %s for it; add --keep-type", manifest,
+                       hp_type_name(record->type));
     if (!plan_like(self, record) || !hp_job_drain(job, NULL, 1))
         return false;
     return strcmp(job->digest.text, record->digest.text) == 0 ||

@@ -225,3 +225,46 @@ END
   halfpix pad --pad 1 other -o out/ --manifest m.jsonl
   [[ $(column name m.jsonl) == c.png ]]
 }
+
+@test "every kept type is recorded, checked, resumed and stacked" {
+  types=(bool fp16 fp32 fp64 int16 int32 int64 int8 uint16 uint32 uint64 uint8)
+  mkdir in
+  py 'import sys
+for name in sys.argv[1:]:
+    dtype = np.dtype(name.replace("fp", "float"))
+    noise = np.random.default_rng(0).integers(0, 2 if name == "bool" else 256, (2, 9, 40 * dtype.itemsize))
+    np.save("in/" + name, noise.astype("u1").view(dtype))' "${types[@]}"
+  step=(halfpix resize --scale 2 --keep-type)
+  for format in raw npy; do
+    batch=("${step[@]}" in -f "$format" -o "$format/" --manifest m.jsonl)
+    "${batch[@]}"
+    [[ $(column dtype m.jsonl) == "${types[*]}" ]]
+    "${step[@]}" in --check m.jsonl
+    cp -r "$format" "whole-$format"
+    truncate -s -1 "$format"/*64.*
+    fails 0 '3 done, 9 skipped' "${batch[@]}" --skip-existing -v
+    truncate -s -1 "$format"/*16.*
+    fails 0 '3 done, 9 skipped' "${step[@]}" in -f "$format" -o "$format/" --skip-existing -v
+    diff -r "$format" "whole-$format"
+  done
+  diff <(halfpix info --json --keep-type npy/* | jq .digest) <(jq .digest m.jsonl)
+  fails 1 'in/int64.npy: .* int64 .*add --keep-type' halfpix resize --scale 2 in --check m.jsonl
+  cp in/uint64.npy in/int64.npy
+  cp in/fp16.npy in/fp32.npy
+  fails 1 '10 matched, 2 failed' "${step[@]}" in --check m.jsonl
+
+  for type in bool int8 fp64; do
+    run -1 "${step[@]}" absent.npy in/{$type,uint32,$type}.npy --stack --skip-failed -o all.npy
+    py 'import sys
+one, both = np.load(f"npy/{sys.argv[1]}.npy"), np.load("all.npy")
+assert (both.dtype, both.shape, both.tobytes()) == (one.dtype, (2, *one.shape), 2 * one.tobytes())' $type
+  done
+}
+
+@test "a digest takes every fp64 NaN for the same" {
+  py 'for name, bits in dict(a=0x7ff8 << 48, b=0xfff0 << 48 | 1, inf=0x7ff0 << 48).items():
+    np.save(name, np.full((2, 2), bits, "u8").view("f8"))'
+  halfpix pad --pad 0 --keep-type {a,b,inf}.npy -o out/ --manifest m.jsonl
+  read -r a b inf <<<"$(column digest m.jsonl)"
+  [[ $a == "$b" && $a != "$inf" ]]
+}

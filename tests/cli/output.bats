@@ -122,15 +122,29 @@ assert run.wait() == -number' "$1"
   make_files
   echo earlier >out/plain.png
   chmod 640 out/*.png
-  setfacl -m u:1234:rw,g::- out/a.png || skip 'this file system has no ACLs'
-  setfattr -n user.origin -v camera out/a.png || skip 'this file system has no extended attributes'
-  setfacl -d -m u:4321:rwx out
-  describe() { getfacl -n out/{a,plain}.png && getfattr -d out/{a,plain}.png; }
-  describe >before
+  run py 'import errno, os, struct, sys
+def acl(user):
+    """In the form that the kernel takes: the owner and that user may read and write."""
+    entries = [(1, 6, -1), (2, 6, user), (4, 0, -1), (16, 6, -1), (32, 0, -1)]
+    return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+try:
+    os.setxattr("out/a.png", "system.posix_acl_access", acl(1234))
+    os.setxattr("out/a.png", "user.origin", b"camera")
+    os.setxattr("out", "system.posix_acl_default", acl(4321))
+except OSError as error:
+    sys.exit(77 if error.errno == errno.ENOTSUP else error)'
+  ((status != 77)) || skip 'this file system lacks ACLs or extended attributes'
+  ((status == 0))
+  describe() {
+    py 'import os, sys
+for path in sys.argv[1:]:
+    print(os.stat(path).st_mode, sorted((key, os.getxattr(path, key)) for key in os.listxattr(path)))' "$@"
+  }
+  describe out/{a,plain}.png >before
   for name in a plain new; do halfpix pad --pad 1 in.jpg -o out/$name.png; done
-  describe | diff - before
+  describe out/{a,plain}.png | diff - before
   is_png out/a.png
-  [[ $(getfacl -n out/new.png) == *user:4321:* ]]
+  [[ $(describe out/new.png) == *posix_acl_access* ]]
 }
 
 @test "a symbolic link is written through, even a dangling one, and stays a link" {

@@ -115,6 +115,23 @@ paths[10].write_bytes(data + b"trailer" * 1000)' "$format"
   same_lines m.jsonl whole.jsonl
 }
 
+@test "an input that release 1.0 replaced is not done again, even if it has changed since" {
+  pictures in/{a,b}.png edited.png
+  halve=(halfpix resize --scale 0.5 in -o in/ --force --manifest m.jsonl --skip-existing)
+  "${halve[@]}"
+  cp -r in whole
+  jq -c 'del(.index, .output_bytes, .output_hash, .input_hash)' m.jsonl >old.jsonl
+  mv old.jsonl m.jsonl
+  for _ in 1 2; do
+    cp edited.png in/b.png
+    for _ in 1 2; do fails 1 'in/b.png: it is not the result that replaced it' "${halve[@]}"; done
+    cmp in/b.png edited.png
+    cp whole/b.png in/
+    "${halve[@]}"
+    diff -r in whole
+  done
+}
+
 @test "no input is replaced unless its line has been written" {
   pictures in/{0..9}.png
   cp -r in originals
