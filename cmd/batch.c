@@ -7,11 +7,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/batch_replaced.h"
+#include "cmd/batch_stack.h"
 #include "cmd/common.h"
 #include "cmd/messages.h"
 #include "cmd/resume.h"
+#include "cmd/resume_lines.h"
 #include "cmd/store.h"
-#include "cmd/task.h"
+#include "cmd/task_run.h"
 
 static bool is_stacking(const cli_batch *batch)
 {

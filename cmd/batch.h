@@ -2,74 +2,11 @@
 #ifndef HP_CMD_BATCH_H
 #define HP_CMD_BATCH_H
 
-#include "cmd/destination.h"
-#include "cmd/manifest.h"
-#include "cmd/progress.h"
-#include "cmd/shard.h"
-#include "pipeline/stack.h"
+#include "cmd/batch_checks.h"
+#include "cmd/batch_state.h"
+#include "cmd/inputs.h"
 
-/* Which of the command's files an input's output replaces, under --force. */
-typedef enum { CLI_REPLACES_NONE, CLI_REPLACES_OWN, CLI_REPLACES_OTHER } cli_replaces;
-
-typedef struct {
-    /* The caller sets these, and zeroes the rest. */
-    const cli_arg *common;
-    const hp_recipe *recipe;
-    const cli_step *steps; /* as many as the recipe has, or NULL if none has a side input */
-    cli_destination destination;
-    int bench_runs;
-    cli_inputs *inputs; /* of all shards */
-    cli_shard shard;
-
-    const cli_input **chosen; /* this shard's */
-    int64_t count;
-    cli_progress progress;
-    cli_manifest *manifest; /* with --manifest */
-    cli_records expected;   /* with --check */
-    cli_replaces *replaces; /* for each of `inputs`; NULL if no output replaces any */
-
-    hp_stack stack;
-    atomic_bool stack_open;
-    atomic_bool stack_lost; /* its file has failed, so the inputs that remain are not tried */
-    bool stack_skipped;
-    int64_t *first_items; /* where each input starts, and the last ends; NULL for an item each */
-    hp_range *kept_items; /* the places of the results so far */
-    int64_t kept_count, kept_room;
-    int64_t stacked_items;
-    hp_fingerprint stack_file; /* with --manifest, once the stack is written or skipped */
-} cli_batch;
-
-/* Whether the common option of that index was given. */
-static inline bool cli_batch_has(const cli_batch *batch, int option)
-{
-    return batch->common[option].text;
-}
-
-/* Refuses batch options that clash or could have no effect. */
-void cli_batch_check_options(const cli_command *command, const cli_destination *destination);
-
-/* Refuses inputs that the destination cannot take, or that would write one output. */
-void cli_batch_check_inputs(const cli_batch *batch);
-
-/* Sets `replaces` before any file has changed. Refuses a batch that would run the steps twice on a
- * file, or could do so when it is resumed. */
-void cli_batch_find_replaced(cli_batch *batch);
-
-static inline cli_replaces cli_batch_replaces(const cli_batch *batch, const cli_input *input)
-{
-    return batch->replaces ? batch->replaces[input - batch->inputs->at] : CLI_REPLACES_NONE;
-}
-
-/* Notes that the result of chosen input `index` is in the stack. Call it in input order. */
-void cli_batch_keep_in_stack(cli_batch *batch, int64_t index);
-
-/* Puts the stack in place if the number of inputs that `failed` allows. If not, says why. */
-bool cli_batch_finish_stack(cli_batch *batch, int64_t failed);
-
-/* Tells a finished manifest's lines what has become of the stack. */
-bool cli_batch_record_stack(cli_batch *batch, bool written);
-
-/* Returns the exit status. */
+/* Call it once the batch has passed both checks of batch_checks.h. Returns the exit status. */
 int cli_batch_run(cli_batch *batch);
 
 #endif

@@ -1,9 +1,9 @@
-/* What makes a batch a usage error. All of it is found before any work. */
+#include "cmd/batch_checks.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/batch.h"
 #include "cmd/common.h"
 #include "cmd/messages.h"
 #include "cmd/store.h"

@@ -1,10 +1,10 @@
-/* Finds the outputs that replace a file which the command reads, and refuses the unsafe cases. */
+#include "cmd/batch_replaced.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/batch.h"
 #include "cmd/common.h"
 #include "cmd/messages.h"
 #include "cmd/store.h"

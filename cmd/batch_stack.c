@@ -1,7 +1,7 @@
-/* The end of a batch under --stack. */
+#include "cmd/batch_stack.h"
+
 #include <string.h>
 
-#include "cmd/batch.h"
 #include "cmd/common.h"
 #include "cmd/messages.h"
 #include "cmd/store.h"

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "cmd/lines.h"
+#include "cmd/manifest_recognize.h"
 #include "cmd/messages.h"
 #include "cmd/store.h"
 #include "io/descriptor.h"

@@ -59,8 +59,4 @@ bool cli_manifest_amend(cli_manifest *manifest, void (*change)(json_t *line, con
 
 void cli_manifest_close(cli_manifest *manifest);
 
-/* Whether the regular file at `path` is empty or a manifest, and so may be written over. With
- * `resuming`, it may also start with the zeros that a power cut leaves. */
-bool cli_manifest_recognize(const char *path, bool resuming);
-
 #endif

@@ -1,8 +1,9 @@
-/* Tells a manifest from the other files that a slip could name, as in "--manifest *.json". */
+#include "cmd/manifest_recognize.h"
+
 #include <string.h>
 
 #include "cmd/lines.h"
-#include "cmd/manifest.h"
+#include "cmd/records.h"
 
 /* Whether the text agrees with how halfpix starts a line, for as far as it goes. */
 static bool starts_like_line(const char *text)

@@ -2,7 +2,7 @@
 #ifndef HP_CMD_RECORDS_H
 #define HP_CMD_RECORDS_H
 
-#include "cmd/inputs.h"
+#include "cmd/input_list.h"
 #include "cmd/json.h"
 #include "pipeline/job.h"
 

@@ -1,4 +1,3 @@
-/* Which existing outputs --skip-existing trusts. */
 #include "cmd/resume.h"
 
 #include <errno.h>

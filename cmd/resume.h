@@ -1,4 +1,4 @@
-/* What a run makes of the outputs and manifest lines that an earlier one has left. */
+/* Which existing outputs --skip-existing trusts. */
 #ifndef HP_CMD_RESUME_H
 #define HP_CMD_RESUME_H
 
@@ -11,11 +11,5 @@ cli_outcome cli_resume_judge(cli_task *task, hp_format input_format);
 
 /* A stack is skipped whole or not at all. With a manifest, this sets the batch's `stack_file`. */
 bool cli_resume_can_skip_stack(cli_batch *batch);
-
-/* Marks as `kept` the manifest's earlier lines that have no input in this run but must stay. */
-void cli_resume_choose_kept_lines(cli_batch *batch);
-
-/* The earlier line of the task's input, if it tells of that input being replaced; else NULL. */
-json_t *cli_resume_recall_replacement(const cli_task *task);
 
 #endif

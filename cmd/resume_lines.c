@@ -1,9 +1,8 @@
-/* Which of a manifest's earlier lines outlast a run that does not renew them. */
+#include "cmd/resume_lines.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "cmd/resume.h"
 
 static bool any_input_exists(const cli_inputs *inputs)
 {

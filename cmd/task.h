@@ -1,22 +1,11 @@
-/* One input's turn in a batch: it is written, stacked, checked, skipped or only listed. */
+/* One input's turn in a batch: its state, and what writing, stacking and checking it have in
+ * common. A function that fails on a task leaves the cause in the task's job. */
 #ifndef HP_CMD_TASK_H
 #define HP_CMD_TASK_H
 
-#include "cmd/batch.h"
+#include "cmd/batch_state.h"
 #include "pipeline/crew.h"
 
-/* What a task leaves to be dealt with in input order. */
-typedef struct {
-    int64_t index;
-    cli_outcome outcome;
-    char *line; /* to be freed, or NULL: its manifest line, or in a dry run its output's path */
-    bool fresh; /* the manifest does not have that line yet */
-} cli_ending;
-
-/* Says all that is to be said of the input, and counts it. */
-cli_ending cli_task_run(cli_batch *batch, hp_hand *hand);
-
-/* The rest is for the ways of doing a task. A failure leaves its cause in the job. */
 typedef struct {
     cli_batch *batch;
     hp_hand *hand;
@@ -37,13 +26,13 @@ typedef struct {
 /* Opens the job, which cli_task_run closes. */
 bool cli_task_open(cli_task *self);
 
+/* Sets `output`, whose extension may depend on what the input holds. */
+bool cli_task_name_output(cli_task *self, hp_format input_format);
+
 /* Fails if `output` is a file that the command reads, short of --force. */
 bool cli_task_spares_inputs(cli_task *self);
 
-/* Puts the result in its place in the batch's stack. */
-bool cli_task_stack(cli_task *self);
-
-/* Holds the result's digest against the manifest's. */
-bool cli_task_check(cli_task *self);
+/* The manifest line of a task whose job has run, to be freed. */
+char *cli_task_line(const cli_task *self);
 
 #endif

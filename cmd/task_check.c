@@ -1,9 +1,9 @@
-/* A task under --check. */
+#include "cmd/task_check.h"
+
 #include <string.h>
 
 #include "cmd/common.h"
 #include "cmd/messages.h"
-#include "cmd/task.h"
 
 static bool plan_like(cli_task *self, const cli_record *record)
 {

@@ -1,11 +1,11 @@
-/* A task under --stack. */
+#include "cmd/task_stack.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cmd/common.h"
 #include "cmd/store.h"
-#include "cmd/task.h"
 
 /* Inputs that are batches themselves may differ in length, and the header needs their sum. */
 static int64_t count_items(cli_task *self)

@@ -2,7 +2,7 @@
 #ifndef HP_CMD_WALK_H
 #define HP_CMD_WALK_H
 
-#include "cmd/inputs.h"
+#include "cmd/input_list.h"
 
 typedef struct {
     cli_inputs *inputs;
