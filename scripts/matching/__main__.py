@@ -13,7 +13,7 @@ import PIL
 import torch
 import torchvision
 
-from . import presets, rows
+from . import departures, presets, rows
 
 
 def main() -> int:
@@ -26,7 +26,7 @@ def main() -> int:
     libraries = torch, torchvision, PIL, cv2, np, onnxruntime
     print(", ".join(f"{library.__name__} {library.__version__}" for library in libraries))
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        verdicts = rows.check() + presets.check(arguments.jpegs, photos)
+        verdicts = rows.check() + departures.check() + presets.check(arguments.jpegs, photos)
     print(f"{sum(verdicts)} passed, {verdicts.count(False)} failed")
     return 0 if all(verdicts) else 1
 
