@@ -8,11 +8,12 @@
 #   `.\" not run: REASON`.
 # - In the help: the lines after "Example:".
 # - In Markdown: a ```sh block, unless it runs the project's scripts or Makefile, which have tests
-#   of their own.
+#   of their own. Slurm is the stand-in of mock_slurm.py.
 #
 # A page's examples run in their order in a fresh folder, so one may use what an earlier one
 # wrote. The inputs there are those of example_inputs.py: add any that a new example names.
 load common
+load slurm
 
 setup_file() {
   py "$(<"$BATS_TEST_DIRNAME/example_inputs.py")" "$BATS_FILE_TMPDIR/inputs"
@@ -24,6 +25,7 @@ run_examples() {
   script=$(py "$(<"$BATS_TEST_DIRNAME/example_scripts.py")" "$1" "$2")
   cd "$(mktemp -d -p "$BATS_TEST_TMPDIR")" || return
   cp -R "$BATS_FILE_TMPDIR/inputs/." .
+  mock_slurm
   echo "== $2"
   [[ $script == *halfpix* || $2 == *formats.7 ]]
   bash -eux -o pipefail -c "$script" </dev/null >/dev/null

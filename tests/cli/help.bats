@@ -52,15 +52,24 @@ for verb in VERBS:
         assert {*entries, "-h", "--help"} == OPTIONS[verb].keys(), verb
     assert f".It Cm {verb}\n" in (MAN / "halfpix.1").read_text(), verb
     assert ".Sh EXIT STATUS" in (MAN / f"halfpix-{verb}.1").read_text(), verb
-assert {page.stem for page in MAN.glob("*-*.1")} == {f"halfpix-{verb}" for verb in VERBS}
+pages = {f"halfpix-{name}" for name in [*VERBS, "slurm-array"]}
+assert {page.stem for page in MAN.glob("*-*.1")} == pages
 for topic in set(TOPICS) - set(VERBS):
     assert f".It Cm {topic}\n" in (MAN / "halfpix-help.1").read_text(), topic
+EOF
+}
+
+@test "the page of halfpix-slurm-array lists the options of its help" {
+  check_manual <<'EOF'
+entries = re.findall(r"^  (?:(-\w), )?(--\w+)", printed(MAN.parent / "scripts/slurm-array", "-h"), re.M)
+assert man_entries("halfpix-slurm-array.1").keys() == {word for pair in entries for word in pair if word}
 EOF
 }
 
 @test "the man pages mention no option or page that does not exist" {
   check_manual <<'EOF'
 known = {word for options in OPTIONS.values() for word in options} | {"--version", "--"}
+known |= man_entries("halfpix-slurm-array.1").keys()
 for page in MAN.iterdir():
     text = page.read_text()
     assert set(flags(text)) <= known, (page, set(flags(text)) - known)

@@ -25,8 +25,8 @@ setup() {
   git clone -q "file://$ORIGIN" clone
 }
 
-# runs_from PREFIX: the program there does its main job and gives the pinned digests, and man and
-# bash find its files.
+# runs_from PREFIX: the program there does its main job and gives the pinned digests, the Slurm
+# script calls it, and man and bash find its files.
 runs_from() (
   PATH=$1/bin:$PATH
   [[ $(command -v halfpix) == "$1/bin/halfpix" && $(halfpix --version) == "halfpix $VERSION" ]]
@@ -39,6 +39,7 @@ runs_from() (
     diff pinned.txt got.txt
   done
   [[ -s got.txt ]]
+  fails 2 'halfpix: .*--bad' halfpix-slurm-array --shards 2 --manifest m.jsonl -- halfpix pad --bad
 
   unset MANPATH
   for page in "$ROOT"/man/*; do
