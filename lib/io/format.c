@@ -110,9 +110,16 @@ static bool format_of_head(const uint8_t *head, int64_t bytes, hp_format *format
     return hp_fail(error, "the file is no PNG, JPEG or .npy; convert it to one of those");
 }
 
+bool hp_format_starts_image(const uint8_t *head, int64_t bytes)
+{
+    hp_format format;
+    hp_error ignored;
+    return format_of_head(head, bytes, &format, &ignored) && hp_format_is_image(format);
+}
+
 bool hp_format_of_input(hp_input *input, hp_format *format, hp_error *error)
 {
-    uint8_t head[16];
+    uint8_t head[HP_SIGNATURE_BYTES];
     int64_t bytes = hp_input_read(input, 0, head, sizeof head, error);
     return bytes >= 0 && format_of_head(head, bytes, format, error);
 }

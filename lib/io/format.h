@@ -33,6 +33,11 @@ const char *hp_path_extension(const char *path);
 /* By extension, in any letter case; HP_FORMAT_NONE if it is not one that can be written. */
 hp_format hp_format_of_path(const char *path);
 
+enum { HP_SIGNATURE_BYTES = 16 }; /* enough to tell any format */
+
+/* Whether `head`, of which there are `bytes`, is the start of an image that can be read. */
+bool hp_format_starts_image(const uint8_t *head, int64_t bytes);
+
 /* By its first bytes. Fails for what cannot be read, naming it if it is known. */
 bool hp_format_of_input(hp_input *input, hp_format *format, hp_error *error);
 

@@ -14,16 +14,15 @@ static void on_error(j_common_ptr codec)
                      "the JPEG has %d-bit precision, and only 8 is read; convert it to a PNG",
                      guard->manager.msg_parm.i[0]);
         break;
-    case JERR_IMAGE_TOO_BIG:
     case JERR_SOF_UNSUPPORTED:
+        hp_error_set(guard->error, NULL, "this kind of JPEG is not read (%s); convert it to a PNG",
+                     hp_jpeg_is_lossless(guard->manager.msg_parm.i[0]) ? "lossless" : message);
+        break;
+    case JERR_IMAGE_TOO_BIG:
     case JERR_CONVERSION_NOTIMPL:
     case JERR_FRACT_SAMPLE_NOTIMPL:
         hp_error_set(guard->error, NULL, "this kind of JPEG is not read (%s); convert it to a PNG",
                      message);
-        break;
-    case JWRN_HIT_MARKER:
-        hp_error_set(guard->error, NULL,
-                     "the JPEG is truncated or corrupt (its data ends early); copy it again");
         break;
     default:
         hp_error_set(guard->error, NULL, "the JPEG is corrupt (%s); copy or export it again",
@@ -32,34 +31,16 @@ static void on_error(j_common_ptr codec)
     longjmp(guard->escape, 1);
 }
 
-/* After most of its warnings libjpeg makes pixels up. These few leave the picture as it is. */
 static void on_message(j_common_ptr codec, int level)
 {
-    hp_jpeg_guard *guard = (hp_jpeg_guard *)codec->err;
-    if (level >= 0)
-        return;
-    switch (guard->manager.msg_code) {
-    case JWRN_EXTRANEOUS_DATA:
-    case JWRN_JFIF_MAJOR:
-    case JWRN_ADOBE_XFORM:
-    case JWRN_NOT_SEQUENTIAL:
-        break;
-    case JWRN_BOGUS_ICC:
-        hp_warn(guard->warnings, "its ICC profile is damaged, and is ignored");
-        break;
-    case JWRN_BOGUS_PROGRESSION:
-        hp_warn(guard->warnings, "its progressive scans are out of order; check the picture");
-        break;
-    default:
+    if (level < 0)
         on_error(codec);
-    }
 }
 
-struct jpeg_error_mgr *hp_jpeg_guard_init(hp_jpeg_guard *guard, hp_warnings *warnings)
+struct jpeg_error_mgr *hp_jpeg_guard_init(hp_jpeg_guard *guard)
 {
     jpeg_std_error(&guard->manager);
     guard->manager.error_exit = on_error;
     guard->manager.emit_message = on_message;
-    guard->warnings = warnings;
     return &guard->manager;
 }

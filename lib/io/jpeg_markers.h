@@ -6,21 +6,30 @@
 #include "io/jpeg_guard.h"
 #include "io/reader.h"
 
-enum { HP_JPEG_EXIF_MARKER = JPEG_APP0 + 1, HP_JPEG_ICC_MARKER = JPEG_APP0 + 2 };
+enum {
+    HP_JPEG_START_MARKER = 0xd8,
+    HP_JPEG_SCAN_MARKER = 0xda,
+    HP_JPEG_EXIF_MARKER = JPEG_APP0 + 1, /* XMP has it too */
+    HP_JPEG_ICC_MARKER = JPEG_APP0 + 2,  /* and so has the index of an MPO */
+};
 
 /* Starts zeroed. */
 typedef struct {
-    bool has_exif;
+    bool has_exif, has_xmp;
+    bool declares_more; /* other pictures of the same photo follow, as in an MPO */
     int profile_pieces;
     int64_t profile_bytes;
 } hp_jpeg_notes;
 
-/* Looks at the `bytes` of a segment that start `at`. The first EXIF segment sets the reader's
- * orientation, and pieces of an ICC profile join the codec's `marker_list`. No more is kept. */
+/* Looks at the `bytes` of a segment that start `at`. The first EXIF and XMP segments set the
+ * reader's orientation and metadata, and pieces of an ICC profile join the codec's `marker_list`.
+ */
 bool hp_jpeg_note_segment(hp_jpeg_notes *notes, hp_reader *reader, j_decompress_ptr codec,
                           int64_t at, int64_t bytes, hp_error *error);
 
-/* Refuses a file with too little data or too many scans. The first scan's data starts `at`. */
-bool hp_jpeg_check_scans(hp_input *input, j_decompress_ptr codec, int64_t at, hp_error *error);
+/* Refuses a file with too little data or too many scans. The first scan's data starts `at`. If the
+ * file is cut inside a later segment, `end` becomes where that starts, and else INT64_MAX. */
+bool hp_jpeg_check_scans(hp_reader *reader, j_decompress_ptr codec, int64_t at, int64_t *end,
+                         hp_error *error);
 
 #endif

@@ -2,86 +2,57 @@
 #include <stdlib.h>
 
 #include "io/codecs.h"
+#include "io/jpeg_damage.h"
 #include "io/jpeg_markers.h"
 
-enum { BUFFER_BYTES = 64 << 10, ROWS_AT_ONCE = 16 };
+enum { ROWS_AT_ONCE = 16 };
 
 typedef struct {
     struct jpeg_decompress_struct codec; /* first, so that the codec leads here */
-    struct jpeg_source_mgr manager;
     hp_jpeg_guard guard;
+    hp_jpeg_watch watch;
     hp_reader *reader;
     uint8_t *profile;
     hp_jpeg_notes notes;
     bool started;
-    int64_t offset;      /* of the next buffer */
     int64_t left_margin; /* bytes of each row that are not decoded */
-    uint8_t buffer[BUFFER_BYTES];
-} jpeg_source;
-
-static boolean fill_buffer(j_decompress_ptr codec)
-{
-    jpeg_source *source = (jpeg_source *)codec;
-    hp_error *error = source->guard.error;
-    int64_t got =
-        hp_input_read(&source->reader->input, source->offset, source->buffer, BUFFER_BYTES, error);
-    if (got == 0)
-        (void)hp_input_truncated(error);
-    if (got <= 0)
-        longjmp(source->guard.escape, 1);
-    source->offset += got;
-    source->manager.next_input_byte = source->buffer;
-    source->manager.bytes_in_buffer = got;
-    return TRUE;
-}
-
-static void skip_bytes(j_decompress_ptr codec, long bytes)
-{
-    struct jpeg_source_mgr *manager = codec->src;
-    for (; bytes > (long)manager->bytes_in_buffer; fill_buffer(codec))
-        bytes -= (long)manager->bytes_in_buffer;
-    manager->next_input_byte += hp_max(bytes, 0);
-    manager->bytes_in_buffer -= hp_max(bytes, 0);
-}
-
-static void do_nothing(j_decompress_ptr codec)
-{
-    (void)codec;
-}
-
-/* Of the next byte that libjpeg takes. */
-static int64_t position(const jpeg_source *source)
-{
-    return source->offset - (int64_t)source->manager.bytes_in_buffer;
-}
+    hp_jpeg_source source;
+} jpeg_decoder;
 
 /* libjpeg's own way to save segments keeps them all, and takes quadratic time. */
 static boolean read_segment(j_decompress_ptr codec)
 {
-    jpeg_source *source = (jpeg_source *)codec;
-    hp_error *error = source->guard.error;
+    jpeg_decoder *decoder = (jpeg_decoder *)codec;
+    hp_error *error = decoder->guard.error;
     uint8_t length[2];
-    int64_t at = position(source);
-    if (!hp_input_read_all(&source->reader->input, at, length, sizeof length, error))
-        longjmp(source->guard.escape, 1);
+    int64_t at = hp_jpeg_source_position(&decoder->source);
+    if (!hp_input_read_all(&decoder->reader->input, at, length, sizeof length, error))
+        longjmp(decoder->guard.escape, 1);
     int bytes = (int)hp_max((length[0] << 8 | length[1]) - 2, 0);
-    if (!hp_jpeg_note_segment(&source->notes, source->reader, codec, at + 2, bytes, error))
-        longjmp(source->guard.escape, 1);
-    skip_bytes(codec, 2 + bytes);
+    if (!hp_jpeg_note_segment(&decoder->notes, decoder->reader, codec, at + 2, bytes, error))
+        longjmp(decoder->guard.escape, 1);
+    codec->src->skip_input_data(codec, 2 + bytes);
     return TRUE;
 }
 
-static bool read_header(jpeg_source *source, hp_error *error)
+static hp_resolution jfif_resolution(j_decompress_ptr codec)
 {
-    hp_reader *reader = source->reader;
-    j_decompress_ptr codec = &source->codec;
+    enum { PER_INCH = 1, PER_CENTIMETRE = 2 };
+    int unit = codec->density_unit;
+    bool in_inches = unit == PER_INCH || unit == PER_CENTIMETRE;
+    double scale = unit == PER_CENTIMETRE ? 2.54 : 1;
+    if (!in_inches && codec->X_density == codec->Y_density) /* as in a file that says nothing */
+        return (hp_resolution){0};
+    return (hp_resolution){codec->X_density * scale, codec->Y_density * scale, in_inches};
+}
+
+static bool read_header(jpeg_decoder *decoder, hp_error *error)
+{
+    hp_reader *reader = decoder->reader;
+    j_decompress_ptr codec = &decoder->codec;
     jpeg_create_decompress(codec);
-    source->manager = (struct jpeg_source_mgr){.init_source = do_nothing,
-                                               .fill_input_buffer = fill_buffer,
-                                               .skip_input_data = skip_bytes,
-                                               .resync_to_restart = jpeg_resync_to_restart,
-                                               .term_source = do_nothing};
-    codec->src = &source->manager;
+    hp_jpeg_source_attach(&decoder->source, codec, &reader->input, &decoder->guard);
+    hp_jpeg_watch_attach(&decoder->watch, codec, reader);
     jpeg_set_marker_processor(codec, HP_JPEG_EXIF_MARKER, read_segment);
     jpeg_set_marker_processor(codec, HP_JPEG_ICC_MARKER, read_segment);
     jpeg_read_header(codec, TRUE);
@@ -96,13 +67,16 @@ static bool read_header(jpeg_source *source, hp_error *error)
                        "the JPEG has %d channels of no known colour space; convert it to a PNG",
                        channels);
     reader->cmyk = channels == 4;
+    int64_t end;
     if (!hp_reader_set_image(reader, codec->image_width, codec->image_height, channels, HP_U8,
                              error) ||
-        !hp_jpeg_check_scans(&reader->input, codec, position(source), error))
+        !hp_jpeg_check_scans(reader, codec, hp_jpeg_source_position(&decoder->source), &end, error))
         return false;
+    hp_jpeg_source_begin_scans(&decoder->source, end);
+    hp_resolution_offer(&reader->metadata.resolution, jfif_resolution(codec));
     unsigned bytes;
-    if (jpeg_read_icc_profile(codec, &source->profile, &bytes))
-        reader->colour = (hp_colour){.profile = source->profile, .profile_bytes = bytes};
+    if (jpeg_read_icc_profile(codec, &decoder->profile, &bytes))
+        reader->colour = (hp_colour){.profile = decoder->profile, .profile_bytes = bytes};
     reader->least_rows = ROWS_AT_ONCE;
     for (int i = 0; jpeg_has_multiple_scans(codec) && i < channels; i++)
         reader->held_bytes += (int64_t)sizeof(JBLOCK) * codec->comp_info[i].width_in_blocks *
@@ -136,13 +110,13 @@ static hp_range with_margin(hp_range wanted, int sampling, int64_t side)
                       hp_min((hp_div_up(wanted.end, block) + 1) * block, side)};
 }
 
-static void start(jpeg_source *source)
+static void start(jpeg_decoder *decoder)
 {
-    j_decompress_ptr codec = &source->codec;
-    hp_range *wanted = source->reader->wanted;
-    codec->scale_denom = source->reader->reduction;
+    j_decompress_ptr codec = &decoder->codec;
+    hp_range *wanted = decoder->reader->wanted;
+    codec->scale_denom = decoder->reader->reduction;
     jpeg_start_decompress(codec);
-    source->started = true;
+    decoder->started = true;
     /* libjpeg smooths the blocks of an unfinished progressive file, differently at a cut. When
      * it scales, it cuts some samplings in the wrong place. */
     if (codec->progressive_mode || codec->scale_denom > 1)
@@ -153,57 +127,57 @@ static void start(jpeg_source *source)
         with_margin(wanted[HP_AXIS_H], codec->max_v_samp_factor, codec->output_height);
     JDIMENSION left = (JDIMENSION)columns.first, width = (JDIMENSION)(columns.end - columns.first);
     jpeg_crop_scanline(codec, &left, &width);
-    source->left_margin = (int64_t)left * codec->output_components;
+    decoder->left_margin = (int64_t)left * codec->output_components;
     if (wanted[HP_AXIS_H].first > 0)
         jpeg_skip_scanlines(codec, (JDIMENSION)wanted[HP_AXIS_H].first);
 }
 
-static bool read_rows(jpeg_source *source, const hp_view *view, hp_range rows)
+static bool read_rows(jpeg_decoder *decoder, const hp_view *view, hp_range rows)
 {
-    j_decompress_ptr codec = &source->codec;
-    if (!source->started)
-        start(source);
+    j_decompress_ptr codec = &decoder->codec;
+    if (!decoder->started)
+        start(decoder);
     int64_t height = codec->output_height;
     /* Skipping to the very end would read nothing, and so miss that the file is cut. */
-    if (codec->output_scanline >= source->reader->wanted[HP_AXIS_H].end &&
+    if (codec->output_scanline >= decoder->reader->wanted[HP_AXIS_H].end &&
         codec->output_scanline < height - 1)
         jpeg_skip_scanlines(codec, (JDIMENSION)(height - 1 - codec->output_scanline));
     while (codec->output_scanline < rows.end) {
         JSAMPROW to[ROWS_AT_ONCE];
         int64_t count = hp_min(rows.end - codec->output_scanline, ROWS_AT_ONCE);
         for (int64_t i = 0; i < count; i++)
-            to[i] = hp_view_row(view, 0, codec->output_scanline + i) + source->left_margin;
+            to[i] = hp_view_row(view, 0, codec->output_scanline + i) + decoder->left_margin;
         jpeg_read_scanlines(codec, to, (JDIMENSION)count);
     }
     if (rows.end == height)
-        jpeg_finish_decompress(codec);
+        hp_jpeg_watch_finish(codec, decoder->notes.declares_more);
     return true;
 }
 
 static bool read_guarded(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
 {
-    jpeg_source *source = reader->state;
-    source->guard.error = error;
-    if (setjmp(source->guard.escape))
+    jpeg_decoder *decoder = reader->state;
+    decoder->guard.error = error;
+    if (setjmp(decoder->guard.escape))
         return false;
-    return view ? read_rows(source, view, rows) : read_header(source, error);
+    return view ? read_rows(decoder, view, rows) : read_header(decoder, error);
 }
 
 static void release(hp_reader *reader)
 {
-    jpeg_source *source = reader->state;
-    jpeg_destroy_decompress(&source->codec);
-    free(source->profile);
+    jpeg_decoder *decoder = reader->state;
+    jpeg_destroy_decompress(&decoder->codec);
+    free(decoder->profile);
 }
 
 bool hp_jpeg_open_reader(hp_reader *reader, hp_error *error)
 {
-    jpeg_source *source = hp_arena_zeroed(reader->arena, 1, sizeof *source, error);
-    if (!source)
+    jpeg_decoder *decoder = hp_arena_zeroed(reader->arena, 1, sizeof *decoder, error);
+    if (!decoder)
         return false;
-    source->reader = reader;
-    source->codec.err = hp_jpeg_guard_init(&source->guard, reader->warnings);
-    reader->state = source;
+    decoder->reader = reader;
+    decoder->codec.err = hp_jpeg_guard_init(&decoder->guard);
+    reader->state = decoder;
     reader->read = read_guarded;
     reader->release = release;
     return read_guarded(reader, NULL, (hp_range){0, 0}, error);

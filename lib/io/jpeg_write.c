@@ -1,14 +1,19 @@
 /* Writes baseline JPEG. */
-#include "io/codecs.h"
-#include "io/jpeg_guard.h"
+#include <math.h>
 
-enum { BUFFER_BYTES = 64 << 10, ROWS_AT_ONCE = 16 };
+#include "io/codecs.h"
+#include "io/exif.h"
+#include "io/jpeg_markers.h"
+#include "io/xmp.h"
+
+enum { BUFFER_BYTES = 64 << 10, ROWS_AT_ONCE = 16, MAX_SEGMENT_BYTES = 65533 };
 
 typedef struct {
     struct jpeg_compress_struct codec; /* first, so that the codec leads here */
     struct jpeg_destination_mgr manager;
     hp_jpeg_guard guard;
     hp_writer *writer;
+    hp_metadata metadata;
     uint8_t buffer[BUFFER_BYTES];
 } jpeg_sink;
 
@@ -36,6 +41,35 @@ static void flush_rest(j_compress_ptr codec)
     flush((jpeg_sink *)codec, BUFFER_BYTES - (int64_t)codec->dest->free_in_buffer);
 }
 
+static void set_resolution(j_compress_ptr codec, hp_resolution resolution)
+{
+    if (resolution.x <= 0)
+        return;
+    /* What does not fit in 16 bits keeps its ratio, and loses its unit. */
+    double scale = fmin(UINT16_MAX / fmax(resolution.x, resolution.y), 1);
+    codec->density_unit = resolution.in_inches && scale == 1;
+    codec->X_density = (UINT16)fmax(round(resolution.x * scale), 1);
+    codec->Y_density = (UINT16)fmax(round(resolution.y * scale), 1);
+}
+
+/* Writes the segment of EXIF or XMP, if there is `data`. */
+static void write_metadata(jpeg_sink *sink, const char *what, const char *prefix,
+                           int64_t prefix_bytes, const uint8_t *data, int64_t bytes)
+{
+    if (!data)
+        return;
+    if (prefix_bytes + bytes > MAX_SEGMENT_BYTES) {
+        hp_warn(sink->writer->warnings,
+                "its %s is too large for a JPEG, and is left out; PNG would keep it", what);
+        return;
+    }
+    jpeg_write_m_header(&sink->codec, HP_JPEG_EXIF_MARKER, (unsigned)(prefix_bytes + bytes));
+    for (int64_t i = 0; i < prefix_bytes; i++)
+        jpeg_write_m_byte(&sink->codec, prefix[i]);
+    for (int64_t i = 0; i < bytes; i++)
+        jpeg_write_m_byte(&sink->codec, data[i]);
+}
+
 static void write_header(jpeg_sink *sink)
 {
     const hp_writer *writer = sink->writer;
@@ -53,7 +87,13 @@ static void write_header(jpeg_sink *sink)
     jpeg_set_quality(codec, writer->options.quality, TRUE);
     if (writer->options.full_chroma)
         codec->comp_info[0].h_samp_factor = codec->comp_info[0].v_samp_factor = 1;
+    const hp_metadata *metadata = &sink->metadata;
+    set_resolution(codec, metadata->resolution);
     jpeg_start_compress(codec, TRUE);
+    write_metadata(sink, "EXIF", HP_EXIF_PREFIX, sizeof HP_EXIF_PREFIX, metadata->exif,
+                   metadata->exif_bytes);
+    write_metadata(sink, "XMP", HP_XMP_PREFIX, sizeof HP_XMP_PREFIX, metadata->xmp,
+                   metadata->xmp_bytes);
     if (writer->colour->profile)
         jpeg_write_icc_profile(codec, writer->colour->profile,
                                (unsigned)writer->colour->profile_bytes);
@@ -90,10 +130,10 @@ static void release(hp_writer *writer)
 bool hp_jpeg_open_writer(hp_writer *writer, hp_error *error)
 {
     jpeg_sink *sink = hp_arena_zeroed(writer->arena, 1, sizeof *sink, error);
-    if (!sink)
+    if (!sink || !hp_writer_metadata(writer, &sink->metadata, error))
         return false;
     sink->writer = writer;
-    sink->codec.err = hp_jpeg_guard_init(&sink->guard, NULL);
+    sink->codec.err = hp_jpeg_guard_init(&sink->guard);
     writer->state = sink;
     writer->write = write_guarded;
     writer->release = release;

@@ -1,111 +1,141 @@
 #include "io/png_chunks.h"
 
 #include <png.h>
-#include <string.h>
-#include <zlib.h>
 
 #include "io/codecs.h"
+#include "io/png_inflate.h"
+#include "io/png_read_notes.h"
 
-enum {
-    MAX_EXIF_BYTES = 64 << 10, /* all that libexif looks at */
-    DEFLATE_MAX_RATIO = 1032,
-    FIELD_BYTES = 4, /* of a chunk's length, of its name and of its checksum */
-};
+enum { FIELD_BYTES = HP_PNG_FIELD_BYTES, BUFFER_BYTES = 16 << 10 };
 
-typedef struct {
-    char name[FIELD_BYTES + 1];
-    int64_t at, bytes; /* of its data */
-} chunk_place;
+/* The signature is as long as two fields, so it passes for the end of a chunk. */
+static const hp_png_chunk before_first_chunk = {.at = FIELD_BYTES};
 
-static bool is(const chunk_place *chunk, const char *name)
+static int64_t end_of(const hp_png_chunk *chunk)
 {
-    return strcmp(chunk->name, name) == 0;
+    return chunk->at + chunk->bytes + FIELD_BYTES;
 }
 
-/* Moves on to the next chunk. */
-static bool advance(hp_input *input, chunk_place *chunk, hp_error *error)
+/* Moves on to the next chunk. Past the end of the input, that is one with no name. */
+static bool advance(hp_input *input, hp_png_chunk *chunk, hp_error *error)
 {
-    uint8_t head[2 * FIELD_BYTES];
-    int64_t at = chunk->at + chunk->bytes + FIELD_BYTES;
-    if (!hp_input_read_all(input, at, head, sizeof head, error))
+    uint8_t head[2 * FIELD_BYTES] = {0};
+    int64_t at = end_of(chunk);
+    if (hp_input_read(input, at, head, sizeof head, error) < 0)
         return false;
-    *chunk = (chunk_place){.at = at + (int64_t)sizeof head, .bytes = png_get_uint_32(head)};
+    *chunk = (hp_png_chunk){.at = at + (int64_t)sizeof head, .bytes = png_get_uint_32(head)};
     memcpy(chunk->name, head + FIELD_BYTES, FIELD_BYTES);
-    /* A download that stopped may leave the rest of the file as zeros. */
+    return true;
+}
+
+static bool has_name(const hp_png_chunk *chunk)
+{
     return strspn(chunk->name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz") ==
-               FIELD_BYTES ||
-           hp_fail(error, "the PNG is truncated or corrupt (a chunk has no name); copy it again");
+           FIELD_BYTES;
 }
 
-/* `data` takes the checksum too. libpng warns of a damaged chunk when it gets there. */
-static bool read_chunk(hp_input *input, const chunk_place *chunk, uint8_t *data, bool *intact,
-                       hp_error *error)
+static bool check_sum(hp_input *input, const hp_png_chunk *chunk, bool *intact, hp_error *error)
 {
-    if (!hp_input_read_all(input, chunk->at, data, chunk->bytes + FIELD_BYTES, error))
-        return false;
+    uint8_t data[BUFFER_BYTES];
     uLong checksum = crc32(0, (const Bytef *)chunk->name, FIELD_BYTES);
-    *intact = crc32(checksum, data, (uInt)chunk->bytes) == png_get_uint_32(data + chunk->bytes);
+    for (int64_t done = 0; done < chunk->bytes; done += BUFFER_BYTES) {
+        int64_t bytes = hp_min(chunk->bytes - done, BUFFER_BYTES);
+        if (!hp_input_read_all(input, chunk->at + done, data, bytes, error))
+            return false;
+        checksum = crc32(checksum, data, (uInt)bytes);
+    }
+    if (!hp_input_read_all(input, chunk->at + chunk->bytes, data, FIELD_BYTES, error))
+        return false;
+    *intact = checksum == png_get_uint_32(data);
     return true;
 }
 
-static bool note_exif(hp_reader *reader, const chunk_place *chunk, hp_error *error)
+/* libpng checks the chunks that every decoder needs, whose names start with a capital. */
+static bool read_optional_chunk(hp_png_notes *notes, hp_reader *reader, const hp_png_chunk *chunk,
+                                hp_error *error)
 {
-    uint8_t data[MAX_EXIF_BYTES + FIELD_BYTES];
-    chunk_place start = *chunk;
-    start.bytes = hp_min(chunk->bytes, MAX_EXIF_BYTES);
     bool intact;
-    if (!read_chunk(&reader->input, &start, data, &intact, error))
+    if (!check_sum(&reader->input, chunk, &intact, error))
         return false;
-    return (!intact && start.bytes == chunk->bytes) ||
-           hp_exif_orientation(data, start.bytes, &reader->orientation, error);
+    if (intact)
+        return hp_png_note_chunk(notes, reader, chunk, error);
+    if (hp_png_chunk_is(chunk, "tRNS"))
+        return hp_fail(error, "the PNG is corrupt (tRNS: CRC error); copy or export it again");
+    hp_warn(reader->warnings, "a damaged chunk is ignored (%s: CRC error)", chunk->name);
+    return true;
 }
 
-static bool note_colour(hp_reader *reader, const chunk_place *chunk, hp_error *error)
+/* A download that stopped may leave the rest of the file as zeros. */
+static bool trim_zeros(hp_input *input, int64_t *end, hp_error *error)
 {
-    hp_colour *colour = &reader->colour;
-    int bytes = is(chunk, "gAMA") || is(chunk, "cICP")  ? 4
-                : is(chunk, "cHRM")                     ? 32
-                : is(chunk, "sRGB") && !colour->profile ? 1 /* a PNG may not hold both */
-                                                        : -1;
-    bool wanted = chunk->bytes == bytes;
-    for (int i = 0; i < colour->chunk_count; i++)
-        wanted &= !is(chunk, colour->chunks[i].name);
-    uint8_t data[sizeof colour->chunks[0].data + FIELD_BYTES];
-    if (wanted && !read_chunk(&reader->input, chunk, data, &wanted, error))
-        return false;
-    if (wanted) {
-        hp_colour_chunk *kept = &colour->chunks[colour->chunk_count++];
-        memcpy(kept->name, chunk->name, sizeof kept->name);
-        memcpy(kept->data, data, bytes);
-        kept->bytes = (uint8_t)bytes;
+    for (int64_t left = 0; left == 0 && *end > 0;) {
+        uint8_t data[BUFFER_BYTES];
+        left = hp_min(*end, BUFFER_BYTES);
+        if (!hp_input_read_all(input, *end - left, data, left, error))
+            return false;
+        for (; left > 0 && data[left - 1] == 0; left--)
+            --*end;
     }
     return true;
 }
 
-bool hp_png_skim_chunks(hp_reader *reader, int64_t sample_bytes, hp_error *error)
+/* `chunk` is the first that has no name, or that runs past the input's end. */
+static bool note_cut(hp_reader *reader, const hp_png_chunk *chunk, hp_png_extent *extent,
+                     hp_error *error)
 {
-    chunk_place chunk = {.at = FIELD_BYTES}; /* the signature is as long as two fields */
-    int64_t compressed = 0;
-    bool has_exif = false;
-    while (!is(&chunk, "IEND")) {
-        if (!advance(&reader->input, &chunk, error))
+    bool garbled = !has_name(chunk) && extent->end >= chunk->at;
+    const char *cause =
+        garbled ? "the PNG is truncated or corrupt (a chunk has no name)" : HP_TRUNCATED;
+    if (!extent->compressed)
+        return hp_fail(error, "%s; copy or download it again", cause);
+    extent->cut = true;
+    return hp_reader_accept_cut(reader, cause, error) &&
+           (!garbled || trim_zeros(&reader->input, &extent->end, error));
+}
+
+bool hp_png_skim_chunks(hp_reader *reader, hp_png_extent *extent, hp_error *error)
+{
+    hp_input *input = &reader->input;
+    hp_png_chunk chunk = before_first_chunk;
+    hp_png_notes notes = {0};
+    *extent = (hp_png_extent){0};
+    while (!hp_png_chunk_is(&chunk, "IEND")) {
+        bool first = chunk.at == before_first_chunk.at;
+        if (!advance(input, &chunk, error))
             return false;
-        if (is(&chunk, "IDAT")) {
-            compressed += chunk.bytes;
-        } else if (is(&chunk, "acTL")) {
-            hp_warn(reader->warnings, "it is animated (APNG); only its default image is read");
-        } else if (is(&chunk, "iCCP") && !reader->colour.profile && reader->options.to_srgb) {
-            hp_warn(reader->warnings,
-                    "its ICC profile is damaged or not for its channels, and is ignored");
-        } else if (is(&chunk, "eXIf") && !has_exif) {
-            has_exif = true;
-            if (!note_exif(reader, &chunk, error))
-                return false;
-        } else if (!compressed && !note_colour(reader, &chunk, error)) {
+        if (first && hp_png_chunk_is(&chunk, "CgBI"))
+            return hp_fail(error, "the file is Apple's CgBI variant of PNG, which halfpix does not "
+                                  "read; export it again as a standard PNG");
+        extent->end = hp_input_size(input, has_name(&chunk) ? end_of(&chunk) : chunk.at, error);
+        if (extent->end < 0)
             return false;
+        if (hp_png_chunk_is(&chunk, "IDAT")) {
+            extent->compressed += chunk.bytes;
+            notes.after_pixels = extent->compressed > 0;
         }
+        if (!has_name(&chunk) || extent->end < end_of(&chunk))
+            return note_cut(reader, &chunk, extent, error);
+        if (chunk.name[0] >= 'a' && !read_optional_chunk(&notes, reader, &chunk, error))
+            return false;
     }
-    return compressed * DEFLATE_MAX_RATIO >= sample_bytes ||
-           hp_fail(error, "the PNG is truncated or corrupt (it has too little data for its size); "
-                          "copy it again");
+    uint8_t next[HP_SIGNATURE_BYTES];
+    int64_t bytes = hp_input_read(input, extent->end, next, sizeof next, error);
+    if (bytes > 0 && hp_format_starts_image(next, bytes))
+        hp_reader_warn_of_more_pictures(reader);
+    return bytes >= 0;
+}
+
+bool hp_png_check_pixel_data(hp_input *input, hp_error *error)
+{
+    hp_inflater inflater = {.room = INT64_MAX};
+    hp_png_chunk chunk = before_first_chunk;
+    bool ok = true;
+    do {
+        ok = advance(input, &chunk, error) &&
+             (!hp_png_chunk_is(&chunk, "IDAT") ||
+              hp_inflater_feed(&inflater, input, chunk.at, chunk.bytes, error));
+    } while (ok && has_name(&chunk) && !hp_png_chunk_is(&chunk, "IEND"));
+    hp_inflater_close(&inflater);
+    return ok && (!inflater.damaged || hp_fail(error, "the PNG is corrupt (its pixel data fails "
+                                                      "its checksum); copy or export it again"));
 }

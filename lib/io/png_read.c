@@ -1,51 +1,62 @@
 /* Reads PNG through libpng's full API: the simplified one would apply gamma. */
 #include <png.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "io/codecs.h"
 #include "io/png_chunks.h"
 
-enum { BUFFER_BYTES = 64 << 10 };
+enum { BUFFER_BYTES = 64 << 10, DEFLATE_MAX_RATIO = 1032 };
 
 typedef struct {
     hp_reader *reader;
     png_structp png;
     png_infop info;
     hp_error *error; /* that of the call under way */
+    hp_png_extent extent;
+    bool starved; /* an allocation of libpng's has failed */
+    bool warned;  /* libpng has warned since the pixels began */
+    bool ran_out; /* of the bytes of a cut file */
     int passes;
     uint8_t *whole; /* an interlaced image, whose rows are complete only at the end */
     int64_t offset, used, filled;
     uint8_t buffer[BUFFER_BYTES];
 } png_source;
 
+/* libpng's messages change between versions, so nothing here goes by their text. */
+static png_voidp allocate(png_structp png, png_alloc_size_t bytes)
+{
+    png_source *source = png_get_mem_ptr(png);
+    void *memory = malloc(bytes);
+    source->starved |= !memory;
+    return memory;
+}
+
 static void on_error(png_structp png, png_const_charp message)
 {
     png_source *source = png_get_error_ptr(png);
-    if (strstr(message, "memory"))
-        hp_error_set(source->error, NULL, "out of memory decoding it");
-    else
-        hp_error_set(source->error, NULL, "the PNG is corrupt (%s); copy or export it again",
-                     message);
+    hp_error_set(source->error, NULL, "the PNG is corrupt (%s); copy or export it again", message);
     png_longjmp(png, 1);
 }
 
-/* libpng only warns of some faults that change the picture, and of many that do not. */
 static void on_warning(png_structp png, png_const_charp message)
 {
     png_source *source = png_get_error_ptr(png);
-    if (strstr(message, "iCCP") && (strstr(message, "limits") || strstr(message, "too large"))) {
-        (void)hp_profile_too_large(source->error);
-        png_longjmp(png, 1);
-    }
-    if (strstr(message, "data check") || strstr(message, "tRNS: CRC") || strstr(message, "memory"))
-        on_error(png, message);
-    if (strstr(message, "CRC"))
-        hp_warn(source->reader->warnings, "a damaged chunk is ignored (%s)", message);
+    source->warned = true;
+    (void)message;
 }
 
 static void on_read(png_structp png, png_bytep to, size_t bytes)
 {
     png_source *source = png_get_io_ptr(png);
+    int64_t left = source->extent.end - source->offset - source->used - (int64_t)bytes;
+    if (left < 0) {
+        source->ran_out = source->extent.cut;
+        (void)hp_input_truncated(source->error);
+        png_longjmp(png, 1);
+    }
+    /* libpng decodes nothing of a read that fails, so its last must end where a cut file does. */
+    png_set_compression_buffer_size(png, hp_clamp(left, 1, BUFFER_BYTES));
     while (bytes > 0) {
         if (source->used == source->filled) {
             source->offset += source->filled;
@@ -78,40 +89,32 @@ static void keep_palette(png_source *source)
     png_set_packing(source->png);
 }
 
-static void keep_profile(png_source *source)
-{
-    png_charp name;
-    png_bytep profile;
-    png_uint_32 bytes;
-    int compression;
-    if (png_get_iCCP(source->png, source->info, &name, &compression, &profile, &bytes)) {
-        source->reader->colour.profile = profile;
-        source->reader->colour.profile_bytes = bytes;
-    }
-}
-
 static bool read_header(png_source *source, hp_error *error)
 {
-    static const png_byte profile_chunk[] = "iCCP";
     hp_reader *reader = source->reader;
     png_structp png = source->png;
     png_infop info = source->info;
+    if (!hp_png_skim_chunks(reader, &source->extent, error))
+        return false;
     png_set_read_fn(png, source, on_read);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* ours have better messages */
-    png_set_chunk_malloc_max(png, HP_MAX_PROFILE_BYTES);
-    /* All that the pixels do not need is skipped. A bad gAMA would make libpng drop the profile. */
+    /* All that the pixels do not need is skipped, which takes no memory. Some versions hold even
+     * those chunks to their limit, so there is none. */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
-    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, profile_chunk, 1);
-    png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
-    png_set_compression_buffer_size(png, BUFFER_BYTES);
+    png_set_chunk_malloc_max(png, 0);
     png_read_info(png, info);
-    keep_profile(source);
+    source->warned = false;
 
     int64_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
     hp_type type = png_get_bit_depth(png, info) == 16 ? HP_U16 : HP_U8;
-    if (!hp_reader_set_image(reader, width, height, 1, type, error) ||
-        !hp_png_skim_chunks(reader, height * (int64_t)png_get_rowbytes(png, info), error))
+    if (!hp_reader_set_image(reader, width, height, 1, type, error))
         return false;
+    if (source->extent.compressed * DEFLATE_MAX_RATIO <
+            height * (int64_t)png_get_rowbytes(png, info) &&
+        !source->extent.cut)
+        return hp_fail(
+            error,
+            "the PNG is truncated or corrupt (it has too little data for its size); copy it again");
 
     if (reader->options.indexed && png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE)
         keep_palette(source);
@@ -127,35 +130,76 @@ static bool read_header(png_source *source, hp_error *error)
     return hp_reader_set_image(reader, width, height, channels, type, error);
 }
 
-static bool read_rows(png_source *source, const hp_view *view, hp_range rows, hp_error *error)
+/* Decodes the next row, unless the bytes of a cut file have run out. In an interlaced image,
+ * `blocks` in place of `row` also fills the pixels that later passes would bring. */
+static bool decode_row(png_source *source, uint8_t *row, uint8_t *blocks)
 {
-    hp_reader *reader = source->reader;
-    int64_t height = reader->tensor.shape.h, row_bytes = hp_tensor_row_bytes(&reader->tensor);
-    if (source->passes > 1 && !source->whole) {
-        source->whole = hp_arena_alloc(reader->arena, height, row_bytes, error);
-        if (!source->whole)
-            return false;
-        for (int64_t i = 0; i < source->passes * height; i++)
-            png_read_row(source->png, source->whole + i % height * row_bytes, NULL);
-    }
-    for (int64_t y = rows.first; y < rows.end; y++) {
-        if (source->whole)
-            memcpy(hp_view_row(view, 0, y), source->whole + y * row_bytes, row_bytes);
-        else
-            png_read_row(source->png, hp_view_row(view, 0, y), NULL);
-    }
-    if (rows.end == height)
-        png_read_end(source->png, NULL);
+    if (source->ran_out)
+        return true;
+    if (setjmp(png_jmpbuf(source->png)))
+        return source->ran_out;
+    png_read_row(source->png, row, blocks);
     return true;
 }
 
-static bool read_guarded(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
+static bool decode_interlaced(png_source *source, int64_t height, int64_t row_bytes)
+{
+    bool cut = source->extent.cut;
+    source->whole = (cut ? hp_arena_zeroed : hp_arena_alloc)(source->reader->arena, height,
+                                                             row_bytes, source->error);
+    if (!source->whole)
+        return false;
+    for (int64_t i = 0; i < source->passes * height; i++) {
+        uint8_t *row = source->whole + i % height * row_bytes;
+        if (!decode_row(source, cut ? NULL : row, cut ? row : NULL))
+            return false;
+    }
+    return true;
+}
+
+static bool read_end(png_source *source)
+{
+    if (setjmp(png_jmpbuf(source->png)))
+        return false;
+    png_read_end(source->png, NULL);
+    /* libpng only warns of a wrong checksum after the last row, as it does of harmless things. */
+    return !source->warned || hp_png_check_pixel_data(&source->reader->input, source->error);
+}
+
+static bool read_rows(png_source *source, const hp_view *view, hp_range rows)
+{
+    const hp_tensor *tensor = &source->reader->tensor;
+    int64_t height = tensor->shape.h, row_bytes = hp_tensor_row_bytes(tensor);
+    if (source->passes > 1 && !source->whole && !decode_interlaced(source, height, row_bytes))
+        return false;
+    for (int64_t y = rows.first; y < rows.end; y++) {
+        uint8_t *row = hp_view_row(view, 0, y);
+        if (source->whole) {
+            memcpy(row, source->whole + y * row_bytes, row_bytes);
+            continue;
+        }
+        if (source->extent.cut)
+            memset(row, 0, row_bytes);
+        if (!decode_row(source, row, NULL))
+            return false;
+    }
+    return rows.end < height || source->extent.cut || read_end(source);
+}
+
+static bool read_header_guarded(png_source *source, hp_error *error)
+{
+    if (setjmp(png_jmpbuf(source->png)))
+        return false;
+    return read_header(source, error);
+}
+
+/* Reads the header if there is no view. */
+static bool read_part(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
 {
     png_source *source = reader->state;
     source->error = error;
-    if (setjmp(png_jmpbuf(source->png)))
-        return false;
-    return view ? read_rows(source, view, rows, error) : read_header(source, error);
+    bool ok = view ? read_rows(source, view, rows) : read_header_guarded(source, error);
+    return source->starved ? hp_fail(error, "out of memory decoding it") : ok;
 }
 
 static void release(hp_reader *reader)
@@ -172,11 +216,12 @@ bool hp_png_open_reader(hp_reader *reader, hp_error *error)
     source->reader = reader;
     source->error = error;
     reader->state = source;
-    reader->read = read_guarded;
+    reader->read = read_part;
     reader->release = release;
-    source->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, source, on_error, on_warning);
+    source->png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, source, on_error, on_warning,
+                                           source, allocate, NULL);
     source->info = png_create_info_struct(source->png);
     if (!source->info)
         return hp_fail(error, "out of memory decoding it");
-    return read_guarded(reader, NULL, (hp_range){0, 0}, error);
+    return read_part(reader, NULL, (hp_range){0, 0}, error);
 }

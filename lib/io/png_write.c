@@ -7,6 +7,7 @@
 
 #include "io/codecs.h"
 #include "io/png_filter.h"
+#include "io/png_write_notes.h"
 
 /* A strip cannot refer back to the one before, which costs the smaller files more. */
 enum { FAST_STRIP_BYTES = 256 << 10, SMALL_STRIP_BYTES = 1 << 20, SMALL_LEVEL = 6 };
@@ -17,7 +18,7 @@ typedef struct {
     png_infop info;
     hp_error *error; /* that of the call under way */
     uint32_t adler;  /* of the strips so far */
-    bool starved;    /* libpng left something out for lack of memory */
+    hp_png_output_notes notes;
 } png_sink;
 
 typedef struct {
@@ -122,10 +123,11 @@ static void on_error(png_structp png, png_const_charp message)
     png_longjmp(png, 1);
 }
 
+/* libpng would print it. It has nothing to warn of in the few chunks that it checks here. */
 static void on_warning(png_structp png, png_const_charp message)
 {
-    png_sink *sink = png_get_error_ptr(png);
-    sink->starved |= strstr(message, "memory") != NULL; /* a jump from here would leak */
+    (void)png;
+    (void)message;
 }
 
 static void on_write(png_structp png, png_bytep data, size_t bytes)
@@ -140,29 +142,21 @@ static void write_header(png_sink *sink)
     static const int colour_types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
                                        PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
     const hp_writer *writer = sink->writer;
-    const hp_colour *colour = writer->colour;
     const hp_palette *palette = writer->palette;
     hp_shape shape = writer->tensor.shape;
     png_structp png = sink->png;
     png_set_write_fn(png, sink, on_write, NULL);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    png_set_benign_errors(png, 1); /* a profile that libpng rejects is left out, not fatal */
-    png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
     png_set_IHDR(png, sink->info, (png_uint_32)shape.w, (png_uint_32)shape.h,
                  8 * hp_type_bytes(writer->tensor.type),
                  palette->entries ? PNG_COLOR_TYPE_PALETTE : colour_types[shape.c - 1],
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    if (colour->profile) /* libpng would reject the padding that may follow one in a JPEG */
-        png_set_iCCP(png, sink->info, "ICC profile", PNG_COMPRESSION_TYPE_BASE, colour->profile,
-                     (png_uint_32)hp_min(colour->profile_bytes, png_get_uint_32(colour->profile)));
     if (palette->entries)
         png_set_PLTE(png, sink->info, (png_const_colorp)palette->rgb, palette->entries);
     if (palette->alpha_entries)
         png_set_tRNS(png, sink->info, palette->alpha, palette->alpha_entries, NULL);
     png_write_info_before_PLTE(png, sink->info);
-    for (const hp_colour_chunk *chunk = colour->chunks;
-         chunk < colour->chunks + colour->chunk_count; chunk++)
-        png_write_chunk(png, (png_const_bytep)chunk->name, chunk->data, chunk->bytes);
+    hp_png_write_notes(png, &sink->notes);
     png_write_info(png, sink->info);
 }
 
@@ -197,7 +191,7 @@ static bool write_guarded(hp_writer *writer, const hp_view *view, hp_range rows,
         write_strips(sink, view, rows);
     else
         write_header(sink);
-    return !sink->starved || hp_fail(error, "out of memory encoding the PNG");
+    return true;
 }
 
 static void release(hp_writer *writer)
@@ -224,6 +218,8 @@ bool hp_png_open_writer(hp_writer *writer, hp_error *error)
     writer->scratch_bytes = (int64_t)sizeof(strip_scratch) + row_bytes + raw_bytes;
     writer->packet_bytes = raw_bytes + raw_bytes / 64 + 1024; /* noise goes in stored blocks */
 
+    if (!hp_png_prepare_notes(&sink->notes, writer, error))
+        return false;
     sink->png = png_create_write_struct(PNG_LIBPNG_VER_STRING, sink, on_error, on_warning);
     sink->info = png_create_info_struct(sink->png);
     if (!sink->info)

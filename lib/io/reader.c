@@ -13,6 +13,22 @@ bool hp_reader_set_image(hp_reader *reader, int64_t width, int64_t height, int c
     return hp_shape_check(&reader->tensor.shape, reader->options.max_pixels, "input", error);
 }
 
+bool hp_reader_accept_cut(hp_reader *reader, const char *cause, hp_error *error)
+{
+    if (!reader->options.allow_truncated)
+        return hp_fail(
+            error, "%s; copy or download it again, or add --allow-truncated to read what is there",
+            cause);
+    hp_warn(reader->warnings, HP_TRUNCATED "; any pixels that are missing are filled in");
+    return true;
+}
+
+void hp_reader_warn_of_more_pictures(hp_reader *reader)
+{
+    hp_warn(reader->warnings,
+            "another picture follows the first, and is not read; give each a file of its own");
+}
+
 static bool open_format(hp_reader *reader, hp_error *error)
 {
     switch (reader->format) {

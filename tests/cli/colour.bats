@@ -23,7 +23,6 @@ PY
 colour = saved(picture(20, 10, 4), "PNG", icc_profile=display_profile())
 gray = saved(picture(20, 10, 1), "PNG", icc_profile=display_profile(gray=True))
 cmyk = saved(picture(20, 10, 4), "JPEG", "CMYK", icc_profile=press_profile())
-misfit = saved(picture(20, 10, 1), "JPEG", icc_profile=display_profile())
 for data, command, kept in [
     (colour, "pad --pad 1 --channels rgb", True),
     (colour, "warp-grid --rotate 5 then convert-fp16", True),
@@ -36,9 +35,39 @@ for data, command, kept in [
     (gray, "pad --pad 1 --channels gray", True),
     (gray, "pad --pad 1 --channels rgb", False),
     (cmyk, "pad --pad 1", False),
-    (misfit, "pad --pad 1", False),
 ]:
     assert (b"iCCP" in chunks(run(data, command + " -f png"))) == kept, command
+PY
+}
+
+@test "a profile that libpng finds fault with is carried all the same" {
+  with_files <<'PY'
+plain = display_profile()
+odd_length = struct.pack(">IIB", len(plain) + 2, 0, 4) + plain[9:] + bytes(2)
+odd_intent = plain[:64] + b"\xff" * 4 + plain[68:]
+for profile in (odd_length, odd_intent):
+    for source in ("PNG", "JPEG"):
+        data = saved(picture(20, 10), source, icc_profile=profile)
+        for target in ("png", "jpeg"):
+            assert opened(run(data, f"pad --pad 1 -f {target}")).info["icc_profile"] == profile
+PY
+}
+
+@test "an image output that loses an unusable profile says so, and an array has none to lose" {
+  with_files <<'PY'
+stored, profile = picture(20, 10), display_profile()
+for data in [
+    png(stored, before=iccp(display_profile(gray=True))),
+    png(stored, before=iccp(profile[:-9])),
+    png(stored, before=chunk(b"iCCP", b"name\0\0" + zlib.compress(profile)[:-9])),
+    png(stored, before=chunk(b"iCCP", b"name")),
+    png(stored, after=iccp(profile)),
+    saved(stored, "JPEG", icc_profile=display_profile(gray=True)),
+    saved(stored, "JPEG", icc_profile=profile[:-9]),
+]:
+    assert b"iCCP" not in chunks(run(data, "pad --pad 1 -f png", warning="ICC profile"))
+    refused(data, "ICC profile", "pad --pad 1 -f png --strict")
+    result(data, "pad --pad 1 --strict")
 PY
 }
 

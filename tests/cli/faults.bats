@@ -32,6 +32,15 @@ fail_each("ALLOCATION", data, "pad --pad 1 --to-srgb", "out.npy")
 PY
 }
 
+@test "each allocation, with --keep-metadata and from a cut file" {
+  with_files <<'PY'
+from each_fault import fail_each
+xmp = chunk(b"iTXt", b"XML:com.adobe.xmp\0\1\0\0\0" + zlib.compress(b"<x:xmpmeta/>"))
+data = png(picture(30, 20), interlaced=True, before=xmp + chunk(b"eXIf", exif(6)))[:-99]
+fail_each("ALLOCATION", data, "pad --pad 1 --keep-metadata --allow-truncated -j 1", "out.jpg")
+PY
+}
+
 @test "each allocation, on arrays with a side input and threads" {
   with_files <<'PY'
 from each_fault import fail_each

@@ -103,6 +103,28 @@ def exif(orientation, order=">"):
     return mark + struct.pack(order + "HIHHHIHHI", 42, 8, 1, 0x112, 3, 1, orientation, 0, 0)
 
 
+def camera_exif(orientation, order=">"):
+    """EXIF data of a 20x10 photo at 300x150 DPI, with a copyright, maker's note and thumbnail."""
+
+    def directory(entries, following=0):
+        packed = struct.pack(order + "H", len(entries))
+        for tag, kind, count, value in entries:
+            packed += struct.pack(
+                order + ("HHIHxx" if kind == 3 else "HHII"), tag, kind, count, value
+            )
+        return packed + struct.pack(order + "I", following)
+
+    inner_at, second_at, values_at = 98, 140, 170
+    first = [(0x100, 3, 1, 20), (0x101, 4, 1, 10), (0x112, 3, 1, orientation)]
+    first += [(0x11A, 5, 1, values_at), (0x11B, 5, 1, values_at + 8)]
+    first += [(0x8298, 2, 8, values_at + 16), (0x8769, 4, 1, inner_at)]
+    inner = [(0x927C, 7, 12, values_at + 24), (0xA002, 4, 1, 20), (0xA003, 3, 1, 10)]
+    second = [(0x201, 4, 1, values_at + 36), (0x202, 4, 1, 9)]
+    directories = directory(first, second_at) + directory(inner) + directory(second)
+    values = struct.pack(order + "4I", 300, 1, 300, 2) + b"Someone\0maker's notethumbnail"
+    return exif(1, order)[:8] + directories + values
+
+
 def npy(array, version=None):
     file = io.BytesIO()
     np.lib.format.write_array(file, array, version)

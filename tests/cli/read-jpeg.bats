@@ -49,12 +49,12 @@ for progressive in (False, True):
 PY
 }
 
-@test "stray bytes and unknown segments do no harm" {
+@test "stray bytes between segments, and unknown segments, do no harm" {
   with_files <<'PY'
 for options in ([], ["-progressive"]):
     data = cjpeg(picture(40, 30), *options)
     for marker in (b"\xff\xdb", b"\xff\xda", b"\xff\xd9"):
-        for stray in (b"\0\1\2", b"\xff\xff"):
+        for stray in (b"\0\0\0" if marker == b"\xff\xd9" else b"\0\1\2", b"\xff\xff"):
             at = data.rindex(marker)
             same(samples(data[:at] + stray + data[at:]), pixels(data))
     late = segment(0xE1, b"Exif\0\0" + exif(6)) + segment(0xFE, b"\xff\xda" * 600)
@@ -73,7 +73,7 @@ PY
   with_files <<'PY'
 for coding in ("-baseline", "-progressive", "-arithmetic"):
     data = with_segments(cjpeg(picture(64, 64), coding), segment(0xE1, b"Exif\0\0" + exif(3)))
-    for length in [2, 5, 20, *range(100, len(data), 150), len(data) - 2, len(data) - 1]:
+    for length in [2, 5, 20, *range(100, len(data), 150), len(data) - 3]:
         refused(data[:length], "truncated", piped=length % 2)
     refused(data[: len(data) // 2] + bytes(5000), "truncated")
 PY
@@ -94,6 +94,8 @@ PY
 data = cjpeg(picture(16, 16))
 frame = data.index(b"\xff\xc0")
 refused(data[: frame + 4] + b"\14" + data[frame + 5 :], "12-bit")
-refused(data.replace(b"\xff\xc0", b"\xff\xc3"), "this kind of JPEG")
+refused(data.replace(b"\xff\xc0", b"\xff\xc5"), "this kind of JPEG")
+for lossless in (b"\xff\xc3", b"\xff\xcb"):
+    refused(data.replace(b"\xff\xc0", lossless), "this kind of JPEG is not read (lossless)")
 PY
 }

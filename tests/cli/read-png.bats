@@ -63,6 +63,7 @@ PY
 stored = noise(5, 6, 3)
 for before in [
     chunk(b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0" + b"x" * 9000000),
+    chunk(b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0" + b"x" * 5000000),
     chunk(b"zTXt", b"Comment\0\0" + zlib.compress(bytes(50000000))),
     chunk(b"prIv", bytes(5000000)) + chunk(b"tEXt", b"a\0b") * 2000,
     chunk(b"pHYs", b"short") + chunk(b"gAMA", bytes(4)) + chunk(b"eXIf", b"MM") + chunk(b"eXIf"),
@@ -103,5 +104,24 @@ for kind, depth in [(1, 8), (RGB, 4), (PALETTE, 8)]:
     refused(png_of(6, 5, kind, depth, good), "corrupt")
 refused(png_of(0, 5, GRAY, 8, good), "corrupt")
 refused(png_of(6, 5, GRAY, 8, good).replace(b"\r\n", b"\n"), "sent as text")
+PY
+}
+
+@test "a wrong checksum that comes after the last row is refused, and surplus data is not" {
+  with_files <<'PY'
+stored = noise(5, 6, 1)
+rows = b"".join(b"\0" + row.tobytes() for row in stored)
+stream = zlib.compress(rows, 0)
+wrong = stream[:10] + b"?" + stream[11:]
+refused(png_of(6, 5, GRAY, 8, chunk(b"IDAT", wrong[:-4]) + chunk(b"IDAT", wrong[-4:])), "corrupt")
+for surplus in (zlib.compress(rows * 2), stream + b"more"):
+    same(samples(png_of(6, 5, GRAY, 8, chunk(b"IDAT", surplus))), stored)
+PY
+}
+
+@test "Apple's CgBI variant is named" {
+  with_files <<'PY'
+data = png(noise(5, 6, 4), RGBA)
+refused(data[:8] + chunk(b"CgBI", b"\x50\0\x20\6") + data[8:], "Apple's CgBI")
 PY
 }
