@@ -35,9 +35,10 @@ ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
 MACHINE := $(shell $(CC) -dumpmachine)
 ISAS := $(if $(filter x86_64-%,$(MACHINE)),avx512 avx2) $(if $(filter aarch64-%,$(MACHINE)),neon) scalar
 KERNEL_SOURCES := $(call sources,lib,isa_*.c)
-# The warp takes longest to compile, so it starts first.
-KERNEL_OBJECTS := $(foreach source,$(filter %warp.c,$(KERNEL_SOURCES)) $(filter-out %warp.c,$(KERNEL_SOURCES)), \
-	$(ISAS:%=$(BUILD)/$(source:.c=).%.o))
+# The vector kernels are slow to compile with a sanitizer, so the quick tests take those of another build.
+VECTOR_BUILD ?= $(BUILD)
+objects_of_kernel = $(patsubst %,$(VECTOR_BUILD)/$(1).%.o,$(filter-out scalar,$(ISAS))) $(BUILD)/$(1).scalar.o
+KERNEL_OBJECTS := $(foreach source,$(KERNEL_SOURCES),$(call objects_of_kernel,$(source:.c=)))
 
 LIB_SOURCES := $(filter-out $(KERNEL_SOURCES),$(call sources,lib,*.c))
 LIB_OBJECTS := $(KERNEL_OBJECTS) $(LIB_SOURCES:%.c=$(BUILD)/%.o)
@@ -57,8 +58,9 @@ COMPILE = $(CC) $(HP_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(HP_CFLAGS) $(VECTORISE) $
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(HP_FLOAT) $(HP_SANITIZE) -o $@ $^ $(HP_LIBS)
 
 MAKEFLAGS += --no-builtin-rules
-.PHONY: all clean
+.PHONY: all kernels clean
 all: $(BUILD)/halfpix
+kernels: $(KERNEL_OBJECTS)
 
 $(BUILD)/halfpix: $(CMD_OBJECTS) $(LIB_OBJECTS)
 	$(LINK)

@@ -17,7 +17,7 @@ results_using = $(call results_of,$(shell grep -lE '$(1)' $(BATS_SUITES) </dev/n
 # Random cases, and all that runs them on the CPU (tests/unit/cases.h, run.h), for the tests of any
 # back end.
 CASE_OBJECTS := $(addprefix $(BUILD)/tests/unit/,cases.o case_steps.o run.o views.o) \
-	$(filter $(addprefix $(BUILD)/lib/,core/% ops/% cpu/%),$(LIB_OBJECTS))
+	$(KERNEL_OBJECTS) $(filter $(addprefix $(BUILD)/lib/,core/% ops/% cpu/%),$(LIB_OBJECTS))
 
 # This one needs no library, so it cross-compiles: make CC=... BUILD=... PKG_CONFIG=true LDFLAGS=-static
 KERNEL_TEST := $(BUILD)/tests/unit/test_kernels
@@ -40,7 +40,7 @@ $(foreach suite,$(SUITES),$(eval $(call suite_rule,$(suite))))
 # `make suites` runs those whose names match a pattern in ONLY and none in EXCEPT. The ones that take
 # longest start first, so that the short ones fill the cores at the end.
 ONLY ?= %
-LONGEST := faults pinned test_gpu_host examples
+LONGEST := pinned chains faults examples
 SUITE_NAMES := $(filter-out $(EXCEPT),$(filter $(ONLY),$(basename $(notdir $(SUITES)))))
 .PHONY: suites tidy
 suites: $(call results_of,$(filter $(SUITE_NAMES),$(LONGEST)) $(SUITE_NAMES))

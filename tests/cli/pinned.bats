@@ -2,41 +2,47 @@
 # The samples that release 1.0 gives, which no later one may change. See testdata/README.md.
 load common
 
-# gives_pinned_digests PROGRAM [OPTION]...
+# gives_pinned_digests THIRD PROGRAM [OPTION]...
+# A plain build runs every command. ASan is several times slower, so there the scalar kernels, the
+# vector kernels and CUDA each take one third of the commands: 0, 1 or 2.
 gives_pinned_digests() {
+  local every=1
+  [[ $(nm --dynamic "$2") != *__asan_init* ]] || every=3
   ln -s "$TESTDATA"/* .
-  "${PYTHON:-/usr/bin/python3}" "$BATS_TEST_DIRNAME/pinned.py" pinned.txt "$@" >got.txt
-  diff pinned.txt got.txt
+  awk -v every=$every -v third="$1" '/^[0-9a-f]/ && n++ % every == third % every' pinned.txt >want.txt
+  [[ -s want.txt ]]
+  "${PYTHON:-/usr/bin/python3}" "$BATS_TEST_DIRNAME/pinned.py" want.txt "${@:2}" >got.txt
+  diff want.txt got.txt
 }
 
-# on_instruction_set NAME THREADS [FEATURE]...: skips only if the processor lacks a feature, as Linux
-# names them. Otherwise the program must have those kernels.
+# on_instruction_set NAME THIRD THREADS [FEATURE]...: skips only if the processor lacks a feature, as
+# Linux names them. Otherwise the program must have those kernels.
 on_instruction_set() {
   local feature
-  for feature in "${@:3}"; do
+  for feature in "${@:4}"; do
     grep -qw "$feature" /proc/cpuinfo || skip "this processor has no $feature"
   done
-  HALFPIX_ISA=$1 gives_pinned_digests halfpix -j "$2"
+  HALFPIX_ISA=$1 gives_pinned_digests "$2" "$HALFPIX" -j "$3"
 }
 
 @test "the scalar kernels give the pinned digests" {
-  on_instruction_set scalar 1
+  on_instruction_set scalar 0 1
 }
 
 @test "AVX2 gives the pinned digests" {
-  on_instruction_set avx2 3 avx2 fma
+  on_instruction_set avx2 1 3 avx2 fma
 }
 
 @test "AVX-512 gives the pinned digests" {
-  on_instruction_set avx512 2 avx512f avx512bw avx512dq avx512vl
+  on_instruction_set avx512 1 2 avx512f avx512bw avx512dq avx512vl
 }
 
 @test "NEON gives the pinned digests" {
-  on_instruction_set neon 3 asimd
+  on_instruction_set neon 1 3 asimd
 }
 
 @test "CUDA gives the pinned digests" {
-  gives_pinned_digests "${HALFPIX_GPU:-$HALFPIX-cuda-host}" --device cuda
+  gives_pinned_digests 2 "${HALFPIX_GPU:-$HALFPIX-cuda-host}" --device cuda
 }
 
 @test "the C library's sine, whose last bit varies, is not linked" {
