@@ -4,8 +4,6 @@
 
 #include "core/sizes.h"
 
-enum { BUFFER_BYTES = 16 << 10 };
-
 static bool wants_more(const hp_inflater *inflater)
 {
     return !inflater->ended && !inflater->damaged && inflater->bytes < inflater->room;
@@ -15,17 +13,17 @@ bool hp_inflater_feed(hp_inflater *inflater, hp_input *input, int64_t at, int64_
                       hp_error *error)
 {
     z_stream *stream = &inflater->stream;
-    uint8_t in[BUFFER_BYTES], out[BUFFER_BYTES];
+    uint8_t *in = inflater->in, *out = inflater->out;
     int status = stream->state ? Z_OK : inflateInit(stream);
     for (int64_t end = at + bytes; status == Z_OK && at < end && wants_more(inflater);) {
         stream->next_in = in;
-        stream->avail_in = (uInt)hp_min(end - at, BUFFER_BYTES);
+        stream->avail_in = (uInt)hp_min(end - at, sizeof inflater->in);
         if (!hp_input_read_all(input, at, in, stream->avail_in, error))
             return false;
         at += stream->avail_in;
         do {
             stream->next_out = out;
-            stream->avail_out = BUFFER_BYTES;
+            stream->avail_out = sizeof inflater->out;
             status = inflate(stream, Z_NO_FLUSH);
             status = status == Z_BUF_ERROR ? Z_OK : status; /* it only needs more input */
             int64_t made = hp_min(stream->next_out - out, inflater->room - inflater->bytes);

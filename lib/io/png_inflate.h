@@ -15,6 +15,7 @@ typedef struct {
     int64_t bytes;       /* given so far */
     bool ended, damaged; /* the stream has ended with the right checksum, or never will */
     z_stream stream;
+    uint8_t in[16 << 10], out[16 << 10];
 } hp_inflater;
 
 /* Inflates the next piece: `bytes` of the input from `at`. Only reading and allocating can fail.
