@@ -2,7 +2,7 @@
 #ifndef HP_CMD_BORDERS_H
 #define HP_CMD_BORDERS_H
 
-#include "ops/border.h"
+#include "plan/border.h"
 
 /* In the order of hp_border, then second names for its first two. */
 #define CLI_BORDER_NAMES                                                                           \

@@ -3,10 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/store.h"
+#include "cmd/memory.h"
 #include "cmd/values.h"
-#include "io/format.h"
-#include "ops/combine.h"
+#include "codecs/format.h"
+#include "steps/combine.h"
 
 enum { OP, WITH };
 /* In the order of hp_point_op. */

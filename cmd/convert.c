@@ -1,6 +1,6 @@
 /* halfpix convert-fp16 and convert-fp32 */
-#include "ops/convert.h"
-#include "cmd/cli.h"
+#include "steps/convert.h"
+#include "cmd/args/cli.h"
 
 enum { CLIP };
 static const cli_option options[] = {

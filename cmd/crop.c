@@ -1,6 +1,6 @@
 /* halfpix crop */
-#include "ops/crop.h"
-#include "cmd/store.h"
+#include "steps/crop.h"
+#include "cmd/memory.h"
 #include "cmd/values.h"
 
 enum { SIZE, AT };

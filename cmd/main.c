@@ -5,12 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/common.h"
-#include "cmd/help.h"
-#include "cmd/messages.h"
-#include "cmd/parse.h"
-#include "cmd/run.h"
-#include "cmd/streams.h"
+#include "cmd/args/common.h"
+#include "cmd/args/help.h"
+#include "cmd/args/parse.h"
+#include "cmd/commands/run.h"
+#include "cmd/term/messages.h"
+#include "cmd/term/streams.h"
 #include "io/temporary.h"
 
 /* Dies of the same signal, which is how a shell knows to stop the loop around us. */

@@ -1,7 +1,7 @@
 /* halfpix normalize */
-#include "ops/normalize.h"
-#include "cmd/messages.h"
-#include "cmd/store.h"
+#include "steps/normalize.h"
+#include "cmd/memory.h"
+#include "cmd/term/messages.h"
 #include "cmd/values.h"
 
 enum { MATRIX, MEAN, STD, CLAMP };

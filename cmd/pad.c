@@ -1,10 +1,10 @@
 /* halfpix pad */
-#include "ops/pad.h"
+#include "steps/pad.h"
 #include "cmd/borders.h"
-#include "cmd/store.h"
+#include "cmd/memory.h"
 #include "cmd/values.h"
 
-/* The first three are in the order of the rules in ops/pad.h. */
+/* The first three are in the order of the rules in steps/pad.h. */
 enum { PAD, TO, MULTIPLE, ANCHOR, MODE, VALUE };
 static const char *const anchors[] = {"center", "top-left", NULL};
 static const char *const modes[] = {CLI_BORDER_NAMES, NULL};

@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cmd/common.h"
-#include "cmd/messages.h"
-#include "cmd/parse.h"
-#include "cmd/store.h"
+#include "cmd/args/common.h"
+#include "cmd/args/parse.h"
+#include "cmd/memory.h"
 #include "cmd/suggest.h"
+#include "cmd/term/messages.h"
 
 #define CENTRE_CROP " --exact pillow then crop --size 224x224 then normalize"
 #define IMAGENET " --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225 --channels rgb --no-orient"

@@ -2,7 +2,7 @@
 #ifndef HP_CMD_PRESET_H
 #define HP_CMD_PRESET_H
 
-#include "cmd/cli.h"
+#include "cmd/args/cli.h"
 
 /* Replaces each preset by its steps, and adds its common options where the user gave none.
  * False if the command was `preset --list`, which this has then printed. */

@@ -1,8 +1,8 @@
 /* halfpix resize */
-#include "ops/resize.h"
-#include "cmd/common.h"
-#include "cmd/messages.h"
-#include "cmd/store.h"
+#include "steps/resize.h"
+#include "cmd/args/common.h"
+#include "cmd/memory.h"
+#include "cmd/term/messages.h"
 #include "cmd/values.h"
 
 /* The options of a size, the modes and the libraries are each in the order of their enum. */

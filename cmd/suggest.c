@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cmd/messages.h"
+#include "cmd/term/messages.h"
 #include "core/sizes.h"
 
 enum { LONGEST = 32 };

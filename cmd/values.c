@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/messages.h"
-#include "cmd/store.h"
+#include "cmd/memory.h"
 #include "cmd/suggest.h"
+#include "cmd/term/messages.h"
 
 void cli_bad_value(const cli_arg *arg, const char *why, ...)
 {

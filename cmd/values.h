@@ -2,7 +2,7 @@
 #ifndef HP_CMD_VALUES_H
 #define HP_CMD_VALUES_H
 
-#include "cmd/cli.h"
+#include "cmd/args/cli.h"
 
 #define CLI_MAX_WHOLE INT64_C(1000000000000000) /* far past any limit, yet safe to add to */
 

@@ -1,12 +1,12 @@
 /* halfpix warp-grid */
+#include "steps/warp_grid.h"
+#include "cmd/args/common.h"
 #include "cmd/borders.h"
-#include "cmd/common.h"
-#include "cmd/messages.h"
-#include "cmd/store.h"
+#include "cmd/memory.h"
+#include "cmd/term/messages.h"
 #include "cmd/values.h"
-#include "ops/warp.h"
 
-/* The first six are in the order of the sources in ops/warp.h. */
+/* The first six are in the order of the sources in steps/warp_grid.h. */
 enum { GRID, MAP, FLOW, AFFINE, HOMOGRAPHY, ROTATE, SIZE, MODE, PADDING, VALUE, ALIGN_CORNERS };
 static const char *const modes[] = {"nearest", "bilinear", "bicubic", NULL}; /* 1, 2 and 4 taps */
 static const char *const paddings[] = {CLI_BORDER_NAMES, "reflection", NULL};

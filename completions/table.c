@@ -6,8 +6,8 @@
  * VERB is empty, WORD is its name, and VALUE is "step" or "command". */
 #include <stdio.h>
 
-#include "cmd/common.h"
-#include "cmd/parse.h"
+#include "cmd/args/common.h"
+#include "cmd/args/parse.h"
 
 static void print_row(const char *verb, const char *dashes, const char *name,
                       const cli_option *option)

@@ -7,9 +7,9 @@ static HP_DEVICE uint32_t convert_sample(const hp_convert_plan &plan, hp_type fr
 {
     if (from == to && !plan.clip)
         return bits;
-    float x = hp_type_is_integer(from) ? hp_dequantize((int32_t)bits, plan.in_range)
-                                       : value_of(from, bits);
-    if (hp_type_is_integer(to)) {
+    float x = hp_type_is_levels(from) ? hp_dequantize((int32_t)bits, plan.in_range)
+                                      : value_of(from, bits);
+    if (hp_type_is_levels(to)) {
         overflows += counts && plan.counts_clamped && hp_is_clamped(&plan, x);
         return (uint32_t)hp_quantize(x, plan.out_range, hp_type_max(to));
     }

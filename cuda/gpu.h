@@ -5,7 +5,7 @@
 #ifndef HP_CUDA_GPU_H
 #define HP_CUDA_GPU_H
 
-#include "ops/plan.h"
+#include "plan/plan.h"
 
 /* A stream with its staging and device buffers, which it keeps from one holder to the next. */
 typedef struct hp_gpu_queue hp_gpu_queue;

@@ -17,7 +17,7 @@ extern "C" {
 #include "core/lane.h"
 
 #include "cuda/launchers.h"
-#include "ops/sample_math.h"
+#include "plan/sample_math.h"
 }
 
 #define HP_DEVICE __device__ __forceinline__

@@ -1,8 +1,8 @@
 /* The kernels that work sample by sample: point plans and fill. */
 #include "cuda/samples.cuh"
 
-#include "ops/fill_math.h"
-#include "ops/point_math.h"
+#include "plan/fill_math.h"
+#include "plan/point_math.h"
 
 struct point_job {
     hp_gpu_tensor in, out;

@@ -1,4 +1,4 @@
-/* Tap tables on the device, and their weighted sum in the order that ops/plan.h sets. */
+/* Tap tables on the device, and their weighted sum in the order that plan/plan.h sets. */
 #ifndef HP_CUDA_TAPS_CUH
 #define HP_CUDA_TAPS_CUH
 

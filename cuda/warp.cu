@@ -2,7 +2,7 @@
  * there. A block is a patch of pixels, whose taps are then near one another too. */
 #include "cuda/samples.cuh"
 
-#include "ops/warp_math.h"
+#include "plan/warp_math.h"
 
 constexpr int PATCH_HEIGHT = BLOCK / WARP;
 constexpr int SHARING_ITEMS = 4; /* per thread, where a batch shares its positions */

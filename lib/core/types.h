@@ -10,7 +10,7 @@
  *
  * Plans work on the first four alone, always in fp32 arithmetic. The two unsigned ones among them
  * are *levels*, which stand for value / range. The others are *opaque*: files hold them, and they
- * pass through plans only after being cut into levels (see ops/opaque.h). */
+ * pass through plans only after being cut into levels (see plan/opaque.h). */
 #define HP_TYPES(ROW)                                                                              \
     ROW(HP_F32, "fp32", 'f', 4)                                                                    \
     ROW(HP_F16, "fp16", 'f', 2)                                                                    \
@@ -36,7 +36,7 @@ HP_INLINE int hp_type_bytes(hp_type type)
     return 1 << ((0 HP_TYPES(HP_TYPE_BITS)) >> 2 * type & 3);
 }
 
-HP_INLINE bool hp_type_is_integer(hp_type type)
+HP_INLINE bool hp_type_is_levels(hp_type type)
 {
     return type == HP_U8 || type == HP_U16;
 }

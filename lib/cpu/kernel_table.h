@@ -7,19 +7,19 @@
 #define HP_CPU_KERNEL_TABLE_H
 
 #if defined(HP_FOR_scalar)
-#include "cpu/primitives_scalar.h"
+#include "cpu/simd/scalar.h"
 #define HP_ISA_NAME "scalar"
 #define HP_WITH_ISA(name) name##_scalar
 #elif defined(HP_FOR_avx2)
-#include "cpu/primitives_avx2.h"
+#include "cpu/simd/avx2.h"
 #define HP_ISA_NAME "avx2"
 #define HP_WITH_ISA(name) name##_avx2
 #elif defined(HP_FOR_avx512)
-#include "cpu/primitives_avx512.h"
+#include "cpu/simd/avx512.h"
 #define HP_ISA_NAME "avx512"
 #define HP_WITH_ISA(name) name##_avx512
 #elif defined(HP_FOR_neon)
-#include "cpu/primitives_neon.h"
+#include "cpu/simd/neon.h"
 #define HP_ISA_NAME "neon"
 #define HP_WITH_ISA(name) name##_neon
 #else

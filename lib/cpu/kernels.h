@@ -5,7 +5,7 @@
 #ifndef HP_CPU_KERNELS_H
 #define HP_CPU_KERNELS_H
 
-#include "ops/plan.h"
+#include "plan/plan.h"
 
 enum { HP_MAX_LANES = 16, HP_WARP_SCRATCH_BYTES = 448 << 10 };
 

@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "codecs/format.h"
 #include "core/sizes.h"
 #include "io/descriptor.h"
-#include "io/format.h"
 #include "io/permissions.h"
 
 static bool fail_to_write(const hp_output *output, hp_error *error)

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "codecs/array/npy_header.h"
 #include "io/input.h"
-#include "io/npy_header.h"
 
 enum { PIECE_BYTES = 4096, SECTOR_BYTES = 512 };
 

@@ -12,8 +12,8 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "codecs/format.h"
 #include "core/threads.h"
-#include "io/format.h"
 
 /* Global, because a signal handler has nothing else. */
 static _Atomic(const char *) living[HP_MAX_THREADS + 8];

@@ -4,21 +4,21 @@
 
 #include "cpu/kernels.h"
 #include "cuda/gpu.h"
-#include "pipeline/flow.h"
+#include "pipeline/scheduler.h"
 
 typedef struct {
     const hp_kernels *kernels;
     int threads;
-    int64_t band_bytes; /* as in hp_flow */
+    int64_t band_bytes; /* as in hp_pipeline */
     hp_gpu *gpu;        /* if not NULL it runs the plans, and the threads only read and write */
     /* For timing: a queue of that GPU which holds the input already, and keeps the result. */
     hp_gpu_queue *resident;
 } hp_engine;
 
 /* Appends stages that run the plans, if any. If `whole` is not NULL, that tensor gets the result
- * and ends the flow. */
-bool hp_engine_add_plans(const hp_engine *engine, hp_flow *flow, const hp_plan *plans, int count,
-                         const hp_view *whole, hp_error *error);
+ * and ends the pipeline. */
+bool hp_engine_add_plans(const hp_engine *engine, hp_pipeline *pipeline, const hp_plan *plans,
+                         int count, const hp_view *whole, hp_error *error);
 
 /* Tells the back end of a side input that every job will read. Call it before any job runs. */
 bool hp_engine_keep(const hp_engine *engine, const hp_array *side_input, hp_error *error);

@@ -1,12 +1,12 @@
-/* The stages at the two ends of a flow. */
-#include "ops/opaque.h"
+/* The stages at the two ends of a pipeline. */
 #include "pipeline/stages.h"
+#include "plan/opaque.h"
 
-static hp_stage *add_rows(hp_flow *flow, const hp_tensor *tensor, int64_t least_rows,
+static hp_stage *add_rows(hp_pipeline *pipeline, const hp_tensor *tensor, int64_t least_rows,
                           hp_error *error)
 {
-    int64_t height = hp_flow_band_height(flow, hp_flow_row_bytes(tensor), least_rows);
-    return hp_flow_add_bands(flow, tensor->shape, height / least_rows * least_rows, error);
+    int64_t height = hp_pipeline_band_height(pipeline, hp_pipeline_row_bytes(tensor), least_rows);
+    return hp_pipeline_add_bands(pipeline, tensor->shape, height / least_rows * least_rows, error);
 }
 
 static bool run_read(void *state, const hp_work *work, hp_error *error)
@@ -29,9 +29,9 @@ static bool run_recolour(void *state, const hp_work *work, hp_error *error)
     return true;
 }
 
-bool hp_stages_add_reader(hp_flow *flow, hp_reader *reader, hp_error *error)
+bool hp_stages_add_reader(hp_pipeline *pipeline, hp_reader *reader, hp_error *error)
 {
-    hp_stage *stage = add_rows(flow, &reader->tensor, reader->least_rows, error);
+    hp_stage *stage = add_rows(pipeline, &reader->tensor, reader->least_rows, error);
     if (!stage)
         return false;
     stage->run = run_read;
@@ -39,10 +39,10 @@ bool hp_stages_add_reader(hp_flow *flow, hp_reader *reader, hp_error *error)
     stage->state = reader;
     stage->ordered = reader->ordered;
     stage->out.tensor = reader->tensor;
-    flow->held_bytes += reader->held_bytes;
+    pipeline->held_bytes += reader->held_bytes;
     if (!reader->recolour)
         return true;
-    stage = add_rows(flow, &reader->tensor, 1, error);
+    stage = add_rows(pipeline, &reader->tensor, 1, error);
     if (!stage)
         return false;
     stage->run = run_recolour;
@@ -51,9 +51,9 @@ bool hp_stages_add_reader(hp_flow *flow, hp_reader *reader, hp_error *error)
     return true;
 }
 
-bool hp_stages_add_tensor(hp_flow *flow, const hp_view *whole, hp_error *error)
+bool hp_stages_add_tensor(hp_pipeline *pipeline, const hp_view *whole, hp_error *error)
 {
-    hp_stage *stage = hp_flow_add(flow, 0, error);
+    hp_stage *stage = hp_pipeline_add(pipeline, 0, error);
     if (stage)
         stage->out = *whole;
     return stage != NULL;
@@ -66,9 +66,9 @@ static bool run_opaque_copy(void *state, const hp_work *work, hp_error *error)
     return true;
 }
 
-bool hp_stages_add_opaque_copy(hp_flow *flow, const hp_tensor *out, hp_error *error)
+bool hp_stages_add_opaque_copy(hp_pipeline *pipeline, const hp_tensor *out, hp_error *error)
 {
-    hp_stage *stage = add_rows(flow, out, 1, error);
+    hp_stage *stage = add_rows(pipeline, out, 1, error);
     if (!stage)
         return false;
     stage->run = run_opaque_copy;
@@ -91,9 +91,10 @@ static bool run_write(void *state, const hp_work *work, hp_error *error)
 }
 
 /* Each packet is a row of bytes, so that the ring puts them in order and bounds their number. */
-static bool add_packing(hp_flow *flow, hp_writer *writer, hp_error *error)
+static bool add_packing(hp_pipeline *pipeline, hp_writer *writer, hp_error *error)
 {
-    hp_stage *stage = hp_flow_add_bands(flow, writer->tensor.shape, writer->least_rows, error);
+    hp_stage *stage =
+        hp_pipeline_add_bands(pipeline, writer->tensor.shape, writer->least_rows, error);
     if (!stage)
         return false;
     for (int64_t i = 0; i < stage->task_count; i++) {
@@ -108,12 +109,12 @@ static bool add_packing(hp_flow *flow, hp_writer *writer, hp_error *error)
     return true;
 }
 
-bool hp_stages_add_writer(hp_flow *flow, hp_writer *writer, hp_error *error)
+bool hp_stages_add_writer(hp_pipeline *pipeline, hp_writer *writer, hp_error *error)
 {
-    if (writer->pack && !add_packing(flow, writer, error))
+    if (writer->pack && !add_packing(pipeline, writer, error))
         return false;
-    hp_stage *stage =
-        add_rows(flow, &flow->last->out.tensor, writer->pack ? 1 : writer->least_rows, error);
+    hp_stage *stage = add_rows(pipeline, &pipeline->last->out.tensor,
+                               writer->pack ? 1 : writer->least_rows, error);
     if (!stage)
         return false;
     stage->run = run_write;
@@ -122,19 +123,20 @@ bool hp_stages_add_writer(hp_flow *flow, hp_writer *writer, hp_error *error)
     return true;
 }
 
-static bool run_sink(void *state, const hp_work *work, hp_error *error)
+static bool run_consumer(void *state, const hp_work *work, hp_error *error)
 {
-    const hp_sink *sink = state;
-    return sink->take(sink->state, &work->in, work->needs, error);
+    const hp_row_consumer *consumer = state;
+    return consumer->take(consumer->state, &work->in, work->needs, error);
 }
 
-bool hp_stages_add_sink(hp_flow *flow, hp_sink *sink, int64_t least_rows, hp_error *error)
+bool hp_stages_add_consumer(hp_pipeline *pipeline, hp_row_consumer *consumer, int64_t least_rows,
+                            hp_error *error)
 {
-    hp_stage *stage = add_rows(flow, &flow->last->out.tensor, least_rows, error);
+    hp_stage *stage = add_rows(pipeline, &pipeline->last->out.tensor, least_rows, error);
     if (!stage)
         return false;
-    stage->run = run_sink;
-    stage->state = sink;
+    stage->run = run_consumer;
+    stage->state = consumer;
     stage->ordered = true;
     return true;
 }

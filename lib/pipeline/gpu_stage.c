@@ -30,12 +30,12 @@ static void report_tallies(void *context, hp_warnings *warnings)
         hp_plan_warn(&state->plans[i], state->tallies[i], warnings);
 }
 
-bool hp_gpu_stage_add(const hp_engine *engine, hp_flow *flow, const hp_plan *plans, int count,
-                      const hp_view *whole, hp_error *error)
+bool hp_gpu_stage_add(const hp_engine *engine, hp_pipeline *pipeline, const hp_plan *plans,
+                      int count, const hp_view *whole, hp_error *error)
 {
     int64_t bytes = (int64_t)(sizeof(gpu_state) + count * sizeof(int64_t));
-    gpu_state *state = hp_arena_zeroed(flow->arena, 1, bytes, error);
-    hp_stage *stage = state ? hp_flow_add(flow, 1, error) : NULL;
+    gpu_state *state = hp_arena_zeroed(pipeline->arena, 1, bytes, error);
+    hp_stage *stage = state ? hp_pipeline_add(pipeline, 1, error) : NULL;
     if (!stage)
         return false;
     *state = (gpu_state){engine, plans, count};

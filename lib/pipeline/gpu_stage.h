@@ -6,7 +6,7 @@
 
 /* Appends one task that takes the whole tensor through all the plans, of which there is at least
  * one. `whole` is as in hp_engine_add_plans. */
-bool hp_gpu_stage_add(const hp_engine *engine, hp_flow *flow, const hp_plan *plans, int count,
-                      const hp_view *whole, hp_error *error);
+bool hp_gpu_stage_add(const hp_engine *engine, hp_pipeline *pipeline, const hp_plan *plans,
+                      int count, const hp_view *whole, hp_error *error);
 
 #endif

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "ops/opaque.h"
 #include "pipeline/stages.h"
+#include "plan/opaque.h"
 
 static bool only_converts(const hp_recipe *recipe)
 {
@@ -69,16 +69,17 @@ void hp_job_close(hp_job *job)
     hp_arena_free(&job->arena);
 }
 
-bool hp_job_start_flow(hp_job *job, const hp_view *from, const hp_view *to, hp_flow *flow)
+bool hp_job_start_pipeline(hp_job *job, const hp_view *from, const hp_view *to,
+                           hp_pipeline *pipeline)
 {
     const hp_engine *engine = &job->recipe->engine;
     const hp_chain *chain = &job->chain;
     hp_error *error = &job->error;
-    *flow = (hp_flow){.arena = chain->arena,
-                      .threads = engine->threads,
-                      .band_bytes = engine->band_bytes,
-                      .watcher = job->watcher};
-    if (from && !hp_stages_add_tensor(flow, from, error))
+    *pipeline = (hp_pipeline){.arena = chain->arena,
+                              .threads = engine->threads,
+                              .band_bytes = engine->band_bytes,
+                              .watcher = job->watcher};
+    if (from && !hp_stages_add_tensor(pipeline, from, error))
         return false;
     if (!from && job->reader.read) {
         const hp_plan *first = chain->plans;
@@ -87,19 +88,19 @@ bool hp_job_start_flow(hp_job *job, const hp_view *from, const hp_view *to, hp_f
             job->reader.wanted[HP_AXIS_W] = (hp_range){x, x + first->out.shape.w};
             job->reader.wanted[HP_AXIS_H] = (hp_range){y, y + first->out.shape.h};
         }
-        if (!hp_stages_add_reader(flow, &job->reader, error))
+        if (!hp_stages_add_reader(pipeline, &job->reader, error))
             return false;
     }
-    if (flow->last && hp_type_is_opaque(flow->last->out.tensor.type)) {
-        hp_tensor parts = hp_opaque_cut(&flow->last->out.tensor);
-        if (!hp_stages_add_opaque_copy(flow, &parts, error))
+    if (pipeline->last && hp_type_is_opaque(pipeline->last->out.tensor.type)) {
+        hp_tensor parts = hp_opaque_cut(&pipeline->last->out.tensor);
+        if (!hp_stages_add_opaque_copy(pipeline, &parts, error))
             return false;
     }
     if (!hp_type_is_opaque(chain->tensor.type))
-        return hp_engine_add_plans(engine, flow, chain->plans, chain->count, to, error);
-    return hp_engine_add_plans(engine, flow, chain->plans, chain->count, NULL, error) &&
-           hp_stages_add_opaque_copy(flow, &chain->tensor, error) &&
-           hp_engine_add_plans(engine, flow, NULL, 0, to, error);
+        return hp_engine_add_plans(engine, pipeline, chain->plans, chain->count, to, error);
+    return hp_engine_add_plans(engine, pipeline, chain->plans, chain->count, NULL, error) &&
+           hp_stages_add_opaque_copy(pipeline, &chain->tensor, error) &&
+           hp_engine_add_plans(engine, pipeline, NULL, 0, to, error);
 }
 
 static bool check_strict(hp_job *job)
@@ -110,9 +111,9 @@ static bool check_strict(hp_job *job)
     return hp_fail(&job->error, "%.400s (an error under --strict)", job->warnings.text[0]);
 }
 
-bool hp_job_run_flow(hp_job *job, hp_flow *flow)
+bool hp_job_run_pipeline(hp_job *job, hp_pipeline *pipeline)
 {
-    return hp_flow_run(flow, &job->warnings, &job->error) && check_strict(job);
+    return hp_pipeline_run(pipeline, &job->warnings, &job->error) && check_strict(job);
 }
 
 hp_dims hp_job_output_dims(const hp_job *job)
@@ -126,18 +127,18 @@ static bool add_to_digest(void *digest, const hp_view *view, hp_range rows, hp_e
     return hp_digest_add(digest, view, rows, error);
 }
 
-/* Runs a flow in which `result` is the stage that makes the output's rows. */
-static bool run_to_output(hp_job *job, hp_flow *flow, hp_stage *result)
+/* Runs a pipeline in which `result` is the stage that makes the output's rows. */
+static bool run_to_output(hp_job *job, hp_pipeline *pipeline, hp_stage *result)
 {
     if (!job->recipe->digest)
-        return hp_job_run_flow(job, flow);
+        return hp_job_run_pipeline(job, pipeline);
     hp_dims dims = hp_job_output_dims(job);
     hp_digest *digest = hp_digest_start(&job->chain.tensor, &dims, hp_format_is_image(job->format),
                                         &job->arena, &job->error);
     if (!digest)
         return false;
-    result->tap = (hp_sink){add_to_digest, digest};
-    bool ok = hp_job_run_flow(job, flow);
+    result->observer = (hp_row_consumer){add_to_digest, digest};
+    bool ok = hp_job_run_pipeline(job, pipeline);
     job->digest = hp_digest_finish(digest);
     return ok;
 }
@@ -148,21 +149,22 @@ static bool discard(void *state, const hp_view *view, hp_range rows, hp_error *e
     return true;
 }
 
-bool hp_job_drain(hp_job *job, hp_sink *sink, int64_t least_rows)
+bool hp_job_drain(hp_job *job, hp_row_consumer *consumer, int64_t least_rows)
 {
-    hp_sink nobody = {discard, NULL};
-    hp_flow flow;
-    if (!check_strict(job) || !hp_job_start_flow(job, NULL, NULL, &flow))
+    hp_row_consumer nobody = {discard, NULL};
+    hp_pipeline pipeline;
+    if (!check_strict(job) || !hp_job_start_pipeline(job, NULL, NULL, &pipeline))
         return false;
-    hp_stage *result = flow.last;
-    return hp_stages_add_sink(&flow, sink ? sink : &nobody, least_rows, &job->error) &&
-           run_to_output(job, &flow, result);
+    hp_stage *result = pipeline.last;
+    return hp_stages_add_consumer(&pipeline, consumer ? consumer : &nobody, least_rows,
+                                  &job->error) &&
+           run_to_output(job, &pipeline, result);
 }
 
 bool hp_job_plan_as_stored(hp_job *job, hp_recipe *recipe)
 {
     hp_type type = hp_reader_result(&job->reader)->type;
-    recipe->depth = hp_type_is_integer(type) ? 8 * hp_type_bytes(type) : 0;
+    recipe->depth = hp_type_is_levels(type) ? 8 * hp_type_bytes(type) : 0;
     return hp_job_plan(job, HP_FORMAT_NPY);
 }
 
@@ -200,11 +202,11 @@ bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output)
         .output = output,
         .arena = &job->arena,
     };
-    hp_flow flow;
-    bool ok = hp_job_start_flow(job, from, NULL, &flow);
-    hp_stage *result = flow.last;
-    ok = ok && hp_writer_open(&writer, error) && hp_stages_add_writer(&flow, &writer, error) &&
-         run_to_output(job, &flow, result);
+    hp_pipeline pipeline;
+    bool ok = hp_job_start_pipeline(job, from, NULL, &pipeline);
+    hp_stage *result = pipeline.last;
+    ok = ok && hp_writer_open(&writer, error) && hp_stages_add_writer(&pipeline, &writer, error) &&
+         run_to_output(job, &pipeline, result);
     hp_writer_close(&writer);
     return ok;
 }

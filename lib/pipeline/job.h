@@ -3,8 +3,8 @@
 #define HP_PIPELINE_JOB_H
 
 #include "pipeline/digest.h"
-#include "pipeline/flow.h"
 #include "pipeline/recipe.h"
+#include "pipeline/scheduler.h"
 
 /* A job stays where it is from hp_job_open to hp_job_close. After a failure, `error` has the cause
  * and only closing is left. The warnings and the error's text outlive it. */
@@ -18,7 +18,7 @@ typedef struct {
     hp_format format;          /* of the output */
     hp_dims dims;              /* of the output, as an array */
     hp_digest_string digest;   /* of the output, once it is made, if the recipe asks for that */
-    const hp_watcher *watcher; /* of its flows; may be set after opening */
+    const hp_watcher *watcher; /* of its pipelines; may be set after opening */
 } hp_job;
 
 /* Reads the header of `input`, which is NULL for a fill. Close the job even if this fails. */
@@ -34,20 +34,22 @@ bool hp_job_plan_loading(hp_job *job);
 bool hp_job_plan_steps(hp_job *job);
 bool hp_job_plan_storing(hp_job *job, hp_format format, bool keep_planar);
 
-/* Starts a flow that runs the chain's plans on `from`, a whole tensor, or if that is NULL on the
- * reader's rows. If `to` is not NULL, that whole tensor gets the result and ends the flow. */
-bool hp_job_start_flow(hp_job *job, const hp_view *from, const hp_view *to, hp_flow *flow);
+/* Starts a pipeline that runs the chain's plans on `from`, a whole tensor, or if that is NULL on
+ * the reader's rows. If `to` is not NULL, that whole tensor gets the result and ends the pipeline.
+ */
+bool hp_job_start_pipeline(hp_job *job, const hp_view *from, const hp_view *to,
+                           hp_pipeline *pipeline);
 
-/* Runs such a flow. Under `strict`, fails if there is a warning by then. */
-bool hp_job_run_flow(hp_job *job, hp_flow *flow);
+/* Runs such a pipeline. Under `strict`, fails if there is a warning by then. */
+bool hp_job_run_pipeline(hp_job *job, hp_pipeline *pipeline);
 
 /* Runs the plans on `from`, as above, and writes the file to `output`. The caller opens that, and
  * commits it if this succeeds. */
 bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output);
 
-/* Runs the plans on the reader's rows and gives the result to `sink`, as hp_stages_add_sink does,
- * or if that is NULL to nobody. */
-bool hp_job_drain(hp_job *job, hp_sink *sink, int64_t least_rows);
+/* Runs the plans on the reader's rows and gives the result to `consumer`, as hp_stages_add_consumer
+ * does, or if that is NULL to nobody. */
+bool hp_job_drain(hp_job *job, hp_row_consumer *consumer, int64_t least_rows);
 
 /* Plans a result that is the input itself: upright, and with integers left as integers. The job
  * must have been opened with `recipe`, which this changes. */

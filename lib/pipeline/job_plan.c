@@ -1,11 +1,11 @@
 /* Plans a job: what turns a file's rows into the user's tensor, and that into an output's rows. */
 #include <inttypes.h>
 
-#include "ops/blending.h"
-#include "ops/opaque.h"
-#include "ops/orient.h"
-#include "ops/resize.h"
 #include "pipeline/job.h"
+#include "plan/blending.h"
+#include "plan/opaque.h"
+#include "plan/orient.h"
+#include "steps/resize.h"
 
 /* Lets the reader shrink the image for as long as it stays twice the first step's result. */
 static void reduce_input(hp_job *job, int orientation)
@@ -48,7 +48,7 @@ static bool holds_labels(const hp_job *job)
     if (job->recipe->indexed || !hp_type_named(job->reader.stored_type, &stored))
         return job->recipe->indexed;
     return !hp_format_is_image(job->reader.format) && hp_type_kind(stored) != 'f' &&
-           (job->recipe->unscaled || !hp_type_is_integer(stored));
+           (job->recipe->unscaled || !hp_type_is_levels(stored));
 }
 
 bool hp_job_plan_loading(hp_job *job)
@@ -69,7 +69,7 @@ bool hp_job_plan_loading(hp_job *job)
         .keeps_type = recipe->keep_type,
         .kept = source->type,
         .labels = holds_labels(job),
-        .unit_range = hp_type_is_integer(source->type) && !recipe->unscaled,
+        .unit_range = hp_type_is_levels(source->type) && !recipe->unscaled,
         .alpha = reader->alpha,
         .straight_alpha = recipe->straight_alpha,
         .max_pixels =
@@ -83,7 +83,7 @@ bool hp_job_plan_loading(hp_job *job)
         reduce_input(job, orientation);
     if (source->type == HP_U16 && chain->dtype == HP_F16)
         hp_warn(&job->warnings, "fp16 keeps only 11 bits of its 16-bit samples; load it as fp32");
-    hp_type type = hp_type_is_integer(chain->tensor.type) ? chain->tensor.type : chain->dtype;
+    hp_type type = hp_type_is_levels(chain->tensor.type) ? chain->tensor.type : chain->dtype;
     return hp_chain_convert(chain, type, false, &job->error) &&
            hp_orient_plan(chain, orientation, &job->error) &&
            lay_over_background(chain, recipe->background, &job->error) &&
@@ -104,7 +104,7 @@ static bool fit_to_image(hp_job *job)
 {
     hp_chain *chain = &job->chain;
     hp_shape shape = chain->tensor.shape;
-    if (chain->keeps_type && (job->format == HP_FORMAT_JPEG || !hp_type_is_integer(chain->kept)))
+    if (chain->keeps_type && (job->format == HP_FORMAT_JPEG || !hp_type_is_levels(chain->kept)))
         return hp_fail(&job->error,
                        "%s cannot hold the %s that --keep-type keeps; write .npy instead",
                        job->format == HP_FORMAT_JPEG ? "JPEG" : "PNG", hp_type_name(chain->kept));
@@ -167,7 +167,7 @@ bool hp_job_plan_storing(hp_job *job, hp_format format, bool keep_planar)
     if (!(chain->keeps_type ? hp_chain_store_kept(chain, interleaved, &job->error)
                             : hp_chain_store(chain, type, interleaved, &job->error)))
         return false;
-    if (hp_type_is_integer(type))
+    if (hp_type_is_levels(type))
         chain->dtype = HP_F32; /* these integers are final, and stand for no half */
     job->dims = job->reader.flat
                     ? job->reader.dims

@@ -33,23 +33,25 @@ static void report_tally(void *context, hp_warnings *warnings)
     hp_plan_warn(state->cpu.plan, state->tally, warnings);
 }
 
-static hp_stage *add_bands(hp_flow *flow, plan_state *state, bool between_wholes, hp_error *error)
+static hp_stage *add_bands(hp_pipeline *pipeline, plan_state *state, bool between_wholes,
+                           hp_error *error)
 {
     const hp_plan *plan = state->cpu.plan;
     int64_t in_height = plan->in.shape.h, out_height = plan->out.shape.h;
-    int64_t in_bytes = hp_mul(hp_flow_row_bytes(&plan->in), in_height) / out_height;
+    int64_t in_bytes = hp_mul(hp_pipeline_row_bytes(&plan->in), in_height) / out_height;
     /* A crop reads far less than its input, and its bands can be as tall as a copy's. */
     if (plan->kind == HP_PLAN_CONVERT)
-        in_bytes = hp_flow_row_bytes(&plan->in);
-    int64_t height = hp_flow_band_height(flow, hp_max(in_bytes, hp_flow_row_bytes(&plan->out)),
-                                         flow->band_bytes ? 1 : state->cpu.least_rows);
-    if (!flow->band_bytes)
+        in_bytes = hp_pipeline_row_bytes(&plan->in);
+    int64_t height =
+        hp_pipeline_band_height(pipeline, hp_max(in_bytes, hp_pipeline_row_bytes(&plan->out)),
+                                pipeline->band_bytes ? 1 : state->cpu.least_rows);
+    if (!pipeline->band_bytes)
         height = hp_round_up(height, hp_max(state->cpu.least_rows, 1));
-    int64_t tasks = flow->threads > 1 ? TASKS_PER_THREAD * flow->threads : 1;
-    if (between_wholes && !flow->band_bytes)
+    int64_t tasks = pipeline->threads > 1 ? TASKS_PER_THREAD * pipeline->threads : 1;
+    if (between_wholes && !pipeline->band_bytes)
         height = hp_max(height, hp_div_up(hp_tensor_rows(&plan->out), tasks));
 
-    hp_stage *stage = hp_flow_add_bands(flow, plan->out.shape, height, error);
+    hp_stage *stage = hp_pipeline_add_bands(pipeline, plan->out.shape, height, error);
     if (!stage)
         return NULL;
     for (hp_task *task = stage->tasks; task < stage->tasks + stage->task_count; task++) {
@@ -76,14 +78,15 @@ static bool run_feed(void *context, const hp_work *work, hp_error *error)
     return true;
 }
 
-static hp_stage *add_feed(hp_flow *flow, plan_state *state, hp_error *error)
+static hp_stage *add_feed(hp_pipeline *pipeline, plan_state *state, hp_error *error)
 {
     const hp_plan *plan = state->cpu.plan;
-    if (!hp_cpu_feed_prepare(&state->feed, &state->cpu, flow->arena, error))
+    if (!hp_cpu_feed_prepare(&state->feed, &state->cpu, pipeline->arena, error))
         return NULL;
     int64_t in_height = plan->in.shape.h, out_height = plan->out.shape.h;
-    int64_t height = hp_flow_band_height(flow, hp_flow_row_bytes(&plan->in), HP_BLOCK);
-    hp_stage *stage = hp_flow_add_bands(flow, plan->in.shape, hp_min(height, in_height), error);
+    int64_t height = hp_pipeline_band_height(pipeline, hp_pipeline_row_bytes(&plan->in), HP_BLOCK);
+    hp_stage *stage =
+        hp_pipeline_add_bands(pipeline, plan->in.shape, hp_min(height, in_height), error);
     if (!stage)
         return NULL;
     for (hp_task *task = stage->tasks; task < stage->tasks + stage->task_count; task++) {
@@ -97,19 +100,19 @@ static hp_stage *add_feed(hp_flow *flow, plan_state *state, hp_error *error)
     return stage;
 }
 
-bool hp_stages_add_plans(hp_flow *flow, const hp_plan *plans, int count, const hp_kernels *kernels,
-                         const hp_view *whole, hp_error *error)
+bool hp_stages_add_plans(hp_pipeline *pipeline, const hp_plan *plans, int count,
+                         const hp_kernels *kernels, const hp_view *whole, hp_error *error)
 {
     for (int i = 0; i < count; i++) {
         const hp_plan *plan = &plans[i];
-        plan_state *state = hp_arena_zeroed(flow->arena, 1, sizeof *state, error);
-        if (!state || !hp_cpu_prepare(&state->cpu, plan, kernels, flow->arena, error))
+        plan_state *state = hp_arena_zeroed(pipeline->arena, 1, sizeof *state, error);
+        if (!state || !hp_cpu_prepare(&state->cpu, plan, kernels, pipeline->arena, error))
             return false;
-        bool from_whole = !flow->last || flow->last->out.data;
+        bool from_whole = !pipeline->last || pipeline->last->out.data;
         bool to_whole = whole && i == count - 1;
         hp_stage *stage = !from_whole && hp_cpu_is_strong_shrink(plan)
-                              ? add_feed(flow, state, error)
-                              : add_bands(flow, state, from_whole && to_whole, error);
+                              ? add_feed(pipeline, state, error)
+                              : add_bands(pipeline, state, from_whole && to_whole, error);
         if (!stage)
             return false;
         stage->state = state;

@@ -2,11 +2,11 @@
 #ifndef HP_PIPELINE_RECIPE_H
 #define HP_PIPELINE_RECIPE_H
 
-#include "io/reader.h"
-#include "io/writer.h"
-#include "ops/chain.h"
-#include "ops/channels.h"
+#include "codecs/reader.h"
+#include "codecs/writer.h"
 #include "pipeline/engine.h"
+#include "plan/chain.h"
+#include "plan/channels.h"
 
 typedef struct {
     /* Loading */

@@ -17,11 +17,12 @@ static bool load(hp_job *job, hp_array *array, hp_arena *arena)
     array->is_image = !job->reader.flat;
     array->was_half = job->reader.tensor.type == HP_F16;
     array->dims = array->is_image ? hp_dims_from_shape(shape, 3, false) : job->reader.dims;
-    hp_flow flow;
-    return whole.data && hp_job_start_flow(job, NULL, &whole, &flow) && hp_job_run_flow(job, &flow);
+    hp_pipeline pipeline;
+    return whole.data && hp_job_start_pipeline(job, NULL, &whole, &pipeline) &&
+           hp_job_run_pipeline(job, &pipeline);
 }
 
-bool hp_side_input_load(hp_array *array, bool flow, const hp_recipe *recipe, hp_arena *arena,
+bool hp_side_input_load(hp_array *array, bool takes_flow, const hp_recipe *recipe, hp_arena *arena,
                         hp_warnings *warnings, hp_error *error)
 {
     hp_recipe loading = {.max_pixels = recipe->max_pixels,
@@ -33,7 +34,7 @@ bool hp_side_input_load(hp_array *array, bool flow, const hp_recipe *recipe, hp_
                          .strict = recipe->strict,
                          .engine = recipe->engine};
     hp_read_options options = {.flat = true,
-                               .flow = flow,
+                               .flow = takes_flow,
                                .max_pixels = recipe->max_pixels,
                                .indexed = recipe->indexed,
                                .to_srgb = recipe->to_srgb,

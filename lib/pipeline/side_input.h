@@ -6,8 +6,8 @@
 
 /* Loads `array->file` whole into `arena`, as fp32. An array keeps its own shape, of any rank; an
  * image is C, H, W, loaded as the recipe's inputs are, except that a gray one stays gray, to serve
- * as a mask. `flow` admits a .flo. */
-bool hp_side_input_load(hp_array *array, bool flow, const hp_recipe *recipe, hp_arena *arena,
+ * as a mask. `takes_flow` admits a .flo. */
+bool hp_side_input_load(hp_array *array, bool takes_flow, const hp_recipe *recipe, hp_arena *arena,
                         hp_warnings *warnings, hp_error *error);
 
 #endif

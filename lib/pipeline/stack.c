@@ -1,7 +1,7 @@
 #include "pipeline/stack.h"
 
-#include "io/npy_header.h"
-#include "io/pieces.h"
+#include "codecs/array/npy_header.h"
+#include "codecs/array/runs.h"
 
 enum { BATCH_RANK = 4 };
 
@@ -79,8 +79,7 @@ static bool write_rows(void *context, const hp_view *view, hp_range rows, hp_err
     if (own->must_wait)
         own->wanted = own->place->wait(own->place->context);
     own->must_wait = false;
-    return !own->wanted ||
-           hp_pieces_write(own->output, own->start, own->samples, view, rows, error);
+    return !own->wanted || hp_runs_write(own->output, own->start, own->samples, view, rows, error);
 }
 
 bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *place)
@@ -101,8 +100,8 @@ bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *plac
                 .samples = hp_dims_count(&job->dims),
                 .must_wait = stack->in_order,
                 .wanted = true};
-    hp_sink sink = {write_rows, &own};
-    return hp_job_drain(job, &sink, hp_pieces_least_rows(tensor, stack->in_order));
+    hp_row_consumer consumer = {write_rows, &own};
+    return hp_job_drain(job, &consumer, hp_runs_least_rows(tensor, stack->in_order));
 }
 
 bool hp_stack_close_gaps(hp_stack *stack, const hp_range *kept, int64_t count, hp_error *error)

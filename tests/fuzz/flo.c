@@ -1,6 +1,6 @@
 /* Loads the input as the file of warp-grid --flow, and warps a small image by it. */
-#include "ops/warp.h"
 #include "pipeline/side_input.h"
+#include "steps/warp_grid.h"
 #include "tests/fuzz/harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)

@@ -3,8 +3,8 @@
 #include <setjmp.h>
 #include <string.h>
 
-#include "cmd/common.h"
-#include "cmd/parse.h"
+#include "cmd/args/common.h"
+#include "cmd/args/parse.h"
 #include "tests/fuzz/harness.h"
 
 enum { MAX_BYTES = 512 };

@@ -2,8 +2,8 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "ops/crop.h"
-#include "ops/resize.h"
+#include "steps/crop.h"
+#include "steps/resize.h"
 #include "tests/fuzz/harness.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t bytes, size_t room);

@@ -133,6 +133,6 @@ EOF
   excess=(-fsingle-precision-constant)
   [[ $(uname -m) != x86_64 ]] || excess+=(-mfpmath=387)
   for flag in "${excess[@]}"; do
-    fails 2 'would change the samples' make -C clone CC=gcc CFLAGS="$flag" build/lib/ops/taps.o
+    fails 2 'would change the samples' make -C clone CC=gcc CFLAGS="$flag" build/lib/plan/taps.o
   done
 }

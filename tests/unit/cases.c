@@ -3,8 +3,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "ops/blending.h"
-#include "ops/orient.h"
+#include "plan/blending.h"
+#include "plan/orient.h"
 
 const char *const family_names[FAMILIES] = {
     "pad",     "resize",  "shrink", "exact",    "warp", "crop",    "normalize",
@@ -31,7 +31,7 @@ static void draw_samples(test_case *test)
     double high = scales[random_int(random, 0, wild ? 7 : 4)];
     double low = random_one_in(random, 2) && (wild || !test->start.alpha) ? -high : 0;
     int rarity = RANDOM_PICK(random, rarities);
-    if (hp_type_is_integer(tensor->type))
+    if (hp_type_is_levels(tensor->type))
         low = 0, high = hp_type_max(tensor->type);
     /* Jumps between the extremes overshoot the most, and make pixels that are wholly clear. */
     int extremes = random_one_in(random, 4) ? 1 : 30;
@@ -39,7 +39,7 @@ static void draw_samples(test_case *test)
         double value = random_real(random, low, high);
         if (random_one_in(random, extremes))
             value = random_one_in(random, 2) ? low : high;
-        if (wild && !hp_type_is_integer(tensor->type) && random_one_in(random, rarity))
+        if (wild && !hp_type_is_levels(tensor->type) && random_one_in(random, rarity))
             value = wild_draw(random);
         view_set(&test->input, at, value);
     }
@@ -51,7 +51,7 @@ static void plan_loading(test_case *test)
     hp_type stored = test->start.tensor.type;
     test->chain = test->start;
     test->step_count = 0;
-    require(hp_chain_convert(&test->chain, hp_type_is_integer(stored) ? stored : test->start.dtype,
+    require(hp_chain_convert(&test->chain, hp_type_is_levels(stored) ? stored : test->start.dtype,
                              false, &error),
             &error);
 }

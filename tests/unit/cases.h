@@ -1,5 +1,5 @@
 /* Test cases: an input, some steps and their plans, either drawn from a seed or put together by
- * hand. This module needs only lib/core and lib/ops, so that any back end can run its cases:
+ * hand. This module needs only lib/core and lib/plan, so that any back end can run its cases:
  *
  *     test_case test;
  *     case_draw(&test, FAMILY_WARP, seed, SAMPLES_WILD);
@@ -9,15 +9,15 @@
 #ifndef TESTS_UNIT_CASES_H
 #define TESTS_UNIT_CASES_H
 
-#include "ops/channels.h"
-#include "ops/combine.h"
-#include "ops/convert.h"
-#include "ops/crop.h"
-#include "ops/fill.h"
-#include "ops/normalize.h"
-#include "ops/pad.h"
-#include "ops/resize.h"
-#include "ops/warp.h"
+#include "plan/channels.h"
+#include "steps/combine.h"
+#include "steps/convert.h"
+#include "steps/crop.h"
+#include "steps/fill.h"
+#include "steps/normalize.h"
+#include "steps/pad.h"
+#include "steps/resize.h"
+#include "steps/warp_grid.h"
 #include "views.h"
 
 /* Kinds of step, and of the cases that have one such step. */

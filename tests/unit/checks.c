@@ -28,7 +28,7 @@ static double as_stored(const test_case *test, double value)
     if (type == HP_F16 || (test->chain.dtype == HP_F16 && !flattened))
         value = ref_half(value);
     double largest = type == HP_U8 ? 255 : 65535;
-    return hp_type_is_integer(type)
+    return hp_type_is_levels(type)
                ? ref_quantize(value, test->start.unscaled ? 1 : largest, largest)
                : value;
 }

@@ -30,12 +30,12 @@ static bool write_rows(void *whole, const hp_work *work, hp_error *error)
 }
 
 /* Stands in for a codec, so that the plans' rows pass through rings. */
-static hp_stage *add_codec(hp_flow *flow, test_random *random, hp_view *whole)
+static hp_stage *add_codec(hp_pipeline *pipeline, test_random *random, hp_view *whole)
 {
     hp_error error;
     hp_shape shape = whole->tensor.shape;
     int64_t height = random_int(random, 1, random_one_in(random, 3) ? 3 * shape.h : 8);
-    hp_stage *stage = hp_flow_add_bands(flow, shape, height, &error);
+    hp_stage *stage = hp_pipeline_add_bands(pipeline, shape, height, &error);
     require(stage != NULL, &error);
     stage->run = stage->before ? write_rows : read_rows;
     stage->state = whole;
@@ -53,23 +53,23 @@ static hp_view run_in_bands(test_case *test, bool streamed, hp_warnings *warning
     hp_engine engine = {.kernels = fastest_kernels(),
                         .threads = RANDOM_PICK(random, thread_counts)};
     engine.band_bytes = RANDOM_PICK(random, band_bytes);
-    hp_flow flow = {
+    hp_pipeline pipeline = {
         .arena = &test->pool.arena, .threads = engine.threads, .band_bytes = engine.band_bytes};
     hp_view out = view_make(&test->pool, test->chain.tensor);
     hp_error error;
 
     bool reads = test->steps[0].family != FAMILY_FILL, to_whole = random_one_in(random, 2);
     if (reads && streamed)
-        add_codec(&flow, random, &test->input);
+        add_codec(&pipeline, random, &test->input);
     else if (reads)
-        require(hp_stages_add_tensor(&flow, &test->input, &error), &error);
+        require(hp_stages_add_tensor(&pipeline, &test->input, &error), &error);
     to_whole &= test->chain.count > 0;
-    require(hp_engine_add_plans(&engine, &flow, test->chain.plans, test->chain.count,
+    require(hp_engine_add_plans(&engine, &pipeline, test->chain.plans, test->chain.count,
                                 to_whole ? &out : NULL, &error),
             &error);
     if (!to_whole)
-        add_codec(&flow, random, &out);
-    require(hp_flow_run(&flow, warnings, &error), &error);
+        add_codec(&pipeline, random, &out);
+    require(hp_pipeline_run(&pipeline, warnings, &error), &error);
     return out;
 }
 

@@ -2,9 +2,10 @@
  *
  *     test_kernels [CASES [FIRST_SEED [TABLE [BASELINE]]]]
  *
- * It prints TAP itself and links only lib/core, lib/ops and lib/cpu, so that it cross-compiles with
- * no other library. The digests of the results are the same on every machine. With TABLE, only that
- * one is checked, against BASELINE if given, and it is a failure if the processor lacks either. */
+ * It prints TAP itself and links only lib/core, lib/plan and lib/cpu, so that it cross-compiles
+ * with no other library. The digests of the results are the same on every machine. With TABLE, only
+ * that one is checked, against BASELINE if given, and it is a failure if the processor lacks
+ * either. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

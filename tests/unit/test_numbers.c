@@ -6,8 +6,8 @@
 #include "checks.h"
 #include "core/lane.h"
 #include "cpu/cpu.h"
-#include "ops/fill_math.h"
-#include "ops/sine.h"
+#include "plan/fill_math.h"
+#include "plan/sine.h"
 #include "reference.h"
 
 enum { HALVES = 65536, INFINITE_HALF = 0x7c00 };

@@ -1,0 +1,16 @@
+/* --shard: a split of the inputs by their names alone, so that runs need not talk to each other. */
+#ifndef HP_CMD_ARGS_SHARD_H
+#define HP_CMD_ARGS_SHARD_H
+
+#include "cmd/args/cli.h"
+
+typedef struct {
+    int64_t index, count;
+} cli_shard;
+
+/* Part 0 of 1 if the option was not given. */
+cli_shard cli_shard_of(const cli_arg *arg);
+
+bool cli_shard_has(cli_shard shard, const char *name);
+
+#endif

@@ -1,0 +1,94 @@
+#include "cmd/batch/inputs.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/args/common.h"
+#include "cmd/batch/lines.h"
+#include "cmd/batch/walk.h"
+#include "cmd/memory.h"
+#include "cmd/term/messages.h"
+#include "codecs/format.h"
+
+/* A list's entry is its own name, short of empty and "." parts, unless it could lead outside. */
+static const char *name_of_entry(const char *entry)
+{
+    if (entry[0] == '/')
+        return hp_path_name(entry);
+    while (strncmp(entry, "./", 2) == 0)
+        entry += 1 + strspn(entry + 1, "/");
+    if (!strstr(entry, "..") && !strstr(entry, "//") && !strstr(entry, "/./"))
+        return entry;
+    char *name = cli_keep_text("%s", entry), *to = name;
+    for (const char *part = entry; *part; part += strspn(part, "/")) {
+        size_t length = strcspn(part, "/");
+        if (length == 2 && strncmp(part, "..", 2) == 0)
+            return hp_path_name(entry);
+        if (length != 1 || *part != '.') {
+            if (to > name)
+                *to++ = '/';
+            to = mempcpy(to, part, length);
+        }
+        part += length;
+    }
+    *to = '\0';
+    return name;
+}
+
+/* Blanks around a line cannot be seen and are seldom meant, but a file's name may have them. */
+static const char *path_of_line(const cli_lines *lines)
+{
+    const char *text = lines->text, *start = text + strspn(text, " \t");
+    int length = (int)strlen(start);
+    while (length > 0 && strchr(" \t", start[length - 1]))
+        length--;
+    bool padded = start > text || start[length];
+    if (padded && (lines->by_nul || access(text, F_OK) == 0))
+        return cli_keep_text("%s", text);
+    /* In a list, "-" is a file like any other. */
+    return length == 1 && *start == '-' ? "./-" : cli_keep_text("%.*s", length, start);
+}
+
+static bool add_list(cli_inputs *inputs, const char *path, const cli_arg *common)
+{
+    int64_t before = inputs->count;
+    cli_lines lines;
+    hp_error error;
+    bool ok = cli_lines_open(&lines, path, common[CLI_NULL].text, &error);
+    while (ok && (ok = cli_lines_next(&lines, &error)) && lines.text) {
+        const char *entry = path_of_line(&lines);
+        cli_inputs_add(inputs, entry, name_of_entry(entry));
+    }
+    if (!ok)
+        cli_say_error(path, &error);
+    else if (inputs->count == before)
+        cli_inputs_warn(inputs, common, cli_input_name(path), "the list is empty");
+    inputs->incomplete |= inputs->count == before;
+    cli_lines_close(&lines);
+    return ok;
+}
+
+bool cli_inputs_gather(cli_inputs *inputs, const cli_command *command)
+{
+    const cli_arg *common = command->common;
+    const char *list = common[CLI_FILES_FROM].text;
+    bool lead = command->input_count + (list != NULL) > 1;
+    inputs->several = lead || list;
+    cli_walk walk = cli_walk_start(inputs, common);
+    for (int i = 0; i < command->input_count; i++) {
+        const char *path = command->inputs[i];
+        struct stat status;
+        bool dash = strcmp(path, "-") == 0, exists = !dash && stat(path, &status) == 0;
+        if (exists && S_ISDIR(status.st_mode)) {
+            int64_t before = inputs->count;
+            inputs->several = true;
+            cli_walk_directory(&walk, path, lead);
+            inputs->incomplete |= inputs->count == before;
+        } else {
+            inputs->incomplete |= !dash && !exists;
+            cli_inputs_add(inputs, path, hp_path_name(path));
+        }
+    }
+    cli_walk_finish(&walk);
+    return !list || add_list(inputs, list, common);
+}

@@ -1,0 +1,107 @@
+/* halfpix compare */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "cmd/args/common.h"
+#include "cmd/term/json.h"
+#include "cmd/term/messages.h"
+#include "cmd/term/streams.h"
+#include "cmd/values.h"
+#include "measure/comparison.h"
+
+enum { SAME, DIFFERENT, TROUBLE }; /* exit statuses, as cmp's */
+
+enum { ATOL, JSON, DIFF };
+static const cli_option options[] = {
+    [ATOL] = {"atol", "X", "the difference to tolerate, such as 1/255 (default 0)"},
+    [JSON] = {"json", NULL, "print a line of JSON"},
+    [DIFF] = {"diff", "OUT.png", "write a heat map: black where equal, red to yellow"},
+    {0},
+};
+
+static void print_json(const hp_comparison *result)
+{
+    bool measured = result->same_shape;
+    json_t *line = json_object();
+    cli_json_set(line, "equal", json_boolean(measured && !result->differing));
+    cli_json_set(line, "max_abs", cli_json_real(measured ? result->max_abs : NAN));
+    cli_json_set(line, "max_at",
+                 result->max_abs > 0 ? cli_json_dims(&result->max_at) : json_null());
+    cli_json_set(line, "mean_abs", cli_json_real(measured ? result->mean_abs : NAN));
+    cli_json_set(line, "psnr", cli_json_real(measured ? result->psnr : NAN));
+    cli_json_set(line, "differing", measured ? json_integer(result->differing) : json_null());
+    cli_json_print(line);
+}
+
+static void print_text(const hp_comparison *result)
+{
+    printf("equal      %s\n", result->same_shape && !result->differing ? "yes" : "no");
+    if (!result->same_shape)
+        return;
+    printf("max_abs    %.7g\n", result->max_abs);
+    if (result->max_abs > 0)
+        printf("max_at     %s\n", hp_dims_text(&result->max_at).text);
+    printf("mean_abs   %.7g\npsnr       %.2f dB\n", result->mean_abs, result->psnr);
+    printf("differing  %" PRId64 " of %" PRId64 "\n", result->differing,
+           hp_dims_count(&result->jobs[0].dims));
+}
+
+static int report(const hp_comparison *result, const cli_command *command)
+{
+    const char *const *paths = command->inputs;
+    for (int i = 0; i < 2 && !command->common[CLI_QUIET].text; i++)
+        cli_say_warnings(paths[i], &result->jobs[i].warnings);
+    if (!result->same_shape)
+        cli_say("%s: its shape is %s, but that of %s is %s", cli_input_name(paths[0]),
+                hp_dims_text(&result->jobs[0].dims).text, cli_input_name(paths[1]),
+                hp_dims_text(&result->jobs[1].dims).text);
+    (command->clauses[0].args[JSON].text ? print_json : print_text)(result);
+    /* The check at exit would end with the status that here means a difference. */
+    if (!cli_streams_flush())
+        return TROUBLE;
+    return result->same_shape && !result->differing ? SAME : DIFFERENT;
+}
+
+static void check_map_path(const cli_arg *arg, const cli_command *command)
+{
+    if (hp_format_of_path(arg->text) != HP_FORMAT_PNG)
+        cli_bad_value(arg, "the heat map is a PNG; end its name in .png");
+    for (int i = 0; i < 2; i++)
+        if (hp_output_replaces(arg->text, command->inputs[i]))
+            cli_bad_value(arg, "the heat map would replace an input; name another file");
+}
+
+static int run(cli_command *command)
+{
+    const cli_arg *args = command->clauses[0].args;
+    if (command->input_count != 2)
+        cli_usage_error("compare takes two files, not %d", command->input_count);
+    cli_check_piped_once(command, 0);
+    hp_comparison comparison = {.map_path = args[DIFF].text};
+    if (args[ATOL].text)
+        cli_exact_reals(&args[ATOL], CLI_FINITE, &comparison.tolerance, 1);
+    if (comparison.tolerance < 0)
+        cli_bad_value(&args[ATOL], "a tolerance cannot be negative");
+    if (comparison.map_path)
+        check_map_path(&args[DIFF], command);
+
+    hp_recipe recipe = cli_common_recipe(command->common);
+    int status = TROUBLE;
+    if (hp_comparison_run(&comparison, &recipe, command->inputs))
+        status = report(&comparison, command);
+    else
+        cli_say_error(command->inputs[comparison.culprit], comparison.error);
+    hp_comparison_close(&comparison);
+    return status;
+}
+
+const cli_verb cli_compare = {
+    .name = "compare",
+    .summary = "measure how two files differ; exits 0, 1 or 2 as cmp does",
+    .usage = "A B [--atol X] [--json] [--diff OUT.png]",
+    .example = "halfpix compare features.npy half.npy --atol 0.01 --diff map.png",
+    .options = options,
+    .groups = CLI_INSPECTING,
+    .run = run,
+};

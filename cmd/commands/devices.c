@@ -1,0 +1,42 @@
+/* halfpix devices */
+#include <stdio.h>
+
+#include "cmd/args/device.h"
+#include "cmd/term/messages.h"
+#include "core/threads.h"
+
+static void list_gpus(void)
+{
+    hp_error error;
+    int count = hp_gpu_count(&error);
+    if (count == 0)
+        printf("cuda: unusable: %s\n", error.text);
+    for (int i = 0; i < count; i++) {
+        hp_gpu *gpu = hp_gpu_open(i, &error);
+        printf("cuda:%d: %s%s\n", i, gpu ? "" : "unusable: ", gpu ? gpu->description : error.text);
+        if (gpu)
+            gpu->close(gpu);
+    }
+}
+
+static int run(cli_command *command)
+{
+    if (command->input_count)
+        cli_usage_error("devices takes no argument");
+    const hp_kernels *tables[HP_MAX_KERNEL_TABLES], *used = cli_kernels();
+    int count = hp_kernels_usable(tables), threads = hp_threads_available();
+    printf("cpu: %d thread%s; instruction sets:", threads, threads == 1 ? "" : "s");
+    for (int i = 0; i < count; i++)
+        printf(" %s", tables[i]->name);
+    printf(" (using %s)\n", used->name);
+    list_gpus();
+    return CLI_OK;
+}
+
+const cli_verb cli_devices = {
+    .name = "devices",
+    .summary = "list what this machine can run on",
+    .usage = "",
+    .example = "halfpix devices",
+    .run = run,
+};

@@ -1,0 +1,34 @@
+/* The count of a batch's files, and the bar that shows it on a terminal. It has no thread of its
+ * own: whichever reports progress draws it, ten times a second at most. */
+#ifndef HP_CMD_TERM_PROGRESS_H
+#define HP_CMD_TERM_PROGRESS_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum { CLI_DONE, CLI_SKIPPED, CLI_NOT_DONE, CLI_OUTCOMES } cli_outcome;
+
+typedef struct {
+    int64_t files;
+    bool shown;
+    double megapixels; /* of a lone file, whose rate is given in those; set it when it is known */
+    double start;
+    _Atomic int64_t counts[CLI_OUTCOMES];
+    _Atomic int64_t in_flight; /* the sum of the shares */
+    _Atomic int64_t next_tick;
+} cli_progress;
+
+/* One file's part of `in_flight`. Starts at 0. */
+typedef int64_t cli_share;
+
+void cli_progress_start(cli_progress *progress, int64_t files, bool wanted);
+
+/* A file is `done` of the way, from 0 to 1. */
+void cli_progress_advance(cli_progress *progress, cli_share *share, double done);
+void cli_progress_count(cli_progress *progress, cli_share share, cli_outcome outcome);
+
+/* Takes the bar away, and returns the seconds since the start. */
+double cli_progress_finish(cli_progress *progress);
+
+#endif

@@ -1,0 +1,254 @@
+/* Reads .npy and Middlebury .flo: a header, then bare samples, which are read by position. */
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "codecs/array/npy_decode.h"
+#include "codecs/array/npy_header.h"
+#include "codecs/array/runs.h"
+#include "codecs/codecs.h"
+
+enum { DECODE_SAMPLES = 8192, PIPE_TRUST_BYTES = 8 << 20 };
+
+#define IF_CUT "copy or save it again, or add --allow-truncated to read what is there"
+
+typedef struct {
+    hp_reader *reader;
+    hp_npy_header header;
+    int64_t start, end;   /* of the samples in the file */
+    uint8_t *whole;       /* an array in Fortran order, whose rows are spread all over it */
+    _Atomic int64_t lost; /* samples, as hp_decode_opaque counts them */
+    atomic_bool cut;
+} array_source;
+
+static void gather_fortran(const array_source *source, int64_t first, uint8_t *to, int64_t count)
+{
+    const hp_dims *dims = &source->header.dims;
+    int64_t bytes = hp_type_bytes(source->header.type), width = dims->size[dims->rank - 1];
+    int64_t step = hp_dims_count(dims) / width;
+    while (count > 0) {
+        int64_t at = 0, rest = first;
+        for (int axis = dims->rank - 1; axis >= 0; axis--) {
+            at = at * dims->size[axis] + rest % dims->size[axis];
+            rest /= dims->size[axis];
+        }
+        int64_t run = hp_min(count, width - first % width);
+        for (int64_t i = 0; i < run; i++, to += bytes)
+            memcpy(to, source->whole + (at + i * step) * bytes, bytes);
+        first += run;
+        count -= run;
+    }
+}
+
+/* Reads `count` samples as they lie in the file. Where a cut is allowed, those missing are 0. */
+static bool read_stored(array_source *source, int64_t first, uint8_t *to, int64_t count,
+                        hp_error *error)
+{
+    hp_reader *reader = source->reader;
+    int64_t bytes = hp_type_bytes(source->header.type);
+    int64_t got =
+        hp_input_read(&reader->input, source->start + first * bytes, to, count * bytes, error);
+    if (got < 0 || got == count * bytes)
+        return got >= 0;
+    if (!reader->options.allow_truncated)
+        return hp_fail(error, "the file is truncated; " IF_CUT);
+    source->cut = true;
+    memset(to + got / bytes * bytes, 0, (count - got / bytes) * bytes);
+    return true;
+}
+
+/* The same in C order and in this machine's byte order. */
+static bool fetch(array_source *source, int64_t first, void *to, int64_t count, hp_error *error)
+{
+    if (source->whole)
+        gather_fortran(source, first, to, count);
+    else if (!read_stored(source, first, to, count, error))
+        return false;
+    if (source->header.big_endian)
+        hp_reverse_bytes(to, source->header.type, count);
+    return true;
+}
+
+static bool read_run(void *context, int64_t first, void *samples, int64_t count, hp_error *error)
+{
+    array_source *source = context;
+    const hp_reader *reader = source->reader;
+    if (reader->tensor.type == source->header.type)
+        return fetch(source, first, samples, count, error);
+    for (int64_t done = 0; done < count; done += DECODE_SAMPLES) {
+        uint64_t stored[DECODE_SAMPLES];
+        int64_t part = hp_min(count - done, DECODE_SAMPLES);
+        if (!fetch(source, first + done, stored, part, error))
+            return false;
+        source->lost += hp_decode_opaque(source->header.type, stored, (float *)samples + done, part,
+                                         reader->options.to_half);
+    }
+    return true;
+}
+
+static void warn_of_more_data(hp_reader *reader)
+{
+    hp_warn(reader->warnings, "more data follows its array, and is ignored");
+}
+
+static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
+{
+    array_source *source = reader->state;
+    hp_run_mover mover = {read_run, source, true, hp_dims_count(&reader->dims)};
+    if (!hp_runs_move(&mover, view, rows, error))
+        return false;
+    if (!reader->ordered || rows.end < hp_tensor_rows(&reader->tensor))
+        return true;
+    uint8_t extra;
+    int64_t got = hp_input_read(&reader->input, source->end, &extra, 1, error);
+    if (got > 0)
+        warn_of_more_data(reader);
+    return got >= 0;
+}
+
+static void report(const hp_reader *reader, hp_warnings *warnings)
+{
+    const array_source *source = reader->state;
+    int64_t count = source->lost;
+    const char *plural = count == 1 ? "" : "s";
+    if (source->cut)
+        hp_warn(warnings, "the file is truncated; the samples that are missing are 0");
+    if (count && source->header.type == HP_F64)
+        hp_warn(warnings,
+                "%" PRId64 " finite fp64 value%s overflowed fp32 to infinity on loading; "
+                "replace or clip them first",
+                count, plural);
+    else if (count)
+        hp_warn(warnings,
+                "loading it as floats changed %" PRId64 " large integer%s; --keep-type keeps them",
+                count, plural);
+}
+
+static bool set_shape(hp_reader *reader, hp_error *error)
+{
+    const hp_read_options *options = &reader->options;
+    const hp_dims *dims = &reader->dims;
+    hp_shape *shape = &reader->tensor.shape;
+    reader->flat = options->flat;
+    if (reader->flat) {
+        *shape = hp_shape_flat(hp_dims_count(dims));
+        return true;
+    }
+    if (dims->rank < 2 || dims->rank > 5)
+        return hp_fail(error,
+                       "its shape %s is no image; reshape it to (H, W), (C, H, W), (N, C, H, W) or "
+                       "(N, C, D, H, W)",
+                       hp_dims_text(dims).text);
+    if (hp_dims_count(dims) == 0)
+        return hp_fail(error, "it is empty: its shape is %s", hp_dims_text(dims).text);
+    reader->channels_last = options->layout == HP_LAYOUT_HWC;
+    *shape = hp_shape_from_dims(dims, reader->channels_last);
+    reader->tensor.interleaved = reader->channels_last && shape->c > 1;
+    if (options->layout == HP_LAYOUT_UNSTATED && dims->rank < 5 && shape->w <= 4 && shape->c > 4)
+        return hp_fail(error,
+                       "its shape %s looks channels-last; say --input-layout hwc if it is, or "
+                       "--input-layout chw if not",
+                       hp_dims_text(dims).text);
+    return options->unlimited || hp_shape_check(shape, options->max_pixels, "input", error);
+}
+
+bool hp_reader_unflatten(hp_reader *reader, hp_error *error)
+{
+    if (!reader->flat)
+        return true;
+    reader->options.flat = false;
+    if (!set_shape(reader, error))
+        return false;
+    reader->least_rows = hp_runs_least_rows(&reader->tensor, reader->ordered);
+    return true;
+}
+
+/* A pipe has no size to hold the header against. Once much has come, the rest is taken on trust and
+ * read in order. */
+static bool check_size(array_source *source, hp_error *error)
+{
+    hp_reader *reader = source->reader;
+    bool may_stream = !reader->input.regular && !source->header.fortran_order;
+    int64_t enough = hp_min(source->end + 1, may_stream ? PIPE_TRUST_BYTES : INT64_MAX);
+    int64_t size = hp_input_size(&reader->input, enough, error);
+    if (size < 0)
+        return false;
+    if (size > source->end) {
+        warn_of_more_data(reader);
+    } else if (size == enough) {
+        hp_input_stream(&reader->input);
+        reader->ordered = true;
+    } else if (size < source->end && !reader->options.allow_truncated) {
+        return hp_fail(error,
+                       "the file is truncated: shape %s takes %" PRId64
+                       " bytes, but it has %" PRId64 "; " IF_CUT,
+                       hp_dims_text(&reader->dims).text, source->end - source->start,
+                       size - source->start);
+    }
+    /* What a cut file claims is held against nothing else. */
+    return size >= source->end || hp_samples_check(hp_dims_count(&reader->dims), "input", error);
+}
+
+static bool open_samples(hp_reader *reader, const hp_npy_header *header, int64_t start,
+                         hp_error *error)
+{
+    hp_type type = header->type;
+    snprintf(reader->stored_type, sizeof reader->stored_type, "%s", hp_type_name(type));
+    reader->dims = header->dims;
+    reader->tensor.type = hp_type_is_opaque(type) && !reader->options.keep_type ? HP_F32 : type;
+    if (!set_shape(reader, error))
+        return false;
+
+    int64_t bytes = hp_mul(hp_dims_count(&header->dims), hp_type_bytes(type));
+    array_source *source = hp_arena_alloc(reader->arena, 1, sizeof *source, error);
+    if (!source)
+        return false;
+    *source = (array_source){reader, *header, start, start + bytes, NULL};
+    reader->state = source;
+    reader->read = read_rows;
+    reader->report = report;
+    if (!check_size(source, error))
+        return false;
+    reader->least_rows = hp_runs_least_rows(&reader->tensor, reader->ordered);
+    if (!header->fortran_order || header->dims.rank < 2)
+        return true;
+    source->whole = hp_arena_alloc(reader->arena, bytes, 1, error);
+    return source->whole &&
+           read_stored(source, 0, source->whole, hp_dims_count(&header->dims), error);
+}
+
+bool hp_npy_open_reader(hp_reader *reader, hp_error *error)
+{
+    enum { VERSION_AT = 6, LENGTH_AT = 8 };
+    uint8_t prefix[12];
+    if (!hp_input_read_all(&reader->input, 0, prefix, sizeof prefix, error))
+        return false;
+    int version = prefix[VERSION_AT], length_bytes = version == 1 ? 2 : 4;
+    if (version < 1 || version > 3)
+        return hp_fail(error, "its .npy version %d is not read; save it as version 1, 2 or 3",
+                       version);
+    uint32_t length = 0;
+    memcpy(&length, prefix + LENGTH_AT, length_bytes);
+    if (length > HP_NPY_MAX_HEADER_BYTES)
+        return hp_fail(error, "its .npy header is over the limit of %d bytes; save it again",
+                       HP_NPY_MAX_HEADER_BYTES);
+    char text[HP_NPY_MAX_HEADER_BYTES];
+    hp_npy_header header;
+    int64_t at = LENGTH_AT + length_bytes;
+    return hp_input_read_all(&reader->input, at, text, length, error) &&
+           hp_npy_parse_header(text, length, &header, error) &&
+           open_samples(reader, &header, at + length, error);
+}
+
+bool hp_flo_open_reader(hp_reader *reader, hp_error *error)
+{
+    int32_t words[3]; /* the magic number, width and height */
+    if (!hp_input_read_all(&reader->input, 0, words, sizeof words, error))
+        return false;
+    if (words[1] < 1 || words[2] < 1)
+        return hp_fail(error, "its .flo header is corrupt: the size is %" PRId32 "x%" PRId32,
+                       words[1], words[2]);
+    hp_npy_header header = {.type = HP_F32, .dims = {3, {words[2], words[1], 2}}};
+    return open_samples(reader, &header, sizeof words, error);
+}

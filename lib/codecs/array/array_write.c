@@ -1,0 +1,25 @@
+/* Writes .npy, and raw, which is the same without a header. */
+#include "codecs/array/npy_header.h"
+#include "codecs/array/runs.h"
+#include "codecs/codecs.h"
+
+/* Up to here, an array is written quicker in a few long runs than in many scattered ones. */
+enum { SMALL_BYTES = 1 << 20 };
+
+/* The output's own position stays where the header ended. */
+static bool write_rows(hp_writer *writer, const hp_view *view, hp_range rows, hp_error *error)
+{
+    return hp_runs_write(writer->output, writer->output->position, hp_dims_count(&writer->dims),
+                         view, rows, error);
+}
+
+bool hp_array_open_writer(hp_writer *writer, hp_error *error)
+{
+    const hp_tensor *tensor = &writer->tensor;
+    bool small = hp_shape_count(&tensor->shape) * hp_type_bytes(tensor->type) <= SMALL_BYTES;
+    writer->write = write_rows;
+    writer->least_rows =
+        small ? tensor->shape.h : hp_runs_least_rows(tensor, !writer->output->target);
+    return writer->format == HP_FORMAT_RAW ||
+           hp_npy_write_header(writer->output, tensor->type, &writer->dims, error);
+}

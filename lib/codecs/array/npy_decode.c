@@ -1,0 +1,75 @@
+#include "codecs/array/npy_decode.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/fp16.h"
+#include "core/samples.h"
+
+void hp_reverse_bytes(void *samples, hp_type type, int64_t count)
+{
+    int bytes = hp_type_bytes(type);
+    for (uint8_t *sample = samples; count > 0; count--, sample += bytes) {
+        for (int low = 0, high = bytes - 1; low < high; low++, high--) {
+            uint8_t byte = sample[low];
+            sample[low] = sample[high];
+            sample[high] = byte;
+        }
+    }
+}
+
+#define CONVERT(type, value_of)                                                                    \
+    for (int64_t i = 0; i < count; i++) {                                                          \
+        type value;                                                                                \
+        memcpy(&value, (const uint8_t *)stored + i * sizeof value, sizeof value);                  \
+        floats[i] = (float)(value_of);                                                             \
+    }                                                                                              \
+    break
+
+static void convert(hp_type type, const void *stored, float *floats, int64_t count)
+{
+    switch (type) {
+    case HP_BOOL:
+        CONVERT(uint8_t, value != 0);
+    case HP_U32:
+        CONVERT(uint32_t, value);
+    case HP_U64:
+        CONVERT(uint64_t, value);
+    case HP_I8:
+        CONVERT(int8_t, value);
+    case HP_I16:
+        CONVERT(int16_t, value);
+    case HP_I32:
+        CONVERT(int32_t, value);
+    case HP_I64:
+        CONVERT(int64_t, value);
+    case HP_F64:
+        CONVERT(double, value);
+    case HP_F32:
+    case HP_F16:
+    case HP_U8:
+    case HP_U16:
+        break;
+    }
+}
+
+int64_t hp_decode_opaque(hp_type type, const void *stored, float *floats, int64_t count,
+                         bool to_half)
+{
+    convert(type, stored, floats, count);
+    /* Only large values can be lost. Looking for one first leaves both loops to the vectoriser. */
+    float least_at_risk = type == HP_F64 ? INFINITY : to_half ? 0x1p11f : 0x1p24f;
+    int32_t at_risk = 0;
+    for (int64_t i = 0; i < count; i++)
+        at_risk |= fabsf(floats[i]) >= least_at_risk;
+    hp_samples samples = {stored, hp_type_bytes(type), count, type};
+    int64_t lost = 0;
+    for (int64_t i = 0; at_risk && i < count; i++) {
+        long double value = hp_samples_exact(&samples, i);
+        if (type == HP_F64)
+            lost += isfinite(value) && isinf(floats[i]);
+        else
+            lost += value != (to_half ? hp_half_widen(hp_half_round(floats[i])) : floats[i]);
+    }
+    return lost;
+}

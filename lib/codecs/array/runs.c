@@ -1,0 +1,80 @@
+#include "codecs/array/runs.h"
+
+#include <string.h>
+
+enum { RUN_BYTES = 64 << 10, LARGE_BYTES = RUN_BYTES / 4 };
+
+int64_t hp_runs_least_rows(const hp_tensor *tensor, bool in_order)
+{
+    if (in_order && hp_tensor_planes(tensor) > 1)
+        return tensor->shape.h;
+    return hp_min(hp_div_up(LARGE_BYTES, hp_tensor_row_bytes(tensor)), tensor->shape.h);
+}
+
+/* The array's rows are numbered by item, then plane, then y. */
+static uint8_t *array_row(const hp_view *view, int64_t index)
+{
+    int64_t height = view->tensor.shape.h, planes = hp_tensor_planes(&view->tensor);
+    int64_t plane = index / height;
+    return hp_view_row(view, plane % planes, plane / planes * height + index % height);
+}
+
+/* Large rows move in place; small ones are packed together. */
+static bool move_array_rows(const hp_run_mover *mover, const hp_view *view, hp_range rows,
+                            hp_error *error)
+{
+    _Alignas(HP_ALIGNMENT) uint8_t packed[RUN_BYTES];
+    int64_t row_bytes = hp_tensor_row_bytes(&view->tensor),
+            bytes = hp_type_bytes(view->tensor.type);
+    int64_t width = row_bytes / bytes;
+    bool packing = row_bytes < LARGE_BYTES;
+    int64_t step = packing ? RUN_BYTES / row_bytes : 1;
+    for (int64_t first = rows.first; first < rows.end; first += step) {
+        int64_t count = hp_min(step, rows.end - first);
+        int64_t samples = hp_min(count * width, mover->total - first * width);
+        uint8_t *run = packing ? packed : array_row(view, first);
+        for (int64_t i = 0; packing && !mover->reading && i < count; i++)
+            memcpy(packed + i * row_bytes, array_row(view, first + i), row_bytes);
+        if (samples > 0 && !mover->move(mover->context, first * width, run, samples, error))
+            return false;
+        if (mover->reading)
+            memset(run + samples * bytes, 0, count * row_bytes - samples * bytes);
+        for (int64_t i = 0; packing && mover->reading && i < count; i++)
+            memcpy(array_row(view, first + i), packed + i * row_bytes, row_bytes);
+    }
+    return true;
+}
+
+bool hp_runs_move(const hp_run_mover *mover, const hp_view *view, hp_range rows, hp_error *error)
+{
+    int64_t height = view->tensor.shape.h, planes = hp_tensor_planes(&view->tensor);
+    int64_t count = rows.end - rows.first;
+    if (count >= height)
+        return move_array_rows(mover, view, (hp_range){rows.first * planes, rows.end * planes},
+                               error);
+    for (int64_t plane = 0; plane < planes; plane++) {
+        int64_t first = (rows.first / height * planes + plane) * height + rows.first % height;
+        if (!move_array_rows(mover, view, (hp_range){first, first + count}, error))
+            return false;
+    }
+    return true;
+}
+
+typedef struct {
+    const hp_output *output;
+    int64_t start, sample_bytes;
+} array_place;
+
+static bool write_run(void *context, int64_t first, void *samples, int64_t count, hp_error *error)
+{
+    const array_place *array = context;
+    return hp_output_write_at(array->output, array->start + first * array->sample_bytes, samples,
+                              count * array->sample_bytes, error);
+}
+
+bool hp_runs_write(const hp_output *output, int64_t start, int64_t total, const hp_view *view,
+                   hp_range rows, hp_error *error)
+{
+    array_place array = {output, start, hp_type_bytes(view->tensor.type)};
+    return hp_runs_move(&(hp_run_mover){write_run, &array, false, total}, view, rows, error);
+}

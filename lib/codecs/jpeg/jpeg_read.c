@@ -1,0 +1,184 @@
+/* Reads JPEG with libjpeg's defaults, the accurate DCT and fancy upsampling: Pillow's pixels. */
+#include <stdlib.h>
+
+#include "codecs/codecs.h"
+#include "codecs/jpeg/jpeg_damage.h"
+#include "codecs/jpeg/jpeg_markers.h"
+
+enum { ROWS_AT_ONCE = 16 };
+
+typedef struct {
+    struct jpeg_decompress_struct codec; /* first, so that the codec leads here */
+    hp_jpeg_guard guard;
+    hp_jpeg_watch watch;
+    hp_reader *reader;
+    uint8_t *profile;
+    hp_jpeg_notes notes;
+    bool started;
+    int64_t left_margin; /* bytes of each row that are not decoded */
+    hp_jpeg_source source;
+} jpeg_decoder;
+
+/* libjpeg's own way to save segments keeps them all, and takes quadratic time. */
+static boolean read_segment(j_decompress_ptr codec)
+{
+    jpeg_decoder *decoder = (jpeg_decoder *)codec;
+    hp_error *error = decoder->guard.error;
+    uint8_t length[2];
+    int64_t at = hp_jpeg_source_position(&decoder->source);
+    if (!hp_input_read_all(&decoder->reader->input, at, length, sizeof length, error))
+        longjmp(decoder->guard.escape, 1);
+    int bytes = (int)hp_max((length[0] << 8 | length[1]) - 2, 0);
+    if (!hp_jpeg_note_segment(&decoder->notes, decoder->reader, codec, at + 2, bytes, error))
+        longjmp(decoder->guard.escape, 1);
+    codec->src->skip_input_data(codec, 2 + bytes);
+    return TRUE;
+}
+
+static hp_resolution jfif_resolution(j_decompress_ptr codec)
+{
+    enum { PER_INCH = 1, PER_CENTIMETRE = 2 };
+    int unit = codec->density_unit;
+    bool in_inches = unit == PER_INCH || unit == PER_CENTIMETRE;
+    double scale = unit == PER_CENTIMETRE ? 2.54 : 1;
+    if (!in_inches && codec->X_density == codec->Y_density) /* as in a file that says nothing */
+        return (hp_resolution){0};
+    return (hp_resolution){codec->X_density * scale, codec->Y_density * scale, in_inches};
+}
+
+static bool read_header(jpeg_decoder *decoder, hp_error *error)
+{
+    hp_reader *reader = decoder->reader;
+    j_decompress_ptr codec = &decoder->codec;
+    jpeg_create_decompress(codec);
+    hp_jpeg_source_attach(&decoder->source, codec, &reader->input, &decoder->guard);
+    hp_jpeg_watch_attach(&decoder->watch, codec, reader);
+    jpeg_set_marker_processor(codec, HP_JPEG_EXIF_MARKER, read_segment);
+    jpeg_set_marker_processor(codec, HP_JPEG_ICC_MARKER, read_segment);
+    jpeg_read_header(codec, TRUE);
+    jpeg_save_markers(codec, HP_JPEG_EXIF_MARKER, 0); /* later ones are skipped */
+    jpeg_save_markers(codec, HP_JPEG_ICC_MARKER, 0);
+
+    int channels = codec->num_components;
+    if (codec->data_precision != 8)
+        ERREXIT1(codec, JERR_BAD_PRECISION, codec->data_precision);
+    if (codec->out_color_space == JCS_UNKNOWN)
+        return hp_fail(error,
+                       "the JPEG has %d channels of no known colour space; convert it to a PNG",
+                       channels);
+    reader->cmyk = channels == 4;
+    int64_t end;
+    if (!hp_reader_set_image(reader, codec->image_width, codec->image_height, channels, HP_U8,
+                             error) ||
+        !hp_jpeg_check_scans(reader, codec, hp_jpeg_source_position(&decoder->source), &end, error))
+        return false;
+    hp_jpeg_source_begin_scans(&decoder->source, end);
+    hp_resolution_offer(&reader->metadata.resolution, jfif_resolution(codec));
+    unsigned bytes;
+    if (jpeg_read_icc_profile(codec, &decoder->profile, &bytes))
+        reader->colour = (hp_colour){.profile = decoder->profile, .profile_bytes = bytes};
+    reader->least_rows = ROWS_AT_ONCE;
+    for (int i = 0; jpeg_has_multiple_scans(codec) && i < channels; i++)
+        reader->held_bytes += (int64_t)sizeof(JBLOCK) * codec->comp_info[i].width_in_blocks *
+                              codec->comp_info[i].height_in_blocks;
+    hp_input_stream(&reader->input);
+    return true;
+}
+
+int hp_jpeg_choose_reduction(const hp_reader *reader, int64_t most)
+{
+    const struct jpeg_decompress_struct *codec = reader->state;
+    /* libjpeg spares subsampled chroma only what it can spare both axes alike, so in 4:2:2 and its
+     * like that ends up coarser than the rest. Down to a quarter of the size it does not show. */
+    int64_t factor = most;
+    for (int i = 0; i < codec->num_components; i++) {
+        int across = codec->max_h_samp_factor / codec->comp_info[i].h_samp_factor;
+        int down = codec->max_v_samp_factor / codec->comp_info[i].v_samp_factor;
+        int64_t coarser = hp_max(across, down) / (across % 2 || down % 2 ? 1 : 2);
+        factor = hp_min(factor, hp_max(most, 4) / coarser);
+    }
+    /* It has other eighths too, but no vector code for them. */
+    return factor >= 8 ? 8 : factor >= 4 ? 4 : factor >= 2 ? 2 : 1;
+}
+
+/* Upsampled chroma looks at its neighbours, and libjpeg treats a cut as an edge. A margin of whole
+ * blocks keeps the wanted pixels as they are in the full picture. */
+static hp_range with_margin(hp_range wanted, int sampling, int64_t side)
+{
+    int64_t block = (int64_t)sampling * DCTSIZE;
+    return (hp_range){hp_max(wanted.first / block - 1, 0) * block,
+                      hp_min((hp_div_up(wanted.end, block) + 1) * block, side)};
+}
+
+static void start(jpeg_decoder *decoder)
+{
+    j_decompress_ptr codec = &decoder->codec;
+    hp_range *wanted = decoder->reader->wanted;
+    codec->scale_denom = decoder->reader->reduction;
+    jpeg_start_decompress(codec);
+    decoder->started = true;
+    /* libjpeg smooths the blocks of an unfinished progressive file, differently at a cut. When
+     * it scales, it cuts some samplings in the wrong place. */
+    if (codec->progressive_mode || codec->scale_denom > 1)
+        wanted[HP_AXIS_W] = (hp_range){0, codec->output_width};
+    hp_range columns =
+        with_margin(wanted[HP_AXIS_W], codec->max_h_samp_factor, codec->output_width);
+    wanted[HP_AXIS_H] =
+        with_margin(wanted[HP_AXIS_H], codec->max_v_samp_factor, codec->output_height);
+    JDIMENSION left = (JDIMENSION)columns.first, width = (JDIMENSION)(columns.end - columns.first);
+    jpeg_crop_scanline(codec, &left, &width);
+    decoder->left_margin = (int64_t)left * codec->output_components;
+    if (wanted[HP_AXIS_H].first > 0)
+        jpeg_skip_scanlines(codec, (JDIMENSION)wanted[HP_AXIS_H].first);
+}
+
+static bool read_rows(jpeg_decoder *decoder, const hp_view *view, hp_range rows)
+{
+    j_decompress_ptr codec = &decoder->codec;
+    if (!decoder->started)
+        start(decoder);
+    int64_t height = codec->output_height;
+    /* Skipping to the very end would read nothing, and so miss that the file is cut. */
+    if (codec->output_scanline >= decoder->reader->wanted[HP_AXIS_H].end &&
+        codec->output_scanline < height - 1)
+        jpeg_skip_scanlines(codec, (JDIMENSION)(height - 1 - codec->output_scanline));
+    while (codec->output_scanline < rows.end) {
+        JSAMPROW to[ROWS_AT_ONCE];
+        int64_t count = hp_min(rows.end - codec->output_scanline, ROWS_AT_ONCE);
+        for (int64_t i = 0; i < count; i++)
+            to[i] = hp_view_row(view, 0, codec->output_scanline + i) + decoder->left_margin;
+        jpeg_read_scanlines(codec, to, (JDIMENSION)count);
+    }
+    if (rows.end == height)
+        hp_jpeg_watch_finish(codec, decoder->notes.declares_more);
+    return true;
+}
+
+static bool read_guarded(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
+{
+    jpeg_decoder *decoder = reader->state;
+    decoder->guard.error = error;
+    if (setjmp(decoder->guard.escape))
+        return false;
+    return view ? read_rows(decoder, view, rows) : read_header(decoder, error);
+}
+
+static void release(hp_reader *reader)
+{
+    jpeg_decoder *decoder = reader->state;
+    jpeg_destroy_decompress(&decoder->codec);
+    free(decoder->profile);
+}
+
+bool hp_jpeg_open_reader(hp_reader *reader, hp_error *error)
+{
+    jpeg_decoder *decoder = hp_arena_zeroed(reader->arena, 1, sizeof *decoder, error);
+    if (!decoder)
+        return false;
+    decoder->reader = reader;
+    decoder->codec.err = hp_jpeg_guard_init(&decoder->guard);
+    reader->state = decoder;
+    reader->read = read_guarded;
+    reader->release = release;
+    return read_guarded(reader, NULL, (hp_range){0, 0}, error);
+}

@@ -1,0 +1,21 @@
+/* Walks a PNG's chunks, beside libpng, to find out whether the file is whole. */
+#ifndef HP_CODECS_PNG_PNG_CHUNKS_H
+#define HP_CODECS_PNG_PNG_CHUNKS_H
+
+#include "codecs/reader.h"
+
+typedef struct {
+    int64_t end;        /* of the bytes worth decoding */
+    int64_t compressed; /* bytes of pixel data */
+    bool cut;
+} hp_png_extent;
+
+/* Skims the whole file, because the orientation may follow the pixels and is needed before them.
+ * That also finds a cut file before anything is allocated. Sets the reader's orientation, colour
+ * and metadata. */
+bool hp_png_skim_chunks(hp_reader *reader, hp_png_extent *extent, hp_error *error);
+
+/* Inflates the pixel data of a whole file, and fails if that is damaged or its checksum wrong. */
+bool hp_png_check_pixel_data(hp_input *input, hp_error *error);
+
+#endif

@@ -1,0 +1,227 @@
+/* Reads PNG through libpng's full API: the simplified one would apply gamma. */
+#include <png.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "codecs/codecs.h"
+#include "codecs/png/png_chunks.h"
+
+enum { BUFFER_BYTES = 64 << 10, DEFLATE_MAX_RATIO = 1032 };
+
+typedef struct {
+    hp_reader *reader;
+    png_structp png;
+    png_infop info;
+    hp_error *error; /* that of the call under way */
+    hp_png_extent extent;
+    bool starved; /* an allocation of libpng's has failed */
+    bool warned;  /* libpng has warned since the pixels began */
+    bool ran_out; /* of the bytes of a cut file */
+    int passes;
+    uint8_t *whole; /* an interlaced image, whose rows are complete only at the end */
+    int64_t offset, used, filled;
+    uint8_t buffer[BUFFER_BYTES];
+} png_source;
+
+/* libpng's messages change between versions, so nothing here goes by their text. */
+static png_voidp allocate(png_structp png, png_alloc_size_t bytes)
+{
+    png_source *source = png_get_mem_ptr(png);
+    void *memory = malloc(bytes);
+    source->starved |= !memory;
+    return memory;
+}
+
+static void on_error(png_structp png, png_const_charp message)
+{
+    png_source *source = png_get_error_ptr(png);
+    hp_error_set(source->error, NULL, "the PNG is corrupt (%s); copy or export it again", message);
+    png_longjmp(png, 1);
+}
+
+static void on_warning(png_structp png, png_const_charp message)
+{
+    png_source *source = png_get_error_ptr(png);
+    source->warned = true;
+    (void)message;
+}
+
+static void on_read(png_structp png, png_bytep to, size_t bytes)
+{
+    png_source *source = png_get_io_ptr(png);
+    int64_t left = source->extent.end - source->offset - source->used - (int64_t)bytes;
+    if (left < 0) {
+        source->ran_out = source->extent.cut;
+        (void)hp_input_truncated(source->error);
+        png_longjmp(png, 1);
+    }
+    /* libpng decodes nothing of a read that fails, so its last must end where a cut file does. */
+    png_set_compression_buffer_size(png, hp_clamp(left, 1, BUFFER_BYTES));
+    while (bytes > 0) {
+        if (source->used == source->filled) {
+            source->offset += source->filled;
+            source->used = 0;
+            source->filled = hp_input_read(&source->reader->input, source->offset, source->buffer,
+                                           BUFFER_BYTES, source->error);
+            if (source->filled == 0)
+                (void)hp_input_truncated(source->error);
+            if (source->filled <= 0)
+                png_longjmp(png, 1);
+        }
+        int64_t piece = hp_min((int64_t)bytes, source->filled - source->used);
+        memcpy(to, source->buffer + source->used, piece);
+        source->used += piece;
+        to += piece;
+        bytes -= piece;
+    }
+}
+
+static void keep_palette(png_source *source)
+{
+    hp_palette *palette = &source->reader->palette;
+    png_colorp colours = NULL;
+    png_bytep alpha = NULL;
+    png_get_PLTE(source->png, source->info, &colours, &palette->entries);
+    for (int i = 0; i < palette->entries; i++)
+        memcpy(palette->rgb[i], &colours[i], 3);
+    if (png_get_tRNS(source->png, source->info, &alpha, &palette->alpha_entries, NULL))
+        memcpy(palette->alpha, alpha, palette->alpha_entries);
+    png_set_packing(source->png);
+}
+
+static bool read_header(png_source *source, hp_error *error)
+{
+    hp_reader *reader = source->reader;
+    png_structp png = source->png;
+    png_infop info = source->info;
+    if (!hp_png_skim_chunks(reader, &source->extent, error))
+        return false;
+    png_set_read_fn(png, source, on_read);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* ours have better messages */
+    /* All that the pixels do not need is skipped, which takes no memory. Some versions hold even
+     * those chunks to their limit, so there is none. */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_chunk_malloc_max(png, 0);
+    png_read_info(png, info);
+    source->warned = false;
+
+    int64_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
+    hp_type type = png_get_bit_depth(png, info) == 16 ? HP_U16 : HP_U8;
+    if (!hp_reader_set_image(reader, width, height, 1, type, error))
+        return false;
+    if (source->extent.compressed * DEFLATE_MAX_RATIO <
+            height * (int64_t)png_get_rowbytes(png, info) &&
+        !source->extent.cut)
+        return hp_fail(
+            error,
+            "the PNG is truncated or corrupt (it has too little data for its size); copy it again");
+
+    if (reader->options.indexed && png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE)
+        keep_palette(source);
+    else
+        png_set_expand(png);
+    png_set_swap(png);
+    source->passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    int channels = png_get_channels(png, info);
+    reader->alpha = channels % 2 == 0;
+    if (source->passes > 1)
+        reader->held_bytes = hp_mul((int64_t)png_get_rowbytes(png, info), height);
+    return hp_reader_set_image(reader, width, height, channels, type, error);
+}
+
+/* Decodes the next row, unless the bytes of a cut file have run out. In an interlaced image,
+ * `blocks` in place of `row` also fills the pixels that later passes would bring. */
+static bool decode_row(png_source *source, uint8_t *row, uint8_t *blocks)
+{
+    if (source->ran_out)
+        return true;
+    if (setjmp(png_jmpbuf(source->png)))
+        return source->ran_out;
+    png_read_row(source->png, row, blocks);
+    return true;
+}
+
+static bool decode_interlaced(png_source *source, int64_t height, int64_t row_bytes)
+{
+    bool cut = source->extent.cut;
+    source->whole = (cut ? hp_arena_zeroed : hp_arena_alloc)(source->reader->arena, height,
+                                                             row_bytes, source->error);
+    if (!source->whole)
+        return false;
+    for (int64_t i = 0; i < source->passes * height; i++) {
+        uint8_t *row = source->whole + i % height * row_bytes;
+        if (!decode_row(source, cut ? NULL : row, cut ? row : NULL))
+            return false;
+    }
+    return true;
+}
+
+static bool read_end(png_source *source)
+{
+    if (setjmp(png_jmpbuf(source->png)))
+        return false;
+    png_read_end(source->png, NULL);
+    /* libpng only warns of a wrong checksum after the last row, as it does of harmless things. */
+    return !source->warned || hp_png_check_pixel_data(&source->reader->input, source->error);
+}
+
+static bool read_rows(png_source *source, const hp_view *view, hp_range rows)
+{
+    const hp_tensor *tensor = &source->reader->tensor;
+    int64_t height = tensor->shape.h, row_bytes = hp_tensor_row_bytes(tensor);
+    if (source->passes > 1 && !source->whole && !decode_interlaced(source, height, row_bytes))
+        return false;
+    for (int64_t y = rows.first; y < rows.end; y++) {
+        uint8_t *row = hp_view_row(view, 0, y);
+        if (source->whole) {
+            memcpy(row, source->whole + y * row_bytes, row_bytes);
+            continue;
+        }
+        if (source->extent.cut)
+            memset(row, 0, row_bytes);
+        if (!decode_row(source, row, NULL))
+            return false;
+    }
+    return rows.end < height || source->extent.cut || read_end(source);
+}
+
+static bool read_header_guarded(png_source *source, hp_error *error)
+{
+    if (setjmp(png_jmpbuf(source->png)))
+        return false;
+    return read_header(source, error);
+}
+
+/* Reads the header if there is no view. */
+static bool read_part(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
+{
+    png_source *source = reader->state;
+    source->error = error;
+    bool ok = view ? read_rows(source, view, rows) : read_header_guarded(source, error);
+    return source->starved ? hp_fail(error, "out of memory decoding it") : ok;
+}
+
+static void release(hp_reader *reader)
+{
+    png_source *source = reader->state;
+    png_destroy_read_struct(&source->png, &source->info, NULL);
+}
+
+bool hp_png_open_reader(hp_reader *reader, hp_error *error)
+{
+    png_source *source = hp_arena_zeroed(reader->arena, 1, sizeof *source, error);
+    if (!source)
+        return false;
+    source->reader = reader;
+    source->error = error;
+    reader->state = source;
+    reader->read = read_part;
+    reader->release = release;
+    source->png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, source, on_error, on_warning,
+                                           source, allocate, NULL);
+    source->info = png_create_info_struct(source->png);
+    if (!source->info)
+        return hp_fail(error, "out of memory decoding it");
+    return read_part(reader, NULL, (hp_range){0, 0}, error);
+}

@@ -1,0 +1,155 @@
+#include "codecs/png/png_read_notes.h"
+
+#include <png.h>
+
+#include "codecs/codecs.h"
+#include "codecs/metadata/exif.h"
+#include "codecs/png/png_inflate.h"
+
+enum {
+    MAX_SEARCHED_EXIF_BYTES = 64 << 10, /* all that libexif looks at */
+    MAX_KEYWORD_BYTES = 80,
+};
+
+/* Copies `bytes` from `at` into the arena, or else warns that they are too many. */
+static bool keep(hp_reader *reader, const char *what, int64_t at, int64_t bytes,
+                 const uint8_t **kept, hp_error *error)
+{
+    if (bytes > HP_MAX_METADATA_BYTES) {
+        hp_warn(reader->warnings, "its %s is over the limit of %d MiB, and is left out", what,
+                HP_MAX_METADATA_BYTES >> 20);
+        return true;
+    }
+    uint8_t *copy = hp_arena_alloc(reader->arena, bytes + 1, 1, error);
+    *kept = copy;
+    return copy && hp_input_read_all(&reader->input, at, copy, bytes, error);
+}
+
+static bool note_exif(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
+{
+    uint8_t data[MAX_SEARCHED_EXIF_BYTES];
+    int64_t bytes = hp_min(chunk->bytes, sizeof data);
+    if (!hp_input_read_all(&reader->input, chunk->at, data, bytes, error) ||
+        !hp_exif_read(data, bytes, &reader->orientation, &reader->metadata.resolution, error))
+        return false;
+    int64_t prefix = hp_exif_prefix_bytes(data, bytes);
+    reader->metadata.exif_bytes = chunk->bytes - prefix;
+    return !reader->options.keep_metadata ||
+           keep(reader, "EXIF", chunk->at + prefix, chunk->bytes - prefix, &reader->metadata.exif,
+                error);
+}
+
+/* An iTXt chunk holds a keyword, two bytes on compression, two more strings and the text. */
+static bool note_xmp(hp_png_notes *notes, hp_reader *reader, const hp_png_chunk *chunk,
+                     hp_error *error)
+{
+    uint8_t head[4 * MAX_KEYWORD_BYTES];
+    int64_t bytes = hp_min(chunk->bytes, sizeof head), text = sizeof HP_PNG_XMP_KEYWORD + 2;
+    if (!hp_input_read_all(&reader->input, chunk->at, head, bytes, error))
+        return false;
+    if (bytes < text || memcmp(head, HP_PNG_XMP_KEYWORD, sizeof HP_PNG_XMP_KEYWORD) != 0)
+        return true;
+    notes->has_xmp = true;
+    bool compressed = head[sizeof HP_PNG_XMP_KEYWORD];
+    for (int strings = 0; strings < 2 && text < bytes; text++)
+        strings += head[text] == 0;
+    hp_metadata *metadata = &reader->metadata;
+    metadata->xmp_bytes = chunk->bytes - text;
+    if (!compressed)
+        return keep(reader, "XMP", chunk->at + text, chunk->bytes - text, &metadata->xmp, error);
+    if (!hp_inflate_piece(&reader->input, chunk->at + text, chunk->bytes - text,
+                          HP_MAX_METADATA_BYTES, reader->arena, &metadata->xmp,
+                          &metadata->xmp_bytes, error))
+        return false;
+    if (!metadata->xmp)
+        hp_warn(reader->warnings, "its XMP is damaged or over the limit of %d MiB, and is left out",
+                HP_MAX_METADATA_BYTES >> 20);
+    return true;
+}
+
+static bool note_resolution(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
+{
+    uint8_t data[9]; /* pixels per unit across and down, and the unit */
+    if (chunk->bytes != sizeof data)
+        return true;
+    if (!hp_input_read_all(&reader->input, chunk->at, data, sizeof data, error))
+        return false;
+    bool metric = data[8] == PNG_RESOLUTION_METER;
+    double scale = metric ? HP_METRES_PER_INCH : 1;
+    hp_resolution_offer(
+        &reader->metadata.resolution,
+        (hp_resolution){png_get_uint_32(data) * scale, png_get_uint_32(data + 4) * scale, metric});
+    return true;
+}
+
+static void forget_colour_chunk(hp_colour *colour, const char *name)
+{
+    int kept = 0;
+    for (int i = 0; i < colour->chunk_count; i++)
+        if (strcmp(colour->chunks[i].name, name) != 0)
+            colour->chunks[kept++] = colour->chunks[i];
+    colour->chunk_count = kept;
+}
+
+/* An iCCP chunk holds a keyword, a zero for the method of compression, and the profile. */
+static bool note_profile(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
+{
+    hp_colour *colour = &reader->colour;
+    char head[MAX_KEYWORD_BYTES + 1];
+    int64_t bytes = hp_min(chunk->bytes, sizeof head);
+    if (!hp_input_read_all(&reader->input, chunk->at, head, bytes, error))
+        return false;
+    int64_t start = (int64_t)strnlen(head, bytes) + 2, size = 0;
+    const uint8_t *profile = NULL;
+    if (start <= bytes &&
+        !hp_inflate_piece(&reader->input, chunk->at + start, chunk->bytes - start,
+                          HP_MAX_PROFILE_BYTES, reader->arena, &profile, &size, error))
+        return false;
+    if (size > HP_MAX_PROFILE_BYTES)
+        return hp_profile_too_large(error);
+    colour->profile_bytes = profile ? hp_profile_length(profile, size) : 0;
+    colour->profile = colour->profile_bytes ? profile : NULL;
+    colour->profile_unusable = !colour->profile;
+    if (colour->profile)
+        forget_colour_chunk(colour, "sRGB"); /* a PNG may not hold both */
+    return true;
+}
+
+static bool note_colour(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
+{
+    hp_colour *colour = &reader->colour;
+    int bytes = hp_png_chunk_is(chunk, "gAMA") || hp_png_chunk_is(chunk, "cICP") ? 4
+                : hp_png_chunk_is(chunk, "cHRM")                                 ? 32
+                : hp_png_chunk_is(chunk, "sRGB") && !colour->profile             ? 1
+                                                                                 : -1;
+    bool wanted = chunk->bytes == bytes;
+    for (int i = 0; i < colour->chunk_count; i++)
+        wanted &= !hp_png_chunk_is(chunk, colour->chunks[i].name);
+    if (!wanted)
+        return true;
+    hp_colour_chunk *kept = &colour->chunks[colour->chunk_count++];
+    memcpy(kept->name, chunk->name, sizeof kept->name);
+    kept->bytes = (uint8_t)bytes;
+    return hp_input_read_all(&reader->input, chunk->at, kept->data, bytes, error);
+}
+
+bool hp_png_note_chunk(hp_png_notes *notes, hp_reader *reader, const hp_png_chunk *chunk,
+                       hp_error *error)
+{
+    if (hp_png_chunk_is(chunk, "acTL"))
+        hp_warn(reader->warnings, "it is animated (APNG); only its default image is read");
+    if (hp_png_chunk_is(chunk, "eXIf") && !notes->has_exif) {
+        notes->has_exif = true;
+        return note_exif(reader, chunk, error);
+    }
+    if (hp_png_chunk_is(chunk, "iCCP") && !notes->has_profile) {
+        notes->has_profile = true;
+        reader->colour.profile_unusable = notes->after_pixels;
+        return notes->after_pixels || note_profile(reader, chunk, error);
+    }
+    if (hp_png_chunk_is(chunk, "iTXt") && !notes->has_xmp && reader->options.keep_metadata)
+        return note_xmp(notes, reader, chunk, error);
+    if (hp_png_chunk_is(chunk, "pHYs"))
+        return note_resolution(reader, chunk, error);
+    return notes->after_pixels || note_colour(reader, chunk, error);
+}

@@ -1,0 +1,228 @@
+/* Writes PNG. Strips of a fixed height are filtered and deflated on their own, on any thread, and
+ * join into one zlib stream; libpng writes the chunks. So the threads do not change the file. */
+#include <isa-l/igzip_lib.h>
+#include <png.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "codecs/codecs.h"
+#include "codecs/png/png_filter.h"
+#include "codecs/png/png_write_notes.h"
+
+/* A strip cannot refer back to the one before, which costs the smaller files more. */
+enum { FAST_STRIP_BYTES = 256 << 10, SMALL_STRIP_BYTES = 1 << 20, SMALL_LEVEL = 6 };
+
+typedef struct {
+    hp_writer *writer;
+    png_structp png;
+    png_infop info;
+    hp_error *error; /* that of the call under way */
+    uint32_t adler;  /* of the strips so far */
+    hp_png_output_notes notes;
+} png_sink;
+
+typedef struct {
+    int64_t raw_bytes, bytes;
+    uint32_t adler;
+    uint8_t data[];
+} strip_packet;
+
+typedef struct {
+    struct isal_zstream stream;
+    _Alignas(HP_ALIGNMENT) uint8_t level_memory[ISAL_DEF_LVL1_DEFAULT];
+    uint8_t rows[]; /* a row of zeros, then the filtered strip */
+} strip_scratch;
+
+static int64_t packet_room(const hp_writer *writer)
+{
+    return writer->packet_bytes - (int64_t)sizeof(strip_packet);
+}
+
+/* When ISA-L starts with no history, its x86 code hashes the stream's address in place of the
+ * third byte, and the matches that it finds then differ from run to run. So the first byte goes
+ * into a stored block of its own, and serves as the history for the rest. */
+static bool deflate_fast(const hp_writer *writer, strip_scratch *scratch, uint8_t *raw, bool last,
+                         strip_packet *packet)
+{
+    const uint8_t stored[] = {0, 1, 0, 0xfe, 0xff, raw[0]}; /* type, length, ~length, data */
+    memcpy(packet->data, stored, sizeof stored);
+    struct isal_zstream *stream = &scratch->stream;
+    isal_deflate_init(stream);
+    stream->level = 1;
+    stream->level_buf = scratch->level_memory;
+    stream->level_buf_size = sizeof scratch->level_memory;
+    stream->next_in = raw + 1;
+    stream->avail_in = (uint32_t)packet->raw_bytes - 1;
+    stream->next_out = packet->data + sizeof stored;
+    stream->avail_out = (uint32_t)(packet_room(writer) - sizeof stored);
+    stream->flush = last ? NO_FLUSH : SYNC_FLUSH;
+    stream->end_of_stream = last;
+    bool done = isal_deflate_set_dict(stream, raw, 1) == COMP_OK && isal_deflate(stream) == COMP_OK;
+    packet->bytes = stream->next_out - packet->data;
+    return done && stream->avail_in == 0 && stream->avail_out > 0;
+}
+
+static bool deflate_small(const hp_writer *writer, uint8_t *raw, bool last, strip_packet *packet)
+{
+    z_stream stream = {.next_in = raw,
+                       .avail_in = (uInt)packet->raw_bytes,
+                       .next_out = packet->data,
+                       .avail_out = (uInt)packet_room(writer)};
+    int strategy = writer->palette->entries ? Z_DEFAULT_STRATEGY : Z_FILTERED;
+    if (deflateInit2(&stream, SMALL_LEVEL, Z_DEFLATED, -MAX_WBITS, MAX_MEM_LEVEL, strategy) != Z_OK)
+        return false;
+    bool done = deflate(&stream, last ? Z_FINISH : Z_SYNC_FLUSH) == (last ? Z_STREAM_END : Z_OK);
+    packet->bytes = (int64_t)stream.total_out;
+    deflateEnd(&stream);
+    return done;
+}
+
+/* Filters work on each byte of a sample alone, so the swap can come after them. */
+static void to_big_endian(uint8_t *samples, int64_t bytes)
+{
+    for (int64_t i = 0; i < bytes; i += 2) {
+        uint8_t low = samples[i];
+        samples[i] = samples[i + 1];
+        samples[i + 1] = low;
+    }
+}
+
+static bool pack(const hp_writer *writer, const hp_view *view, hp_range rows, void *scratch_memory,
+                 void *packet_memory, hp_error *error)
+{
+    strip_scratch *scratch = scratch_memory;
+    strip_packet *packet = packet_memory;
+    const hp_tensor *tensor = &writer->tensor;
+    hp_png_row row = {.bytes = hp_tensor_row_bytes(tensor),
+                      .pixel_bytes = tensor->shape.c * hp_type_bytes(tensor->type)};
+    uint8_t *raw = scratch->rows + row.bytes, *to = raw;
+    for (int64_t y = rows.first; y < rows.end; y++, to += row.bytes + 1) {
+        row.row = hp_view_row(view, 0, y);
+        row.above = y ? hp_view_row(view, 0, y - 1) : memset(scratch->rows, 0, row.bytes);
+        if (writer->palette->entries) /* neighbouring indices are not near in value */
+            hp_png_filter_row(HP_PNG_NONE, &row, to);
+        else if (writer->options.small)
+            hp_png_filter_best(&row, to);
+        else
+            hp_png_filter_row(HP_PNG_PAETH, &row, to);
+        if (tensor->type == HP_U16)
+            to_big_endian(to + 1, row.bytes);
+    }
+    packet->raw_bytes = to - raw;
+    packet->adler = isal_adler32(1, raw, packet->raw_bytes);
+    bool last = rows.end == tensor->shape.h;
+    bool done = writer->options.small ? deflate_small(writer, raw, last, packet)
+                                      : deflate_fast(writer, scratch, raw, last, packet);
+    return done || hp_fail(error, "out of memory compressing the PNG");
+}
+
+static void on_error(png_structp png, png_const_charp message)
+{
+    png_sink *sink = png_get_error_ptr(png);
+    hp_error_set(sink->error, sink->writer->output->name, "cannot write it: %s", message);
+    png_longjmp(png, 1);
+}
+
+/* libpng would print it. It has nothing to warn of in the few chunks that it checks here. */
+static void on_warning(png_structp png, png_const_charp message)
+{
+    (void)png;
+    (void)message;
+}
+
+static void on_write(png_structp png, png_bytep data, size_t bytes)
+{
+    png_sink *sink = png_get_io_ptr(png);
+    if (!hp_output_write(sink->writer->output, data, (int64_t)bytes, sink->error))
+        png_longjmp(png, 1);
+}
+
+static void write_header(png_sink *sink)
+{
+    static const int colour_types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
+                                       PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
+    const hp_writer *writer = sink->writer;
+    const hp_palette *palette = writer->palette;
+    hp_shape shape = writer->tensor.shape;
+    png_structp png = sink->png;
+    png_set_write_fn(png, sink, on_write, NULL);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_set_IHDR(png, sink->info, (png_uint_32)shape.w, (png_uint_32)shape.h,
+                 8 * hp_type_bytes(writer->tensor.type),
+                 palette->entries ? PNG_COLOR_TYPE_PALETTE : colour_types[shape.c - 1],
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    if (palette->entries)
+        png_set_PLTE(png, sink->info, (png_const_colorp)palette->rgb, palette->entries);
+    if (palette->alpha_entries)
+        png_set_tRNS(png, sink->info, palette->alpha, palette->alpha_entries, NULL);
+    png_write_info_before_PLTE(png, sink->info);
+    hp_png_write_notes(png, &sink->notes);
+    png_write_info(png, sink->info);
+}
+
+static void write_strips(png_sink *sink, const hp_view *packets, hp_range strips)
+{
+    static const png_byte zlib_header[] = {0x78, 0x01};
+    for (int64_t strip = strips.first; strip < strips.end; strip++) {
+        const strip_packet *packet = (const void *)hp_view_row(packets, 0, strip);
+        bool last = strip == packets->tensor.shape.h - 1;
+        png_byte checksum[4];
+        sink->adler = (uint32_t)adler32_combine(sink->adler, packet->adler, packet->raw_bytes);
+        png_save_uint_32(checksum, sink->adler);
+        size_t head = strip == 0 ? sizeof zlib_header : 0, tail = last ? sizeof checksum : 0;
+        png_write_chunk_start(sink->png, (png_const_bytep) "IDAT",
+                              (png_uint_32)(head + packet->bytes + tail));
+        png_write_chunk_data(sink->png, zlib_header, head);
+        png_write_chunk_data(sink->png, packet->data, packet->bytes);
+        png_write_chunk_data(sink->png, checksum, tail);
+        png_write_chunk_end(sink->png);
+        if (last)
+            png_write_chunk(sink->png, (png_const_bytep) "IEND", NULL, 0);
+    }
+}
+
+static bool write_guarded(hp_writer *writer, const hp_view *view, hp_range rows, hp_error *error)
+{
+    png_sink *sink = writer->state;
+    sink->error = error;
+    if (setjmp(png_jmpbuf(sink->png)))
+        return false;
+    if (view)
+        write_strips(sink, view, rows);
+    else
+        write_header(sink);
+    return true;
+}
+
+static void release(hp_writer *writer)
+{
+    png_sink *sink = writer->state;
+    png_destroy_write_struct(&sink->png, &sink->info);
+}
+
+bool hp_png_open_writer(hp_writer *writer, hp_error *error)
+{
+    png_sink *sink = hp_arena_alloc(writer->arena, 1, sizeof *sink, error);
+    if (!sink)
+        return false;
+    *sink = (png_sink){.writer = writer, .error = error, .adler = 1};
+    writer->state = sink;
+    writer->pack = pack;
+    writer->write = write_guarded;
+    writer->release = release;
+
+    int64_t row_bytes = hp_tensor_row_bytes(&writer->tensor) + 1;
+    int64_t strip_bytes = writer->options.small ? SMALL_STRIP_BYTES : FAST_STRIP_BYTES;
+    writer->least_rows = hp_clamp(strip_bytes / row_bytes, 1, writer->tensor.shape.h);
+    int64_t raw_bytes = writer->least_rows * row_bytes;
+    writer->scratch_bytes = (int64_t)sizeof(strip_scratch) + row_bytes + raw_bytes;
+    writer->packet_bytes = raw_bytes + raw_bytes / 64 + 1024; /* noise goes in stored blocks */
+
+    if (!hp_png_prepare_notes(&sink->notes, writer, error))
+        return false;
+    sink->png = png_create_write_struct(PNG_LIBPNG_VER_STRING, sink, on_error, on_warning);
+    sink->info = png_create_info_struct(sink->png);
+    if (!sink->info)
+        return hp_fail(error, "out of memory encoding the PNG");
+    return write_guarded(writer, NULL, (hp_range){0, 0}, error);
+}

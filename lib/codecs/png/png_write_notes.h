@@ -1,0 +1,23 @@
+/* Writes the PNG chunks that describe the pixels: colour, resolution, EXIF and XMP. libpng gets
+ * them ready-made, since it leaves out a profile that it finds any fault with. */
+#ifndef HP_CODECS_PNG_PNG_WRITE_NOTES_H
+#define HP_CODECS_PNG_PNG_WRITE_NOTES_H
+
+#include <png.h>
+
+#include "codecs/writer.h"
+
+typedef struct {
+    const hp_colour *colour;
+    hp_metadata metadata;
+    uint8_t *packed_profile; /* deflated, or NULL */
+    unsigned long packed_bytes;
+} hp_png_output_notes;
+
+/* Gathers what the writer has to say, in its arena. */
+bool hp_png_prepare_notes(hp_png_output_notes *notes, const hp_writer *writer, hp_error *error);
+
+/* Writes the chunks, which belong before the palette. A failure jumps as libpng's own do. */
+void hp_png_write_notes(png_structp png, const hp_png_output_notes *notes);
+
+#endif

@@ -1,6 +1,0 @@
-/* Chains of weighted rows, for one instruction set. */
-#include "cpu/kernel_table.h"
-
-#include "cpu/kernel_blend.h"
-
-HP_SHARE_KERNEL(blend);

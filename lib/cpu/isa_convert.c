@@ -1,6 +1,0 @@
-/* Changes of type, for one instruction set. */
-#include "cpu/kernel_table.h"
-
-#include "cpu/kernel_convert.h"
-
-HP_SHARE_KERNEL(convert);

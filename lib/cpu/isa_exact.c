@@ -1,6 +1,0 @@
-/* The vertical pass of --exact, for one instruction set. */
-#include "cpu/kernel_table.h"
-
-#include "cpu/kernel_exact.h"
-
-HP_SHARE_KERNEL(blend_exact);

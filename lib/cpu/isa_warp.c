@@ -1,6 +1,0 @@
-/* The warp, for one instruction set. */
-#include "cpu/kernel_table.h"
-
-#include "cpu/kernel_warp.h"
-
-HP_SHARE_KERNEL(warp);

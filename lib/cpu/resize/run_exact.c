@@ -1,0 +1,79 @@
+/* Runs one pass of an integer filter. */
+#include <string.h>
+
+#include "cpu/resize/horizontal.h"
+
+enum { TILE_COLUMNS = 4096 };
+
+bool hp_cpu_prepare_exact(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
+{
+    const hp_exact_plan *exact = &cpu->plan->exact;
+    cpu->scratch_bytes = exact->taps.taps * (int64_t)sizeof(void *);
+    if (exact->axis != HP_AXIS_W)
+        return true;
+    cpu->least_rows = HP_FILTER_ROWS;
+    return hp_across_prepare(cpu, &exact->taps, TILE_COLUMNS, arena, error);
+}
+
+/* The band's rows are counted through all its planes, to fill the filter however few they are. */
+static void filter_rows(const hp_cpu_plan *cpu, const hp_band *band)
+{
+    int64_t height = hp_range_size(band->rows), total = height * hp_tensor_planes(&cpu->plan->out);
+    for (int64_t first = 0; first < total; first += HP_FILTER_ROWS) {
+        int count = (int)hp_min(total - first, HP_FILTER_ROWS);
+        uint8_t *in[HP_FILTER_ROWS];
+        hp_row out[HP_FILTER_ROWS];
+        bool evenly_spaced = count == HP_FILTER_ROWS;
+        for (int i = 0; i < count; i++) {
+            int64_t plane = (first + i) / height, y = band->rows.first + (first + i) % height;
+            in[i] = hp_band_in(band, plane, y, 0).data;
+            out[i] = hp_band_out(band, plane, y);
+            evenly_spaced &= in[i] - in[0] == i * band->in->row_stride;
+        }
+        for (const hp_tile *tile = cpu->tiles; tile < cpu->tiles + cpu->tile_count; tile++) {
+            hp_filter filter = hp_across_start(cpu, band, cpu->plan->out.type);
+            int64_t width = hp_range_size(tile->columns);
+            bool in_place = evenly_spaced && width >= HP_FILTER_BYTES &&
+                            hp_round_up(tile->columns.end, 2) <= cpu->plan->in.shape.w;
+            filter.tile = *tile;
+            for (; filter.rows < count; filter.rows++) {
+                if (!in_place)
+                    memcpy(hp_across_line(&filter), in[filter.rows] + tile->columns.first, width);
+                filter.out[filter.rows] = hp_row_from(out[filter.rows], tile->outputs.first).data;
+            }
+            if (in_place) {
+                filter.lines = in[0] + tile->columns.first;
+                filter.stride = band->in->row_stride;
+            }
+            cpu->kernels->filter_exact(cpu->plan->exact.rule, &filter);
+        }
+    }
+}
+
+static void blend_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane, int64_t y)
+{
+    const hp_exact_plan *exact = &cpu->plan->exact;
+    const hp_taps *taps = &exact->taps;
+    hp_shape shape = cpu->plan->out.shape;
+    bool down = exact->axis == HP_AXIS_H;
+    int64_t output = down ? y : plane / shape.d;
+    const void **rows = band->scratch;
+    for (int64_t k = 0; k < taps->taps; k++) {
+        int64_t input = taps->first[output] + hp_min(k, taps->count[output] - 1);
+        rows[k] = down ? hp_band_in(band, plane, input, 0).data
+                       : hp_band_in(band, input * shape.d + plane % shape.d, y, 0).data;
+    }
+    cpu->kernels->blend_exact(exact->rule, rows, taps->fixed + output * taps->taps, taps->taps,
+                              hp_band_out(band, plane, y).data, shape.w);
+}
+
+int64_t hp_cpu_run_exact(const hp_cpu_plan *cpu, const hp_band *band)
+{
+    if (cpu->plan->exact.axis == HP_AXIS_W)
+        filter_rows(cpu, band);
+    else
+        for (int64_t plane = 0; plane < hp_tensor_planes(&cpu->plan->out); plane++)
+            for (int64_t y = band->rows.first; y < band->rows.end; y++)
+                blend_row(cpu, band, plane, y);
+    return 0;
+}

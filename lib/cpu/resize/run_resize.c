@@ -1,0 +1,22 @@
+/* Runs a resize in the order of passes that its plan sets. */
+#include "cpu/resize/passes.h"
+
+static bool filters_first(const hp_resize_plan *resize)
+{
+    return !resize->vertical_first && !resize->x.copies;
+}
+
+bool hp_cpu_prepare_resize(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
+{
+    return filters_first(&cpu->plan->resize) ? hp_growth_prepare(cpu, arena, error)
+                                             : hp_shrink_prepare(cpu, arena, error);
+}
+
+int64_t hp_cpu_run_resize(const hp_cpu_plan *cpu, const hp_band *band)
+{
+    if (filters_first(&cpu->plan->resize))
+        hp_growth_run(cpu, band);
+    else
+        hp_shrink_run(cpu, band);
+    return 0;
+}

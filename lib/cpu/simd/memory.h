@@ -1,0 +1,167 @@
+/* Loading and storing samples of any type, a whole vector or the first lanes of one. */
+#ifndef HP_CPU_SIMD_MEMORY_H
+#define HP_CPU_SIMD_MEMORY_H
+
+#include <string.h>
+
+#include "cpu/kernels.h"
+#include "plan/sample_math.h"
+
+#define ALL_LANES ((1u << LANES) - 1)
+enum { READ_AHEAD = 2048 }; /* bytes */
+/* The second cache has room for more reads in flight than the first, which nearly halves the time
+ * of a line from memory. */
+enum { INTO_L2 = 2 };
+
+HP_INLINE vf vf_load(const float *from)
+{
+    return vf_from_bits(vi_load(from));
+}
+
+HP_INLINE void vf_store(float *to, vf value)
+{
+    vi_store(to, vi_from_bits(value), false);
+}
+
+/* Each lane's own number. */
+HP_INLINE vi vi_lanes(void)
+{
+    static const int32_t numbers[HP_MAX_LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                  8, 9, 10, 11, 12, 13, 14, 15};
+    return vi_load(numbers);
+}
+
+/* Copies less than a vector in pieces of fixed size, which is quicker than a call to memcpy. */
+HP_INLINE void copy_short(void *to, const void *from, int64_t bytes)
+{
+    int64_t done = 0;
+    HP_UNROLL
+    for (int piece = 2 * LANES; piece > 0; piece /= 2) {
+        if (bytes & piece) {
+            memcpy((uint8_t *)to + done, (const uint8_t *)from + done, piece);
+            done += piece;
+        }
+    }
+}
+
+/* Out of line, to keep the loops around them small. */
+HP_OUTLINE void load_part(int32_t part[LANES], const void *from, int64_t bytes)
+{
+    vi_store(part, vi_set(0), false);
+    copy_short(part, from, bytes);
+}
+
+HP_OUTLINE void store_part(void *to, const void *part, int64_t bytes)
+{
+    copy_short(to, part, bytes);
+}
+
+HP_INLINE bool is_part(int64_t lanes)
+{
+    return __builtin_expect(LANES > 1 && lanes < LANES, 0);
+}
+
+/* In how many of the first `lanes` lanes a rare condition holds. */
+HP_INLINE int count_lanes(vm condition, int64_t lanes)
+{
+    unsigned bits = vm_bits(condition);
+    if (__builtin_expect(bits == 0, 1))
+        return 0;
+    return __builtin_popcount(is_part(lanes) ? bits & ((1u << lanes) - 1) : bits);
+}
+
+/* The bits of `lanes` samples from index `at`, zero-extended; any other lanes are 0. */
+HP_INLINE vi load_bits(hp_type type, const void *row, int64_t at, int64_t lanes)
+{
+    const void *from = (const uint8_t *)row + at * hp_type_bytes(type);
+    int32_t part[LANES];
+    if (is_part(lanes)) {
+        load_part(part, from, lanes * hp_type_bytes(type));
+        from = part;
+    }
+    return type == HP_F32 ? vi_load(from) : type == HP_U8 ? vi_load_u8(from) : vi_load_u16(from);
+}
+
+/* The values of a readable type whose bits are in the low end of each lane. */
+HP_INLINE vf values_from_bits(hp_type type, vi bits)
+{
+    if (type == HP_U8)
+        return hp_dequantize(bits & 255, 255);
+    return type == HP_F32 ? vf_from_bits(bits) : vf_from_half_bits(bits);
+}
+
+/* The values of a readable type. */
+HP_INLINE vf load_values(hp_type type, const void *row, int64_t at, int64_t lanes)
+{
+    if (type == HP_F16 && !is_part(lanes))
+        return vf_load_f16((const uint16_t *)row + at);
+    vi bits = load_bits(type, row, at, lanes);
+    return type == HP_U8 ? hp_dequantize(bits, 255) : values_from_bits(type, bits);
+}
+
+HP_INLINE void store_whole_bits(hp_type type, void *to, vi bits, bool stream)
+{
+    if (type == HP_F32)
+        vi_store(to, bits, stream);
+    else if (type == HP_U8)
+        vi_store_u8(to, bits);
+    else
+        vi_store_u16(to, bits);
+}
+
+HP_INLINE void store_bits(hp_type type, void *row, int64_t at, vi bits, int64_t lanes, bool stream)
+{
+    void *to = (uint8_t *)row + at * hp_type_bytes(type);
+    int32_t part[LANES];
+    if (is_part(lanes)) {
+        store_whole_bits(type, part, bits, false);
+        store_part(to, part, lanes * hp_type_bytes(type));
+    } else {
+        store_whole_bits(type, to, bits, stream);
+    }
+}
+
+/* Rounds to a float type. To stream, `at` must be a multiple of LANES. */
+HP_INLINE void store_values(hp_type type, void *row, int64_t at, vf values, int64_t lanes,
+                            bool stream)
+{
+    uint16_t part[LANES];
+    if (type == HP_F32) {
+        store_bits(HP_F32, row, at, vi_from_bits(values), lanes, stream);
+    } else if (is_part(lanes)) {
+        vf_store_f16(part, values, false);
+        store_part((uint16_t *)row + at, part, lanes * 2);
+    } else {
+        vf_store_f16((uint16_t *)row + at, values, stream);
+    }
+}
+
+/* The address may be anywhere, so it is not worked out as a pointer. */
+HP_INLINE void prefetch(const void *base, int64_t bytes)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)bytes), 0, INTO_L2);
+}
+
+/* How many of a row's samples may be streamed. A line that is written in part is slow that way. */
+HP_INLINE int64_t streamable(hp_row out, int64_t count)
+{
+    return out.stream ? count & -(int64_t)(HP_ALIGNMENT / hp_type_bytes(out.type)) : count;
+}
+
+/* Takes the streaming off a long run where it is slow. The caller then prefetches ahead of it. */
+HP_INLINE bool stop_streaming(hp_row *out)
+{
+    bool stop = out->stream && __builtin_expect(v_streams_slowly(), 0);
+    out->stream &= !stop;
+    return stop;
+}
+
+/* For `bytes` of a row from byte `at` on. One stream on its own does not keep memory busy. */
+HP_INLINE void prefetch_ahead(const void *row, int64_t at, int64_t bytes)
+{
+    for (int64_t line = 0; line < bytes; line += HP_ALIGNMENT)
+        prefetch(row, at + line + READ_AHEAD);
+}
+
+#endif

@@ -1,0 +1,96 @@
+/* The primitives for plain C: core/lane.h, and here those that touch memory.
+ * Pointers need no alignment, except that streaming stores need the vector's. */
+#ifndef HP_CPU_SIMD_SCALAR_H
+#define HP_CPU_SIMD_SCALAR_H
+
+#include <string.h>
+
+#include "core/lane.h"
+
+#define RUN_LANES LANES /* a vector is runs of this many lanes, each permuted on its own */
+
+HP_INLINE vi vi_load(const void *from)
+{
+    vi value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+HP_INLINE vi vi_load_u16(const void *from)
+{
+    uint16_t value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+/* Stores take values that fit. If `stream`, they may bypass the cache. */
+HP_INLINE void vi_store_u16(void *to, vi value)
+{
+    uint16_t narrow = (uint16_t)value;
+    memcpy(to, &narrow, sizeof narrow);
+}
+
+/* clang-format off */
+HP_INLINE vi vi_load_u8(const void *from) { return *(const uint8_t *)from; }
+HP_INLINE vf vf_load_f16(const void *from) { return hp_half_widen((uint16_t)vi_load_u16(from)); }
+HP_INLINE void vi_store_u8(void *to, vi value) { *(uint8_t *)to = (uint8_t)value; }
+HP_INLINE void vi_store(void *to, vi value, bool stream) { (void)stream; memcpy(to, &value, sizeof value); }
+HP_INLINE void vf_store_f16(void *to, vf value, bool stream) { (void)stream; vi_store_u16(to, hp_half_round(value)); }
+/* Orders streaming stores before what this thread writes next. */
+HP_INLINE void v_fence(void) {}
+/* Whether this processor writes a long run faster through its cache, prefetching ahead. */
+HP_INLINE bool v_streams_slowly(void) { return false; }
+
+/* Keeps a value that is used twice from being loaded twice. */
+HP_INLINE vf vf_in_register(vf value) { return value; }
+/* Run i is loaded from from[i] + at. */
+HP_INLINE vf vf_load_runs(const float *const from[1], int64_t at) { return from[0][at]; }
+/* Lane i becomes lane index[i] of its run. */
+HP_INLINE vf vf_permute(vf value, vi index) { (void)index; return value; }
+/* The same for lane index[i] + k, where `high` continues the runs of `low`; 0 < k < RUN_LANES. */
+HP_INLINE vf vf_permute_two(vf low, vf high, vi index, int k) { (void)low, (void)index, (void)k; return high; }
+/* clang-format on */
+
+/* The half in the low 16 bits of each lane. */
+HP_INLINE vf vf_from_half_bits(vi bits)
+{
+    return hp_half_widen((uint16_t)bits);
+}
+
+/* Bytes 0 and 1 of each lane or, if `upper`, 2 and 3, as a pair of 16-bit integers. */
+HP_INLINE vi vi_byte_pair(vi word, bool upper)
+{
+    vu two = (vu)word >> (upper ? 16 : 0);
+    return (vi)((two & 255) | (two & 0xff00) << 8);
+}
+
+/* The dot product of two pairs of signed 16-bit integers. */
+HP_INLINE vi vi_dot_pairs(vi a, vi b)
+{
+    return (int16_t)a * (int16_t)b + (a >> 16) * (b >> 16);
+}
+
+/* The even and the odd ones of 2 * LANES floats. For a warp whose groups are rows. */
+HP_INLINE void vf_load_pairs(const float *from, vf *even, vf *odd)
+{
+    *even = from[0];
+    *odd = from[1];
+}
+
+/* Each lane loads 1, 2, 4, 8 or 16 bytes from base + at[lane] * scale: its k-th 32 bits into
+ * word[k], or fewer into the low end of word[0], whose other bits are then arbitrary. */
+HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int bytes, vi word[4])
+{
+    word[0] = 0;
+    memcpy(word, base + (int64_t)at[0] * scale, bytes);
+}
+
+/* Each lane loads 2 or 4 halves from base[at[lane]] on: its k-th, widened, into the bits of
+ * word[k]. */
+HP_INLINE void vi_gather_halves(const uint16_t *base, const int32_t *at, int count, vi word[4])
+{
+    for (int k = 0; k < count; k++)
+        word[k] = vi_from_bits(hp_half_widen(base[at[0] + k]));
+}
+
+#endif

@@ -1,0 +1,303 @@
+/* The warp kernel: samples each channel of a patch, once cpu/warp/tap_loads.h has filled it in. */
+#ifndef HP_CPU_WARP_KERNEL_WARP_H
+#define HP_CPU_WARP_KERNEL_WARP_H
+
+#include "cpu/warp/strip.h"
+#include "cpu/warp/tap_loads.h"
+
+/* One channel of the input, and its share of a patch of the output. */
+typedef struct {
+    const uint8_t *data;
+    float constant;
+    /* Sampled next, and prefetched meanwhile: the next channel, or the next patch's first. */
+    const uint8_t *next_data;
+    const warp_patch *next_patch;
+    hp_row out[PATCH_HEIGHT];
+} warp_channel;
+
+/* `taps` neighbours per lane, in one load each. */
+HP_INLINE void load_neighbours(hp_type type, int taps, const uint8_t *base, const int32_t *at,
+                               vf sample[4])
+{
+    vi word[4];
+    bool widened = type == HP_F16 && taps > 1;
+    if (widened)
+        vi_gather_halves((const void *)base, at, taps, word);
+    else
+        vi_gather(base, at, hp_type_bytes(type), taps * hp_type_bytes(type), word);
+    HP_UNROLL
+    for (int tap = 0; tap < taps; tap++)
+        sample[tap] = values_from_bits(widened ? HP_F32 : type,
+                                       type == HP_U8 ? word[0] >> (8 * tap) : word[tap]);
+}
+
+/* One tap of a huge channel, whose offsets take 64 bits. */
+HP_OUTLINE vi load_far_apart(const warp_source *source, const uint8_t *data, const warp_edge *edge,
+                             int tap)
+{
+    const int taps = source->plan->taps, bytes = hp_type_bytes(source->type);
+    int32_t bits[LANES] = {0};
+    for (int lane = 0; lane < LANES; lane++) {
+        int64_t offset = 0;
+        for (int axis = 0, rest = tap; axis < source->plan->axes; axis++, rest /= taps)
+            offset +=
+                hp_max(edge->index[axis * taps + rest % taps][lane], 0) * source->stride[axis];
+        memcpy(&bits[lane], data + offset * bytes, bytes);
+    }
+    return vi_load(bits);
+}
+
+/* One tap of an edge. `window` is NULL if it has none. */
+HP_INLINE vf load_through_border(hp_type type, const warp_source *source,
+                                 const warp_channel *channel, const warp_window *window,
+                                 const warp_edge *edge, int tap)
+{
+    vi word[4];
+    if (!window && __builtin_expect(source->huge, 0))
+        word[0] = load_far_apart(source, channel->data, edge, tap);
+    else if (!window)
+        vi_gather(channel->data, edge->tap[tap].offset, hp_type_bytes(type), hp_type_bytes(type),
+                  word);
+    return vf_select(vi_less(vi_load(edge->tap[tap].outside), vi_set(0)), vf_set(channel->constant),
+                     window ? window_sample(window, vi_load(edge->tap[tap].offset))
+                            : values_from_bits(type, word[0]));
+}
+
+/* Linear weights are quicker to work out again for each channel than to load. */
+HP_INLINE vf weight_of(int taps, const warp_patch *patch, int64_t at, int64_t axis, int64_t tap)
+{
+    if (taps == 4)
+        return vf_load(&patch->cubic[at * AXIS_TAPS + (4 * axis + tap) * LANES]);
+    vf weight[4];
+    hp_warp_weights(2, vf_load(&patch->part[axis][at]), weight);
+    return tap ? weight[1] : weight[0];
+}
+
+/* Adds one row of taps to the sums along x, y and z. The last of them is the result so far. */
+HP_INLINE vf add_tap_row(int taps, int axes, const warp_patch *patch, int64_t at, int row,
+                         const vf sample[4], vf sum[3])
+{
+    const int y = row % taps, z = row / taps;
+    if (taps == 1)
+        return sample[0];
+    HP_UNROLL
+    for (int x = 0; x < taps; x++)
+        sum[0] = hp_warp_add(x, sum[0], weight_of(taps, patch, at, 0, x), sample[x]);
+    sum[1] = hp_warp_add(y, sum[1], weight_of(taps, patch, at, 1, y), sum[0]);
+    if (axes == 3 && y == taps - 1)
+        sum[2] = hp_warp_add(z, sum[2], weight_of(taps, patch, at, 2, z), sum[1]);
+    return sum[axes - 1];
+}
+
+HP_INLINE vf sample_edge(hp_type type, int taps, int axes, const warp_source *source,
+                         const warp_channel *channel, const warp_patch *patch, int64_t at,
+                         const warp_window *window, const warp_edge *edge)
+{
+    vf sample[4], sum[3] = {vf_set(0), vf_set(0), vf_set(0)}, value = sum[0];
+    for (int row = 0; row < (axes == 3 ? taps * taps : taps); row++) {
+        for (int x = 0; x < taps; x++)
+            sample[x] = load_through_border(type, source, channel, window, edge, row * taps + x);
+        value = add_tap_row(taps, axes, patch, at, row, sample, sum);
+    }
+    return vf_select(vi_less(vi_load(edge->constant), vi_set(0)), vf_set(channel->constant), value);
+}
+
+/* These two sample the groups from `at` on, while they are of one kind, and say where that ends. */
+
+HP_INLINE int64_t sample_inside(hp_type type, int taps, int axes, const warp_source *source,
+                                const warp_channel *channel, const warp_patch *patch, int64_t at,
+                                strip_out out)
+{
+    const int rows = axes == 3 ? taps * taps : taps, bytes = hp_type_bytes(type);
+    const uint8_t *base[4];
+    HP_UNROLL
+    for (int i = 0; i < rows; i++)
+        base[i] =
+            channel->data + (i % taps * source->stride[1] + i / taps * source->stride[2]) * bytes;
+    for (; at < out.end && is_kind(patch, at, GROUP_INSIDE); at += LANES) {
+        const int32_t *offset = &patch->offset[at];
+        vf sample[4], sum[3] = {vf_set(0), vf_set(0), vf_set(0)}, value = sum[0];
+        HP_UNROLL
+        for (int i = 0; i < rows; i++) {
+            load_neighbours(type, taps, base[i], offset, sample);
+            value = add_tap_row(taps, axes, patch, at, i, sample, sum);
+        }
+        store_group(out, at, value);
+    }
+    return at;
+}
+
+HP_INLINE int64_t sample_windows(hp_type type, int taps, const warp_source *source,
+                                 const warp_channel *channel, const warp_patch *patch, int64_t at,
+                                 strip_out out)
+{
+    const int64_t bytes = hp_type_bytes(type), stride = source->stride[1] * bytes;
+    const uint8_t *data = channel->data;
+    for (; at < out.end && is_kind(patch, at, GROUP_WINDOW); at += LANES) {
+        const uint8_t *corner = data + patch->origin[(uint64_t)at / LANES] * bytes;
+        const warp_window window = load_window(type, corner, stride);
+        const vi place = vi_load(&patch->offset[at]);
+        vf weight[4], rows[4], value = taps == 1 ? window_sample(&window, place) : vf_set(0);
+        HP_UNROLL
+        for (int x = 0; taps > 1 && x < taps; x++)
+            weight[x] = weight_of(taps, patch, at, 0, x);
+        HP_UNROLL
+        for (int y = 0; taps > 1 && y < taps; y++) {
+            if (y % 2 == 0)
+                window_sum_rows(&window, place + y / 2 * WINDOW_SIDE, taps, weight, rows + y);
+            value = hp_warp_add(y, value, weight_of(taps, patch, at, 1, y), rows[y]);
+        }
+        store_group(out, at, value);
+    }
+    return at;
+}
+
+/* Each strip prefetches its share of what is sampled next. */
+HP_INLINE void prefetch_share(const warp_channel *channel, int64_t bytes, int64_t row)
+{
+    const warp_patch *next = channel->next_patch;
+    const uint64_t lines = next->line_count, end = lines * (row + GROUP_HEIGHT) / PATCH_HEIGHT;
+    for (uint64_t i = lines * row / PATCH_HEIGHT; i < end; i++)
+        prefetch(channel->next_data, next->line[i] * bytes);
+}
+
+HP_INLINE void sample_patch(hp_type type, int taps, int axes, const warp_source *source,
+                            const warp_channel *channel, const warp_patch *patch)
+{
+    const bool windows = HAS_WINDOWS && axes == 2;
+    const int64_t bytes = hp_type_bytes(type), lanes = hp_div_up(patch->width, GROUP_WIDTH) * LANES;
+    const warp_edge *edge = patch->edges;
+    _Alignas(HP_ALIGNMENT) float groups[PATCH_WIDTH * GROUP_HEIGHT];
+    for (int64_t row = 0; row < patch->height; row += GROUP_HEIGHT) {
+        const strip_out out = {channel->out[row], row * PATCH_WIDTH, row * PATCH_WIDTH + lanes,
+                               patch->width, groups};
+        prefetch_share(channel, bytes, row);
+        for (int64_t at = out.first; at < out.end;) {
+            if (windows && is_kind(patch, at, GROUP_WINDOW)) {
+                at = sample_windows(type, taps, source, channel, patch, at, out);
+                continue;
+            }
+            if (is_kind(patch, at, GROUP_INSIDE)) {
+                at = sample_inside(type, taps, axes, source, channel, patch, at, out);
+                continue;
+            }
+            vf value = vf_set(channel->constant);
+            if (windows && is_kind(patch, at, GROUP_EDGE_WINDOW)) {
+                warp_window window =
+                    load_window(type, channel->data + patch->origin[(uint64_t)at / LANES] * bytes,
+                                source->stride[1] * bytes);
+                value = sample_edge(type, taps, axes, source, channel, patch, at, &window, edge++);
+            } else if (is_kind(patch, at, GROUP_EDGE)) {
+                value = sample_edge(type, taps, axes, source, channel, patch, at, NULL, edge++);
+            }
+            store_group(out, at, value);
+            at += LANES;
+        }
+        if (GROUP_HEIGHT > 1)
+            store_strip(groups, &channel->out[row], patch->width, patch->height - row);
+    }
+}
+
+/* Each pair is compiled for its own taps and axes, and apart, to give its loop the registers. */
+typedef struct {
+    int64_t (*place)(const warp_source *source, int64_t item, warp_patch *patch);
+    void (*sample)(const warp_source *source, const warp_channel *channel, const warp_patch *patch);
+} warp_variant;
+
+#define WARP_VARIANT(name, taps, axes)                                                             \
+    static int64_t place_##name(const warp_source *source, int64_t item, warp_patch *patch)        \
+    {                                                                                              \
+        return place_patch(source, taps, axes, item, patch);                                       \
+    }                                                                                              \
+    static void sample_##name(const warp_source *source, const warp_channel *channel,              \
+                              const warp_patch *patch)                                             \
+    {                                                                                              \
+        if (source->type == HP_F32)                                                                \
+            sample_patch(HP_F32, taps, axes, source, channel, patch);                              \
+        else if (source->type == HP_F16)                                                           \
+            sample_patch(HP_F16, taps, axes, source, channel, patch);                              \
+        else                                                                                       \
+            sample_patch(HP_U8, taps, axes, source, channel, patch);                               \
+    }                                                                                              \
+    static const warp_variant name = {place_##name, sample_##name}
+
+WARP_VARIANT(nearest_2d, 1, 2);
+WARP_VARIANT(linear_2d, 2, 2);
+WARP_VARIANT(cubic_2d, 4, 2);
+WARP_VARIANT(nearest_3d, 1, 3);
+WARP_VARIANT(linear_3d, 2, 3);
+
+HP_INLINE warp_source describe_source(const hp_plan *plan, const hp_view *in, int64_t item)
+{
+    hp_shape shape = plan->in.shape;
+    int bytes = hp_type_bytes(plan->in.type);
+    warp_source source = {
+        .plan = &plan->warp,
+        .type = plan->in.type,
+        .data = hp_view_row(in, 0, item * shape.h),
+        .size = {(int32_t)shape.w, (int32_t)shape.h, (int32_t)shape.d},
+        .stride = {1, in->row_stride / bytes, in->plane_stride / bytes},
+    };
+    source.huge = shape.h * source.stride[1] + (shape.d - 1) * source.stride[2] > INT32_MAX;
+    for (int axis = 0; !source.huge && axis < 3; axis++)
+        source.room[axis] = source.size[axis] - plan->warp.taps + 1;
+    source.windows = HAS_WINDOWS && !source.huge && hp_min(shape.w, shape.h) >= WINDOW_SIDE;
+    return source;
+}
+
+HP_INLINE void sample_channels(const warp_variant *variant, const warp_source *source,
+                               const warp_patch *patch, const warp_patch *next, const hp_view *in,
+                               const hp_view *out, int64_t item)
+{
+    hp_shape to = out->tensor.shape;
+    int64_t channel_bytes = in->tensor.shape.d * in->plane_stride;
+    warp_channel channel = {.data = source->data};
+    for (int64_t row = 0; row < patch->height; row++) {
+        uint8_t *data = hp_view_row(out, patch->corner[2], item * to.h + patch->corner[1] + row);
+        channel.out[row] = (hp_row){data + patch->corner[0] * hp_type_bytes(out->tensor.type),
+                                    out->tensor.type, out->uncached && patch->width == PATCH_WIDTH};
+    }
+    for (int64_t c = 0; c < to.c; c++) {
+        channel.constant = source->plan->constant[c];
+        channel.next_data = c + 1 < to.c ? channel.data + channel_bytes : source->data;
+        channel.next_patch = c + 1 < to.c ? patch : next;
+        variant->sample(source, &channel, patch);
+        channel.data += channel_bytes;
+        for (int64_t row = 0; row < patch->height; row++)
+            channel.out[row].data = (uint8_t *)channel.out[row].data + to.d * out->plane_stride;
+    }
+}
+
+/* Each patch is placed before the one before it is sampled, so that its lines can be prefetched. */
+static int64_t warp(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
+                    hp_range rows, void *scratch)
+{
+    const int taps = plan->warp.taps;
+    const warp_variant *variant = plan->warp.axes == 3 ? (taps == 1 ? &nearest_3d : &linear_3d)
+                                  : taps == 1          ? &nearest_2d
+                                  : taps == 2          ? &linear_2d
+                                                       : &cubic_2d;
+    warp_source source = describe_source(plan, in, item);
+    hp_shape to = plan->out.shape;
+    warp_patch *patches = scratch, *placed = NULL;
+    int64_t invalid = 0;
+    for (int64_t z = 0; z < to.d; z++) {
+        for (int64_t y = rows.first; y < rows.end; y += PATCH_HEIGHT) {
+            for (int64_t x = 0; x < to.w; x += PATCH_WIDTH) {
+                warp_patch *next = patches + (placed == patches);
+                memcpy(next->corner, (int64_t[]){x, y, z}, sizeof next->corner);
+                next->width = hp_min(to.w - x, PATCH_WIDTH);
+                next->height = hp_min(rows.end - y, PATCH_HEIGHT);
+                invalid += variant->place(&source, item, next);
+                if (placed)
+                    sample_channels(variant, &source, placed, next, in, out, item);
+                placed = next;
+            }
+        }
+    }
+    if (placed)
+        sample_channels(variant, &source, placed, placed, in, out, item);
+    return item == 0 || plan->warp.field.stride[HP_AXIS_N] ? invalid : 0;
+}
+
+#endif

@@ -1,0 +1,111 @@
+#include "measure/bench.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+static double now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+/* Runs the chain's plans into `to`, which is allocated if it has no data yet, and empties the chain
+ * for the plans that follow. */
+static bool run_whole(hp_job *job, const hp_view *from, hp_view *to)
+{
+    hp_chain *chain = &job->chain;
+    if (chain->count == 0 && from && !hp_type_is_opaque(chain->tensor.type)) {
+        *to = *from;
+        return true;
+    }
+    if (!to->data && !hp_view_alloc(to, &chain->tensor, hp_tensor_rows(&chain->tensor), &job->arena,
+                                    &job->error))
+        return false;
+    hp_pipeline pipeline;
+    bool ok =
+        hp_job_start_pipeline(job, from, to, &pipeline) && hp_job_run_pipeline(job, &pipeline);
+    chain->plans = NULL;
+    chain->count = chain->room = 0;
+    return ok;
+}
+
+/* What is timed: the steps, from the loaded input to the result. */
+typedef struct {
+    hp_job *job;
+    hp_format format;
+    hp_chain loaded;
+    hp_view input, result;
+    double *times;
+} trial;
+
+static bool time_runs(trial *bench, int runs)
+{
+    hp_job *job = bench->job;
+    hp_chain *chain = &job->chain;
+    bool ok = true;
+    for (int run = 0; ok && run < runs; run++) {
+        hp_arena arena = {0};
+        double start = now_ms();
+        *chain = bench->loaded;
+        chain->arena = &arena;
+        ok = hp_job_plan_steps(job) && hp_job_plan_storing(job, bench->format, true) &&
+             run_whole(job, bench->input.data ? &bench->input : NULL, &bench->result);
+        hp_arena_free(&arena);
+        bench->times[run] = now_ms() - start;
+        chain->arena = &job->arena;
+    }
+    return ok;
+}
+
+static bool time_runs_on_gpu(trial *bench, int runs, double *transfer_ms)
+{
+    hp_job *job = bench->job;
+    const hp_recipe *shared = job->recipe;
+    hp_recipe recipe = *shared;
+    hp_gpu *gpu = recipe.engine.gpu;
+    hp_gpu_queue *queue = recipe.engine.resident = gpu->take(gpu, &job->error);
+    if (!queue)
+        return false;
+    job->recipe = &recipe;
+    double start = now_ms();
+    bool ok = !bench->input.data || gpu->upload(queue, &bench->input, &job->error);
+    *transfer_ms = now_ms() - start;
+    ok = ok && time_runs(bench, runs);
+    start = now_ms();
+    ok = ok && gpu->download(queue, &bench->result, &job->error);
+    *transfer_ms += now_ms() - start;
+    job->recipe = shared;
+    gpu->give_back(queue);
+    return ok;
+}
+
+bool hp_bench_run(hp_job *job, int runs, hp_format format, hp_output *output, hp_timing *timing)
+{
+    double *times = hp_arena_alloc(&job->arena, runs, sizeof *times, &job->error);
+    trial bench = {.job = job, .format = format, .times = times};
+    if (!times || !hp_job_plan_loading(job))
+        return false;
+    if (job->reader.read && !run_whole(job, NULL, &bench.input))
+        return false;
+    bench.loaded = job->chain;
+
+    /* An extra first run faults the result's pages in, and is not counted. If the result is the
+     * input itself, the steps came to no plan, and a GPU has nothing to do. */
+    if (!time_runs(&bench, 1))
+        return false;
+    double transfer_ms = 0;
+    bool on_gpu = job->recipe->engine.gpu && bench.result.data != bench.input.data;
+    if (!(on_gpu ? time_runs_on_gpu(&bench, runs, &transfer_ms) : time_runs(&bench, runs)))
+        return false;
+    qsort(times, runs, sizeof *times, ascending);
+    *timing = (hp_timing){(times[(runs - 1) / 2] + times[runs / 2]) / 2, times[0], transfer_ms};
+    return !output ||
+           (hp_job_plan_storing(job, format, false) && hp_job_write(job, &bench.result, output));
+}

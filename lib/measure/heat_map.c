@@ -1,0 +1,81 @@
+#include "measure/heat_map.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/fp16.h"
+#include "pipeline/stages.h"
+
+/* Until the largest is known, a pixel's first two bytes hold its *grade*: the upper half of the
+ * difference as a float, which is close to a logarithm with 128 steps to the octave. */
+enum { CHANNELS = 3, INFINITE_GRADE = 0x7f80, SHOWN_GRADES = 8 * 128 };
+
+static int grade_of(const uint8_t *pixel)
+{
+    return pixel[0] << 8 | pixel[1];
+}
+
+bool hp_heat_map_start(hp_heat_map *map, int64_t width, int64_t height, hp_arena *arena,
+                       hp_error *error)
+{
+    hp_tensor tensor = {{1, CHANNELS, 1, height, width}, HP_U8, true};
+    map->top_grade = 0;
+    if (!hp_shape_check(&tensor.shape, HP_TOO_LARGE, "heat map", error) ||
+        !hp_view_alloc(&map->pixels, &tensor, height, arena, error))
+        return false;
+    memset(map->pixels.data, 0, height * map->pixels.row_stride);
+    return true;
+}
+
+void hp_heat_map_mark(hp_heat_map *map, int64_t x, int64_t y, double difference)
+{
+    uint8_t *pixel = hp_view_row(&map->pixels, 0, y) + CHANNELS * x;
+    int grade = (int)hp_max(hp_float_bits((float)difference) >> 16, hp_max(grade_of(pixel), 1));
+    pixel[0] = (uint8_t)(grade >> 8);
+    pixel[1] = (uint8_t)grade;
+    if (grade < INFINITE_GRADE && grade > map->top_grade)
+        map->top_grade = grade;
+}
+
+static void colour_in(const hp_heat_map *map)
+{
+    hp_shape shape = map->pixels.tensor.shape;
+    for (int64_t y = 0; y < shape.h; y++) {
+        uint8_t *pixel = hp_view_row(&map->pixels, 0, y);
+        for (int64_t x = 0; x < shape.w; x++, pixel += CHANNELS) {
+            int grade = grade_of(pixel);
+            if (grade == 0)
+                continue;
+            pixel[0] = 255;
+            pixel[1] =
+                (uint8_t)hp_clamp(255 - 255 * (map->top_grade - grade) / SHOWN_GRADES, 0, 255);
+            pixel[2] = grade == INFINITE_GRADE ? 255 : 0;
+        }
+    }
+}
+
+bool hp_heat_map_write(hp_heat_map *map, const char *path, int threads, hp_arena *arena,
+                       hp_error *error)
+{
+    static const hp_colour no_colour;
+    static const hp_palette no_palette;
+    colour_in(map);
+    hp_output output;
+    if (!hp_output_open(&output, path, arena, error))
+        return false;
+    hp_warnings none = {0};
+    hp_writer writer = {.format = HP_FORMAT_PNG,
+                        .warnings = &none,
+                        .tensor = map->pixels.tensor,
+                        .colour = &no_colour,
+                        .palette = &no_palette,
+                        .output = &output,
+                        .arena = arena};
+    hp_pipeline pipeline = {.arena = arena, .threads = threads};
+    bool ok = hp_stages_add_tensor(&pipeline, &map->pixels, error) &&
+              hp_writer_open(&writer, error) && hp_stages_add_writer(&pipeline, &writer, error) &&
+              hp_pipeline_run(&pipeline, &none, error) && hp_output_commit(&output, error);
+    hp_writer_close(&writer);
+    hp_output_close(&output);
+    return ok;
+}

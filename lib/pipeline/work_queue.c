@@ -1,0 +1,101 @@
+#include "pipeline/work_queue.h"
+
+#include <pthread.h>
+
+#include "core/sizes.h"
+#include "core/threads.h"
+
+enum {
+    WINDOW = 8192, /* how far work may run ahead of a slow piece, which bounds the results held */
+    LEAST_BUDGET = 128 << 20,
+    BUDGET_PER_THREAD = 48 << 20, /* a camera's photo, held whole to be turned upright */
+};
+
+struct hp_work_queue {
+    const hp_work_list *plan;
+    int workers;
+    int64_t budget;
+
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t changed;
+    int64_t started, ended, bytes;
+    bool ending; /* a thread is calling `end` */
+    void *results[WINDOW];
+    bool ready[WINDOW];
+};
+
+/* Whoever finds the oldest piece ready ends it, and all that become ready meanwhile. */
+static void end_ready_pieces(hp_work_queue *queue)
+{
+    if (queue->ending)
+        return;
+    queue->ending = true;
+    while (queue->ready[queue->ended % WINDOW]) {
+        int64_t slot = queue->ended % WINDOW;
+        pthread_mutex_unlock(&queue->lock);
+        queue->plan->end(queue->plan->context, queue->results[slot]);
+        pthread_mutex_lock(&queue->lock);
+        queue->ready[slot] = false;
+        queue->ended++;
+    }
+    queue->ending = false;
+}
+
+static void work_through(void *context, int thread)
+{
+    (void)thread;
+    hp_work_queue *queue = context;
+    pthread_mutex_lock(&queue->lock);
+    while (queue->started < queue->plan->count) {
+        if (queue->started - queue->ended == WINDOW) {
+            pthread_cond_wait(&queue->changed, &queue->lock);
+            continue;
+        }
+        hp_worker worker = {queue, queue->started++, 0};
+        pthread_mutex_unlock(&queue->lock);
+        void *result = queue->plan->work(queue->plan->context, &worker);
+        pthread_mutex_lock(&queue->lock);
+        queue->bytes -= worker.bytes;
+        queue->results[worker.index % WINDOW] = result;
+        queue->ready[worker.index % WINDOW] = true;
+        end_ready_pieces(queue);
+        pthread_cond_broadcast(&queue->changed);
+    }
+    pthread_mutex_unlock(&queue->lock);
+}
+
+void hp_work_queue_run(const hp_work_list *plan)
+{
+    hp_work_queue queue = {
+        .plan = plan,
+        .workers = (int)hp_clamp(plan->count, 1, hp_min(plan->threads, plan->most_at_once)),
+        .budget = hp_max(LEAST_BUDGET, (int64_t)plan->threads * BUDGET_PER_THREAD),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .changed = PTHREAD_COND_INITIALIZER};
+    hp_threads_run(queue.workers, work_through, &queue);
+}
+
+int hp_work_queue_admit(hp_worker *worker, int64_t bytes)
+{
+    hp_work_queue *queue = worker->queue;
+    bytes = hp_min(bytes, queue->budget); /* a larger piece runs alone */
+    pthread_mutex_lock(&queue->lock);
+    queue->bytes -= worker->bytes;
+    /* Those that hold the memory may be waiting for the oldest. */
+    while (queue->bytes + bytes > queue->budget &&
+           !(queue->plan->takes_turns && worker->index == queue->ended))
+        pthread_cond_wait(&queue->changed, &queue->lock);
+    queue->bytes += worker->bytes = bytes;
+    pthread_mutex_unlock(&queue->lock);
+    int64_t side_by_side = hp_min(queue->workers, queue->budget / hp_max(bytes, 1));
+    return queue->plan->threads / (int)side_by_side;
+}
+
+void hp_work_queue_wait_turn(const hp_worker *worker)
+{
+    hp_work_queue *queue = worker->queue;
+    pthread_mutex_lock(&queue->lock);
+    while (queue->ended < worker->index)
+        pthread_cond_wait(&queue->changed, &queue->lock);
+    pthread_mutex_unlock(&queue->lock);
+}

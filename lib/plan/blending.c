@@ -1,0 +1,41 @@
+#include "plan/blending.h"
+
+static bool append_point(hp_chain *chain, hp_point_op op, hp_type type, hp_error *error)
+{
+    hp_plan *plan = hp_chain_append(chain, HP_PLAN_POINT, chain->tensor.shape, type, error);
+    if (plan)
+        plan->point = (hp_point_plan){.op = op, .alpha = chain->alpha};
+    return plan != NULL;
+}
+
+bool hp_blending_begin(hp_chain *chain, bool linear, hp_blending *blending, hp_error *error)
+{
+    chain->blended = true;
+    bool weighted = chain->alpha && !chain->straight_alpha;
+    *blending = (hp_blending){linear, weighted, linear || weighted ? HP_F32 : chain->dtype};
+    return hp_chain_make_readable(chain, error) &&
+           (!linear || append_point(chain, HP_POINT_TO_LINEAR, HP_F32, error)) &&
+           (!weighted || append_point(chain, HP_POINT_PREMULTIPLY, HP_F32, error));
+}
+
+bool hp_blending_end(hp_chain *chain, const hp_blending *blending, hp_error *error)
+{
+    hp_type between = blending->linear ? HP_F32 : chain->dtype;
+    return (!blending->weighted || append_point(chain, HP_POINT_UNPREMULTIPLY, between, error)) &&
+           (!blending->linear || append_point(chain, HP_POINT_TO_SRGB, chain->dtype, error));
+}
+
+bool hp_blending_flatten(hp_chain *chain, hp_values colour, float opaque, hp_error *error)
+{
+    hp_shape shape = chain->tensor.shape;
+    shape.c--;
+    hp_plan *plan = hp_chain_make_readable(chain, error)
+                        ? hp_chain_append(chain, HP_PLAN_POINT, shape, HP_F32, error)
+                        : NULL;
+    if (!plan)
+        return false;
+    plan->point = (hp_point_plan){.op = HP_POINT_FLATTEN, .high = opaque};
+    plan->point.per_channel = hp_chain_per_channel(chain, colour, "--background", error);
+    chain->alpha = false;
+    return plan->point.per_channel != NULL;
+}

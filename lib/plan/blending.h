@@ -1,0 +1,22 @@
+/* What surrounds a step that blends pixels: linear light and weighting by alpha. */
+#ifndef HP_PLAN_BLENDING_H
+#define HP_PLAN_BLENDING_H
+
+#include "plan/chain.h"
+
+typedef struct {
+    bool linear, weighted;
+    hp_type type; /* for the blend's output: fp32 while more arithmetic follows */
+} hp_blending;
+
+/* Appends what comes before the blend, leaving a readable tensor. */
+bool hp_blending_begin(hp_chain *chain, bool linear, hp_blending *blending, hp_error *error);
+
+/* Appends what comes after it, leaving the chain's dtype. */
+bool hp_blending_end(hp_chain *chain, const hp_blending *blending, hp_error *error);
+
+/* Lays the image over `colour` and drops its last channel, the alpha, which is `opaque` where
+ * nothing shows through. The result is fp32. */
+bool hp_blending_flatten(hp_chain *chain, hp_values colour, float opaque, hp_error *error);
+
+#endif

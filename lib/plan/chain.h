@@ -1,0 +1,107 @@
+/* The plans of a command for one input, built step by step.
+ *
+ * The chain knows the tensor as the user thinks of it (`dtype`, `rank`) and as it is stored
+ * (`tensor`). Integer samples stay integers for as long as steps only move them, and stand for
+ * value / range rounded to `dtype`. A function that fails leaves the chain fit only to be freed. */
+#ifndef HP_PLAN_CHAIN_H
+#define HP_PLAN_CHAIN_H
+
+#include "plan/plan.h"
+
+/* Where the steps so far take a position along one axis: to scale * x + shift, with the pixels'
+ * corners at whole numbers. */
+typedef struct {
+    double scale, shift;
+} hp_transform;
+
+/* How a decoder shrank one axis: each sample is the mean of `factor` of the `side` pixels. The
+ * first sample starts `lead` pixels outside them, as it does once a partial last one is flipped. */
+typedef struct {
+    int factor; /* 0 if it did not */
+    int64_t side, lead;
+} hp_reduction;
+
+typedef struct {
+    hp_tensor tensor;   /* the result so far */
+    hp_type dtype;      /* HP_F32 or HP_F16 */
+    int rank;           /* 5 is a volume */
+    bool channels_last; /* the order in which the user's arrays state the axes */
+    bool unscaled;      /* integers stand for themselves */
+    bool keeps_type;    /* the result is to have the type of the input, `kept` */
+    hp_type kept;       /* if that is opaque, `tensor` holds its parts until it is stored */
+    bool labels;        /* the samples were whole numbers, and no step has done arithmetic */
+    bool blended;       /* a step has blended pixels, which may overshoot */
+    bool unit_range;    /* the samples still run from 0 to 1, as an image's do */
+    bool normalized;    /* normalize has taken them out of that range */
+    bool alpha;         /* the last channel is alpha */
+    bool straight_alpha;
+    bool recoloured;    /* the input's colour profile no longer describes the samples */
+    float added_level;  /* the largest value that steps may have brought in; a palette covers it */
+    float least_value;  /* of the steps' --value, if that is under 0 */
+    int64_t max_pixels; /* with 0, plans of any size may be appended */
+    hp_reduction reduced[2]; /* by hp_axis; only a resize may follow, and it clears this */
+    hp_warnings *warnings;
+    hp_transform transform[2]; /* by hp_axis, from the upright input */
+    bool warped;               /* `transform` does not hold */
+
+    hp_plan *plans;
+    int count, room;
+    hp_arena *arena; /* owns the plans and their tables */
+} hp_chain;
+
+/* A step of a command: `plan` appends it to a chain. */
+typedef struct {
+    bool (*plan)(hp_chain *chain, const void *options, hp_error *error);
+    const void *options;
+    bool any_shape; /* it treats all samples alike, so the shape does not matter */
+} hp_step;
+
+/* Numbers given once for all channels, or once for each. None means 0. */
+typedef struct {
+    const double *at;
+    int count;
+    const long double *whole; /* the same, with 64-bit integers exact; NULL if `at` will do */
+} hp_values;
+
+/* Checks the output against the limits, appends a planar plan that is otherwise zeroed, and makes
+ * its output the chain's tensor. The pointer lasts until the next call. NULL on failure. */
+hp_plan *hp_chain_append(hp_chain *chain, hp_plan_kind kind, hp_shape shape, hp_type type,
+                         hp_error *error);
+
+/* Changes the stored samples to `type`, interleaved or planar, unless they are so already. */
+bool hp_chain_convert(hp_chain *chain, hp_type type, bool interleaved, hp_error *error);
+
+/* The same for the values that they stand for, which may take a rounding to fp16 on the way. */
+bool hp_chain_store(hp_chain *chain, hp_type type, bool interleaved, hp_error *error);
+
+/* Ends a chain that keeps its input's type, by storing the samples in that. */
+bool hp_chain_store_kept(hp_chain *chain, bool interleaved, hp_error *error);
+
+/* Records that a step does arithmetic, after which the samples may have any values. */
+void hp_chain_note_arithmetic(hp_chain *chain);
+
+/* Makes the stored type a readable one (see plan/plan.h). */
+bool hp_chain_make_readable(hp_chain *chain, hp_error *error);
+
+/* Records that a step takes positions along HP_AXIS_W or HP_AXIS_H to scale * x + shift. */
+void hp_chain_move(hp_chain *chain, hp_axis axis, double scale, double shift);
+
+/* The integer that stands for 1 in `type`. */
+float hp_chain_range(const hp_chain *chain, hp_type type);
+
+/* The shape as the user would state it, for messages. */
+hp_dims_string hp_chain_shape_text(const hp_chain *chain);
+
+/* A float per channel, in the chain's arena. Fails, naming `option`, on a count that misfits. */
+float *hp_chain_per_channel(hp_chain *chain, hp_values values, const char *option, hp_error *error);
+
+/* The same for a border's --value, which it checks and records. */
+float *hp_chain_border_value(hp_chain *chain, hp_values values, hp_error *error);
+
+/* Whether a number seems meant for samples from 0 to 255, where the chain's run from 0 to 1. */
+bool hp_chain_looks_like_level(const hp_chain *chain, float number);
+
+/* Warns if a --value is finite, but not once it is rounded to the chain's dtype. */
+void hp_chain_check_value(const hp_chain *chain, float value);
+
+#endif

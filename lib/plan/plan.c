@@ -1,0 +1,66 @@
+#include "plan/plan.h"
+
+#include <inttypes.h>
+
+hp_range hp_index_span(const int32_t *index, hp_range outputs)
+{
+    hp_range span = {INT64_MAX, 0};
+    for (int64_t i = outputs.first; i < outputs.end; i++) {
+        if (index[i] != HP_OUTSIDE) {
+            span.first = hp_min(span.first, index[i]);
+            span.end = hp_max(span.end, index[i] + 1);
+        }
+    }
+    return span.end ? span : (hp_range){0, 0};
+}
+
+bool hp_plan_needs_whole_items(const hp_plan *plan)
+{
+    return plan->kind == HP_PLAN_WARP || plan->kind == HP_PLAN_TRANSPOSE;
+}
+
+hp_range hp_plan_needs(const hp_plan *plan, hp_range rows)
+{
+    switch (plan->kind) {
+    case HP_PLAN_CONVERT:
+        return (hp_range){rows.first + plan->convert.y, rows.end + plan->convert.y};
+    case HP_PLAN_REMAP:
+        return hp_index_span(plan->remap.index[HP_AXIS_H], rows);
+    case HP_PLAN_RESIZE:
+        return hp_taps_span(&plan->resize.y, rows);
+    case HP_PLAN_EXACT:
+        return plan->exact.axis == HP_AXIS_H ? hp_taps_span(&plan->exact.taps, rows) : rows;
+    case HP_PLAN_TRANSPOSE:
+    case HP_PLAN_WARP:
+        return (hp_range){0, plan->in.shape.h};
+    case HP_PLAN_FILL:
+        return (hp_range){0, 0};
+    case HP_PLAN_MIX:
+    case HP_PLAN_POINT:
+        break;
+    }
+    return rows;
+}
+
+void hp_plan_warn(const hp_plan *plan, int64_t tally, hp_warnings *warnings)
+{
+    if (tally == 0)
+        return;
+    const char *plural = tally == 1 ? "" : "s";
+    if (plan->kind == HP_PLAN_WARP)
+        hp_warn(warnings,
+                "%" PRId64 " invalid position%s (NaN, infinite or beyond 1e9 pixels) gave --value",
+                tally, plural);
+    else if (hp_type_is_levels(plan->out.type))
+        hp_warn(warnings, "writing %s clamped %" PRId64 " label%s to between 0 and %g; %s",
+                hp_type_name(plan->out.type), tally, plural,
+                (double)(hp_type_max(plan->out.type) / plan->convert.out_range),
+                plan->convert.out_range == 1
+                    ? "write .npy with --keep-type instead"
+                    : "add --indexed or --unscaled, or write .npy with --keep-type");
+    else
+        hp_warn(warnings,
+                "%" PRId64 " finite value%s overflowed fp16 to infinity; "
+                "%sconvert-fp16 --clip clamps to +-65504 instead",
+                tally, plural, plan->kind == HP_PLAN_POINT ? "after arithmetic in fp32, " : "");
+}

@@ -1,0 +1,87 @@
+#include "steps/normalize.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "plan/taps.h"
+
+static bool plan_matrix(hp_chain *chain, const hp_normalize_options *normalize, hp_error *error)
+{
+    hp_shape shape = chain->tensor.shape;
+    int rows = normalize->matrix_rows, columns = normalize->matrix.count / rows;
+    if (columns != shape.c)
+        return hp_fail(
+            error,
+            "--matrix has shape (%d, %d), but the input of shape %s needs rows of %" PRId64
+            ", a number per channel",
+            rows, columns, hp_chain_shape_text(chain).text, shape.c);
+    shape.c = rows;
+    hp_plan *plan = hp_chain_append(chain, HP_PLAN_MIX, shape, HP_F32, error);
+    if (!plan || !hp_taps_alloc(&plan->mix.taps, rows, columns, false, chain->arena, error))
+        return false;
+    plan->mix.axis = HP_AXIS_C;
+    for (int row = 0; row < rows; row++)
+        plan->mix.taps.count[row] = columns;
+    for (int i = 0; i < rows * columns; i++)
+        plan->mix.taps.weight[i] = (float)normalize->matrix.at[i];
+    chain->alpha &= rows == columns;
+    if (rows > 1 && chain->rank == 2)
+        chain->rank = 3;
+    return true;
+}
+
+static bool plan_scaling(hp_chain *chain, const hp_normalize_options *normalize, hp_error *error)
+{
+    static const double one = 1;
+    hp_values std = normalize->std.count ? normalize->std : (hp_values){&one, 1};
+    hp_shape shape = chain->tensor.shape;
+    float *mean = hp_chain_per_channel(chain, normalize->mean, "--mean", error);
+    float *divisor = mean ? hp_chain_per_channel(chain, std, "--std", error) : NULL;
+    hp_plan *plan =
+        divisor ? hp_chain_append(chain, HP_PLAN_POINT, shape, chain->dtype, error) : NULL;
+    if (!plan)
+        return false;
+    plan->point = (hp_point_plan){
+        .op = HP_POINT_NORMALIZE,
+        .operand = {.data = mean, .count = shape.c, .stride[HP_AXIS_C] = 1},
+        .per_channel = divisor,
+        .low = normalize->clamp ? (float)normalize->low : -INFINITY,
+        .high = normalize->clamp ? (float)normalize->high : INFINITY,
+    };
+    return true;
+}
+
+/* Whether the plan takes 0 or 1 out of the range between them. */
+static bool leaves_unit_range(const hp_point_plan *plan)
+{
+    for (int64_t c = 0; c < plan->operand.count; c++) {
+        for (int end = 0; end <= 1; end++) {
+            float result = ((float)end - plan->operand.data[c]) / plan->per_channel[c];
+            if ((result < 0 && plan->low < 0) || (result > 1 && plan->high > 1))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool hp_normalize_plan_step(hp_chain *chain, const void *options, hp_error *error)
+{
+    const hp_normalize_options *normalize = options;
+    bool shifts = normalize->mean.count || normalize->std.count;
+    bool scales = shifts || normalize->clamp, mixes = normalize->matrix.count > 0;
+    chain->recoloured |= shifts || mixes;
+    for (int i = 0; i < normalize->mean.count && !mixes; i++)
+        chain->warnings->hinted[HP_HINT_MEAN_IN_LEVELS] |=
+            hp_chain_looks_like_level(chain, (float)normalize->mean.at[i]);
+    bool was_unit_range = chain->unit_range && !mixes;
+    hp_chain_note_arithmetic(chain);
+    if (!hp_chain_make_readable(chain, error) || (mixes && !plan_matrix(chain, normalize, error)))
+        return false;
+    /* A mix does not count what overflows fp16, so a conversion rounds for it. */
+    if (!scales)
+        return hp_chain_convert(chain, chain->dtype, false, error);
+    if (!plan_scaling(chain, normalize, error))
+        return false;
+    chain->normalized = was_unit_range && leaves_unit_range(&chain->plans[chain->count - 1].point);
+    return true;
+}

@@ -1,0 +1,68 @@
+#include "steps/pad.h"
+
+#include <inttypes.h>
+
+#include "plan/remap.h"
+
+/* Turns --to and --multiple into amounts. */
+static bool resolve_amounts(hp_pad_options *pad, hp_shape in, hp_error *error)
+{
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++) {
+        int64_t side = *hp_shape_axis(&in, axis);
+        int64_t goal =
+            pad->rule == HP_PAD_TO ? pad->size[axis] : hp_round_up(side, pad->size[axis]);
+        if (goal < side)
+            return hp_fail(error,
+                           "the input of %" PRId64 "x%" PRId64 " is larger than --to %" PRId64
+                           "x%" PRId64 "; shrink it first with resize --fit",
+                           in.w, in.h, pad->size[0], pad->size[1]);
+        pad->before[axis] = pad->top_left ? 0 : (goal - side) / 2;
+        pad->after[axis] = goal - side - pad->before[axis];
+    }
+    return true;
+}
+
+/* The part of a side that the border extends. As in PyTorch, circular wraps what cropping left. */
+static hp_range extended_part(const hp_pad_options *pad, hp_axis axis, int64_t side)
+{
+    if (pad->border != HP_BORDER_CIRCULAR)
+        return (hp_range){0, side};
+    return (hp_range){hp_max(-pad->before[axis], 0), side - hp_max(-pad->after[axis], 0)};
+}
+
+bool hp_pad_plan_step(hp_chain *chain, const void *options, hp_error *error)
+{
+    hp_pad_options pad = *(const hp_pad_options *)options;
+    hp_shape in = chain->tensor.shape, out = in;
+    if (pad.rule != HP_PAD_AMOUNTS && !resolve_amounts(&pad, in, error))
+        return false;
+    if ((pad.before[HP_AXIS_D] || pad.after[HP_AXIS_D]) && chain->rank < 5)
+        return hp_fail(error, "padding front and back needs a volume (N, C, D, H, W), not shape %s",
+                       hp_chain_shape_text(chain).text);
+
+    hp_range part[3];
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_D; axis++) {
+        int64_t *side = hp_shape_axis(&out, axis);
+        part[axis] = extended_part(&pad, axis, *side);
+        *side += pad.before[axis] + pad.after[axis];
+        if (*side < 1 || part[axis].end <= part[axis].first)
+            return hp_fail(error, "the negative amounts of --pad leave nothing of shape %s",
+                           hp_chain_shape_text(chain).text);
+    }
+
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++)
+        hp_chain_move(chain, axis, 1, (double)pad.before[axis]);
+
+    float *constant = hp_chain_border_value(chain, pad.value, error);
+    hp_remap_plan *remap = constant ? hp_remap_append(chain, out, constant, error) : NULL;
+    if (!remap)
+        return false;
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_D; axis++) {
+        int32_t start = (int32_t)part[axis].first, size = (int32_t)part[axis].end - start;
+        int32_t shift = (int32_t)pad.before[axis] + start;
+        int64_t outputs = *hp_shape_axis(&out, axis);
+        for (int32_t i = 0; i < outputs; i++)
+            remap->index[axis][i] = start + hp_border_index(pad.border, i - shift, size);
+    }
+    return true;
+}

@@ -1,0 +1,40 @@
+/* The resize step. */
+#ifndef HP_STEPS_RESIZE_H
+#define HP_STEPS_RESIZE_H
+
+#include "plan/chain.h"
+
+typedef enum {
+    HP_RESIZE_NEAREST,
+    HP_RESIZE_NEAREST_EXACT,
+    HP_RESIZE_BILINEAR,
+    HP_RESIZE_BICUBIC,
+    HP_RESIZE_LANCZOS,
+    HP_RESIZE_AREA,
+    HP_RESIZE_TRILINEAR,
+} hp_resize_mode;
+
+typedef enum { HP_LIKE_PYTORCH, HP_LIKE_PILLOW, HP_LIKE_OPENCV } hp_arithmetic;
+
+typedef struct {
+    enum { HP_SIZE_GIVEN, HP_SIZE_SCALE, HP_SIZE_SHORT, HP_SIZE_FIT, HP_SIZE_COVER } rule;
+    int64_t size[3]; /* by hp_axis, 0 where left open; the short side is size[0] */
+    double scale[3];
+    int scales; /* how many were given: one serves every axis */
+    bool recompute_scale, no_enlarge;
+    hp_resize_mode mode;
+    bool antialias, align_corners, linear;
+    hp_arithmetic arithmetic;
+} hp_resize_options;
+
+/* An hp_step for hp_resize_options. */
+bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error);
+
+/* Whether the step is a resize that averages all pixels as they are stored, as a decoder does, and
+ * so can take an hp_reduction. */
+bool hp_resize_takes_reduced(const hp_step *step);
+
+/* The shape that `in` is resized to. It may be past the limits. */
+hp_shape hp_resize_shape(const hp_resize_options *resize, hp_shape in);
+
+#endif

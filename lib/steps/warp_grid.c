@@ -1,0 +1,184 @@
+#include "steps/warp_grid.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+
+#include "plan/blending.h"
+#include "plan/sine.h"
+
+bool hp_homography_invert(const double numbers[9], double inverse[3][3])
+{
+    double largest = 0, m[3][3];
+    for (int i = 0; i < 9; i++)
+        largest = fmax(largest, fabs(numbers[i]));
+    int exponent;
+    frexp(largest, &exponent);
+    for (int i = 0; i < 9; i++) /* by a power of two: exact, and no product overflows */
+        m[i / 3][i % 3] = ldexp(numbers[i], -exponent);
+
+    double determinant = 0, magnitude = 0;
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            int r1 = (row + 1) % 3, r2 = (row + 2) % 3;
+            int c1 = (column + 1) % 3, c2 = (column + 2) % 3;
+            double plus = m[r1][c1] * m[r2][c2], minus = m[r1][c2] * m[r2][c1];
+            inverse[column][row] = plus - minus;
+            if (row == 0) {
+                determinant += m[0][column] * (plus - minus);
+                magnitude += fabs(m[0][column]) * (fabs(plus) + fabs(minus));
+            }
+        }
+    }
+    /* Within its own rounding error a determinant is 0. */
+    return fabs(determinant) > 8 * DBL_EPSILON * magnitude;
+}
+
+/* Whole quarter turns are taken out first, so that they are exact. */
+static void sine_and_cosine(double degrees, double *sine, double *cosine)
+{
+    int quarters;
+    double rest = remquo(degrees, 90, &quarters) * (M_PI / 180);
+    *sine = hp_sine(rest, quarters & 3);
+    *cosine = hp_sine(rest, (quarters & 3) + 1);
+}
+
+/* The pixels that a normalised coordinate of 1 is away from the centre. */
+static double half_extent(const hp_warp_options *warp, int64_t side)
+{
+    return (double)(warp->align_corners ? side - 1 : side) / 2;
+}
+
+static double centre(int64_t side)
+{
+    return (double)(side - 1) / 2;
+}
+
+static void set_matrix(hp_warp_plan *plan, const hp_warp_options *warp, hp_shape in, hp_shape out)
+{
+    if (warp->source == HP_WARP_HOMOGRAPHY) {
+        plan->projective = hp_homography_invert(warp->numbers, plan->matrix);
+        return;
+    }
+    /* Both others first map offsets from the output's centre to offsets from the input's. */
+    double(*m)[3] = plan->matrix;
+    int64_t in_side[2] = {in.w, in.h}, out_side[2] = {out.w, out.h};
+    if (warp->source == HP_WARP_ROTATE) {
+        sine_and_cosine(warp->numbers[0], &m[1][0], &m[0][0]);
+        m[0][1] = -m[1][0];
+        m[1][1] = m[0][0];
+    } else {
+        for (int i = 0; i < 6; i++) {
+            int row = i / 3, column = i % 3;
+            double from = column < 2 ? half_extent(warp, out_side[column]) : 1;
+            if (from > 0)
+                m[row][column] = warp->numbers[i] * half_extent(warp, in_side[row]) / from;
+        }
+    }
+    for (int row = 0; row < 2; row++)
+        m[row][2] += centre(in_side[row]) - m[row][0] * centre(out.w) - m[row][1] * centre(out.h);
+}
+
+/* Finds the axes of a grid, map or flow. Its channels are the coordinates. */
+static bool read_field_shape(const hp_chain *chain, const hp_warp_options *warp, hp_shape *shape,
+                             hp_operand *field, hp_error *error)
+{
+    static const char *const names[] = {"grid", "map", "flow"};
+    const char *name = names[warp->source], *file = warp->field.file;
+    const hp_dims *dims = &warp->field.dims;
+    bool volume = chain->rank == 5, grid = warp->source == HP_WARP_GRID;
+    int axes = volume ? 3 : 2, rank = dims->rank;
+
+    bool fits = !warp->field.is_image && hp_dims_count(dims) > 0 &&
+                (volume ? rank == 5 : rank == 3 || rank == 4);
+    bool last = fits && (grid || dims->size[rank - 1] == 2);
+    if (fits)
+        *shape = hp_shape_from_dims(dims, last);
+    if (!fits || shape->c != axes)
+        return hp_fail(error,
+                       "the %s %s has shape %s, but an input of shape %s needs an array of %s",
+                       name, file, hp_dims_text(dims).text, hp_chain_shape_text(chain).text,
+                       volume ? "(N, D, H, W, 3)"
+                       : grid ? "(H, W, 2) or (N, H, W, 2)"
+                              : "([N,] H, W, 2) or ([N,] 2, H, W)");
+    if (shape->n != 1 && shape->n != chain->tensor.shape.n)
+        return hp_fail(error,
+                       "the %s %s of shape %s does not fit the batch of the input of shape %s; "
+                       "give one %s, or one per item",
+                       name, file, hp_dims_text(dims).text, hp_chain_shape_text(chain).text, name);
+
+    hp_axis order[HP_AXES];
+    hp_dims_axes(rank, last, order);
+    *field = (hp_operand){.data = warp->field.data, .count = 1};
+    for (int i = rank - 1; i >= 0; i--) {
+        field->stride[order[i]] = dims->size[i] > 1 ? field->count : 0;
+        field->count *= dims->size[i];
+    }
+    return true;
+}
+
+/* Halves below a magnitude of 2^e are 2^(e-11) apart, so they miss by up to 2^(e-12). */
+static void warn_if_coarse(const hp_chain *chain, const hp_warp_options *warp, float scale)
+{
+    float largest = 1;
+    if (warp->source != HP_WARP_GRID)
+        for (int64_t i = hp_dims_count(&warp->field.dims); i-- > 0;)
+            if (isfinite(warp->field.data[i]))
+                largest = fmaxf(largest, fabsf(warp->field.data[i]));
+    double miss = exp2(ceil(log2((double)largest)) - 12) * scale;
+    if (miss > 1.0 / 8)
+        hp_warn(chain->warnings,
+                "%s is fp16, which misplaces samples by up to %.2g pixels here; save it as fp32",
+                warp->field.file, miss);
+}
+
+static void set_field_units(hp_warp_plan *plan, const hp_warp_options *warp, hp_shape in)
+{
+    bool grid = warp->source == HP_WARP_GRID;
+    plan->relative = warp->source == HP_WARP_FLOW;
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_D; axis++) {
+        int64_t side = *hp_shape_axis(&in, axis);
+        plan->scale[axis] = grid ? (float)half_extent(warp, side) : 1;
+        plan->offset[axis] = grid ? (float)centre(side) : 0;
+    }
+}
+
+bool hp_warp_plan_step(hp_chain *chain, const void *options, hp_error *error)
+{
+    const hp_warp_options *warp = options;
+    chain->warped = true;
+    hp_shape in = chain->tensor.shape, out = in;
+    hp_warp_plan made = {.taps = warp->taps, .axes = chain->rank == 5 ? 3 : 2};
+    made.border = warp->border;
+    if (made.axes == 3 && (warp->source != HP_WARP_GRID || warp->taps == 4))
+        return hp_fail(error,
+                       "a volume (shape %s) takes only --grid, with --mode bilinear or nearest",
+                       hp_chain_shape_text(chain).text);
+
+    if (warp->source <= HP_WARP_FLOW) {
+        if (!read_field_shape(chain, warp, &out, &made.field, error))
+            return false;
+        out.n = in.n;
+        out.c = in.c;
+        set_field_units(&made, warp, in);
+        if (warp->field.was_half)
+            warn_if_coarse(chain, warp, fmaxf(made.scale[0], fmaxf(made.scale[1], made.scale[2])));
+    } else {
+        out.w = warp->size[0] ? warp->size[0] : in.w;
+        out.h = warp->size[1] ? warp->size[1] : in.h;
+        set_matrix(&made, warp, in, out);
+    }
+
+    hp_blending blending = {.type = chain->dtype};
+    made.constant = hp_chain_border_value(chain, warp->value, error);
+    if (!made.constant || !(warp->taps == 1 ? hp_chain_make_readable(chain, error)
+                                            : hp_blending_begin(chain, false, &blending, error)))
+        return false;
+    for (int64_t c = 0; blending.weighted && c < in.c - 1; c++)
+        made.constant[c] *= made.constant[in.c - 1];
+    hp_plan *plan = hp_chain_append(chain, HP_PLAN_WARP, out, blending.type, error);
+    if (!plan)
+        return false;
+    plan->warp = made;
+    return hp_blending_end(chain, &blending, error);
+}
