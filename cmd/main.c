@@ -5,10 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/args/common.h"
 #include "cmd/args/help.h"
-#include "cmd/args/parse.h"
+#include "cmd/args/options.h"
+#include "cmd/commands/commands.h"
 #include "cmd/commands/run.h"
+#include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "cmd/term/streams.h"
 #include "io/temporary.h"
@@ -46,6 +47,13 @@ static void tell_of_wait(const char *temporary)
     cli_say("%s: another run is writing this temporary file; waiting for it to finish", temporary);
 }
 
+static void exit_on_mistake(const hp_error *error)
+{
+    if (error->out_of_memory)
+        cli_out_of_memory();
+    cli_usage_error("%s", error->text);
+}
+
 int main(int argc, char **argv)
 {
     cli_streams_start();
@@ -55,7 +63,7 @@ int main(int argc, char **argv)
                         "'halfpix help'");
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
         if (argc != 3 || argv[2][0] == '-')
-            return cli_print_help(NULL);
+            return cli_print_help(&cli_grammar, NULL);
         argv[1] = "help";
     }
     if (strcmp(argv[1], "--version") == 0) {
@@ -63,10 +71,15 @@ int main(int argc, char **argv)
         return CLI_OK;
     }
     handle_signals();
-    cli_command command;
-    cli_parse(argc - 1, argv + 1, &command);
-    if (!command.common[CLI_QUIET].text)
+    hp_command command;
+    static hp_arena lasting;
+    static hp_parser parser = {&lasting, .on_mistake = exit_on_mistake};
+    hp_words words = {(const char *const *)argv + 1, argc - 1};
+    hp_command_parse(&command, words, &cli_grammar, &parser);
+    if (command.shared[CLI_HELP].text)
+        return cli_print_help(&cli_grammar, command.clauses[command.clause_count - 1].verb);
+    if (!command.shared[CLI_QUIET].text)
         hp_temporary_on_wait(tell_of_wait);
-    const cli_verb *verb = command.clauses[0].verb;
+    const hp_verb *verb = command.clauses[0].verb;
     return verb->run ? verb->run(&command) : cli_run_steps(&command);
 }

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cmd/args/cli.h"
 #include "cmd/term/messages.h"
+#include "core/arena.h"
+#include "core/sizes.h"
 #include "io/temporary.h"
 
 enum { TEXT_BLOCK_BYTES = 64 << 10 };

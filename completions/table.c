@@ -6,11 +6,10 @@
  * VERB is empty, WORD is its name, and VALUE is "step" or "command". */
 #include <stdio.h>
 
-#include "cmd/args/common.h"
-#include "cmd/args/parse.h"
+#include "cmd/commands/commands.h"
 
 static void print_row(const char *verb, const char *dashes, const char *name,
-                      const cli_option *option)
+                      const hp_option *option)
 {
     printf("%s@%s%s@%s@", verb, dashes, name, option->value ? option->value : "");
     for (const char *const *choice = option->choices; choice && *choice; choice++)
@@ -18,10 +17,10 @@ static void print_row(const char *verb, const char *dashes, const char *name,
     printf("@%s\n", option->help);
 }
 
-static void print_options(const cli_verb *verb, const cli_option *option)
+static void print_options(const hp_verb *verb, const hp_option *option)
 {
     for (; option && option->name; option++) {
-        if (!cli_verb_takes(verb, option))
+        if (!hp_verb_takes(verb, option))
             continue;
         print_row(verb->name, "--", option->name, option);
         if (option->letter)
@@ -31,10 +30,12 @@ static void print_options(const cli_verb *verb, const cli_option *option)
 
 int main(void)
 {
-    for (const cli_verb *const *verb = cli_verbs; *verb; verb++) {
-        printf("@%s@%s@@%s\n", (*verb)->name, (*verb)->run ? "command" : "step", (*verb)->summary);
-        print_options(*verb, (*verb)->options);
-        print_options(*verb, cli_common_options);
+    const hp_verb *verb;
+    for (int i = 0; (verb = hp_grammar_verb(&cli_grammar, i)); i++) {
+        printf("@%s@%s@@%s\n", verb->name, verb->run ? "command" : "step", verb->summary);
+        print_options(verb, verb->options);
+        print_options(verb, cli_grammar.options[0]);
+        print_options(verb, cli_grammar.options[1]);
     }
     return fflush(stdout) != 0;
 }

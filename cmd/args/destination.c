@@ -3,50 +3,48 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 #include "cmd/term/messages.h"
-#include "cmd/values.h"
+#include "options/values.h"
 
-static void reject_unused_options(const cli_arg *common, hp_format format)
+static void reject_unused_options(const hp_arg *shared, hp_format format)
 {
     if (format == HP_FORMAT_NONE)
         return;
     if (format != HP_FORMAT_JPEG) {
-        cli_reject(&common[CLI_QUALITY], "unless the output is a JPEG");
-        cli_reject(&common[CLI_CHROMA], "unless the output is a JPEG");
-    } else if (cli_choice(&common[CLI_DEPTH], 0) == 1) {
+        hp_arg_unused(&shared[CLI_QUALITY], "unless the output is a JPEG");
+        hp_arg_unused(&shared[CLI_CHROMA], "unless the output is a JPEG");
+    } else if (hp_arg_choice(&shared[HP_OPTION_DEPTH], 0) == 1) {
         cli_usage_error("--depth 16 is more than JPEG holds; write a PNG instead");
-    } else if (common[CLI_INDEXED].text) {
+    } else if (shared[HP_OPTION_INDEXED].text) {
         cli_usage_error("JPEG would blur the labels of --indexed; write a PNG instead");
-    } else if (common[CLI_KEEP_TYPE].text) {
+    } else if (shared[HP_OPTION_KEEP_TYPE].text) {
         cli_usage_error("JPEG would change the values that --keep-type keeps; write PNG or .npy");
     }
     if (format != HP_FORMAT_PNG)
-        cli_reject(&common[CLI_COMPRESSION], "unless the output is a PNG");
+        hp_arg_unused(&shared[CLI_COMPRESSION], "unless the output is a PNG");
     if (hp_format_is_image(format)) {
-        cli_reject(&common[CLI_LAYOUT], "unless the output is .npy or raw");
-        cli_reject(&common[CLI_BATCH_AXIS], "unless the output is .npy");
-        cli_reject(&common[CLI_SQUEEZE], "unless the output is .npy");
+        hp_arg_unused(&shared[HP_OPTION_LAYOUT], "unless the output is .npy or raw");
+        hp_arg_unused(&shared[HP_OPTION_BATCH_AXIS], "unless the output is .npy");
+        hp_arg_unused(&shared[HP_OPTION_SQUEEZE], "unless the output is .npy");
     } else {
-        cli_reject(&common[CLI_KEEP_METADATA], "unless the output is an image");
+        hp_arg_unused(&shared[CLI_KEEP_METADATA], "unless the output is an image");
     }
 }
 
-static bool makes_tensor(const cli_command *command)
+static bool makes_tensor(const hp_command *command)
 {
-    bool tensor = command->common[CLI_DTYPE].text || command->common[CLI_STACK].text;
-    for (int i = 0; i < command->clause_count; i++)
-        tensor |= command->clauses[i].verb->makes_tensor;
-    return tensor;
+    const hp_arg *shared = command->shared;
+    return command->makes_tensor || shared[HP_OPTION_DTYPE].text || shared[CLI_STACK].text;
 }
 
-cli_destination cli_destination_of(const cli_command *command)
+cli_destination cli_destination_of(const hp_command *command)
 {
-    const cli_arg *common = command->common;
-    const char *path = common[CLI_OUTPUT_PATH].text;
+    const hp_arg *shared = command->shared;
+    const char *path = shared[CLI_OUTPUT_PATH].text;
     cli_destination destination = {CLI_TO_FILE, path,
-                                   cli_choice(&common[CLI_FORMAT], HP_FORMAT_NONE)};
-    if (path ? !*path : !common[CLI_BENCH].text && !common[CLI_CHECK].text)
+                                   hp_arg_choice(&shared[CLI_FORMAT], HP_FORMAT_NONE)};
+    if (path ? !*path : !shared[CLI_BENCH].text && !shared[CLI_CHECK].text)
         cli_usage_error("no output; add -o FILE, -o DIRECTORY/, or -o - for standard output");
 
     struct stat status;
@@ -68,13 +66,13 @@ cli_destination cli_destination_of(const cli_command *command)
         destination.kind = CLI_TO_STREAM;
     }
     if (destination.format == HP_FORMAT_NONE &&
-        ((common[CLI_BENCH].text && !path) || makes_tensor(command)))
+        ((shared[CLI_BENCH].text && !path) || makes_tensor(command)))
         destination.format = HP_FORMAT_NPY;
     if (destination.format == HP_FORMAT_NONE && destination.kind == CLI_TO_STREAM) {
-        cli_reject(&common[CLI_QUALITY], "on a pipe without -f jpeg");
-        cli_reject(&common[CLI_CHROMA], "on a pipe without -f jpeg");
+        hp_arg_unused(&shared[CLI_QUALITY], "on a pipe without -f jpeg");
+        hp_arg_unused(&shared[CLI_CHROMA], "on a pipe without -f jpeg");
     }
-    reject_unused_options(common, destination.format);
+    reject_unused_options(shared, destination.format);
     return destination;
 }
 

@@ -2,7 +2,7 @@
 #ifndef HP_CMD_ARGS_DESTINATION_H
 #define HP_CMD_ARGS_DESTINATION_H
 
-#include "cmd/args/cli.h"
+#include "cmd/args/options.h"
 
 typedef struct {
     enum { CLI_TO_NOWHERE, CLI_TO_FILE, CLI_TO_STREAM, CLI_TO_DIRECTORY } kind;
@@ -11,7 +11,7 @@ typedef struct {
 } cli_destination;
 
 /* Reads -o and -f, and refuses the options that the format would ignore. */
-cli_destination cli_destination_of(const cli_command *command);
+cli_destination cli_destination_of(const hp_command *command);
 
 /* The format that an input of this format gets. */
 hp_format cli_output_format(const cli_destination *destination, hp_format input);

@@ -3,30 +3,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/suggest.h"
 #include "cmd/term/messages.h"
-#include "cmd/values.h"
+#include "options/values.h"
 
 enum { NO_GPU = -1, ANY_GPU = -2 };
 
 const hp_kernels *cli_kernels(void)
 {
-    const hp_kernels *tables[HP_MAX_KERNEL_TABLES];
-    int count = hp_kernels_usable(tables);
-    const char *wanted = getenv("HALFPIX_ISA");
-    if (!wanted || !*wanted)
-        return tables[count - 1];
-    cli_list names = {0};
-    for (int i = 0; i < count; i++) {
-        if (strcmp(wanted, tables[i]->name) == 0)
-            return tables[i];
-        cli_list_add(&names, "", tables[i]->name);
-    }
-    cli_usage_error("HALFPIX_ISA=%s is not one that this processor runs; choose %s", wanted,
-                    names.text);
+    hp_error error;
+    const hp_kernels *kernels = hp_engine_choose_kernels(&error);
+    if (!kernels)
+        cli_usage_error("%s", error.text);
+    return kernels;
 }
 
-static int wanted_gpu(const cli_arg *device)
+static int wanted_gpu(const hp_arg *device)
 {
     enum { MOST_DIGITS = 6 };
     static const char numbered[] = "cuda:";
@@ -43,15 +34,16 @@ static int wanted_gpu(const cli_arg *device)
         if (digits > 0 && digits <= MOST_DIGITS && !number[digits])
             return (int)strtol(number, NULL, 10);
     }
-    cli_bad_value(device, "choose cpu, cuda, auto, or cuda:N with a number from 'halfpix devices'");
+    hp_arg_refuse(device, "choose cpu, cuda, auto, or cuda:N with a number from 'halfpix devices'");
+    return NO_GPU;
 }
 
-void cli_check_device(const cli_arg *device)
+void cli_check_device(const hp_arg *device)
 {
     wanted_gpu(device);
 }
 
-bool cli_open_device(const cli_arg *device, hp_engine *engine)
+bool cli_open_device(const hp_arg *device, hp_engine *engine)
 {
     static hp_gpu *gpu; /* its owner until the program ends */
     hp_error error;

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cmd/args/common.h"
-#include "cmd/args/parse.h"
+#include "cmd/args/options.h"
 #include "cmd/term/messages.h"
+#include "options/suggest.h"
 
 enum { WIDTH = 80, HELP_COLUMN = 25 };
 
@@ -16,13 +16,13 @@ typedef struct {
 
 static const topic topics[] = {
     {"input", "Options for reading inputs",
-     "halfpix resize --size 512x --channels rgb --to-srgb photo.jpg -o small.jpg", CLI_INPUT},
+     "halfpix resize --size 512x --channels rgb --to-srgb photo.jpg -o small.jpg", HP_FOR_INPUT},
     {"output", "Options for types and outputs",
-     "halfpix resize --size 64x64 --dtype fp16 --layout hwc photo.jpg -o photo.npy", CLI_OUTPUT},
+     "halfpix resize --size 64x64 --dtype fp16 --layout hwc photo.jpg -o photo.npy", HP_FOR_OUTPUT},
     {"batch", "Options for many files",
-     "halfpix preset imagenet -r photos -o tensors/ --manifest tensors.jsonl", CLI_BATCH},
+     "halfpix preset imagenet -r photos -o tensors/ --manifest tensors.jsonl", HP_FOR_BATCH},
     {"options", "Options for running", "halfpix resize --scale 2 -j 1 --bench 10 photo.jpg",
-     CLI_RUNNING},
+     HP_FOR_RUNNING},
 };
 
 /* Continues a line that has reached `column`, wrapping under the descriptions. */
@@ -33,7 +33,7 @@ static int print_word(int column, const char *word, const char *suffix)
     return column + printf(" %s%s", word, suffix);
 }
 
-static void print_option(const cli_option *option)
+static void print_option(const hp_option *option)
 {
     int column = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
     column += printf("--%s%s%s", option->name, option->value ? " " : "",
@@ -45,6 +45,13 @@ static void print_option(const cli_option *option)
     putchar('\n');
 }
 
+static void print_group(const hp_option *table, unsigned groups)
+{
+    for (const hp_option *option = table; option->name; option++)
+        if (option->groups & groups)
+            print_option(option);
+}
+
 static void print_topics(unsigned groups)
 {
     const char *joint = "More options: halfpix help ";
@@ -54,38 +61,38 @@ static void print_topics(unsigned groups)
             joint = "|";
         }
     }
-    if (groups & CLI_ALL_GROUPS)
+    if (groups & HP_ALL_TOPICS)
         putchar('\n');
 }
 
-static void print_overview(void)
+static void print_overview(const hp_grammar *grammar)
 {
     puts("Usage: halfpix STEP [then STEP]... INPUT... -o OUTPUT\n"
          "Pads, resizes, warps and converts PNG, JPEG and .npy files, in fp32 or fp16.\n");
-    for (const cli_verb *const *verb = cli_verbs; *verb; verb++)
-        printf("  %-14s%s\n", (*verb)->name, (*verb)->summary);
+    const hp_verb *verb;
+    for (int i = 0; (verb = hp_grammar_verb(grammar, i)); i++)
+        printf("  %-14s%s\n", verb->name, verb->summary);
     putchar('\n');
-    print_topics(CLI_ALL_GROUPS);
+    print_topics(HP_ALL_TOPICS);
     puts("The manual: man halfpix. Whole tasks, worked through: man halfpix-tasks");
     puts("\nExample:\n  halfpix resize --size 800x photo.jpg -o small.jpg");
 }
 
-int cli_print_help(const cli_verb *verb)
+int cli_print_help(const hp_grammar *grammar, const hp_verb *verb)
 {
     if (!verb) {
-        print_overview();
+        print_overview(grammar);
         return CLI_OK;
     }
     printf("Usage: halfpix %s%s%s\n%c%s.\n\n", verb->name, *verb->usage ? " " : "", verb->usage,
            verb->summary[0] - 'a' + 'A', verb->summary + 1);
-    for (const cli_option *option = verb->options; option && option->name; option++)
+    for (const hp_option *option = verb->options; option && option->name; option++)
         print_option(option);
-    for (const cli_option *option = cli_common_options; option->name; option++)
-        if (option->group & verb->groups & CLI_INSPECTING)
-            print_option(option);
+    print_group(hp_shared_options, verb->groups & HP_FOR_INSPECTING);
+    print_group(cli_options, verb->groups & HP_FOR_INSPECTING);
     if (verb->options)
         putchar('\n');
-    print_topics(verb == &cli_help ? CLI_ALL_GROUPS : verb->groups);
+    print_topics(verb == &cli_help || !verb->run ? HP_ALL_TOPICS : verb->groups);
     printf("Example:\n  %s\n", verb->example);
     return CLI_OK;
 }
@@ -93,31 +100,32 @@ int cli_print_help(const cli_verb *verb)
 static int print_topic(const topic *page)
 {
     printf("%s. They may stand anywhere after the first step.\n\n", page->title);
-    for (const cli_option *option = cli_common_options; option->name; option++)
-        if (option->group & page->group)
-            print_option(option);
+    print_group(cli_options, page->group);
+    print_group(hp_shared_options, page->group);
     printf("\nExample:\n  %s\n", page->example);
     return CLI_OK;
 }
 
-static int run(cli_command *command)
+static int run(hp_command *command)
 {
     const char *subject = command->clauses[0].subject;
     if (command->input_count)
         cli_usage_error("help takes one command or topic");
     if (!subject)
-        return cli_print_help(NULL);
-    cli_guess typed = {.word = subject, .length = strlen(subject)};
-    const cli_verb *verb = cli_find_verb(&typed, false);
-    if (verb)
-        return cli_print_help(verb);
+        return cli_print_help(command->grammar, NULL);
+    hp_guess typed = {.word = subject, .length = strlen(subject)};
+    const hp_verb *verb;
+    for (int i = 0; (verb = hp_grammar_verb(command->grammar, i)); i++)
+        if (hp_guess_try(&typed, verb->name))
+            return cli_print_help(command->grammar, verb);
     for (int i = 0; i < HP_COUNT(topics); i++)
-        if (cli_guess_try(&typed, topics[i].name))
+        if (hp_guess_try(&typed, topics[i].name))
             return print_topic(&topics[i]);
-    cli_guess_fail(&typed, "command or topic");
+    hp_guess_refuse(&typed, "command or topic", command->parser);
+    return CLI_USAGE;
 }
 
-const cli_verb cli_help = {
+const hp_verb cli_help = {
     .name = "help",
     .summary = "explain a command, or the options of a topic",
     .usage = "[COMMAND|TOPIC]",

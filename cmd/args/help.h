@@ -2,9 +2,12 @@
 #ifndef HP_CMD_ARGS_HELP_H
 #define HP_CMD_ARGS_HELP_H
 
-#include "cmd/args/cli.h"
+#include "options/grammar.h"
 
-/* A verb's page, or for NULL the overview. Returns the exit status. */
-int cli_print_help(const cli_verb *verb);
+/* The help command. */
+extern const hp_verb cli_help;
+
+/* Prints a verb's page, or for NULL the overview. Returns the exit status. */
+int cli_print_help(const hp_grammar *grammar, const hp_verb *verb);
 
 #endif

@@ -5,18 +5,18 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "cmd/values.h"
+#include "options/values.h"
 
-cli_shard cli_shard_of(const cli_arg *arg)
+cli_shard cli_shard_of(const hp_arg *arg)
 {
     if (!arg->text)
         return (cli_shard){0, 1};
     char index[10], count[10], rest;
     if (sscanf(arg->text, "%9[0-9]/%9[0-9]%c", index, count, &rest) != 2)
-        cli_bad_value(arg, "expected I/N, such as 0/4");
+        hp_arg_refuse(arg, "expected I/N, such as 0/4");
     cli_shard shard = {strtol(index, NULL, 10), strtol(count, NULL, 10)};
     if (shard.index >= shard.count)
-        cli_bad_value(arg, "I must be under N, since parts count from 0");
+        hp_arg_refuse(arg, "I must be under N, since parts count from 0");
     return shard;
 }
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 #include "cmd/batch/batch_replaced.h"
 #include "cmd/batch/batch_stack.h"
 #include "cmd/batch/resume.h"
@@ -99,7 +99,7 @@ static int most_at_once(const cli_batch *batch)
 static bool prepare(cli_batch *batch)
 {
     hp_error error;
-    const char *check = batch->common[CLI_CHECK].text;
+    const char *check = batch->shared[CLI_CHECK].text;
     if (check && !cli_records_read(&batch->expected, check, CLI_FORGIVE_NONE, &error)) {
         cli_say_error(check, &error);
         return false;
@@ -107,7 +107,7 @@ static bool prepare(cli_batch *batch)
     bool resuming = cli_batch_has(batch, CLI_SKIP_EXISTING),
          dry = cli_batch_has(batch, CLI_DRY_RUN);
     if (batch->manifest &&
-        !cli_manifest_prepare(batch->manifest, batch->common[CLI_MANIFEST].text, resuming, dry))
+        !cli_manifest_prepare(batch->manifest, batch->shared[CLI_MANIFEST].text, resuming, dry))
         return false;
     cli_batch_find_replaced(batch);
     batch->stack_skipped =
@@ -137,7 +137,7 @@ static int64_t count_missing(const cli_batch *batch)
         if (record->met || !cli_shard_has(batch->shard, record->name))
             continue;
         cli_say("%s: it is missing: %s has a line for it, but no input has that name", record->name,
-                cli_input_name(batch->common[CLI_CHECK].text));
+                cli_input_name(batch->shared[CLI_CHECK].text));
         missing++;
     }
     return missing;
@@ -195,7 +195,7 @@ int cli_batch_run(cli_batch *batch)
 {
     cli_manifest manifest = CLI_NO_MANIFEST;
     batch->manifest = cli_batch_has(batch, CLI_MANIFEST) ? &manifest : NULL;
-    batch->stack.squeeze = cli_batch_has(batch, CLI_SQUEEZE);
+    batch->stack.squeeze = cli_batch_has(batch, HP_OPTION_SQUEEZE);
     batch->stack.may_have_gaps = cli_batch_has(batch, CLI_SKIP_FAILED);
     choose_inputs(batch);
     bool ok = prepare(batch) && run_all(batch);

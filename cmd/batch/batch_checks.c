@@ -4,21 +4,21 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
-#include "cmd/values.h"
 #include "codecs/peek.h"
+#include "options/values.h"
 
-static void check_stack(const cli_arg *common, const cli_destination *destination)
+static void check_stack(const hp_arg *shared, const cli_destination *destination)
 {
-    if (destination->kind == CLI_TO_DIRECTORY && !common[CLI_CHECK].text)
+    if (destination->kind == CLI_TO_DIRECTORY && !shared[CLI_CHECK].text)
         cli_usage_error("%s: --stack makes one file; give -o its name, such as all.npy",
                         destination->path);
     if (hp_format_is_image(destination->format))
         cli_usage_error("--stack makes an array, which %s cannot hold; write .npy or raw",
                         hp_format_name(destination->format));
-    cli_reject(&common[CLI_BATCH_AXIS], "with --stack, which adds that axis anyway");
+    hp_arg_unused(&shared[HP_OPTION_BATCH_AXIS], "with --stack, which adds that axis anyway");
 }
 
 static void check_manifest(const char *path, const cli_destination *destination)
@@ -30,31 +30,31 @@ static void check_manifest(const char *path, const cli_destination *destination)
         cli_usage_error("%s: -o and --manifest name the same file; give each its own", path);
 }
 
-void cli_batch_check_options(const cli_command *command, const cli_destination *destination)
+void cli_batch_check_options(const hp_command *command, const cli_destination *destination)
 {
     static const int writing[] = {CLI_SKIP_EXISTING, CLI_DRY_RUN, CLI_MANIFEST, CLI_FORCE};
     static const int files[] = {CLI_FILES_FROM, CLI_MANIFEST, CLI_CHECK};
-    const cli_arg *common = command->common;
-    for (int i = 0; common[CLI_BENCH].text && i < CLI_COMMON_COUNT; i++)
-        if (cli_common_options[i].group == CLI_BATCH)
-            cli_reject(&common[i], "with --bench, which times one file");
-    for (int i = 0; common[CLI_CHECK].text && i < HP_COUNT(writing); i++)
-        cli_reject(&common[writing[i]], "with --check, which writes nothing");
-    if (!common[CLI_FILES_FROM].text && !common[CLI_DRY_RUN].text)
-        cli_reject(&common[CLI_NULL], "without --files-from or --dry-run");
+    const hp_arg *shared = command->shared;
+    for (int i = 0; shared[CLI_BENCH].text && i < CLI_SHARED_COUNT; i++)
+        if (shared[i].option->groups == HP_FOR_BATCH)
+            hp_arg_unused(&shared[i], "with --bench, which times one file");
+    for (int i = 0; shared[CLI_CHECK].text && i < HP_COUNT(writing); i++)
+        hp_arg_unused(&shared[writing[i]], "with --check, which writes nothing");
+    if (!shared[CLI_FILES_FROM].text && !shared[CLI_DRY_RUN].text)
+        hp_arg_unused(&shared[CLI_NULL], "without --files-from or --dry-run");
     if (command->input_count == 0)
-        cli_reject(&common[CLI_RECURSIVE], "without a directory among the arguments");
+        hp_arg_unused(&shared[CLI_RECURSIVE], "without a directory among the arguments");
     if (destination->kind == CLI_TO_STREAM)
-        cli_reject(&common[CLI_SKIP_EXISTING], "on a pipe");
+        hp_arg_unused(&shared[CLI_SKIP_EXISTING], "on a pipe");
     for (int i = 0; i < HP_COUNT(files); i++)
-        if (common[files[i]].text)
-            cli_file(&common[files[i]]);
-    if (common[CLI_STACK].text)
-        check_stack(common, destination);
+        if (shared[files[i]].text)
+            hp_arg_file(&shared[files[i]]);
+    if (shared[CLI_STACK].text)
+        check_stack(shared, destination);
     else
-        cli_reject(&common[CLI_SKIP_FAILED], "without --stack");
-    if (common[CLI_MANIFEST].text)
-        check_manifest(common[CLI_MANIFEST].text, destination);
+        hp_arg_unused(&shared[CLI_SKIP_FAILED], "without --stack");
+    if (shared[CLI_MANIFEST].text)
+        check_manifest(shared[CLI_MANIFEST].text, destination);
 }
 
 static int by_stem(const void *left, const void *right)
@@ -86,7 +86,7 @@ static _Noreturn void refuse_pair(const cli_batch *batch, const claim *pair)
                          : strcmp(a->name, b->name) == 0
                              ? "rename one, or name their directories instead"
                              : "rename one, or run them separately";
-    if (batch->common[CLI_CHECK].text)
+    if (batch->shared[CLI_CHECK].text)
         cli_usage_error("%s and %s are both called %s, which --check matches on; %s", a->path,
                         b->path, a->name, remedy);
     cli_usage_error("%s and %s would both write %s; %s", a->path, b->path, pair->output, remedy);
@@ -101,7 +101,7 @@ static void check_kin(const cli_batch *batch, const cli_input *const *kin, int64
     claim *claims = cli_need(hp_arena_alloc(&arena, count, sizeof *claims, &error));
     for (int64_t i = 0; i < count; i++) {
         claims[i] = (claim){kin[i]->name, kin[i]};
-        if (batch->common[CLI_CHECK].text)
+        if (batch->shared[CLI_CHECK].text)
             continue;
         hp_format format =
             destination->format == HP_FORMAT_NONE ? HP_FORMAT_NONE : hp_peek_format(kin[i]->path);
@@ -149,16 +149,16 @@ static _Noreturn void refuse_shared_output(const cli_batch *batch)
 
 void cli_batch_check_inputs(const cli_batch *batch)
 {
-    const cli_arg *common = batch->common;
+    const hp_arg *shared = batch->shared;
     const cli_inputs *inputs = batch->inputs;
     bool to_directory = batch->destination.kind == CLI_TO_DIRECTORY;
     if (inputs->several && batch->bench_runs)
         cli_usage_error("--bench times one file; name just one");
-    if (inputs->several && !to_directory && !common[CLI_STACK].text && !common[CLI_CHECK].text)
+    if (inputs->several && !to_directory && !shared[CLI_STACK].text && !shared[CLI_CHECK].text)
         refuse_shared_output(batch);
     for (int64_t i = 0; i < inputs->count; i++)
-        if (to_directory && !common[CLI_CHECK].text && strcmp(inputs->at[i].path, "-") == 0)
+        if (to_directory && !shared[CLI_CHECK].text && strcmp(inputs->at[i].path, "-") == 0)
             cli_usage_error("standard input has no name to give its output; give -o a file");
-    if (to_directory || common[CLI_CHECK].text)
+    if (to_directory || shared[CLI_CHECK].text)
         check_collisions(batch);
 }

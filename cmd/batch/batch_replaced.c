@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "codecs/peek.h"
@@ -49,9 +49,9 @@ static entry *list_read_files(const cli_batch *batch, int64_t *count)
     for (int64_t i = 0; i < inputs->count; i++)
         if (look_up(inputs->at[i].path, &files[*count]))
             files[(*count)++].input = &inputs->at[i];
-    for (int i = 0; batch->steps && i < batch->recipe->step_count; i++)
-        if (batch->steps[i].side_input)
-            *count += look_up(batch->steps[i].side_input->file, &files[*count]);
+    for (int i = 0; i < batch->recipe->step_count; i++)
+        if (batch->recipe->steps[i].side_input)
+            *count += look_up(batch->recipe->steps[i].side_input->file, &files[*count]);
     qsort(files, *count, sizeof *files, by_place);
     return files;
 }

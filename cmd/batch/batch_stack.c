@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 

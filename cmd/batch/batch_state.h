@@ -13,9 +13,8 @@ typedef enum { CLI_REPLACES_NONE, CLI_REPLACES_OWN, CLI_REPLACES_OTHER } cli_rep
 
 typedef struct {
     /* The caller sets these, and zeroes the rest. */
-    const cli_arg *common;
+    const hp_arg *shared;
     const hp_recipe *recipe;
-    const cli_step *steps; /* as many as the recipe has, or NULL if none has a side input */
     cli_destination destination;
     int bench_runs;
     cli_inputs *inputs; /* of all shards */
@@ -42,7 +41,7 @@ typedef struct {
 /* Whether the common option of that index was given. */
 static inline bool cli_batch_has(const cli_batch *batch, int option)
 {
-    return batch->common[option].text;
+    return batch->shared[option].text;
 }
 
 static inline cli_replaces cli_batch_replaces(const cli_batch *batch, const cli_input *input)

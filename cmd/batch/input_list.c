@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 
@@ -13,12 +13,12 @@ void cli_inputs_add(cli_inputs *inputs, const char *path, const char *name)
     inputs->at[inputs->count++] = (cli_input){path, name};
 }
 
-void cli_inputs_warn(cli_inputs *inputs, const cli_arg *common, const char *path, const char *text)
+void cli_inputs_warn(cli_inputs *inputs, const hp_arg *shared, const char *path, const char *text)
 {
-    if (common[CLI_STRICT].text) {
+    if (shared[HP_OPTION_STRICT].text) {
         cli_say("%s: %s (an error under --strict)", path, text);
         inputs->failures++;
-    } else if (!common[CLI_QUIET].text) {
+    } else if (!shared[CLI_QUIET].text) {
         cli_say("warning: %s: %s", path, text);
     }
 }

@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
-#include "cmd/args/cli.h"
+#include "cmd/args/options.h"
 
 typedef struct {
     const char *path; /* "-" is standard input, and NULL stands for a fill */
@@ -43,7 +43,7 @@ typedef struct {
 void cli_inputs_add(cli_inputs *inputs, const char *path, const char *name);
 
 /* A warning about a directory or a list, which --strict makes a failure. */
-void cli_inputs_warn(cli_inputs *inputs, const cli_arg *common, const char *path, const char *text);
+void cli_inputs_warn(cli_inputs *inputs, const hp_arg *shared, const char *path, const char *text);
 
 /* Whether an existing file is one of them. Threads may call this. */
 bool cli_inputs_include(cli_inputs *inputs, const struct stat *file);

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 #include "cmd/batch/lines.h"
 #include "cmd/batch/walk.h"
 #include "cmd/memory.h"
@@ -49,12 +49,12 @@ static const char *path_of_line(const cli_lines *lines)
     return length == 1 && *start == '-' ? "./-" : cli_keep_text("%.*s", length, start);
 }
 
-static bool add_list(cli_inputs *inputs, const char *path, const cli_arg *common)
+static bool add_list(cli_inputs *inputs, const char *path, const hp_arg *shared)
 {
     int64_t before = inputs->count;
     cli_lines lines;
     hp_error error;
-    bool ok = cli_lines_open(&lines, path, common[CLI_NULL].text, &error);
+    bool ok = cli_lines_open(&lines, path, shared[CLI_NULL].text, &error);
     while (ok && (ok = cli_lines_next(&lines, &error)) && lines.text) {
         const char *entry = path_of_line(&lines);
         cli_inputs_add(inputs, entry, name_of_entry(entry));
@@ -62,19 +62,19 @@ static bool add_list(cli_inputs *inputs, const char *path, const cli_arg *common
     if (!ok)
         cli_say_error(path, &error);
     else if (inputs->count == before)
-        cli_inputs_warn(inputs, common, cli_input_name(path), "the list is empty");
+        cli_inputs_warn(inputs, shared, cli_input_name(path), "the list is empty");
     inputs->incomplete |= inputs->count == before;
     cli_lines_close(&lines);
     return ok;
 }
 
-bool cli_inputs_gather(cli_inputs *inputs, const cli_command *command)
+bool cli_inputs_gather(cli_inputs *inputs, const hp_command *command)
 {
-    const cli_arg *common = command->common;
-    const char *list = common[CLI_FILES_FROM].text;
+    const hp_arg *shared = command->shared;
+    const char *list = shared[CLI_FILES_FROM].text;
     bool lead = command->input_count + (list != NULL) > 1;
     inputs->several = lead || list;
-    cli_walk walk = cli_walk_start(inputs, common);
+    cli_walk walk = cli_walk_start(inputs, shared);
     for (int i = 0; i < command->input_count; i++) {
         const char *path = command->inputs[i];
         struct stat status;
@@ -90,5 +90,5 @@ bool cli_inputs_gather(cli_inputs *inputs, const cli_command *command)
         }
     }
     cli_walk_finish(&walk);
-    return !list || add_list(inputs, list, common);
+    return !list || add_list(inputs, list, shared);
 }

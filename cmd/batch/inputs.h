@@ -5,6 +5,6 @@
 #include "cmd/batch/input_list.h"
 
 /* Adds the command's arguments, then its list. False, having said why, if that cannot be read. */
-bool cli_inputs_gather(cli_inputs *inputs, const cli_command *command);
+bool cli_inputs_gather(cli_inputs *inputs, const hp_command *command);
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 #include "io/remnant.h"
 
 /* -1 unless it is a regular file. */
@@ -20,8 +20,8 @@ static int64_t planned_bytes(const cli_batch *batch, const cli_input *input)
 {
     if (input->path && (strcmp(input->path, "-") == 0 || size_of(input->path) < 0))
         return 0;
-    for (int i = 0; batch->steps && i < batch->recipe->step_count; i++)
-        if (batch->steps[i].side_input && !batch->steps[i].side_input->data)
+    for (int i = 0; i < batch->recipe->step_count; i++)
+        if (batch->recipe->steps[i].side_input && !batch->recipe->steps[i].side_input->data)
             return 0;
     hp_job job;
     bool planned =

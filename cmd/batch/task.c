@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 
 static int admit(void *context, int64_t bytes)
 {
@@ -47,8 +47,8 @@ bool cli_task_spares_inputs(cli_task *self)
         (dash ? fstat(STDOUT_FILENO, &status) : stat(output, &status)) != 0)
         return true;
     bool own = path && hp_output_replaces(output, path);
-    for (int i = 0; batch->steps && i < self->recipe.step_count; i++) {
-        const hp_array *side_input = batch->steps[i].side_input;
+    for (int i = 0; i < self->recipe.step_count; i++) {
+        const hp_array *side_input = batch->recipe->steps[i].side_input;
         own |= side_input && hp_output_replaces(output, side_input->file);
     }
     if (!own && !(S_ISREG(status.st_mode) && cli_inputs_include(batch->inputs, &status)))

@@ -1,5 +1,5 @@
 /* One input's turn in a batch: its state, and what writing, stacking and checking it have in
- * common. A function that fails on a task leaves the cause in the task's job. */
+ * shared. A function that fails on a task leaves the cause in the task's job. */
 #ifndef HP_CMD_BATCH_TASK_H
 #define HP_CMD_BATCH_TASK_H
 

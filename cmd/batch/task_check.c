@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 #include "cmd/term/messages.h"
 
 static bool plan_like(cli_task *self, const cli_record *record)
@@ -29,7 +29,7 @@ static bool plan_like(cli_task *self, const cli_record *record)
 bool cli_task_check(cli_task *self)
 {
     hp_job *job = &self->job;
-    const char *manifest = cli_input_name(self->batch->common[CLI_CHECK].text);
+    const char *manifest = cli_input_name(self->batch->shared[CLI_CHECK].text);
     cli_record *record = cli_records_find(&self->batch->expected, self->input->name);
     if (!record)
         return hp_fail(&job->error, "%.200s has no line for it, by the name %.200s", manifest,

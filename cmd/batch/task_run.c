@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 #include "cmd/batch/resume.h"
 #include "cmd/batch/resume_lines.h"
 #include "cmd/batch/task_check.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 #include "cmd/memory.h"
 
 /* Inputs that are batches themselves may differ in length, and the header needs their sum. */

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 #include "cmd/batch/bench.h"
 
 /* Most files go where the thread's last one went, and making sure of that costs a system call for

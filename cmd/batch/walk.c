@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 #include "cmd/memory.h"
-#include "cmd/suggest.h"
 #include "cmd/term/messages.h"
 #include "codecs/peek.h"
+#include "options/suggest.h"
 
 /* A directory on the way down. */
 typedef struct level {
@@ -24,7 +24,7 @@ typedef struct level {
 typedef struct {
     cli_walk *walk;
     const char *root;
-    char path[PATH_MAX + NAME_MAX + 2]; /* of the directory or file in worker */
+    char path[PATH_MAX + NAME_MAX + 2]; /* of the directory or file at hand */
     bool left_directories;
 } tree;
 
@@ -40,18 +40,18 @@ static bool is_same(cli_identity a, cli_identity b)
     return a.inode && a.inode == b.inode && a.device == b.device;
 }
 
-cli_walk cli_walk_start(cli_inputs *inputs, const cli_arg *common)
+cli_walk cli_walk_start(cli_inputs *inputs, const hp_arg *shared)
 {
     return (cli_walk){.inputs = inputs,
-                      .common = common,
-                      .output = identity_of(common[CLI_OUTPUT_PATH].text),
-                      .manifest = identity_of(common[CLI_MANIFEST].text ? common[CLI_MANIFEST].text
-                                                                        : common[CLI_CHECK].text)};
+                      .shared = shared,
+                      .output = identity_of(shared[CLI_OUTPUT_PATH].text),
+                      .manifest = identity_of(shared[CLI_MANIFEST].text ? shared[CLI_MANIFEST].text
+                                                                        : shared[CLI_CHECK].text)};
 }
 
 static void warn(cli_walk *walk, const char *path, const char *text)
 {
-    cli_inputs_warn(walk->inputs, walk->common, path, text);
+    cli_inputs_warn(walk->inputs, walk->shared, path, text);
 }
 
 /* Whether `directory` really holds the root, however the root was reached. */
@@ -75,7 +75,7 @@ static void descend(tree *in, const level *here, bool linked)
     level below = {here, identity_of(in->path)};
     if (is_same(below.identity, in->walk->output))
         return;
-    if (!in->walk->common[CLI_RECURSIVE].text) {
+    if (!in->walk->shared[CLI_RECURSIVE].text) {
         in->left_directories = true;
         return;
     }
@@ -200,10 +200,10 @@ void cli_walk_finish(cli_walk *walk)
         warn(walk, walk->first_other, "1 file is left out, since it is no PNG, JPEG or .npy");
     if (walk->others <= 1)
         return;
-    cli_list kinds = {0};
+    hp_list kinds = {0};
     qsort(walk->extensions, walk->extension_count, sizeof *walk->extensions, by_text);
     for (int i = 0; i < walk->extension_count; i++)
-        cli_list_add(&kinds, "", walk->extensions[i]);
+        hp_list_add(&kinds, "", walk->extensions[i]);
     warn(walk, walk->first_other,
          cli_keep_text("%" PRId64 " files are left out, since they are no PNG, JPEG or .npy%s%s",
                        walk->others, *kinds.text ? "; names among them end in " : "", kinds.text));

@@ -6,7 +6,7 @@
 
 typedef struct {
     cli_inputs *inputs;
-    const cli_arg *common;
+    const hp_arg *shared;
     cli_identity output, manifest; /* which are passed over; zero if they do not exist yet */
     int64_t others;                /* files that are no inputs */
     const char *first_other;
@@ -14,7 +14,7 @@ typedef struct {
     int extension_count;
 } cli_walk;
 
-cli_walk cli_walk_start(cli_inputs *inputs, const cli_arg *common);
+cli_walk cli_walk_start(cli_inputs *inputs, const hp_arg *shared);
 
 /* Adds the files in byte order of their names, which with `lead` start with the directory's. */
 void cli_walk_directory(cli_walk *walk, const char *path, bool lead);

@@ -3,17 +3,17 @@
 #include <math.h>
 #include <string.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 #include "cmd/term/json.h"
 #include "cmd/term/messages.h"
 #include "cmd/term/streams.h"
-#include "cmd/values.h"
 #include "measure/comparison.h"
+#include "options/values.h"
 
 enum { SAME, DIFFERENT, TROUBLE }; /* exit statuses, as cmp's */
 
 enum { ATOL, JSON, DIFF };
-static const cli_option options[] = {
+static const hp_option options[] = {
     [ATOL] = {"atol", "X", "the difference to tolerate, such as 1/255 (default 0)"},
     [JSON] = {"json", NULL, "print a line of JSON"},
     [DIFF] = {"diff", "OUT.png", "write a heat map: black where equal, red to yellow"},
@@ -47,10 +47,10 @@ static void print_text(const hp_comparison *result)
            hp_dims_count(&result->jobs[0].dims));
 }
 
-static int report(const hp_comparison *result, const cli_command *command)
+static int report(const hp_comparison *result, const hp_command *command)
 {
     const char *const *paths = command->inputs;
-    for (int i = 0; i < 2 && !command->common[CLI_QUIET].text; i++)
+    for (int i = 0; i < 2 && !command->shared[CLI_QUIET].text; i++)
         cli_say_warnings(paths[i], &result->jobs[i].warnings);
     if (!result->same_shape)
         cli_say("%s: its shape is %s, but that of %s is %s", cli_input_name(paths[0]),
@@ -63,30 +63,30 @@ static int report(const hp_comparison *result, const cli_command *command)
     return result->same_shape && !result->differing ? SAME : DIFFERENT;
 }
 
-static void check_map_path(const cli_arg *arg, const cli_command *command)
+static void check_map_path(const hp_arg *arg, const hp_command *command)
 {
     if (hp_format_of_path(arg->text) != HP_FORMAT_PNG)
-        cli_bad_value(arg, "the heat map is a PNG; end its name in .png");
+        hp_arg_refuse(arg, "the heat map is a PNG; end its name in .png");
     for (int i = 0; i < 2; i++)
         if (hp_output_replaces(arg->text, command->inputs[i]))
-            cli_bad_value(arg, "the heat map would replace an input; name another file");
+            hp_arg_refuse(arg, "the heat map would replace an input; name another file");
 }
 
-static int run(cli_command *command)
+static int run(hp_command *command)
 {
-    const cli_arg *args = command->clauses[0].args;
+    const hp_arg *args = command->clauses[0].args;
     if (command->input_count != 2)
         cli_usage_error("compare takes two files, not %d", command->input_count);
     cli_check_piped_once(command, 0);
     hp_comparison comparison = {.map_path = args[DIFF].text};
     if (args[ATOL].text)
-        cli_exact_reals(&args[ATOL], CLI_FINITE, &comparison.tolerance, 1);
+        hp_arg_exact_reals(&args[ATOL], HP_FINITE, &comparison.tolerance, 1);
     if (comparison.tolerance < 0)
-        cli_bad_value(&args[ATOL], "a tolerance cannot be negative");
+        hp_arg_refuse(&args[ATOL], "a tolerance cannot be negative");
     if (comparison.map_path)
         check_map_path(&args[DIFF], command);
 
-    hp_recipe recipe = cli_common_recipe(command->common);
+    hp_recipe recipe = cli_recipe_of(command);
     int status = TROUBLE;
     if (hp_comparison_run(&comparison, &recipe, command->inputs))
         status = report(&comparison, command);
@@ -96,12 +96,12 @@ static int run(cli_command *command)
     return status;
 }
 
-const cli_verb cli_compare = {
+const hp_verb cli_compare = {
     .name = "compare",
     .summary = "measure how two files differ; exits 0, 1 or 2 as cmp does",
     .usage = "A B [--atol X] [--json] [--diff OUT.png]",
     .example = "halfpix compare features.npy half.npy --atol 0.01 --diff map.png",
     .options = options,
-    .groups = CLI_INSPECTING,
+    .groups = HP_FOR_INSPECTING,
     .run = run,
 };

@@ -4,6 +4,7 @@
 #include "cmd/args/device.h"
 #include "cmd/term/messages.h"
 #include "core/threads.h"
+#include "options/command.h"
 
 static void list_gpus(void)
 {
@@ -19,7 +20,7 @@ static void list_gpus(void)
     }
 }
 
-static int run(cli_command *command)
+static int run(hp_command *command)
 {
     if (command->input_count)
         cli_usage_error("devices takes no argument");
@@ -33,7 +34,7 @@ static int run(cli_command *command)
     return CLI_OK;
 }
 
-const cli_verb cli_devices = {
+const hp_verb cli_devices = {
     .name = "devices",
     .summary = "list what this machine can run on",
     .usage = "",

@@ -2,14 +2,14 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "cmd/args/common.h"
+#include "cmd/args/options.h"
 #include "cmd/term/json.h"
 #include "cmd/term/messages.h"
 #include "codecs/peek.h"
 #include "measure/statistics.h"
 
 enum { JSON };
-static const cli_option options[] = {
+static const hp_option options[] = {
     [JSON] = {"json", NULL, "a line of JSON for each file"},
     {0},
 };
@@ -64,7 +64,7 @@ static void print_text(const char *path, const hp_job *job, const hp_statistics 
     printf("  profile      %s\n  digest       %s\n", profile ? profile : "none", job->digest.text);
 }
 
-static bool describe(const char *path, hp_recipe recipe, const cli_command *command)
+static bool describe(const char *path, hp_recipe recipe, const hp_command *command)
 {
     hp_job job;
     hp_statistics statistics;
@@ -79,18 +79,18 @@ static bool describe(const char *path, hp_recipe recipe, const cli_command *comm
     fflush(stdout);
     if (!ok)
         cli_say_error(path, &job.error);
-    else if (!command->common[CLI_QUIET].text)
+    else if (!command->shared[CLI_QUIET].text)
         cli_say_warnings(path, &job.warnings);
     hp_job_close(&job);
     return ok;
 }
 
-static int run(cli_command *command)
+static int run(hp_command *command)
 {
     if (command->input_count == 0)
         cli_usage_error("info needs a file, or - for standard input");
     cli_check_piped_once(command, 0);
-    hp_recipe recipe = cli_common_recipe(command->common);
+    hp_recipe recipe = cli_recipe_of(command);
     recipe.format = HP_FORMAT_NPY;
     recipe.digest = true;
     int status = CLI_OK;
@@ -99,12 +99,12 @@ static int run(cli_command *command)
     return status;
 }
 
-const cli_verb cli_info = {
+const hp_verb cli_info = {
     .name = "info",
     .summary = "describe files: shape, type, range and digest",
     .usage = "[--json] FILE...",
     .example = "halfpix info --json photo.jpg",
     .options = options,
-    .groups = CLI_INSPECTING,
+    .groups = HP_FOR_INSPECTING,
     .run = run,
 };

@@ -9,8 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/args/cli.h"
-
 enum { TEXT_BYTES = 2 * PATH_MAX + HP_MESSAGE_BYTES };
 
 #define ERASE_LINE "\r\033[K"

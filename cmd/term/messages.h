@@ -5,6 +5,8 @@
 
 #include "core/error.h"
 
+enum { CLI_OK, CLI_FAILED, CLI_USAGE }; /* exit statuses */
+
 /* "halfpix: TEXT" */
 void cli_say(const char *format, ...) HP_PRINTF(1, 2);
 

@@ -21,7 +21,7 @@ void *hp_arena_alloc(hp_arena *arena, int64_t count, int64_t item_bytes, hp_erro
     bool huge = bytes >= 2 * (int64_t)HUGE_PAGE;
     void *memory = NULL;
     if (bytes >= HP_TOO_LARGE || posix_memalign(&memory, huge ? HUGE_PAGE : HP_ALIGNMENT, bytes)) {
-        hp_error_set(error, NULL, "out of memory (%.1f MB more are needed)", (double)bytes / 1e6);
+        (void)hp_fail_memory(error, "out of memory (%.1f MB more are needed)", (double)bytes / 1e6);
         return NULL;
     }
 #ifdef MADV_HUGEPAGE

@@ -9,6 +9,7 @@ void hp_error_set(hp_error *error, const char *file, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     error->file = file;
+    error->out_of_memory = false;
     vsnprintf(error->text, sizeof error->text, format, arguments);
     va_end(arguments);
 }

@@ -10,7 +10,8 @@
 enum { HP_MESSAGE_BYTES = 512, HP_MAX_WARNINGS = 8 };
 
 typedef struct {
-    const char *file; /* the file at fault; NULL means the input being worked on */
+    const char *file;   /* the file at fault; NULL means the input being worked on */
+    bool out_of_memory; /* the cause; so the same work may succeed later */
     char text[HP_MESSAGE_BYTES];
 } hp_error;
 
@@ -35,6 +36,10 @@ void hp_error_set(hp_error *error, const char *file, const char *format, ...) HP
  * static analysis sees the value. */
 #define hp_fail_at(error, file, ...) (hp_error_set(error, file, __VA_ARGS__), false)
 #define hp_fail(error, ...) hp_fail_at(error, NULL, __VA_ARGS__)
+
+/* The same for a failed allocation. The text starts with "out of memory". */
+#define hp_fail_memory(error, ...)                                                                 \
+    (hp_error_set(error, NULL, __VA_ARGS__), !((error)->out_of_memory = true))
 
 /* Adds a warning, unless it is there already or the list is full. Not thread-safe. */
 void hp_warn(hp_warnings *warnings, const char *format, ...) HP_PRINTF(2, 3);

@@ -1,7 +1,29 @@
 #include "pipeline/engine.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+#include "options/suggest.h"
 #include "pipeline/gpu_stage.h"
 #include "pipeline/stages.h"
+
+const hp_kernels *hp_engine_choose_kernels(hp_error *error)
+{
+    const hp_kernels *tables[HP_MAX_KERNEL_TABLES];
+    int count = hp_kernels_usable(tables);
+    const char *wanted = getenv("HALFPIX_ISA");
+    if (!wanted || !*wanted)
+        return tables[count - 1];
+    hp_list names = {0};
+    for (int i = 0; i < count; i++) {
+        if (strcmp(wanted, tables[i]->name) == 0)
+            return tables[i];
+        hp_list_add(&names, "", tables[i]->name);
+    }
+    hp_error_set(error, NULL, "HALFPIX_ISA=%.200s is not one that this processor runs; choose %s",
+                 wanted, names.text);
+    return NULL;
+}
 
 bool hp_engine_add_plans(const hp_engine *engine, hp_pipeline *pipeline, const hp_plan *plans,
                          int count, const hp_view *whole, hp_error *error)

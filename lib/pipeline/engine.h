@@ -15,6 +15,10 @@ typedef struct {
     hp_gpu_queue *resident;
 } hp_engine;
 
+/* The kernels that the environment variable HALFPIX_ISA names, or else the fastest. NULL, with the
+ * error set, if this processor has none of that name. */
+const hp_kernels *hp_engine_choose_kernels(hp_error *error);
+
 /* Appends stages that run the plans, if any. If `whole` is not NULL, that tensor gets the result
  * and ends the pipeline. */
 bool hp_engine_add_plans(const hp_engine *engine, hp_pipeline *pipeline, const hp_plan *plans,

@@ -4,6 +4,7 @@
 
 #include "codecs/reader.h"
 #include "codecs/writer.h"
+#include "options/command.h"
 #include "pipeline/engine.h"
 #include "plan/chain.h"
 #include "plan/channels.h"
@@ -35,5 +36,13 @@ typedef struct {
 
     hp_engine engine;
 } hp_recipe;
+
+/* Reads the options of steps/shared_options.h. The steps, the output's format and the engine are
+ * left to fill in. A mistake goes to the command's parser. */
+hp_recipe hp_recipe_of(const hp_command *command);
+
+/* Builds the command's steps, once its presets have been expanded. Their side inputs are not yet
+ * loaded. Returns false if the command's parser has failed. */
+bool hp_recipe_add_steps(hp_recipe *recipe, const hp_command *command);
 
 #endif

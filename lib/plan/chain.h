@@ -53,7 +53,10 @@ typedef struct {
 typedef struct {
     bool (*plan)(hp_chain *chain, const void *options, hp_error *error);
     const void *options;
-    bool any_shape; /* it treats all samples alike, so the shape does not matter */
+    bool any_shape;       /* it treats all samples alike, so the shape does not matter */
+    bool blends;          /* it blends pixels, so that --straight-alpha may matter */
+    hp_array *side_input; /* if not NULL, a file that must be loaded before the step is planned */
+    bool takes_flow;      /* that file may be a .flo */
 } hp_step;
 
 /* Numbers given once for all channels, or once for each. None means 0. */

@@ -1,6 +1,11 @@
 #include "steps/combine.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "options/values.h"
 
 /* NumPy's rules, lining dimensions up from the last. An image is C, H, W in any layout. */
 static bool broadcast(const hp_chain *chain, const hp_array *with, hp_operand *operand)
@@ -47,3 +52,55 @@ bool hp_combine_plan_step(hp_chain *chain, const void *options, hp_error *error)
     hp_chain_note_arithmetic(chain);
     return true;
 }
+
+enum { OP, WITH };
+/* In the order of hp_point_op. */
+static const char *const operations[] = {"add",     "subtract", "multiply", "divide", "minimum",
+                                         "maximum", "less",     "greater",  "equal",  NULL};
+static const hp_option option_table[] = {
+    [OP] = {"op", "OPERATION", "input on the left", operations},
+    [WITH] = {"with", "FILE|NUMBER", "the operand, broadcast as in NumPy"},
+    {0},
+};
+
+/* Such as 12abc or 1,2,3, but not 0001.png. */
+static bool is_mistyped_number(const hp_step_request *request, const char *text)
+{
+    return isdigit((unsigned char)text[strspn(text, "+-.")]) &&
+           !request->has_known_extension(text) && access(text, F_OK) != 0;
+}
+
+static hp_step build(const hp_step_request *request)
+{
+    const hp_arg *args = request->args;
+    hp_combine_options *combine = request->settings;
+    hp_step step = {hp_combine_plan_step, combine};
+    hp_arg_one_of(&args[OP], 1, "combine");
+    hp_arg_one_of(&args[WITH], 1, "combine");
+    combine->op = hp_arg_choice(&args[OP], 0);
+    combine->with.file = hp_arg_file(&args[WITH]);
+    if (!combine->with.file)
+        return step;
+    if (hp_looks_real(args[WITH].text)) {
+        double number;
+        hp_arg_exact_reals(&args[WITH], HP_ANY_REAL, &number, 1);
+        combine->number = (float)number;
+        combine->with.data = &combine->number;
+    } else if (is_mistyped_number(request, args[WITH].text)) {
+        hp_arg_refuse(&args[WITH], "neither a file nor one number such as 0.5 or 114/255");
+    } else {
+        step.side_input = &combine->with;
+    }
+    return step;
+}
+
+const hp_verb hp_combine_step = {
+    .name = "combine",
+    .summary = "add, multiply or compare with a number or another file",
+    .usage = "--op OPERATION --with FILE|NUMBER INPUT... -o OUTPUT",
+    .example = "halfpix combine --op greater --with 0.5 scan.png -o mask.png",
+    .options = option_table,
+    .makes_tensor = true,
+    .build = build,
+    .settings_bytes = sizeof(hp_combine_options),
+};

@@ -21,3 +21,47 @@ bool hp_convert_plan_step(hp_chain *chain, const void *options, hp_error *error)
     chain->dtype = convert->dtype;
     return ok;
 }
+
+enum { CLIP };
+static const hp_option option_table[] = {
+    [CLIP] = {"clip", NULL, "clamp to +-65504 first, infinities too"},
+    {0},
+};
+
+static hp_step step_for(const hp_convert_options *convert)
+{
+    return (hp_step){hp_convert_plan_step, convert, .any_shape = true};
+}
+
+static hp_step build_fp16(const hp_step_request *request)
+{
+    const hp_arg *args = request->args;
+    static const hp_convert_options plain = {HP_F16, false}, clipped = {HP_F16, true};
+    return step_for(args[CLIP].text ? &clipped : &plain);
+}
+
+static hp_step build_fp32(const hp_step_request *request)
+{
+    (void)request;
+    static const hp_convert_options widened = {HP_F32, false};
+    return step_for(&widened);
+}
+
+const hp_verb hp_convert_fp16_step = {
+    .name = "convert-fp16",
+    .summary = "round to half precision",
+    .usage = "[--clip] INPUT... -o OUTPUT",
+    .example = "halfpix convert-fp16 --clip features.npy -o half.npy",
+    .options = option_table,
+    .makes_tensor = true,
+    .build = build_fp16,
+};
+
+const hp_verb hp_convert_fp32_step = {
+    .name = "convert-fp32",
+    .summary = "widen to single precision",
+    .usage = "INPUT... -o OUTPUT",
+    .example = "halfpix convert-fp32 photo.jpg -o photo.npy",
+    .makes_tensor = true,
+    .build = build_fp32,
+};

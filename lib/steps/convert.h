@@ -2,14 +2,16 @@
 #ifndef HP_STEPS_CONVERT_H
 #define HP_STEPS_CONVERT_H
 
-#include "plan/chain.h"
+#include "options/grammar.h"
 
 typedef struct {
     hp_type dtype;
     bool clip;
 } hp_convert_options;
 
-/* An hp_step for hp_convert_options. */
+extern const hp_verb hp_convert_fp16_step, hp_convert_fp32_step;
+
+/* Appends the step to the chain. `options` is an hp_convert_options. */
 bool hp_convert_plan_step(hp_chain *chain, const void *options, hp_error *error);
 
 #endif

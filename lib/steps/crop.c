@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "options/values.h"
+
 /* Each narrow_ function keeps only the outputs in `window`, and turns the window into the part of
  * the input that those read, from whose start the tables then count. */
 
@@ -128,3 +130,32 @@ bool hp_crop_plan_step(hp_chain *chain, const void *options, hp_error *error)
     move_back(chain, window);
     return true;
 }
+
+enum { SIZE, AT };
+static const hp_option option_table[] = {
+    [SIZE] = {"size", "WxH", "the window's size"},
+    [AT] = {"at", "X,Y", "its top left corner (default: centred)"},
+    {0},
+};
+
+static hp_step build(const hp_step_request *request)
+{
+    const hp_arg *args = request->args;
+    hp_crop_options *crop = request->settings;
+    hp_arg_one_of(&args[SIZE], 1, "crop");
+    hp_arg_size(&args[SIZE], HP_SIDES_BOTH, crop->size);
+    crop->placed = args[AT].text;
+    if (crop->placed && hp_arg_wholes(&args[AT], 0, HP_MAX_WHOLE, crop->at, 2) != 2)
+        hp_arg_refuse(&args[AT], "expected X,Y");
+    return (hp_step){hp_crop_plan_step, crop};
+}
+
+const hp_verb hp_crop_step = {
+    .name = "crop",
+    .summary = "cut out a window",
+    .usage = "--size WxH [--at X,Y] INPUT... -o OUTPUT",
+    .example = "halfpix resize --short 256 then crop --size 224x224 photo.jpg -o square.png",
+    .options = option_table,
+    .build = build,
+    .settings_bytes = sizeof(hp_crop_options),
+};

@@ -9,7 +9,7 @@
 bool hp_fill_uniform(hp_fill_plan *fill, double low, double high, uint64_t seed, hp_type dtype,
                      hp_error *error);
 
-/* An hp_step whose options are an hp_fill_plan. */
+/* Appends the step to the chain. `options` is an hp_fill_plan. */
 bool hp_fill_plan_step(hp_chain *chain, const void *options, hp_error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "options/values.h"
 #include "plan/taps.h"
 
 static bool plan_matrix(hp_chain *chain, const hp_normalize_options *normalize, hp_error *error)
@@ -85,3 +86,47 @@ bool hp_normalize_plan_step(hp_chain *chain, const void *options, hp_error *erro
     chain->normalized = was_unit_range && leaves_unit_range(&chain->plans[chain->count - 1].point);
     return true;
 }
+
+enum { MATRIX, MEAN, STD, CLAMP };
+static const hp_option option_table[] = {
+    [MATRIX] = {"matrix", "'A,B;C,D'", "first mix the channels, a row for each new one"},
+    [MEAN] = {"mean", "M[,M...]", "then subtract this, or one value per channel"},
+    [STD] = {"std", "S[,S...]", "then divide by this, or one value per channel"},
+    [CLAMP] = {"clamp", "LOW,HIGH", "then limit to this range"},
+    {0},
+};
+
+static hp_step build(const hp_step_request *request)
+{
+    const hp_arg *args = request->args;
+    if (!args[MATRIX].text && !args[MEAN].text && !args[STD].text && !args[CLAMP].text)
+        hp_refuse(args->parser, "normalize needs --matrix, --mean, --std or --clamp");
+    hp_normalize_options *normalize = request->settings;
+    normalize->matrix = hp_arg_matrix(&args[MATRIX], &normalize->matrix_rows);
+    normalize->mean = hp_arg_reals(&args[MEAN], HP_FINITE);
+    normalize->std = hp_arg_reals(&args[STD], HP_FINITE);
+    for (int i = 0; i < normalize->std.count; i++)
+        if ((float)normalize->std.at[i] == 0)
+            hp_arg_refuse(&args[STD], "it would divide by 0");
+    if (args[CLAMP].text) {
+        double range[2];
+        hp_arg_exact_reals(&args[CLAMP], HP_ANY_REAL, range, 2);
+        if (!(range[0] <= range[1]))
+            hp_arg_refuse(&args[CLAMP], "expected LOW,HIGH, the lower first");
+        normalize->clamp = true;
+        normalize->low = range[0];
+        normalize->high = range[1];
+    }
+    return (hp_step){hp_normalize_plan_step, normalize};
+}
+
+const hp_verb hp_normalize_step = {
+    .name = "normalize",
+    .summary = "mix, shift, scale and clamp the channels",
+    .usage = "OPTION... INPUT... -o OUTPUT",
+    .example = "halfpix normalize --mean 0.5 --std 0.5 photo.jpg -o photo.npy",
+    .options = option_table,
+    .makes_tensor = true,
+    .build = build,
+    .settings_bytes = sizeof(hp_normalize_options),
+};

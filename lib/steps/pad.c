@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "options/values.h"
 #include "plan/remap.h"
+#include "steps/borders.h"
 
 /* Turns --to and --multiple into amounts. */
 static bool resolve_amounts(hp_pad_options *pad, hp_shape in, hp_error *error)
@@ -66,3 +68,62 @@ bool hp_pad_plan_step(hp_chain *chain, const void *options, hp_error *error)
     }
     return true;
 }
+
+enum { PAD, TO, MULTIPLE, ANCHOR, MODE, VALUE };
+static const char *const anchors[] = {"center", "top-left", NULL};
+static const char *const modes[] = {HP_BORDER_NAMES, NULL};
+
+static const hp_option option_table[] = {
+    [PAD] = {"pad", "AMOUNTS", "N, or X,Y, or L,R,T,B[,FRONT,BACK]; negative crops"},
+    [TO] = {"to", "WxH", "pad up to this size"},
+    [MULTIPLE] = {"multiple", "N", "pad each side up to a multiple of N"},
+    [ANCHOR] = {"anchor", "PLACE", "for those two (default center)", anchors},
+    [MODE] = {"mode", "BORDER", "default constant", modes},
+    [VALUE] = {"value", "V[,V...]", "the constant, or one per channel (default 0)"},
+    {0},
+};
+
+static void read_amounts(const hp_arg *arg, hp_pad_options *pad)
+{
+    int64_t amounts[6];
+    int count = hp_arg_wholes(arg, -HP_PAD_MAX, HP_PAD_MAX, amounts, HP_COUNT(amounts));
+    if (count == 0 || count == 3 || count == 5) {
+        hp_arg_refuse(arg, "expected N, or X,Y, or L,R,T,B, or L,R,T,B,FRONT,BACK");
+        return;
+    }
+    for (int64_t axis = 0; axis < (count == 6 ? 3 : 2); axis++) {
+        pad->before[axis] = amounts[count <= 2 ? axis % count : 2 * axis];
+        pad->after[axis] = amounts[count <= 2 ? axis % count : 2 * axis + 1];
+    }
+}
+
+static hp_step build(const hp_step_request *request)
+{
+    const hp_arg *args = request->args;
+    hp_pad_options *pad = request->settings;
+    pad->rule = hp_arg_one_of(&args[PAD], 3, "pad");
+    if (pad->rule == HP_PAD_AMOUNTS) {
+        read_amounts(&args[PAD], pad);
+        hp_arg_unused(&args[ANCHOR], "with --pad");
+    } else if (pad->rule == HP_PAD_TO) {
+        hp_arg_size(&args[TO], HP_SIDES_BOTH, pad->size);
+    } else {
+        pad->size[0] = pad->size[1] = hp_arg_whole(&args[MULTIPLE], 1, HP_MAX_WHOLE, 1);
+    }
+    pad->top_left = hp_arg_choice(&args[ANCHOR], 0);
+    pad->border = hp_border_named(hp_arg_choice(&args[MODE], HP_BORDER_CONSTANT));
+    if (pad->border != HP_BORDER_CONSTANT)
+        hp_arg_unused(&args[VALUE], "unless --mode is constant");
+    pad->value = hp_arg_reals(&args[VALUE], request->keep_type ? HP_STORED : HP_ANY_REAL);
+    return (hp_step){hp_pad_plan_step, pad};
+}
+
+const hp_verb hp_pad_step = {
+    .name = "pad",
+    .summary = "extend or cut the edges, as F.pad does",
+    .usage = "(--pad AMOUNTS|--to WxH|--multiple N) INPUT... -o OUTPUT",
+    .example = "halfpix pad --multiple 64 --mode reflect scan.png -o padded.png",
+    .options = option_table,
+    .build = build,
+    .settings_bytes = sizeof(hp_pad_options),
+};

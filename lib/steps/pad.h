@@ -2,7 +2,7 @@
 #ifndef HP_STEPS_PAD_H
 #define HP_STEPS_PAD_H
 
-#include "plan/chain.h"
+#include "options/grammar.h"
 
 #define HP_PAD_MAX INT64_C(1000000000) /* amounts are within plus or minus this */
 
@@ -15,7 +15,9 @@ typedef struct {
     hp_values value;
 } hp_pad_options;
 
-/* An hp_step for hp_pad_options. */
+extern const hp_verb hp_pad_step;
+
+/* Appends the step to the chain. `options` is an hp_pad_options. */
 bool hp_pad_plan_step(hp_chain *chain, const void *options, hp_error *error);
 
 #endif

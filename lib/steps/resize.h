@@ -2,7 +2,7 @@
 #ifndef HP_STEPS_RESIZE_H
 #define HP_STEPS_RESIZE_H
 
-#include "plan/chain.h"
+#include "options/grammar.h"
 
 typedef enum {
     HP_RESIZE_NEAREST,
@@ -27,7 +27,9 @@ typedef struct {
     hp_arithmetic arithmetic;
 } hp_resize_options;
 
-/* An hp_step for hp_resize_options. */
+extern const hp_verb hp_resize_step;
+
+/* Appends the step to the chain. `options` is an hp_resize_options. */
 bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error);
 
 /* Whether the step is a resize that averages all pixels as they are stored, as a decoder does, and

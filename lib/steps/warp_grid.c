@@ -4,8 +4,10 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "options/values.h"
 #include "plan/blending.h"
 #include "plan/sine.h"
+#include "steps/borders.h"
 
 bool hp_homography_invert(const double numbers[9], double inverse[3][3])
 {
@@ -182,3 +184,79 @@ bool hp_warp_plan_step(hp_chain *chain, const void *options, hp_error *error)
     plan->warp = made;
     return hp_blending_end(chain, &blending, error);
 }
+
+enum { GRID, MAP, FLOW, AFFINE, HOMOGRAPHY, ROTATE, SIZE, MODE, PADDING, VALUE, ALIGN_CORNERS };
+static const char *const modes[] = {"nearest", "bilinear", "bicubic", NULL}; /* 1, 2 and 4 taps */
+static const char *const paddings[] = {HP_BORDER_NAMES, "reflection", NULL};
+
+static const hp_option option_table[] = {
+    [GRID] = {"grid", "FILE", "positions in [-1, 1], x first: .npy of [N,][D,]H,W,2|3"},
+    [MAP] = {"map", "FILE", "positions in pixels, as for OpenCV's remap"},
+    [FLOW] = {"flow", "FILE", "offsets in pixels: .npy or Middlebury .flo"},
+    [AFFINE] = {"affine", "A,B,C,D,E,F", "the theta of F.affine_grid"},
+    [HOMOGRAPHY] = {"homography", "H11,...", "9 numbers, from input pixels to output pixels"},
+    [ROTATE] = {"rotate", "DEGREES", "counter-clockwise about the centre"},
+    [SIZE] = {"size", "WxH", "the output's, for those three (default the input's)"},
+    [MODE] = {"mode", "MODE", "default bilinear", modes},
+    [PADDING] = {"padding", "BORDER", "default zeros", paddings},
+    [VALUE] = {"value", "V[,V...]", "the constant outside, or one per channel (default 0)"},
+    [ALIGN_CORNERS] = {"align-corners", NULL, "-1 and 1 are the corner pixels' centres"},
+    {0},
+};
+
+static void read_transform(const hp_arg *args, hp_warp_options *warp)
+{
+    const hp_arg *arg = &args[warp->source];
+    int count = warp->source == HP_WARP_AFFINE ? 6 : warp->source == HP_WARP_HOMOGRAPHY ? 9 : 1;
+    hp_arg_exact_reals(arg, HP_FINITE, warp->numbers, count);
+    double inverse[3][3];
+    if (warp->source == HP_WARP_HOMOGRAPHY && !hp_homography_invert(warp->numbers, inverse))
+        hp_arg_refuse(arg, "the matrix is singular, so it maps the image onto a line or a point");
+    if (args[SIZE].text)
+        hp_arg_size(&args[SIZE], HP_SIDES_BOTH, warp->size);
+}
+
+static hp_step build(const hp_step_request *request)
+{
+    const hp_arg *args = request->args;
+    hp_warp_options *warp = request->settings;
+    hp_step step = {hp_warp_plan_step, warp};
+    warp->source = hp_arg_one_of(&args[GRID], ROTATE + 1, "warp-grid");
+    if (warp->source <= HP_WARP_FLOW) {
+        hp_arg_unused(&args[SIZE], "where a file gives the positions, and so the size");
+        warp->field.file = hp_arg_file(&args[warp->source]);
+        step.side_input = &warp->field;
+        step.takes_flow = warp->source == HP_WARP_FLOW;
+    } else {
+        read_transform(args, warp);
+    }
+
+    const char *labels = request->labels;
+    warp->taps = 1 << hp_arg_choice(&args[MODE], labels ? 0 : 1);
+    step.blends = warp->taps > 1;
+    if (labels && step.blends)
+        hp_refuse(args->parser, "--mode %s would blend the labels of --%s; use nearest",
+                  args[MODE].text, labels);
+    warp->align_corners = args[ALIGN_CORNERS].text;
+    int padding = hp_arg_choice(&args[PADDING], HP_BORDER_CONSTANT);
+    bool reflection = padding == HP_BORDER_NAME_COUNT;
+    warp->border = !reflection           ? hp_border_named(padding)
+                   : warp->align_corners ? HP_BORDER_REFLECT
+                                         : HP_BORDER_SYMMETRIC;
+    if (warp->source != HP_WARP_GRID && warp->source != HP_WARP_AFFINE && !reflection)
+        hp_arg_unused(&args[ALIGN_CORNERS], "on positions in pixels");
+    if (warp->source == HP_WARP_ROTATE && warp->border != HP_BORDER_CONSTANT)
+        hp_arg_unused(&args[VALUE], "on --rotate with this --padding");
+    warp->value = hp_arg_reals(&args[VALUE], request->keep_type ? HP_STORED : HP_ANY_REAL);
+    return step;
+}
+
+const hp_verb hp_warp_grid_step = {
+    .name = "warp-grid",
+    .summary = "sample at given positions, as F.grid_sample does",
+    .usage = "POSITIONS INPUT... -o OUTPUT",
+    .example = "halfpix warp-grid --rotate 10 --padding border frame.png -o turned.png",
+    .options = option_table,
+    .build = build,
+    .settings_bytes = sizeof(hp_warp_options),
+};

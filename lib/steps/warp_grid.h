@@ -2,7 +2,7 @@
 #ifndef HP_STEPS_WARP_GRID_H
 #define HP_STEPS_WARP_GRID_H
 
-#include "plan/chain.h"
+#include "options/grammar.h"
 
 typedef enum {
     HP_WARP_GRID, /* these three read `field` */
@@ -24,7 +24,9 @@ typedef struct {
     hp_values value;
 } hp_warp_options;
 
-/* An hp_step for hp_warp_options. */
+extern const hp_verb hp_warp_grid_step;
+
+/* Appends the step to the chain. `options` is an hp_warp_options. */
 bool hp_warp_plan_step(hp_chain *chain, const void *options, hp_error *error);
 
 /* The inverse of a homography, up to scale. False if it is singular. */

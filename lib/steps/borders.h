@@ -1,15 +1,15 @@
 /* The names of the borders, for pad and warp-grid. */
-#ifndef HP_CMD_BORDERS_H
-#define HP_CMD_BORDERS_H
+#ifndef HP_STEPS_BORDERS_H
+#define HP_STEPS_BORDERS_H
 
 #include "plan/border.h"
 
 /* In the order of hp_border, then second names for its first two. */
-#define CLI_BORDER_NAMES                                                                           \
+#define HP_BORDER_NAMES                                                                            \
     "constant", "replicate", "reflect", "symmetric", "circular", "zeros", "border"
-enum { CLI_BORDER_NAME_COUNT = 7 };
+enum { HP_BORDER_NAME_COUNT = 7 };
 
-static inline hp_border cli_border(int name)
+static inline hp_border hp_border_named(int name)
 {
     return name % (HP_BORDER_CIRCULAR + 1);
 }

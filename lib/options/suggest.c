@@ -1,15 +1,14 @@
-#include "cmd/suggest.h"
+#include "options/suggest.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "cmd/term/messages.h"
 #include "core/sizes.h"
 
 enum { LONGEST = 32 };
 
-void cli_list_add(cli_list *list, const char *prefix, const char *word)
+void hp_list_add(hp_list *list, const char *prefix, const char *word)
 {
     static const char last[] = " or ", other[] = ", ";
     char *text = list->text;
@@ -42,7 +41,7 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
     return (size_t)cost[a_length][b_length];
 }
 
-static size_t distance_to(const cli_guess *guess, const char *candidate)
+static size_t distance_to(const hp_guess *guess, const char *candidate)
 {
     size_t length = strnlen(candidate, LONGEST);
     if (guess->length >= 2 && strncmp(guess->word, candidate, guess->length) == 0)
@@ -57,26 +56,27 @@ static size_t distance_to(const cli_guess *guess, const char *candidate)
     return edits <= (length > 4 ? 2 : 1) ? edits : SIZE_MAX;
 }
 
-bool cli_guess_try(cli_guess *guess, const char *candidate)
+bool hp_guess_try(hp_guess *guess, const char *candidate)
 {
     if (strlen(candidate) == guess->length && strncmp(guess->word, candidate, guess->length) == 0)
         return true;
     const char *dashes = guess->dashes ? guess->dashes : "";
-    cli_list_add(&guess->all, dashes, candidate);
+    hp_list_add(&guess->all, dashes, candidate);
     size_t distance = distance_to(guess, candidate);
     if (!*guess->nearest.text || distance < guess->distance) {
-        guess->nearest = (cli_list){0};
+        guess->nearest = (hp_list){0};
         guess->distance = distance;
     }
     if (distance == guess->distance && distance != SIZE_MAX)
-        cli_list_add(&guess->nearest, dashes, candidate);
+        hp_list_add(&guess->nearest, dashes, candidate);
     return false;
 }
 
-void cli_guess_fail(const cli_guess *guess, const char *kind)
+void hp_guess_refuse(const hp_guess *guess, const char *kind, hp_parser *parser)
 {
     if (*guess->nearest.text)
-        cli_usage_error("unknown %s '%s'; did you mean %s?", kind, guess->word,
-                        guess->nearest.text);
-    cli_usage_error("unknown %s '%s'; choose %s", kind, guess->word, guess->all.text);
+        hp_refuse(parser, "unknown %s '%.200s'; did you mean %s?", kind, guess->word,
+                  guess->nearest.text);
+    else
+        hp_refuse(parser, "unknown %s '%.200s'; choose %s", kind, guess->word, guess->all.text);
 }

@@ -1,0 +1,70 @@
+#include "cmd/args/options.h"
+
+#include <string.h>
+
+#include "cmd/args/device.h"
+#include "cmd/term/messages.h"
+#include "core/threads.h"
+#include "options/values.h"
+
+/* Each in the order of the enum that it stands for. */
+static const char *const formats[] = {"png", "jpeg", "npy", "raw", NULL};
+static const char *const chromas[] = {"420", "444", NULL};
+static const char *const compressions[] = {"fast", "small", NULL};
+
+#define ROW(index) [(index)-CLI_OUTPUT_PATH]
+
+/* clang-format off */
+const hp_option cli_options[] = {
+    ROW(CLI_OUTPUT_PATH) = {"output", "PATH", "a file, a directory, or - for standard output", NULL, 'o', HP_FOR_OUTPUT},
+    ROW(CLI_FORMAT) = {"format", "FORMAT", "instead of the extension's", formats, 'f', HP_FOR_OUTPUT},
+    ROW(CLI_KEEP_METADATA) = {"keep-metadata", NULL, "copy DPI, EXIF and XMP to an image output", NULL, 0, HP_FOR_OUTPUT},
+    ROW(CLI_QUALITY) = {"quality", "N", "JPEG quality, 1 to 100 (default 90)", NULL, 0, HP_FOR_OUTPUT},
+    ROW(CLI_CHROMA) = {"chroma", "SAMPLING", "JPEG chroma (default 420)", chromas, 0, HP_FOR_OUTPUT},
+    ROW(CLI_COMPRESSION) = {"compression", "EFFORT", "for PNG (default fast)", compressions, 0, HP_FOR_OUTPUT},
+    ROW(CLI_FORCE) = {"force", NULL, "allow an output to replace its own input", NULL, 0, HP_FOR_OUTPUT},
+    ROW(CLI_RECURSIVE) = {"recursive", NULL, "take directories' trees, and mirror them", NULL, 'r', HP_FOR_BATCH},
+    ROW(CLI_FILES_FROM) = {"files-from", "FILE", "take the inputs that FILE names, a line each", NULL, 0, HP_FOR_BATCH},
+    ROW(CLI_NULL) = {"null", NULL, "NULs separate that list, and a dry run's", NULL, '0', HP_FOR_BATCH},
+    ROW(CLI_SKIP_EXISTING) = {"skip-existing", NULL, "resume: leave the outputs that are there", NULL, 0, HP_FOR_BATCH},
+    ROW(CLI_DRY_RUN) = {"dry-run", NULL, "print what would be written", NULL, 'n', HP_FOR_BATCH},
+    ROW(CLI_SHARD) = {"shard", "I/N", "do only part I, from 0, of N", NULL, 0, HP_FOR_BATCH},
+    ROW(CLI_STACK) = {"stack", NULL, "write all results as one N,C,H,W array", NULL, 0, HP_FOR_BATCH},
+    ROW(CLI_SKIP_FAILED) = {"skip-failed", NULL, "write the stack without the inputs that fail", NULL, 0, HP_FOR_BATCH},
+    ROW(CLI_MANIFEST) = {"manifest", "FILE", "record each input's outcome and digest as JSON", NULL, 0, HP_FOR_BATCH},
+    ROW(CLI_CHECK) = {"check", "FILE", "write nothing; compare digests with that manifest", NULL, 0, HP_FOR_BATCH},
+    ROW(CLI_DEVICE) = {"device", "DEVICE", "cpu (the default), cuda, cuda:N or auto", NULL, 0, HP_FOR_RUNNING},
+    ROW(CLI_THREADS) = {"threads", "N", "default: the processors that this process may use", NULL, 'j', HP_FOR_RUNNING | HP_FOR_INSPECTING},
+    ROW(CLI_QUIET) = {"quiet", NULL, "no warnings or progress", NULL, 'q', HP_FOR_RUNNING | HP_FOR_INSPECTING},
+    ROW(CLI_VERBOSE) = {"verbose", NULL, "a line per file", NULL, 'v', HP_FOR_RUNNING},
+    ROW(CLI_BENCH) = {"bench", "N", "time N runs from memory to memory, and print JSON", NULL, 0, HP_FOR_RUNNING},
+    ROW(CLI_HELP) = {"help", NULL, "show the help", NULL, 'h', 0, .ends_command = true},
+    {0},
+};
+/* clang-format on */
+
+void cli_check_piped_once(const hp_command *command, int others)
+{
+    static const int lists[] = {CLI_FILES_FROM, CLI_CHECK};
+    int piped = others;
+    for (int i = 0; i < command->input_count; i++)
+        piped += strcmp(command->inputs[i], "-") == 0;
+    for (int i = 0; i < HP_COUNT(lists); i++)
+        piped += command->shared[lists[i]].text && !strcmp(command->shared[lists[i]].text, "-");
+    if (piped > 1)
+        cli_usage_error("standard input (-) is named twice, but can be read only once");
+}
+
+hp_recipe cli_recipe_of(const hp_command *command)
+{
+    const hp_arg *shared = command->shared;
+    hp_recipe recipe = hp_recipe_of(command);
+    recipe.keep_metadata = shared[CLI_KEEP_METADATA].text;
+    recipe.write.quality = (int)hp_arg_whole(&shared[CLI_QUALITY], 1, 100, 90);
+    recipe.write.full_chroma = hp_arg_choice(&shared[CLI_CHROMA], 0);
+    recipe.write.small = hp_arg_choice(&shared[CLI_COMPRESSION], 0);
+    recipe.engine.kernels = cli_kernels();
+    recipe.engine.threads =
+        (int)hp_arg_whole(&shared[CLI_THREADS], 1, HP_MAX_THREADS, hp_threads_available());
+    return recipe;
+}

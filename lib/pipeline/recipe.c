@@ -1,0 +1,110 @@
+#include "pipeline/recipe.h"
+
+#include "options/values.h"
+#include "steps/resize.h"
+#include "steps/shared_options.h"
+
+static void refuse_changing(hp_parser *parser, const char *dashes, const char *what)
+{
+    hp_refuse(parser, "%s%s would change the values that --keep-type keeps; leave one out", dashes,
+              what);
+}
+
+static void check_keep_type(const hp_command *command, const hp_recipe *recipe)
+{
+    static const int changing[] = {HP_OPTION_DTYPE, HP_OPTION_DEPTH, HP_OPTION_TO_SRGB,
+                                   HP_OPTION_BACKGROUND};
+    for (int i = 0; i < HP_COUNT(changing); i++)
+        if (command->shared[changing[i]].text)
+            refuse_changing(command->parser, "--", hp_shared_options[changing[i]].name);
+    if (recipe->channels == HP_CHANNELS_GRAY)
+        refuse_changing(command->parser, "--", "channels gray");
+}
+
+static void check_indexed(const hp_command *command)
+{
+    static const int colouring[] = {HP_OPTION_CHANNELS, HP_OPTION_TO_SRGB, HP_OPTION_BACKGROUND};
+    for (int i = 0; i < HP_COUNT(colouring); i++)
+        if (command->shared[colouring[i]].text)
+            hp_refuse(command->parser,
+                      "--%s works on colours, and --indexed gives indices; leave one out",
+                      hp_shared_options[colouring[i]].name);
+}
+
+hp_recipe hp_recipe_of(const hp_command *command)
+{
+    const hp_arg *shared = command->shared;
+    bool indexed = shared[HP_OPTION_INDEXED].text, keep_type = shared[HP_OPTION_KEEP_TYPE].text;
+    if (indexed)
+        check_indexed(command);
+    int depth = hp_arg_choice(&shared[HP_OPTION_DEPTH], -1);
+    hp_recipe recipe = {
+        .input_layout = HP_LAYOUT_CHW + hp_arg_choice(&shared[HP_OPTION_INPUT_LAYOUT], -1),
+        .max_pixels =
+            hp_arg_whole(&shared[HP_OPTION_MAX_PIXELS], 1, INT64_MAX, HP_DEFAULT_MAX_PIXELS),
+        .dtype_given = shared[HP_OPTION_DTYPE].text,
+        .dtype = hp_arg_choice(&shared[HP_OPTION_DTYPE], HP_F32),
+        .channels = HP_CHANNELS_GRAY + hp_arg_choice(&shared[HP_OPTION_CHANNELS], -1),
+        .unscaled = shared[HP_OPTION_UNSCALED].text || indexed || keep_type,
+        .keep_type = keep_type,
+        .indexed = indexed,
+        .orient = shared[HP_OPTION_ORIENT].position >= shared[HP_OPTION_NO_ORIENT].position,
+        .to_srgb = shared[HP_OPTION_TO_SRGB].text,
+        .fast_decode = shared[HP_OPTION_FAST_DECODE].text,
+        .allow_truncated = shared[HP_OPTION_ALLOW_TRUNCATED].text,
+        .straight_alpha = shared[HP_OPTION_STRAIGHT_ALPHA].text,
+        .format = HP_FORMAT_NONE,
+        .depth = depth < 0 ? 0 : 8 << depth,
+        .layout = HP_LAYOUT_CHW + hp_arg_choice(&shared[HP_OPTION_LAYOUT], -1),
+        .batch_axis = shared[HP_OPTION_BATCH_AXIS].text,
+        .squeeze = shared[HP_OPTION_SQUEEZE].text,
+        .strict = shared[HP_OPTION_STRICT].text,
+    };
+    recipe.background = hp_arg_reals(&shared[HP_OPTION_BACKGROUND], HP_FINITE);
+    if (recipe.background.count == 2 || recipe.background.count > 3)
+        hp_arg_refuse(&shared[HP_OPTION_BACKGROUND], "expected one value, or red, green and blue");
+    if (keep_type)
+        check_keep_type(command, &recipe);
+    return recipe;
+}
+
+static bool has_known_extension(const char *path)
+{
+    return hp_format_of_path(path) != HP_FORMAT_NONE;
+}
+
+bool hp_recipe_add_steps(hp_recipe *recipe, const hp_command *command)
+{
+    hp_parser *parser = command->parser;
+    hp_step_request request = {
+        .parser = parser,
+        .labels = recipe->keep_type ? "keep-type"
+                  : recipe->indexed ? "indexed"
+                                    : NULL,
+        .keep_type = recipe->keep_type,
+        .unscaled = recipe->unscaled,
+        .has_known_extension = has_known_extension,
+    };
+    hp_step *steps = hp_parser_alloc(parser, command->clause_count, sizeof *steps);
+    bool blends = false;
+    for (int i = 0; i < command->clause_count; i++) {
+        const hp_verb *verb = command->clauses[i].verb;
+        if (verb->makes_tensor && recipe->keep_type)
+            refuse_changing(parser, "", verb->name);
+        request.args = command->clauses[i].args;
+        request.settings = hp_parser_alloc(parser, 1, verb->settings_bytes);
+        if (!steps || !request.settings)
+            return false;
+        steps[i] = verb->build(&request);
+        blends |= steps[i].blends;
+    }
+    if (!blends)
+        hp_arg_unused(&command->shared[HP_OPTION_STRAIGHT_ALPHA],
+                      "unless a resize or warp-grid blends pixels");
+    if (!hp_resize_takes_reduced(steps))
+        hp_arg_unused(&command->shared[HP_OPTION_FAST_DECODE],
+                      "unless the first step is a resize that antialiases, without --linear");
+    recipe->steps = steps;
+    recipe->step_count = command->clause_count;
+    return !parser->failed;
+}

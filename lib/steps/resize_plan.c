@@ -1,0 +1,260 @@
+/* Plans the resize step: its size, its filters and the order of its passes. */
+#include "steps/resize.h"
+
+#include <math.h>
+
+#include "plan/blending.h"
+#include "plan/remap.h"
+#include "plan/taps.h"
+
+static int64_t whole_side(double side)
+{
+    return (int64_t)fmin(fmax(side, 1), 1e15);
+}
+
+static double factor(const hp_resize_options *resize, hp_axis axis)
+{
+    if (resize->scales == 1)
+        return resize->scale[0];
+    return (int)axis < resize->scales ? resize->scale[axis] : 1;
+}
+
+hp_shape hp_resize_shape(const hp_resize_options *resize, hp_shape in)
+{
+    double w = (double)in.w, h = (double)in.h, d = (double)in.d;
+    double goal_w = (double)resize->size[0], goal_h = (double)resize->size[1];
+    double sides[3] = {goal_w, goal_h, resize->size[2] ? (double)resize->size[2] : d};
+    if (resize->rule == HP_SIZE_SCALE) {
+        sides[0] = w * factor(resize, HP_AXIS_W);
+        sides[1] = h * factor(resize, HP_AXIS_H);
+        sides[2] = d * factor(resize, HP_AXIS_D);
+    } else if (resize->rule == HP_SIZE_SHORT) {
+        sides[0] = w <= h ? goal_w : goal_w * w / h;
+        sides[1] = w <= h ? goal_w * h / w : goal_w;
+    } else if (resize->rule != HP_SIZE_GIVEN) {
+        double ratio = (resize->rule == HP_SIZE_FIT ? fmin : fmax)(goal_w / w, goal_h / h);
+        sides[0] = rint(w * ratio);
+        sides[1] = rint(h * ratio);
+    } else if (goal_w == 0) {
+        sides[0] = rint(w * goal_h / h);
+    } else if (goal_h == 0) {
+        sides[1] = rint(h * goal_w / w);
+    }
+    return (hp_shape){in.n, in.c, whole_side(sides[2]), whole_side(sides[1]), whole_side(sides[0])};
+}
+
+bool hp_resize_takes_reduced(const hp_step *step)
+{
+    const hp_resize_options *resize = step->options;
+    return step->plan == hp_resize_plan_step && resize->antialias && !resize->linear &&
+           resize->mode > HP_RESIZE_NEAREST_EXACT && resize->arithmetic != HP_LIKE_OPENCV;
+}
+
+/* The chain's shape as it would be had no decoder shrunk it. */
+static hp_shape full_shape(const hp_chain *chain)
+{
+    hp_shape shape = chain->tensor.shape;
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++)
+        if (chain->reduced[axis].factor)
+            *hp_shape_axis(&shape, axis) = chain->reduced[axis].side;
+    return shape;
+}
+
+static hp_sampling sampling_of(const hp_chain *chain, const hp_resize_options *resize, hp_shape out,
+                               hp_axis axis)
+{
+    hp_shape in = full_shape(chain);
+    hp_sampling sampling = {
+        .in = *hp_shape_axis(&in, axis),
+        .out = *hp_shape_axis(&out, axis),
+        .filter = resize->mode == HP_RESIZE_BICUBIC   ? HP_FILTER_CUBIC
+                  : resize->mode == HP_RESIZE_LANCZOS ? HP_FILTER_LANCZOS
+                  : resize->mode == HP_RESIZE_AREA    ? HP_FILTER_AREA
+                                                      : HP_FILTER_LINEAR,
+        .antialias = resize->antialias,
+        .align_corners = resize->align_corners,
+        .reduced = axis <= HP_AXIS_H ? chain->reduced[axis] : (hp_reduction){0},
+    };
+    bool by_factor = resize->rule == HP_SIZE_SCALE && !resize->recompute_scale &&
+                     resize->arithmetic == HP_LIKE_PYTORCH;
+    sampling.step = by_factor ? fmin(1 / factor(resize, axis), 1e15)
+                              : (double)sampling.in / (double)sampling.out;
+    return sampling;
+}
+
+static void record_move(hp_chain *chain, const hp_sampling *sampling, hp_axis axis)
+{
+    double in = (double)sampling->in, out = (double)sampling->out;
+    if (sampling->in == sampling->out)
+        return;
+    if (sampling->align_corners && sampling->in > 1) {
+        double scale = (out - 1) / (in - 1);
+        hp_chain_move(chain, axis, scale, (1 - scale) / 2);
+    } else {
+        /* The reciprocal of a quotient would be rounded twice. */
+        hp_chain_move(chain, axis, sampling->step == in / out ? out / in : 1 / sampling->step, 0);
+    }
+}
+
+static bool plan_nearest(hp_chain *chain, const hp_resize_options *resize, hp_shape out,
+                         hp_error *error)
+{
+    hp_sampling axes[] = {sampling_of(chain, resize, out, HP_AXIS_W),
+                          sampling_of(chain, resize, out, HP_AXIS_H),
+                          sampling_of(chain, resize, out, HP_AXIS_D)};
+    hp_remap_plan *remap = hp_remap_append(chain, out, NULL, error);
+    if (!remap)
+        return false;
+    float centre = resize->mode == HP_RESIZE_NEAREST_EXACT ? 0.5f : 0;
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_D; axis++) {
+        hp_sampling sampling = axes[axis];
+        /* In fp32 on purpose: its rounding decides PyTorch's ties. */
+        float step = (float)sampling.step;
+        for (int64_t i = 0; sampling.in != sampling.out && i < sampling.out; i++)
+            remap->index[axis][i] =
+                (int32_t)hp_min((int64_t)(((float)i + centre) * step), sampling.in - 1);
+    }
+    return true;
+}
+
+static bool plan_depth(hp_chain *chain, const hp_sampling *sampling, hp_type type, hp_error *error)
+{
+    hp_shape shape = chain->tensor.shape;
+    shape.d = sampling->out;
+    hp_plan *plan = hp_chain_append(chain, HP_PLAN_MIX, shape, type, error);
+    if (!plan)
+        return false;
+    plan->mix.axis = HP_AXIS_D;
+    return hp_taps_make(&plan->mix.taps, sampling, chain->arena, error);
+}
+
+static bool plan_passes(hp_chain *chain, const hp_sampling *x, const hp_sampling *y, hp_type type,
+                        hp_error *error)
+{
+    hp_shape shape = chain->tensor.shape;
+    shape.w = x->out;
+    shape.h = y->out;
+    hp_plan *plan = hp_chain_append(chain, HP_PLAN_RESIZE, shape, type, error);
+    if (!plan)
+        return false;
+    /* The horizontal pass costs more per sample, so it goes where there are fewer rows. */
+    plan->resize.vertical_first = y->out <= y->in;
+    return hp_taps_make(&plan->resize.x, x, chain->arena, error) &&
+           hp_taps_make(&plan->resize.y, y, chain->arena, error);
+}
+
+/* A back end runs both passes a piece of the output at a time. Where the second pass grows a lot,
+ * many pieces read the same few results of the first, and each would work them out again: a column
+ * turned into a row would take quadratic time. A plan for each pass gives the same bits. */
+static bool plan_planes(hp_chain *chain, const hp_sampling *x, const hp_sampling *y, hp_type type,
+                        hp_error *error)
+{
+    enum { STRONG_GROWTH = 16 };
+    bool wide = y->out < y->in && x->out > STRONG_GROWTH * x->in;
+    bool tall = x->out < x->in && y->out > STRONG_GROWTH * y->in;
+    if (!wide && !tall)
+        return plan_passes(chain, x, y, type, error);
+    hp_shape in = chain->tensor.shape;
+    hp_sampling same_x = {.in = wide ? in.w : x->out, .out = wide ? in.w : x->out};
+    hp_sampling same_y = {.in = wide ? y->out : in.h, .out = wide ? y->out : in.h};
+    return plan_passes(chain, wide ? &same_x : x, wide ? y : &same_y, HP_F32, error) &&
+           plan_passes(chain, wide ? x : &same_x, wide ? &same_y : y, type, error);
+}
+
+static bool plan_filter(hp_chain *chain, const hp_resize_options *resize, hp_shape out,
+                        hp_error *error)
+{
+    hp_shape in = chain->tensor.shape;
+    hp_sampling x = sampling_of(chain, resize, out, HP_AXIS_W);
+    hp_sampling y = sampling_of(chain, resize, out, HP_AXIS_H);
+    hp_sampling z = sampling_of(chain, resize, out, HP_AXIS_D);
+    bool planes = out.w != in.w || out.h != in.h;
+    hp_blending blending;
+    if (!hp_blending_begin(chain, resize->linear, &blending, error))
+        return false;
+    if (out.d < in.d && !plan_depth(chain, &z, planes ? HP_F32 : blending.type, error))
+        return false;
+    if (planes && !plan_planes(chain, &x, &y, out.d > in.d ? HP_F32 : blending.type, error))
+        return false;
+    if (out.d > in.d && !plan_depth(chain, &z, blending.type, error))
+        return false;
+    return hp_blending_end(chain, &blending, error);
+}
+
+static bool plan_exact_pass(hp_chain *chain, const hp_resize_options *resize, hp_shape out,
+                            hp_axis axis, hp_error *error)
+{
+    hp_shape shape = chain->tensor.shape;
+    hp_sampling sampling = sampling_of(chain, resize, out, axis);
+    hp_exact_rule rule = resize->arithmetic == HP_LIKE_PILLOW ? HP_EXACT_PILLOW
+                         : axis == HP_AXIS_W                  ? HP_EXACT_OPENCV_FIRST
+                                                              : HP_EXACT_OPENCV_SECOND;
+    if (rule == HP_EXACT_PILLOW && sampling.in == sampling.out)
+        return true;
+    *hp_shape_axis(&shape, axis) = sampling.out;
+    hp_type type = rule == HP_EXACT_OPENCV_FIRST ? HP_U16 : HP_U8;
+    hp_plan *plan = hp_chain_append(chain, HP_PLAN_EXACT, shape, type, error);
+    if (!plan)
+        return false;
+    plan->exact = (hp_exact_plan){.axis = axis, .rule = rule};
+    hp_taps *taps = &plan->exact.taps;
+    return rule == HP_EXACT_PILLOW
+               ? hp_taps_make_pillow(taps, &sampling, chain->arena, error)
+               : hp_taps_make_opencv(taps, sampling.in, sampling.out, axis, chain->arena, error);
+}
+
+static bool plan_exact(hp_chain *chain, const hp_resize_options *resize, hp_shape out,
+                       hp_error *error)
+{
+    hp_shape in = chain->tensor.shape;
+    if (chain->alpha)
+        return hp_fail(error, "--exact takes no image with alpha; drop it with --channels rgb");
+    if (chain->rank == 5)
+        return hp_fail(error, "--exact takes images, not a volume of shape %s",
+                       hp_chain_shape_text(chain).text);
+    if (!hp_chain_store(chain, HP_U8, false, error))
+        return false;
+    if (out.w == in.w && out.h == in.h)
+        return true;
+    bool tall = resize->arithmetic == HP_LIKE_PILLOW && in.h > 100 * in.w && out.h < in.h;
+    return plan_exact_pass(chain, resize, out, tall ? HP_AXIS_H : HP_AXIS_W, error) &&
+           plan_exact_pass(chain, resize, out, tall ? HP_AXIS_W : HP_AXIS_H, error);
+}
+
+bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error)
+{
+    const hp_resize_options *resize = options;
+    const char *for_volumes = resize->mode == HP_RESIZE_TRILINEAR ? "--mode trilinear"
+                              : resize->size[2]                   ? "a --size with a depth"
+                              : resize->scales == 3               ? "a --scale with three factors"
+                                                                  : NULL;
+    if (for_volumes && chain->rank < 5)
+        return hp_fail(error, "%s needs a volume (N, C, D, H, W), not shape %s", for_volumes,
+                       hp_chain_shape_text(chain).text);
+
+    hp_shape in = full_shape(chain), out = hp_resize_shape(resize, in);
+    if (chain->rank < 5)
+        out.d = 1;
+    if (resize->no_enlarge && (out.w > in.w || out.h > in.h || out.d > in.d))
+        out = in;
+    if (!hp_shape_check(&out, chain->max_pixels, "output", error))
+        return false;
+
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++) {
+        hp_sampling sampling = sampling_of(chain, resize, out, axis);
+        record_move(chain, &sampling, axis);
+    }
+
+    /* The result has been checked, and what lies between the passes never exists whole. */
+    int64_t max_pixels = chain->max_pixels;
+    chain->max_pixels = 0;
+    bool ok = true;
+    if (resize->arithmetic != HP_LIKE_PYTORCH)
+        ok = plan_exact(chain, resize, out, error);
+    else if (out.w != in.w || out.h != in.h || out.d != in.d)
+        ok = (resize->mode <= HP_RESIZE_NEAREST_EXACT ? plan_nearest : plan_filter)(chain, resize,
+                                                                                    out, error);
+    chain->max_pixels = max_pixels;
+    chain->reduced[HP_AXIS_W] = chain->reduced[HP_AXIS_H] = (hp_reduction){0};
+    return ok;
+}

@@ -1,0 +1,32 @@
+#include "steps/shared_options.h"
+
+/* Each in the order of the enum that it stands for. */
+static const char *const layouts[] = {"chw", "hwc", NULL};
+static const char *const channels[] = {"gray", "rgb", "bgr", "rgba", NULL};
+static const char *const dtypes[] = {"fp32", "fp16", NULL};
+static const char *const depths[] = {"8", "16", NULL};
+
+/* clang-format off */
+const hp_option hp_shared_options[] = {
+    [HP_OPTION_INPUT_LAYOUT] = {"input-layout", "LAYOUT", "the axes of .npy input", layouts, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
+    [HP_OPTION_CHANNELS] = {"channels", "KIND", "convert on load", channels, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
+    [HP_OPTION_STRAIGHT_ALPHA] = {"straight-alpha", NULL, "blend colour without weighting it by alpha", NULL, 0, HP_FOR_INPUT},
+    [HP_OPTION_INDEXED] = {"indexed", NULL, "keep a palette PNG's indices, as for label masks", NULL, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
+    [HP_OPTION_ORIENT] = {"orient", NULL, "apply EXIF orientation (the default)", NULL, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
+    [HP_OPTION_NO_ORIENT] = {"no-orient", NULL, "ignore EXIF orientation", NULL, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
+    [HP_OPTION_TO_SRGB] = {"to-srgb", NULL, "convert through the embedded ICC profile", NULL, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
+    [HP_OPTION_FAST_DECODE] = {"fast-decode", NULL, "let a JPEG shrink while decoding, before a resize", NULL, 0, HP_FOR_INPUT},
+    [HP_OPTION_BACKGROUND] = {"background", "V[,V...]", "lay an image with alpha over this colour", NULL, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
+    [HP_OPTION_ALLOW_TRUNCATED] = {"allow-truncated", NULL, "read what a cut file has, and fill the rest", NULL, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
+    [HP_OPTION_DTYPE] = {"dtype", "TYPE", "the type to load into", dtypes, 0, HP_FOR_OUTPUT},
+    [HP_OPTION_DEPTH] = {"depth", "BITS", "write integers", depths, 0, HP_FOR_OUTPUT},
+    [HP_OPTION_UNSCALED] = {"unscaled", NULL, "integer samples keep their values, in and out", NULL, 0, HP_FOR_OUTPUT | HP_FOR_INSPECTING},
+    [HP_OPTION_KEEP_TYPE] = {"keep-type", NULL, "keep an array's stored type, such as int64 labels", NULL, 0, HP_FOR_OUTPUT | HP_FOR_INSPECTING},
+    [HP_OPTION_LAYOUT] = {"layout", "LAYOUT", "the axes of .npy and raw output", layouts, 0, HP_FOR_OUTPUT},
+    [HP_OPTION_BATCH_AXIS] = {"batch-axis", NULL, "add a leading 1 to an output under rank 4", NULL, 0, HP_FOR_OUTPUT},
+    [HP_OPTION_SQUEEZE] = {"squeeze", NULL, "drop every axis of size 1", NULL, 0, HP_FOR_OUTPUT},
+    [HP_OPTION_MAX_PIXELS] = {"max-pixels", "N", "refuse a larger input or output (default 2^30)", NULL, 0, HP_FOR_RUNNING | HP_FOR_INSPECTING},
+    [HP_OPTION_STRICT] = {"strict", NULL, "a warning fails its input", NULL, 0, HP_FOR_RUNNING | HP_FOR_INSPECTING},
+    {0},
+};
+/* clang-format on */
