@@ -62,7 +62,7 @@ MAKEFLAGS += --no-builtin-rules
 all: $(BUILD)/halfpix
 kernels: $(KERNEL_OBJECTS)
 
-$(BUILD)/halfpix: $(CMD_OBJECTS) $(LIB_OBJECTS)
+$(BUILD)/halfpix: $(CMD_OBJECTS) $(filter-out $(BUILD)/lib/api/%,$(LIB_OBJECTS))
 	$(LINK)
 
 $(BUILD)/%.o: %.c Makefile

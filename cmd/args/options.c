@@ -63,6 +63,8 @@ hp_recipe cli_recipe_of(const hp_command *command)
     recipe.write.quality = (int)hp_arg_whole(&shared[CLI_QUALITY], 1, 100, 90);
     recipe.write.full_chroma = hp_arg_choice(&shared[CLI_CHROMA], 0);
     recipe.write.small = hp_arg_choice(&shared[CLI_COMPRESSION], 0);
+    static hp_pool pool; /* its threads wait until the program ends */
+    recipe.engine.pool = &pool;
     recipe.engine.kernels = cli_kernels();
     recipe.engine.threads =
         (int)hp_arg_whole(&shared[CLI_THREADS], 1, HP_MAX_THREADS, hp_threads_available());

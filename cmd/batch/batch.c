@@ -172,6 +172,7 @@ static bool run_all(cli_batch *batch)
                    (is_stacking(batch) && stat(batch->destination.path, &status) == 0 &&
                     (!S_ISREG(status.st_mode) || hp_output_replaces("-", batch->destination.path)));
     hp_work_queue_run(&(hp_work_list){.count = batch->count,
+                                      .pool = batch->recipe->engine.pool,
                                       .threads = batch->recipe->engine.threads,
                                       .most_at_once = most_at_once(batch),
                                       .takes_turns = to_pipe,

@@ -24,8 +24,8 @@ static int64_t planned_bytes(const cli_batch *batch, const cli_input *input)
         if (batch->recipe->steps[i].side_input && !batch->recipe->steps[i].side_input->data)
             return 0;
     hp_job job;
-    bool planned =
-        hp_job_open(&job, batch->recipe, input->path) && hp_job_plan(&job, HP_FORMAT_RAW);
+    bool planned = hp_job_open(&job, batch->recipe, hp_source_named(input->path)) &&
+                   hp_job_plan(&job, HP_FORMAT_RAW);
     int64_t bytes =
         planned ? hp_mul(hp_dims_count(&job.dims), hp_type_bytes(job.chain.tensor.type)) : 0;
     hp_job_close(&job);
@@ -54,7 +54,8 @@ static bool decodes_to(const cli_task *task, const cli_record *record)
                         .digest = true,
                         .engine = {.kernels = run->engine.kernels, .threads = 1}};
     hp_job job;
-    bool same = hp_job_open(&job, &recipe, task->output) && job.reader.format == record->format;
+    bool same = hp_job_open(&job, &recipe, hp_source_named(task->output)) &&
+                job.reader.format == record->format;
     if (same && record->format == HP_FORMAT_JPEG) {
         json_t *shape = cli_json_dims(&job.reader.dims);
         same = json_equal(shape, json_object_get(task->recalled, "shape"));

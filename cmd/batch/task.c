@@ -20,7 +20,7 @@ static void advance(void *context, double done)
 bool cli_task_open(cli_task *self)
 {
     self->opened = true;
-    if (!hp_job_open(&self->job, &self->recipe, self->input->path))
+    if (!hp_job_open(&self->job, &self->recipe, hp_source_named(self->input->path)))
         return false;
     self->watcher = (hp_watcher){admit, advance, self};
     self->job.watcher = self->batch->bench_runs ? NULL : &self->watcher;

@@ -24,7 +24,8 @@ static int64_t count_items(cli_task *self)
         if (i > self->worker->index && strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
             S_ISREG(status.st_mode)) {
             hp_job other;
-            if (hp_job_open(&other, &self->recipe, path) && hp_job_plan(&other, self->job.format))
+            if (hp_job_open(&other, &self->recipe, hp_source_named(path)) &&
+                hp_job_plan(&other, self->job.format))
                 items = hp_stack_items(&other);
             hp_job_close(&other);
         }

@@ -70,8 +70,8 @@ static bool describe(const char *path, hp_recipe recipe, const hp_command *comma
     hp_statistics statistics;
     hp_profile_name name;
     const hp_colour *colour = &job.reader.colour;
-    bool ok = hp_job_open(&job, &recipe, path) && hp_job_plan_as_stored(&job, &recipe) &&
-              hp_statistics_measure(&job, &statistics) &&
+    bool ok = hp_job_open(&job, &recipe, hp_source_named(path)) &&
+              hp_job_plan_as_stored(&job, &recipe) && hp_statistics_measure(&job, &statistics) &&
               (!colour->profile || hp_peek_profile_name(colour, &name, &job.arena, &job.error));
     if (ok)
         (command->clauses[0].args[JSON].text ? print_json : print_text)(

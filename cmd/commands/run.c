@@ -85,7 +85,8 @@ static bool load_side_inputs(const cli_batch *batch, hp_arena *arena)
         hp_error error;
         if (!array)
             continue;
-        if (!hp_side_input_load(array, step->takes_flow, batch->recipe, arena, &warnings, &error) ||
+        if (!hp_side_input_load(step, hp_source_named(array->file), batch->recipe, arena, &warnings,
+                                &error) ||
             !hp_engine_keep(&batch->recipe->engine, array, &error)) {
             cli_say_error(array->file, &error);
             return false;

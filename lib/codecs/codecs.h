@@ -11,6 +11,9 @@ bool hp_jpeg_open_reader(hp_reader *reader, hp_error *error);
 bool hp_npy_open_reader(hp_reader *reader, hp_error *error);
 bool hp_flo_open_reader(hp_reader *reader, hp_error *error);
 
+/* The same for an array in memory, which has no input and reads as a .npy file would. */
+bool hp_array_open_reader(hp_reader *reader, const hp_strided *array, hp_error *error);
+
 /* Each does the work of hp_writer_open. */
 bool hp_png_open_writer(hp_writer *writer, hp_error *error);
 bool hp_jpeg_open_writer(hp_writer *writer, hp_error *error);

@@ -12,7 +12,8 @@ hp_format hp_peek_format(const char *path)
     hp_input input;
     hp_error error;
     hp_format format;
-    bool known = hp_input_open(&input, path, &error) && hp_format_of_input(&input, &format, &error);
+    bool known = hp_input_open(&input, (hp_source){.path = path}, &error) &&
+                 hp_format_of_input(&input, &format, &error);
     hp_input_close(&input);
     return known && format != HP_FORMAT_FLO ? format : HP_FORMAT_NONE;
 }

@@ -45,7 +45,7 @@ static bool open_format(hp_reader *reader, hp_error *error)
     }
 }
 
-bool hp_reader_open(hp_reader *reader, const char *path, const hp_read_options *options,
+bool hp_reader_open(hp_reader *reader, hp_source source, const hp_read_options *options,
                     hp_arena *arena, hp_warnings *warnings, hp_error *error)
 {
     *reader = (hp_reader){.options = *options,
@@ -53,9 +53,12 @@ bool hp_reader_open(hp_reader *reader, const char *path, const hp_read_options *
                           .warnings = warnings,
                           .orientation = 1,
                           .least_rows = 1,
-                          .reduction = 1};
-    if (!hp_input_open(&reader->input, path, error) ||
-        !hp_format_of_input(&reader->input, &reader->format, error) || !open_format(reader, error))
+                          .reduction = 1,
+                          .input.fd = -1};
+    if (source.array ? !hp_array_open_reader(reader, source.array, error)
+                     : !hp_input_open(&reader->input, source, error) ||
+                           !hp_format_of_input(&reader->input, &reader->format, error) ||
+                           !open_format(reader, error))
         return false;
     reader->wanted[HP_AXIS_W] = (hp_range){0, reader->tensor.shape.w};
     reader->wanted[HP_AXIS_H] = (hp_range){0, reader->tensor.shape.h};

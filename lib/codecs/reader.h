@@ -38,8 +38,9 @@ struct hp_reader {
      * thread. Rows that span items cover them whole. The last row checks the file's end. */
     bool (*read)(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error);
     bool ordered;
-    int64_t least_rows; /* fewer at a time are slow */
-    int64_t held_bytes; /* about what reading will hold, for a file that cannot stream */
+    const hp_strided *array; /* if not NULL, the samples as stored, which may be used in place */
+    int64_t least_rows;      /* fewer at a time are slow */
+    int64_t held_bytes;      /* about what reading will hold, for a file that cannot stream */
     hp_range wanted[2]; /* by hp_axis; may be narrowed before reading, to leave the rest unset */
     int reduction;      /* see hp_reader_reduce */
 
@@ -57,9 +58,9 @@ struct hp_reader {
     void (*release)(hp_reader *reader);
 };
 
-/* Reads the header, and checks it against the limits and the file's size. "-" is standard input.
+/* Reads the header, and checks it against the limits and the file's size.
  * The reader must stay where it is, and be closed whether or not this succeeds. */
-bool hp_reader_open(hp_reader *reader, const char *path, const hp_read_options *options,
+bool hp_reader_open(hp_reader *reader, hp_source source, const hp_read_options *options,
                     hp_arena *arena, hp_warnings *warnings, hp_error *error);
 void hp_reader_close(hp_reader *reader);
 

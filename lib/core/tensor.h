@@ -47,6 +47,7 @@ typedef struct {
     hp_tensor tensor;
     uint8_t *data;
     int64_t row_stride, plane_stride; /* in bytes */
+    int64_t item_gap; /* the bytes between items, besides their rows; 0 unless it is whole */
     int64_t base, capacity;
     bool uncached; /* larger than the cache, with aligned rows: write it with streaming stores */
 } hp_view;
@@ -76,13 +77,19 @@ HP_INLINE int64_t hp_tensor_row_bytes(const hp_tensor *tensor)
            hp_type_bytes(tensor->type);
 }
 
-/* Plane c * D + z, or z if interleaved. */
-HP_INLINE uint8_t *hp_view_row(const hp_view *view, int64_t plane, int64_t row)
+/* The place of a row in the ring. */
+HP_INLINE int64_t hp_view_slot(const hp_view *view, int64_t row)
 {
     int64_t slot = row - view->base;
-    if (slot >= view->capacity)
-        slot -= view->capacity;
-    return view->data + plane * view->plane_stride + slot * view->row_stride;
+    return slot < view->capacity ? slot : slot - view->capacity;
+}
+
+/* The start of a row of plane c * D + z, or of plane z if the tensor is interleaved. */
+HP_INLINE uint8_t *hp_view_row(const hp_view *view, int64_t plane, int64_t row)
+{
+    int64_t slot = hp_view_slot(view, row);
+    int64_t gaps = view->item_gap ? slot / view->tensor.shape.h * view->item_gap : 0;
+    return view->data + (plane * view->plane_stride + slot * view->row_stride + gaps);
 }
 
 /* The field of `shape` for an axis. */

@@ -34,12 +34,9 @@ static inline void hp_band_in_rows(const hp_band *band, int64_t plane, int64_t y
 {
     const hp_view *view = band->in;
     const uint8_t *row = hp_band_in(band, plane, y, x).data;
-    int64_t ring_bytes = view->capacity * view->row_stride;
-    int64_t at = row - (view->data + plane * view->plane_stride);
-    for (int64_t k = 0; k < count; k++) {
-        int64_t step = k * view->row_stride;
-        rows[k] = row + (at + step < ring_bytes ? step : step - ring_bytes);
-    }
+    int64_t until_wrap = view->capacity - hp_view_slot(view, band->item * view->tensor.shape.h + y);
+    for (int64_t k = 0; k < count; k++)
+        rows[k] = row + (k < until_wrap ? k : k - view->capacity) * view->row_stride;
 }
 
 static inline hp_row hp_band_out(const hp_band *band, int64_t plane, int64_t y)

@@ -10,10 +10,12 @@
 #include "core/sizes.h"
 #include "io/descriptor.h"
 
-bool hp_input_open(hp_input *input, const char *path, hp_error *error)
+bool hp_input_open(hp_input *input, hp_source source, hp_error *error)
 {
-    *input = (hp_input){0};
-    input->fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    *input = (hp_input){.fd = -1, .memory = source.bytes, .regular = true, .size = source.size};
+    if (source.bytes)
+        return true;
+    input->fd = source.standard_input ? dup(STDIN_FILENO) : open(source.path, O_RDONLY | O_CLOEXEC);
     struct stat status;
     if (input->fd < 0 || fstat(input->fd, &status) != 0)
         return hp_fail(error, "cannot open it: %s", strerror(errno));
@@ -67,7 +69,7 @@ int64_t hp_input_size(hp_input *input, int64_t limit, hp_error *error)
             int64_t room = 2 * input->room + (64 << 10);
             uint8_t *held = realloc(input->held, room);
             if (!held) {
-                hp_error_set(error, NULL, "out of memory holding a pipe; pass a file instead");
+                (void)hp_fail_memory(error, "out of memory holding a pipe; pass a file instead");
                 return -1;
             }
             input->held = held;
@@ -86,6 +88,12 @@ int64_t hp_input_size(hp_input *input, int64_t limit, hp_error *error)
 
 int64_t hp_input_read(hp_input *input, int64_t offset, void *to, int64_t bytes, hp_error *error)
 {
+    if (input->memory) {
+        int64_t count = hp_clamp(input->size - offset, 0, bytes);
+        if (count)
+            memcpy(to, input->memory + offset, count);
+        return count;
+    }
     if (input->regular)
         return read_descriptor(input, offset, to, bytes, error);
     if (!input->streaming && hp_input_size(input, offset + bytes, error) < 0)

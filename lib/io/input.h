@@ -1,22 +1,24 @@
-/* The bytes of an input file or pipe, by position. */
+/* The bytes of an input, in a file, a pipe or memory, by position. */
 #ifndef HP_IO_INPUT_H
 #define HP_IO_INPUT_H
 
 #include <stdint.h>
 
-#include "core/error.h"
+#include "io/source.h"
 
 /* A pipe cannot be read twice, so what came from it is held, until hp_input_stream. */
 typedef struct {
     int fd;
-    bool regular, streaming;
+    const uint8_t *memory; /* if not NULL, this holds the bytes, and there is no `fd` */
+    bool regular;          /* it can be read at any position */
+    bool streaming;
     int64_t start, size; /* of a regular file; standard input may start inside one */
     uint8_t *held;
     int64_t held_bytes, room;
 } hp_input;
 
-/* "-" is standard input. Close it whether or not this succeeds. */
-bool hp_input_open(hp_input *input, const char *path, hp_error *error);
+/* Takes any source but an array. Close the input whether or not this succeeds. */
+bool hp_input_open(hp_input *input, hp_source source, hp_error *error);
 void hp_input_close(hp_input *input);
 
 /* The input's size or `limit`, whichever is less; -1 on error. */

@@ -98,7 +98,7 @@ bool hp_is_remnant(const char *path, bool raw)
 {
     hp_input file;
     hp_error unused;
-    bool remnant = hp_input_open(&file, path, &unused) &&
+    bool remnant = hp_input_open(&file, (hp_source){.path = path}, &unused) &&
                    (raw ? is_zero_up_to(&file, file.size) : stops_short(&file));
     hp_input_close(&file);
     return remnant;

@@ -190,8 +190,8 @@ static bool measure(hp_comparison *comparison)
         return false;
     hp_reader_report(&state.other->reader, &state.other->warnings);
     conclude(&state);
-    return !map_path || hp_heat_map_write(&state.map, map_path, job->recipe->engine.threads,
-                                          &job->arena, &job->error);
+    return !map_path ||
+           hp_heat_map_write(&state.map, map_path, &job->recipe->engine, &job->arena, &job->error);
 }
 
 /* Two arrays must agree in rank too. An image has none of its own: a gray one matches (H, W). */
@@ -211,7 +211,7 @@ bool hp_comparison_run(hp_comparison *comparison, const hp_recipe *recipe,
         hp_job *job = turn_to(comparison, comparison->opened++);
         comparison->recipes[i] = *recipe;
         comparison->recipes[i].format = HP_FORMAT_NPY;
-        if (!hp_job_open(job, &comparison->recipes[i], paths[i]))
+        if (!hp_job_open(job, &comparison->recipes[i], hp_source_named(paths[i])))
             return false;
         images |= hp_format_is_image(job->reader.format);
     }

@@ -54,7 +54,7 @@ static void colour_in(const hp_heat_map *map)
     }
 }
 
-bool hp_heat_map_write(hp_heat_map *map, const char *path, int threads, hp_arena *arena,
+bool hp_heat_map_write(hp_heat_map *map, const char *path, const hp_engine *engine, hp_arena *arena,
                        hp_error *error)
 {
     static const hp_colour no_colour;
@@ -71,7 +71,7 @@ bool hp_heat_map_write(hp_heat_map *map, const char *path, int threads, hp_arena
                         .palette = &no_palette,
                         .output = &output,
                         .arena = arena};
-    hp_pipeline pipeline = {.arena = arena, .threads = threads};
+    hp_pipeline pipeline = {.arena = arena, .pool = engine->pool, .threads = engine->threads};
     bool ok = hp_stages_add_tensor(&pipeline, &map->pixels, error) &&
               hp_writer_open(&writer, error) && hp_stages_add_writer(&pipeline, &writer, error) &&
               hp_pipeline_run(&pipeline, &none, error) && hp_output_commit(&output, error);

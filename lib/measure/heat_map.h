@@ -3,7 +3,7 @@
 #ifndef HP_MEASURE_HEAT_MAP_H
 #define HP_MEASURE_HEAT_MAP_H
 
-#include "core/tensor.h"
+#include "pipeline/engine.h"
 
 typedef struct {
     hp_view pixels;
@@ -18,7 +18,7 @@ bool hp_heat_map_start(hp_heat_map *map, int64_t width, int64_t height, hp_arena
 void hp_heat_map_mark(hp_heat_map *map, int64_t x, int64_t y, double difference);
 
 /* Writes it as a PNG, once. */
-bool hp_heat_map_write(hp_heat_map *map, const char *path, int threads, hp_arena *arena,
+bool hp_heat_map_write(hp_heat_map *map, const char *path, const hp_engine *engine, hp_arena *arena,
                        hp_error *error);
 
 #endif

@@ -44,3 +44,21 @@ hp_words hp_words_split(hp_parser *parser, const char *text)
     }
     return (hp_words){words, parser->failed ? 0 : count};
 }
+
+hp_words hp_words_copy(hp_parser *parser, const char *const *words, size_t count)
+{
+    if (count >= INT_MAX)
+        hp_refuse(parser, "there are over the limit of 2^31 words");
+    int64_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += (int64_t)strlen(words[i]) + 1;
+    char *letters = hp_parser_alloc(parser, bytes, 1);
+    const char **copies = hp_parser_alloc(parser, (int64_t)count, sizeof *copies);
+    if (!letters || !copies)
+        return (hp_words){0};
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = letters;
+        letters = stpcpy(letters, words[i]) + 1;
+    }
+    return (hp_words){copies, (int)count};
+}

@@ -13,4 +13,7 @@ typedef struct {
  * expanded. The words are in the parser's arena; there are none if it fails. */
 hp_words hp_words_split(hp_parser *parser, const char *text);
 
+/* Copies `count` words into the parser's arena. There are none if it fails. */
+hp_words hp_words_copy(hp_parser *parser, const char *const *words, size_t count);
+
 #endif

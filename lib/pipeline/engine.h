@@ -8,6 +8,7 @@
 
 typedef struct {
     const hp_kernels *kernels;
+    hp_pool *pool; /* may be NULL for one thread */
     int threads;
     int64_t band_bytes; /* as in hp_pipeline */
     hp_gpu *gpu;        /* if not NULL it runs the plans, and the threads only read and write */

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "codecs/array/runs.h"
 #include "pipeline/stages.h"
 #include "plan/opaque.h"
 
@@ -38,7 +39,7 @@ static bool describe_fill(hp_job *job, const hp_read_options *options)
            hp_samples_check(hp_dims_count(dims), "output", &job->error);
 }
 
-bool hp_job_open(hp_job *job, const hp_recipe *recipe, const char *input)
+bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source)
 {
     job->recipe = recipe;
     job->arena = (hp_arena){0};
@@ -60,7 +61,7 @@ bool hp_job_open(hp_job *job, const hp_recipe *recipe, const char *input)
     options.flat = options.unlimited && !recipe->input_layout && !recipe->layout;
     if (recipe->fill_dims)
         return describe_fill(job, &options);
-    return hp_reader_open(&job->reader, input, &options, &job->arena, &job->warnings, &job->error);
+    return hp_reader_open(&job->reader, source, &options, &job->arena, &job->warnings, &job->error);
 }
 
 void hp_job_close(hp_job *job)
@@ -76,6 +77,7 @@ bool hp_job_start_pipeline(hp_job *job, const hp_view *from, const hp_view *to,
     const hp_chain *chain = &job->chain;
     hp_error *error = &job->error;
     *pipeline = (hp_pipeline){.arena = chain->arena,
+                              .pool = engine->pool,
                               .threads = engine->threads,
                               .band_bytes = engine->band_bytes,
                               .watcher = job->watcher};
@@ -159,6 +161,37 @@ bool hp_job_drain(hp_job *job, hp_row_consumer *consumer, int64_t least_rows)
     return hp_stages_add_consumer(&pipeline, consumer ? consumer : &nobody, least_rows,
                                   &job->error) &&
            run_to_output(job, &pipeline, result);
+}
+
+static bool write_run(void *array, int64_t first, void *samples, int64_t count, hp_error *error)
+{
+    (void)error;
+    hp_strided_write(array, first, samples, count);
+    return true;
+}
+
+static bool write_to_array(void *state, const hp_view *view, hp_range rows, hp_error *error)
+{
+    hp_strided *array = state;
+    hp_run_mover mover = {write_run, array, false, hp_dims_count(&array->dims)};
+    return hp_runs_move(&mover, view, rows, error);
+}
+
+bool hp_job_store(hp_job *job, const hp_strided *array)
+{
+    /* Plans work straight in the caller's memory where its strides allow, and else on copies. */
+    const hp_reader *reader = &job->reader;
+    hp_view from, to;
+    bool reads_in_place =
+        job->chain.count && reader->array && hp_strided_view(reader->array, &reader->tensor, &from);
+    bool writes_in_place = hp_strided_view(array, &job->chain.tensor, &to);
+    hp_row_consumer copier = {write_to_array, (void *)array};
+    hp_pipeline pipeline;
+    return check_strict(job) &&
+           hp_job_start_pipeline(job, reads_in_place ? &from : NULL, writes_in_place ? &to : NULL,
+                                 &pipeline) &&
+           (writes_in_place || hp_stages_add_consumer(&pipeline, &copier, 1, &job->error)) &&
+           hp_job_run_pipeline(job, &pipeline);
 }
 
 bool hp_job_plan_as_stored(hp_job *job, hp_recipe *recipe)

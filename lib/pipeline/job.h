@@ -21,8 +21,8 @@ typedef struct {
     const hp_watcher *watcher; /* of its pipelines; may be set after opening */
 } hp_job;
 
-/* Reads the header of `input`, which is NULL for a fill. Close the job even if this fails. */
-bool hp_job_open(hp_job *job, const hp_recipe *recipe, const char *input);
+/* Reads the header of `source`, which a fill ignores. Close the job even if this fails. */
+bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source);
 void hp_job_close(hp_job *job);
 
 /* Plans all from the reader's rows to the rows of an output in `format`. */
@@ -50,6 +50,9 @@ bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output);
 /* Runs the plans on the reader's rows and gives the result to `consumer`, as hp_stages_add_consumer
  * does, or if that is NULL to nobody. */
 bool hp_job_drain(hp_job *job, hp_row_consumer *consumer, int64_t least_rows);
+
+/* Runs the plans on the reader's rows, into an array of the job's type and number of samples. */
+bool hp_job_store(hp_job *job, const hp_strided *array);
 
 /* Plans a result that is the input itself: upright, and with integers left as integers. The job
  * must have been opened with `recipe`, which this changes. */

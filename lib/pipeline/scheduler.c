@@ -2,8 +2,6 @@
 
 #include <pthread.h>
 
-#include "core/threads.h"
-
 /* A task's input and output then fit a second-level cache, and it outweighs its scheduling. */
 enum { BAND_BYTES = 192 << 10 };
 /* A small image has bands of a few rows instead, or faulting its rings in would take longest. */
@@ -168,7 +166,7 @@ static void work_through(void *context, int worker)
         while (stage->finished < stage->started && stage->done[stage->finished])
             stage->finished++;
         shared->tasks_left--;
-        if (watcher)
+        if (watcher && watcher->advance)
             watcher->advance(watcher->context, 1 - (double)shared->tasks_left / shared->tasks);
     }
     pthread_cond_broadcast(&shared->changed);
@@ -214,7 +212,7 @@ bool hp_pipeline_run(hp_pipeline *pipeline, hp_warnings *warnings, hp_error *err
     if (!shared.scratch)
         return false;
 
-    hp_threads_run(threads, work_through, &shared);
+    hp_pool_run(pipeline->pool, threads, work_through, &shared);
     for (hp_stage *stage = pipeline->first; stage && !shared.failed; stage = stage->after)
         if (stage->report)
             stage->report(stage->state, warnings);

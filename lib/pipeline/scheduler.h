@@ -7,6 +7,7 @@
 #define HP_PIPELINE_SCHEDULER_H
 
 #include "core/tensor.h"
+#include "core/threads.h"
 
 /* `needs` may be empty. The `makes` of a stage's tasks follow one another, and may be empty. */
 typedef struct {
@@ -52,13 +53,14 @@ typedef struct {
     /* Before the first task: may wait until `bytes` of memory can be spared, and returns the
      * number of threads to use. */
     int (*admit)(void *context, int64_t bytes);
-    /* After each task, on one thread at a time. `done` ends at 1. */
+    /* After each task, on one thread at a time. `done` ends at 1. Optional. */
     void (*advance)(void *context, double done);
     void *context;
 } hp_watcher;
 
 typedef struct {
     hp_arena *arena;
+    hp_pool *pool; /* may be NULL for one thread */
     int threads;
     int64_t band_bytes;        /* how much a task should touch; 0 for what suits a cache */
     int64_t held_bytes;        /* what the stages will hold apart from their rings */

@@ -22,8 +22,8 @@ static bool load(hp_job *job, hp_array *array, hp_arena *arena)
            hp_job_run_pipeline(job, &pipeline);
 }
 
-bool hp_side_input_load(hp_array *array, bool takes_flow, const hp_recipe *recipe, hp_arena *arena,
-                        hp_warnings *warnings, hp_error *error)
+bool hp_side_input_load(const hp_step *step, hp_source source, const hp_recipe *recipe,
+                        hp_arena *arena, hp_warnings *warnings, hp_error *error)
 {
     hp_recipe loading = {.max_pixels = recipe->max_pixels,
                          .dtype_given = true,
@@ -34,17 +34,16 @@ bool hp_side_input_load(hp_array *array, bool takes_flow, const hp_recipe *recip
                          .strict = recipe->strict,
                          .engine = recipe->engine};
     hp_read_options options = {.flat = true,
-                               .flow = takes_flow,
+                               .flow = step->takes_flow,
                                .max_pixels = recipe->max_pixels,
                                .indexed = recipe->indexed,
                                .to_srgb = recipe->to_srgb,
                                .allow_truncated = recipe->allow_truncated};
     hp_job job = {.recipe = &loading};
-    bool ok =
-        hp_reader_open(&job.reader, array->file, &options, &job.arena, &job.warnings, &job.error);
+    bool ok = hp_reader_open(&job.reader, source, &options, &job.arena, &job.warnings, &job.error);
     if (!job.reader.flat && job.reader.tensor.shape.c > 1)
         loading.channels = recipe->channels;
-    ok = ok && load(&job, array, arena);
+    ok = ok && load(&job, step->side_input, arena);
     hp_job_close(&job);
     *warnings = job.warnings;
     *error = job.error;

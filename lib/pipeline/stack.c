@@ -10,7 +10,7 @@ int64_t hp_stack_items(const hp_job *job)
     return job->dims.rank >= BATCH_RANK ? job->dims.size[0] : 1;
 }
 
-static hp_dims item_dims(const hp_job *job)
+hp_dims hp_stack_item_dims(const hp_job *job)
 {
     const hp_dims *dims = &job->dims;
     hp_layout layout = job->recipe->layout ? job->recipe->layout : job->recipe->input_layout;
@@ -59,7 +59,7 @@ bool hp_stack_open(hp_stack *stack, const char *path, int64_t items, hp_job *job
         return false;
     stack->format = job->format;
     stack->type = job->chain.tensor.type;
-    stack->item = item_dims(job);
+    stack->item = hp_stack_item_dims(job);
     bool ok = stack->spooled || write_header(stack, items, &job->error);
     stack->start = stack->output.position;
     return ok;
@@ -85,7 +85,7 @@ static bool write_rows(void *context, const hp_view *view, hp_range rows, hp_err
 bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *place)
 {
     const hp_tensor *tensor = &job->chain.tensor;
-    hp_dims item = item_dims(job);
+    hp_dims item = hp_stack_item_dims(job);
     if (!hp_dims_equal(&item, &stack->item))
         return hp_fail(&job->error,
                        "its result has shape %s, but the stack's first has %s; make them alike "

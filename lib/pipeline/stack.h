@@ -32,6 +32,9 @@ typedef struct {
 /* How many items a planned job's result has: its N, or 1 under rank 4. */
 int64_t hp_stack_items(const hp_job *job);
 
+/* The shape of each of them. An H,W result gains a channel axis. */
+hp_dims hp_stack_item_dims(const hp_job *job);
+
 /* Opens the file for `items` items like those of a planned job, which gets any error. If the stack
  * `may_have_gaps`, a further call starts it afresh. */
 bool hp_stack_open(hp_stack *stack, const char *path, int64_t items, hp_job *job);

@@ -72,7 +72,7 @@ void hp_work_queue_run(const hp_work_list *plan)
         .budget = hp_max(LEAST_BUDGET, (int64_t)plan->threads * BUDGET_PER_THREAD),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER};
-    hp_threads_run(queue.workers, work_through, &queue);
+    hp_pool_run(plan->pool, queue.workers, work_through, &queue);
 }
 
 int hp_work_queue_admit(hp_worker *worker, int64_t bytes)

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "core/threads.h"
+
 typedef struct hp_work_queue hp_work_queue;
 
 /* One thread, with the piece that it is working on. */
@@ -18,6 +20,7 @@ typedef struct {
 
 typedef struct {
     int64_t count;
+    hp_pool *pool;
     int threads;
     int most_at_once; /* fewer pieces than threads share them out */
     bool takes_turns; /* a piece may call hp_work_queue_wait_turn after hp_work_queue_admit */

@@ -35,7 +35,7 @@ void fuzz_job(const hp_recipe *recipe, const char *input, hp_format format)
 {
     hp_job job = {0};
     hp_output output = {.fd = -1};
-    bool done = hp_job_open(&job, recipe, input) && hp_job_plan(&job, format) &&
+    bool done = hp_job_open(&job, recipe, hp_source_named(input)) && hp_job_plan(&job, format) &&
                 hp_output_open(&output, "/dev/null", &job.arena, &job.error) &&
                 hp_job_write(&job, NULL, &output);
     hp_output_close(&output);

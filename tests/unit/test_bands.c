@@ -53,8 +53,11 @@ static hp_view run_in_bands(test_case *test, bool streamed, hp_warnings *warning
     hp_engine engine = {.kernels = fastest_kernels(),
                         .threads = RANDOM_PICK(random, thread_counts)};
     engine.band_bytes = RANDOM_PICK(random, band_bytes);
-    hp_pipeline pipeline = {
-        .arena = &test->pool.arena, .threads = engine.threads, .band_bytes = engine.band_bytes};
+    static hp_pool threads;
+    hp_pipeline pipeline = {.arena = &test->pool.arena,
+                            .pool = &threads,
+                            .threads = engine.threads,
+                            .band_bytes = engine.band_bytes};
     hp_view out = view_make(&test->pool, test->chain.tensor);
     hp_error error;
 

@@ -1,4 +1,5 @@
-/* Reads .npy and Middlebury .flo: a header, then bare samples, which are read by position. */
+/* Reads arrays: .npy and Middlebury .flo, whose bare samples are read by position, and those that
+ * are in memory already. */
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -16,30 +17,12 @@ enum { DECODE_SAMPLES = 8192, PIPE_TRUST_BYTES = 8 << 20 };
 typedef struct {
     hp_reader *reader;
     hp_npy_header header;
-    int64_t start, end;   /* of the samples in the file */
-    uint8_t *whole;       /* an array in Fortran order, whose rows are spread all over it */
+    int64_t start, end; /* of the samples in the file */
+    hp_strided
+        whole; /* in memory, as is a file in Fortran order, whose rows are spread all over it */
     _Atomic int64_t lost; /* samples, as hp_decode_opaque counts them */
     atomic_bool cut;
 } array_source;
-
-static void gather_fortran(const array_source *source, int64_t first, uint8_t *to, int64_t count)
-{
-    const hp_dims *dims = &source->header.dims;
-    int64_t bytes = hp_type_bytes(source->header.type), width = dims->size[dims->rank - 1];
-    int64_t step = hp_dims_count(dims) / width;
-    while (count > 0) {
-        int64_t at = 0, rest = first;
-        for (int axis = dims->rank - 1; axis >= 0; axis--) {
-            at = at * dims->size[axis] + rest % dims->size[axis];
-            rest /= dims->size[axis];
-        }
-        int64_t run = hp_min(count, width - first % width);
-        for (int64_t i = 0; i < run; i++, to += bytes)
-            memcpy(to, source->whole + (at + i * step) * bytes, bytes);
-        first += run;
-        count -= run;
-    }
-}
 
 /* Reads `count` samples as they lie in the file. Where a cut is allowed, those missing are 0. */
 static bool read_stored(array_source *source, int64_t first, uint8_t *to, int64_t count,
@@ -61,8 +44,8 @@ static bool read_stored(array_source *source, int64_t first, uint8_t *to, int64_
 /* The same in C order and in this machine's byte order. */
 static bool fetch(array_source *source, int64_t first, void *to, int64_t count, hp_error *error)
 {
-    if (source->whole)
-        gather_fortran(source, first, to, count);
+    if (source->whole.data)
+        hp_strided_read(&source->whole, first, to, count);
     else if (!read_stored(source, first, to, count, error))
         return false;
     if (source->header.big_endian)
@@ -190,32 +173,56 @@ static bool check_size(array_source *source, hp_error *error)
     return size >= source->end || hp_samples_check(hp_dims_count(&reader->dims), "input", error);
 }
 
-static bool open_samples(hp_reader *reader, const hp_npy_header *header, int64_t start,
-                         hp_error *error)
+/* Fills in the reader, apart from where its samples come from. NULL on failure. */
+static array_source *start_reading(hp_reader *reader, const hp_npy_header *header, hp_error *error)
 {
     hp_type type = header->type;
     snprintf(reader->stored_type, sizeof reader->stored_type, "%s", hp_type_name(type));
     reader->dims = header->dims;
     reader->tensor.type = hp_type_is_opaque(type) && !reader->options.keep_type ? HP_F32 : type;
     if (!set_shape(reader, error))
-        return false;
-
-    int64_t bytes = hp_mul(hp_dims_count(&header->dims), hp_type_bytes(type));
+        return NULL;
     array_source *source = hp_arena_alloc(reader->arena, 1, sizeof *source, error);
     if (!source)
-        return false;
-    *source = (array_source){reader, *header, start, start + bytes, NULL};
+        return NULL;
+    *source = (array_source){reader, *header};
     reader->state = source;
     reader->read = read_rows;
     reader->report = report;
+    return source;
+}
+
+static bool open_samples(hp_reader *reader, const hp_npy_header *header, int64_t start,
+                         hp_error *error)
+{
+    array_source *source = start_reading(reader, header, error);
+    if (!source)
+        return false;
+    int64_t count = hp_dims_count(&header->dims),
+            bytes = hp_mul(count, hp_type_bytes(header->type));
+    source->start = start;
+    source->end = start + bytes;
     if (!check_size(source, error))
         return false;
     reader->least_rows = hp_runs_least_rows(&reader->tensor, reader->ordered);
     if (!header->fortran_order || header->dims.rank < 2)
         return true;
-    source->whole = hp_arena_alloc(reader->arena, bytes, 1, error);
-    return source->whole &&
-           read_stored(source, 0, source->whole, hp_dims_count(&header->dims), error);
+    hp_strided *whole = &source->whole;
+    *whole =
+        (hp_strided){hp_arena_alloc(reader->arena, bytes, 1, error), header->type, header->dims};
+    hp_strided_pack(whole, true);
+    return whole->data && read_stored(source, 0, whole->data, count, error);
+}
+
+bool hp_array_open_reader(hp_reader *reader, const hp_strided *array, hp_error *error)
+{
+    reader->format = HP_FORMAT_NPY;
+    reader->array = array;
+    array_source *source =
+        start_reading(reader, &(hp_npy_header){.type = array->type, .dims = array->dims}, error);
+    if (source)
+        source->whole = *array;
+    return source != NULL;
 }
 
 bool hp_npy_open_reader(hp_reader *reader, hp_error *error)

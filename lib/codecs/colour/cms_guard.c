@@ -61,7 +61,7 @@ static void leave_to_arena(cmsContext context, void *memory)
     (void)context, (void)memory;
 }
 
-#define out_of_memory(error) hp_fail(error, "out of memory reading its ICC profile")
+#define out_of_memory(error) hp_fail_memory(error, "out of memory reading its ICC profile")
 
 hp_cms_guard *hp_cms_guard_open(hp_arena *arena, hp_error *error)
 {

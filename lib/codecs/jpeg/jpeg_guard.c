@@ -7,7 +7,7 @@ static void on_error(j_common_ptr codec)
     guard->manager.format_message(codec, message);
     switch (guard->manager.msg_code) {
     case JERR_OUT_OF_MEMORY:
-        hp_error_set(guard->error, NULL, "out of memory in the JPEG codec");
+        (void)hp_fail_memory(guard->error, "out of memory in the JPEG codec");
         break;
     case JERR_BAD_PRECISION:
         hp_error_set(guard->error, NULL,

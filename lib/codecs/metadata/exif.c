@@ -81,5 +81,5 @@ bool hp_exif_read(const uint8_t *data, int64_t bytes, int *orientation, hp_resol
     exif_data_unref(exif);
     exif_mem_unref(allocator);
     free(block);
-    return !starved || hp_fail(error, "out of memory reading its EXIF data");
+    return !starved || hp_fail_memory(error, "out of memory reading its EXIF data");
 }

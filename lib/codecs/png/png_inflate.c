@@ -34,7 +34,7 @@ bool hp_inflater_feed(hp_inflater *inflater, hp_input *input, int64_t at, int64_
             inflater->damaged = status != Z_OK && !inflater->ended;
         } while (stream->avail_out == 0 && wants_more(inflater));
     }
-    return status != Z_MEM_ERROR || hp_fail(error, "out of memory decoding it");
+    return status != Z_MEM_ERROR || hp_fail_memory(error, "out of memory decoding it");
 }
 
 void hp_inflater_close(hp_inflater *inflater)

@@ -199,7 +199,7 @@ static bool read_part(hp_reader *reader, const hp_view *view, hp_range rows, hp_
     png_source *source = reader->state;
     source->error = error;
     bool ok = view ? read_rows(source, view, rows) : read_header_guarded(source, error);
-    return source->starved ? hp_fail(error, "out of memory decoding it") : ok;
+    return source->starved ? hp_fail_memory(error, "out of memory decoding it") : ok;
 }
 
 static void release(hp_reader *reader)
@@ -222,6 +222,6 @@ bool hp_png_open_reader(hp_reader *reader, hp_error *error)
                                            source, allocate, NULL);
     source->info = png_create_info_struct(source->png);
     if (!source->info)
-        return hp_fail(error, "out of memory decoding it");
+        return hp_fail_memory(error, "out of memory decoding it");
     return read_part(reader, NULL, (hp_range){0, 0}, error);
 }

@@ -113,7 +113,7 @@ static bool pack(const hp_writer *writer, const hp_view *view, hp_range rows, vo
     bool last = rows.end == tensor->shape.h;
     bool done = writer->options.small ? deflate_small(writer, raw, last, packet)
                                       : deflate_fast(writer, scratch, raw, last, packet);
-    return done || hp_fail(error, "out of memory compressing the PNG");
+    return done || hp_fail_memory(error, "out of memory compressing the PNG");
 }
 
 static void on_error(png_structp png, png_const_charp message)
@@ -223,6 +223,6 @@ bool hp_png_open_writer(hp_writer *writer, hp_error *error)
     sink->png = png_create_write_struct(PNG_LIBPNG_VER_STRING, sink, on_error, on_warning);
     sink->info = png_create_info_struct(sink->png);
     if (!sink->info)
-        return hp_fail(error, "out of memory encoding the PNG");
+        return hp_fail_memory(error, "out of memory encoding the PNG");
     return write_guarded(writer, NULL, (hp_range){0, 0}, error);
 }

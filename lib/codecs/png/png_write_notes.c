@@ -24,7 +24,7 @@ bool hp_png_prepare_notes(hp_png_output_notes *notes, const hp_writer *writer, h
     notes->packed_profile = hp_arena_alloc(writer->arena, (int64_t)notes->packed_bytes, 1, error);
     return notes->packed_profile &&
            (compress(notes->packed_profile, &notes->packed_bytes, colour->profile, bytes) == Z_OK ||
-            hp_fail(error, "out of memory encoding the PNG"));
+            hp_fail_memory(error, "out of memory encoding the PNG"));
 }
 
 /* Writes a chunk of `head` and `data`, if there is `data`. */

@@ -1,0 +1,60 @@
+/* A context, and what every call on one does first and last. */
+#ifndef HP_API_CONTEXT_H
+#define HP_API_CONTEXT_H
+
+#include <fenv.h>
+#include <limits.h>
+#include <locale.h>
+
+#include "api/halfpix.h"
+#include "pipeline/engine.h"
+
+struct halfpix_context {
+    hp_pool pool;
+    hp_engine engine; /* without kernels until the first call */
+    locale_t c_locale;
+
+    /* The caller's, while a call runs. */
+    locale_t locale;
+    fenv_t float_mode;
+
+    /* The report of the last call. */
+    halfpix_status status;
+    char message[PATH_MAX + 2 * HP_MESSAGE_BYTES];
+    ptrdiff_t failed_input;
+    const char **warnings;
+    size_t warning_count, warning_room;
+    hp_arena arena; /* owns the warnings */
+
+    int64_t shape[HP_MAX_RANK], strides[HP_MAX_RANK]; /* of the last tensor described */
+};
+
+/* What a message is about. */
+typedef struct {
+    const char *file; /* or NULL */
+    ptrdiff_t input;  /* its index, or -1 if it is no input */
+    bool in_batch;    /* so the message gives that index */
+} hp_subject;
+
+#define HP_NO_SUBJECT ((hp_subject){NULL, -1, false})
+
+/* Clears the report, and puts the thread in the C locale and the default floating-point mode.
+ * Returns false if the call has failed already. Either way, hp_call_end must follow. */
+bool hp_call_begin(halfpix_context *context);
+
+/* Gives the thread back its locale and mode, and returns the call's status. */
+halfpix_status hp_call_end(halfpix_context *context);
+
+/* Fails the call with `status`, or with HALFPIX_NO_MEMORY if that is what the error says. Only the
+ * first failure is kept. Returns false. */
+bool hp_call_fail(halfpix_context *context, halfpix_status status, hp_subject subject,
+                  const hp_error *error);
+
+/* Fails the call with HALFPIX_BAD_ARGUMENT if `pointer`, the argument called `name`, is NULL.
+ * Returns whether it is not. */
+bool hp_call_needs(halfpix_context *context, const void *pointer, const char *name);
+
+/* Adds warnings to the report. Fails the call, and returns false, if there is no memory. */
+bool hp_call_warn(halfpix_context *context, hp_subject subject, const hp_warnings *warnings);
+
+#endif

@@ -1,0 +1,148 @@
+/* libhalfpix: loads images and tensors, runs a chain of steps on them, and gives the same samples
+ * as the halfpix program, on every machine. The manual is halfpix(3).
+ *
+ * No function prints, exits or handles signals, and none depends on the locale or on the
+ * floating-point mode of the thread that calls it. */
+#ifndef HALFPIX_H
+#define HALFPIX_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* The outcome of a call. Later releases may add failures, so compare it with HALFPIX_OK. */
+typedef enum {
+    HALFPIX_OK = 0,
+    HALFPIX_BAD_INPUT = 1,    /* it cannot be read, or the chain does not suit it */
+    HALFPIX_BAD_CHAIN = 2,    /* the text has a mistake, or a file that it names cannot be read */
+    HALFPIX_BAD_ARGUMENT = 3, /* such as a buffer of the wrong shape or type */
+    HALFPIX_UNSUPPORTED = 4,  /* this release does not take that device or type */
+    HALFPIX_NO_MEMORY = 5
+} halfpix_status;
+
+/* The release, such as "1.1.0". */
+const char *halfpix_version(void);
+
+/* ---- Tensors ---- */
+
+/* Values of `device.type` and of `dtype.code`. They are DLPack's. */
+enum { HALFPIX_CPU = 1, HALFPIX_CUDA = 2, HALFPIX_CUDA_HOST = 3 };
+enum { HALFPIX_INT = 0, HALFPIX_UINT = 1, HALFPIX_FLOAT = 2, HALFPIX_BFLOAT = 4, HALFPIX_BOOL = 6 };
+
+/* Describes samples in memory, and owns none. It has the fields and the layout of DLPack's
+ * DLTensor, so one can be copied to the other with memcpy. */
+typedef struct {
+    void *data;
+    struct {
+        int32_t type, id;
+    } device;
+    int32_t ndim;
+    struct {
+        uint8_t code, bits;
+        uint16_t lanes; /* always 1 */
+    } dtype;
+    int64_t *shape;       /* `ndim` sizes, in NumPy's order */
+    int64_t *strides;     /* in samples, of either sign; NULL for C order without gaps */
+    uint64_t byte_offset; /* from `data` to the sample whose indices are all 0 */
+} halfpix_tensor;
+
+/* The bytes that `tensor`'s samples take without gaps, or SIZE_MAX if no memory could hold them. */
+size_t halfpix_tensor_bytes(const halfpix_tensor *tensor);
+
+/* Frees a result of halfpix_run or halfpix_batch_run, samples and all. NULL is allowed. */
+void halfpix_tensor_free(halfpix_tensor *result);
+
+/* ---- Contexts ---- */
+
+/* Holds worker threads, and the message and warnings of the last call. One thread may use it at a
+ * time, so give each of your threads its own. It goes on working in a child after fork. */
+typedef struct halfpix_context halfpix_context;
+
+/* `threads` is the most that a call may use, the caller's included: 1 starts none, and 0 means one
+ * for each processor. Returns NULL if there is no memory. */
+halfpix_context *halfpix_context_new(int threads);
+
+/* Ends the context's threads and frees it. Chains and results outlive it. NULL is allowed. */
+void halfpix_context_free(halfpix_context *context);
+
+/* The next three report on the context's last call that returned a status. Their texts last until
+ * the next such call. This one gives the cause of its failure, or "" if it succeeded. */
+const char *halfpix_message(const halfpix_context *context);
+
+/* Its warning number `index`, from 0, or NULL if there are no more. */
+const char *halfpix_warning(const halfpix_context *context, size_t index);
+
+/* The index of the input at which it failed, or -1 if no input was at fault. */
+ptrdiff_t halfpix_failed_input(const halfpix_context *context);
+
+/* ---- Chains ---- */
+
+/* Steps with their options. It never changes, so any number of threads may use it at once. */
+typedef struct halfpix_chain halfpix_chain;
+
+/* Parses `text`, a command line without its inputs and output, such as
+ * "resize --short 256 then crop --size 224x224". Words are quoted as in a shell. Files that the
+ * steps name are read now. Sets `*chain` to the new chain, or on failure to NULL. */
+halfpix_status halfpix_chain_parse(halfpix_context *context, const char *text,
+                                   halfpix_chain **chain);
+
+/* The same for `count` separate words, which need no quotes and are copied. */
+halfpix_status halfpix_chain_parse_words(halfpix_context *context, const char *const *words,
+                                         size_t count, halfpix_chain **chain);
+
+/* No call may be using the chain. NULL is allowed. */
+void halfpix_chain_free(halfpix_chain *chain);
+
+/* ---- Running a chain ---- */
+
+/* Set `path`, or `bytes` and `size`, or `tensor`, and zero the rest. Nothing is kept after a call.
+ */
+typedef struct {
+    const char *path;  /* a file */
+    const void *bytes; /* the contents of a file */
+    size_t size;
+    const halfpix_tensor *tensor; /* taken as a .npy file of that shape and type would be */
+} halfpix_input;
+
+/* Sets `*result` to the shape and type that `chain` makes of `input`, reading only its header.
+ * `data` is NULL; set that, and the tensor is ready for halfpix_run_into. Its `shape` and `strides`
+ * belong to the context, and last until it describes something else. */
+halfpix_status halfpix_describe(halfpix_context *context, const halfpix_chain *chain,
+                                const halfpix_input *input, halfpix_tensor *result);
+
+/* Runs `chain` on `input` and writes the samples to `result`. That must have the described shape
+ * and type, and must not overlap the input. After a failure, any of its samples may have changed.
+ */
+halfpix_status halfpix_run_into(halfpix_context *context, const halfpix_chain *chain,
+                                const halfpix_input *input, const halfpix_tensor *result);
+
+/* The same, into new memory in C order. Sets `*result` to a tensor for halfpix_tensor_free, or on
+ * failure to NULL. */
+halfpix_status halfpix_run(halfpix_context *context, const halfpix_chain *chain,
+                           const halfpix_input *input, halfpix_tensor **result);
+
+/* The same three for `count` inputs, at least one, whose results are the items of one N,C,H,W
+ * tensor. All results must have the shape and type of the first. Inputs run side by side on the
+ * context's threads, and the first that fails ends the call. */
+halfpix_status halfpix_batch_describe(halfpix_context *context, const halfpix_chain *chain,
+                                      const halfpix_input *inputs, size_t count,
+                                      halfpix_tensor *result);
+halfpix_status halfpix_batch_run_into(halfpix_context *context, const halfpix_chain *chain,
+                                      const halfpix_input *inputs, size_t count,
+                                      const halfpix_tensor *result);
+halfpix_status halfpix_batch_run(halfpix_context *context, const halfpix_chain *chain,
+                                 const halfpix_input *inputs, size_t count,
+                                 halfpix_tensor **result);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,73 @@
+#include "api/input_job.h"
+
+#include <inttypes.h>
+
+#include "api/tensors.h"
+#include "pipeline/stack.h"
+
+static bool find_source(hp_input_job *self, const halfpix_input *input)
+{
+    hp_error *error = &self->job.error;
+    self->status = HALFPIX_BAD_ARGUMENT;
+    if (!!input->path + !!input->bytes + !!input->tensor != 1)
+        return hp_fail(error, "an input needs exactly one of `path`, `bytes` and `tensor`");
+    if (input->bytes && input->size >= HP_TOO_LARGE)
+        return hp_fail(error, "the input's `size` is more than any memory holds");
+    self->source = (hp_source){.path = input->path,
+                               .bytes = input->bytes,
+                               .size = input->bytes ? (int64_t)input->size : 0};
+    if (!input->tensor)
+        return true;
+    self->source.array = &self->array;
+    self->status = hp_tensor_import(input->tensor, "the input", &self->array, error);
+    return self->status == HALFPIX_OK;
+}
+
+bool hp_input_job_open(hp_input_job *self, const hp_recipe *recipe, const halfpix_input *input,
+                       bool as_item)
+{
+    hp_job *job = &self->job;
+    job->warnings.count = 0;
+    self->opened = find_source(self, input);
+    if (!self->opened)
+        return false;
+    self->status = HALFPIX_BAD_INPUT;
+    if (!hp_job_open(job, recipe, self->source) || !hp_job_plan(job, HP_FORMAT_RAW))
+        return false;
+    self->type = job->chain.tensor.type;
+    self->dims = as_item ? hp_stack_item_dims(job) : job->dims;
+    if (as_item && hp_stack_items(job) != 1)
+        return hp_fail(&job->error,
+                       "it is a batch of %" PRId64 " already; pass it to halfpix_run by itself",
+                       hp_stack_items(job));
+    return true;
+}
+
+/* Whether writing `result` could change the input while it is being read. */
+static bool overlaps_input(const hp_input_job *self, const hp_strided *result)
+{
+    hp_strided bytes = {(uint8_t *)self->source.bytes, HP_U8, {1, {self->source.size}}, {1}};
+    return hp_strided_overlap(self->source.array ? self->source.array : &bytes, result);
+}
+
+bool hp_input_job_run(hp_input_job *self, const hp_strided *result)
+{
+    hp_error *error = &self->job.error;
+    self->status = HALFPIX_BAD_ARGUMENT;
+    if (result->type != self->type || !hp_dims_equal(&result->dims, &self->dims))
+        return hp_fail(error,
+                       "its result is %s of shape %s, but the place for it is %s of shape %s; "
+                       "fix the size with resize, crop or pad, or describe the result first",
+                       hp_type_name(self->type), hp_dims_text(&self->dims).text,
+                       hp_type_name(result->type), hp_dims_text(&result->dims).text);
+    if (overlaps_input(self, result))
+        return hp_fail(error, "the result overlaps the input; give it memory of its own");
+    self->status = HALFPIX_BAD_INPUT;
+    return hp_job_store(&self->job, result);
+}
+
+void hp_input_job_close(hp_input_job *self)
+{
+    if (self->opened)
+        hp_job_close(&self->job);
+}

@@ -1,0 +1,31 @@
+/* The job for one input of a call. It leaves the context alone, so any thread may run one. */
+#ifndef HP_API_INPUT_JOB_H
+#define HP_API_INPUT_JOB_H
+
+#include "api/halfpix.h"
+#include "core/strided.h"
+#include "pipeline/job.h"
+
+typedef struct {
+    hp_job job;            /* with the warnings, and the error after a failure */
+    halfpix_status status; /* for that error */
+    bool opened;
+    hp_strided array; /* the input, if it is a tensor */
+    hp_source source;
+    hp_type type; /* of the result */
+    hp_dims dims;
+} hp_input_job;
+
+/* Reads the input's header and plans the recipe for it. With `as_item`, the result's shape is that
+ * of one item of a batch. Close the job whether or not this succeeds. */
+bool hp_input_job_open(hp_input_job *self, const hp_recipe *recipe, const halfpix_input *input,
+                       bool as_item);
+
+/* Runs the job into `result`, if that has the right shape and type and lies apart from the input.
+ */
+bool hp_input_job_run(hp_input_job *self, const hp_strided *result);
+
+/* The warnings, the error and the status outlive this. */
+void hp_input_job_close(hp_input_job *self);
+
+#endif

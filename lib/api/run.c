@@ -1,0 +1,89 @@
+/* The calls that run a chain on one input. */
+#include "api/chain.h"
+#include "api/context.h"
+#include "api/input_job.h"
+#include "api/tensors.h"
+
+/* One such call. */
+typedef struct {
+    halfpix_context *context;
+    hp_subject subject;
+    hp_recipe recipe;
+    hp_input_job input;
+} call;
+
+/* Plans the input's job. If that fails, the call is over, apart from hp_call_end. */
+static bool begin(call *self, halfpix_context *context, const halfpix_chain *chain,
+                  const halfpix_input *input, const void *result)
+{
+    if (!hp_call_begin(context) || !hp_call_needs(context, chain, "chain") ||
+        !hp_call_needs(context, input, "input") || !hp_call_needs(context, result, "result"))
+        return false;
+    self->context = context;
+    self->subject = (hp_subject){input->path, 0, false};
+    self->recipe = chain->recipe;
+    self->recipe.engine = context->engine;
+    if (hp_input_job_open(&self->input, &self->recipe, input, false))
+        return true;
+    hp_call_fail(context, self->input.status, self->subject, &self->input.job.error);
+    hp_input_job_close(&self->input);
+    return false;
+}
+
+static void run_into(call *self, const halfpix_tensor *result)
+{
+    hp_strided array;
+    hp_error error;
+    halfpix_status status = hp_tensor_import(result, "the result", &array, &error);
+    if (status != HALFPIX_OK)
+        hp_call_fail(self->context, status, HP_NO_SUBJECT, &error);
+    else if (!hp_input_job_run(&self->input, &array))
+        hp_call_fail(self->context, self->input.status, self->subject, &self->input.job.error);
+    else
+        hp_call_warn(self->context, self->subject, &self->input.job.warnings);
+}
+
+halfpix_status halfpix_describe(halfpix_context *context, const halfpix_chain *chain,
+                                const halfpix_input *input, halfpix_tensor *result)
+{
+    call self;
+    if (begin(&self, context, chain, input, result)) {
+        *result =
+            hp_tensor_export(self.input.type, &self.input.dims, context->shape, context->strides);
+        hp_input_job_close(&self.input);
+    }
+    return hp_call_end(context);
+}
+
+halfpix_status halfpix_run_into(halfpix_context *context, const halfpix_chain *chain,
+                                const halfpix_input *input, const halfpix_tensor *result)
+{
+    call self;
+    if (begin(&self, context, chain, input, result)) {
+        run_into(&self, result);
+        hp_input_job_close(&self.input);
+    }
+    return hp_call_end(context);
+}
+
+halfpix_status halfpix_run(halfpix_context *context, const halfpix_chain *chain,
+                           const halfpix_input *input, halfpix_tensor **result)
+{
+    call self;
+    if (result)
+        *result = NULL;
+    if (!begin(&self, context, chain, input, result) || !result)
+        return hp_call_end(context);
+    hp_error error;
+    halfpix_tensor *made = hp_tensor_new(self.input.type, &self.input.dims, &error);
+    if (made)
+        run_into(&self, made);
+    else
+        hp_call_fail(context, HALFPIX_NO_MEMORY, self.subject, &error);
+    hp_input_job_close(&self.input);
+    if (context->status == HALFPIX_OK)
+        *result = made;
+    else
+        halfpix_tensor_free(made);
+    return hp_call_end(context);
+}

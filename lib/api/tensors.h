@@ -1,0 +1,21 @@
+/* Between the public description of a tensor and the library's own. */
+#ifndef HP_API_TENSORS_H
+#define HP_API_TENSORS_H
+
+#include "api/halfpix.h"
+#include "core/strided.h"
+
+/* Checks a caller's tensor and describes it in `array`. `role` names it in the error, as in "the
+ * result". Returns the status for the call. */
+halfpix_status hp_tensor_import(const halfpix_tensor *tensor, const char *role, hp_strided *array,
+                                hp_error *error);
+
+/* Describes an array in C order on the CPU, without data. `shape` and `strides` have room for its
+ * axes, and the result points at them. */
+halfpix_tensor hp_tensor_export(hp_type type, const hp_dims *dims, int64_t *shape,
+                                int64_t *strides);
+
+/* The same with uninitialised samples, for halfpix_tensor_free. NULL on failure. */
+halfpix_tensor *hp_tensor_new(hp_type type, const hp_dims *dims, hp_error *error);
+
+#endif

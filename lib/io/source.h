@@ -1,0 +1,25 @@
+/* Where an input comes from. */
+#ifndef HP_IO_SOURCE_H
+#define HP_IO_SOURCE_H
+
+#include <string.h>
+
+#include "core/strided.h"
+
+/* One of these is set, and what it points at must last until the input is closed. */
+typedef struct {
+    const char *path;
+    bool standard_input;
+    const void *bytes; /* the `size` bytes of a file, in memory */
+    int64_t size;
+    const hp_strided *array; /* samples that are in no file format */
+} hp_source;
+
+/* The source that a name on the command line stands for: "-" is standard input. */
+static inline hp_source hp_source_named(const char *name)
+{
+    bool dash = name && strcmp(name, "-") == 0;
+    return (hp_source){.path = dash ? NULL : name, .standard_input = dash};
+}
+
+#endif
