@@ -13,6 +13,7 @@
 #include "cmd/term/messages.h"
 #include "cmd/term/streams.h"
 #include "io/temporary.h"
+#include "options/parse.h"
 
 /* Dies of the same signal, which is how a shell knows to stop the loop around us. */
 static void clean_up_and_die(int number)

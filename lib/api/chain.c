@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "api/context.h"
+#include "options/parse.h"
 #include "pipeline/side_input.h"
 #include "steps/preset.h"
 #include "steps/shared_options.h"

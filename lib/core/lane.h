@@ -1,7 +1,7 @@
 /* The vector primitives for a vector of one lane.
  *
  * Arithmetic that every back end must share is written over these names. This file defines them
- * for the scalar kernels and for a GPU thread; lib/cpu/primitives_*.h define them for wider
+ * for the scalar kernels and for a GPU thread; those in lib/cpu/simd define them for wider
  * vectors, with the same result in each lane. The C operators work on vf, vi and vu throughout. */
 #ifndef HP_CORE_LANE_H
 #define HP_CORE_LANE_H

@@ -1,4 +1,4 @@
-/* Sorts the words of a command into verbs, options and inputs. No value is read yet.
+/* A command, with its words sorted into verbs, options and inputs.
  *
  * A command is one or more *clauses* joined by `then`. A clause is a *verb*, such as resize, with
  * its own options. *Shared* options and the inputs may stand anywhere after the first verb. */
@@ -6,7 +6,6 @@
 #define HP_OPTIONS_COMMAND_H
 
 #include "options/grammar.h"
-#include "options/words.h"
 
 typedef struct {
     const hp_verb *verb;
@@ -24,10 +23,5 @@ struct hp_command {
     int input_count;
     bool makes_tensor; /* some verb, as it was typed, does */
 };
-
-/* Fills in `command` from at least one word, the first of which is a verb. The command points into
- * the words and the parser's arena. Returns false if the parser has failed. */
-bool hp_command_parse(hp_command *command, hp_words words, const hp_grammar *grammar,
-                      hp_parser *parser);
 
 #endif

@@ -31,7 +31,8 @@ bool hp_engine_add_plans(const hp_engine *engine, hp_pipeline *pipeline, const h
     if (whole && count == 0)
         pipeline->last->out = *whole;
     if (engine->gpu && count > 0)
-        return hp_gpu_stage_add(engine, pipeline, plans, count, whole, error);
+        return hp_gpu_stage_add(engine->gpu, engine->resident, pipeline, plans, count, whole,
+                                error);
     return hp_stages_add_plans(pipeline, plans, count, engine->kernels, whole, error);
 }
 

@@ -1,7 +1,8 @@
 #include "pipeline/gpu_stage.h"
 
 typedef struct {
-    const hp_engine *engine;
+    hp_gpu *gpu;
+    hp_gpu_queue *resident;
     const hp_plan *plans;
     int count;
     int64_t tallies[];
@@ -10,9 +11,9 @@ typedef struct {
 static bool run_chain(void *context, const hp_work *work, hp_error *error)
 {
     gpu_state *state = context;
-    hp_gpu *gpu = state->engine->gpu;
-    if (state->engine->resident)
-        return gpu->run(state->engine->resident, state->plans, state->count, state->tallies, error);
+    hp_gpu *gpu = state->gpu;
+    if (state->resident)
+        return gpu->run(state->resident, state->plans, state->count, state->tallies, error);
     hp_gpu_queue *queue = gpu->take(gpu, error);
     if (!queue)
         return false;
@@ -30,15 +31,15 @@ static void report_tallies(void *context, hp_warnings *warnings)
         hp_plan_warn(&state->plans[i], state->tallies[i], warnings);
 }
 
-bool hp_gpu_stage_add(const hp_engine *engine, hp_pipeline *pipeline, const hp_plan *plans,
-                      int count, const hp_view *whole, hp_error *error)
+bool hp_gpu_stage_add(hp_gpu *gpu, hp_gpu_queue *resident, hp_pipeline *pipeline,
+                      const hp_plan *plans, int count, const hp_view *whole, hp_error *error)
 {
     int64_t bytes = (int64_t)(sizeof(gpu_state) + count * sizeof(int64_t));
     gpu_state *state = hp_arena_zeroed(pipeline->arena, 1, bytes, error);
     hp_stage *stage = state ? hp_pipeline_add(pipeline, 1, error) : NULL;
     if (!stage)
         return false;
-    *state = (gpu_state){engine, plans, count};
+    *state = (gpu_state){gpu, resident, plans, count};
     const hp_tensor *result = &plans[count - 1].out;
     stage->tasks[0] =
         (hp_task){{0, stage->before ? hp_tensor_rows(&plans->in) : 0}, {0, hp_tensor_rows(result)}};

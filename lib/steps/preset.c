@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "options/parse.h"
 #include "options/suggest.h"
 #include "steps/shared_options.h"
 

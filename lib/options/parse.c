@@ -1,6 +1,6 @@
 /* getopt_long is no help here: it keeps its place in globals, so threads could not parse at once.
  */
-#include "options/command.h"
+#include "options/parse.h"
 
 #include <string.h>
 #include <unistd.h>
