@@ -5,6 +5,7 @@
 
 #include "cmd/args/options.h"
 #include "cmd/term/messages.h"
+#include "core/path.h"
 #include "options/values.h"
 
 static void reject_unused_options(const hp_arg *shared, hp_format format)

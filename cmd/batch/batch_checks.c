@@ -8,6 +8,7 @@
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "codecs/peek.h"
+#include "core/path.h"
 #include "options/values.h"
 
 static void check_stack(const hp_arg *shared, const cli_destination *destination)

@@ -9,6 +9,7 @@
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "codecs/format.h"
+#include "core/path.h"
 
 /* A list's entry is its own name, short of empty and "." parts, unless it could lead outside. */
 static const char *name_of_entry(const char *entry)

@@ -6,6 +6,7 @@
 
 #include "cmd/args/options.h"
 #include "cmd/batch/bench.h"
+#include "core/path.h"
 
 /* Most files go where the thread's last one went, and making sure of that costs a system call for
  * each part of the path. */

@@ -12,6 +12,7 @@
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "codecs/peek.h"
+#include "core/path.h"
 #include "options/suggest.h"
 
 /* A directory on the way down. */

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/path.h"
+
 const char *hp_format_name(hp_format format)
 {
     static const char *const names[] = {"png", "jpeg", "npy", "raw", "flo"};
@@ -23,18 +25,6 @@ static const struct {
 const char *hp_format_extension(hp_format format)
 {
     return extensions[format].text;
-}
-
-const char *hp_path_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-const char *hp_path_extension(const char *path)
-{
-    const char *name = hp_path_name(path), *dot = strrchr(name, '.');
-    return dot && dot != name ? dot : name + strlen(name);
 }
 
 hp_format hp_format_of_path(const char *path)

@@ -24,12 +24,6 @@ const char *hp_format_name(hp_format format);
 /* The usual one, with its dot. */
 const char *hp_format_extension(hp_format format);
 
-/* What follows a path's last slash. */
-const char *hp_path_name(const char *path);
-
-/* The dot that starts a path's extension, or the path's end if it has none. */
-const char *hp_path_extension(const char *path);
-
 /* By extension, in any letter case; HP_FORMAT_NONE if it is not one that can be written. */
 hp_format hp_format_of_path(const char *path);
 

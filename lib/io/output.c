@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "codecs/format.h"
+#include "core/path.h"
 #include "core/sizes.h"
 #include "io/descriptor.h"
 #include "io/permissions.h"

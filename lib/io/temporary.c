@@ -12,7 +12,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "codecs/format.h"
+#include "core/path.h"
 #include "core/threads.h"
 
 /* Global, because a signal handler has nothing else. */
