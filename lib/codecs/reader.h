@@ -19,6 +19,7 @@ typedef struct {
     bool to_half;         /* the caller rounds an array's samples to fp16 */
     bool keep_type;       /* an array's samples stay in the type that they are stored in */
     bool allow_truncated; /* a cut file is read as far as it goes, with a warning */
+    bool thorough;        /* look for more kinds of damage, at some cost in speed */
     bool keep_metadata;   /* fill in the reader's `metadata` */
 } hp_read_options;
 

@@ -56,6 +56,7 @@ bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source)
         .to_half = recipe->dtype_given && recipe->dtype == HP_F16,
         .keep_type = recipe->keep_type,
         .allow_truncated = recipe->allow_truncated,
+        .thorough = recipe->strict,
         .keep_metadata = recipe->keep_metadata,
     };
     options.flat = options.unlimited && !recipe->input_layout && !recipe->layout;

@@ -73,6 +73,17 @@ assert warned > 30, warned
 PY
 }
 
+@test "--strict finds an invalid Huffman code far from the end, and changes no pixel" {
+  with_files <<'PY'
+for options in ("-progressive", "-restart 1", "-baseline"):
+    data = cjpeg(picture(700, 500, grain=2), *options.split())
+    for piped in (False, True):
+        same(samples(data, "convert-fp32 --strict", piped=piped), pixels(data), options)
+for at in range(5000, 9000, 500):
+    refused(data[:at] + b"\xff\0" * 5 + data[at + 10 :], "bad Huffman code", "pad --pad 0 --strict")
+PY
+}
+
 @test "a JPEG with all its pixels needs no end marker, whatever follows" {
   with_files <<'PY'
 Path("scans").write_text("0; 1; 2;")

@@ -52,6 +52,7 @@ static bool read_header(jpeg_decoder *decoder, hp_error *error)
     j_decompress_ptr codec = &decoder->codec;
     jpeg_create_decompress(codec);
     hp_jpeg_source_attach(&decoder->source, codec, &reader->input, &decoder->guard);
+    decoder->source.in_sips = reader->options.thorough;
     hp_jpeg_watch_attach(&decoder->watch, codec, reader);
     jpeg_set_marker_processor(codec, HP_JPEG_EXIF_MARKER, read_segment);
     jpeg_set_marker_processor(codec, HP_JPEG_ICC_MARKER, read_segment);

@@ -4,6 +4,9 @@
 
 #include "core/sizes.h"
 
+/* libjpeg-turbo takes its fast path, which lets bad Huffman codes pass, from 512 bytes up. */
+enum { SIP_BYTES = 500 };
+
 /* Brings the counts of zeros up to `end`. In a scan, FF 00 stands for the byte FF. */
 static void count_zeros(hp_jpeg_source *source, const uint8_t *end)
 {
@@ -37,12 +40,18 @@ static void refill(hp_jpeg_source *source)
 {
     struct jpeg_source_mgr *manager = &source->manager;
     hp_error *error = source->guard->error;
-    uint8_t *bytes = first_byte(source);
+    const uint8_t *bytes = first_byte(source);
     int64_t got = 0;
     if (!source->exhausted) {
         count_zeros(source, manager->next_input_byte + manager->bytes_in_buffer);
-        got = hp_input_read(source->input, source->offset, bytes,
-                            hp_min(HP_JPEG_BUFFER_BYTES, source->end - source->offset), error);
+        if (source->held_back > 0)
+            bytes = manager->next_input_byte + manager->bytes_in_buffer;
+        else
+            source->held_back =
+                hp_input_read(source->input, source->offset, first_byte(source),
+                              hp_min(HP_JPEG_BUFFER_BYTES, source->end - source->offset), error);
+        got = source->in_sips ? hp_min(source->held_back, SIP_BYTES) : source->held_back;
+        source->held_back -= got;
     }
     if (got == 0 && source->in_header)
         (void)hp_input_truncated(error);
@@ -107,6 +116,7 @@ void hp_jpeg_source_begin_scans(hp_jpeg_source *source, int64_t end)
     int64_t excess = hp_max(source->offset - end, 0);
     source->manager.bytes_in_buffer -= excess;
     source->offset -= excess;
+    source->held_back = hp_min(source->held_back, end - source->offset);
     source->end = end;
     source->in_header = false;
     (void)hp_jpeg_source_take_padding(source);

@@ -13,7 +13,9 @@ typedef struct {
     hp_jpeg_guard *guard; /* a failed read jumps to it */
     bool in_header;       /* running out of bytes is then a failure */
     bool exhausted;       /* all that comes now is end markers */
-    int64_t offset, end;  /* of the next buffer, and of the bytes that may be read */
+    bool in_sips;         /* libjpeg gets a few bytes at a time, and so checks every Huffman code */
+    int64_t offset, end;  /* of the next bytes to give libjpeg, and of those that may be read */
+    int64_t held_back;    /* bytes in the buffer from `offset` on */
 
     const uint8_t *counted; /* the bytes of the buffer before this are in the counts below */
     int64_t zeros;          /* how many zero bytes in a row came last */
