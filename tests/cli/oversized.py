@@ -55,5 +55,6 @@ def refusals():
     yield ".npy pixels", npy_claiming((40000, 40000)), "--max-pixels"
     yield ".npy side", npy_claiming((1, 2**29)), "4194304"
     yield ".npy data", npy_claiming((30000, 30000), fortran=True), "truncated"
-    yield ".npy batch", npy_claiming((10**30, 2**40, 8, 8)), "truncated"
+    yield ".npy batch", npy_claiming((2**30, 8, 8, 8)), "truncated"
+    yield ".npy samples", npy_claiming((10**30, 2**40, 8, 8)), "limit of 2^40 samples"
     yield ".npy header", b"\x93NUMPY\2\0\xff\xff\xff\x7f{'de", "limit of 65535 bytes"
