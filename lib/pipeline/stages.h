@@ -1,4 +1,5 @@
-/* The stages that a pipeline is made of. Each function appends to the pipeline. */
+/* The stages that a pipeline is made of. Each function appends one or more, and
+ * fails only if there is no memory. What it is given must last until the pipeline has run. */
 #ifndef HP_PIPELINE_STAGES_H
 #define HP_PIPELINE_STAGES_H
 
@@ -7,23 +8,24 @@
 #include "cpu/kernels.h"
 #include "pipeline/scheduler.h"
 
-/* A pipeline starts with a file, or with a whole tensor in memory, or with a fill plan. */
+/* A pipeline starts with an open reader, with a whole tensor in memory, or with a fill plan. */
 bool hp_stages_add_reader(hp_pipeline *pipeline, hp_reader *reader, hp_error *error);
 bool hp_stages_add_tensor(hp_pipeline *pipeline, const hp_view *whole, hp_error *error);
 
-/* Runs plans on the CPU. If `whole` is not NULL, the last of them fills it and ends the pipeline.
- */
+/* Runs `count` plans on the CPU, a stage each. If `whole` is not NULL, the last of them writes to
+ * that tensor and ends the pipeline. */
 bool hp_stages_add_plans(hp_pipeline *pipeline, const hp_plan *plans, int count,
                          const hp_kernels *kernels, const hp_view *whole, hp_error *error);
 
-/* Cuts the rows of an opaque tensor into parts, or joins those; `out` is what comes of it. */
+/* Cuts wide samples into parts that plans can move, or joins those again (see plan/opaque.h).
+ * `out` is the tensor that results. */
 bool hp_stages_add_opaque_copy(hp_pipeline *pipeline, const hp_tensor *out, hp_error *error);
 
 /* Ends the pipeline with an open writer. */
 bool hp_stages_add_writer(hp_pipeline *pipeline, hp_writer *writer, hp_error *error);
 
-/* Or with a consumer, which gets the rows in order: `least_rows` or more at once, but for an item's
- * last. */
+/* Ends it with a consumer, which gets the rows in order and on one thread at a time. It gets at
+ * least `least_rows` at once, except at the end of an item. */
 bool hp_stages_add_consumer(hp_pipeline *pipeline, hp_row_consumer *consumer, int64_t least_rows,
                             hp_error *error);
 
