@@ -13,8 +13,7 @@ typedef struct {
     hp_recipe recipe;
     const halfpix_input *inputs;
     int64_t count;
-    hp_strided first_item; /* of the result */
-    int64_t item_stride;
+    hp_strided result, first_item;
     _Atomic int64_t failed; /* some input that has failed, or `count`; none after it is started */
     atomic_bool starved;    /* there was no memory for a report */
 } batch;
@@ -76,6 +75,16 @@ static int admit(void *worker, int64_t bytes)
     return hp_work_queue_admit(worker, bytes);
 }
 
+static bool is_like_first(hp_input_job *input, const hp_strided *first)
+{
+    return hp_input_job_fits(input, first) ||
+           hp_fail(&input->job.error,
+                   "its result is %s of shape %s, but the first input's is %s of shape %s; make "
+                   "them alike with resize, crop or pad, --channels and --dtype",
+                   hp_type_name(input->type), hp_dims_text(&input->dims).text,
+                   hp_type_name(first->type), hp_dims_text(&first->dims).text);
+}
+
 static void *run_input(void *context, hp_worker *worker)
 {
     batch *self = context;
@@ -84,12 +93,14 @@ static void *run_input(void *context, hp_worker *worker)
         return NULL;
     hp_strided place = self->first_item;
     if (place.data)
-        place.data += index * self->item_stride;
+        place.data += index * self->result.stride[0];
     hp_watcher watcher = {.admit = admit, .context = worker};
     hp_input_job input;
     bool ok = hp_input_job_open(&input, &self->recipe, &self->inputs[index], true);
     input.job.watcher = &watcher;
-    ok = ok && hp_input_job_run(&input, &place);
+    /* The first input shows whether the caller's tensor is right, and then it is the standard. */
+    ok = ok && (index == 0 || is_like_first(&input, &place)) &&
+         hp_input_job_run(&input, &place, &self->result);
     hp_input_job_close(&input);
     if (ok && input.job.warnings.count == 0)
         return NULL;
@@ -119,24 +130,23 @@ static void end_input(void *context, void *result)
 static void run_into(batch *self, const halfpix_tensor *result)
 {
     hp_error error;
-    hp_strided all;
-    halfpix_status status = hp_tensor_import(result, "the result", &all, &error);
-    if (status == HALFPIX_OK && (all.dims.rank == 0 || all.dims.size[0] != self->count)) {
+    hp_strided *all = &self->result;
+    halfpix_status status = hp_tensor_import_result(result, all, &error);
+    if (status == HALFPIX_OK && (all->dims.rank == 0 || all->dims.size[0] != self->count)) {
         hp_error_set(&error, NULL,
                      "the result has shape %s, but its first axis must be %zu, the "
                      "number of inputs",
-                     hp_dims_text(&all.dims).text, (size_t)self->count);
+                     hp_dims_text(&all->dims).text, (size_t)self->count);
         status = HALFPIX_BAD_ARGUMENT;
     }
     if (status != HALFPIX_OK) {
         hp_call_fail(self->context, status, HP_NO_SUBJECT, &error);
         return;
     }
-    self->item_stride = all.stride[0];
-    self->first_item = (hp_strided){all.data, all.type, {all.dims.rank - 1}};
-    for (int i = 1; i < all.dims.rank; i++) {
-        self->first_item.dims.size[i - 1] = all.dims.size[i];
-        self->first_item.stride[i - 1] = all.stride[i];
+    self->first_item = (hp_strided){all->data, all->type, {all->dims.rank - 1}};
+    for (int i = 1; i < all->dims.rank; i++) {
+        self->first_item.dims.size[i - 1] = all->dims.size[i];
+        self->first_item.stride[i - 1] = all->stride[i];
     }
     hp_work_queue_run(&(hp_work_list){.count = self->count,
                                       .pool = self->recipe.engine.pool,

@@ -53,6 +53,7 @@ ptrdiff_t halfpix_failed_input(const halfpix_context *context)
 
 bool hp_call_begin(halfpix_context *context)
 {
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &context->cancel_state);
     fegetenv(&context->float_mode);
     fesetenv(FE_DFL_ENV);
     context->locale = uselocale(context->c_locale);
@@ -74,6 +75,7 @@ halfpix_status hp_call_end(halfpix_context *context)
 {
     uselocale(context->locale);
     fesetenv(&context->float_mode);
+    pthread_setcancelstate(context->cancel_state, NULL);
     return context->status;
 }
 

@@ -17,6 +17,7 @@ struct halfpix_context {
     /* The caller's, while a call runs. */
     locale_t locale;
     fenv_t float_mode;
+    int cancel_state;
 
     /* The report of the last call. */
     halfpix_status status;
@@ -39,6 +40,7 @@ typedef struct {
 #define HP_NO_SUBJECT ((hp_subject){NULL, -1, false})
 
 /* Clears the report, and puts the thread in the C locale and the default floating-point mode.
+ * pthread_cancel has to wait meanwhile, since workers use the thread's stack.
  * Returns false if the call has failed already. Either way, hp_call_end must follow. */
 bool hp_call_begin(halfpix_context *context);
 

@@ -100,8 +100,7 @@ void halfpix_chain_free(halfpix_chain *chain);
 
 /* ---- Running a chain ---- */
 
-/* Set `path`, or `bytes` and `size`, or `tensor`, and zero the rest. Nothing is kept after a call.
- */
+/* Set `path`, or `bytes` and `size`, or `tensor`, and zero the rest. No call keeps any of them. */
 typedef struct {
     const char *path;  /* a file */
     const void *bytes; /* the contents of a file */
@@ -116,8 +115,8 @@ halfpix_status halfpix_describe(halfpix_context *context, const halfpix_chain *c
                                 const halfpix_input *input, halfpix_tensor *result);
 
 /* Runs `chain` on `input` and writes the samples to `result`. That must have the described shape
- * and type, and must not overlap the input. After a failure, any of its samples may have changed.
- */
+ * and type, and a place of its own for each sample. From its lowest address to its highest, it
+ * must not overlap the input. After a failure, any of its samples may have changed. */
 halfpix_status halfpix_run_into(halfpix_context *context, const halfpix_chain *chain,
                                 const halfpix_input *input, const halfpix_tensor *result);
 
@@ -127,8 +126,8 @@ halfpix_status halfpix_run(halfpix_context *context, const halfpix_chain *chain,
                            const halfpix_input *input, halfpix_tensor **result);
 
 /* The same three for `count` inputs, at least one, whose results are the items of one N,C,H,W
- * tensor. All results must have the shape and type of the first. Inputs run side by side on the
- * context's threads, and the first that fails ends the call. */
+ * tensor. An input whose result differs from the first's in shape or type is HALFPIX_BAD_INPUT.
+ * Inputs run side by side on the context's threads, and the first that fails ends the call. */
 halfpix_status halfpix_batch_describe(halfpix_context *context, const halfpix_chain *chain,
                                       const halfpix_input *inputs, size_t count,
                                       halfpix_tensor *result);

@@ -50,17 +50,22 @@ static bool overlaps_input(const hp_input_job *self, const hp_strided *result)
     return hp_strided_overlap(self->source.array ? self->source.array : &bytes, result);
 }
 
-bool hp_input_job_run(hp_input_job *self, const hp_strided *result)
+bool hp_input_job_fits(const hp_input_job *self, const hp_strided *result)
+{
+    return result->type == self->type && hp_dims_equal(&result->dims, &self->dims);
+}
+
+bool hp_input_job_run(hp_input_job *self, const hp_strided *result, const hp_strided *written)
 {
     hp_error *error = &self->job.error;
     self->status = HALFPIX_BAD_ARGUMENT;
-    if (result->type != self->type || !hp_dims_equal(&result->dims, &self->dims))
+    if (!hp_input_job_fits(self, result))
         return hp_fail(error,
                        "its result is %s of shape %s, but the place for it is %s of shape %s; "
                        "fix the size with resize, crop or pad, or describe the result first",
                        hp_type_name(self->type), hp_dims_text(&self->dims).text,
                        hp_type_name(result->type), hp_dims_text(&result->dims).text);
-    if (overlaps_input(self, result))
+    if (overlaps_input(self, written))
         return hp_fail(error, "the result overlaps the input; give it memory of its own");
     self->status = HALFPIX_BAD_INPUT;
     return hp_job_store(&self->job, result);

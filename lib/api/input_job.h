@@ -21,9 +21,12 @@ typedef struct {
 bool hp_input_job_open(hp_input_job *self, const hp_recipe *recipe, const halfpix_input *input,
                        bool as_item);
 
-/* Runs the job into `result`, if that has the right shape and type and lies apart from the input.
- */
-bool hp_input_job_run(hp_input_job *self, const hp_strided *result);
+/* Whether `result` has the shape and type that the job makes. */
+bool hp_input_job_fits(const hp_input_job *self, const hp_strided *result);
+
+/* Runs the job into `result`, if that fits. `written` is all that the call writes, which must lie
+ * apart from the input. */
+bool hp_input_job_run(hp_input_job *self, const hp_strided *result, const hp_strided *written);
 
 /* The warnings, the error and the status outlive this. */
 void hp_input_job_close(hp_input_job *self);

@@ -34,10 +34,10 @@ static void run_into(call *self, const halfpix_tensor *result)
 {
     hp_strided array;
     hp_error error;
-    halfpix_status status = hp_tensor_import(result, "the result", &array, &error);
+    halfpix_status status = hp_tensor_import_result(result, &array, &error);
     if (status != HALFPIX_OK)
         hp_call_fail(self->context, status, HP_NO_SUBJECT, &error);
-    else if (!hp_input_job_run(&self->input, &array))
+    else if (!hp_input_job_run(&self->input, &array, &array))
         hp_call_fail(self->context, self->input.status, self->subject, &self->input.job.error);
     else
         hp_call_warn(self->context, self->subject, &self->input.job.warnings);

@@ -67,6 +67,17 @@ halfpix_status hp_tensor_import(const halfpix_tensor *tensor, const char *role, 
     return import_axes(tensor, role, array, error) ? HALFPIX_OK : HALFPIX_BAD_ARGUMENT;
 }
 
+halfpix_status hp_tensor_import_result(const halfpix_tensor *tensor, hp_strided *array,
+                                       hp_error *error)
+{
+    halfpix_status status = hp_tensor_import(tensor, "the result", array, error);
+    if (status != HALFPIX_OK || !hp_strided_folds(array))
+        return status;
+    hp_error_set(error, NULL,
+                 "the result's strides let its samples overlap; give each its own place");
+    return HALFPIX_BAD_ARGUMENT;
+}
+
 halfpix_tensor hp_tensor_export(hp_type type, const hp_dims *dims, int64_t *shape, int64_t *strides)
 {
     int64_t stride = 1;

@@ -6,9 +6,13 @@
 #include "core/strided.h"
 
 /* Checks a caller's tensor and describes it in `array`. `role` names it in the error, as in "the
- * result". Returns the status for the call. */
+ * input". Returns the status for the call. */
 halfpix_status hp_tensor_import(const halfpix_tensor *tensor, const char *role, hp_strided *array,
                                 hp_error *error);
+
+/* The same for a tensor that is to be written. */
+halfpix_status hp_tensor_import_result(const halfpix_tensor *tensor, hp_strided *array,
+                                       hp_error *error);
 
 /* Describes an array in C order on the CPU, without data. `shape` and `strides` have room for its
  * axes, and the result points at them. */

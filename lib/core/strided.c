@@ -1,5 +1,6 @@
 #include "core/strided.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 void hp_strided_pack(hp_strided *array, bool fortran_order)
@@ -156,4 +157,20 @@ bool hp_strided_overlap(const hp_strided *a, const hp_strided *b)
         return false;
     hp_range x = span(a), y = span(b);
     return x.first < y.end && y.first < x.end;
+}
+
+bool hp_strided_folds(const hp_strided *array)
+{
+    if (hp_dims_count(&array->dims) == 0)
+        return false;
+    const int64_t *size = array->dims.size;
+    for (int i = 0; i < array->dims.rank; i++) {
+        int64_t step = imaxabs(array->stride[i]), reach = hp_type_bytes(array->type);
+        for (int j = 0; j < array->dims.rank; j++)
+            if (j != i && imaxabs(array->stride[j]) <= step)
+                reach += imaxabs(array->stride[j]) * (size[j] - 1);
+        if (size[i] > 1 && step < reach)
+            return true;
+    }
+    return false;
 }
