@@ -101,6 +101,11 @@ static void move_back(hp_chain *chain, hp_range window[2])
     plans[at].convert.y = window[HP_AXIS_H].first;
 }
 
+static int64_t centred(const hp_crop_options *crop, int64_t spare)
+{
+    return (int64_t)(crop->round_down ? floor : rint)((double)spare / 2);
+}
+
 bool hp_crop_plan_step(hp_chain *chain, const void *options, hp_error *error)
 {
     const hp_crop_options *crop = options;
@@ -110,7 +115,7 @@ bool hp_crop_plan_step(hp_chain *chain, const void *options, hp_error *error)
     bool inside = true;
     for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++) {
         int64_t spare = *hp_shape_axis(&in, axis) - crop->size[axis];
-        int64_t first = crop->placed ? crop->at[axis] : (int64_t)rint((double)spare / 2);
+        int64_t first = crop->placed ? crop->at[axis] : centred(crop, spare);
         window[axis] = (hp_range){first, first + crop->size[axis]};
         inside &= first >= 0 && first <= spare;
         hp_chain_move(chain, axis, 1, (double)-first);
@@ -131,10 +136,13 @@ bool hp_crop_plan_step(hp_chain *chain, const void *options, hp_error *error)
     return true;
 }
 
-enum { SIZE, AT };
+enum { SIZE, AT, ROUND };
+static const char *const roundings[] = {"even", "down", NULL};
+
 static const hp_option option_table[] = {
     [SIZE] = {"size", "WxH", "the window's size"},
     [AT] = {"at", "X,Y", "its top left corner (default: centred)"},
+    [ROUND] = {"round", "HOW", "for the centre (default even)", roundings},
     {0},
 };
 
@@ -147,6 +155,9 @@ static hp_step build(const hp_step_request *request)
     crop->placed = args[AT].text;
     if (crop->placed && hp_arg_wholes(&args[AT], 0, HP_MAX_WHOLE, crop->at, 2) != 2)
         hp_arg_refuse(&args[AT], "expected X,Y");
+    if (crop->placed)
+        hp_arg_unused(&args[ROUND], "with --at");
+    crop->round_down = hp_arg_choice(&args[ROUND], 0);
     return (hp_step){hp_crop_plan_step, crop};
 }
 

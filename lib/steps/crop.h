@@ -7,6 +7,7 @@
 typedef struct {
     int64_t size[2], at[2]; /* by hp_axis */
     bool placed;            /* else the window is centred */
+    bool round_down;        /* else half of the spare pixels is rounded with ties to even */
 } hp_crop_options;
 
 extern const hp_verb hp_crop_step;
