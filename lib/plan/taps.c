@@ -178,33 +178,65 @@ static void pack(hp_taps *taps)
     taps->taps = (int32_t)stride;
 }
 
-static bool make(hp_taps *taps, const hp_sampling *sampling, bool integer, hp_arena *arena,
+/* `scratch` has room for the longest window of pixels, and after that for one of samples. */
+HP_INLINE window window_of(const hp_sampling *sampling, int64_t output, double *scratch)
+{
+    window one = {.weight = scratch};
+    if (sampling->filter == HP_FILTER_AREA)
+        area_window(sampling, output, &one);
+    else if (sampling->antialias)
+        antialiased_window(sampling, output, &one);
+    else
+        interpolating_window(sampling, output, &one);
+    if (sampling->reduced.factor)
+        reduce_window(&sampling->reduced, &one, scratch + longest_window(sampling));
+    return one;
+}
+
+/* The most fraction bits, up to Pillow's, with which every weight fits a signed 16-bit integer. */
+static int torchvision_bits(const hp_sampling *sampling, double *scratch)
+{
+    double largest = 0;
+    for (int64_t i = 0; i < sampling->out; i++) {
+        window one = window_of(sampling, i, scratch);
+        for (int64_t k = 0; k < one.count; k++)
+            largest = within(one.weight[k], largest, INFINITY);
+    }
+    int bits = HP_PILLOW_BITS;
+    while (bits > 0 && largest * (1 << bits) + 0.5 >= 1 << 15)
+        bits--;
+    return bits;
+}
+
+/* Rounds to `bits` fraction bits, and states the result with Pillow's. That scales a sum and its
+ * rounding alike, so Pillow's arithmetic serves any number of bits. */
+static int32_t fixed_weight(double weight, int bits)
+{
+    int32_t rounded = (int32_t)(weight * (1 << bits) + (weight < 0 ? -0.5 : 0.5));
+    return rounded * (1 << (HP_PILLOW_BITS - bits));
+}
+
+typedef enum { FLOAT_WEIGHTS, PILLOW_WEIGHTS, TORCHVISION_WEIGHTS } weight_kind;
+
+static bool make(hp_taps *taps, const hp_sampling *sampling, weight_kind kind, hp_arena *arena,
                  hp_error *error)
 {
     int64_t pixels = longest_window(sampling), factor = sampling->reduced.factor;
     int64_t most = factor ? pixels / factor + 4 : pixels;
-    double *weights = hp_arena_alloc(arena, pixels + most, sizeof *weights, error);
-    if (!weights || !hp_taps_alloc(taps, sampling->out, most, integer, arena, error))
+    bool integer = kind != FLOAT_WEIGHTS;
+    double *scratch = hp_arena_alloc(arena, pixels + most, sizeof *scratch, error);
+    if (!scratch || !hp_taps_alloc(taps, sampling->out, most, integer, arena, error))
         return false;
+    int bits = kind == TORCHVISION_WEIGHTS ? torchvision_bits(sampling, scratch) : HP_PILLOW_BITS;
     for (int64_t i = 0; i < sampling->out; i++) {
-        window one = {.weight = weights};
-        if (sampling->filter == HP_FILTER_AREA)
-            area_window(sampling, i, &one);
-        else if (sampling->antialias)
-            antialiased_window(sampling, i, &one);
-        else
-            interpolating_window(sampling, i, &one);
-        if (factor)
-            reduce_window(&sampling->reduced, &one, weights + pixels);
+        window one = window_of(sampling, i, scratch);
         taps->first[i] = (int32_t)one.first;
         taps->count[i] = (int32_t)one.count;
         for (int64_t k = 0; k < one.count; k++) {
-            double weight = one.weight[k];
             if (integer)
-                taps->fixed[i * most + k] =
-                    (int32_t)(weight * (1 << HP_PILLOW_BITS) + (weight < 0 ? -0.5 : 0.5));
+                taps->fixed[i * most + k] = fixed_weight(one.weight[k], bits);
             else
-                taps->weight[i * most + k] = (float)weight;
+                taps->weight[i * most + k] = (float)one.weight[k];
         }
     }
     pack(taps);
@@ -214,7 +246,7 @@ static bool make(hp_taps *taps, const hp_sampling *sampling, bool integer, hp_ar
 bool hp_taps_make(hp_taps *taps, const hp_sampling *sampling, hp_arena *arena, hp_error *error)
 {
     if (sampling->in != sampling->out)
-        return make(taps, sampling, false, arena, error);
+        return make(taps, sampling, FLOAT_WEIGHTS, arena, error);
     if (!hp_taps_alloc(taps, sampling->out, 1, false, arena, error))
         return false;
     taps->copies = true;
@@ -229,7 +261,13 @@ bool hp_taps_make(hp_taps *taps, const hp_sampling *sampling, hp_arena *arena, h
 bool hp_taps_make_pillow(hp_taps *taps, const hp_sampling *sampling, hp_arena *arena,
                          hp_error *error)
 {
-    return make(taps, sampling, true, arena, error);
+    return make(taps, sampling, PILLOW_WEIGHTS, arena, error);
+}
+
+bool hp_taps_make_torchvision(hp_taps *taps, const hp_sampling *sampling, hp_arena *arena,
+                              hp_error *error)
+{
+    return make(taps, sampling, TORCHVISION_WEIGHTS, arena, error);
 }
 
 bool hp_taps_make_opencv(hp_taps *taps, int64_t in, int64_t out, hp_axis axis, hp_arena *arena,

@@ -30,6 +30,10 @@ bool hp_taps_make(hp_taps *taps, const hp_sampling *sampling, hp_arena *arena, h
 bool hp_taps_make_pillow(hp_taps *taps, const hp_sampling *sampling, hp_arena *arena,
                          hp_error *error);
 
+/* The same, rounded to the 16 bits in which torchvision holds them. */
+bool hp_taps_make_torchvision(hp_taps *taps, const hp_sampling *sampling, hp_arena *arena,
+                              hp_error *error);
+
 /* OpenCV's fixed-point linear weights, whose edges differ between the axes. */
 bool hp_taps_make_opencv(hp_taps *taps, int64_t in, int64_t out, hp_axis axis, hp_arena *arena,
                          hp_error *error);

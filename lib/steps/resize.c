@@ -20,7 +20,7 @@ enum {
 };
 static const char *const modes[] = {"nearest", "nearest-exact", "bilinear",  "bicubic",
                                     "lanczos", "area",          "trilinear", NULL};
-static const char *const libraries[] = {"pillow", "opencv", NULL};
+static const char *const libraries[] = {"pillow", "opencv", "torchvision", NULL};
 
 static const hp_option option_table[] = {
     [SIZE] = {"size", "WxH[xD]", "this size; Wx or xH keeps the aspect ratio"},
@@ -80,14 +80,24 @@ static void refuse_antialias(const hp_arg *args, int which, const char *option, 
         refuse_beside(&args[which], option, value);
 }
 
-static void check_exact(const hp_arg *args, hp_resize_mode mode, bool pillow)
+static void check_exact(const hp_arg *args, hp_resize_mode mode, hp_arithmetic arithmetic)
 {
+    static const struct {
+        hp_resize_mode first, last;
+        const char *names;
+    } takes[] = {
+        [HP_LIKE_PILLOW] = {HP_RESIZE_NEAREST_EXACT, HP_RESIZE_LANCZOS,
+                            "nearest-exact, bilinear, bicubic or lanczos"},
+        [HP_LIKE_OPENCV] = {HP_RESIZE_BILINEAR, HP_RESIZE_BILINEAR, "bilinear"},
+        [HP_LIKE_TORCHVISION] = {HP_RESIZE_BILINEAR, HP_RESIZE_BICUBIC, "bilinear or bicubic"},
+    };
     const char *library = args[EXACT].text;
-    if (mode != HP_RESIZE_BILINEAR &&
-        !(pillow && mode >= HP_RESIZE_BICUBIC && mode <= HP_RESIZE_LANCZOS))
+    if (mode < takes[arithmetic].first || mode > takes[arithmetic].last)
         hp_refuse(args->parser, "--exact %s takes --mode %s, not %s", library,
-                  pillow ? "bilinear, bicubic or lanczos" : "bilinear", modes[mode]);
-    refuse_antialias(args, pillow ? NO_ANTIALIAS : ANTIALIAS, "exact", library);
+                  takes[arithmetic].names, modes[mode]);
+    if (mode != HP_RESIZE_NEAREST_EXACT)
+        refuse_antialias(args, arithmetic == HP_LIKE_OPENCV ? ANTIALIAS : NO_ANTIALIAS, "exact",
+                         library);
     refuse_beside(&args[ALIGN_CORNERS], "exact", library);
     refuse_beside(&args[LINEAR], "exact", library);
     hp_arg_unused(&args[RECOMPUTE_SCALE],
@@ -123,14 +133,14 @@ static hp_step build(const hp_step_request *request)
     read_size(args, resize);
     resize->arithmetic = HP_LIKE_PILLOW + hp_arg_choice(&args[EXACT], -1);
     const char *labels = request->labels;
-    if (labels)
+    if (labels && hp_arg_choice(&args[MODE], -1) != HP_RESIZE_NEAREST_EXACT)
         refuse_beside(&args[EXACT], labels, "");
     resize->mode =
         hp_arg_choice(&args[MODE], resize->arithmetic == HP_LIKE_OPENCV ? HP_RESIZE_BILINEAR
                                    : labels                             ? HP_RESIZE_NEAREST_EXACT
                                                                         : HP_RESIZE_BICUBIC);
-    if (args[EXACT].text)
-        check_exact(args, resize->mode, resize->arithmetic == HP_LIKE_PILLOW);
+    if (resize->arithmetic != HP_LIKE_PYTORCH)
+        check_exact(args, resize->mode, resize->arithmetic);
     check_mode(args, resize->mode, request);
     resize->align_corners = args[ALIGN_CORNERS].text;
     resize->linear = args[LINEAR].text;

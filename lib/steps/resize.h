@@ -14,7 +14,7 @@ typedef enum {
     HP_RESIZE_TRILINEAR,
 } hp_resize_mode;
 
-typedef enum { HP_LIKE_PYTORCH, HP_LIKE_PILLOW, HP_LIKE_OPENCV } hp_arithmetic;
+typedef enum { HP_LIKE_PYTORCH, HP_LIKE_PILLOW, HP_LIKE_OPENCV, HP_LIKE_TORCHVISION } hp_arithmetic;
 
 typedef struct {
     enum { HP_SIZE_GIVEN, HP_SIZE_SCALE, HP_SIZE_SHORT, HP_SIZE_FIT, HP_SIZE_COVER } rule;

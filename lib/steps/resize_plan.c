@@ -96,6 +96,24 @@ static void record_move(hp_chain *chain, const hp_sampling *sampling, hp_axis ax
     }
 }
 
+/* In fp32 on purpose: its rounding decides PyTorch's ties. */
+static void nearest_like_pytorch(const hp_sampling *sampling, float centre, int32_t *index)
+{
+    float step = (float)sampling->step;
+    for (int64_t i = 0; i < sampling->out; i++)
+        index[i] = (int32_t)hp_min((int64_t)(((float)i + centre) * step), sampling->in - 1);
+}
+
+/* A running sum on purpose: its rounding decides Pillow's ties. */
+static void nearest_like_pillow(const hp_sampling *sampling, int32_t *index)
+{
+    double position = sampling->step / 2;
+    for (int64_t i = 0; i < sampling->out; i++) {
+        index[i] = (int32_t)hp_min((int64_t)position, sampling->in - 1);
+        position += sampling->step;
+    }
+}
+
 static bool plan_nearest(hp_chain *chain, const hp_resize_options *resize, hp_shape out,
                          hp_error *error)
 {
@@ -107,12 +125,12 @@ static bool plan_nearest(hp_chain *chain, const hp_resize_options *resize, hp_sh
         return false;
     float centre = resize->mode == HP_RESIZE_NEAREST_EXACT ? 0.5f : 0;
     for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_D; axis++) {
-        hp_sampling sampling = axes[axis];
-        /* In fp32 on purpose: its rounding decides PyTorch's ties. */
-        float step = (float)sampling.step;
-        for (int64_t i = 0; sampling.in != sampling.out && i < sampling.out; i++)
-            remap->index[axis][i] =
-                (int32_t)hp_min((int64_t)(((float)i + centre) * step), sampling.in - 1);
+        if (axes[axis].in == axes[axis].out)
+            continue;
+        if (resize->arithmetic == HP_LIKE_PILLOW)
+            nearest_like_pillow(&axes[axis], remap->index[axis]);
+        else
+            nearest_like_pytorch(&axes[axis], centre, remap->index[axis]);
     }
     return true;
 }
@@ -186,7 +204,7 @@ static bool plan_exact_pass(hp_chain *chain, const hp_resize_options *resize, hp
 {
     hp_shape shape = chain->tensor.shape;
     hp_sampling sampling = sampling_of(chain, resize, out, axis);
-    hp_exact_rule rule = resize->arithmetic == HP_LIKE_PILLOW ? HP_EXACT_PILLOW
+    hp_exact_rule rule = resize->arithmetic != HP_LIKE_OPENCV ? HP_EXACT_PILLOW
                          : axis == HP_AXIS_W                  ? HP_EXACT_OPENCV_FIRST
                                                               : HP_EXACT_OPENCV_SECOND;
     if (rule == HP_EXACT_PILLOW && sampling.in == sampling.out)
@@ -198,6 +216,8 @@ static bool plan_exact_pass(hp_chain *chain, const hp_resize_options *resize, hp
         return false;
     plan->exact = (hp_exact_plan){.axis = axis, .rule = rule};
     hp_taps *taps = &plan->exact.taps;
+    if (resize->arithmetic == HP_LIKE_TORCHVISION)
+        return hp_taps_make_torchvision(taps, &sampling, chain->arena, error);
     return rule == HP_EXACT_PILLOW
                ? hp_taps_make_pillow(taps, &sampling, chain->arena, error)
                : hp_taps_make_opencv(taps, sampling.in, sampling.out, axis, chain->arena, error);
@@ -207,11 +227,14 @@ static bool plan_exact(hp_chain *chain, const hp_resize_options *resize, hp_shap
                        hp_error *error)
 {
     hp_shape in = chain->tensor.shape;
-    if (chain->alpha)
+    bool nearest = resize->mode == HP_RESIZE_NEAREST_EXACT;
+    if (chain->alpha && !nearest)
         return hp_fail(error, "--exact takes no image with alpha; drop it with --channels rgb");
     if (chain->rank == 5)
         return hp_fail(error, "--exact takes images, not a volume of shape %s",
                        hp_chain_shape_text(chain).text);
+    if (nearest)
+        return plan_nearest(chain, resize, out, error);
     if (!hp_chain_store(chain, HP_U8, false, error))
         return false;
     if (out.w == in.w && out.h == in.h)

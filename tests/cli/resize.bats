@@ -54,6 +54,31 @@ for mode in "bilinear", "bicubic", "lanczos":
 EOF
 }
 
+@test "--exact pillow --mode nearest-exact breaks ties as Pillow does, and only moves samples" {
+  check <<'EOF'
+command = "resize --exact pillow --mode nearest-exact --size"
+for size in (7, 21), (21, 49), (45, 3), (14, 28):
+    x = noise(28, 14)
+    same(step(f"{command} {size[0]}x{size[1]}", x), np.array(Image.fromarray(x).resize(size, 0)))
+    want = photo("in.png", 14, 28, "RGBA").resize(size, 0)
+    same(step(f"{command} {size[0]}x{size[1]} in.png"), planes(want))
+x = np.arange(1000, 1002, dtype="i4")[None]
+want = np.array(Image.fromarray(x).resize((7, 1), 0))
+same(step(f"{command} 7x1 --keep-type", x), want)
+assert (step("resize --mode nearest-exact --size 7x1 --keep-type", x) != want).any()
+EOF
+}
+
+@test "--exact torchvision gives torchvision's bytes where they are not Pillow's" {
+  check <<'EOF'
+x = np.array([[33, 135, 234, 107, 222, 166, 200], [222, 32, 4, 7, 246, 68, 218],
+              [108, 73, 190, 163, 70, 29, 203]], "u1")
+want = np.array([[115, 183, 190], [99, 100, 179], [98, 82, 139], [113, 139, 95]], "u1")
+same(step("resize --size 3x4 --exact torchvision --depth 8", x), want)
+assert (step("resize --size 3x4 --exact pillow --depth 8", x) != want).any()
+EOF
+}
+
 @test "--exact opencv gives OpenCV's bytes, and --exact takes neither alpha nor volumes" {
   check <<'EOF'
 x = np.array([[0, 255, 7, 90], [13, 200, 101, 54], [255, 3, 77, 128]], "u1")
@@ -151,6 +176,8 @@ out of range|--scale nan
 --align-corners .*area|--size 4x4 --align-corners --mode area
 --align-corners .*lanczos|--size 4x4 --align-corners --mode lanczos
 bilinear, bicubic or lanczos, not area|--size 4x4 --exact pillow --mode area
+bilinear or bicubic, not lanczos|--size 4x4 --exact torchvision --mode lanczos
+--no-antialias .*torchvision|--size 4x4 --exact torchvision --no-antialias
 bilinear, not bicubic|--size 4x4 --exact opencv --mode bicubic
 --antialias .*opencv|--size 4x4 --exact opencv --antialias
 --no-antialias .*pillow|--size 4x4 --exact pillow --no-antialias

@@ -109,10 +109,13 @@ static void draw_resize(test_case *test, test_family family, hp_resize_options *
         resize->size[1] = random_int(random, 1, in.w > in.h ? 4 : 12);
     }
     if (family == FAMILY_EXACT) {
-        bool pillow = resize->antialias = !random_one_in(random, 3);
-        resize->arithmetic = pillow ? HP_LIKE_PILLOW : HP_LIKE_OPENCV;
-        resize->mode =
-            pillow ? random_int(random, HP_RESIZE_BILINEAR, HP_RESIZE_LANCZOS) : HP_RESIZE_BILINEAR;
+        resize->arithmetic = random_int(random, HP_LIKE_PILLOW, HP_LIKE_TORCHVISION);
+        resize->antialias = resize->arithmetic != HP_LIKE_OPENCV;
+        resize->mode = resize->arithmetic == HP_LIKE_PILLOW
+                           ? random_int(random, HP_RESIZE_NEAREST_EXACT, HP_RESIZE_LANCZOS)
+                       : resize->antialias
+                           ? random_int(random, HP_RESIZE_BILINEAR, HP_RESIZE_BICUBIC)
+                           : HP_RESIZE_BILINEAR;
         return;
     }
     bool blends = family == FAMILY_SHRINK || !random_one_in(random, 5);

@@ -9,6 +9,7 @@ typedef struct {
     hp_axis axis;
     int64_t in, out;
     double step;
+    double one; /* the whole number that stands for a weight of 1, or 0 if weights are real */
 } ref_axis;
 
 /* The taps of one output. Their indices may lie past an edge, which then repeats. */
@@ -77,8 +78,8 @@ static void antialiased(const ref_axis *axis, int64_t d, ref_window *window)
             kernel(mode, ((double)(window->first + k) + 0.5 - centre) / f, -0.5);
     for (int64_t k = 0; k < window->count; k++) {
         window->weight[k] /= sum;
-        if (axis->options->arithmetic == HP_LIKE_PILLOW)
-            window->weight[k] = round(window->weight[k] * 0x1p22);
+        if (axis->one != 0)
+            window->weight[k] = round(window->weight[k] * axis->one);
     }
 }
 
@@ -112,6 +113,13 @@ static void find_window(const ref_axis *axis, int64_t d, ref_window *window)
     hp_resize_mode mode = axis->options->mode;
     if (axis->options->arithmetic == HP_LIKE_OPENCV) {
         like_opencv(axis, d, window);
+    } else if (mode == HP_RESIZE_NEAREST_EXACT && axis->options->arithmetic == HP_LIKE_PILLOW) {
+        double position = 0.5 * axis->step;
+        for (int64_t i = 0; i < d; i++)
+            position += axis->step;
+        window->first = (int64_t)floor(position);
+        window->count = 1;
+        window->weight[0] = 1;
     } else if (mode <= HP_RESIZE_NEAREST_EXACT) {
         float centre = (float)d + (mode == HP_RESIZE_NEAREST ? 0 : 0.5f);
         window->first = (int64_t)floorf(centre * (float)axis->step);
@@ -140,9 +148,21 @@ static double sum_window(const ref_axis *axis, const ref_window *window, const r
         double sample = ref_at(in, at)->value, weight = window->weight[k];
         sum += truncates ? floor(weight * floor(sample / 16) / 65536) : weight * sample;
     }
-    if (arithmetic == HP_LIKE_PILLOW)
-        return fmin(fmax(floor((sum + 0x1p21) / 0x1p22), 0), 255);
+    if (axis->one != 0)
+        return fmin(fmax(floor((sum + axis->one / 2) / axis->one), 0), 255);
     return truncates ? floor((sum + 2) / 4) : sum;
+}
+
+static double torchvision_one(const ref_axis *axis, ref_window *window)
+{
+    double one = 0x1p22;
+    for (int64_t d = 0; d < axis->out; d++) {
+        find_window(axis, d, window);
+        for (int64_t k = 0; k < window->count; k++)
+            while (round(window->weight[k] * one) > INT16_MAX)
+                one /= 2;
+    }
+    return one;
 }
 
 static ref_tensor resize_axis(test_pool *pool, const hp_resize_options *options, ref_tensor in,
@@ -159,6 +179,10 @@ static ref_tensor resize_axis(test_pool *pool, const hp_resize_options *options,
     *hp_shape_axis(&lines, along) = 1;
     ref_tensor out = ref_make(pool, shape);
     ref_window window = {.weight = pool_alloc(pool, axis.in + 4, sizeof *window.weight)};
+    if (options->arithmetic == HP_LIKE_TORCHVISION)
+        axis.one = torchvision_one(&axis, &window);
+    else if (options->arithmetic == HP_LIKE_PILLOW && options->mode != HP_RESIZE_NEAREST_EXACT)
+        axis.one = 0x1p22;
     for (int64_t d = 0; d < axis.out; d++) {
         find_window(&axis, d, &window);
         FOR_EACH_PLACE (line, lines) {
@@ -189,7 +213,7 @@ static ref_tensor resize_exact(test_case *test, const hp_resize_options *resize,
 ref_tensor ref_resize(test_case *test, const hp_resize_options *resize, ref_tensor in)
 {
     hp_shape goal = output_shape(resize, in.shape, test->start.rank == 5);
-    if (resize->arithmetic != HP_LIKE_PYTORCH)
+    if (resize->arithmetic != HP_LIKE_PYTORCH && resize->mode != HP_RESIZE_NEAREST_EXACT)
         return resize_exact(test, resize, in, goal);
     if (memcmp(&goal, &in.shape, sizeof goal) == 0)
         return in;
