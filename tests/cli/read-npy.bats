@@ -11,7 +11,9 @@ for number, code in enumerate("f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8 b1".split()):
     for count, (order, memory) in enumerate(["<C", ">C", "<F", ">F"]):
         array = values.astype(order + code, order=memory)
         wanted = array.astype("f4") / np.float32({"u1": 255, "u2": 65535}.get(code, 1))
-        got = result(npy(array, (1 + count % 3, 0)), "pad --pad 0", piped=(number + count) % 2)
+        warning = "large integers" if code in ("u4", "u8", "i8") else ""
+        data = npy(array, (1 + count % 3, 0))
+        got = result(data, "pad --pad 0", piped=(number + count) % 2, warning=warning)
         assert got.dtype == ("f2" if code == "f2" else "f4"), code
         same(got, wanted, (order, code, memory))
 PY
