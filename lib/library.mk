@@ -12,6 +12,9 @@ $(BUILD)/$(SONAME): $(LIB_OBJECTS) lib/api/halfpix.map
 $(BUILD)/libhalfpix.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
+# objcopy can hide names only in machine code, which objects made for link-time optimisation lack.
+$(BUILD)/lib/%.o: HP_CFLAGS += $(if $(filter -flto%,$(CC) $(CFLAGS)),-fno-lto)
+
 # The objects become one, so that the library's own names can be hidden from the program's.
 $(BUILD)/libhalfpix.a: $(LIB_OBJECTS)
 	$(CC) -r -nostdlib -o $(@:.a=.o) $^

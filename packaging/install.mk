@@ -1,13 +1,20 @@
 # `make install` and `make uninstall`.
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+PKGCONFIGDIR ?= $(LIBDIR)/pkgconfig
 MANDIR ?= $(PREFIX)/share/man
 BASHDIR ?= $(PREFIX)/share/bash-completion/completions
 ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
 
-# A path under DESTDIR, as one word for the shell. A leading ~/ stays outside the quotes, since not
-# every shell expands it in make's arguments.
-destination = $(subst '~/,~/','$(subst ','\'',$(DESTDIR)$(1))')
+# A path as one word for the shell. A leading ~/ stays outside the quotes, since not every shell
+# expands it in make's arguments.
+quoted = $(subst '~/,~/','$(subst ','\'',$(1))')
+destination = $(call quoted,$(DESTDIR)$(1))
+
+# Each function's name is a link to halfpix(3).
+FUNCTION_PAGES = $(shell sed -n 's/^ *\(halfpix_.*\);/\1.3/p' lib/api/halfpix.map)
 
 .PHONY: install uninstall
 install: all
@@ -15,14 +22,26 @@ install: all
 	install -m 755 scripts/slurm-array $(call destination,$(BINDIR)/halfpix-slurm-array)
 	install -D -m 644 -t $(call destination,$(BASHDIR)) $(BUILD)/completions/halfpix
 	install -D -m 644 -t $(call destination,$(ZSHDIR)) $(BUILD)/completions/_halfpix
+	install -D -m 644 -t $(call destination,$(INCLUDEDIR)) lib/api/halfpix.h
+	install -D -m 755 -t $(call destination,$(LIBDIR)) $(BUILD)/$(SONAME)
+	install -m 644 -t $(call destination,$(LIBDIR)) $(BUILD)/libhalfpix.a
+	ln -sf $(SONAME) $(call destination,$(LIBDIR)/libhalfpix.so)
+	text=$$(packaging/print-pc $(call quoted,$(PREFIX)) $(call quoted,$(LIBDIR)) \
+		$(call quoted,$(INCLUDEDIR)) $(VERSION) '$(PACKAGES)') && printf '%s\n' "$$text" | \
+		install -D -m 644 /dev/stdin $(call destination,$(PKGCONFIGDIR)/halfpix.pc)
 	for page in man/*.[1-8]; do \
 		install -D -m 644 -t $(call destination,$(MANDIR))/man$${page##*.} $$page || exit; \
+	done
+	for page in $(FUNCTION_PAGES); do \
+		ln -sf halfpix.3 $(call destination,$(MANDIR))/man3/$$page || exit; \
 	done
 
 # The folders stay, since other programs share them.
 uninstall:
 	rm -f $(call destination,$(BINDIR)/halfpix) $(call destination,$(BINDIR)/halfpix-slurm-array) \
-		$(call destination,$(BASHDIR)/halfpix) $(call destination,$(ZSHDIR)/_halfpix)
-	for page in man/*.[1-8]; do \
+		$(call destination,$(BASHDIR)/halfpix) $(call destination,$(ZSHDIR)/_halfpix) \
+		$(call destination,$(INCLUDEDIR)/halfpix.h) $(call destination,$(PKGCONFIGDIR)/halfpix.pc) \
+		$(foreach library,$(notdir $(LIBRARIES)),$(call destination,$(LIBDIR)/$(library)))
+	for page in man/*.[1-8] $(FUNCTION_PAGES); do \
 		rm -f $(call destination,$(MANDIR))/man$${page##*.}/$${page#man/} || exit; \
 	done

@@ -1,4 +1,4 @@
-# `make dist` packs the last commit, and `make deb` builds the Debian package from that tarball.
+# `make dist` packs the last commit, and `make deb` builds the Debian packages from that tarball.
 RELEASE := halfpix-$(VERSION)
 
 .PHONY: dist deb

@@ -27,7 +27,7 @@ run_examples() {
   cp -R "$BATS_FILE_TMPDIR/inputs/." .
   mock_slurm
   echo "== $2"
-  [[ $script == *halfpix* || $2 == *formats.7 ]]
+  [[ $script == *halfpix* || $2 == *formats.7 || $2 == *halfpix.3 ]]
   bash -eux -o pipefail -c "$script" </dev/null >/dev/null
 }
 

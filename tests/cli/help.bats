@@ -66,6 +66,43 @@ assert man_entries("halfpix-slurm-array.1").keys() == {word for pair in entries 
 EOF
 }
 
+@test "halfpix(3) has the header's functions, constants and fields, and a chain's options" {
+  check_manual <<'EOF'
+page = (MAN / "halfpix.3").read_text()
+sections = dict(re.findall(r"^\.Sh ([^\n]+)\n(.*?)(?=^\.Sh |\Z)", page, re.M | re.S))
+header = re.sub(r"/\*.*?\*/", "", (MAN.parent / "lib/api/halfpix.h").read_text(), flags=re.S)
+
+def tokens(code):
+    return re.findall(r"\w+|\S", code)
+
+declared = {
+    name: tokens(f"{result} ({parameters})")
+    for result, name, parameters in re.findall(r"^(\w[\w *]*?)(halfpix_\w+)\((.*?)\);", header, re.M | re.S)
+}
+listed = {
+    name: tokens(f"{result} ({', '.join(re.findall(r'.Fa (.*)', parameters))})".replace('"', ""))
+    for result, name, parameters in re.findall(r"\.Ft (.*)\n\.Fo (\w+)\n((?:\.Fa .*\n)+)", sections["SYNOPSIS"])
+}
+assert "halfpix_run" in declared and listed == declared
+assert re.findall(r"Nm (\w+)", sections["NAME"]) == ["halfpix", *declared]
+assert set(re.findall(r"Fn (halfpix_\w+)", sections["DESCRIPTION"])) == declared.keys()
+
+constants = set(re.findall(r"(HALFPIX_\w+) =", header))
+assert set(re.findall(r"Dv (HALFPIX_\w+)", page)) == constants
+for members in re.findall(r"^typedef struct \{(.*?)^\}", header, re.M | re.S):
+    assert set(re.findall(r"(\w+)[,;]", members)) <= set(tokens(" ".join(re.findall(r"Va (\S+)", page))))
+
+shared = re.findall(r'_\w+\] = \{"([\w-]+)"', (MAN.parent / "lib/steps/shared_options.c").read_text())
+taken = page.partition("A chain takes")[2].partition(".Pp")[0]
+assert shared and flags(taken) == [f"--{name}" for name in shared]
+EOF
+}
+
+@test "the example of halfpix(3) is examples/preprocess.c" {
+  diff "$ROOT/examples/preprocess.c" <(sed -e '1,/^\.Sh EXAMPLES/d' "$ROOT/man/halfpix.3" |
+    sed -e '1,/^\.Bd/d' -e '/^\.Ed/,$d' -e "s/\\\\(aq/'/g" -e 's/\\-/-/g' -e 's/\\e/\\/g')
+}
+
 @test "the man pages mention no option or page that does not exist" {
   check_manual <<'EOF'
 known = {word for options in OPTIONS.values() for word in options} | {"--version", "--"}
@@ -79,7 +116,7 @@ EOF
 }
 
 @test "halfpix(1) lists every page, and every variable that the program reads" {
-  for page in "$ROOT"/man/halfpix-*; do
+  for page in "$ROOT"/man/halfpix{-*,.3}; do
     name=${page##*/}
     grep -q "^.Xr ${name%.*} ${name##*.}" "$ROOT/man/halfpix.1"
   done

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Installs the working tree from the Debian package, from the tarball and from a clone. Each way
+# Installs the working tree from the Debian packages, from the tarball and from a clone. Each way
 # builds once, and with another compiler or other flags, which must change no sample.
 load ../cli/common
 
@@ -51,6 +51,43 @@ runs_from() (
     _completion_loader halfpix; [[ $(complete -p halfpix) == *"-F _halfpix "* ]]'
 )
 
+# links_from ROOT PREFIX LIBDIR: the example builds from the files that were installed with that
+# DESTDIR, with either library, and gives the program's bytes. man finds each function.
+links_from() (
+  local prefix=$1$2 libdir=$1$3 chain='preset imagenet then convert-fp16' shared static
+  mkdir caller && cd caller || exit
+  cp "$ROOT/examples/preprocess.c" "$TESTDATA/card.png" .
+  export PKG_CONFIG_PATH=$libdir/pkgconfig
+  if [[ $1 ]]; then
+    # pkg-config quotes the paths in a .pc file, but not its root.
+    ln -s "$1" root
+    export PKG_CONFIG_SYSROOT_DIR=$PWD/root PKG_CONFIG_ALLOW_SYSTEM_{CFLAGS,LIBS}=1
+  fi
+  [[ $(pkg-config --modversion halfpix) == "$VERSION" ]]
+  shared=$(pkg-config --cflags --libs halfpix)
+  static=$(pkg-config --cflags --libs --static halfpix)
+  xargs cc -std=c99 -Wall -Wextra -Wpedantic -Werror -o shared preprocess.c <<<"$shared"
+  xargs cc -o static preprocess.c <<<"${static/-lhalfpix/-l:libhalfpix.a}"
+  [[ $(readelf -d shared) == *'[libhalfpix.so.1]'* && $(readelf -d static) != *libhalfpix* ]]
+
+  # The program needs none of the other files.
+  cp "$prefix/bin/halfpix" alone
+  [[ $(readelf -d alone) != *libhalfpix* ]]
+  xargs ./alone <<<"$chain card.png -o want.bin"
+  LD_LIBRARY_PATH=$libdir ./shared "$chain" card.png >shared.bin
+  ./static "$chain" card.png >static.bin
+  cmp want.bin shared.bin
+  cmp want.bin static.bin
+  fails 2 '^preprocess: .*--bad' ./static 'pad --bad' card.png
+  fails 1 '^preprocess: missing.png: ' ./static "$chain" missing.png
+
+  grep -oP '^\w.*\b\Khalfpix_\w+(?=\()' "$prefix/include/halfpix.h" | sort >functions
+  diff functions <(nm -gj --defined-only "$libdir/libhalfpix.a" | grep -v '^$\|:$' | sort)
+  while read -r name; do
+    [[ $(MANPATH=$prefix/share/man man -w "$name") == "$prefix"/share/man/man3/halfpix.3* ]]
+  done <functions
+)
+
 # zsh_finds_it ROOT: with its usual folders moved under that root, zsh has the completions.
 zsh_finds_it() {
   zsh -fs "$1" <<'EOF'
@@ -70,21 +107,24 @@ EOF
   fails 2 'needs a git checkout' make -C other dist
 }
 
-@test "the package is clean, needs what the build does, and installs, runs and goes" {
-  diff <(grep -- -dev clone/scripts/build-packages.txt | grep -v libc6 | sort) \
-    <(grep -o '[^ ]*-dev' clone/debian/control)
+@test "the packages are clean, need what the build does, and install, run and go" {
+  grep -- -dev clone/scripts/build-packages.txt | grep -v libc6 | sort >headers
+  diff headers <(sed '/^$/q' clone/debian/control | grep -o '[^ ]*-dev')
   DEB_BUILD_OPTIONS=terse make -C clone deb
-  mv clone/build/deb/halfpix*_* .
+  mv clone/build/deb/*halfpix*_* .
   rm -rf clone
   lintian --fail-on error,warning halfpix_*.changes
+  # pkg-config reads their files even for a caller of the shared library.
+  diff headers <(dpkg-deb --field libhalfpix-dev_*.deb Depends | grep -o '[^ ]*-dev' | sort)
 
   mkdir -p root/var/lib/dpkg
   # Small images of Debian tell dpkg to leave man pages out.
   dpkg=(dpkg --root="$PWD/root" --log=/dev/null --force-not-root --force-bad-path --path-include='*')
-  "${dpkg[@]}" --force-depends --install halfpix_"$VERSION"_*.deb
+  "${dpkg[@]}" --force-depends --install {halfpix,libhalfpix1,libhalfpix-dev}_"$VERSION"_*.deb
   runs_from "$PWD/root/usr"
+  links_from "$PWD/root" /usr "/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)"
   zsh_finds_it "$PWD/root"
-  "${dpkg[@]}" --remove halfpix
+  "${dpkg[@]}" --remove halfpix libhalfpix1 libhalfpix-dev
   [[ $(ls root) == var ]]
 }
 
@@ -95,20 +135,21 @@ EOF
   tar -xf halfpix-"$VERSION".tar.gz
   stage="$PWD/Jo's  root"
   # Clang says that it overrides -ffp-contract=fast.
-  make -C "halfpix-$VERSION" install DESTDIR="$stage" CUDA=0 WERROR=1 CC=clang \
-    CFLAGS="${RECKLESS/-ffp-contract=fast/}"
+  make -C "halfpix-$VERSION" install DESTDIR="$stage" LIBDIR=/opt/lib64 CUDA=0 WERROR=1 \
+    CC=clang CFLAGS="${RECKLESS/-ffp-contract=fast/}"
   rm -r "halfpix-$VERSION"
   grep -q 'clang version' "$stage/usr/local/bin/halfpix"
   runs_from "$stage/usr/local"
+  links_from "$stage" /usr/local /opt/lib64
   zsh_finds_it "$stage"
 
   tar -xf halfpix-"$VERSION".tar.gz
-  make -C "halfpix-$VERSION" uninstall DESTDIR="$stage"
+  make -C "halfpix-$VERSION" uninstall DESTDIR="$stage" LIBDIR=/opt/lib64
   [[ -z $(find "$stage" ! -type d) ]]
 }
 
 @test "a clone builds with gcc, and installs without building, runs and goes under an odd PREFIX" {
-  make -C clone CUDA=0 WERROR=1 CC=gcc CFLAGS="$RECKLESS" \
+  make -C clone CUDA=0 WERROR=1 CC=gcc CFLAGS="$RECKLESS -flto=auto" \
     LDFLAGS=-Wl,--build-id=0x0123456789abcdef
   # As under sudo: none of those variables, another PATH, here one with an nvcc, and a strict umask.
   mkdir bin && ln -s /bin/false bin/nvcc
@@ -120,6 +161,7 @@ EOF
   rm -rf clone
   [[ $(readelf -n "$prefix/bin/halfpix") == *0123456789abcdef* ]]
   runs_from "$prefix"
+  links_from "" "$prefix" "$prefix/lib"
 
   git clone -q "file://$ORIGIN" clone
   touch "$prefix/bin/other"
