@@ -1,3 +1,5 @@
+#include "cpu/cpu.h"
+
 #include "cpu/runners.h"
 
 static bool prepare_nothing(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)

@@ -1,7 +1,12 @@
 /* The kernel table: the inner loops, once per instruction set, all giving the same bits.
  *
- * Kernels never allocate, fail or print. They touch exactly the samples that they are given,
- * except where a contract here asks for padding. Inputs and outputs do not overlap. */
+ * Kernels never allocate, fail or print, and keep no state, so any threads may call them at once.
+ * They touch exactly the samples that they are given, except where a contract here asks for
+ * padding. Inputs and outputs do not overlap.
+ *
+ * To *blend* is to make a row as a weighted sum of other rows, as a vertical pass does. To *filter*
+ * is to do the same along a row. An output's *window* is the inputs that it sums, and a *tap* one
+ * of those with its weight. plan/plan.h defines readable and float types, and each plan's tally. */
 #ifndef HP_CPU_KERNELS_H
 #define HP_CPU_KERNELS_H
 
@@ -16,10 +21,14 @@ typedef struct {
     bool stream;
 } hp_row;
 
-/* A chain of FMAs over `count` of a blend's rows, from its `first` on. */
+/* For the convert kernel: changes no value between readable and float types. */
+static const hp_convert_plan hp_plain_conversion = {.in_range = 255, .out_range = 1};
+
+/* A chain of FMAs over `count` of a blend's rows, from its `first` on, which is stored in `out`.
+ * cpu/resize/sum.h makes these, and explains blocks and levels. */
 typedef struct {
     int first, count;
-    const float *weight;
+    const float *weight;  /* one for each of those rows */
     const float *start;   /* the chain so far, which may be `out`; NULL at a block's start */
     const float *pending; /* rows of earlier blocks' sums, by level */
     uint32_t carries;     /* the levels to add after the chain, from the lowest bit up */
@@ -33,9 +42,9 @@ typedef struct {
     hp_type type;
     const void *row[2 * HP_PAIR_TAPS];
     hp_row_chain chain[HP_BLEND_CHAINS];
-    int rows, chains;
-    int leading;   /* from this row on, prefetch what lies `ahead` bytes further */
-    int64_t ahead; /* any distance is safe */
+    int rows, chains; /* how many of each are set */
+    int leading;      /* from this row on, prefetch what lies `ahead` bytes further */
+    int64_t ahead;    /* any distance is safe */
 } hp_blend;
 
 /* In floats, between the levels of `pending` for rows of `width`. */
@@ -46,8 +55,9 @@ static inline int64_t hp_pending_stride(int64_t width)
 
 /* hp_taps rearranged for groups of outputs, the last group padded with its last output. */
 typedef struct {
-    /* If the windows of each run of outputs start within as many inputs, as they do when growing, a
-     * group is a vector of runs. Otherwise it is one run of HP_FILTER_OUTPUTS. */
+    /* Whether the windows of each *run* of `run_lanes` outputs start within as many inputs, as they
+     * do when enlarging. A group is then a vector of runs, and otherwise one run of
+     * HP_FILTER_OUTPUTS. */
     bool near;
     bool narrow;           /* the windows even end within as many */
     const int32_t *base;   /* per run: its lowest input */
@@ -86,9 +96,9 @@ typedef struct {
     const hp_grouped_taps *grouped; /* for fp32 */
     hp_pair_taps paired;            /* for an exact plan */
     hp_tile tile;
-    const void *lines; /* each starts with the tile's first column */
-    int64_t stride;    /* in bytes */
-    int rows;
+    const void *lines;         /* each starts with the tile's first column */
+    int64_t stride;            /* in bytes */
+    int rows;                  /* how many of the lines to filter */
     void *out[HP_FILTER_ROWS]; /* each starts with the tile's first output */
     hp_type out_type;
     void *scratch; /* 4 * HP_FILTER_ROWS bytes per column, per tap and per sample of padding */
@@ -102,50 +112,63 @@ typedef struct {
     float constant, per_channel;
 } hp_point_row;
 
-/* Those that take views make `rows` of item `item` in every plane, and return the plan's tally. */
+/* The kernels of one instruction set. `count` is a row's length, in samples or pixels. */
 typedef struct {
-    const char *name;
+    const char *name;     /* as HALFPIX_ISA gives it */
     int lanes, run_lanes; /* in a vector, and in each part of it that can be permuted */
 
-    /* Returns the tally. */
+    /* Converts `in` to the type of `out` as `plan` says, ignoring its window. Returns the tally. */
     int64_t (*convert)(const hp_convert_plan *plan, hp_row in, hp_row out, int64_t count);
-    /* Between interleaved pixels and one row per channel, `stride` bytes apart. */
+    /* Copies interleaved `pixels` to `rows`, one per channel and `stride` bytes apart. */
     void (*split)(const void *pixels, void *rows, int64_t stride, hp_type type, int64_t channels,
                   int64_t count);
+    /* The reverse of `split`. */
     void (*merge)(const void *rows, int64_t stride, void *pixels, hp_type type, int64_t channels,
                   int64_t count);
-    /* out[i] = in[index[i]] */
+    /* Sets out[i] to in[index[i]], for samples of `type`. */
     void (*pick)(const void *in, const int32_t *index, hp_type type, void *out, int64_t count);
+    /* Writes `rows` of `item` in every plane of `out`. `in` must hold all of that item. */
     void (*transpose)(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
                       hp_range rows);
 
-    /* Of at most HP_BLOCK rows. A chain may read what those before it wrote. */
+    /* Runs the chains of `blend` in order, over at most HP_BLOCK rows. A chain may read what those
+     * before it wrote. */
     void (*blend)(const hp_blend *blend, int64_t count);
-    /* The job's two chains stand for whole sums, of at most HP_PAIR_TAPS, whose outputs differ only
-     * in place. The first starts at row 0, and the second, with no gap, ends at the last. */
+    /* Runs a `blend` of two chains that stand for whole sums, of at most HP_PAIR_TAPS. Their
+     * outputs differ only in address. The first starts at row 0, and the second, with no gap, ends
+     * at the last row. */
     void (*blend_pair)(const hp_blend *blend, int64_t count);
+    /* Runs one tile of the horizontal pass, from fp32 to a float type. */
     void (*filter)(const hp_filter *filter);
 
-    /* The two passes of an exact plan. The rule decides the types of the rows. */
+    /* Sums `taps` of `rows`, each with its `weight`, in the integer arithmetic of `rule`. They hold
+     * 8 bits for Pillow's, and 16 for OpenCV's second pass. */
     void (*blend_exact)(hp_exact_rule rule, const void *const *rows, const int32_t *weight,
                         int taps, uint8_t *out, int64_t count);
+    /* Runs one tile of the horizontal pass on bytes. The results hold 8 bits for Pillow's `rule`,
+     * and 16 for OpenCV's first pass. */
     void (*filter_exact)(hp_exact_rule rule, const hp_filter *filter);
 
+    /* Takes what `transpose` does, and HP_WARP_SCRATCH_BYTES of `scratch` that are aligned to
+     * HP_ALIGNMENT. Returns the tally. */
     int64_t (*warp)(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
                     hp_range rows, void *scratch);
-    /* Returns the tally. */
+    /* Applies the operation of `row` to each of its samples, into `out`. Returns the tally. */
     int64_t (*point)(const hp_point_row *row, hp_row out, int64_t count);
-    /* `index` is that of the row's first sample. */
+    /* Writes to `out` the samples of `plan` from number `index` on. */
     void (*fill)(const hp_fill_plan *plan, uint64_t index, hp_row out, int64_t count);
 
-    /* Call after streaming stores, before another thread reads them. */
+    /* Call this after writing rows that have `stream` set, before another thread reads them. */
     void (*fence)(void);
 } hp_kernels;
 
+/* A build has the scalar table and those of its architecture. */
 extern const hp_kernels hp_kernels_scalar, hp_kernels_avx2, hp_kernels_avx512, hp_kernels_neon;
 
-/* Lists the tables that this processor runs, from scalar to the fastest, and returns how many. */
 enum { HP_MAX_KERNEL_TABLES = 3 };
+
+/* Sets `tables` to those that this processor can run, from scalar to the fastest, and returns how
+ * many there are. Any thread may call it. */
 int hp_kernels_usable(const hp_kernels *tables[HP_MAX_KERNEL_TABLES]);
 
 #endif

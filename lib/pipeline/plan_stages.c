@@ -2,13 +2,14 @@
 #include <stdatomic.h>
 
 #include "cpu/cpu.h"
+#include "cpu/resize/vertical_first.h"
 #include "pipeline/stages.h"
 
 enum { TASKS_PER_THREAD = 4 }; /* between whole tensors; more than one evens out their speeds */
 
 typedef struct {
     hp_cpu_plan cpu;
-    hp_cpu_feed feed;
+    hp_cpu_accumulator accumulator;
     _Atomic int64_t tally;
 } plan_state;
 
@@ -68,20 +69,21 @@ static hp_stage *add_bands(hp_pipeline *pipeline, plan_state *state, bool betwee
     return stage;
 }
 
-static bool run_feed(void *context, const hp_work *work, hp_error *error)
+static bool run_accumulator(void *context, const hp_work *work, hp_error *error)
 {
     (void)error;
     plan_state *state = context;
     int64_t height = state->cpu.plan->in.shape.h, item = work->needs.first / height;
     hp_range rows = {work->needs.first - item * height, work->needs.end - item * height};
-    hp_cpu_feed_run(&state->feed, &(hp_band){&work->in, &work->out, item, rows, work->scratch});
+    hp_cpu_accumulator_add(&state->accumulator,
+                           &(hp_band){&work->in, &work->out, item, rows, work->scratch});
     return true;
 }
 
-static hp_stage *add_feed(hp_pipeline *pipeline, plan_state *state, hp_error *error)
+static hp_stage *add_accumulator(hp_pipeline *pipeline, plan_state *state, hp_error *error)
 {
     const hp_plan *plan = state->cpu.plan;
-    if (!hp_cpu_feed_prepare(&state->feed, &state->cpu, pipeline->arena, error))
+    if (!hp_cpu_accumulator_prepare(&state->accumulator, &state->cpu, pipeline->arena, error))
         return NULL;
     int64_t in_height = plan->in.shape.h, out_height = plan->out.shape.h;
     int64_t height = hp_pipeline_band_height(pipeline, hp_pipeline_row_bytes(&plan->in), HP_BLOCK);
@@ -92,10 +94,12 @@ static hp_stage *add_feed(hp_pipeline *pipeline, plan_state *state, hp_error *er
     for (hp_task *task = stage->tasks; task < stage->tasks + stage->task_count; task++) {
         int64_t item = task->needs.first / in_height;
         hp_range rows = {task->needs.first - item * in_height, task->needs.end - item * in_height};
-        task->makes.first = item * out_height + hp_cpu_feed_finished(&state->feed, rows.first);
-        task->makes.end = item * out_height + hp_cpu_feed_finished(&state->feed, rows.end);
+        task->makes.first =
+            item * out_height + hp_cpu_accumulator_finished(&state->accumulator, rows.first);
+        task->makes.end =
+            item * out_height + hp_cpu_accumulator_finished(&state->accumulator, rows.end);
     }
-    stage->run = run_feed;
+    stage->run = run_accumulator;
     stage->ordered = true;
     return stage;
 }
@@ -111,7 +115,7 @@ bool hp_stages_add_plans(hp_pipeline *pipeline, const hp_plan *plans, int count,
         bool from_whole = !pipeline->last || pipeline->last->out.data;
         bool to_whole = whole && i == count - 1;
         hp_stage *stage = !from_whole && hp_cpu_is_strong_shrink(plan)
-                              ? add_feed(pipeline, state, error)
+                              ? add_accumulator(pipeline, state, error)
                               : add_bands(pipeline, state, from_whole && to_whole, error);
         if (!stage)
             return false;

@@ -4,6 +4,7 @@
 
 #include "checks.h"
 #include "cpu/cpu.h"
+#include "cpu/resize/vertical_first.h"
 #include "pipeline/engine.h"
 #include "pipeline/stages.h"
 

@@ -2,7 +2,7 @@
 #ifndef HP_CPU_CONVERT_KERNEL_CONVERT_H
 #define HP_CPU_CONVERT_KERNEL_CONVERT_H
 
-#include "cpu/simd/memory.h"
+#include "cpu/simd/streaming.h"
 
 enum { CONVERT_STRETCH = 16 }; /* samples for each prefetch */
 
@@ -31,13 +31,13 @@ HP_INLINE int64_t convert_between(hp_convert_plan plan, hp_row in, hp_type in_ty
 {
     in.type = in_type;
     out.type = out_type;
-    const bool fetch = stop_streaming(&out);
+    const bool prefetch_out = switch_to_prefetching(&out);
     int64_t tally = 0, at = 0;
     for (int64_t whole = streamable(out, count); at + CONVERT_STRETCH <= whole;
          at += CONVERT_STRETCH) {
         prefetch_ahead(in.data, at * hp_type_bytes(in_type),
                        CONVERT_STRETCH * hp_type_bytes(in_type));
-        if (fetch)
+        if (prefetch_out)
             prefetch_ahead(out.data, at * hp_type_bytes(out_type),
                            CONVERT_STRETCH * hp_type_bytes(out_type));
         for (int64_t i = 0; i < CONVERT_STRETCH; i += LANES)
@@ -67,13 +67,13 @@ HP_INLINE int64_t convert_from(hp_convert_plan plan, hp_row in, hp_type in_type,
 HP_INLINE void copy_row(const uint8_t *in, hp_row out, int64_t bytes)
 {
     const int64_t lines = LANES > 1 && out.stream ? bytes & -HP_ALIGNMENT : 0;
-    const bool fetch = stop_streaming(&out);
+    const bool prefetch_out = switch_to_prefetching(&out);
     int64_t at = 0;
     for (; at < lines; at += sizeof(vi)) {
         prefetch_ahead(in, at, sizeof(vi));
-        if (fetch)
+        if (prefetch_out)
             prefetch_ahead(out.data, at, sizeof(vi));
-        vi_store((uint8_t *)out.data + at, vi_load(in + at), !fetch);
+        vi_store((uint8_t *)out.data + at, vi_load(in + at), !prefetch_out);
     }
     if (bytes < READ_AHEAD)
         prefetch_ahead(in, 0, bytes);

@@ -1,11 +1,11 @@
 /* Runs conversions of type and layout. */
 #include "cpu/runners.h"
 
-enum { PIECE_SAMPLES = 4096 }; /* changing both goes through scratch, this much at a time */
+enum { CHUNK_SAMPLES = 4096 }; /* changing both goes through scratch, this much at a time */
 
-static int64_t piece_pixels(const hp_plan *plan)
+static int64_t chunk_pixels(const hp_plan *plan)
 {
-    return hp_max(PIECE_SAMPLES / plan->in.shape.c, 1);
+    return hp_max(CHUNK_SAMPLES / plan->in.shape.c, 1);
 }
 
 bool hp_cpu_prepare_convert(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
@@ -13,7 +13,7 @@ bool hp_cpu_prepare_convert(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
     (void)arena, (void)error;
     const hp_plan *plan = cpu->plan;
     if (plan->in.interleaved != plan->out.interleaved)
-        cpu->scratch_bytes = piece_pixels(plan) * plan->in.shape.c * (int64_t)sizeof(float);
+        cpu->scratch_bytes = chunk_pixels(plan) * plan->in.shape.c * (int64_t)sizeof(float);
     return true;
 }
 
@@ -25,11 +25,11 @@ static int64_t change_layout(const hp_cpu_plan *cpu, const hp_band *band, int64_
     hp_shape shape = plan->out.shape;
     bool splitting = plan->in.interleaved;
     bool retyping = plan->in.type != plan->out.type || convert->clip;
-    int64_t piece = retyping ? piece_pixels(plan) : shape.w, tally = 0;
+    int64_t chunk = retyping ? chunk_pixels(plan) : shape.w, tally = 0;
     int64_t plane_stride = shape.d * (splitting ? band->out : band->in)->plane_stride;
 
-    for (int64_t x = 0; x < shape.w; x += piece) {
-        int64_t count = hp_min(piece, shape.w - x);
+    for (int64_t x = 0; x < shape.w; x += chunk) {
+        int64_t count = hp_min(chunk, shape.w - x);
         hp_row in = hp_band_in(band, z, y + convert->y, x + convert->x);
         hp_row out = hp_band_out(band, z, y);
         out.data = (uint8_t *)out.data + x * (splitting ? 1 : shape.c) * hp_type_bytes(out.type);

@@ -10,19 +10,19 @@ bool hp_cpu_prepare_remap(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
     int64_t width = cpu->plan->out.shape.w;
 
     /* The constant stands only at the two ends of a row. */
-    hp_range *filled = &cpu->filled, longest = {0, 0};
-    *filled = (hp_range){0, width};
-    while (filled->first < width && index[filled->first] == HP_OUTSIDE)
-        filled->first++;
-    while (filled->end > filled->first && index[filled->end - 1] == HP_OUTSIDE)
-        filled->end--;
-    for (int64_t x = filled->first, start = x; x < filled->end; x++) {
+    hp_range *inside = &cpu->inside, longest = {0, 0};
+    *inside = (hp_range){0, width};
+    while (inside->first < width && index[inside->first] == HP_OUTSIDE)
+        inside->first++;
+    while (inside->end > inside->first && index[inside->end - 1] == HP_OUTSIDE)
+        inside->end--;
+    for (int64_t x = inside->first, start = x; x < inside->end; x++) {
         if (index[x] != index[start] + (x - start))
             start = x;
         if (x + 1 - start > longest.end - longest.first)
             longest = (hp_range){start, x + 1};
     }
-    cpu->straight = longest;
+    cpu->contiguous = longest;
     cpu->scratch_bytes = hp_tensor_row_bytes(&cpu->plan->out);
     return true;
 }
@@ -49,19 +49,20 @@ static void pick(const hp_cpu_plan *cpu, const void *in, uint32_t constant, uint
 {
     hp_type type = cpu->plan->out.type;
     int bytes = hp_type_bytes(type);
-    int64_t first = in ? hp_clamp(cpu->filled.first, part.first, part.end) : part.end;
-    int64_t end = hp_clamp(cpu->filled.end, first, part.end);
+    int64_t first = in ? hp_clamp(cpu->inside.first, part.first, part.end) : part.end;
+    int64_t end = hp_clamp(cpu->inside.end, first, part.end);
     fill(bytes, constant, out, part.first, first);
     cpu->kernels->pick(in, cpu->plan->remap.index[HP_AXIS_W] + first, type, out + first * bytes,
                        end - first);
     fill(bytes, constant, out, end, part.end);
 }
 
-/* A streaming store needs its cache lines to itself, so the straight part keeps to whole ones. */
+/* A streaming store needs its cache lines to itself, so the plain copy keeps to whole ones. */
 static void copy_with_borders(const hp_cpu_plan *cpu, hp_row in, uint32_t constant, hp_row out)
 {
     int64_t bytes = hp_type_bytes(out.type), unit = out.stream ? HP_ALIGNMENT / bytes : 1;
-    int64_t first = hp_round_up(cpu->straight.first, unit), end = cpu->straight.end / unit * unit;
+    int64_t first = hp_round_up(cpu->contiguous.first, unit),
+            end = cpu->contiguous.end / unit * unit;
     hp_row from = in, to = out;
     from.data = (uint8_t *)in.data + cpu->plan->remap.index[HP_AXIS_W][first] * bytes;
     to.data = (uint8_t *)out.data + first * bytes;
@@ -76,7 +77,7 @@ static void remap_plane(const hp_cpu_plan *cpu, const hp_band *band, int64_t c, 
     const hp_remap_plan *remap = &cpu->plan->remap;
     hp_shape to = cpu->plan->out.shape;
     int64_t channel = remap->index[HP_AXIS_C][c], slice = remap->index[HP_AXIS_D][z];
-    bool straight = cpu->straight.end - cpu->straight.first >= 2 * (int64_t)HP_ALIGNMENT;
+    bool contiguous = cpu->contiguous.end - cpu->contiguous.first >= 2 * (int64_t)HP_ALIGNMENT;
     hp_row staged = {band->scratch, cpu->plan->out.type, false};
     const void *staged_from = &staged; /* no row, and not NULL */
 
@@ -85,7 +86,7 @@ static void remap_plane(const hp_cpu_plan *cpu, const hp_band *band, int64_t c, 
         hp_row in = {0}, out = hp_band_out(band, c * to.d + z, y);
         if (channel != HP_OUTSIDE && slice != HP_OUTSIDE && row != HP_OUTSIDE)
             in = hp_band_in(band, channel * cpu->plan->in.shape.d + slice, row, 0);
-        if (in.data && straight) {
+        if (in.data && contiguous) {
             copy_with_borders(cpu, in, remap->constant[c], out);
             continue;
         }

@@ -2,7 +2,7 @@
 #ifndef HP_CPU_POINT_KERNEL_POINT_H
 #define HP_CPU_POINT_KERNEL_POINT_H
 
-#include "cpu/simd/memory.h"
+#include "cpu/simd/streaming.h"
 #include "plan/fill_math.h"
 #include "plan/point_math.h"
 

@@ -16,7 +16,7 @@ static bool windows_are_near(const hp_taps *taps, int64_t lanes)
 
 static bool arrange_groups(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
-    const hp_taps *taps = cpu->across;
+    const hp_taps *taps = cpu->horizontal;
     bool near = windows_are_near(taps, cpu->kernels->run_lanes);
     int64_t lanes = near ? cpu->kernels->lanes : HP_FILTER_OUTPUTS;
     int64_t run = near ? cpu->kernels->run_lanes : HP_FILTER_OUTPUTS;
@@ -51,7 +51,7 @@ static bool arrange_groups(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 
 static bool arrange_pairs(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
-    const hp_taps *taps = cpu->across;
+    const hp_taps *taps = cpu->horizontal;
     int64_t pairs = 0;
     for (int64_t i = 0; i < taps->outputs; i++)
         pairs = hp_max(pairs, hp_div_up(taps->first[i] % 2 + taps->count[i], 2));
@@ -59,8 +59,8 @@ static bool arrange_pairs(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
     for (int64_t i = 0; words && i < taps->outputs; i++) {
         for (int64_t k = 0; k < taps->count[i]; k++) {
             int32_t weight = taps->fixed[i * taps->taps + k];
-            int64_t place = taps->first[i] % 2 + k, shift = place % 2 * 16;
-            uint32_t *pair = words + 2 * (i * pairs + place / 2);
+            int64_t column = taps->first[i] % 2 + k, shift = column % 2 * 16;
+            uint32_t *pair = words + 2 * (i * pairs + column / 2);
             pair[0] |= (uint32_t)(uint16_t)(weight >> HP_PAIR_LOW_BITS) << shift;
             pair[1] |= ((uint32_t)weight & ((1u << HP_PAIR_LOW_BITS) - 1)) << shift;
         }
@@ -72,25 +72,25 @@ static bool arrange_pairs(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 /* An odd number of cache lines, so that the lines fall in different sets. */
 static int64_t line_stride(const hp_cpu_plan *cpu)
 {
-    int64_t bytes = (cpu->tile_columns + HP_FILTER_PADDING) * (cpu->across->weight ? 4 : 1);
+    int64_t bytes = (cpu->tile_columns + HP_FILTER_PADDING) * (cpu->horizontal->weight ? 4 : 1);
     return (hp_div_up(bytes, HP_ALIGNMENT) | 1) * HP_ALIGNMENT;
 }
 
-int64_t hp_across_scratch_bytes(const hp_cpu_plan *cpu)
+int64_t hp_horizontal_scratch_bytes(const hp_cpu_plan *cpu)
 {
     int64_t words =
         cpu->grouped.near
             ? hp_round_up(cpu->tile_outputs, HP_MAX_LANES)
-            : (cpu->tile_columns + cpu->across->taps + HP_FILTER_PADDING) * HP_FILTER_ROWS;
-    return cpu->across->copies ? 0 : HP_FILTER_ROWS * line_stride(cpu) + 4 * words;
+            : (cpu->tile_columns + cpu->horizontal->taps + HP_FILTER_PADDING) * HP_FILTER_ROWS;
+    return cpu->horizontal->copies ? 0 : HP_FILTER_ROWS * line_stride(cpu) + 4 * words;
 }
 
-bool hp_across_prepare(hp_cpu_plan *cpu, const hp_taps *taps, int64_t width, hp_arena *arena,
-                       hp_error *error)
+bool hp_horizontal_prepare(hp_cpu_plan *cpu, const hp_taps *taps, int64_t width, hp_arena *arena,
+                           hp_error *error)
 {
     int64_t columns = hp_range_size(hp_taps_span(taps, (hp_range){0, taps->outputs}));
     int64_t tiles = hp_div_up(hp_max(columns, taps->outputs), width);
-    cpu->across = taps;
+    cpu->horizontal = taps;
     cpu->tile_outputs = hp_round_up(hp_div_up(taps->outputs, tiles),
                                     taps->weight ? OUTPUT_STEP : EXACT_OUTPUT_STEP);
     cpu->tile_count = hp_div_up(taps->outputs, cpu->tile_outputs);
@@ -110,16 +110,16 @@ bool hp_across_prepare(hp_cpu_plan *cpu, const hp_taps *taps, int64_t width, hp_
         return false;
     if (taps->fixed && !arrange_pairs(cpu, arena, error))
         return false;
-    cpu->scratch_bytes = hp_across_scratch_bytes(cpu);
+    cpu->scratch_bytes = hp_horizontal_scratch_bytes(cpu);
     return true;
 }
 
-hp_filter hp_across_start(const hp_cpu_plan *cpu, const hp_band *band, hp_type out_type)
+hp_filter hp_horizontal_start(const hp_cpu_plan *cpu, const hp_band *band, hp_type out_type)
 {
-    hp_filter filter = {.taps = cpu->across, .grouped = &cpu->grouped};
+    hp_filter filter = {.taps = cpu->horizontal, .grouped = &cpu->grouped};
     filter.paired = cpu->paired;
     filter.out_type = out_type;
-    if (!cpu->across->copies) {
+    if (!cpu->horizontal->copies) {
         filter.lines = band->scratch;
         filter.stride = line_stride(cpu);
         filter.scratch = (uint8_t *)band->scratch + HP_FILTER_ROWS * filter.stride;

@@ -1,20 +1,33 @@
-/* Sets up the horizontal pass, which goes tile by tile so that its rows stay in cache. */
+/* Sets up the horizontal pass, which goes tile by tile so that its rows stay in cache.
+ *
+ * To run it, start an hp_filter and set its `tile`. For each row, copy the tile's columns to
+ * hp_horizontal_line, set `out[rows]`, and add 1 to `rows`. Then call a filter kernel. */
 #ifndef HP_CPU_RESIZE_HORIZONTAL_H
 #define HP_CPU_RESIZE_HORIZONTAL_H
 
-#include "cpu/runners.h"
+#include "cpu/band.h"
+#include "cpu/prepared_plan.h"
 
-/* Cuts the pass into tiles of about `width` columns or outputs, and sets `scratch_bytes` to what it
- * needs. The caller may add more, which then starts on a cache line. */
-bool hp_across_prepare(hp_cpu_plan *cpu, const hp_taps *taps, int64_t width, hp_arena *arena,
-                       hp_error *error);
-int64_t hp_across_scratch_bytes(const hp_cpu_plan *cpu);
+/* Makes `taps` the horizontal pass of `cpu`, cut into tiles of about `width` columns or outputs,
+ * with its tables in `arena`. Sets `cpu->scratch_bytes` to what the pass needs; the caller may add
+ * more. Returns false, with `error` set, if memory runs out. */
+bool hp_horizontal_prepare(hp_cpu_plan *cpu, const hp_taps *taps, int64_t width, hp_arena *arena,
+                           hp_error *error);
 
-/* A filter in the band's scratch, with no tile and no rows yet. */
-hp_filter hp_across_start(const hp_cpu_plan *cpu, const hp_band *band, hp_type out_type);
+/* The bytes at the start of a band's scratch that the pass uses: whole cache lines. */
+int64_t hp_horizontal_scratch_bytes(const hp_cpu_plan *cpu);
 
-/* Where the filter's next row is to be put. */
-static inline void *hp_across_line(const hp_filter *filter)
+/* Where the scratch that the caller added starts. */
+static inline float *hp_horizontal_scratch_end(const hp_cpu_plan *cpu, const hp_band *band)
+{
+    return (float *)band->scratch + hp_horizontal_scratch_bytes(cpu) / (int64_t)sizeof(float);
+}
+
+/* Returns a filter that works in `band`'s scratch and writes `out_type`, with no tile or rows. */
+hp_filter hp_horizontal_start(const hp_cpu_plan *cpu, const hp_band *band, hp_type out_type);
+
+/* Where the next input row of `filter` is to be put. It must have under HP_FILTER_ROWS so far. */
+static inline void *hp_horizontal_line(const hp_filter *filter)
 {
     return (uint8_t *)filter->lines + filter->rows * filter->stride;
 }

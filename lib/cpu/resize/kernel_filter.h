@@ -9,7 +9,7 @@ enum {
     ROW_VECTORS = LANES == 1 ? 1 : HP_FILTER_ROWS / LANES,
     COLUMN = ROW_VECTORS * LANES, /* rows at once, and so words in a transposed column */
     TOGETHER = HP_FILTER_OUTPUTS,
-    PIECE_COLUMNS = 96, /* transposed at a time, to stay in the nearest cache */
+    CHUNK_COLUMNS = 96, /* transposed at a time, to stay in the nearest cache */
     RESULT_WORDS = 16,  /* per row, before they are transposed back */
 };
 
@@ -262,11 +262,11 @@ HP_INLINE void filter_transposed(filter_kind kind, const hp_filter *job)
 {
     const int64_t step = RESULT_WORDS * 4 / hp_type_bytes((hp_type)kind);
     const hp_range outputs = job->tile.outputs, columns = job->tile.columns;
-    const int64_t piece = hp_round_up(
-        (outputs.end - outputs.first) * PIECE_COLUMNS / (columns.end - columns.first) + 1, step);
+    const int64_t chunk = hp_round_up(
+        (outputs.end - outputs.first) * CHUNK_COLUMNS / (columns.end - columns.first) + 1, step);
     for (int top = 0; top < job->rows; top += COLUMN) {
-        for (int64_t first = outputs.first; first < outputs.end; first += piece) {
-            int64_t end = hp_min(first + piece, outputs.end);
+        for (int64_t first = outputs.first; first < outputs.end; first += chunk) {
+            int64_t end = hp_min(first + chunk, outputs.end);
             hp_range span = hp_taps_span(job->taps, (hp_range){first, end});
             span.end += span.end % 2; /* bytes go in pairs */
             span.first = hp_clamp(span.end - HP_FILTER_BYTES, columns.first, span.first);

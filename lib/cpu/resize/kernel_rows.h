@@ -1,10 +1,11 @@
-/* What the two blend kernels share: a few vectors of a row, added to sums, prefetched or stored. */
+/* What the two blend kernels share. Each function handles the same few vectors of a row, which its
+ * `x` names: it loads, adds, prefetches or stores them. `sum` and `values` hold that many. */
 #ifndef HP_CPU_RESIZE_KERNEL_ROWS_H
 #define HP_CPU_RESIZE_KERNEL_ROWS_H
 
-#include "cpu/simd/memory.h"
+#include "cpu/simd/streaming.h"
 
-/* Some columns of the rows. `lanes` is under LANES only for a single vector. */
+/* `vectors` vectors from column `at` on. `lanes` is under LANES only for a single vector. */
 typedef struct {
     int64_t at;
     int vectors;
@@ -67,7 +68,7 @@ HP_INLINE void store_columns_as(const vf *sum, hp_type type, void *row, bool str
 /* Chooses once for all the vectors. A single one, at a row's end, is never streamed. */
 HP_INLINE void store_columns(const vf *sum, hp_row out, row_columns x)
 {
-    if (x.vectors > 1 && stop_streaming(&out))
+    if (x.vectors > 1 && switch_to_prefetching(&out))
         prefetch_columns(out.data, out.type, x, READ_AHEAD);
     bool stream = out.stream && x.vectors > 1;
     if (out.type == HP_F32 && !stream)

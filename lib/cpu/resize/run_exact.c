@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cpu/resize/horizontal.h"
+#include "cpu/runners.h"
 
 enum { TILE_COLUMNS = 4096 };
 
@@ -12,7 +13,7 @@ bool hp_cpu_prepare_exact(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
     if (exact->axis != HP_AXIS_W)
         return true;
     cpu->least_rows = HP_FILTER_ROWS;
-    return hp_across_prepare(cpu, &exact->taps, TILE_COLUMNS, arena, error);
+    return hp_horizontal_prepare(cpu, &exact->taps, TILE_COLUMNS, arena, error);
 }
 
 /* The band's rows are counted through all its planes, to fill the filter however few they are. */
@@ -31,14 +32,15 @@ static void filter_rows(const hp_cpu_plan *cpu, const hp_band *band)
             evenly_spaced &= in[i] - in[0] == i * band->in->row_stride;
         }
         for (const hp_tile *tile = cpu->tiles; tile < cpu->tiles + cpu->tile_count; tile++) {
-            hp_filter filter = hp_across_start(cpu, band, cpu->plan->out.type);
+            hp_filter filter = hp_horizontal_start(cpu, band, cpu->plan->out.type);
             int64_t width = hp_range_size(tile->columns);
             bool in_place = evenly_spaced && width >= HP_FILTER_BYTES &&
                             hp_round_up(tile->columns.end, 2) <= cpu->plan->in.shape.w;
             filter.tile = *tile;
             for (; filter.rows < count; filter.rows++) {
                 if (!in_place)
-                    memcpy(hp_across_line(&filter), in[filter.rows] + tile->columns.first, width);
+                    memcpy(hp_horizontal_line(&filter), in[filter.rows] + tile->columns.first,
+                           width);
                 filter.out[filter.rows] = hp_row_from(out[filter.rows], tile->outputs.first).data;
             }
             if (in_place) {
@@ -55,13 +57,13 @@ static void blend_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane
     const hp_exact_plan *exact = &cpu->plan->exact;
     const hp_taps *taps = &exact->taps;
     hp_shape shape = cpu->plan->out.shape;
-    bool down = exact->axis == HP_AXIS_H;
-    int64_t output = down ? y : plane / shape.d;
+    bool vertical = exact->axis == HP_AXIS_H;
+    int64_t output = vertical ? y : plane / shape.d;
     const void **rows = band->scratch;
     for (int64_t k = 0; k < taps->taps; k++) {
         int64_t input = taps->first[output] + hp_min(k, taps->count[output] - 1);
-        rows[k] = down ? hp_band_in(band, plane, input, 0).data
-                       : hp_band_in(band, input * shape.d + plane % shape.d, y, 0).data;
+        rows[k] = vertical ? hp_band_in(band, plane, input, 0).data
+                           : hp_band_in(band, input * shape.d + plane % shape.d, y, 0).data;
     }
     cpu->kernels->blend_exact(exact->rule, rows, taps->fixed + output * taps->taps, taps->taps,
                               hp_band_out(band, plane, y).data, shape.w);

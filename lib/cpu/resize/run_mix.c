@@ -1,5 +1,6 @@
 /* Runs filters across slices or channels. */
 #include "cpu/resize/sum.h"
+#include "cpu/runners.h"
 
 bool hp_cpu_prepare_mix(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {

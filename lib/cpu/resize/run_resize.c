@@ -1,5 +1,7 @@
 /* Runs a resize in the order of passes that its plan sets. */
-#include "cpu/resize/passes.h"
+#include "cpu/resize/horizontal_first.h"
+#include "cpu/resize/vertical_first.h"
+#include "cpu/runners.h"
 
 static bool filters_first(const hp_resize_plan *resize)
 {
@@ -8,15 +10,15 @@ static bool filters_first(const hp_resize_plan *resize)
 
 bool hp_cpu_prepare_resize(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
-    return filters_first(&cpu->plan->resize) ? hp_growth_prepare(cpu, arena, error)
-                                             : hp_shrink_prepare(cpu, arena, error);
+    return filters_first(&cpu->plan->resize) ? hp_horizontal_first_prepare(cpu, arena, error)
+                                             : hp_vertical_first_prepare(cpu, arena, error);
 }
 
 int64_t hp_cpu_run_resize(const hp_cpu_plan *cpu, const hp_band *band)
 {
     if (filters_first(&cpu->plan->resize))
-        hp_growth_run(cpu, band);
+        hp_horizontal_first_run(cpu, band);
     else
-        hp_shrink_run(cpu, band);
+        hp_vertical_first_run(cpu, band);
     return 0;
 }

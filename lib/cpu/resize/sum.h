@@ -1,26 +1,30 @@
-/* Turns weighted sums of rows into chains for the blend kernels, in the order of plan/plan.h. */
+/* Turns weighted sums of rows into jobs for the blend kernels, in the order that plan/plan.h fixes.
+ *
+ * That order cuts a sum into blocks of HP_BLOCK taps, and adds the blocks pairwise. So a sum under
+ * way is a few rows of partial sums, its *levels*, of which level k holds 2^k blocks. */
 #ifndef HP_CPU_RESIZE_SUM_H
 #define HP_CPU_RESIZE_SUM_H
 
-#include "cpu/runners.h"
+#include "cpu/kernels.h"
 
 /* One output row under way. */
 typedef struct {
     const hp_taps *taps;
-    int64_t output;
+    int64_t output; /* which of the taps' outputs it is */
     float *pending; /* hp_sum_levels() rows of hp_pending_stride() floats */
-    int64_t width;
+    int64_t width;  /* in samples */
 } hp_sum;
 
-/* How many rows of partial sums may be pending. */
+/* How many levels a sum of `taps` rows needs. */
 int64_t hp_sum_levels(int64_t taps);
 
-/* The job's rows are at most HP_BLOCK inputs from `top` on, some of them in the sum's window.
- * Appends at most two chains that add those. With the window's last, the total goes to `out`. */
+/* Appends to `job` at most two chains, which add its rows to `sum`. Those rows are at most HP_BLOCK
+ * inputs from number `top` on, and some must be in the sum's window. If they include the window's
+ * last, the total goes to `out`, which is otherwise unused. */
 void hp_sum_add(hp_blend *job, const hp_sum *sum, int64_t top, hp_row out);
 
-/* Sets up a job for blend_pair, with nothing prefetched: two neighbouring outputs, or one output
- * twice. The caller then sets each chain's rows and output. */
+/* Sets up `job` for the blend_pair kernel to make two `outputs` of `taps`: neighbours, or the same
+ * one twice. Nothing is prefetched. The caller sets `type`, `row` and each chain's `out`. */
 static inline void hp_sum_pair(hp_blend *job, const hp_taps *taps, const int64_t outputs[2])
 {
     int64_t output = outputs[0], other = outputs[1];

@@ -3,7 +3,10 @@
  * A mild shrink sums its outputs in pairs, while it prefetches the rows of the next pair. Where
  * that would read too many rows at once, or memory sets the pace, it goes in sweeps instead: the
  * next few input rows are added to every output under way, and so are read only once. */
-#include "cpu/resize/passes.h"
+#include "cpu/resize/vertical_first.h"
+
+#include "cpu/resize/horizontal.h"
+#include "cpu/resize/sum.h"
 
 enum {
     TILE_COLUMNS = 4096,    /* rows are best read from memory in long runs */
@@ -15,12 +18,12 @@ enum {
 };
 
 /* How many outputs' windows end within the first `rows` inputs. */
-static int64_t finished(const hp_taps *down, int64_t rows)
+static int64_t finished(const hp_taps *vertical, int64_t rows)
 {
-    int64_t low = 0, high = down->outputs;
+    int64_t low = 0, high = vertical->outputs;
     while (low < high) {
         int64_t middle = (low + high) / 2;
-        if (down->first[middle] + down->count[middle] <= rows)
+        if (vertical->first[middle] + vertical->count[middle] <= rows)
             low = middle + 1;
         else
             high = middle;
@@ -37,31 +40,31 @@ static int64_t pending_floats(const hp_cpu_plan *cpu)
 static bool goes_in_pairs(const hp_cpu_plan *cpu)
 {
     const hp_tensor *in = &cpu->plan->in;
-    const hp_taps *down = &cpu->plan->resize.y;
-    int64_t inputs = hp_range_size(hp_taps_span(down, (hp_range){0, down->outputs}));
-    int64_t fresh = hp_min(inputs / down->outputs, down->taps); /* rows for each output */
-    int64_t held = (down->taps + 3 * fresh) * cpu->tile_columns * hp_type_bytes(in->type);
-    bool rereads = inputs > down->outputs && down->taps > fresh + 1;
+    const hp_taps *vertical = &cpu->plan->resize.y;
+    int64_t inputs = hp_range_size(hp_taps_span(vertical, (hp_range){0, vertical->outputs}));
+    int64_t fresh = hp_min(inputs / vertical->outputs, vertical->taps); /* rows for each output */
+    int64_t held = (vertical->taps + 3 * fresh) * cpu->tile_columns * hp_type_bytes(in->type);
+    bool rereads = inputs > vertical->outputs && vertical->taps > fresh + 1;
     int64_t bytes = hp_mul(hp_tensor_planes(in), hp_mul(inputs, hp_tensor_row_bytes(in)));
     bool memory_bound = rereads && in->type == HP_F32 && bytes > LARGE_BYTES;
-    return down->taps <= HP_PAIR_TAPS && 2 * fresh <= STREAMS && held <= PAIR_BYTES &&
+    return vertical->taps <= HP_PAIR_TAPS && 2 * fresh <= STREAMS && held <= PAIR_BYTES &&
            !memory_bound;
 }
 
-static int64_t most_under_way(const hp_taps *down)
+static int64_t most_under_way(const hp_taps *vertical)
 {
     int64_t most = 0;
-    for (int64_t y = 0; y < down->outputs; y++)
-        most = hp_max(most, y + 1 - finished(down, down->first[y]));
+    for (int64_t y = 0; y < vertical->outputs; y++)
+        most = hp_max(most, y + 1 - finished(vertical, vertical->first[y]));
     return most;
 }
 
-bool hp_shrink_prepare(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
+bool hp_vertical_first_prepare(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
-    if (!hp_across_prepare(cpu, &cpu->plan->resize.x, TILE_COLUMNS, arena, error))
+    if (!hp_horizontal_prepare(cpu, &cpu->plan->resize.x, TILE_COLUMNS, arena, error))
         return false;
-    cpu->live = goes_in_pairs(cpu) ? 0 : most_under_way(&cpu->plan->resize.y);
-    cpu->scratch_bytes += cpu->live * pending_floats(cpu) * (int64_t)sizeof(float);
+    cpu->ring_rows = goes_in_pairs(cpu) ? 0 : most_under_way(&cpu->plan->resize.y);
+    cpu->scratch_bytes += cpu->ring_rows * pending_floats(cpu) * (int64_t)sizeof(float);
     cpu->least_rows =
         hp_clamp(cpu->plan->out.shape.h * BAND_INPUTS / cpu->plan->in.shape.h, 1, HP_FILTER_ROWS);
     return true;
@@ -82,7 +85,7 @@ static hp_row claim_row(tile_run *run, int64_t y)
     hp_row out = hp_row_from(hp_band_out(run->band, run->plane, y), filter->tile.outputs.first);
     if (filter->taps->copies)
         return out;
-    hp_row line = {hp_across_line(filter), HP_F32, false};
+    hp_row line = {hp_horizontal_line(filter), HP_F32, false};
     filter->out[filter->rows++] = out.data;
     return line;
 }
@@ -97,21 +100,22 @@ static void empty_filter(tile_run *run)
 static void shrink_in_pairs(tile_run *run)
 {
     const hp_band *band = run->band;
-    const hp_taps *down = &run->cpu->plan->resize.y;
+    const hp_taps *vertical = &run->cpu->plan->resize.y;
     const hp_range columns = run->filter.tile.columns;
     hp_blend job;
     job.type = run->cpu->plan->in.type;
     for (int64_t y = band->rows.first; y < band->rows.end; y += 2) {
-        int64_t other = hp_min(y + 1, band->rows.end - 1), next = hp_min(y + 2, down->outputs - 1);
+        int64_t other = hp_min(y + 1, band->rows.end - 1),
+                next = hp_min(y + 2, vertical->outputs - 1);
         if (run->filter.rows + (other - y) >= HP_FILTER_ROWS)
             empty_filter(run);
-        hp_sum_pair(&job, down, (int64_t[]){y, other});
+        hp_sum_pair(&job, vertical, (int64_t[]){y, other});
         job.chain[0].out = claim_row(run, y);
         job.chain[1].out = other == y ? job.chain[0].out : claim_row(run, other);
         for (int i = 0; i < 2; i++)
-            hp_band_in_rows(band, run->plane, down->first[i ? other : y], columns.first,
+            hp_band_in_rows(band, run->plane, vertical->first[i ? other : y], columns.first,
                             job.chain[i].count, job.row + job.chain[i].first);
-        int64_t advance = down->first[next] - down->first[y];
+        int64_t advance = vertical->first[next] - vertical->first[y];
         job.leading = (int)hp_max(job.rows - advance, 0);
         job.ahead = advance * band->in->row_stride;
         run->cpu->kernels->blend_pair(&job, hp_range_size(columns));
@@ -122,7 +126,7 @@ static void shrink_in_pairs(tile_run *run)
 static void shrink_in_sweeps(tile_run *run, hp_range inputs, hp_range outputs, float *sums)
 {
     const hp_cpu_plan *cpu = run->cpu;
-    const hp_taps *down = &cpu->plan->resize.y;
+    const hp_taps *vertical = &cpu->plan->resize.y;
     const hp_range columns = run->filter.tile.columns;
     const int64_t per_output = pending_floats(cpu), width = hp_range_size(columns);
     hp_blend job;
@@ -135,9 +139,10 @@ static void shrink_in_sweeps(tile_run *run, hp_range inputs, hp_range outputs, f
         job.rows = (int)hp_min(inputs.end - top, sweep);
         job.chains = 0;
         hp_band_in_rows(run->band, run->plane, top, columns.first, job.rows, job.row);
-        for (int64_t y = outputs.first; y < outputs.end && down->first[y] < top + job.rows; y++) {
-            bool ends = down->first[y] + down->count[y] <= top + job.rows;
-            hp_sum sum = {down, y, sums + y % cpu->live * per_output, width};
+        for (int64_t y = outputs.first; y < outputs.end && vertical->first[y] < top + job.rows;
+             y++) {
+            bool ends = vertical->first[y] + vertical->count[y] <= top + job.rows;
+            hp_sum sum = {vertical, y, sums + y % cpu->ring_rows * per_output, width};
             hp_sum_add(&job, &sum, top, ends ? claim_row(run, y) : (hp_row){0});
             outputs.first += ends;
             if (run->filter.rows == HP_FILTER_ROWS || job.chains + 2 > HP_BLEND_CHAINS) {
@@ -151,22 +156,25 @@ static void shrink_in_sweeps(tile_run *run, hp_range inputs, hp_range outputs, f
     }
 }
 
-/* With a `feed`, the band's rows are inputs. */
-static void shrink(const hp_cpu_plan *cpu, const hp_band *band, const hp_cpu_feed *feed)
+/* With an `accumulator`, the band's rows are inputs. */
+static void shrink(const hp_cpu_plan *cpu, const hp_band *band,
+                   const hp_cpu_accumulator *accumulator)
 {
-    const hp_taps *down = &cpu->plan->resize.y;
+    const hp_taps *vertical = &cpu->plan->resize.y;
     const int64_t planes = hp_tensor_planes(&cpu->plan->out);
-    tile_run run = {cpu, band, 0, hp_across_start(cpu, band, cpu->plan->out.type)};
+    tile_run run = {cpu, band, 0, hp_horizontal_start(cpu, band, cpu->plan->out.type)};
     for (int64_t tile = 0; tile < cpu->tile_count; tile++) {
         run.filter.tile = cpu->tiles[tile];
         for (run.plane = 0; run.plane < planes; run.plane++) {
-            if (feed)
+            if (accumulator)
                 shrink_in_sweeps(
-                    &run, band->rows, (hp_range){finished(down, band->rows.first), down->outputs},
-                    feed->sums + (tile * planes + run.plane) * cpu->live * pending_floats(cpu));
-            else if (cpu->live)
-                shrink_in_sweeps(&run, hp_taps_span(down, band->rows), band->rows,
-                                 hp_between_passes(cpu, band));
+                    &run, band->rows,
+                    (hp_range){finished(vertical, band->rows.first), vertical->outputs},
+                    accumulator->sums +
+                        (tile * planes + run.plane) * cpu->ring_rows * pending_floats(cpu));
+            else if (cpu->ring_rows)
+                shrink_in_sweeps(&run, hp_taps_span(vertical, band->rows), band->rows,
+                                 hp_horizontal_scratch_end(cpu, band));
             else
                 shrink_in_pairs(&run);
         }
@@ -174,7 +182,7 @@ static void shrink(const hp_cpu_plan *cpu, const hp_band *band, const hp_cpu_fee
     }
 }
 
-void hp_shrink_run(const hp_cpu_plan *cpu, const hp_band *band)
+void hp_vertical_first_run(const hp_cpu_plan *cpu, const hp_band *band)
 {
     shrink(cpu, band, NULL);
 }
@@ -184,22 +192,23 @@ bool hp_cpu_is_strong_shrink(const hp_plan *plan)
     return plan->kind == HP_PLAN_RESIZE && plan->resize.y.taps > STRONG_SHRINK_TAPS;
 }
 
-bool hp_cpu_feed_prepare(hp_cpu_feed *feed, const hp_cpu_plan *cpu, hp_arena *arena,
-                         hp_error *error)
+bool hp_cpu_accumulator_prepare(hp_cpu_accumulator *accumulator, const hp_cpu_plan *cpu,
+                                hp_arena *arena, hp_error *error)
 {
-    int64_t rows = cpu->tile_count * hp_tensor_planes(&cpu->plan->out) * cpu->live;
-    feed->cpu = cpu;
-    feed->sums = hp_arena_alloc(arena, rows, pending_floats(cpu) * (int64_t)sizeof(float), error);
-    return feed->sums != NULL;
+    int64_t rows = cpu->tile_count * hp_tensor_planes(&cpu->plan->out) * cpu->ring_rows;
+    accumulator->cpu = cpu;
+    accumulator->sums =
+        hp_arena_alloc(arena, rows, pending_floats(cpu) * (int64_t)sizeof(float), error);
+    return accumulator->sums != NULL;
 }
 
-int64_t hp_cpu_feed_finished(const hp_cpu_feed *feed, int64_t rows)
+int64_t hp_cpu_accumulator_finished(const hp_cpu_accumulator *accumulator, int64_t rows)
 {
-    return finished(&feed->cpu->plan->resize.y, rows);
+    return finished(&accumulator->cpu->plan->resize.y, rows);
 }
 
-void hp_cpu_feed_run(const hp_cpu_feed *feed, const hp_band *band)
+void hp_cpu_accumulator_add(const hp_cpu_accumulator *accumulator, const hp_band *band)
 {
-    shrink(feed->cpu, band, feed);
-    feed->cpu->kernels->fence();
+    shrink(accumulator->cpu, band, accumulator);
+    accumulator->cpu->kernels->fence();
 }

@@ -41,7 +41,6 @@ HP_INLINE vf vf_load_f16(const void *from) { return _mm256_cvtph_ps(_mm_loadu_si
 HP_INLINE vf vf_permute(vf value, vi index) { return _mm256_permutevar_ps(value, (__m256i)index); }
 HP_INLINE vf vf_in_register(vf value) { __asm__("" : "+v"(value)); return value; }
 HP_INLINE void v_fence(void) { _mm_sfence(); }
-HP_INLINE bool v_streams_slowly(void) { return false; }
 /* clang-format on */
 
 HP_INLINE vf vf_load_runs(const float *const from[2], int64_t at)

@@ -45,8 +45,6 @@ HP_INLINE void vi_store_u16(void *to, vi value) { _mm256_storeu_si256(to, _mm512
 HP_INLINE void vi_store_u8(void *to, vi value) { _mm_storeu_si128(to, _mm512_cvtepi32_epi8((__m512i)value)); }
 HP_INLINE vf vf_in_register(vf value) { __asm__("" : "+v"(value)); return value; }
 HP_INLINE void v_fence(void) { _mm_sfence(); }
-/* The Xeons from Skylake to Cooper Lake do, and they alone have these vectors without VBMI. */
-HP_INLINE bool v_streams_slowly(void) { return !__builtin_cpu_supports("avx512vbmi"); }
 
 HP_INLINE __m512 avx_join(__m256 low, __m256 high) { return _mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1); }
 /* clang-format on */

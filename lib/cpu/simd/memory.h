@@ -1,4 +1,8 @@
-/* Loading and storing samples of any type, a whole vector or the first lanes of one. */
+/* Loading and storing samples of any type, for the kernels of every instruction set.
+ *
+ * These functions take a `row` of samples of `type`, the index `at` of the first that they touch,
+ * and the number of `lanes` to touch. With LANES or more that is a whole vector. With fewer, as at
+ * the end of a row, no memory past them is read or written. `stream` allows streaming stores. */
 #ifndef HP_CPU_SIMD_MEMORY_H
 #define HP_CPU_SIMD_MEMORY_H
 
@@ -8,7 +12,7 @@
 #include "plan/sample_math.h"
 
 #define ALL_LANES ((1u << LANES) - 1)
-enum { READ_AHEAD = 2048 }; /* bytes */
+enum { READ_AHEAD = 2048 }; /* how many bytes ahead of its work a loop prefetches */
 /* The second cache has room for more reads in flight than the first, which nearly halves the time
  * of a line from memory. */
 enum { INTO_L2 = 2 };
@@ -109,6 +113,7 @@ HP_INLINE void store_whole_bits(hp_type type, void *to, vi bits, bool stream)
         vi_store_u16(to, bits);
 }
 
+/* Stores each lane of `bits` as one sample, which it must fit. */
 HP_INLINE void store_bits(hp_type type, void *row, int64_t at, vi bits, int64_t lanes, bool stream)
 {
     void *to = (uint8_t *)row + at * hp_type_bytes(type);
@@ -121,7 +126,7 @@ HP_INLINE void store_bits(hp_type type, void *row, int64_t at, vi bits, int64_t 
     }
 }
 
-/* Rounds to a float type. To stream, `at` must be a multiple of LANES. */
+/* Rounds `values` to a float type and stores them. To stream, `at` must be a multiple of LANES. */
 HP_INLINE void store_values(hp_type type, void *row, int64_t at, vf values, int64_t lanes,
                             bool stream)
 {
@@ -136,28 +141,16 @@ HP_INLINE void store_values(hp_type type, void *row, int64_t at, vf values, int6
     }
 }
 
-/* The address may be anywhere, so it is not worked out as a pointer. */
+/* Prefetches the cache line that lies `bytes` past `base`. That address may be anywhere, so it is
+ * not worked out as a pointer. */
 HP_INLINE void prefetch(const void *base, int64_t bytes)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)bytes), 0, INTO_L2);
 }
 
-/* How many of a row's samples may be streamed. A line that is written in part is slow that way. */
-HP_INLINE int64_t streamable(hp_row out, int64_t count)
-{
-    return out.stream ? count & -(int64_t)(HP_ALIGNMENT / hp_type_bytes(out.type)) : count;
-}
-
-/* Takes the streaming off a long run where it is slow. The caller then prefetches ahead of it. */
-HP_INLINE bool stop_streaming(hp_row *out)
-{
-    bool stop = out->stream && __builtin_expect(v_streams_slowly(), 0);
-    out->stream &= !stop;
-    return stop;
-}
-
-/* For `bytes` of a row from byte `at` on. One stream on its own does not keep memory busy. */
+/* Prefetches what lies READ_AHEAD past `bytes` of `row` from byte `at` on. The processor's own
+ * prefetching of a single row does not keep memory busy. */
 HP_INLINE void prefetch_ahead(const void *row, int64_t at, int64_t bytes)
 {
     for (int64_t line = 0; line < bytes; line += HP_ALIGNMENT)

@@ -51,7 +51,6 @@ HP_INLINE void vi_store_u16(void *to, vi value) { vst1_u8(to, (uint8x8_t)vmovn_u
 HP_INLINE void vi_store(void *to, vi value, bool stream) { (void)stream; vst1q_u8(to, (uint8x16_t)value); }
 HP_INLINE void vf_store_f16(void *to, vf value, bool stream) { (void)stream; vst1_u8(to, (uint8x8_t)vcvt_f16_f32(value)); }
 HP_INLINE void v_fence(void) {}
-HP_INLINE bool v_streams_slowly(void) { return false; }
 /* clang-format on */
 
 /* Up to 32 bits. */

@@ -1,4 +1,7 @@
-/* The primitives for plain C: core/lane.h, and here those that touch memory.
+/* The vector primitives in plain C, with one lane. core/lane.h has the types (vf for floats, vi and
+ * vu for integers, vm for masks) and the arithmetic; this file adds those that touch memory. The
+ * comments in both are the contracts for every instruction set.
+ *
  * Pointers need no alignment, except that streaming stores need the vector's. */
 #ifndef HP_CPU_SIMD_SCALAR_H
 #define HP_CPU_SIMD_SCALAR_H
@@ -38,8 +41,6 @@ HP_INLINE void vi_store(void *to, vi value, bool stream) { (void)stream; memcpy(
 HP_INLINE void vf_store_f16(void *to, vf value, bool stream) { (void)stream; vi_store_u16(to, hp_half_round(value)); }
 /* Orders streaming stores before what this thread writes next. */
 HP_INLINE void v_fence(void) {}
-/* Whether this processor writes a long run faster through its cache, prefetching ahead. */
-HP_INLINE bool v_streams_slowly(void) { return false; }
 
 /* Keeps a value that is used twice from being loaded twice. */
 HP_INLINE vf vf_in_register(vf value) { return value; }

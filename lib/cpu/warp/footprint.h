@@ -1,6 +1,8 @@
 /* The cache lines that a patch of a warp will read, listed so that they can be prefetched. A turned
  * patch reads a few lines from each of many rows, which the processor does not foresee, and a few
- * misses cost as much as all of its arithmetic. */
+ * misses cost as much as all of its arithmetic.
+ *
+ * Start a footprint, add the strips that outline it, and list it in `patch->line`. */
 #ifndef HP_CPU_WARP_FOOTPRINT_H
 #define HP_CPU_WARP_FOOTPRINT_H
 
@@ -65,7 +67,8 @@ HP_INLINE void footprint_add(warp_footprint *restrict footprint, const warp_sour
 HP_INLINE bool list_footprint(const warp_footprint *footprint, const warp_source *source,
                               warp_patch *patch)
 {
-    const uint32_t per_line = HP_ALIGNMENT / hp_type_bytes(source->type), down = source->stride[1];
+    const uint32_t per_line = HP_ALIGNMENT / hp_type_bytes(source->type),
+                   row_stride = source->stride[1];
     int64_t count = 0;
     for (uint32_t rest = footprint->used; rest; rest &= rest - 1) {
         const int slot = __builtin_ctz(rest);
@@ -73,8 +76,9 @@ HP_INLINE bool list_footprint(const warp_footprint *footprint, const warp_source
         const int64_t rows = footprint->bottom[slot] + REACH_AFTER + 1 - top;
         if (count + rows > PATCH_LINES)
             return false;
-        vu offset = (vu)(vi_lanes() + (int32_t)top) * down + footprint->column[slot] * per_line;
-        for (int64_t i = 0; i < rows; i += LANES, offset += LANES * down)
+        vu offset =
+            (vu)(vi_lanes() + (int32_t)top) * row_stride + footprint->column[slot] * per_line;
+        for (int64_t i = 0; i < rows; i += LANES, offset += LANES * row_stride)
             vi_store(&patch->line[count + i], (vi)offset, false);
         count += rows;
     }

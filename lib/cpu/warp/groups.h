@@ -1,5 +1,6 @@
-/* The pixels of a warp that share a vector. With 16 lanes they are a square, which samples a small
- * window at any angle, and the primitives say so. Otherwise they are a piece of a row. */
+/* A *group* is the output pixels of a warp that share a vector. With 16 lanes they are a square,
+ * which samples a small part of the input at any angle, and cpu/simd/avx512.h defines GROUP_HEIGHT
+ * and the functions on groups. Otherwise they lie in one row, and this file defines those. */
 #ifndef HP_CPU_WARP_GROUPS_H
 #define HP_CPU_WARP_GROUPS_H
 

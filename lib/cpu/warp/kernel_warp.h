@@ -1,4 +1,13 @@
-/* The warp kernel: samples each channel of a patch, once cpu/warp/tap_loads.h has filled it in. */
+/* The warp kernel, whose contract is in cpu/kernels.h. It cuts the output into patches (patch.h),
+ * and for each patch it:
+ *
+ * 1. works out where in the input each pixel samples (positions.h);
+ * 2. chooses how each vector of pixels will load its taps (tap_loads.h, window.h), and lists the
+ *    cache lines that those will read (footprint.h);
+ * 3. samples every channel (this file), and stores the results (strip.h).
+ *
+ * Throughout, `taps` is per axis (1 nearest, 2 linear, 4 cubic), and `axes` is 2 or 3. Both are
+ * constants by the time that a function is inlined. */
 #ifndef HP_CPU_WARP_KERNEL_WARP_H
 #define HP_CPU_WARP_KERNEL_WARP_H
 
@@ -136,15 +145,15 @@ HP_INLINE int64_t sample_windows(hp_type type, int taps, const warp_source *sour
     for (; at < out.end && is_kind(patch, at, GROUP_WINDOW); at += LANES) {
         const uint8_t *corner = data + patch->origin[(uint64_t)at / LANES] * bytes;
         const warp_window window = load_window(type, corner, stride);
-        const vi place = vi_load(&patch->offset[at]);
-        vf weight[4], rows[4], value = taps == 1 ? window_sample(&window, place) : vf_set(0);
+        const vi index = vi_load(&patch->offset[at]);
+        vf weight[4], rows[4], value = taps == 1 ? window_sample(&window, index) : vf_set(0);
         HP_UNROLL
         for (int x = 0; taps > 1 && x < taps; x++)
             weight[x] = weight_of(taps, patch, at, 0, x);
         HP_UNROLL
         for (int y = 0; taps > 1 && y < taps; y++) {
             if (y % 2 == 0)
-                window_sum_rows(&window, place + y / 2 * WINDOW_SIDE, taps, weight, rows + y);
+                window_sum_rows(&window, index + y / 2 * WINDOW_SIDE, taps, weight, rows + y);
             value = hp_warp_add(y, value, weight_of(taps, patch, at, 1, y), rows[y]);
         }
         store_group(out, at, value);
@@ -200,14 +209,14 @@ HP_INLINE void sample_patch(hp_type type, int taps, int axes, const warp_source 
 
 /* Each pair is compiled for its own taps and axes, and apart, to give its loop the registers. */
 typedef struct {
-    int64_t (*place)(const warp_source *source, int64_t item, warp_patch *patch);
+    int64_t (*prepare)(const warp_source *source, int64_t item, warp_patch *patch);
     void (*sample)(const warp_source *source, const warp_channel *channel, const warp_patch *patch);
 } warp_variant;
 
 #define WARP_VARIANT(name, taps, axes)                                                             \
-    static int64_t place_##name(const warp_source *source, int64_t item, warp_patch *patch)        \
+    static int64_t prepare_##name(const warp_source *source, int64_t item, warp_patch *patch)      \
     {                                                                                              \
-        return place_patch(source, taps, axes, item, patch);                                       \
+        return prepare_patch(source, taps, axes, item, patch);                                     \
     }                                                                                              \
     static void sample_##name(const warp_source *source, const warp_channel *channel,              \
                               const warp_patch *patch)                                             \
@@ -219,7 +228,7 @@ typedef struct {
         else                                                                                       \
             sample_patch(HP_U8, taps, axes, source, channel, patch);                               \
     }                                                                                              \
-    static const warp_variant name = {place_##name, sample_##name}
+    static const warp_variant name = {prepare_##name, sample_##name}
 
 WARP_VARIANT(nearest_2d, 1, 2);
 WARP_VARIANT(linear_2d, 2, 2);
@@ -268,7 +277,7 @@ HP_INLINE void sample_channels(const warp_variant *variant, const warp_source *s
     }
 }
 
-/* Each patch is placed before the one before it is sampled, so that its lines can be prefetched. */
+/* Patches are prepared one ahead of their sampling, so that their input can be prefetched. */
 static int64_t warp(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
                     hp_range rows, void *scratch)
 {
@@ -279,24 +288,24 @@ static int64_t warp(const hp_plan *plan, const hp_view *in, const hp_view *out, 
                                                        : &cubic_2d;
     warp_source source = describe_source(plan, in, item);
     hp_shape to = plan->out.shape;
-    warp_patch *patches = scratch, *placed = NULL;
+    warp_patch *patches = scratch, *ready = NULL;
     int64_t invalid = 0;
     for (int64_t z = 0; z < to.d; z++) {
         for (int64_t y = rows.first; y < rows.end; y += PATCH_HEIGHT) {
             for (int64_t x = 0; x < to.w; x += PATCH_WIDTH) {
-                warp_patch *next = patches + (placed == patches);
+                warp_patch *next = patches + (ready == patches);
                 memcpy(next->corner, (int64_t[]){x, y, z}, sizeof next->corner);
                 next->width = hp_min(to.w - x, PATCH_WIDTH);
                 next->height = hp_min(rows.end - y, PATCH_HEIGHT);
-                invalid += variant->place(&source, item, next);
-                if (placed)
-                    sample_channels(variant, &source, placed, next, in, out, item);
-                placed = next;
+                invalid += variant->prepare(&source, item, next);
+                if (ready)
+                    sample_channels(variant, &source, ready, next, in, out, item);
+                ready = next;
             }
         }
     }
-    if (placed)
-        sample_channels(variant, &source, placed, placed, in, out, item);
+    if (ready)
+        sample_channels(variant, &source, ready, ready, in, out, item);
     return item == 0 || plan->warp.field.stride[HP_AXIS_N] ? invalid : 0;
 }
 

@@ -1,7 +1,8 @@
 /* What the parts of the warp kernel share: a patch of output pixels, and where it samples.
  *
  * Positions are worked out once for all channels. A patch is several rows high, so that what it
- * reads stays in the nearest cache at any angle. It is cut into strips, and those into groups. */
+ * reads stays in the nearest cache at any angle. It is cut into *strips*, which are as wide as the
+ * patch and as high as a group, and those into groups (groups.h). */
 #ifndef HP_CPU_WARP_PATCH_H
 #define HP_CPU_WARP_PATCH_H
 
@@ -12,6 +13,7 @@ enum { PATCH_WIDTH = 64, PATCH_HEIGHT = 16, PATCH_PIXELS = PATCH_WIDTH * PATCH_H
 enum { PATCH_LINES = PATCH_PIXELS / 2 };
 enum { AXIS_TAPS = 8, PIXEL_TAPS = 16 }; /* the most: the sum over the axes, and the product */
 
+/* How a group loads its taps. window.h explains windows. */
 typedef enum {
     GROUP_WINDOW,      /* every tap of every lane is in the window at `origin` */
     GROUP_INSIDE,      /* or just inside: runs of taps are loaded at `offset` */
@@ -20,8 +22,9 @@ typedef enum {
     GROUP_CONSTANT,    /* every lane is invalid or misses the image */
 } group_kind;
 
-/* Offsets are in samples from a channel's first, or places in a window. A huge channel goes by the
- * indices instead. */
+/* The taps of a group that reaches over the input's edge, with the border applied.
+ * Offsets are in samples from a channel's first, or are indices into a window. A huge channel
+ * goes by `index`, each tap's coordinate along each axis, instead. */
 typedef struct {
     int32_t constant[LANES]; /* negative where the pixel is the constant */
     struct {
@@ -34,9 +37,9 @@ typedef struct {
  * x * GROUP_HEIGHT on, and is number at / LANES. The padding keeps the arrays from aliasing. */
 typedef struct {
     _Alignas(HP_ALIGNMENT) int32_t offset[PATCH_PIXELS + HP_MAX_LANES];
-    float part[3][PATCH_PIXELS + HP_MAX_LANES];
-    float cubic[PATCH_PIXELS * AXIS_TAPS]; /* the weights, by group, axis and tap */
-    warp_edge edges[PATCH_PIXELS / LANES]; /* of the edge groups, in their order */
+    float part[3][PATCH_PIXELS + HP_MAX_LANES]; /* each position's fraction, by axis */
+    float cubic[PATCH_PIXELS * AXIS_TAPS];      /* the weights, by group, axis and tap */
+    warp_edge edges[PATCH_PIXELS / LANES];      /* of the edge groups, in their order */
     int32_t origin[PATCH_PIXELS / LANES];
     int32_t line[PATCH_LINES + LANES]; /* an offset in each cache line that it reads */
     uint8_t kind[PATCH_PIXELS / LANES];
@@ -58,7 +61,8 @@ typedef struct {
     bool windows;      /* the vectors can hold one, and it fits the image */
 } warp_source;
 
-/* One strip on its way from the plan's positions to offsets. */
+/* One strip on its way from the plan's positions to offsets. `whole` has each position's whole
+ * pixels, by axis. */
 typedef struct {
     _Alignas(HP_ALIGNMENT) int32_t whole[3][PATCH_WIDTH * GROUP_HEIGHT];
     int64_t y, height; /* in the output */

@@ -1,5 +1,9 @@
-/* The first part of the warp kernel: a strip's positions, split into whole pixels and parts.
- * The loops here and in the next part are short and call nothing, so that their passes overlap. */
+/* Where each pixel of a warp's strip samples the input. The entry point is split_strip, which takes
+ * the positions from the plan's field or matrix, and splits each into whole pixels
+ * (`strip->whole`) and a fraction (`patch->part`).
+ *
+ * The loops here and in tap_loads.h are short and call nothing, so that the processor overlaps
+ * their iterations. */
 #ifndef HP_CPU_WARP_POSITIONS_H
 #define HP_CPU_WARP_POSITIONS_H
 
@@ -47,7 +51,8 @@ HP_INLINE vm split_groups(const hp_warp_plan *plan, bool nearest, int axes, int 
                           const float *field, warp_patch *patch, warp_strip *strip)
 {
     const hp_operand layout = plan->field;
-    const int64_t down = layout.stride[HP_AXIS_H], across = step ? step : layout.stride[HP_AXIS_W];
+    const int64_t row_stride = layout.stride[HP_AXIS_H],
+                  column_stride = step ? step : layout.stride[HP_AXIS_W];
     const int64_t width = patch->width, first = strip->at;
     const float scale[3] = {plan->scale[0], plan->scale[1], plan->scale[2]};
     vf offset[3] = {vf_set(plan->offset[0]), vf_set(plan->offset[1]), vf_set(plan->offset[2])};
@@ -58,19 +63,19 @@ HP_INLINE vm split_groups(const hp_warp_plan *plan, bool nearest, int axes, int 
     }
     vm done = vi_less(vi_set(0), vi_set(1));
     for (int64_t x = 0; x < width; x += GROUP_WIDTH, offset[0] += advance) {
-        const float *from = field + x * across;
+        const float *from = field + x * column_stride;
         vf value[3];
         HP_UNROLL
         for (int axis = 0; axis < axes; axis++) { /* in turns, each row a line at a time */
             int64_t row = (x / GROUP_WIDTH * axes + axis) % GROUP_HEIGHT;
             int64_t plane = step == 2 ? 0 : axis * layout.stride[HP_AXIS_C];
             if (step != 2 || GROUP_HEIGHT > 1 || axis == 0)
-                prefetch(from, (PATCH_WIDTH * across + row * down + plane) * 4);
+                prefetch(from, (PATCH_WIDTH * column_stride + row * row_stride + plane) * 4);
             if (step == 1)
-                value[axis] = vf_load_group(from + plane, down);
+                value[axis] = vf_load_group(from + plane, row_stride);
         }
         if (step == 2)
-            vf_load_group_pairs(from, down, &value[0], &value[1]);
+            vf_load_group_pairs(from, row_stride, &value[0], &value[1]);
         else if (step == 0)
             gather_field(&layout, axes, from, width - x, strip->height, value);
         HP_UNROLL

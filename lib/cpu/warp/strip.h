@@ -1,4 +1,5 @@
-/* Storing the results of a warp, a strip of groups at a time. */
+/* Stores the results of a warp. Pass each group of a strip to store_group. If groups are several
+ * rows high, that only collects them, and store_strip then writes them out as rows. */
 #ifndef HP_CPU_WARP_STRIP_H
 #define HP_CPU_WARP_STRIP_H
 

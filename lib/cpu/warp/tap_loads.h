@@ -1,4 +1,5 @@
-/* The second part of the warp kernel: sorts the groups by how their taps are best loaded. */
+/* Prepares a patch of a warp for sampling: gives each group the quickest way to load its taps (a
+ * group_kind), and the offsets that this needs. The entry point is prepare_patch. */
 #ifndef HP_CPU_WARP_TAP_LOADS_H
 #define HP_CPU_WARP_TAP_LOADS_H
 
@@ -24,12 +25,13 @@ HP_INLINE void store_cubic_weights(warp_patch *patch, int64_t at)
 }
 
 /* Sets a group's offsets, unless it is at an edge. `corner` is its own among a strip's corners. */
-HP_INLINE group_kind place_group(const warp_source *source, int taps, int axes, warp_patch *patch,
-                                 int64_t at, const vi first[3], const int32_t *corner)
+HP_INLINE group_kind classify_group(const warp_source *source, int taps, int axes,
+                                    warp_patch *patch, int64_t at, const vi first[3],
+                                    const int32_t *corner)
 {
     if (HAS_WINDOWS && axes == 2 && source->windows) {
         vi x = first[0] - corner[0], y = first[1] - corner[LANES];
-        vi_store(&patch->offset[at], window_place(x, y), false);
+        vi_store(&patch->offset[at], window_index(x, y), false);
         if (none_negative(window_misses(x, taps) | window_misses(y, taps)))
             return GROUP_WINDOW;
     }
@@ -61,8 +63,8 @@ HP_INLINE void choose_windows(const warp_source *source, int taps, warp_patch *p
 }
 
 /* True if some group is at an edge. */
-HP_INLINE bool place_groups(const warp_source *shared, int taps, int axes, warp_patch *patch,
-                            const warp_strip *strip)
+HP_INLINE bool classify_groups(const warp_source *shared, int taps, int axes, warp_patch *patch,
+                               const warp_strip *strip)
 {
     const warp_source source = *shared;
     const int64_t lanes = strip->lanes;
@@ -77,8 +79,8 @@ HP_INLINE bool place_groups(const warp_source *shared, int taps, int axes, warp_
             first[axis] = vi_load(&strip->whole[axis][i]) - hp_warp_reach(taps);
         if (taps == 4)
             store_cubic_weights(patch, at);
-        group_kind kind = place_group(&source, taps, axes, patch, at, first,
-                                      corners + (uint64_t)i / LANES % LANES);
+        group_kind kind = classify_group(&source, taps, axes, patch, at, first,
+                                         corners + (uint64_t)i / LANES % LANES);
         patch->kind[(uint64_t)at / LANES] = kind;
         edges |= kind == GROUP_EDGE;
     }
@@ -131,7 +133,7 @@ HP_INLINE group_kind locate_taps(const warp_source *source, int taps, int axes, 
     for (int tap = 0; tap < count; tap++) {
         vi x = vi_load(edge->index[tap % taps]), y = vi_load(edge->index[taps + tap / taps % taps]);
         vi z = axes == 3 ? vi_load(edge->index[2 * taps + tap / taps / taps]) : vi_set(0);
-        vi offset = window ? window_place(x - corner[0], y - corner[1])
+        vi offset = window ? window_index(x - corner[0], y - corner[1])
                            : (vi)((vu)x + (vu)y * (uint32_t)source->stride[1] +
                                   (vu)z * (uint32_t)source->stride[2]);
         vi_store(edge->tap[tap].outside, x | y | z, false);
@@ -173,8 +175,8 @@ HP_INLINE int resolve_edge(const warp_source *source, int taps, int axes, warp_p
 }
 
 /* Fills in the patch whose corner and size are set. Returns the number of invalid positions. */
-HP_INLINE int64_t place_patch(const warp_source *source, int taps, int axes, int64_t item,
-                              warp_patch *patch)
+HP_INLINE int64_t prepare_patch(const warp_source *source, int taps, int axes, int64_t item,
+                                warp_patch *patch)
 {
     int64_t invalid = 0;
     warp_strip strip;
@@ -189,7 +191,7 @@ HP_INLINE int64_t place_patch(const warp_source *source, int taps, int axes, int
         strip.height = hp_min(patch->height - row, GROUP_HEIGHT);
         strip.at = row * PATCH_WIDTH;
         split_strip(source->plan, taps == 1, axes, item, patch, &strip);
-        if (place_groups(source, taps, axes, patch, &strip))
+        if (classify_groups(source, taps, axes, patch, &strip))
             for (int64_t i = 0; i < strip.lanes; i += LANES)
                 if (patch->kind[(uint64_t)(strip.at + i) / LANES] == GROUP_EDGE)
                     invalid += resolve_edge(source, taps, axes, patch, &strip, i);

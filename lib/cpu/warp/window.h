@@ -2,7 +2,7 @@
  * row and its taps are looked up by permutes, in a fraction of the time of a load for each lane.
  *
  * The even rows make one table and the odd rows another. Of two neighbouring rows, each lane needs
- * one from either. A *place* is an index into a table, with its sign set if the row is odd. */
+ * one from either. A sample's *index* counts within its table, and is negative in an odd row. */
 #ifndef HP_CPU_WARP_WINDOW_H
 #define HP_CPU_WARP_WINDOW_H
 
@@ -25,7 +25,7 @@ HP_INLINE vi window_misses(vi first, int taps)
     return first | (WINDOW_SIDE - taps - first);
 }
 
-HP_INLINE vi window_place(vi x, vi y)
+HP_INLINE vi window_index(vi x, vi y)
 {
     return (vi)((vu)y << 31 | ((vu)y & 6) << 2 | (vu)x);
 }
@@ -47,18 +47,18 @@ HP_INLINE warp_window load_window(hp_type type, const uint8_t *corner, int64_t s
     return window;
 }
 
-HP_INLINE vf window_sample(const warp_window *window, vi place)
+HP_INLINE vf window_sample(const warp_window *window, vi index)
 {
-    return vf_select(vi_less(place, vi_set(0)), vf_look_up(window->table[1], place),
-                     vf_look_up(window->table[0], place));
+    return vf_select(vi_less(index, vi_set(0)), vf_look_up(window->table[1], index),
+                     vf_look_up(window->table[0], index));
 }
 
-/* The sums along x of two rows of taps, the first of which starts at `place`. */
-HP_INLINE void window_sum_rows(const warp_window *window, vi place, int taps, const vf *weight,
+/* The sums along x of two rows of taps, the first of which starts at `index`. */
+HP_INLINE void window_sum_rows(const warp_window *window, vi index, int taps, const vf *weight,
                                vf sum[2])
 {
-    const vm odd = vi_less(place, vi_set(0));
-    const vi start[2] = {vi_select(odd, place + (int)WINDOW_SIDE, place), place};
+    const vm odd = vi_less(index, vi_set(0));
+    const vi start[2] = {vi_select(odd, index + (int)WINDOW_SIDE, index), index};
     vf by_table[2] = {vf_set(0), vf_set(0)};
     HP_UNROLL
     for (int i = 0; i < 2 * taps; i++)

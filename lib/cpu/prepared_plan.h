@@ -1,0 +1,32 @@
+/* A plan, with the tables and sizes that the CPU's kernels need to run it. */
+#ifndef HP_CPU_PREPARED_PLAN_H
+#define HP_CPU_PREPARED_PLAN_H
+
+#include "cpu/kernels.h"
+
+/* hp_cpu_prepare fills this in. It never changes afterwards, so any number of threads may run it at
+ * once. Only the first four fields are for use outside lib/cpu. */
+typedef struct {
+    const hp_plan *plan;
+    const hp_kernels *kernels;
+    int64_t scratch_bytes; /* the working memory that each thread must bring with its band */
+    int64_t least_rows; /* bands are best a multiple of this; others repeat work or waste lanes */
+
+    /* The horizontal pass of a resize or an exact plan: its taps, the same as the kernel wants
+     * them, and the tiles that each row is cut into. */
+    const hp_taps *horizontal;
+    hp_grouped_taps grouped;
+    hp_pair_taps paired;
+    hp_tile *tiles;
+    int64_t tile_count, tile_columns, tile_outputs; /* the last two are the most of any tile */
+
+    /* How many rows a resize holds in a ring: inputs after the horizontal pass, or the partial sums
+     * of unfinished outputs. 0 if it needs neither. */
+    int64_t ring_rows;
+
+    /* A remap's output columns that come from the input rather than the constant, and the longest
+     * run of those that is a plain copy. */
+    hp_range inside, contiguous;
+} hp_cpu_plan;
+
+#endif
