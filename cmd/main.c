@@ -9,16 +9,16 @@
 #include "cmd/args/options.h"
 #include "cmd/commands/commands.h"
 #include "cmd/commands/run.h"
+#include "cmd/files/temporary.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "cmd/term/streams.h"
-#include "io/temporary.h"
 #include "options/parse.h"
 
 /* Dies of the same signal, which is how a shell knows to stop the loop around us. */
 static void clean_up_and_die(int number)
 {
-    hp_temporary_remove_all();
+    cli_temporary_remove_all();
     cli_abandon_status();
     signal(number, SIG_DFL);
     raise(number);
@@ -80,7 +80,7 @@ int main(int argc, char **argv)
     if (command.shared[CLI_HELP].text)
         return cli_print_help(&cli_grammar, command.clauses[command.clause_count - 1].verb);
     if (!command.shared[CLI_QUIET].text)
-        hp_temporary_on_wait(tell_of_wait);
+        cli_temporary_on_wait(tell_of_wait);
     const hp_verb *verb = command.clauses[0].verb;
     return verb->run ? verb->run(&command) : cli_run_steps(&command);
 }

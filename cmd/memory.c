@@ -5,17 +5,17 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cmd/files/temporary.h"
 #include "cmd/term/messages.h"
 #include "core/arena.h"
 #include "core/sizes.h"
-#include "io/temporary.h"
 
 enum { TEXT_BLOCK_BYTES = 64 << 10 };
 
 void cli_out_of_memory(void)
 {
     cli_say("out of memory; run fewer files at a time");
-    hp_temporary_remove_all();
+    cli_temporary_remove_all();
     _exit(CLI_FAILED);
 }
 

@@ -1,4 +1,5 @@
-/* Memory for a command and its lists of a million files. Each function exits if there is none. */
+/* Memory for a command and its lists of a million files. Each function exits if there is none, so
+ * none returns NULL. */
 #ifndef HP_CMD_MEMORY_H
 #define HP_CMD_MEMORY_H
 
@@ -7,22 +8,25 @@
 
 #include "core/compiler.h"
 
+/* Prints the message, removes the temporary files, and exits with CLI_FAILED. */
 _Noreturn void cli_out_of_memory(void);
 
-/* Passes on what an allocation returned. */
+/* Returns `memory`, the result of an allocation, or exits if that is NULL. */
 void *cli_need(void *memory);
 
-/* Zeroed memory that lasts until the program ends. For the main thread. */
+/* Returns `count` zeroed items of `item_bytes`, which last until the program ends. For the main
+ * thread. */
 void *cli_alloc(int64_t count, int64_t item_bytes);
 
-/* As realloc, and never NULL. */
+/* Resizes `items`, which may be NULL, to `count` items of `item_bytes`, as reallocarray does. The
+ * caller frees the result. */
 void *cli_reallocate(void *items, int64_t count, size_t item_bytes);
 
-/* Grows an array of `count` items, if need be, to hold one more. */
+/* Returns the array `items`, which holds `count` and has space for `*room`, with space for one
+ * more. If it has to grow, it may move and `*room` is updated. The caller frees it. */
 void *cli_make_room(void *items, int64_t count, int64_t *room, size_t item_bytes);
 
-/* A formatted string that lasts until the program ends, packed beside the others. For the main
- * thread. */
+/* Formats a string as printf does. It lasts until the program ends. For the main thread. */
 char *cli_keep_text(const char *format, ...) HP_PRINTF(1, 2);
 
 #endif

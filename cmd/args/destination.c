@@ -43,7 +43,7 @@ cli_destination cli_destination_of(const hp_command *command)
 {
     const hp_arg *shared = command->shared;
     const char *path = shared[CLI_OUTPUT_PATH].text;
-    cli_destination destination = {CLI_TO_FILE, path,
+    cli_destination destination = {CLI_TO_FILE, cli_target_named(path),
                                    hp_arg_choice(&shared[CLI_FORMAT], HP_FORMAT_NONE)};
     if (path ? !*path : !shared[CLI_BENCH].text && !shared[CLI_CHECK].text)
         cli_usage_error("no output; add -o FILE, -o DIRECTORY/, or -o - for standard output");
@@ -52,7 +52,7 @@ cli_destination cli_destination_of(const hp_command *command)
     bool exists = path && stat(path, &status) == 0;
     if (!path)
         destination.kind = CLI_TO_NOWHERE;
-    else if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+    else if (destination.target.standard_output || strcmp(path, "/dev/stdout") == 0)
         destination.kind = CLI_TO_STREAM;
     else if (path[strlen(path) - 1] == '/' || (exists && S_ISDIR(status.st_mode)))
         destination.kind = CLI_TO_DIRECTORY;
@@ -84,16 +84,17 @@ hp_format cli_output_format(const cli_destination *destination, hp_format input)
     return destination->kind == CLI_TO_STREAM && input == HP_FORMAT_JPEG ? HP_FORMAT_PNG : input;
 }
 
-const char *cli_output_path(const cli_destination *destination, const char *name, hp_format input,
-                            hp_arena *arena, hp_error *error)
+cli_target cli_output_target(const cli_destination *destination, const char *name, hp_format input,
+                             hp_arena *arena, hp_error *error)
 {
-    const char *directory = destination->path;
+    const char *directory = destination->target.path;
     if (destination->kind != CLI_TO_DIRECTORY)
-        return directory;
+        return destination->target;
     hp_format format = cli_output_format(destination, input);
     bool changes = format != input;
     int kept = (int)(changes ? (size_t)(hp_path_extension(name) - name) : strlen(name));
-    return hp_arena_print(arena, error, "%s%s%.*s%s", directory,
-                          directory[strlen(directory) - 1] == '/' ? "" : "/", kept, name,
-                          changes ? hp_format_extension(format) : "");
+    const char *path = hp_arena_print(arena, error, "%s%s%.*s%s", directory,
+                                      directory[strlen(directory) - 1] == '/' ? "" : "/", kept,
+                                      name, changes ? hp_format_extension(format) : "");
+    return (cli_target){.path = path};
 }

@@ -1,24 +1,32 @@
-/* Where outputs go, and in which format. */
+/* What -o and -f ask for: where outputs go, and in which format. */
 #ifndef HP_CMD_ARGS_DESTINATION_H
 #define HP_CMD_ARGS_DESTINATION_H
 
 #include "cmd/args/options.h"
+#include "cmd/files/target.h"
 
 typedef struct {
-    enum { CLI_TO_NOWHERE, CLI_TO_FILE, CLI_TO_STREAM, CLI_TO_DIRECTORY } kind;
-    const char *path;
-    hp_format format; /* HP_FORMAT_NONE where it follows each input's */
+    enum {
+        CLI_TO_NOWHERE, /* no -o, which --bench and --check allow */
+        CLI_TO_FILE,
+        CLI_TO_STREAM, /* standard output, or a pipe or device whose name tells no format */
+        CLI_TO_DIRECTORY
+    } kind;
+    cli_target target; /* the value of -o; without one, its path is NULL */
+    hp_format format;  /* HP_FORMAT_NONE where it follows each input's */
 } cli_destination;
 
-/* Reads -o and -f, and refuses the options that the format would ignore. */
+/* Reads -o and -f from `command`. Exits with a usage error if they tell no output or format, or if
+ * the format would ignore another of its options. */
 cli_destination cli_destination_of(const hp_command *command);
 
-/* The format that an input of this format gets. */
+/* Returns the format that is written for an input whose format is `input`. */
 hp_format cli_output_format(const cli_destination *destination, hp_format input);
 
-/* The path for the input called `name`, whose extension is replaced only if the format changes.
- * NULL on failure. */
-const char *cli_output_path(const cli_destination *destination, const char *name, hp_format input,
-                            hp_arena *arena, hp_error *error);
+/* Returns the target for the input that is called `name` and has the format `input`. In a directory
+ * that is `name`, with a new extension only if the format changes, and its path is in `arena`. On
+ * failure the path is NULL and `error` is set. */
+cli_target cli_output_target(const cli_destination *destination, const char *name, hp_format input,
+                             hp_arena *arena, hp_error *error);
 
 #endif

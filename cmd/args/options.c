@@ -1,7 +1,5 @@
 #include "cmd/args/options.h"
 
-#include <string.h>
-
 #include "cmd/args/device.h"
 #include "cmd/term/messages.h"
 #include "core/threads.h"
@@ -48,9 +46,9 @@ void cli_check_piped_once(const hp_command *command, int others)
     static const int lists[] = {CLI_FILES_FROM, CLI_CHECK};
     int piped = others;
     for (int i = 0; i < command->input_count; i++)
-        piped += strcmp(command->inputs[i], "-") == 0;
+        piped += hp_source_named(command->inputs[i]).standard_input;
     for (int i = 0; i < HP_COUNT(lists); i++)
-        piped += command->shared[lists[i]].text && !strcmp(command->shared[lists[i]].text, "-");
+        piped += hp_source_named(command->shared[lists[i]].text).standard_input;
     if (piped > 1)
         cli_usage_error("standard input (-) is named twice, but can be read only once");
 }

@@ -8,11 +8,14 @@
 #include <unistd.h>
 
 #include "cmd/args/options.h"
-#include "cmd/batch/batch_replaced.h"
-#include "cmd/batch/batch_stack.h"
+#include "cmd/batch/attempt_run.h"
+#include "cmd/batch/kept_lines.h"
+#include "cmd/batch/replaced.h"
 #include "cmd/batch/resume.h"
-#include "cmd/batch/resume_lines.h"
-#include "cmd/batch/task_run.h"
+#include "cmd/batch/stack.h"
+#include "cmd/files/directory.h"
+#include "cmd/files/same_file.h"
+#include "cmd/manifest/line.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 
@@ -22,11 +25,11 @@ static bool is_stacking(const cli_batch *batch)
            !cli_batch_has(batch, CLI_DRY_RUN) && !batch->stack_skipped;
 }
 
-static void *run_task(void *context, hp_worker *worker)
+static void *run_attempt(void *context, hp_worker *worker)
 {
-    cli_ending *ending = cli_need(malloc(sizeof *ending));
-    *ending = cli_task_run(context, worker);
-    return ending;
+    cli_attempt_result *result = cli_need(malloc(sizeof *result));
+    *result = cli_attempt_run(context, worker);
+    return result;
 }
 
 static void list_output(const cli_batch *batch, const char *path)
@@ -38,32 +41,32 @@ static void list_output(const cli_batch *batch, const char *path)
 }
 
 /* An input's place in a stack is known only when all before it have ended. */
-static void number_line(cli_batch *batch, cli_ending *ending)
+static void number_line(cli_batch *batch, cli_attempt_result *result)
 {
-    json_t *line = cli_need(json_loads(ending->line, 0, NULL));
-    int64_t items = cli_line_set_index(line, batch->stacked_items);
+    json_t *line = cli_need(json_loads(result->line, 0, NULL));
+    int64_t items = cli_manifest_line_set_index(line, batch->stacked_items);
     batch->stacked_items = hp_min(batch->stacked_items + items, HP_TOO_LARGE);
-    free(ending->line);
-    ending->line = cli_json_line(line);
+    free(result->line);
+    result->line = cli_json_line(line);
 }
 
-static void end_task(void *context, void *result)
+static void end_attempt(void *context, void *returned)
 {
     cli_batch *batch = context;
-    cli_ending *ending = result;
+    cli_attempt_result *result = returned;
     bool stack = cli_batch_has(batch, CLI_STACK);
-    if (is_stacking(batch) && ending->outcome == CLI_DONE)
-        cli_batch_keep_in_stack(batch, ending->index);
-    if (ending->line && cli_batch_has(batch, CLI_DRY_RUN)) {
+    if (is_stacking(batch) && result->outcome == CLI_DONE)
+        cli_batch_keep_in_stack(batch, result->index);
+    if (result->line && cli_batch_has(batch, CLI_DRY_RUN)) {
         if (!stack || batch->stacked_items++ == 0)
-            list_output(batch, ending->line);
-    } else if (ending->line) {
-        if (stack && ending->outcome != CLI_NOT_DONE)
-            number_line(batch, ending);
-        cli_manifest_add(batch->manifest, ending->line, ending->fresh);
+            list_output(batch, result->line);
+    } else if (result->line) {
+        if (stack && result->outcome != CLI_NOT_DONE)
+            number_line(batch, result);
+        cli_manifest_add(batch->manifest, result->line, result->fresh);
     }
-    free(ending->line);
-    free(ending);
+    free(result->line);
+    free(result);
 }
 
 /* Left alone, the allocator hands each file's buffers back to the system, and the next file pays
@@ -100,14 +103,16 @@ static bool prepare(cli_batch *batch)
 {
     hp_error error;
     const char *check = batch->shared[CLI_CHECK].text;
-    if (check && !cli_records_read(&batch->expected, check, CLI_FORGIVE_NONE, &error)) {
+    if (check && !cli_manifest_index_read(&batch->expected, hp_source_named(check),
+                                          CLI_FORGIVE_NONE, &error)) {
         cli_say_error(check, &error);
         return false;
     }
     bool resuming = cli_batch_has(batch, CLI_SKIP_EXISTING),
          dry = cli_batch_has(batch, CLI_DRY_RUN);
     if (batch->manifest &&
-        !cli_manifest_prepare(batch->manifest, batch->shared[CLI_MANIFEST].text, resuming, dry))
+        !cli_manifest_prepare(batch->manifest, cli_target_named(batch->shared[CLI_MANIFEST].text),
+                              resuming, dry))
         return false;
     cli_batch_find_replaced(batch);
     batch->stack_skipped =
@@ -117,7 +122,7 @@ static bool prepare(cli_batch *batch)
     /* One message for a folder that cannot be made, and a place for a manifest inside it. */
     if (batch->destination.kind == CLI_TO_DIRECTORY &&
         (batch->inputs->several || batch->manifest) &&
-        !hp_output_make_directories(batch->destination.path, &error)) {
+        !cli_make_directories(batch->destination.target.path, &error)) {
         cli_say_error(NULL, &error);
         return false;
     }
@@ -130,13 +135,13 @@ static bool prepare(cli_batch *batch)
 /* Names the lines that no input has met, and returns their number. */
 static int64_t count_missing(const cli_batch *batch)
 {
-    const cli_records *expected = &batch->expected;
+    const cli_manifest_index *expected = &batch->expected;
     int64_t missing = 0;
     for (int64_t i = 0; i < expected->count; i++) {
-        const cli_record *record = &expected->at[i];
-        if (record->met || !cli_shard_has(batch->shard, record->name))
+        const cli_manifest_entry *entry = &expected->at[i];
+        if (entry->met || !cli_shard_has(batch->shard, entry->name))
             continue;
-        cli_say("%s: it is missing: %s has a line for it, but no input has that name", record->name,
+        cli_say("%s: it is missing: %s has a line for it, but no input has that name", entry->name,
                 cli_input_name(batch->shared[CLI_CHECK].text));
         missing++;
     }
@@ -169,15 +174,17 @@ static bool run_all(cli_batch *batch)
     cli_progress_start(&batch->progress, batch->count, !silent);
     struct stat status;
     bool to_pipe = batch->destination.kind == CLI_TO_STREAM ||
-                   (is_stacking(batch) && stat(batch->destination.path, &status) == 0 &&
-                    (!S_ISREG(status.st_mode) || hp_output_replaces("-", batch->destination.path)));
+                   (is_stacking(batch) && stat(batch->destination.target.path, &status) == 0 &&
+                    (!S_ISREG(status.st_mode) ||
+                     cli_target_replaces(CLI_STANDARD_OUTPUT,
+                                         (hp_source){.path = batch->destination.target.path})));
     hp_work_queue_run(&(hp_work_list){.count = batch->count,
                                       .pool = batch->recipe->engine.pool,
                                       .threads = batch->recipe->engine.threads,
                                       .most_at_once = most_at_once(batch),
                                       .takes_turns = to_pipe,
-                                      .work = run_task,
-                                      .end = end_task,
+                                      .work = run_attempt,
+                                      .end = end_attempt,
                                       .context = batch});
     double seconds = cli_progress_finish(&batch->progress);
 
@@ -197,15 +204,12 @@ int cli_batch_run(cli_batch *batch)
     cli_manifest manifest = CLI_NO_MANIFEST;
     batch->manifest = cli_batch_has(batch, CLI_MANIFEST) ? &manifest : NULL;
     batch->stack.squeeze = cli_batch_has(batch, HP_OPTION_SQUEEZE);
-    batch->stack.may_have_gaps = cli_batch_has(batch, CLI_SKIP_FAILED);
     choose_inputs(batch);
     bool ok = prepare(batch) && run_all(batch);
     batch->manifest = NULL;
     cli_manifest_close(&manifest);
-    cli_records_free(&batch->expected);
-    hp_stack_close(&batch->stack);
-    free(batch->first_items);
-    free(batch->kept_items);
+    cli_manifest_index_free(&batch->expected);
+    cli_batch_close_stack(batch);
     free(batch->replaces);
     free(batch->chosen);
     return ok ? CLI_OK : CLI_FAILED;

@@ -1,12 +1,13 @@
-/* Runs a recipe on a command's inputs. One file is a batch of one. */
+/* Runs a recipe on a command's inputs, several at a time. One file is a batch of one. */
 #ifndef HP_CMD_BATCH_BATCH_H
 #define HP_CMD_BATCH_BATCH_H
 
-#include "cmd/batch/batch_checks.h"
-#include "cmd/batch/batch_state.h"
-#include "cmd/batch/inputs.h"
+#include "cmd/batch/checks.h"
+#include "cmd/batch/state.h"
+#include "cmd/inputs/gather.h"
 
-/* Call it once the batch has passed both checks of batch_checks.h. Returns the exit status. */
+/* Runs `batch`, which has passed both checks of checks.h, and prints all its messages. Returns the
+ * exit status. For the main thread. */
 int cli_batch_run(cli_batch *batch);
 
 #endif

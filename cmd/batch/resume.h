@@ -1,15 +1,17 @@
-/* Which existing outputs --skip-existing trusts. */
+/* Decides which existing outputs --skip-existing trusts. */
 #ifndef HP_CMD_BATCH_RESUME_H
 #define HP_CMD_BATCH_RESUME_H
 
-#include "cmd/batch/task.h"
+#include "cmd/batch/attempt.h"
 
-/* Under --skip-existing, what is to become of a task whose output is named: CLI_SKIPPED, CLI_DONE
- * if it has to be done, or CLI_NOT_DONE with the job's error set if neither is safe. With a
- * manifest, a skipped task has its `recalled` and `output_file` set. */
-cli_outcome cli_resume_judge(cli_task *task, hp_format input_format);
+/* Judges an `attempt` whose output is named, and whose input has `input_format`. Returns
+ * CLI_SKIPPED if the output is good, CLI_DONE if it has to be made, or CLI_NOT_DONE with the job's
+ * error set if neither is safe. With a manifest, a skipped attempt gets its `recalled` and
+ * `output_fingerprint`. Attempts may be judged side by side. */
+cli_outcome cli_resume_judge(cli_attempt *attempt, hp_format input_format);
 
-/* A stack is skipped whole or not at all. With a manifest, this sets the batch's `stack_file`. */
+/* Whether the batch's stack is good, since a stack is skipped whole or not at all. If so and there
+ * is a manifest, this sets `stack_fingerprint`. Call it before any attempt. */
 bool cli_resume_can_skip_stack(cli_batch *batch);
 
 #endif

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "cmd/args/options.h"
+#include "cmd/files/file.h"
+#include "cmd/files/same_file.h"
 #include "cmd/term/json.h"
 #include "cmd/term/messages.h"
 #include "cmd/term/streams.h"
@@ -63,13 +65,25 @@ static int report(const hp_comparison *result, const hp_command *command)
     return result->same_shape && !result->differing ? SAME : DIFFERENT;
 }
 
-static void check_map_path(const hp_arg *arg, const hp_command *command)
+static void check_map_path(const hp_arg *arg, const hp_source sources[2])
 {
     if (hp_format_of_path(arg->text) != HP_FORMAT_PNG)
         hp_arg_refuse(arg, "the heat map is a PNG; end its name in .png");
     for (int i = 0; i < 2; i++)
-        if (hp_output_replaces(arg->text, command->inputs[i]))
+        if (cli_target_replaces(cli_target_named(arg->text), sources[i]))
             hp_arg_refuse(arg, "the heat map would replace an input; name another file");
+}
+
+static bool write_map(hp_heat_map *map, const char *path, const hp_engine *engine, hp_error *error)
+{
+    hp_arena arena = {0};
+    cli_file file;
+    bool ok = cli_file_open(&file, cli_target_named(path), &arena, error) &&
+              hp_heat_map_write(map, &file.output, engine, &arena, error) &&
+              cli_file_commit(&file, error);
+    cli_file_close(&file);
+    hp_arena_free(&arena);
+    return ok;
 }
 
 static int run(hp_command *command)
@@ -78,20 +92,26 @@ static int run(hp_command *command)
     if (command->input_count != 2)
         cli_usage_error("compare takes two files, not %d", command->input_count);
     cli_check_piped_once(command, 0);
-    hp_comparison comparison = {.map_path = args[DIFF].text};
+    const hp_source sources[] = {hp_source_named(command->inputs[0]),
+                                 hp_source_named(command->inputs[1])};
+    hp_comparison comparison = {.wants_map = args[DIFF].text};
     if (args[ATOL].text)
         hp_arg_exact_reals(&args[ATOL], HP_FINITE, &comparison.tolerance, 1);
     if (comparison.tolerance < 0)
         hp_arg_refuse(&args[ATOL], "a tolerance cannot be negative");
-    if (comparison.map_path)
-        check_map_path(&args[DIFF], command);
+    if (comparison.wants_map)
+        check_map_path(&args[DIFF], sources);
 
     hp_recipe recipe = cli_recipe_of(command);
     int status = TROUBLE;
-    if (hp_comparison_run(&comparison, &recipe, command->inputs))
-        status = report(&comparison, command);
-    else
+    hp_error error;
+    if (!hp_comparison_run(&comparison, &recipe, sources))
         cli_say_error(command->inputs[comparison.culprit], comparison.error);
+    else if (comparison.wants_map && comparison.same_shape &&
+             !write_map(&comparison.map, args[DIFF].text, &recipe.engine, &error))
+        cli_say_error(command->inputs[comparison.culprit], &error);
+    else
+        status = report(&comparison, command);
     hp_comparison_close(&comparison);
     return status;
 }

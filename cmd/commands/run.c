@@ -17,7 +17,7 @@ static cli_batch start_batch(const hp_command *command, hp_recipe *recipe, cli_d
     enum { MAX_BENCH_RUNS = 1000000 };
     const hp_arg *shared = command->shared;
     int bench_runs = (int)hp_arg_whole(&shared[CLI_BENCH], 1, MAX_BENCH_RUNS, 0);
-    if (bench_runs && to.kind == CLI_TO_STREAM && strcmp(to.path, "/dev/null") != 0)
+    if (bench_runs && to.kind == CLI_TO_STREAM && strcmp(to.target.path, "/dev/null") != 0)
         cli_usage_error("--bench prints its figures on standard output; give -o a file, or none");
     if (to.kind == CLI_TO_NOWHERE && bench_runs)
         hp_arg_unused(&shared[CLI_FORCE], "without -o");
@@ -40,7 +40,7 @@ int cli_run_fill(const hp_command *command, hp_recipe *recipe)
     cli_batch batch = start_batch(command, recipe, cli_destination_of(command), &inputs);
     if (batch.destination.kind == CLI_TO_DIRECTORY)
         cli_usage_error("%s: fill has no input to name its output after; give -o a file",
-                        batch.destination.path);
+                        batch.destination.target.path);
     hp_arg_unused(&command->shared[CLI_FORCE], "on fill, which has no input to replace");
     hp_arg_unused(&command->shared[HP_OPTION_KEEP_TYPE], "on fill, which has no input");
     hp_arg_unused(&command->shared[CLI_KEEP_METADATA], "on fill, which has no input");
@@ -48,7 +48,7 @@ int cli_run_fill(const hp_command *command, hp_recipe *recipe)
         hp_arg_unused(&command->shared[HP_OPTION_UNSCALED], "on fill, unless it writes integers");
     if (!cli_open_device(&command->shared[CLI_DEVICE], &recipe->engine))
         return CLI_FAILED;
-    cli_inputs_add(&inputs, NULL, NULL);
+    cli_inputs_add(&inputs, (cli_input){0});
     int status = cli_batch_run(&batch);
     cli_inputs_free(&inputs);
     return status;
@@ -72,7 +72,7 @@ static void check_arguments(const hp_command *command, const hp_step *steps)
         cli_usage_error("no input; name a file or a directory, or - for standard input");
     int piped = 0;
     for (int i = 0; i < command->clause_count; i++)
-        piped += steps[i].side_input && strcmp(steps[i].side_input->file, "-") == 0;
+        piped += steps[i].side_input && hp_source_named(steps[i].side_input->file).standard_input;
     cli_check_piped_once(command, piped);
 }
 

@@ -76,6 +76,12 @@ char *cli_json_get_path(const json_t *object, const char *key)
     return path;
 }
 
+bool cli_json_has_text(const json_t *object, const char *key, const char *word)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text && strcmp(text, word) == 0;
+}
+
 json_t *cli_json_real(double number)
 {
     return isfinite(number) ? json_real(number) : json_null();

@@ -1,4 +1,5 @@
-/* JSON for any file's name and any number. Each function exits if memory runs out. */
+/* JSON for any file's name and any number. The caller owns each value or text that is returned.
+ * These exit if memory runs out, and threads may call them on values of their own. */
 #ifndef HP_CMD_TERM_JSON_H
 #define HP_CMD_TERM_JSON_H
 
@@ -6,27 +7,32 @@
 
 #include "core/tensor.h"
 
-/* Takes over `value`. */
+/* Sets `key` in `object` to `value`, which the object then owns. */
 void cli_json_set(json_t *object, const char *key, json_t *value);
 
-/* A byte that is not UTF-8 becomes U+FFFD, and NULL becomes null. */
+/* Returns `text` as a string in which each byte that is not UTF-8 is U+FFFD, or null for NULL. */
 json_t *cli_json_text(const char *text);
 
-/* Sets a path as text and, if that loses bytes, all of them in hexadecimal under KEY_hex. */
+/* Sets `key` to `path` as such a string. If that loses bytes, it also sets KEY_hex to all of them
+ * in hexadecimal. */
 void cli_json_set_path(json_t *object, const char *key, const char *path);
 
-/* The inverse, to be freed; NULL if the object has no such path. */
+/* Returns the exact path that was set under `key`, or NULL if `object` has none. */
 char *cli_json_get_path(const json_t *object, const char *key);
 
-/* null unless it is finite. */
+/* Whether the value of `key` in `object` is the string `word`. */
+bool cli_json_has_text(const json_t *object, const char *key, const char *word);
+
+/* Returns `number`, or null unless it is finite. */
 json_t *cli_json_real(double number);
 
+/* Returns the sizes in `dims` as an array. */
 json_t *cli_json_dims(const hp_dims *dims);
 
-/* Turns the object into a line with its newline, to be freed. */
+/* Returns `object` as one line of text with its newline, and frees the object. */
 char *cli_json_line(json_t *object);
 
-/* Turns it into a line of standard output. */
+/* Prints that line on standard output, and frees the object. */
 void cli_json_print(json_t *object);
 
 #endif

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/source.h"
+
 enum { TEXT_BYTES = 2 * PATH_MAX + HP_MESSAGE_BYTES };
 
 #define ERASE_LINE "\r\033[K"
@@ -91,7 +93,7 @@ void cli_usage_error(const char *format, ...)
 
 const char *cli_input_name(const char *input)
 {
-    return strcmp(input, "-") == 0 ? "standard input" : *input ? input : "''";
+    return hp_source_named(input).standard_input ? "standard input" : *input ? input : "''";
 }
 
 void cli_say_error(const char *input, const hp_error *error)

@@ -1,5 +1,6 @@
 /* All that goes to standard error, and names on standard output. Control characters are escaped, so
- * a message is one line and a file's name cannot drive the terminal. Any thread may call these. */
+ * a message is one line and a file's name cannot drive the terminal. Any thread may call these.
+ * Each `input` is a path as the user gave it, so "-" is standard input. */
 #ifndef HP_CMD_TERM_MESSAGES_H
 #define HP_CMD_TERM_MESSAGES_H
 
@@ -7,29 +8,31 @@
 
 enum { CLI_OK, CLI_FAILED, CLI_USAGE }; /* exit statuses */
 
-/* "halfpix: TEXT" */
+/* Prints "halfpix: TEXT", where TEXT is formatted as by printf. */
 void cli_say(const char *format, ...) HP_PRINTF(1, 2);
 
-/* Says what is wrong with the command line, and exits with CLI_USAGE. */
+/* Says in that way what is wrong with the command line, and exits with CLI_USAGE. */
 _Noreturn void cli_usage_error(const char *format, ...) HP_PRINTF(1, 2);
 
-/* `input` stands in where the error names no file. It may be "-", or NULL for none. */
+/* Prints `error` after the name of its file or, if it has none, of `input`, which may be NULL. */
 void cli_say_error(const char *input, const hp_error *error);
 
-/* Also gives the hints, on a terminal, each once in a run. */
+/* Prints the `warnings` about `input`, which is NULL for a fill. On a terminal it also gives their
+ * hints, each once in a run. */
 void cli_say_warnings(const char *input, const hp_warnings *warnings);
 
-/* Prints a line on standard output, which is escaped only on a terminal. */
+/* Prints `text` and a newline on standard output. It is escaped only on a terminal. */
 void cli_print_line(const char *text);
 
-/* Keeps a line at the foot of the terminal, below any messages. "" takes it away. */
+/* Keeps `text` as a status line at the foot of the terminal, below any messages. It is copied, up
+ * to CLI_STATUS_BYTES, and "" takes the line away. */
 enum { CLI_STATUS_BYTES = 256 };
 void cli_show_status(const char *text);
 
-/* Takes it away, for a signal handler that then ends the process. */
+/* Takes the status line away. It is safe in a signal handler, and the process must then end. */
 void cli_abandon_status(void);
 
-/* How messages name an input. */
+/* Returns what messages call `input`: the same text, or a constant. */
 const char *cli_input_name(const char *input);
 
 #endif

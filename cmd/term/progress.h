@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* What became of a file. CLI_OUTCOMES is their number. */
 typedef enum { CLI_DONE, CLI_SKIPPED, CLI_NOT_DONE, CLI_OUTCOMES } cli_outcome;
 
 typedef struct {
@@ -19,13 +20,18 @@ typedef struct {
     _Atomic int64_t next_tick;
 } cli_progress;
 
-/* One file's part of `in_flight`. Starts at 0. */
+/* How much of one unfinished file has been counted. Start it at 0. */
 typedef int64_t cli_share;
 
+/* Starts the clock for a batch of `files`. The bar shows if it is `wanted` and standard error is a
+ * terminal. */
 void cli_progress_start(cli_progress *progress, int64_t files, bool wanted);
 
-/* A file is `done` of the way, from 0 to 1. */
+/* Notes that the file which has `share` is `done` of the way, from 0 to 1. Threads may report
+ * different files at once. */
 void cli_progress_advance(cli_progress *progress, cli_share *share, double done);
+
+/* Counts the file that had `share` as ended with `outcome`. Thread-safe. */
 void cli_progress_count(cli_progress *progress, cli_share share, cli_outcome outcome);
 
 /* Takes the bar away, and returns the seconds since the start. */

@@ -6,10 +6,11 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* As read(2) on a blocking descriptor. */
+/* Reads up to `bytes` from `fd` into `to`, as read(2) does on a blocking descriptor. Returns how
+ * many it read, 0 at the end, or -1 with errno set. */
 ssize_t hp_descriptor_read(int fd, void *to, size_t bytes);
 
-/* Writes all the bytes, or returns false with errno set. */
+/* Writes all `bytes` of `from` to `fd`. Returns false with errno set. */
 bool hp_descriptor_write(int fd, const void *from, size_t bytes);
 
 #endif

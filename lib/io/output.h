@@ -1,71 +1,72 @@
-/* An output file that appears whole or not at all; or standard output, a pipe or a device. */
+/* Where an encoder's bytes go: a stream, a file or memory. An output owns nothing: its maker opens
+ * and closes the descriptor, or frees the buffer. A function that fails returns false and sets
+ * `error`. */
 #ifndef HP_IO_OUTPUT_H
 #define HP_IO_OUTPUT_H
 
+#include <pthread.h>
 #include <stdint.h>
 
-#include "io/fingerprint.h"
-#include "io/temporary.h"
+#include "core/error.h"
+
+/* Memory that grows as it is written. Start it as HP_EMPTY_BUFFER, and free `data` in the end. */
+typedef struct {
+    uint8_t *data;      /* a write may move it */
+    int64_t size, room; /* the bytes written, and those allocated */
+    pthread_mutex_t lock;
+} hp_buffer;
+
+#define HP_EMPTY_BUFFER                                                                            \
+    {                                                                                              \
+        .lock = PTHREAD_MUTEX_INITIALIZER                                                          \
+    }
 
 typedef struct {
-    const char *name;   /* for messages */
-    const char *target; /* the regular file to be, behind any symbolic link; else NULL */
-    hp_temporary temporary;
+    const char *name; /* what errors call it; the text is not copied */
     int fd;
-    bool scratch;
-    int64_t position;
+    hp_buffer *buffer; /* if not NULL, this takes the bytes, and there is no `fd` */
+    bool seekable;     /* it can be written at any offset, and read back */
+    int64_t position;  /* where hp_output_write goes on */
 } hp_output;
 
-/* "-" is standard output. A terminal is refused. On success, call hp_output_close in the end. */
-bool hp_output_open(hp_output *output, const char *path, hp_arena *arena, hp_error *error);
+/* An output to `fd` that is only written in order, as a pipe must be. */
+static inline hp_output hp_output_to_stream(int fd, const char *name)
+{
+    return (hp_output){.name = name, .fd = fd};
+}
 
-/* $TMPDIR, or /tmp. */
-const char *hp_output_scratch_directory(void);
+/* An output to `fd`, which is an empty regular file, open for reading and writing. */
+static inline hp_output hp_output_to_file(int fd, const char *name)
+{
+    return (hp_output){.name = name, .fd = fd, .seekable = true};
+}
 
-/* Opens a file there that has no name, and so is gone once it is closed. Its errors name the
- * directory. */
-bool hp_output_open_scratch(hp_output *output, hp_error *error);
+/* An output to the empty `buffer`, which must stay where it is while it is written. */
+static inline hp_output hp_output_to_buffer(hp_buffer *buffer, const char *name)
+{
+    return (hp_output){.name = name, .fd = -1, .buffer = buffer, .seekable = true};
+}
 
-/* Writes after the last write of this kind. */
+/* Writes `bytes` of `data` at the output's position, and advances that. Not thread-safe. */
 bool hp_output_write(hp_output *output, const void *data, int64_t bytes, hp_error *error);
 
-/* Writes at a position, from any thread if there is a `target` or it is `scratch`. If not, the
- * position must follow the last write. */
+/* Writes `bytes` of `data` at `offset`, and leaves the position alone. Threads may share a seekable
+ * output, in which a gap reads as zeros. In a stream, `offset` must be where the last write
+ * ended. */
 bool hp_output_write_at(const hp_output *output, int64_t offset, const void *data, int64_t bytes,
                         hp_error *error);
 
-/* Copies `bytes` at `offset` of `from`, which has a `target` or is `scratch`, as hp_output_write
- * would write them. The two may be one output, if the bytes move toward its start. */
+/* Reads `bytes` at `offset` of the seekable `from`, and writes them as hp_output_write does. The
+ * two may be one output, if the bytes move toward its start. Not thread-safe. */
 bool hp_output_copy(hp_output *output, const hp_output *from, int64_t offset, int64_t bytes,
                     hp_error *error);
 
-/* The next three do nothing unless there is a `target`. This one ends the file at its position. */
+/* Drops all that lies past the position. Does nothing to a stream. Not thread-safe. */
 bool hp_output_truncate(const hp_output *output, hp_error *error);
 
-/* Reads back all that has been written. */
-bool hp_output_fingerprint(const hp_output *output, hp_fingerprint *fingerprint, hp_error *error);
-
-/* Waits until the contents are on the disk, so that after the commit a power cut leaves the old
- * file or the new one. */
-bool hp_output_sync(const hp_output *output, hp_error *error);
-
-/* Puts the file in place. */
-bool hp_output_commit(hp_output *output, hp_error *error);
-
-/* Discards the file unless it was committed. */
-void hp_output_close(hp_output *output);
-
-/* Whether writing `output` would replace the regular file `input`. Either may be "-". */
-bool hp_output_replaces(const char *output, const char *input);
-
-/* Whether two outputs would end up as one file, which need not exist yet. */
-bool hp_output_collides(const char *first, const char *second);
-
-/* Waits until the name of the existing file `path` is on the disk, as far as its directory can be
- * opened and synced. */
-void hp_output_sync_name(const char *path);
-
-/* Creates the directories that lead to `path`, up to its last slash. */
-bool hp_output_make_directories(const char *path, hp_error *error);
+/* For a system call on the output that has just failed: each sets `error` from errno, and returns
+ * false. */
+bool hp_output_fail_to_write(const hp_output *output, hp_error *error);
+bool hp_output_fail_to_read_back(const hp_output *output, hp_error *error);
 
 #endif

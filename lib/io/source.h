@@ -6,7 +6,8 @@
 
 #include "core/strided.h"
 
-/* One of these is set, and what it points at must last until the input is closed. */
+/* Set one of `path`, `standard_input`, `bytes` and `array`. Nothing is copied, so what it points at
+ * must last until the input is closed. */
 typedef struct {
     const char *path;
     bool standard_input;
@@ -15,7 +16,8 @@ typedef struct {
     const hp_strided *array; /* samples that are in no file format */
 } hp_source;
 
-/* The source that a name on the command line stands for: "-" is standard input. */
+/* Returns the source that `name` stands for on the command line: "-" is standard input, and NULL is
+ * no source at all. */
 static inline hp_source hp_source_named(const char *name)
 {
     bool dash = name && strcmp(name, "-") == 0;

@@ -5,13 +5,14 @@
 #include "pipeline/job.h"
 
 typedef struct {
-    double median_ms, min_ms;
-    double transfer_ms; /* on a GPU: sending the input and fetching the result, once each */
+    double median_ms, min_ms; /* of one run */
+    double transfer_ms;       /* on a GPU: sending the input and fetching the result, once each */
 } hp_timing;
 
-/* Loads an open job's input whole, then plans and runs its steps `runs` times, up to planar samples
- * of the type that `format` stores. Writes the last result to `output` unless that is NULL. On
- * a GPU the timed runs leave the data there. */
+/* Loads the input of an open, unplanned `job` whole. Then it plans and runs the steps `runs` times,
+ * up to planar samples of the type that `format` stores, and sets `timing`. On a GPU the timed runs
+ * leave the data there. The last result is written to `output` unless that is NULL. Returns false
+ * with the job's error set. */
 bool hp_bench_run(hp_job *job, int runs, hp_format format, hp_output *output, hp_timing *timing);
 
 #endif

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "core/samples.h"
-#include "measure/heat_map.h"
 
 /* A sample is taken as value * factor / divisor, in fp32. */
 typedef struct {
@@ -18,7 +17,6 @@ typedef struct {
     scaling scales[2]; /* of those two */
     double unit;       /* the difference of scaled samples that stands for 1 */
     int64_t total;
-    hp_heat_map map;
 
     double sum, squares;
     int64_t max_index; /* in the first file's array */
@@ -80,8 +78,8 @@ static void measure_row(measurer *state, const hp_view *view, const hp_view *oth
         result->differing += difference > result->tolerance;
         if (difference >= result->max_abs)
             note_largest(state, difference, plane, row, x);
-        if (result->map_path)
-            hp_heat_map_mark(&state->map, x, row % view->tensor.shape.h, difference);
+        if (result->wants_map)
+            hp_heat_map_mark(&result->map, x, row % view->tensor.shape.h, difference);
     }
     state->sum += sum;
     state->squares += squares;
@@ -184,14 +182,13 @@ static bool measure(hp_comparison *comparison)
     hp_job *job = turn_to(comparison, !other);
     hp_shape shape = job->chain.tensor.shape;
     hp_row_consumer consumer = {measure_rows, &state};
-    const char *map_path = comparison->map_path;
-    if ((map_path && !hp_heat_map_start(&state.map, shape.w, shape.h, &job->arena, &job->error)) ||
+    if ((comparison->wants_map &&
+         !hp_heat_map_start(&comparison->map, shape.w, shape.h, &job->arena, &job->error)) ||
         !hp_job_drain(job, &consumer, state.other->reader.least_rows))
         return false;
     hp_reader_report(&state.other->reader, &state.other->warnings);
     conclude(&state);
-    return !map_path ||
-           hp_heat_map_write(&state.map, map_path, &job->recipe->engine, &job->arena, &job->error);
+    return true;
 }
 
 /* Two arrays must agree in rank too. An image has none of its own: a gray one matches (H, W). */
@@ -204,20 +201,21 @@ static bool have_same_shape(const hp_job jobs[2], bool images)
 }
 
 bool hp_comparison_run(hp_comparison *comparison, const hp_recipe *recipe,
-                       const char *const paths[2])
+                       const hp_source sources[2])
 {
     bool images = false;
     for (int i = 0; i < 2; i++) {
         hp_job *job = turn_to(comparison, comparison->opened++);
         comparison->recipes[i] = *recipe;
         comparison->recipes[i].format = HP_FORMAT_NPY;
-        if (!hp_job_open(job, &comparison->recipes[i], hp_source_named(paths[i])))
+        if (!hp_job_open(job, &comparison->recipes[i], sources[i]))
             return false;
         images |= hp_format_is_image(job->reader.format);
     }
     for (int i = 0; i < 2; i++) {
         hp_job *job = turn_to(comparison, i);
-        if (((images || comparison->map_path) && !hp_reader_unflatten(&job->reader, &job->error)) ||
+        if (((images || comparison->wants_map) &&
+             !hp_reader_unflatten(&job->reader, &job->error)) ||
             !hp_job_plan_as_stored(job, &comparison->recipes[i]))
             return false;
     }

@@ -54,28 +54,24 @@ static void colour_in(const hp_heat_map *map)
     }
 }
 
-bool hp_heat_map_write(hp_heat_map *map, const char *path, const hp_engine *engine, hp_arena *arena,
-                       hp_error *error)
+bool hp_heat_map_write(hp_heat_map *map, hp_output *output, const hp_engine *engine,
+                       hp_arena *arena, hp_error *error)
 {
     static const hp_colour no_colour;
     static const hp_palette no_palette;
     colour_in(map);
-    hp_output output;
-    if (!hp_output_open(&output, path, arena, error))
-        return false;
     hp_warnings none = {0};
     hp_writer writer = {.format = HP_FORMAT_PNG,
                         .warnings = &none,
                         .tensor = map->pixels.tensor,
                         .colour = &no_colour,
                         .palette = &no_palette,
-                        .output = &output,
+                        .output = output,
                         .arena = arena};
     hp_pipeline pipeline = {.arena = arena, .pool = engine->pool, .threads = engine->threads};
     bool ok = hp_stages_add_tensor(&pipeline, &map->pixels, error) &&
               hp_writer_open(&writer, error) && hp_stages_add_writer(&pipeline, &writer, error) &&
-              hp_pipeline_run(&pipeline, &none, error) && hp_output_commit(&output, error);
+              hp_pipeline_run(&pipeline, &none, error);
     hp_writer_close(&writer);
-    hp_output_close(&output);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* The statistics of a file's samples, taken as it streams by. */
+/* The statistics of an input's samples, taken as it streams by. */
 #ifndef HP_MEASURE_STATISTICS_H
 #define HP_MEASURE_STATISTICS_H
 
@@ -6,10 +6,11 @@
 
 typedef struct {
     double min, max, mean; /* of the finite samples, as a step would see them; NaN if none is */
-    int64_t nan, inf;
+    int64_t nan, inf;      /* how many samples are NaN, and how many infinite */
 } hp_statistics;
 
-/* Runs a planned job. */
+/* Runs the planned `job`, and sets `statistics` from its result. Returns false with the job's error
+ * set. */
 bool hp_statistics_measure(hp_job *job, hp_statistics *statistics);
 
 #endif

@@ -29,9 +29,15 @@ static int64_t item_bytes(const hp_stack *stack)
     return hp_dims_count(&stack->item) * hp_type_bytes(stack->type);
 }
 
+/* Where jobs put their items. */
+static const hp_output *item_store(const hp_stack *stack)
+{
+    return stack->spool ? stack->spool : stack->output;
+}
+
 static bool write_header(hp_stack *stack, int64_t items, hp_error *error)
 {
-    stack->output.position = 0;
+    stack->output->position = 0;
     if (stack->format == HP_FORMAT_RAW)
         return true;
     hp_dims dims = {0};
@@ -40,28 +46,16 @@ static bool write_header(hp_stack *stack, int64_t items, hp_error *error)
         if (!stack->squeeze || size != 1)
             dims.size[dims.rank++] = size;
     }
-    return hp_npy_write_header(&stack->output, stack->type, &dims, error);
+    return hp_npy_write_header(stack->output, stack->type, &dims, error);
 }
 
-static bool open_files(hp_stack *stack, const char *path, hp_error *error)
+bool hp_stack_start(hp_stack *stack, int64_t items, hp_job *job)
 {
-    stack->open = hp_output_open(&stack->output, path, &stack->arena, error);
-    if (!stack->open || stack->output.target)
-        return stack->open;
-    stack->in_order = !stack->may_have_gaps;
-    stack->spooled = stack->may_have_gaps && hp_output_open_scratch(&stack->spool, error);
-    return stack->in_order || stack->spooled;
-}
-
-bool hp_stack_open(hp_stack *stack, const char *path, int64_t items, hp_job *job)
-{
-    if (!stack->open && !open_files(stack, path, &job->error))
-        return false;
     stack->format = job->format;
     stack->type = job->chain.tensor.type;
     stack->item = hp_stack_item_dims(job);
-    bool ok = stack->spooled || write_header(stack, items, &job->error);
-    stack->start = stack->output.position;
+    bool ok = stack->spool || write_header(stack, items, &job->error);
+    stack->start = stack->output->position;
     return ok;
 }
 
@@ -94,14 +88,14 @@ bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *plac
     if (tensor->type != stack->type)
         return hp_fail(&job->error, "its result is %s, but the stack's first is %s; add --dtype",
                        hp_type_name(tensor->type), hp_type_name(stack->type));
-    part own = {.output = stack->spooled ? &stack->spool : &stack->output,
+    part own = {.output = item_store(stack),
                 .place = place,
                 .start = stack->start + place->first_item * item_bytes(stack),
                 .samples = hp_dims_count(&job->dims),
-                .must_wait = stack->in_order,
+                .must_wait = !item_store(stack)->seekable,
                 .wanted = true};
     hp_row_consumer consumer = {write_rows, &own};
-    return hp_job_drain(job, &consumer, hp_runs_least_rows(tensor, stack->in_order));
+    return hp_job_drain(job, &consumer, hp_runs_least_rows(tensor, own.must_wait));
 }
 
 bool hp_stack_close_gaps(hp_stack *stack, const hp_range *kept, int64_t count, hp_error *error)
@@ -112,18 +106,7 @@ bool hp_stack_close_gaps(hp_stack *stack, const hp_range *kept, int64_t count, h
     /* A header for fewer items is never longer, so it overwrites none of them. */
     bool ok = write_header(stack, items, error);
     for (int64_t i = 0; ok && i < count; i++)
-        ok = hp_output_copy(&stack->output, stack->spooled ? &stack->spool : &stack->output,
-                            stack->start + kept[i].first * bytes,
+        ok = hp_output_copy(stack->output, item_store(stack), stack->start + kept[i].first * bytes,
                             (kept[i].end - kept[i].first) * bytes, error);
-    return ok && hp_output_truncate(&stack->output, error);
-}
-
-void hp_stack_close(hp_stack *stack)
-{
-    if (stack->open)
-        hp_output_close(&stack->output);
-    if (stack->spooled)
-        hp_output_close(&stack->spool);
-    stack->open = stack->spooled = false;
-    hp_arena_free(&stack->arena);
+    return ok && hp_output_truncate(stack->output, error);
 }

@@ -6,13 +6,13 @@
 #include "core/threads.h"
 
 enum {
-    WINDOW = 8192, /* how far work may run ahead of a slow piece, which bounds the results held */
+    WINDOW = 8192, /* how far work may run ahead of a slow job, which bounds the results held */
     LEAST_BUDGET = 128 << 20,
     BUDGET_PER_THREAD = 48 << 20, /* a camera's photo, held whole to be turned upright */
 };
 
 struct hp_work_queue {
-    const hp_work_list *plan;
+    const hp_work_list *list;
     int workers;
     int64_t budget;
 
@@ -24,8 +24,8 @@ struct hp_work_queue {
     bool ready[WINDOW];
 };
 
-/* Whoever finds the oldest piece ready ends it, and all that become ready meanwhile. */
-static void end_ready_pieces(hp_work_queue *queue)
+/* Whoever finds the oldest job ready ends it, and all that become ready meanwhile. */
+static void end_ready_jobs(hp_work_queue *queue)
 {
     if (queue->ending)
         return;
@@ -33,7 +33,7 @@ static void end_ready_pieces(hp_work_queue *queue)
     while (queue->ready[queue->ended % WINDOW]) {
         int64_t slot = queue->ended % WINDOW;
         pthread_mutex_unlock(&queue->lock);
-        queue->plan->end(queue->plan->context, queue->results[slot]);
+        queue->list->end(queue->list->context, queue->results[slot]);
         pthread_mutex_lock(&queue->lock);
         queue->ready[slot] = false;
         queue->ended++;
@@ -46,49 +46,49 @@ static void work_through(void *context, int thread)
     (void)thread;
     hp_work_queue *queue = context;
     pthread_mutex_lock(&queue->lock);
-    while (queue->started < queue->plan->count) {
+    while (queue->started < queue->list->count) {
         if (queue->started - queue->ended == WINDOW) {
             pthread_cond_wait(&queue->changed, &queue->lock);
             continue;
         }
         hp_worker worker = {queue, queue->started++, 0};
         pthread_mutex_unlock(&queue->lock);
-        void *result = queue->plan->work(queue->plan->context, &worker);
+        void *result = queue->list->work(queue->list->context, &worker);
         pthread_mutex_lock(&queue->lock);
         queue->bytes -= worker.bytes;
         queue->results[worker.index % WINDOW] = result;
         queue->ready[worker.index % WINDOW] = true;
-        end_ready_pieces(queue);
+        end_ready_jobs(queue);
         pthread_cond_broadcast(&queue->changed);
     }
     pthread_mutex_unlock(&queue->lock);
 }
 
-void hp_work_queue_run(const hp_work_list *plan)
+void hp_work_queue_run(const hp_work_list *list)
 {
     hp_work_queue queue = {
-        .plan = plan,
-        .workers = (int)hp_clamp(plan->count, 1, hp_min(plan->threads, plan->most_at_once)),
-        .budget = hp_max(LEAST_BUDGET, (int64_t)plan->threads * BUDGET_PER_THREAD),
+        .list = list,
+        .workers = (int)hp_clamp(list->count, 1, hp_min(list->threads, list->most_at_once)),
+        .budget = hp_max(LEAST_BUDGET, (int64_t)list->threads * BUDGET_PER_THREAD),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER};
-    hp_pool_run(plan->pool, queue.workers, work_through, &queue);
+    hp_pool_run(list->pool, queue.workers, work_through, &queue);
 }
 
 int hp_work_queue_admit(hp_worker *worker, int64_t bytes)
 {
     hp_work_queue *queue = worker->queue;
-    bytes = hp_min(bytes, queue->budget); /* a larger piece runs alone */
+    bytes = hp_min(bytes, queue->budget); /* a larger job runs alone */
     pthread_mutex_lock(&queue->lock);
     queue->bytes -= worker->bytes;
     /* Those that hold the memory may be waiting for the oldest. */
     while (queue->bytes + bytes > queue->budget &&
-           !(queue->plan->takes_turns && worker->index == queue->ended))
+           !(queue->list->takes_turns && worker->index == queue->ended))
         pthread_cond_wait(&queue->changed, &queue->lock);
     queue->bytes += worker->bytes = bytes;
     pthread_mutex_unlock(&queue->lock);
     int64_t side_by_side = hp_min(queue->workers, queue->budget / hp_max(bytes, 1));
-    return queue->plan->threads / (int)side_by_side;
+    return queue->list->threads / (int)side_by_side;
 }
 
 void hp_work_queue_wait_turn(const hp_worker *worker)

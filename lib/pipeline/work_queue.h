@@ -1,6 +1,5 @@
-/* Runs numbered pieces of work, one to a thread, and ends them in order. It keeps the memory of
- * those in flight within a budget. When that holds threads back, the pieces that run may use them.
- */
+/* Runs numbered jobs, one to a thread, and ends them in order. It keeps the memory of the running
+ * jobs within a budget. Where that allows fewer jobs than threads, each job may use several. */
 #ifndef HP_PIPELINE_WORK_QUEUE_H
 #define HP_PIPELINE_WORK_QUEUE_H
 
@@ -11,32 +10,35 @@
 
 typedef struct hp_work_queue hp_work_queue;
 
-/* One thread, with the piece that it is working on. */
+/* One thread, with the job that it is running. It lasts until `work` returns. */
 typedef struct {
     hp_work_queue *queue;
-    int64_t index;
-    int64_t bytes; /* admitted */
+    int64_t index; /* of the job, from 0 */
+    int64_t bytes; /* of the budget that the job holds */
 } hp_worker;
 
 typedef struct {
-    int64_t count;
+    int64_t count; /* of jobs */
     hp_pool *pool;
     int threads;
-    int most_at_once; /* fewer pieces than threads share them out */
-    bool takes_turns; /* a piece may call hp_work_queue_wait_turn after hp_work_queue_admit */
+    int most_at_once; /* a limit on the running jobs, at least 1 */
+    bool takes_turns; /* a job may call hp_work_queue_wait_turn after hp_work_queue_admit */
+    /* Runs the worker's job, on any thread. */
     void *(*work)(void *context, hp_worker *worker);
-    /* Gets what `work` returned, for each piece in order and on one thread at a time. */
+    /* Takes the `result` that `work` returned, for each job in order and on one thread at a
+     * time. */
     void (*end)(void *context, void *result);
     void *context;
 } hp_work_list;
 
-void hp_work_queue_run(const hp_work_list *plan);
+/* Runs all jobs of `list`, and returns when the last has ended. */
+void hp_work_queue_run(const hp_work_list *list);
 
-/* Waits until the piece may hold `bytes`, which it then has until it ends. Returns how many
- * threads it may use. */
+/* Waits until the worker's job may hold `bytes`, in place of any that it held. It has them until
+ * `work` returns. Returns how many threads the job may use. */
 int hp_work_queue_admit(hp_worker *worker, int64_t bytes);
 
-/* Waits until all pieces before this one have ended. */
+/* Waits until all jobs before the worker's have ended. */
 void hp_work_queue_wait_turn(const hp_worker *worker);
 
 #endif

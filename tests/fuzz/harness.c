@@ -1,5 +1,6 @@
 #include "tests/fuzz/harness.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -34,11 +35,10 @@ hp_recipe fuzz_recipe(const hp_step *steps, int step_count)
 void fuzz_job(const hp_recipe *recipe, const char *input, hp_format format)
 {
     hp_job job = {0};
-    hp_output output = {.fd = -1};
+    hp_output output = hp_output_to_stream(open("/dev/null", O_WRONLY | O_CLOEXEC), "/dev/null");
     bool done = hp_job_open(&job, recipe, hp_source_named(input)) && hp_job_plan(&job, format) &&
-                hp_output_open(&output, "/dev/null", &job.arena, &job.error) &&
                 hp_job_write(&job, NULL, &output);
-    hp_output_close(&output);
+    close(output.fd);
     if (!done && !job.error.text[0])
         abort();
     hp_job_close(&job);

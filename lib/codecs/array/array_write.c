@@ -19,7 +19,7 @@ bool hp_array_open_writer(hp_writer *writer, hp_error *error)
     bool small = hp_shape_count(&tensor->shape) * hp_type_bytes(tensor->type) <= SMALL_BYTES;
     writer->write = write_rows;
     writer->least_rows =
-        small ? tensor->shape.h : hp_runs_least_rows(tensor, !writer->output->target);
+        small ? tensor->shape.h : hp_runs_least_rows(tensor, !writer->output->seekable);
     return writer->format == HP_FORMAT_RAW ||
            hp_npy_write_header(writer->output, tensor->type, &writer->dims, error);
 }

@@ -1,0 +1,63 @@
+#include "cmd/batch/attempt.h"
+
+#include "cmd/args/options.h"
+#include "cmd/files/same_file.h"
+#include "cmd/manifest/line.h"
+
+static int admit(void *context, int64_t bytes)
+{
+    cli_attempt *self = context;
+    return hp_work_queue_admit(self->worker, bytes);
+}
+
+static void advance(void *context, double done)
+{
+    cli_attempt *self = context;
+    cli_progress_advance(&self->batch->progress, &self->share, done);
+}
+
+bool cli_attempt_open(cli_attempt *self)
+{
+    self->opened = true;
+    if (!hp_job_open(&self->job, &self->recipe, cli_input_source(self->input)))
+        return false;
+    self->watcher = (hp_watcher){admit, advance, self};
+    self->job.watcher = self->batch->bench_runs ? NULL : &self->watcher;
+    hp_shape shape = self->job.reader.tensor.shape;
+    if (self->batch->count == 1)
+        self->batch->progress.megapixels = (double)hp_shape_count(&shape) / (double)shape.c / 1e6;
+    return true;
+}
+
+bool cli_attempt_name_output(cli_attempt *self, hp_format input_format)
+{
+    self->output = cli_output_target(&self->batch->destination, self->input->name, input_format,
+                                     &self->arena, &self->job.error);
+    return self->output.path != NULL;
+}
+
+bool cli_attempt_spares_inputs(cli_attempt *self)
+{
+    cli_batch *batch = self->batch;
+    cli_target output = self->output;
+    struct stat status;
+    if (cli_batch_has(self->batch, CLI_FORCE) || !cli_target_stat(output, &status))
+        return true;
+    bool own = self->input->path && cli_target_replaces(output, cli_input_source(self->input));
+    for (int i = 0; i < self->recipe.step_count; i++) {
+        const hp_array *side_input = batch->recipe->steps[i].side_input;
+        own |= side_input && cli_target_replaces(output, hp_source_named(side_input->file));
+    }
+    if (!own && !(S_ISREG(status.st_mode) && cli_inputs_include(batch->inputs, &status)))
+        return true;
+    return hp_fail_at(&self->job.error, cli_target_name(output),
+                      "the output would replace %s input; name another, or add --force",
+                      own ? "its own" : "another");
+}
+
+char *cli_attempt_line(const cli_attempt *self)
+{
+    json_t *line = cli_manifest_line_of_result(self->input, self->output.path, &self->job);
+    cli_manifest_line_set_fingerprints(line, &self->output_fingerprint, &self->input_fingerprint);
+    return cli_json_line(line);
+}

@@ -1,0 +1,168 @@
+#include "cmd/batch/checks.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/args/options.h"
+#include "cmd/files/same_file.h"
+#include "cmd/memory.h"
+#include "cmd/term/messages.h"
+#include "codecs/peek.h"
+#include "core/path.h"
+#include "options/values.h"
+
+static void check_stack(const hp_arg *shared, const cli_destination *destination)
+{
+    if (destination->kind == CLI_TO_DIRECTORY && !shared[CLI_CHECK].text)
+        cli_usage_error("%s: --stack makes one file; give -o its name, such as all.npy",
+                        destination->target.path);
+    if (hp_format_is_image(destination->format))
+        cli_usage_error("--stack makes an array, which %s cannot hold; write .npy or raw",
+                        hp_format_name(destination->format));
+    hp_arg_unused(&shared[HP_OPTION_BATCH_AXIS], "with --stack, which adds that axis anyway");
+}
+
+static void check_manifest(cli_target manifest, const cli_destination *destination)
+{
+    const char *path = manifest.path;
+    bool both_streams = manifest.standard_output && destination->kind == CLI_TO_STREAM;
+    bool to_null = strcmp(destination->target.path, "/dev/null") == 0;
+    if (!to_null && (both_streams || strcmp(path, destination->target.path) == 0 ||
+                     cli_targets_collide(manifest, destination->target)))
+        cli_usage_error("%s: -o and --manifest name the same file; give each its own", path);
+}
+
+void cli_batch_check_options(const hp_command *command, const cli_destination *destination)
+{
+    static const int writing[] = {CLI_SKIP_EXISTING, CLI_DRY_RUN, CLI_MANIFEST, CLI_FORCE};
+    static const int files[] = {CLI_FILES_FROM, CLI_MANIFEST, CLI_CHECK};
+    const hp_arg *shared = command->shared;
+    for (int i = 0; shared[CLI_BENCH].text && i < CLI_SHARED_COUNT; i++)
+        if (shared[i].option->groups == HP_FOR_BATCH)
+            hp_arg_unused(&shared[i], "with --bench, which times one file");
+    for (int i = 0; shared[CLI_CHECK].text && i < HP_COUNT(writing); i++)
+        hp_arg_unused(&shared[writing[i]], "with --check, which writes nothing");
+    if (!shared[CLI_FILES_FROM].text && !shared[CLI_DRY_RUN].text)
+        hp_arg_unused(&shared[CLI_NULL], "without --files-from or --dry-run");
+    if (command->input_count == 0)
+        hp_arg_unused(&shared[CLI_RECURSIVE], "without a directory among the arguments");
+    if (destination->kind == CLI_TO_STREAM)
+        hp_arg_unused(&shared[CLI_SKIP_EXISTING], "on a pipe");
+    for (int i = 0; i < HP_COUNT(files); i++)
+        if (shared[files[i]].text)
+            hp_arg_file(&shared[files[i]]);
+    if (shared[CLI_STACK].text)
+        check_stack(shared, destination);
+    else
+        hp_arg_unused(&shared[CLI_SKIP_FAILED], "without --stack");
+    if (shared[CLI_MANIFEST].text)
+        check_manifest(cli_target_named(shared[CLI_MANIFEST].text), destination);
+}
+
+static int by_stem(const void *left, const void *right)
+{
+    const cli_input *a = *(const cli_input *const *)left, *b = *(const cli_input *const *)right;
+    int64_t lengths[2] = {hp_path_extension(a->name) - a->name,
+                          hp_path_extension(b->name) - b->name};
+    int order = memcmp(a->name, b->name, hp_min(lengths[0], lengths[1]));
+    return order ? order : (lengths[0] > lengths[1]) - (lengths[0] < lengths[1]);
+}
+
+/* An input, with the path that it would write. */
+typedef struct {
+    const char *output;
+    const cli_input *input;
+} claim;
+
+static int by_output(const void *left, const void *right)
+{
+    const claim *a = left, *b = right;
+    int order = strcmp(a->output, b->output);
+    return order ? order : (a->input > b->input) - (a->input < b->input);
+}
+
+static _Noreturn void refuse_pair(const cli_batch *batch, const claim *pair)
+{
+    const cli_input *a = pair[0].input, *b = pair[1].input;
+    const char *remedy = strcmp(a->path, b->path) == 0 ? "name it once"
+                         : strcmp(a->name, b->name) == 0
+                             ? "rename one, or name their directories instead"
+                             : "rename one, or run them separately";
+    if (batch->shared[CLI_CHECK].text)
+        cli_usage_error("%s and %s are both called %s, which --check matches on; %s", a->path,
+                        b->path, a->name, remedy);
+    cli_usage_error("%s and %s would both write %s; %s", a->path, b->path, pair->output, remedy);
+}
+
+/* The inputs have one stem. Only they need opening, since an extension stays or goes by content. */
+static void check_same_stem(const cli_batch *batch, const cli_input *const *group, int64_t count)
+{
+    const cli_destination *destination = &batch->destination;
+    hp_arena arena = {0};
+    hp_error error;
+    claim *claims = cli_need(hp_arena_alloc(&arena, count, sizeof *claims, &error));
+    for (int64_t i = 0; i < count; i++) {
+        claims[i] = (claim){group[i]->name, group[i]};
+        if (batch->shared[CLI_CHECK].text)
+            continue;
+        hp_format format =
+            destination->format == HP_FORMAT_NONE ? HP_FORMAT_NONE : hp_peek_format(group[i]->path);
+        claims[i].output =
+            cli_output_target(destination, group[i]->name, format, &arena, &error).path;
+        if (!claims[i].output)
+            cli_out_of_memory();
+    }
+    qsort(claims, count, sizeof *claims, by_output);
+    for (int64_t i = 1; i < count; i++)
+        if (strcmp(claims[i - 1].output, claims[i].output) == 0)
+            refuse_pair(batch, &claims[i - 1]);
+    hp_arena_free(&arena);
+}
+
+static void check_collisions(const cli_batch *batch)
+{
+    const cli_inputs *inputs = batch->inputs;
+    const cli_input **sorted = cli_reallocate(NULL, inputs->count, sizeof(cli_input *));
+    for (int64_t i = 0; i < inputs->count; i++)
+        sorted[i] = &inputs->at[i];
+    qsort(sorted, inputs->count, sizeof(cli_input *), by_stem);
+    for (int64_t first = 0, end = 1; first < inputs->count; first = end++) {
+        while (end < inputs->count && by_stem(&sorted[first], &sorted[end]) == 0)
+            end++;
+        if (end - first > 1)
+            check_same_stem(batch, sorted + first, end - first);
+    }
+    free(sorted);
+}
+
+static _Noreturn void refuse_shared_output(const cli_batch *batch)
+{
+    /* The likelier fault is then a stray word, as in --mean 0.5 0.5 0.5. */
+    const cli_inputs *inputs = batch->inputs;
+    for (int64_t i = 0; i < inputs->count && !cli_batch_has(batch, CLI_FILES_FROM); i++)
+        if (!inputs->at[i].standard_input && access(inputs->at[i].path, F_OK) != 0)
+            cli_usage_error(
+                "%s: several inputs cannot share one output, and '%s' is taken for one, "
+                "though it is no file; remove it, or end -o in / for a directory",
+                batch->destination.target.path, inputs->at[i].path);
+    cli_usage_error("%s: several inputs cannot share one output; end -o in / for a directory, "
+                    "or add --stack for one array",
+                    batch->destination.target.path);
+}
+
+void cli_batch_check_inputs(const cli_batch *batch)
+{
+    const hp_arg *shared = batch->shared;
+    const cli_inputs *inputs = batch->inputs;
+    bool to_directory = batch->destination.kind == CLI_TO_DIRECTORY;
+    if (inputs->several && batch->bench_runs)
+        cli_usage_error("--bench times one file; name just one");
+    if (inputs->several && !to_directory && !shared[CLI_STACK].text && !shared[CLI_CHECK].text)
+        refuse_shared_output(batch);
+    for (int64_t i = 0; i < inputs->count; i++)
+        if (to_directory && !shared[CLI_CHECK].text && inputs->at[i].standard_input)
+            cli_usage_error("standard input has no name to give its output; give -o a file");
+    if (to_directory || shared[CLI_CHECK].text)
+        check_collisions(batch);
+}

@@ -1,0 +1,146 @@
+#include "cmd/files/temporary.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "core/path.h"
+#include "core/threads.h"
+
+/* Global, because a signal handler has nothing else. */
+static _Atomic(const char *) living[HP_MAX_THREADS + 8];
+static atomic_int changing; /* threads between a change on disk and its entry in `living` */
+static atomic_bool ending;
+
+static void (*tell_of_wait)(const char *path);
+
+void cli_temporary_on_wait(void (*tell)(const char *path))
+{
+    tell_of_wait = tell;
+}
+
+static void begin_change(sigset_t *before)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, before);
+    changing++;
+    if (ending) {
+        changing--;
+        for (;;)
+            pause();
+    }
+}
+
+static void end_change(const sigset_t *before)
+{
+    changing--;
+    pthread_sigmask(SIG_SETMASK, before, NULL);
+}
+
+void cli_temporary_remove_all(void)
+{
+    ending = true;
+    while (changing)
+        continue;
+    for (int slot = 0; slot < HP_COUNT(living); slot++)
+        if (living[slot])
+            unlink(living[slot]);
+}
+
+const char *cli_temporary_name(const char *target, hp_arena *arena, hp_error *error)
+{
+    const char *name = hp_path_name(target);
+    return hp_arena_print(arena, error, "%.*s.halfpix-%016" PRIx64 ".tmp", (int)(name - target),
+                          target, (uint64_t)XXH3_64bits(name, strlen(name)));
+}
+
+/* Whether `path` still names the file once it is locked. Some network file systems have no locks;
+ * there, only two processes that write one output at once could tell. */
+static bool lock(int fd, const char *path)
+{
+    flock(fd, LOCK_EX);
+    struct stat opened, named;
+    return fstat(fd, &opened) == 0 && lstat(path, &named) == 0 && opened.st_ino == named.st_ino;
+}
+
+bool cli_temporary_clear(const char *path)
+{
+    /* NFS locks only what is open for writing, but another user's file may only be readable. */
+    int fd = open(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0 && errno == EACCES)
+        fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return errno == ENOENT;
+    if (tell_of_wait && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        tell_of_wait(path);
+    bool cleared = !lock(fd, path) || unlink(path) == 0;
+    int cause = errno;
+    close(fd);
+    errno = cause;
+    return cleared;
+}
+
+bool cli_temporary_create(cli_temporary *temporary, const char *path, mode_t mode, bool *in_the_way)
+{
+    for (;;) {
+        sigset_t before;
+        begin_change(&before);
+        int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode), cause = errno;
+        bool ours = fd >= 0 && lock(fd, path);
+        if (ours) {
+            int slot = 0;
+            for (const char *none = NULL;
+                 !atomic_compare_exchange_strong(&living[slot], &none, path); none = NULL)
+                slot = (slot + 1) % HP_COUNT(living);
+            *temporary = (cli_temporary){path, fd, slot};
+        }
+        end_change(&before);
+        if (ours)
+            return true;
+        errno = cause;
+        *in_the_way = cause == EEXIST;
+        if (fd >= 0) /* another process took it for a leftover before it was locked */
+            close(fd);
+        else if (cause != EEXIST || !cli_temporary_clear(path))
+            return false;
+    }
+}
+
+/* Renames it to `target`, or removes it if that is NULL or fails. */
+static bool finish(cli_temporary *temporary, const char *target)
+{
+    /* Closing reports delayed write errors, as on NFS. Closing a copy keeps the lock. */
+    bool flushed = target && close(dup(temporary->fd)) == 0;
+    sigset_t before;
+    begin_change(&before);
+    bool renamed = flushed && rename(temporary->path, target) == 0;
+    int cause = errno;
+    if (!renamed)
+        unlink(temporary->path);
+    living[temporary->slot] = NULL;
+    end_change(&before);
+    close(temporary->fd);
+    temporary->path = NULL;
+    errno = cause;
+    return renamed;
+}
+
+bool cli_temporary_rename(cli_temporary *temporary, const char *target)
+{
+    return finish(temporary, target);
+}
+
+void cli_temporary_remove(cli_temporary *temporary)
+{
+    if (temporary->path)
+        finish(temporary, NULL);
+}

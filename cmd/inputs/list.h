@@ -1,0 +1,64 @@
+/* A batch's inputs, in the order in which they are worked on. The main thread builds the list, and
+ * any thread may then read it. */
+#ifndef HP_CMD_INPUTS_LIST_H
+#define HP_CMD_INPUTS_LIST_H
+
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include "cmd/args/options.h"
+#include "io/source.h"
+
+typedef struct {
+    const char *path; /* as it was given, so "-" for standard input; NULL stands for a fill */
+    const char *name; /* its place under the output folder, which it cannot lead out of */
+    bool standard_input;
+} cli_input;
+
+/* Returns the source that reads `input`. */
+static inline hp_source cli_input_source(const cli_input *input)
+{
+    return (hp_source){.path = input->standard_input ? NULL : input->path,
+                       .standard_input = input->standard_input};
+}
+
+/* What tells one file from another, whatever it is called. */
+typedef struct {
+    dev_t device;
+    ino_t inode;
+} cli_identity;
+
+/* Orders two identities, for qsort and bsearch. */
+int cli_identity_compare(const void *left, const void *right);
+
+/* Start it as CLI_NO_INPUTS, and end it with cli_inputs_free. */
+typedef struct {
+    cli_input *at;
+    int64_t count, room;
+    bool several;     /* the command names a directory, a list, or more than one file */
+    int64_t failures; /* of directories and lists, each of which has had its message */
+    bool incomplete;  /* an argument or a list is missing, unreadable or without inputs */
+
+    pthread_mutex_t lock; /* guards the identities, which are found when first needed */
+    cli_identity *identities;
+    int64_t identity_count;
+} cli_inputs;
+
+#define CLI_NO_INPUTS                                                                              \
+    {                                                                                              \
+        .lock = PTHREAD_MUTEX_INITIALIZER                                                          \
+    }
+
+/* Appends `input`. Its path and name are not copied, so they must outlive the list. */
+void cli_inputs_add(cli_inputs *inputs, cli_input input);
+
+/* Prints the warning `text` about the directory or list at `path`. `shared` is the command's shared
+ * options: --quiet hides the warning, and --strict counts it among the failures. */
+void cli_inputs_warn(cli_inputs *inputs, const hp_arg *shared, const char *path, const char *text);
+
+/* Whether the file whose status is `file` is one of the inputs, by any name. Thread-safe. */
+bool cli_inputs_include(cli_inputs *inputs, const struct stat *file);
+
+void cli_inputs_free(cli_inputs *inputs);
+
+#endif

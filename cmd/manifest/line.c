@@ -1,0 +1,122 @@
+#include "cmd/manifest/line.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/memory.h"
+
+/* The keys after `status`. A line has them all, so that each can be a table's column. */
+static const char *const details[] = {"error",        "format",      "layout",    "shape",
+                                      "dtype",        "digest",      "transform", "index",
+                                      "output_bytes", "output_hash", "input_hash"};
+
+static void set_status(json_t *line, const char *status)
+{
+    cli_json_set(line, "status", json_string(status));
+    for (int i = 0; i < HP_COUNT(details); i++)
+        cli_json_set(line, details[i], json_null());
+}
+
+static json_t *start_line(const cli_input *input, const char *output, const char *status)
+{
+    json_t *line = json_object();
+    cli_json_set(line, "version", json_integer(CLI_MANIFEST_VERSION));
+    cli_json_set_path(line, "name", input->name);
+    cli_json_set_path(line, "input", input->path);
+    cli_json_set_path(line, "output", output);
+    set_status(line, status);
+    return line;
+}
+
+json_t *cli_manifest_line_of_result(const cli_input *input, const char *output, const hp_job *job)
+{
+    const hp_chain *chain = &job->chain;
+    hp_layout layout = job->recipe->layout;
+    bool channels_last = layout ? layout == HP_LAYOUT_HWC : chain->channels_last;
+    hp_dims dims = hp_job_output_dims(job);
+    json_t *line = start_line(input, output, "ok");
+    cli_json_set(line, "format", json_string(hp_format_name(job->format)));
+    cli_json_set(line, "layout",
+                 json_string(channels_last && !hp_format_is_image(job->format) ? "hwc" : "chw"));
+    cli_json_set(line, "shape", cli_json_dims(&dims));
+    cli_json_set(line, "dtype", json_string(hp_type_name(chain->tensor.type)));
+    cli_json_set(line, "digest", json_string(job->digest.text));
+    const hp_transform *x = &chain->transform[HP_AXIS_W], *y = &chain->transform[HP_AXIS_H];
+    if (!chain->warped)
+        cli_json_set(line, "transform",
+                     json_pack("[oooo]", cli_json_real(x->scale), cli_json_real(y->scale),
+                               cli_json_real(x->shift), cli_json_real(y->shift)));
+    return line;
+}
+
+/* Takes over `earlier`. */
+static void copy_details(json_t *line, json_t *earlier)
+{
+    for (int i = 0; i < HP_COUNT(details); i++) {
+        json_t *value = json_object_get(earlier, details[i]);
+        if (value && strcmp(details[i], "error") != 0)
+            cli_json_set(line, details[i], json_incref(value));
+    }
+    json_decref(earlier);
+}
+
+json_t *cli_manifest_line_of_failure(const cli_input *input, const hp_error *error,
+                                     json_t *replacement)
+{
+    char *output = cli_json_get_path(replacement, "output");
+    json_t *line = start_line(input, output, "failed");
+    free(output);
+    copy_details(line, replacement);
+    char *cause = NULL;
+    int length = asprintf(&cause, "%s%s%s", error->file ? error->file : "", error->file ? ": " : "",
+                          error->text);
+    cli_json_set(line, "error", cli_json_text(cli_need(length < 0 ? NULL : cause)));
+    free(cause);
+    return line;
+}
+
+json_t *cli_manifest_line_of_skip(const cli_input *input, const char *output, json_t *earlier)
+{
+    json_t *line = start_line(input, output, "skipped");
+    copy_details(line, earlier);
+    return line;
+}
+
+void cli_manifest_line_set_fingerprints(json_t *line, const cli_fingerprint *output,
+                                        const cli_fingerprint *input)
+{
+    if (*output->hash) {
+        cli_json_set(line, "output_bytes", json_integer(output->bytes));
+        cli_json_set(line, "output_hash", json_string(output->hash));
+    }
+    if (*input->hash)
+        cli_json_set(line, "input_hash", json_string(input->hash));
+}
+
+int64_t cli_manifest_line_set_index(json_t *line, int64_t index)
+{
+    enum { BATCH_RANK = 4 };
+    cli_json_set(line, "index", json_integer(index));
+    const json_t *shape = json_object_get(line, "shape");
+    json_int_t items = json_integer_value(json_array_get(shape, 0));
+    return json_array_size(shape) >= BATCH_RANK ? hp_clamp(items, 0, HP_TOO_LARGE) : 1;
+}
+
+void cli_manifest_line_mark_failed(json_t *line, const char *cause)
+{
+    set_status(line, "failed");
+    cli_json_set(line, "error", cli_json_text(cause));
+}
+
+bool cli_manifest_line_is_failure(const json_t *line)
+{
+    return cli_json_has_text(line, "status", "failed");
+}
+
+bool cli_manifest_line_has_required_keys(const json_t *line)
+{
+    return json_is_number(json_object_get(line, "version")) &&
+           json_is_string(json_object_get(line, "name")) && json_object_get(line, "input") &&
+           (cli_json_has_text(line, "status", "ok") ||
+            cli_json_has_text(line, "status", "skipped") || cli_manifest_line_is_failure(line));
+}
