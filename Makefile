@@ -5,6 +5,9 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
 PACKAGES := libpng libjpeg libisal zlib libexif lcms2 libxxhash jansson
+# A folder that needs one more library says so in its packages.mk: see lib/modules.mk.
+include $(wildcard lib/*/packages.mk lib/*/*/packages.mk)
+MODULE_PACKAGES := $(foreach module,$(MODULES),$(wordlist 2,9,$(subst :, ,$(module))))
 
 # Every build gives the same bits. The first two flags, which follow the user's, see to it: sums keep
 # their order, and an FMA happens only where the source writes one. The other two only free the
@@ -20,7 +23,7 @@ HP_WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -
 	-Wno-missing-field-initializers
 HP_SANITIZE := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 HP_CPPFLAGS := -Ilib -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DHP_VERSION='"$(VERSION)"' \
-	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) $(MODULE_PACKAGES)))
 HP_CFLAGS := -std=c11 -pthread $(HP_FLOAT) $(HP_WARNINGS) $(HP_SANITIZE) $(if $(WERROR),-Werror)
 HP_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
 
@@ -40,7 +43,8 @@ VECTOR_BUILD ?= $(BUILD)
 objects_of_kernel = $(patsubst %,$(VECTOR_BUILD)/$(1).%.o,$(filter-out scalar,$(ISAS))) $(BUILD)/$(1).scalar.o
 KERNEL_OBJECTS := $(foreach source,$(KERNEL_SOURCES),$(call objects_of_kernel,$(source:.c=)))
 
-LIB_SOURCES := $(filter-out $(KERNEL_SOURCES),$(call sources,lib,*.c))
+MODULE_SOURCES := $(call sources,$(filter lib/%/module,$(FOLDERS)),*.c)
+LIB_SOURCES := $(filter-out $(KERNEL_SOURCES) $(MODULE_SOURCES),$(call sources,lib,*.c))
 LIB_OBJECTS := $(KERNEL_OBJECTS) $(LIB_SOURCES:%.c=$(BUILD)/%.o)
 CMD_SOURCES := $(call sources,cmd,*.c)
 CMD_OBJECTS := $(CMD_SOURCES:%.c=$(BUILD)/%.o)

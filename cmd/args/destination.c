@@ -1,5 +1,6 @@
 #include "cmd/args/destination.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -8,29 +9,67 @@
 #include "core/path.h"
 #include "options/values.h"
 
-static void reject_unused_options(const hp_arg *shared, hp_format format)
+static void reject_options_not_taken(const hp_arg *shared, const hp_codec *format)
 {
-    if (format == HP_FORMAT_NONE)
-        return;
-    if (format != HP_FORMAT_JPEG) {
-        hp_arg_unused(&shared[CLI_QUALITY], "unless the output is a JPEG");
-        hp_arg_unused(&shared[CLI_CHROMA], "unless the output is a JPEG");
-    } else if (hp_arg_choice(&shared[HP_OPTION_DEPTH], 0) == 1) {
-        cli_usage_error("--depth 16 is more than JPEG holds; write a PNG instead");
-    } else if (shared[HP_OPTION_INDEXED].text) {
-        cli_usage_error("JPEG would blur the labels of --indexed; write a PNG instead");
-    } else if (shared[HP_OPTION_KEEP_TYPE].text) {
-        cli_usage_error("JPEG would change the values that --keep-type keeps; write PNG or .npy");
+    static const struct {
+        int option;
+        unsigned flag;
+    } options[] = {{CLI_QUALITY, HP_TAKES_QUALITY},
+                   {CLI_CHROMA, HP_TAKES_CHROMA},
+                   {CLI_COMPRESSION, HP_TAKES_COMPRESSION},
+                   {CLI_LOSSLESS, HP_TAKES_LOSSLESS}};
+    for (int i = 0; i < HP_COUNT(options); i++) {
+        const hp_arg *arg = &shared[options[i].option];
+        if (!arg->text || format->takes & options[i].flag)
+            continue;
+        char unless[HP_MESSAGE_BYTES];
+        snprintf(unless, sizeof unless, "unless the output is a %s",
+                 hp_codecs_taking(options[i].flag).text);
+        hp_arg_unused(arg, unless);
     }
-    if (format != HP_FORMAT_PNG)
-        hp_arg_unused(&shared[CLI_COMPRESSION], "unless the output is a PNG");
-    if (hp_format_is_image(format)) {
+    if (shared[CLI_LOSSLESS].text)
+        hp_arg_unused(&shared[CLI_QUALITY], "with --lossless");
+}
+
+static void reject_losses(const hp_arg *shared, const hp_codec *format)
+{
+    bool deep = hp_arg_choice(&shared[HP_OPTION_DEPTH], 0) == 1;
+    if (shared[HP_OPTION_DEPTH].text && !(format->types & HP_LEVEL_TYPES))
+        cli_usage_error("%s holds only floats; leave out --depth", format->title);
+    if (deep && !hp_codec_stores(format, HP_U16))
+        cli_usage_error("--depth 16 is more than %s holds; write a PNG instead", format->title);
+    if (!hp_codec_loses(format, &(hp_write_options){.lossless = shared[CLI_LOSSLESS].text}))
+        return;
+    if (shared[HP_OPTION_INDEXED].text)
+        cli_usage_error("%s would blur the labels of --indexed; write a PNG instead",
+                        format->title);
+    if (shared[HP_OPTION_KEEP_TYPE].text)
+        cli_usage_error("%s would change the values that --keep-type keeps; write PNG or .npy",
+                        format->title);
+}
+
+static void reject_unused_options(const hp_arg *shared, const hp_codec *format)
+{
+    if (!format)
+        return;
+    reject_losses(shared, format);
+    reject_options_not_taken(shared, format);
+    if (format->image) {
         hp_arg_unused(&shared[HP_OPTION_LAYOUT], "unless the output is .npy or raw");
         hp_arg_unused(&shared[HP_OPTION_BATCH_AXIS], "unless the output is .npy");
         hp_arg_unused(&shared[HP_OPTION_SQUEEZE], "unless the output is .npy");
-    } else {
-        hp_arg_unused(&shared[CLI_KEEP_METADATA], "unless the output is an image");
     }
+    if (!(format->takes & HP_TAKES_METADATA))
+        hp_arg_unused(&shared[CLI_KEEP_METADATA], format->image
+                                                      ? "on a format that holds no metadata"
+                                                      : "unless the output is an image");
+}
+
+/* NULL unless it is one that is written. */
+static const hp_codec *format_of_name(const char *path)
+{
+    const hp_codec *format = hp_codec_of_extension(path);
+    return format && format->types ? format : NULL;
 }
 
 static bool makes_tensor(const hp_command *command)
@@ -44,7 +83,7 @@ cli_destination cli_destination_of(const hp_command *command)
     const hp_arg *shared = command->shared;
     const char *path = shared[CLI_OUTPUT_PATH].text;
     cli_destination destination = {CLI_TO_FILE, cli_target_named(path),
-                                   hp_arg_choice(&shared[CLI_FORMAT], HP_FORMAT_NONE)};
+                                   hp_codec_named(shared[CLI_FORMAT].text)};
     if (path ? !*path : !shared[CLI_BENCH].text && !shared[CLI_CHECK].text)
         cli_usage_error("no output; add -o FILE, -o DIRECTORY/, or -o - for standard output");
 
@@ -56,45 +95,45 @@ cli_destination cli_destination_of(const hp_command *command)
         destination.kind = CLI_TO_STREAM;
     else if (path[strlen(path) - 1] == '/' || (exists && S_ISDIR(status.st_mode)))
         destination.kind = CLI_TO_DIRECTORY;
-    else if (destination.format == HP_FORMAT_NONE)
-        destination.format = hp_format_of_path(path);
+    else if (!destination.format)
+        destination.format = format_of_name(path);
 
-    if (destination.format == HP_FORMAT_NONE && destination.kind == CLI_TO_FILE) {
+    if (!destination.format && destination.kind == CLI_TO_FILE) {
         if (!exists || S_ISREG(status.st_mode))
-            cli_usage_error("%s: the name tells no format; end it in .png, .jpg, .npy or .bin, add "
+            cli_usage_error("%s: the name tells no format; end it in %s, add "
                             "-f FORMAT, or end it in / for a directory",
-                            path);
+                            path, hp_codecs_written_extensions().text);
         destination.kind = CLI_TO_STREAM;
     }
-    if (destination.format == HP_FORMAT_NONE &&
-        ((shared[CLI_BENCH].text && !path) || makes_tensor(command)))
-        destination.format = HP_FORMAT_NPY;
-    if (destination.format == HP_FORMAT_NONE && destination.kind == CLI_TO_STREAM) {
+    if (!destination.format && ((shared[CLI_BENCH].text && !path) || makes_tensor(command)))
+        destination.format = &hp_npy_codec;
+    if (!destination.format && destination.kind == CLI_TO_STREAM) {
         hp_arg_unused(&shared[CLI_QUALITY], "on a pipe without -f jpeg");
         hp_arg_unused(&shared[CLI_CHROMA], "on a pipe without -f jpeg");
+        hp_arg_unused(&shared[CLI_LOSSLESS], "on a pipe without -f");
     }
     reject_unused_options(shared, destination.format);
     return destination;
 }
 
-hp_format cli_output_format(const cli_destination *destination, hp_format input)
+const hp_codec *cli_output_format(const cli_destination *destination, const hp_codec *input)
 {
-    if (destination->format != HP_FORMAT_NONE)
+    if (destination->format || !input)
         return destination->format;
-    return destination->kind == CLI_TO_STREAM && input == HP_FORMAT_JPEG ? HP_FORMAT_PNG : input;
+    return hp_codec_for_result(input, destination->kind == CLI_TO_STREAM);
 }
 
-cli_target cli_output_target(const cli_destination *destination, const char *name, hp_format input,
-                             hp_arena *arena, hp_error *error)
+cli_target cli_output_target(const cli_destination *destination, const char *name,
+                             const hp_codec *input, hp_arena *arena, hp_error *error)
 {
     const char *directory = destination->target.path;
     if (destination->kind != CLI_TO_DIRECTORY)
         return destination->target;
-    hp_format format = cli_output_format(destination, input);
+    const hp_codec *format = cli_output_format(destination, input);
     bool changes = format != input;
     int kept = (int)(changes ? (size_t)(hp_path_extension(name) - name) : strlen(name));
     const char *path = hp_arena_print(arena, error, "%s%s%.*s%s", directory,
                                       directory[strlen(directory) - 1] == '/' ? "" : "/", kept,
-                                      name, changes ? hp_format_extension(format) : "");
+                                      name, changes ? format->extensions[0] : "");
     return (cli_target){.path = path};
 }

@@ -12,8 +12,8 @@ typedef struct {
         CLI_TO_STREAM, /* standard output, or a pipe or device whose name tells no format */
         CLI_TO_DIRECTORY
     } kind;
-    cli_target target; /* the value of -o; without one, its path is NULL */
-    hp_format format;  /* HP_FORMAT_NONE where it follows each input's */
+    cli_target target;      /* the value of -o; without one, its path is NULL */
+    const hp_codec *format; /* NULL where it follows each input's */
 } cli_destination;
 
 /* Reads -o and -f from `command`. Exits with a usage error if they tell no output or format, or if
@@ -21,12 +21,12 @@ typedef struct {
 cli_destination cli_destination_of(const hp_command *command);
 
 /* Returns the format that is written for an input whose format is `input`. */
-hp_format cli_output_format(const cli_destination *destination, hp_format input);
+const hp_codec *cli_output_format(const cli_destination *destination, const hp_codec *input);
 
 /* Returns the target for the input that is called `name` and has the format `input`. In a directory
  * that is `name`, with a new extension only if the format changes, and its path is in `arena`. On
  * failure the path is NULL and `error` is set. */
-cli_target cli_output_target(const cli_destination *destination, const char *name, hp_format input,
-                             hp_arena *arena, hp_error *error);
+cli_target cli_output_target(const cli_destination *destination, const char *name,
+                             const hp_codec *input, hp_arena *arena, hp_error *error);
 
 #endif

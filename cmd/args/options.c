@@ -6,7 +6,6 @@
 #include "options/values.h"
 
 /* Each in the order of the enum that it stands for. */
-static const char *const formats[] = {"png", "jpeg", "npy", "raw", NULL};
 static const char *const chromas[] = {"420", "444", NULL};
 static const char *const compressions[] = {"fast", "small", NULL};
 
@@ -15,13 +14,15 @@ static const char *const compressions[] = {"fast", "small", NULL};
 /* clang-format off */
 const hp_option cli_options[] = {
     ROW(CLI_OUTPUT_PATH) = {"output", "PATH", "a file, a directory, or - for standard output", NULL, 'o', HP_FOR_OUTPUT},
-    ROW(CLI_FORMAT) = {"format", "FORMAT", "instead of the extension's", formats, 'f', HP_FOR_OUTPUT},
+    ROW(CLI_FORMAT) = {"format", "FORMAT", "instead of the extension's", hp_written_codec_names, 'f', HP_FOR_OUTPUT},
     ROW(CLI_KEEP_METADATA) = {"keep-metadata", NULL, "copy DPI, EXIF and XMP to an image output", NULL, 0, HP_FOR_OUTPUT},
-    ROW(CLI_QUALITY) = {"quality", "N", "JPEG quality, 1 to 100 (default 90)", NULL, 0, HP_FOR_OUTPUT},
+    ROW(CLI_QUALITY) = {"quality", "N", "of a lossy image, 1 to 100 (default 90)", NULL, 0, HP_FOR_OUTPUT},
     ROW(CLI_CHROMA) = {"chroma", "SAMPLING", "JPEG chroma (default 420)", chromas, 0, HP_FOR_OUTPUT},
     ROW(CLI_COMPRESSION) = {"compression", "EFFORT", "for PNG (default fast)", compressions, 0, HP_FOR_OUTPUT},
+    ROW(CLI_LOSSLESS) = {"lossless", NULL, "write a WebP that keeps every sample", NULL, 0, HP_FOR_OUTPUT},
     ROW(CLI_FORCE) = {"force", NULL, "allow an output to replace its own input", NULL, 0, HP_FOR_OUTPUT},
     ROW(CLI_RECURSIVE) = {"recursive", NULL, "take directories' trees, and mirror them", NULL, 'r', HP_FOR_BATCH},
+    ROW(CLI_ALL_FORMATS) = {"all-formats", NULL, "take more than PNG, JPEG and .npy from directories", NULL, 0, HP_FOR_BATCH},
     ROW(CLI_FILES_FROM) = {"files-from", "FILE", "take the inputs that FILE names, a line each", NULL, 0, HP_FOR_BATCH},
     ROW(CLI_NULL) = {"null", NULL, "NULs separate that list, and a dry run's", NULL, '0', HP_FOR_BATCH},
     ROW(CLI_SKIP_EXISTING) = {"skip-existing", NULL, "resume: leave the outputs that are there", NULL, 0, HP_FOR_BATCH},
@@ -61,6 +62,7 @@ hp_recipe cli_recipe_of(const hp_command *command)
     recipe.write.quality = (int)hp_arg_whole(&shared[CLI_QUALITY], 1, 100, 90);
     recipe.write.full_chroma = hp_arg_choice(&shared[CLI_CHROMA], 0);
     recipe.write.small = hp_arg_choice(&shared[CLI_COMPRESSION], 0);
+    recipe.write.lossless = shared[CLI_LOSSLESS].text;
     static hp_pool pool; /* its threads wait until the program ends */
     recipe.engine.pool = &pool;
     recipe.engine.kernels = cli_kernels();

@@ -29,7 +29,7 @@ bool cli_attempt_open(cli_attempt *self)
     return true;
 }
 
-bool cli_attempt_name_output(cli_attempt *self, hp_format input_format)
+bool cli_attempt_name_output(cli_attempt *self, const hp_codec *input_format)
 {
     self->output = cli_output_target(&self->batch->destination, self->input->name, input_format,
                                      &self->arena, &self->job.error);

@@ -30,7 +30,7 @@ typedef struct {
 bool cli_attempt_open(cli_attempt *self);
 
 /* Sets `output`, whose extension may depend on `input_format`. */
-bool cli_attempt_name_output(cli_attempt *self, hp_format input_format);
+bool cli_attempt_name_output(cli_attempt *self, const hp_codec *input_format);
 
 /* Fails if `output` is a file that the command reads, unless --force is given. */
 bool cli_attempt_spares_inputs(cli_attempt *self);

@@ -35,7 +35,7 @@ bool cli_attempt_check(cli_attempt *self)
         return hp_fail(&job->error, "%.200s has no line for it, by the name %.200s", manifest,
                        self->input->name);
     entry->met = true;
-    if (entry->format == HP_FORMAT_NONE)
+    if (!entry->format)
         return hp_fail(&job->error, "%.200s has no digest for it, since it failed then", manifest);
     if (hp_type_is_opaque(entry->type) && !self->recipe.keep_type)
         return hp_fail(&job->error, "%.200s has a result of %s for it; add --keep-type", manifest,

@@ -11,7 +11,7 @@
 #include "cmd/manifest/line.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
-#include "codecs/peek.h"
+#include "codecs/table.h"
 
 static cli_outcome skip(cli_attempt *self)
 {
@@ -38,7 +38,7 @@ static bool rehearse(cli_attempt *self)
 static cli_outcome work(cli_attempt *self)
 {
     if (cli_batch_has(self->batch, CLI_SKIP_EXISTING) || cli_batch_has(self->batch, CLI_DRY_RUN)) {
-        hp_format format = hp_peek_format(self->input->path);
+        const hp_codec *format = hp_codec_of_file(self->input->path);
         if (!cli_attempt_name_output(self, format))
             return CLI_NOT_DONE;
         cli_outcome verdict = cli_batch_has(self->batch, CLI_SKIP_EXISTING)
@@ -81,7 +81,7 @@ static void tell_of_success(const cli_attempt *self, cli_outcome outcome)
     else if (!self->opened)
         cli_say("%s -> %s", input, self->output.path);
     else if (self->output.path)
-        cli_say("%s -> %s: %s %s %s", input, self->output.path, hp_format_name(job->format),
+        cli_say("%s -> %s: %s %s %s", input, self->output.path, job->format->name,
                 hp_type_name(job->chain.tensor.type), hp_dims_text(&job->dims).text);
 }
 

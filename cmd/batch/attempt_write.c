@@ -60,7 +60,7 @@ bool cli_attempt_write(cli_attempt *self)
     hp_job *job = &self->job;
     if (!cli_attempt_open(self))
         return false;
-    hp_format format = cli_output_format(&batch->destination, job->reader.format);
+    const hp_codec *format = cli_output_format(&batch->destination, job->reader.format);
     if (batch->destination.kind == CLI_TO_NOWHERE)
         return cli_bench(job, batch->bench_runs, format, NULL);
     if (!cli_attempt_name_output(self, job->reader.format) || !cli_attempt_spares_inputs(self))

@@ -4,7 +4,7 @@
 
 #include "measure/bench.h"
 
-bool cli_bench(hp_job *job, int runs, hp_format format, hp_output *output)
+bool cli_bench(hp_job *job, int runs, const hp_codec *format, hp_output *output)
 {
     const hp_engine *engine = &job->recipe->engine;
     hp_timing timing;

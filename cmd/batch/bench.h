@@ -6,6 +6,6 @@
 
 /* Calls hp_bench_run with these arguments, and prints the timing as a line of JSON. Returns false
  * with the job's error set. */
-bool cli_bench(hp_job *job, int runs, hp_format format, hp_output *output);
+bool cli_bench(hp_job *job, int runs, const hp_codec *format, hp_output *output);
 
 #endif

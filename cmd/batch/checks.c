@@ -8,7 +8,7 @@
 #include "cmd/files/same_file.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
-#include "codecs/peek.h"
+#include "codecs/table.h"
 #include "core/path.h"
 #include "options/values.h"
 
@@ -17,9 +17,9 @@ static void check_stack(const hp_arg *shared, const cli_destination *destination
     if (destination->kind == CLI_TO_DIRECTORY && !shared[CLI_CHECK].text)
         cli_usage_error("%s: --stack makes one file; give -o its name, such as all.npy",
                         destination->target.path);
-    if (hp_format_is_image(destination->format))
+    if (destination->format && destination->format->image)
         cli_usage_error("--stack makes an array, which %s cannot hold; write .npy or raw",
-                        hp_format_name(destination->format));
+                        destination->format->name);
     hp_arg_unused(&shared[HP_OPTION_BATCH_AXIS], "with --stack, which adds that axis anyway");
 }
 
@@ -106,8 +106,7 @@ static void check_same_stem(const cli_batch *batch, const cli_input *const *grou
         claims[i] = (claim){group[i]->name, group[i]};
         if (batch->shared[CLI_CHECK].text)
             continue;
-        hp_format format =
-            destination->format == HP_FORMAT_NONE ? HP_FORMAT_NONE : hp_peek_format(group[i]->path);
+        const hp_codec *format = hp_codec_of_file(group[i]->path);
         claims[i].output =
             cli_output_target(destination, group[i]->name, format, &arena, &error).path;
         if (!claims[i].output)

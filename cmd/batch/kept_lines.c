@@ -35,16 +35,15 @@ void cli_resume_choose_kept_lines(cli_batch *batch)
         cli_manifest_entry *entry = cli_manifest_index_find(earlier, batch->chosen[i]->name);
         if (entry) {
             entry->met = true;
-            any_met |= entry->format != HP_FORMAT_NONE;
+            any_met |= entry->format != NULL;
         }
     }
     /* These are the signs of a mistyped path, or of a disk that is not mounted. */
     bool nothing_to_do = !any_input_exists(batch->inputs);
     bool doubtful = batch->inputs->incomplete || (manifest->resuming && !any_met);
     for (cli_manifest_entry *entry = earlier->at; entry < earlier->at + earlier->count; entry++)
-        entry->kept =
-            !entry->met && (nothing_to_do || (doubtful && entry->format != HP_FORMAT_NONE) ||
-                            guards_a_file(manifest, entry));
+        entry->kept = !entry->met && (nothing_to_do || (doubtful && entry->format) ||
+                                      guards_a_file(manifest, entry));
 }
 
 json_t *cli_resume_recall_replacement(const cli_attempt *attempt)

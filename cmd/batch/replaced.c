@@ -8,7 +8,7 @@
 #include "cmd/args/options.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
-#include "codecs/peek.h"
+#include "codecs/table.h"
 
 /* A directory's entry, which is what an output replaces. A symbolic link leads to the same entry as
  * its target, but each hard link is one of its own. */
@@ -107,11 +107,9 @@ void cli_batch_find_replaced(cli_batch *batch)
         const cli_input *input = &inputs->at[i];
         hp_arena arena = {0};
         hp_error error;
-        bool by_content = to_directory && destination->format != HP_FORMAT_NONE;
         const char *output =
             cli_output_target(destination, input->name,
-                              by_content ? hp_peek_format(input->path) : HP_FORMAT_NONE, &arena,
-                              &error)
+                              to_directory ? hp_codec_of_file(input->path) : NULL, &arena, &error)
                 .path;
         if (!output)
             cli_out_of_memory();

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "cmd/args/options.h"
-#include "cmd/batch/remnant.h"
 #include "cmd/files/same_file.h"
+#include "codecs/remnant.h"
 
 /* -1 unless it is a regular file. */
 static int64_t size_of(const char *path)
@@ -26,7 +26,7 @@ static int64_t planned_bytes(const cli_batch *batch, const cli_input *input)
             return 0;
     hp_job job;
     bool planned = hp_job_open(&job, batch->recipe, cli_input_source(input)) &&
-                   hp_job_plan(&job, HP_FORMAT_RAW);
+                   hp_job_plan(&job, &hp_raw_codec);
     int64_t bytes =
         planned ? hp_mul(hp_dims_count(&job.dims), hp_type_bytes(job.chain.tensor.type)) : 0;
     hp_job_close(&job);
@@ -37,11 +37,11 @@ static int64_t planned_bytes(const cli_batch *batch, const cli_input *input)
 static bool looks_whole(const cli_batch *batch, const char *output, const cli_input *const *inputs,
                         int64_t count)
 {
-    bool raw = batch->destination.format == HP_FORMAT_RAW;
+    bool raw = batch->destination.format && batch->destination.format->bare;
     int64_t spare = size_of(output);
     for (int64_t i = 0; raw && spare >= 0 && i < count; i++)
         spare -= planned_bytes(batch, inputs[i]);
-    return spare >= 0 && !cli_is_remnant(output, raw);
+    return spare >= 0 && !hp_is_remnant(output, raw);
 }
 
 /* Whether a PNG or .npy has the digest of its line, or a JPEG, which is lossy, the shape. */
@@ -51,13 +51,13 @@ static bool decodes_to(const cli_attempt *attempt, const cli_manifest_entry *ent
     hp_recipe recipe = {.max_pixels = INT64_MAX,
                         .indexed = run->indexed,
                         .unscaled = run->indexed,
-                        .format = HP_FORMAT_NPY,
+                        .format = &hp_npy_codec,
                         .digest = true,
                         .engine = {.kernels = run->engine.kernels, .threads = 1}};
     hp_job job;
     bool same = hp_job_open(&job, &recipe, (hp_source){.path = attempt->output.path}) &&
                 job.reader.format == entry->format;
-    if (same && entry->format == HP_FORMAT_JPEG) {
+    if (same && entry->format->lossy) {
         json_t *shape = cli_json_dims(&job.reader.dims);
         same = json_equal(shape, json_object_get(attempt->recalled, "shape"));
         json_decref(shape);
@@ -78,7 +78,7 @@ static bool matches_line(cli_attempt *attempt, const cli_manifest_entry *entry)
 {
     if (entry->predates_hashes)
         return looks_whole(attempt->batch, attempt->output.path, &attempt->input, 1) &&
-               (entry->format == HP_FORMAT_RAW || decodes_to(attempt, entry)) &&
+               (entry->format->bare || decodes_to(attempt, entry)) &&
                cli_fingerprint_of_path(attempt->output.path, &attempt->output_fingerprint);
     return size_of(attempt->output.path) == entry->output.bytes &&
            cli_fingerprint_of_path(attempt->output.path, &attempt->output_fingerprint) &&
@@ -115,7 +115,7 @@ static bool was_replaced(const cli_attempt *attempt)
     return replaced;
 }
 
-cli_outcome cli_resume_judge(cli_attempt *attempt, hp_format input_format)
+cli_outcome cli_resume_judge(cli_attempt *attempt, const hp_codec *input_format)
 {
     const cli_batch *batch = attempt->batch;
     bool stack = cli_batch_has(batch, CLI_STACK);
@@ -138,7 +138,7 @@ cli_outcome cli_resume_judge(cli_attempt *attempt, hp_format input_format)
     }
     if (*entry->input_hash && cli_batch_replaces(batch, attempt->input) == CLI_REPLACES_OWN)
         return judge_replaced(attempt, entry);
-    if (attempt->recalled && entry->format != HP_FORMAT_NONE &&
+    if (attempt->recalled && entry->format &&
         entry->format == cli_output_format(&batch->destination, input_format) &&
         matches_line(attempt, entry))
         return CLI_SKIPPED;

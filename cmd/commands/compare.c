@@ -67,7 +67,7 @@ static int report(const hp_comparison *result, const hp_command *command)
 
 static void check_map_path(const hp_arg *arg, const hp_source sources[2])
 {
-    if (hp_format_of_path(arg->text) != HP_FORMAT_PNG)
+    if (hp_codec_of_extension(arg->text) != &hp_png_codec)
         hp_arg_refuse(arg, "the heat map is a PNG; end its name in .png");
     for (int i = 0; i < 2; i++)
         if (cli_target_replaces(cli_target_named(arg->text), sources[i]))

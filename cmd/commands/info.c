@@ -5,7 +5,7 @@
 #include "cmd/args/options.h"
 #include "cmd/term/json.h"
 #include "cmd/term/messages.h"
-#include "codecs/peek.h"
+#include "codecs/colour/colour.h"
 #include "measure/statistics.h"
 
 enum { JSON };
@@ -19,7 +19,7 @@ static void print_json(const char *path, const hp_job *job, const hp_statistics 
 {
     json_t *line = json_object();
     cli_json_set_path(line, "file", path);
-    cli_json_set(line, "format", json_string(hp_format_name(job->reader.format)));
+    cli_json_set(line, "format", json_string(job->reader.format->name));
     cli_json_set(line, "shape", cli_json_dims(&job->dims));
     cli_json_set(line, "dtype", json_string(job->reader.stored_type));
     cli_json_set(line, "min", cli_json_real(statistics->min));
@@ -50,10 +50,11 @@ static void print_text(const char *path, const hp_job *job, const hp_statistics 
     };
     const hp_reader *reader = &job->reader;
     cli_print_line(cli_input_name(path));
-    printf("  format       %s\n  shape        %s", hp_format_name(reader->format),
+    printf("  format       %s\n  shape        %s", reader->format->name,
            hp_dims_text(&job->dims).text);
-    if (hp_format_is_image(reader->format))
-        printf(", %" PRId64 "x%" PRId64 " pixels", job->dims.size[2], job->dims.size[1]);
+    if (reader->format->image)
+        printf(", %" PRId64 "x%" PRId64 " pixels", job->chain.tensor.shape.w,
+               job->chain.tensor.shape.h);
     printf("\n  dtype        %s\n", reader->stored_type);
     print_number("min", statistics->min);
     print_number("max", statistics->max);
@@ -72,7 +73,7 @@ static bool describe(const char *path, hp_recipe recipe, const hp_command *comma
     const hp_colour *colour = &job.reader.colour;
     bool ok = hp_job_open(&job, &recipe, hp_source_named(path)) &&
               hp_job_plan_as_stored(&job, &recipe) && hp_statistics_measure(&job, &statistics) &&
-              (!colour->profile || hp_peek_profile_name(colour, &name, &job.arena, &job.error));
+              (!colour->profile || hp_colour_profile_name(colour, &name, &job.arena, &job.error));
     if (ok)
         (command->clauses[0].args[JSON].text ? print_json : print_text)(
             path, &job, &statistics, colour->profile ? name.text : NULL);
@@ -91,7 +92,7 @@ static int run(hp_command *command)
         cli_usage_error("info needs a file, or - for standard input");
     cli_check_piped_once(command, 0);
     hp_recipe recipe = cli_recipe_of(command);
-    recipe.format = HP_FORMAT_NPY;
+    recipe.format = &hp_npy_codec;
     recipe.digest = true;
     int status = CLI_OK;
     for (int i = 0; i < command->input_count && !ferror(stdout); i++)

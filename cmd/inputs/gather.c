@@ -8,7 +8,6 @@
 #include "cmd/inputs/walk.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
-#include "codecs/format.h"
 #include "core/path.h"
 
 /* A list's entry is its own name, short of empty and "." parts, unless it could lead outside. */

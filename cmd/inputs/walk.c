@@ -11,7 +11,7 @@
 #include "cmd/args/options.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
-#include "codecs/peek.h"
+#include "codecs/table.h"
 #include "core/path.h"
 #include "options/suggest.h"
 
@@ -103,14 +103,19 @@ static void note_other(cli_walk *walk, const char *path)
         walk->extensions[walk->extension_count++] = cli_keep_text("%s", extension);
 }
 
+static bool is_taken(const cli_walk *walk, const hp_codec *format)
+{
+    return format && !format->bare &&
+           (format->in_directories || walk->shared[CLI_ALL_FORMATS].text);
+}
+
 /* A file with an image's name is an input even if it is broken, so that it fails by name. Any
  * other is one only if its content says so. */
 static void consider_file(tree *in, bool regular)
 {
     cli_walk *walk = in->walk;
-    hp_format format = hp_format_of_path(in->path);
-    bool named = hp_format_is_image(format) || format == HP_FORMAT_NPY;
-    if (regular && (named || hp_peek_format(in->path) <= HP_FORMAT_NPY))
+    if (regular && (is_taken(walk, hp_codec_of_extension(in->path)) ||
+                    is_taken(walk, hp_codec_of_file(in->path))))
         cli_inputs_add(walk->inputs, (cli_input){.path = cli_keep_text("%s", in->path)});
     else if (!is_same(walk->manifest, identity_of(in->path)))
         note_other(walk, in->path);
@@ -197,15 +202,22 @@ static int by_text(const void *left, const void *right)
 
 void cli_walk_finish(cli_walk *walk)
 {
-    if (walk->others == 1)
-        warn(walk, walk->first_other, "1 file is left out, since it is no PNG, JPEG or .npy");
-    if (walk->others <= 1)
+    if (walk->others == 0)
         return;
+    bool all = walk->shared[CLI_ALL_FORMATS].text;
+    const char *why = all ? "of no format that halfpix reads"
+                          : cli_keep_text("no %s", hp_codecs_in_directories().text);
+    const char *remedy = all ? "" : "; --all-formats takes every format that halfpix reads";
+    if (walk->others == 1) {
+        warn(walk, walk->first_other,
+             cli_keep_text("1 file is left out, since it is %s%s", why, remedy));
+        return;
+    }
     hp_list kinds = {0};
     qsort(walk->extensions, walk->extension_count, sizeof *walk->extensions, by_text);
     for (int i = 0; i < walk->extension_count; i++)
         hp_list_add(&kinds, "", walk->extensions[i]);
     warn(walk, walk->first_other,
-         cli_keep_text("%" PRId64 " files are left out, since they are no PNG, JPEG or .npy%s%s",
-                       walk->others, *kinds.text ? "; names among them end in " : "", kinds.text));
+         cli_keep_text("%" PRId64 " files are left out, since they are %s%s%s%s", walk->others, why,
+                       *kinds.text ? "; names among them end in " : "", kinds.text, remedy));
 }

@@ -31,10 +31,8 @@ static const char *read_result(const json_t *line, cli_manifest_entry *entry)
         return NULL;
     if (!cli_json_has_text(line, "status", "ok") && !cli_json_has_text(line, "status", "skipped"))
         return "status";
-    for (hp_format format = HP_FORMAT_PNG; format <= HP_FORMAT_RAW; format++)
-        entry->format =
-            cli_json_has_text(line, "format", hp_format_name(format)) ? format : entry->format;
-    if (entry->format == HP_FORMAT_NONE)
+    entry->format = hp_codec_named(json_string_value(json_object_get(line, "format")));
+    if (!entry->format)
         return "format";
     entry->layout = cli_json_has_text(line, "layout", "hwc") ? HP_LAYOUT_HWC : HP_LAYOUT_CHW;
     if (entry->layout == HP_LAYOUT_CHW && !cli_json_has_text(line, "layout", "chw"))
@@ -58,9 +56,8 @@ static bool add_entry(cli_manifest_index *index, const cli_text_reader *reader, 
                        "line %" PRId64 " is of version %g, and this halfpix reads version %d; "
                        "use a later release",
                        reader->number, version, CLI_MANIFEST_VERSION);
-    cli_manifest_entry entry = {.offset = reader->offset,
-                                .length = (int64_t)strlen(reader->text),
-                                .format = HP_FORMAT_NONE};
+    cli_manifest_entry entry = {
+        .offset = reader->offset, .length = (int64_t)strlen(reader->text), .format = NULL};
     char *name = cli_json_get_path(line, "name");
     const char *wrong = version < 1 ? "version" : !name ? "name" : read_result(line, &entry);
     if (!wrong) {

@@ -9,7 +9,7 @@
 typedef struct {
     const char *name;       /* of the input; it lasts until the program ends */
     int64_t offset, length; /* of the line in its file */
-    hp_format format;       /* HP_FORMAT_NONE if the input failed; the next three are then unset */
+    const hp_codec *format; /* NULL if the input failed; the next three are then unset */
     hp_layout layout;
     hp_type type;
     hp_digest_string digest;

@@ -35,9 +35,8 @@ json_t *cli_manifest_line_of_result(const cli_input *input, const char *output, 
     bool channels_last = layout ? layout == HP_LAYOUT_HWC : chain->channels_last;
     hp_dims dims = hp_job_output_dims(job);
     json_t *line = start_line(input, output, "ok");
-    cli_json_set(line, "format", json_string(hp_format_name(job->format)));
-    cli_json_set(line, "layout",
-                 json_string(channels_last && !hp_format_is_image(job->format) ? "hwc" : "chw"));
+    cli_json_set(line, "format", json_string(job->format->name));
+    cli_json_set(line, "layout", json_string(channels_last && !job->format->image ? "hwc" : "chw"));
     cli_json_set(line, "shape", cli_json_dims(&dims));
     cli_json_set(line, "dtype", json_string(hp_type_name(chain->tensor.type)));
     cli_json_set(line, "digest", json_string(job->digest.text));

@@ -31,7 +31,7 @@ static bool read_recipe(hp_recipe *recipe, hp_words words, hp_parser *parser)
     if (!hp_presets_expand(&command))
         return false;
     *recipe = hp_recipe_of(&command);
-    recipe->format = HP_FORMAT_RAW;
+    recipe->format = &hp_raw_codec;
     return hp_recipe_add_steps(recipe, &command);
 }
 

@@ -32,7 +32,7 @@ bool hp_input_job_open(hp_input_job *self, const hp_recipe *recipe, const halfpi
     if (!self->opened)
         return false;
     self->status = HALFPIX_BAD_INPUT;
-    if (!hp_job_open(job, recipe, self->source) || !hp_job_plan(job, HP_FORMAT_RAW))
+    if (!hp_job_open(job, recipe, self->source) || !hp_job_plan(job, &hp_raw_codec))
         return false;
     self->type = job->chain.tensor.type;
     self->dims = as_item ? hp_stack_item_dims(job) : job->dims;

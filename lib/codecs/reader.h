@@ -1,84 +1,123 @@
-/* Reads the rows of any input file. */
+/* A reader delivers the rows of one input, whatever its format. open.h opens and closes it. This
+ * is the contract between the codec, which fills it in, and the pipeline, which calls `read`. */
 #ifndef HP_CODECS_READER_H
 #define HP_CODECS_READER_H
 
-#include "codecs/format.h"
+#include "codecs/codec.h"
 #include "codecs/metadata/metadata.h"
-#include "core/tensor.h"
-#include "io/input.h"
 
 typedef enum { HP_LAYOUT_UNSTATED, HP_LAYOUT_CHW, HP_LAYOUT_HWC } hp_layout;
 
 typedef struct {
-    hp_layout layout; /* of an array */
-    bool flat;        /* an array of any rank is read as hp_shape_flat() */
-    bool unlimited;   /* an array may have any size */
-    bool flow;        /* a .flo is expected */
-    int64_t max_pixels;
-    bool indexed, to_srgb;
-    bool to_half;         /* the caller rounds an array's samples to fp16 */
-    bool keep_type;       /* an array's samples stay in the type that they are stored in */
-    bool allow_truncated; /* a cut file is read as far as it goes, with a warning */
-    bool thorough;        /* look for more kinds of damage, at some cost in speed */
-    bool keep_metadata;   /* fill in the reader's `metadata` */
+    hp_layout layout;        /* of an array */
+    bool flat;               /* an array of any rank is read as hp_shape_flat() */
+    bool unlimited;          /* an array may have any size */
+    bool flow;               /* the input is for warp-grid --flow */
+    int64_t max_pixels;      /* the limit for one item */
+    bool indexed;            /* an image with a palette gives its indices, and sets `palette` */
+    bool to_srgb;            /* an image is to be converted through its profile */
+    bool to_half;            /* the caller rounds the samples to fp16 */
+    bool keep_type;          /* samples stay in the type that they are stored in */
+    bool allow_truncated;    /* a cut file is read as far as it goes, with a warning */
+    bool thorough;           /* look for more kinds of damage, at some cost in speed */
+    bool keep_metadata;      /* fill in the reader's `metadata` */
+    bool volume;             /* a file's pages are the slices of a volume */
+    const char *tensor_name; /* which of a file's tensors to read; NULL for its only one */
 } hp_read_options;
 
-typedef struct hp_reader hp_reader;
 struct hp_reader {
-    hp_format format;
-    hp_tensor tensor;     /* what `read` delivers */
-    hp_dims dims;         /* an array's own; C, H, W for an image, before it is turned upright */
-    char stored_type[16]; /* NumPy's name for it */
-    bool flat, channels_last, alpha, cmyk;
-    int orientation; /* EXIF, 1 to 8 */
-    hp_colour colour;
+    /* These are set before the codec's open_reader is called. */
+    const hp_codec *format;
+    hp_read_options options;
+    hp_input input;
+    hp_arena *arena;       /* lasts until the reader is closed; for one thread at a time */
+    hp_warnings *warnings; /* likewise: a `read` that is not `ordered` warns through `report` */
+
+    /* The codec describes the samples. For an image it starts with hp_reader_set_image.
+     *
+     * The tensor is what `read` delivers, planar or interleaved, with any number of channels.
+     * Unsigned levels of up to 8 bits come as HP_U8, those of up to 16 as HP_U16, and fp16 as
+     * HP_F16. All else comes by value as HP_F32, or with `keep_type` in its own type. */
+    hp_tensor tensor;
+    /* The level that stands for 1, where that is not the type's largest: 1023 for 10 bits, or 1
+     * for one bit. Such levels are delivered as they are stored, neither shifted nor stretched, and
+     * none is larger. Loading divides by this, except under --unscaled and --keep-type. */
+    int max_level;
+    char stored_type[16];     /* the name of the type in the file, as hp_type_name spells it */
+    hp_dims dims;             /* an array's own shape; an image's is worked out from the tensor */
+    bool flat, channels_last; /* of an array: see `options` */
+    bool volume;              /* an image has the shape 1,C,D,H,W, and not C,H,W */
+    bool alpha;               /* the last channel is alpha */
+    bool premultiplied;       /* colours are weighted by it already, so each channel blends alone */
+    bool cmyk;        /* four interleaved inks, as levels of the whole range; 0 is full ink */
+    int orientation;  /* as in EXIF, 1 to 8; the rows are delivered as they are stored */
+    hp_colour colour; /* for `to_srgb` to use a profile, the tensor must be interleaved */
     hp_palette palette;
     hp_metadata metadata;
 
-    /* Fills rows of the view. Each row is asked for once, in order if `ordered`; else from any
-     * thread. Rows that span items cover them whole. The last row checks the file's end. */
+    /* Fills `rows` of every plane of `view`; see hp_view_row. Each row is asked for at most once.
+     * If `ordered`, all are, in order and one call at a time, and the last checks the file's end.
+     * If not, calls come from several threads at once. A call starts at a multiple of `least_rows`
+     * within its item and ends at one or at the item's end, so that the height of a strip or tile
+     * keeps each to one call. Rows that span items cover them whole. */
     bool (*read)(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error);
     bool ordered;
-    const hp_strided *array; /* if not NULL, the samples as stored, which may be used in place */
-    int64_t least_rows;      /* fewer at a time are slow */
+    int64_t least_rows;
     int64_t held_bytes;      /* about what reading will hold, for a file that cannot stream */
-    hp_range wanted[2]; /* by hp_axis; may be narrowed before reading, to leave the rest unset */
-    int reduction;      /* see hp_reader_reduce */
+    const hp_strided *array; /* if not NULL, the samples as stored, which may be used in place */
+    void *state;             /* the codec's own */
+    /* Optional. After the last row, warns of what reading the rows has found. */
+    void (*report)(const hp_reader *reader, hp_warnings *warnings);
+    /* Optional. Frees what is not in the arena, also after open_reader has failed. */
+    void (*release)(hp_reader *reader);
 
-    /* If not NULL, this makes each row into one of `recoloured`, on any thread. */
+    /* These may change between opening and the first `read`. */
+    hp_range
+        wanted[2]; /* the columns and rows that are used, by hp_axis; the rest may stay unset */
+    int reduction; /* see hp_reader_reduce */
+
+    /* Set by colour/colour.c. If not NULL, `recolour` turns one row of the tensor into one of
+     * `recoloured`, on any thread. */
     void (*recolour)(const hp_reader *reader, const void *in, void *out);
     hp_tensor recoloured;
-
-    hp_read_options options;
-    hp_input input;
-    hp_arena *arena;
-    hp_warnings *warnings;
-    void *state, *transform;  /* the format's, and the colour conversion's */
+    void *transform;
     struct hp_cms_guard *cms; /* which owns `transform` */
-    void (*report)(const hp_reader *reader, hp_warnings *warnings); /* optional */
-    void (*release)(hp_reader *reader);
 };
-
-/* Reads the header, and checks it against the limits and the file's size.
- * The reader must stay where it is, and be closed whether or not this succeeds. */
-bool hp_reader_open(hp_reader *reader, hp_source source, const hp_read_options *options,
-                    hp_arena *arena, hp_warnings *warnings, hp_error *error);
-void hp_reader_close(hp_reader *reader);
-
-/* After the last row: warns of what reading the rows has found. */
-void hp_reader_report(const hp_reader *reader, hp_warnings *warnings);
-
-/* Gives a flat reader, before its first row, the shape that it would have had otherwise. */
-bool hp_reader_unflatten(hp_reader *reader, hp_error *error);
-
-/* Before any row is read, lets the decoder shrink the image by a factor of up to `most`, and
- * returns the factor; 1 for all but JPEG. The tensors' sides are divided by it, rounding up. */
-int hp_reader_reduce(hp_reader *reader, int64_t most);
 
 /* What the reader gives in the end, after `recolour`. */
 static inline const hp_tensor *hp_reader_result(const hp_reader *reader)
 {
     return reader->recolour ? &reader->recoloured : &reader->tensor;
 }
+
+/* The level of that result that stands for 1 if it is not its type's largest, and otherwise 0. */
+static inline int hp_reader_short_range(const hp_reader *reader)
+{
+    bool whole = reader->transform || (float)reader->max_level == hp_type_max(reader->tensor.type);
+    return whole ? 0 : reader->max_level;
+}
+
+/* After the last row: adds to `warnings` what reading the rows has found. */
+void hp_reader_report(const hp_reader *reader, hp_warnings *warnings);
+
+/* The rest is for codecs. */
+
+/* Describes an interleaved image that is read in order, and checks it against the limits. Call it
+ * before spending memory. The codec may then clear `tensor.interleaved` or `ordered`, and change
+ * `stored_type`. */
+bool hp_reader_set_image(hp_reader *reader, int64_t width, int64_t height, int channels,
+                         hp_type type, hp_error *error);
+
+/* Makes that image a volume of `depth` slices, and checks the limits again. */
+bool hp_reader_set_volume(hp_reader *reader, int64_t depth, hp_error *error);
+
+#define HP_TRUNCATED "the file is truncated"
+
+/* For a file that ends before its pixels do, as `cause` says. Under --allow-truncated this warns,
+ * and the codec goes on to fill the rest. Otherwise it fails. */
+bool hp_reader_accept_cut(hp_reader *reader, const char *cause, hp_error *error);
+
+/* For an input that goes on with another picture. */
+void hp_reader_warn_of_more_pictures(hp_reader *reader);
 
 #endif

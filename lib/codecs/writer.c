@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "codecs/codecs.h"
 #include "codecs/metadata/exif.h"
 #include "codecs/metadata/xmp.h"
 
@@ -35,25 +34,4 @@ bool hp_writer_metadata(const hp_writer *writer, hp_metadata *metadata, hp_error
         metadata->resolution = (hp_resolution){stored.y, stored.x, stored.in_inches};
     return (!metadata->exif || update_exif(writer, metadata, &picture, error)) &&
            (!metadata->xmp || hp_xmp_update(metadata, &picture, writer->arena, error));
-}
-
-bool hp_writer_open(hp_writer *writer, hp_error *error)
-{
-    if (hp_format_is_image(writer->format) && writer->colour->profile_unusable)
-        hp_warn(writer->warnings, HP_PROFILE_LEFT_OUT);
-    switch (writer->format) {
-    case HP_FORMAT_PNG:
-        return hp_png_open_writer(writer, error);
-    case HP_FORMAT_JPEG:
-        return hp_jpeg_open_writer(writer, error);
-    default:
-        return hp_array_open_writer(writer, error);
-    }
-}
-
-void hp_writer_close(hp_writer *writer)
-{
-    if (writer->release)
-        writer->release(writer);
-    writer->release = NULL;
 }

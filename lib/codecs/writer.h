@@ -1,53 +1,53 @@
-/* Writes the rows of any output file. */
+/* A writer takes the rows of one output, whatever its format. open.h opens and closes it. This is
+ * the contract between the pipeline, which calls `write`, and the codec. */
 #ifndef HP_CODECS_WRITER_H
 #define HP_CODECS_WRITER_H
 
-#include "codecs/format.h"
+#include "codecs/codec.h"
 #include "codecs/metadata/metadata.h"
-#include "core/tensor.h"
-#include "io/output.h"
 
-enum { HP_JPEG_MAX_SIDE = 65500 };
-
-typedef struct {
-    int quality;      /* JPEG, 1 to 100 */
-    bool full_chroma; /* JPEG 4:4:4, else 4:2:0 */
-    bool small;       /* PNG: a smaller file, slowly */
-} hp_write_options;
-
-typedef struct hp_writer hp_writer;
 struct hp_writer {
-    /* The caller sets these, and zeroes the rest. An image is one item of interleaved integers,
-     * with 1 to 4 channels for PNG, and 1 or 3 of 8 bits for JPEG. */
-    hp_format format;
+    /* The caller sets these, and zeroes the rest. The tensor is within what the format states: an
+     * image is one item, and is interleaved unless the format is `planar` or it has one channel. */
+    const hp_codec *format;
     hp_write_options options;
     hp_tensor tensor;
     hp_dims dims;                /* of an array */
+    bool alpha;                  /* the last channel is known to be alpha */
+    bool premultiplied;          /* and the colours are weighted by it */
     const hp_colour *colour;     /* of an image */
-    const hp_palette *palette;   /* of a PNG */
-    const hp_metadata *metadata; /* to copy to an image, or NULL */
+    const hp_palette *palette;   /* what an image's samples index, if it has any entries */
+    const hp_metadata *metadata; /* the input's, or NULL: see hp_writer_metadata */
     int applied_orientation;     /* the EXIF orientation that loading has applied; 1 for none */
     hp_warnings *warnings;       /* for what the file cannot hold */
-    hp_output *output;
-    hp_arena *arena;
+    hp_output *output;           /* may be a pipe, which takes bytes only in order */
+    hp_arena *arena;             /* lasts until the writer is closed; for one thread at a time */
 
-    /* Takes all rows in order. Rows that span items cover them whole. */
+    /* The codec's open_writer sets the rest.
+     *
+     * `write` takes `rows` of every plane of `view`. It gets all rows in order, one call at a time,
+     * and completes the file with the last. Each call but an item's last has a multiple of
+     * `least_rows`. Rows that span items cover them whole. */
     bool (*write)(hp_writer *writer, const hp_view *view, hp_range rows, hp_error *error);
-    int64_t least_rows; /* fewer at a time are slow or, for a pipe, out of order */
+    int64_t least_rows;
 
-    /* If not NULL, each strip of exactly `least_rows` first goes through this, on any thread,
-     * reading also the row above it. The packets are then the rows that `write` takes. */
+    /* Optional, to compress on all threads. Each strip of `least_rows` first goes through `pack`,
+     * on any thread, which may also read the row above it. It may use `scratch_bytes` at `scratch`,
+     * and fills up to `packet_bytes` at `packet`. Row i of the view that `write` takes is then the
+     * packet of strip i. */
     bool (*pack)(const hp_writer *writer, const hp_view *view, hp_range rows, void *scratch,
                  void *packet, hp_error *error);
     int64_t scratch_bytes, packet_bytes;
 
-    void *state;
+    void *state; /* the codec's own */
+    /* Optional. Frees what is not in the arena, also after open_writer has failed. */
     void (*release)(hp_writer *writer);
 };
 
-/* Writes the header. The last row completes the file, which the caller then commits. The writer
- * must stay where it is, and be closed whether or not this succeeds. */
-bool hp_writer_open(hp_writer *writer, hp_error *error);
-void hp_writer_close(hp_writer *writer);
+/* For codecs: sets `metadata` to the writer's, changed to be true of its picture, or to none. */
+bool hp_writer_metadata(const hp_writer *writer, hp_metadata *metadata, hp_error *error);
+
+#define HP_PROFILE_LEFT_OUT                                                                        \
+    "its ICC profile is damaged or not for its channels, and is left out of the output"
 
 #endif

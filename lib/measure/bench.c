@@ -39,7 +39,7 @@ static bool run_whole(hp_job *job, const hp_view *from, hp_view *to)
 /* What is timed: the steps, from the loaded input to the result. */
 typedef struct {
     hp_job *job;
-    hp_format format;
+    const hp_codec *format;
     hp_chain loaded;
     hp_view input, result;
     double *times;
@@ -86,7 +86,8 @@ static bool time_runs_on_gpu(trial *bench, int runs, double *transfer_ms)
     return ok;
 }
 
-bool hp_bench_run(hp_job *job, int runs, hp_format format, hp_output *output, hp_timing *timing)
+bool hp_bench_run(hp_job *job, int runs, const hp_codec *format, hp_output *output,
+                  hp_timing *timing)
 {
     double *times = hp_arena_alloc(&job->arena, runs, sizeof *times, &job->error);
     trial bench = {.job = job, .format = format, .times = times};

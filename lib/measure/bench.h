@@ -13,6 +13,7 @@ typedef struct {
  * up to planar samples of the type that `format` stores, and sets `timing`. On a GPU the timed runs
  * leave the data there. The last result is written to `output` unless that is NULL. Returns false
  * with the job's error set. */
-bool hp_bench_run(hp_job *job, int runs, hp_format format, hp_output *output, hp_timing *timing);
+bool hp_bench_run(hp_job *job, int runs, const hp_codec *format, hp_output *output,
+                  hp_timing *timing);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "codecs/array/array_read.h"
 #include "core/samples.h"
 
 /* A sample is taken as value * factor / divisor, in fp32. */
@@ -163,7 +164,7 @@ static void conclude(const measurer *state)
 /* Whether its rows can be read at will, and are the result's. */
 static bool is_plain_array(const hp_job *job)
 {
-    return job->reader.format == HP_FORMAT_NPY && !job->reader.ordered &&
+    return !job->reader.format->image && !job->reader.ordered &&
            job->recipe->channels == HP_CHANNELS_KEEP;
 }
 
@@ -207,10 +208,10 @@ bool hp_comparison_run(hp_comparison *comparison, const hp_recipe *recipe,
     for (int i = 0; i < 2; i++) {
         hp_job *job = turn_to(comparison, comparison->opened++);
         comparison->recipes[i] = *recipe;
-        comparison->recipes[i].format = HP_FORMAT_NPY;
+        comparison->recipes[i].format = &hp_npy_codec;
         if (!hp_job_open(job, &comparison->recipes[i], sources[i]))
             return false;
-        images |= hp_format_is_image(job->reader.format);
+        images |= job->reader.format->image;
     }
     for (int i = 0; i < 2; i++) {
         hp_job *job = turn_to(comparison, i);

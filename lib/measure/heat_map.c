@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "codecs/open.h"
+#include "codecs/table.h"
 #include "core/fp16.h"
 #include "pipeline/stages.h"
 
@@ -61,7 +63,7 @@ bool hp_heat_map_write(hp_heat_map *map, hp_output *output, const hp_engine *eng
     static const hp_palette no_palette;
     colour_in(map);
     hp_warnings none = {0};
-    hp_writer writer = {.format = HP_FORMAT_PNG,
+    hp_writer writer = {.format = &hp_png_codec,
                         .warnings = &none,
                         .tensor = map->pixels.tensor,
                         .colour = &no_colour,

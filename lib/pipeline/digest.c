@@ -6,7 +6,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "codecs/array/runs.h"
+#include "codecs/array/spans.h"
 
 enum { BLOCK_BYTES = 4096, CANONICAL_NAN = 0x7fc00000, CANONICAL_HALF_NAN = 0x7e00 };
 
@@ -162,10 +162,10 @@ static bool add_by_channel(hp_digest *digest, const hp_view *view, hp_range rows
 
 bool hp_digest_add(hp_digest *digest, const hp_view *view, hp_range rows, hp_error *error)
 {
-    hp_run_mover mover = {add_piece, digest, false, hp_dims_count(&digest->dims)};
+    hp_span_mover mover = {add_piece, digest, false, hp_dims_count(&digest->dims)};
     pthread_mutex_lock(&digest->lock);
     bool ok = digest->by_channel ? add_by_channel(digest, view, rows, error)
-                                 : hp_runs_move(&mover, view, rows, error);
+                                 : hp_spans_move(&mover, view, rows, error);
     pthread_mutex_unlock(&digest->lock);
     return ok;
 }

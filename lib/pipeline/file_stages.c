@@ -24,8 +24,9 @@ static bool run_recolour(void *state, const hp_work *work, hp_error *error)
 {
     (void)error;
     const hp_reader *reader = state;
-    for (int64_t y = work->makes.first; y < work->makes.end; y++)
-        reader->recolour(reader, hp_view_row(&work->in, 0, y), hp_view_row(&work->out, 0, y));
+    for (int64_t z = 0; z < reader->tensor.shape.d; z++)
+        for (int64_t y = work->makes.first; y < work->makes.end; y++)
+            reader->recolour(reader, hp_view_row(&work->in, z, y), hp_view_row(&work->out, z, y));
     return true;
 }
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "codecs/array/runs.h"
+#include "codecs/array/spans.h"
 #include "pipeline/stages.h"
 #include "plan/opaque.h"
 
@@ -19,7 +19,7 @@ static bool describe_fill(hp_job *job, const hp_read_options *options)
 {
     hp_reader *reader = &job->reader;
     const hp_dims *dims = job->recipe->fill_dims;
-    *reader = (hp_reader){.format = HP_FORMAT_NPY,
+    *reader = (hp_reader){.format = &hp_npy_codec,
                           .dims = *dims,
                           .flat = options->flat,
                           .orientation = 1,
@@ -46,7 +46,7 @@ bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source)
     job->warnings.count = 0;
     memset(job->warnings.hinted, 0, sizeof job->warnings.hinted);
     job->watcher = NULL;
-    bool to_array = recipe->format == HP_FORMAT_NPY || recipe->format == HP_FORMAT_RAW;
+    bool to_array = recipe->format && !recipe->format->image;
     hp_read_options options = {
         .layout = recipe->input_layout,
         .unlimited = only_converts(recipe) && to_array,
@@ -58,6 +58,8 @@ bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source)
         .allow_truncated = recipe->allow_truncated,
         .thorough = recipe->strict,
         .keep_metadata = recipe->keep_metadata,
+        .volume = recipe->volume,
+        .tensor_name = recipe->tensor_name,
     };
     options.flat = options.unlimited && !recipe->input_layout && !recipe->layout;
     if (recipe->fill_dims)
@@ -121,8 +123,8 @@ bool hp_job_run_pipeline(hp_job *job, hp_pipeline *pipeline)
 
 hp_dims hp_job_output_dims(const hp_job *job)
 {
-    return hp_format_is_image(job->format) ? hp_dims_from_shape(job->chain.tensor.shape, 3, false)
-                                           : job->dims;
+    hp_shape shape = job->chain.tensor.shape;
+    return job->format->image ? hp_dims_from_shape(shape, shape.d > 1 ? 5 : 3, false) : job->dims;
 }
 
 static bool add_to_digest(void *digest, const hp_view *view, hp_range rows, hp_error *error)
@@ -136,8 +138,8 @@ static bool run_to_output(hp_job *job, hp_pipeline *pipeline, hp_stage *result)
     if (!job->recipe->digest)
         return hp_job_run_pipeline(job, pipeline);
     hp_dims dims = hp_job_output_dims(job);
-    hp_digest *digest = hp_digest_start(&job->chain.tensor, &dims, hp_format_is_image(job->format),
-                                        &job->arena, &job->error);
+    hp_digest *digest =
+        hp_digest_start(&job->chain.tensor, &dims, job->format->image, &job->arena, &job->error);
     if (!digest)
         return false;
     result->observer = (hp_row_consumer){add_to_digest, digest};
@@ -164,7 +166,7 @@ bool hp_job_drain(hp_job *job, hp_row_consumer *consumer, int64_t least_rows)
            run_to_output(job, &pipeline, result);
 }
 
-static bool write_run(void *array, int64_t first, void *samples, int64_t count, hp_error *error)
+static bool write_span(void *array, int64_t first, void *samples, int64_t count, hp_error *error)
 {
     (void)error;
     hp_strided_write(array, first, samples, count);
@@ -174,8 +176,8 @@ static bool write_run(void *array, int64_t first, void *samples, int64_t count, 
 static bool write_to_array(void *state, const hp_view *view, hp_range rows, hp_error *error)
 {
     hp_strided *array = state;
-    hp_run_mover mover = {write_run, array, false, hp_dims_count(&array->dims)};
-    return hp_runs_move(&mover, view, rows, error);
+    hp_span_mover mover = {write_span, array, false, hp_dims_count(&array->dims)};
+    return hp_spans_move(&mover, view, rows, error);
 }
 
 bool hp_job_store(hp_job *job, const hp_strided *array)
@@ -198,8 +200,11 @@ bool hp_job_store(hp_job *job, const hp_strided *array)
 bool hp_job_plan_as_stored(hp_job *job, hp_recipe *recipe)
 {
     hp_type type = hp_reader_result(&job->reader)->type;
-    recipe->depth = hp_type_is_levels(type) ? 8 * hp_type_bytes(type) : 0;
-    return hp_job_plan(job, HP_FORMAT_NPY);
+    /* Levels that do not fill their type would be stretched and rounded. */
+    bool levels =
+        hp_type_is_levels(type) && (recipe->unscaled || !hp_reader_short_range(&job->reader));
+    recipe->depth = levels ? 8 * hp_type_bytes(type) : 0;
+    return hp_job_plan(job, &hp_npy_codec);
 }
 
 /* PNG requires an entry for every index, so those that steps may have brought in get black. */
@@ -207,7 +212,8 @@ static hp_palette output_palette(const hp_job *job)
 {
     hp_palette palette = {0};
     const hp_tensor *tensor = &job->chain.tensor;
-    if (job->reader.palette.entries && tensor->shape.c == 1 && tensor->type == HP_U8) {
+    if (job->format->palette && job->reader.palette.entries && tensor->shape.c == 1 &&
+        tensor->type == HP_U8) {
         float level = job->chain.added_level;
         palette = job->reader.palette;
         palette.entries = (int)hp_max(palette.entries, level < 255 ? (int)(level + 1.5f) : 256);
@@ -228,6 +234,8 @@ bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output)
         .options = job->recipe->write,
         .tensor = job->chain.tensor,
         .dims = job->dims,
+        .alpha = job->chain.alpha,
+        .premultiplied = job->chain.alpha && job->reader.premultiplied,
         .colour = job->chain.recoloured || lost_palette ? &no_colour : &job->reader.colour,
         .palette = &palette,
         .metadata = job->recipe->keep_metadata ? &job->reader.metadata : NULL,

@@ -15,7 +15,7 @@ typedef struct {
     hp_error error;
     hp_reader reader; /* without a `read` function for a fill */
     hp_chain chain;
-    hp_format format;          /* of the output */
+    const hp_codec *format;    /* of the output */
     hp_dims dims;              /* of the output, as an array */
     hp_digest_string digest;   /* of the output, once it is made, if the recipe asks for that */
     const hp_watcher *watcher; /* of its pipelines; may be set after opening */
@@ -26,13 +26,13 @@ bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source);
 void hp_job_close(hp_job *job);
 
 /* Plans all from the reader's rows to the rows of an output in `format`. */
-bool hp_job_plan(hp_job *job, hp_format format);
+bool hp_job_plan(hp_job *job, const hp_codec *format);
 
 /* The three parts of that: loading, the steps, and storing. Storing can stop short of
  * interleaving, and be planned again to finish. */
 bool hp_job_plan_loading(hp_job *job);
 bool hp_job_plan_steps(hp_job *job);
-bool hp_job_plan_storing(hp_job *job, hp_format format, bool keep_planar);
+bool hp_job_plan_storing(hp_job *job, const hp_codec *format, bool keep_planar);
 
 /* Starts a pipeline that runs the chain's plans on `from`, a whole tensor, or if that is NULL on
  * the reader's rows. If `to` is not NULL, that whole tensor gets the result and ends the pipeline.

@@ -7,6 +7,8 @@
 #include "plan/orient.h"
 #include "steps/resize.h"
 
+enum { HALF_EXACT_LEVELS = 2048 };
+
 /* Lets the reader shrink the image for as long as it stays twice the first step's result. */
 static void reduce_input(hp_job *job, int orientation)
 {
@@ -25,18 +27,51 @@ static void reduce_input(hp_job *job, int orientation)
     chain->reduced[HP_AXIS_H] = (hp_reduction){factor, stored.h};
 }
 
-/* Works in fp32 from the file's own levels, so that an fp16 tensor is rounded once. */
-static bool lay_over_background(hp_chain *chain, hp_values colour, hp_error *error)
+/* Divides levels that do not fill their type by their own largest. */
+static bool scale_short_levels(hp_job *job, hp_type type)
 {
+    hp_chain *chain = &job->chain;
+    int range = hp_reader_short_range(&job->reader);
+    if (!range || chain->unscaled)
+        return true;
+    if (!hp_chain_convert(chain, type, false, &job->error))
+        return false;
+    chain->plans[chain->count - 1].convert.in_range = (float)range;
+    return true;
+}
+
+/* Lays the image over `colour`, and drops its alpha. */
+static bool flatten(hp_job *job, hp_values colour, float opaque)
+{
+    hp_chain *chain = &job->chain;
+    hp_blending weighted = {.weighted = true};
+    return (!job->reader.premultiplied || hp_blending_end(chain, &weighted, &job->error)) &&
+           hp_blending_flatten(chain, colour, opaque, &job->error);
+}
+
+/* The value of an alpha sample through which nothing shows. */
+static float opaque_alpha(const hp_job *job)
+{
+    hp_type type = job->reader.tensor.type;
+    int range = hp_reader_short_range(&job->reader);
+    if (!job->chain.unscaled || !hp_type_is_levels(type))
+        return 1;
+    return range ? (float)range : hp_type_max(type);
+}
+
+/* Works in fp32 from the file's own levels, so that an fp16 tensor is rounded once. */
+static bool lay_over_background(hp_job *job, hp_values colour)
+{
+    hp_chain *chain = &job->chain;
+    hp_error *error = &job->error;
     if (!chain->alpha || colour.count == 0)
         return true;
     if (colour.count == 3 && colour.at[0] == colour.at[1] && colour.at[1] == colour.at[2])
         colour.count = 1;
     hp_type dtype = chain->dtype;
-    float opaque = chain->unscaled ? hp_type_max(chain->tensor.type) : 1;
     chain->dtype = HP_F32;
     bool ok = (colour.count == 1 || hp_channels_plan(chain, HP_CHANNELS_RGBA, error)) &&
-              hp_blending_flatten(chain, colour, opaque, error);
+              flatten(job, colour, opaque_alpha(job));
     chain->dtype = dtype;
     return ok && hp_chain_convert(chain, dtype, false, error);
 }
@@ -47,8 +82,8 @@ static bool holds_labels(const hp_job *job)
     hp_type stored;
     if (job->recipe->indexed || !hp_type_named(job->reader.stored_type, &stored))
         return job->recipe->indexed;
-    return !hp_format_is_image(job->reader.format) && hp_type_kind(stored) != 'f' &&
-           (job->recipe->unscaled || !hp_type_is_levels(stored));
+    return hp_type_kind(stored) != 'f' &&
+           (!hp_type_is_levels(stored) || (job->recipe->unscaled && !job->reader.format->image));
 }
 
 bool hp_job_plan_loading(hp_job *job)
@@ -56,7 +91,7 @@ bool hp_job_plan_loading(hp_job *job)
     const hp_recipe *recipe = job->recipe;
     const hp_reader *reader = &job->reader;
     const hp_tensor *source = hp_reader_result(reader);
-    bool image = hp_format_is_image(reader->format);
+    bool image = reader->format->image;
     hp_chain *chain = &job->chain;
     *chain = (hp_chain){
         .tensor = hp_type_is_opaque(source->type) ? hp_opaque_cut(source) : *source,
@@ -71,7 +106,7 @@ bool hp_job_plan_loading(hp_job *job)
         .labels = holds_labels(job),
         .unit_range = hp_type_is_levels(source->type) && !recipe->unscaled,
         .alpha = reader->alpha,
-        .straight_alpha = recipe->straight_alpha,
+        .straight_alpha = recipe->straight_alpha || reader->premultiplied,
         .max_pixels =
             !image && (reader->flat || reader->options.unlimited) ? 0 : recipe->max_pixels,
         .warnings = &job->warnings,
@@ -81,12 +116,16 @@ bool hp_job_plan_loading(hp_job *job)
     int orientation = recipe->orient ? reader->orientation : 1;
     if (recipe->fast_decode)
         reduce_input(job, orientation);
-    if (source->type == HP_U16 && chain->dtype == HP_F16)
+    int range = hp_reader_short_range(reader);
+    if (source->type == HP_U16 && chain->dtype == HP_F16 && (!range || range > HALF_EXACT_LEVELS))
         hp_warn(&job->warnings, "fp16 keeps only 11 bits of its 16-bit samples; load it as fp32");
+    bool stays_wide = range && !chain->unscaled && chain->alpha && recipe->background.count;
+    if (!scale_short_levels(job, stays_wide ? HP_F32 : chain->dtype))
+        return false;
     hp_type type = hp_type_is_levels(chain->tensor.type) ? chain->tensor.type : chain->dtype;
-    return hp_chain_convert(chain, type, false, &job->error) &&
+    return (stays_wide || hp_chain_convert(chain, type, false, &job->error)) &&
            hp_orient_plan(chain, orientation, &job->error) &&
-           lay_over_background(chain, recipe->background, &job->error) &&
+           lay_over_background(job, recipe->background) &&
            hp_channels_plan(chain, recipe->channels, &job->error);
 }
 
@@ -100,44 +139,81 @@ bool hp_job_plan_steps(hp_job *job)
     return true;
 }
 
-static bool fit_to_image(hp_job *job)
-{
-    hp_chain *chain = &job->chain;
-    hp_shape shape = chain->tensor.shape;
-    if (chain->keeps_type && (job->format == HP_FORMAT_JPEG || !hp_type_is_levels(chain->kept)))
-        return hp_fail(&job->error,
-                       "%s cannot hold the %s that --keep-type keeps; write .npy instead",
-                       job->format == HP_FORMAT_JPEG ? "JPEG" : "PNG", hp_type_name(chain->kept));
-    job->warnings.hinted[HP_HINT_CLIPPED_IMAGE] |= chain->normalized;
-    if (shape.n > 1 || shape.d > 1 || shape.c > 4)
-        return hp_fail(&job->error,
-                       "the result has shape %s, but an image is one picture of 1 to 4 channels; "
-                       "write .npy instead",
-                       hp_chain_shape_text(chain).text);
-    if (job->format != HP_FORMAT_JPEG)
-        return true;
-    if (hp_max(shape.w, shape.h) > HP_JPEG_MAX_SIDE)
-        return hp_fail(&job->error,
-                       "the result of %" PRId64 "x%" PRId64
-                       " has a side over JPEG's limit of %d; write PNG instead",
-                       shape.w, shape.h, HP_JPEG_MAX_SIDE);
-    if (job->recipe->depth == 16 || job->recipe->indexed)
-        return hp_fail(&job->error, "JPEG cannot hold %s; add -f png",
-                       job->recipe->indexed ? "--indexed labels" : "--depth 16");
-    if (shape.c % 2)
-        return true;
-    hp_warn(&job->warnings, "JPEG has no alpha, so it is flattened onto white; PNG would keep it");
-    double white = chain->unscaled ? 255 : 1;
-    return hp_blending_flatten(chain, (hp_values){&white, 1}, (float)white, &job->error);
-}
-
+/* An image that holds both kinds has floats if the input had, or if the chain makes a tensor. */
 static hp_type stored_type(const hp_job *job)
 {
-    if (job->recipe->depth)
-        return job->recipe->depth == 16 ? HP_U16 : HP_U8;
-    if (job->format == HP_FORMAT_PNG && job->reader.tensor.type == HP_U16)
-        return HP_U16;
-    return hp_format_is_image(job->format) ? HP_U8 : job->chain.dtype;
+    const hp_codec *format = job->format;
+    const hp_recipe *recipe = job->recipe;
+    hp_type loaded = job->reader.tensor.type, dtype = job->chain.dtype;
+    if (recipe->depth)
+        return recipe->depth == 16 ? HP_U16 : HP_U8;
+    if (!format->image)
+        return dtype;
+    bool floats =
+        !(format->types & HP_LEVEL_TYPES) || !hp_type_is_levels(loaded) || recipe->makes_tensor;
+    if (floats && format->types & HP_FLOAT_TYPES)
+        return hp_codec_stores(format, dtype) ? dtype : HP_F32;
+    return loaded == HP_U16 && hp_codec_stores(format, HP_U16) ? HP_U16 : HP_U8;
+}
+
+static bool holds_channels(const hp_codec *format, int64_t channels)
+{
+    return !format->channels || (channels < 32 && format->channels & HP_BIT(channels));
+}
+
+static bool check_type(hp_job *job)
+{
+    const hp_codec *format = job->format;
+    const hp_recipe *recipe = job->recipe;
+    bool loses = hp_codec_loses(format, &recipe->write);
+    if (job->chain.keeps_type && (loses || !hp_codec_stores(format, job->chain.kept)))
+        return hp_fail(&job->error,
+                       "%s cannot hold the %s that --keep-type keeps; write .npy instead",
+                       format->title, hp_type_name(job->chain.kept));
+    if (recipe->indexed && loses)
+        return hp_fail(&job->error, "%s cannot hold --indexed labels; add -f png", format->title);
+    if (recipe->depth && !hp_codec_stores(format, stored_type(job)))
+        return hp_fail(&job->error, "%s cannot hold --depth %d; add -f png", format->title,
+                       recipe->depth);
+    return true;
+}
+
+/* Checks the result against what an image format holds, and flattens alpha if it holds none. */
+static bool fit_to_image(hp_job *job)
+{
+    const hp_codec *format = job->format;
+    hp_chain *chain = &job->chain;
+    hp_shape shape = chain->tensor.shape;
+    if (chain->keeps_type && chain->tensor.type != chain->kept)
+        shape.c /= hp_opaque_parts(chain->kept);
+    bool levels = hp_type_is_levels(chain->keeps_type ? chain->kept : stored_type(job));
+    job->warnings.hinted[HP_HINT_CLIPPED_IMAGE] |= chain->normalized && levels;
+    if (shape.n > 1 || (shape.d > 1 && !format->volumes) || (shape.c > 4 && format->channels))
+        return hp_fail(&job->error,
+                       "the result has shape %s, but an image is one picture%s; write .npy instead",
+                       hp_chain_shape_text(chain).text,
+                       format->channels ? " of 1 to 4 channels" : "");
+    if (format->max_side && hp_max(shape.w, shape.h) > format->max_side)
+        return hp_fail(&job->error,
+                       "the result of %" PRId64 "x%" PRId64
+                       " has a side over %s's limit of %" PRId64 "; write PNG instead",
+                       shape.w, shape.h, format->title, format->max_side);
+    if (holds_channels(format, shape.c))
+        return true;
+    /* As levels, a second or fourth channel is alpha. As floats it may be any data. */
+    if (shape.c % 2 || !holds_channels(format, shape.c - 1) || !(levels || chain->alpha) ||
+        chain->keeps_type)
+        return hp_fail(&job->error,
+                       "the result has shape %s, but %s does not hold %" PRId64
+                       " channel%s; write .npy instead",
+                       hp_chain_shape_text(chain).text, format->title, shape.c,
+                       shape.c == 1 ? "" : "s");
+    hp_warn(&job->warnings, "%s has no alpha, so it is flattened onto white; PNG would keep it",
+            format->title);
+    double white = !levels           ? opaque_alpha(job)
+                   : chain->unscaled ? hp_type_max(stored_type(job))
+                                     : 1;
+    return flatten(job, (hp_values){&white, 1}, (float)white);
 }
 
 static void reshape(hp_dims *dims, const hp_recipe *recipe)
@@ -153,17 +229,17 @@ static void reshape(hp_dims *dims, const hp_recipe *recipe)
         dims->size[dims->rank++] = kept.size[i];
 }
 
-bool hp_job_plan_storing(hp_job *job, hp_format format, bool keep_planar)
+bool hp_job_plan_storing(hp_job *job, const hp_codec *format, bool keep_planar)
 {
     const hp_recipe *recipe = job->recipe;
     hp_chain *chain = &job->chain;
     job->format = format;
-    bool image = hp_format_is_image(format);
+    bool image = format->image;
     bool channels_last = recipe->layout ? recipe->layout == HP_LAYOUT_HWC : chain->channels_last;
-    if (image && !fit_to_image(job))
+    if (!check_type(job) || (image && !fit_to_image(job)))
         return false;
     hp_type type = stored_type(job);
-    bool interleaved = (image || channels_last) && !keep_planar;
+    bool interleaved = (image ? !format->planar : channels_last) && !keep_planar;
     if (!(chain->keeps_type ? hp_chain_store_kept(chain, interleaved, &job->error)
                             : hp_chain_store(chain, type, interleaved, &job->error)))
         return false;
@@ -176,7 +252,7 @@ bool hp_job_plan_storing(hp_job *job, hp_format format, bool keep_planar)
     return true;
 }
 
-bool hp_job_plan(hp_job *job, hp_format format)
+bool hp_job_plan(hp_job *job, const hp_codec *format)
 {
     return hp_job_plan_loading(job) && hp_job_plan_steps(job) &&
            hp_job_plan_storing(job, format, false);

@@ -53,7 +53,9 @@ hp_recipe hp_recipe_of(const hp_command *command)
         .fast_decode = shared[HP_OPTION_FAST_DECODE].text,
         .allow_truncated = shared[HP_OPTION_ALLOW_TRUNCATED].text,
         .straight_alpha = shared[HP_OPTION_STRAIGHT_ALPHA].text,
-        .format = HP_FORMAT_NONE,
+        .volume = shared[HP_OPTION_VOLUME].text,
+        .tensor_name = shared[HP_OPTION_TENSOR].text,
+        .write.tensor_name = shared[HP_OPTION_TENSOR].text,
         .depth = depth < 0 ? 0 : 8 << depth,
         .layout = HP_LAYOUT_CHW + hp_arg_choice(&shared[HP_OPTION_LAYOUT], -1),
         .batch_axis = shared[HP_OPTION_BATCH_AXIS].text,
@@ -70,7 +72,7 @@ hp_recipe hp_recipe_of(const hp_command *command)
 
 static bool has_known_extension(const char *path)
 {
-    return hp_format_of_path(path) != HP_FORMAT_NONE;
+    return hp_codec_of_extension(path);
 }
 
 bool hp_recipe_add_steps(hp_recipe *recipe, const hp_command *command)
@@ -104,6 +106,7 @@ bool hp_recipe_add_steps(hp_recipe *recipe, const hp_command *command)
     if (!hp_resize_takes_reduced(steps))
         hp_arg_unused(&command->shared[HP_OPTION_FAST_DECODE],
                       "unless the first step is a resize that antialiases, without --linear");
+    recipe->makes_tensor = command->makes_tensor || recipe->dtype_given;
     recipe->steps = steps;
     recipe->step_count = command->clause_count;
     return !parser->failed;

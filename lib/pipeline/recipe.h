@@ -2,8 +2,8 @@
 #ifndef HP_PIPELINE_RECIPE_H
 #define HP_PIPELINE_RECIPE_H
 
-#include "codecs/reader.h"
-#include "codecs/writer.h"
+#include "codecs/open.h"
+#include "codecs/table.h"
 #include "options/command.h"
 #include "pipeline/engine.h"
 #include "plan/chain.h"
@@ -17,18 +17,21 @@ typedef struct {
     hp_type dtype;
     hp_channels channels;
     bool unscaled, indexed, orient, to_srgb, straight_alpha, allow_truncated;
-    bool keep_type;       /* implies `unscaled` */
-    hp_values background; /* none, one, or red, green and blue */
-    bool fast_decode;     /* only if the first step is one for hp_resize_takes_reduced */
+    bool volume;
+    const char *tensor_name; /* or NULL */
+    bool keep_type;          /* implies `unscaled` */
+    hp_values background;    /* none, one, or red, green and blue */
+    bool fast_decode;        /* only if the first step is one for hp_resize_takes_reduced */
 
     const hp_step *steps;
     int step_count;
     const hp_dims *fill_dims; /* if not NULL there is no input, and the first step is a fill */
 
     /* Storing */
-    hp_format format; /* HP_FORMAT_NONE where it follows each input's */
+    const hp_codec *format; /* NULL where it follows each input's */
     hp_write_options write;
-    int depth; /* 8, 16, or 0 for the format's default */
+    int depth;         /* 8, 16, or 0 for the format's default */
+    bool makes_tensor; /* the chain is meant to give floats, so an image that can holds them */
     hp_layout layout;
     bool batch_axis, squeeze, keep_metadata;
     bool digest; /* jobs work out that of their output */

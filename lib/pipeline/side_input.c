@@ -16,7 +16,8 @@ static bool load(hp_job *job, hp_array *array, hp_arena *arena)
     array->data = (const float *)(const void *)whole.data;
     array->is_image = !job->reader.flat;
     array->was_half = job->reader.tensor.type == HP_F16;
-    array->dims = array->is_image ? hp_dims_from_shape(shape, 3, false) : job->reader.dims;
+    array->dims = array->is_image ? hp_dims_from_shape(shape, job->reader.dims.rank, false)
+                                  : job->reader.dims;
     hp_pipeline pipeline;
     return whole.data && hp_job_start_pipeline(job, NULL, &whole, &pipeline) &&
            hp_job_run_pipeline(job, &pipeline);

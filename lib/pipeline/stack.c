@@ -1,7 +1,6 @@
 #include "pipeline/stack.h"
 
-#include "codecs/array/npy_header.h"
-#include "codecs/array/runs.h"
+#include "codecs/array/spans.h"
 
 enum { BATCH_RANK = 4 };
 
@@ -38,7 +37,7 @@ static const hp_output *item_store(const hp_stack *stack)
 static bool write_header(hp_stack *stack, int64_t items, hp_error *error)
 {
     stack->output->position = 0;
-    if (stack->format == HP_FORMAT_RAW)
+    if (stack->format->bare)
         return true;
     hp_dims dims = {0};
     for (int axis = -1; axis < stack->item.rank; axis++) {
@@ -46,12 +45,13 @@ static bool write_header(hp_stack *stack, int64_t items, hp_error *error)
         if (!stack->squeeze || size != 1)
             dims.size[dims.rank++] = size;
     }
-    return hp_npy_write_header(stack->output, stack->type, &dims, error);
+    return stack->format->write_header(stack->output, stack->type, &dims, &stack->options, error);
 }
 
 bool hp_stack_start(hp_stack *stack, int64_t items, hp_job *job)
 {
     stack->format = job->format;
+    stack->options = job->recipe->write;
     stack->type = job->chain.tensor.type;
     stack->item = hp_stack_item_dims(job);
     bool ok = stack->spool || write_header(stack, items, &job->error);
@@ -73,7 +73,7 @@ static bool write_rows(void *context, const hp_view *view, hp_range rows, hp_err
     if (own->must_wait)
         own->wanted = own->place->wait(own->place->context);
     own->must_wait = false;
-    return !own->wanted || hp_runs_write(own->output, own->start, own->samples, view, rows, error);
+    return !own->wanted || hp_spans_write(own->output, own->start, own->samples, view, rows, error);
 }
 
 bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *place)
@@ -95,7 +95,7 @@ bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *plac
                 .must_wait = !item_store(stack)->seekable,
                 .wanted = true};
     hp_row_consumer consumer = {write_rows, &own};
-    return hp_job_drain(job, &consumer, hp_runs_least_rows(tensor, own.must_wait));
+    return hp_job_drain(job, &consumer, hp_spans_least_rows(tensor, own.must_wait));
 }
 
 bool hp_stack_close_gaps(hp_stack *stack, const hp_range *kept, int64_t count, hp_error *error)

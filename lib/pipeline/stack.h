@@ -1,4 +1,4 @@
-/* One .npy or raw output that holds the results of many jobs, one after the other along N. The
+/* One array output that holds the results of many jobs, one after the other along N. The
  * order of calls is start, put for each job, and close_gaps if some may have failed. */
 #ifndef HP_PIPELINE_STACK_H
 #define HP_PIPELINE_STACK_H
@@ -12,7 +12,8 @@ typedef struct {
     hp_output *spool; /* NULL, or a seekable output for the items until hp_stack_close_gaps */
     bool squeeze;     /* the stack's shape has no axes of size 1 */
 
-    hp_format format;
+    const hp_codec *format;
+    hp_write_options options;
     hp_type type;
     hp_dims item;  /* the shape after N */
     int64_t start; /* where the first item is put, in bytes */

@@ -24,7 +24,7 @@ load batch_common
   [[ ${lines[*]} == "out/B.png out/C.JPEG out/a-z.png out/a/x.png out/b.png out/bare out/é.png" ]]
   # shellcheck disable=SC2154
   [[ ${#stderr_lines[@]} == 1 && ! -e out ]]
-  [[ ${stderr_lines[0]} == "halfpix: warning: in/labels.csv: 3 files "*" end in .csv, .png or .txt" ]]
+  [[ ${stderr_lines[0]} == "halfpix: warning: in/labels.csv: 3 files "*" end in .csv, .png or .txt; --all-formats "* ]]
   run -0 halfpix pad --pad 1 -q in -o out/
   [[ $output == "" && $(listing out) == "B.png C.JPEG a-z.png b.png bare é.png" ]]
   fails 1 'under --strict' halfpix pad --pad 1 --strict in -o out/
@@ -213,4 +213,15 @@ load batch_common
   diff -r whole out
   limited pad --pad 1 in --stack -o - -j 192 >piped.npy
   [[ $(halfpix info --json piped.npy | jq -c .shape) == "[60,3,202,202]" ]]
+}
+
+@test "--all-formats takes the other formats from a directory, by name or by content" {
+  pictures in/a.png
+  printf 'PIEH\1\0\0\0\1\0\0\0\0\0\0\0\0\0\0\0' | tee in/b.flo >in/c
+  echo text | tee in/d.txt >in/e.bin
+  run -0 halfpix convert-fp32 -qn in -o out/
+  [[ ${lines[*]} == "out/a.npy" ]]
+  run -0 --separate-stderr halfpix convert-fp32 -n --all-formats in -o out/
+  [[ ${lines[*]} == "out/a.npy out/b.npy out/c.npy" ]]
+  [[ ${stderr_lines[0]} == *"2 files are left out, since they are of no format"*".bin or .txt" ]]
 }

@@ -49,7 +49,7 @@ EOF
 @test "bash follows a chain" {
   [[ $(offers resize --short 9 th) == 'then' ]]
   [[ $(offers resize --short 9 'then' c) == 'convert-fp16 convert-fp32 crop combine' ]]
-  [[ $(offers resize --short 9 'then' crop --a) == '--at --allow-truncated' && -z $(offers pad 'then' fil) ]]
+  [[ $(offers resize --short 9 'then' crop --a) == '--at --allow-truncated --all-formats' && -z $(offers pad 'then' fil) ]]
   [[ $(offers pad -o 'then' --mu) == --multiple ]]
 }
 

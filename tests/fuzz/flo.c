@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
     hp_error error;
     if (hp_side_input_load(&(hp_step){.side_input = &warp.field, .takes_flow = true},
                            hp_source_named(warp.field.file), &recipe, &arena, &warnings, &error))
-        fuzz_job(&recipe, fuzz_file((const uint8_t *)image, sizeof image - 1), HP_FORMAT_NPY);
+        fuzz_job(&recipe, fuzz_file((const uint8_t *)image, sizeof image - 1), &hp_npy_codec);
     hp_arena_free(&arena);
     return 0;
 }

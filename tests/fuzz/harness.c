@@ -27,12 +27,12 @@ hp_recipe fuzz_recipe(const hp_step *steps, int step_count)
                        .orient = true,
                        .steps = steps,
                        .step_count = step_count,
-                       .format = HP_FORMAT_NONE,
+                       .format = NULL,
                        .write.quality = 90,
                        .engine = {.kernels = tables[count - 1], .threads = 1}};
 }
 
-void fuzz_job(const hp_recipe *recipe, const char *input, hp_format format)
+void fuzz_job(const hp_recipe *recipe, const char *input, const hp_codec *format)
 {
     hp_job job = {0};
     hp_output output = hp_output_to_stream(open("/dev/null", O_WRONLY | O_CLOEXEC), "/dev/null");

@@ -13,6 +13,6 @@ const char *fuzz_file(const uint8_t *data, size_t bytes);
 hp_recipe fuzz_recipe(const hp_step *steps, int step_count);
 
 /* Runs the recipe on `input` and discards the output. Failing is fine, if it has a message. */
-void fuzz_job(const hp_recipe *recipe, const char *input, hp_format format);
+void fuzz_job(const hp_recipe *recipe, const char *input, const hp_codec *format);
 
 #endif

@@ -7,13 +7,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
         return -1;
     const char *path = fuzz_file(data, bytes);
     hp_recipe recipe = fuzz_recipe(NULL, 0);
-    recipe.format = HP_FORMAT_NPY;
-    fuzz_job(&recipe, path, HP_FORMAT_NPY);
+    recipe.format = &hp_npy_codec;
+    fuzz_job(&recipe, path, &hp_npy_codec);
     recipe.input_layout = HP_LAYOUT_HWC;
     recipe.layout = HP_LAYOUT_CHW;
     recipe.batch_axis = true;
-    fuzz_job(&recipe, path, HP_FORMAT_NPY);
+    fuzz_job(&recipe, path, &hp_npy_codec);
     recipe = fuzz_recipe(NULL, 0);
-    fuzz_job(&recipe, path, HP_FORMAT_PNG);
+    fuzz_job(&recipe, path, &hp_png_codec);
     return 0;
 }

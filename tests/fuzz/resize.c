@@ -52,6 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
     default:
         recipe.step_count = 1;
     }
-    fuzz_job(&recipe, fuzz_file(data, bytes), (hp_format)(bytes % 3));
+    const hp_codec *formats[] = {&hp_png_codec, &hp_jpeg_codec, &hp_npy_codec};
+    fuzz_job(&recipe, fuzz_file(data, bytes), formats[bytes % 3]);
     return 0;
 }

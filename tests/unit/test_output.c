@@ -22,14 +22,14 @@ static int set_up(__attribute__((unused)) void **state)
     return !recipe.engine.kernels;
 }
 
-static void plan(hp_job *job, hp_source source, hp_format format)
+static void plan(hp_job *job, hp_source source, const hp_codec *format)
 {
     recipe.format = format;
     if (!hp_job_open(job, &recipe, source) || !hp_job_plan(job, format))
         fail_msg("%s", job->error.text);
 }
 
-static void encode(hp_source source, hp_format format, hp_output output)
+static void encode(hp_source source, const hp_codec *format, hp_output output)
 {
     hp_job job;
     plan(&job, source, format);
@@ -39,8 +39,8 @@ static void encode(hp_source source, hp_format format, hp_output output)
 
 TEST(memory_gets_the_same_bytes_as_a_file)
 {
-    static const hp_format formats[] = {HP_FORMAT_PNG, HP_FORMAT_JPEG, HP_FORMAT_NPY,
-                                        HP_FORMAT_RAW};
+    static const const hp_codec *formats[] = {&hp_png_codec, &hp_jpeg_codec, &hp_npy_codec,
+                                              &hp_raw_codec};
     for (int i = 0; i < HP_COUNT(formats); i++) {
         hp_buffer buffer = HP_EMPTY_BUFFER;
         FILE *file = tmpfile();
@@ -59,8 +59,8 @@ TEST(memory_gets_the_same_bytes_as_a_file)
 TEST(a_png_in_memory_decodes_to_its_samples)
 {
     hp_buffer png = HP_EMPTY_BUFFER, raw = HP_EMPTY_BUFFER;
-    encode((hp_source){.array = &picture}, HP_FORMAT_PNG, hp_output_to_buffer(&png, "png"));
-    encode((hp_source){.bytes = png.data, .size = png.size}, HP_FORMAT_RAW,
+    encode((hp_source){.array = &picture}, &hp_png_codec, hp_output_to_buffer(&png, "png"));
+    encode((hp_source){.bytes = png.data, .size = png.size}, &hp_raw_codec,
            hp_output_to_buffer(&raw, "raw"));
     assert_int_equal(raw.size, sizeof samples);
     assert_memory_equal(raw.data, samples, sizeof samples);
@@ -88,7 +88,7 @@ TEST(a_stack_in_memory_closes_its_gaps)
     hp_output output = hp_output_to_buffer(&buffer, "memory");
     hp_stack stack = {.output = &output};
     hp_job job;
-    plan(&job, (hp_source){.array = &picture}, HP_FORMAT_RAW);
+    plan(&job, (hp_source){.array = &picture}, &hp_raw_codec);
     assert_true(hp_stack_start(&stack, 3, &job));
     assert_true(hp_stack_put(&stack, &job, &(hp_stack_place){.first_item = 2}));
     assert_true(hp_stack_close_gaps(&stack, &(hp_range){2, 3}, 1, &job.error));

@@ -1,14 +1,12 @@
-/* Reads arrays: .npy and Middlebury .flo, whose bare samples are read by position, and those that
- * are in memory already. */
+#include "codecs/array/array_read.h"
+
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "codecs/array/npy_decode.h"
-#include "codecs/array/npy_header.h"
-#include "codecs/array/runs.h"
-#include "codecs/codecs.h"
+#include "codecs/array/spans.h"
 
 enum { DECODE_SAMPLES = 8192, PIPE_TRUST_BYTES = 8 << 20 };
 
@@ -53,7 +51,7 @@ static bool fetch(array_source *source, int64_t first, void *to, int64_t count, 
     return true;
 }
 
-static bool read_run(void *context, int64_t first, void *samples, int64_t count, hp_error *error)
+static bool read_span(void *context, int64_t first, void *samples, int64_t count, hp_error *error)
 {
     array_source *source = context;
     const hp_reader *reader = source->reader;
@@ -78,8 +76,8 @@ static void warn_of_more_data(hp_reader *reader)
 static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
 {
     array_source *source = reader->state;
-    hp_run_mover mover = {read_run, source, true, hp_dims_count(&reader->dims)};
-    if (!hp_runs_move(&mover, view, rows, error))
+    hp_span_mover mover = {read_span, source, true, hp_dims_count(&reader->dims)};
+    if (!hp_spans_move(&mover, view, rows, error))
         return false;
     if (!reader->ordered || rows.end < hp_tensor_rows(&reader->tensor))
         return true;
@@ -143,7 +141,7 @@ bool hp_reader_unflatten(hp_reader *reader, hp_error *error)
     reader->options.flat = false;
     if (!set_shape(reader, error))
         return false;
-    reader->least_rows = hp_runs_least_rows(&reader->tensor, reader->ordered);
+    reader->least_rows = hp_spans_least_rows(&reader->tensor, reader->ordered);
     return true;
 }
 
@@ -192,8 +190,8 @@ static array_source *start_reading(hp_reader *reader, const hp_npy_header *heade
     return source;
 }
 
-static bool open_samples(hp_reader *reader, const hp_npy_header *header, int64_t start,
-                         hp_error *error)
+bool hp_array_open_samples(hp_reader *reader, const hp_npy_header *header, int64_t start,
+                           hp_error *error)
 {
     array_source *source = start_reading(reader, header, error);
     if (!source)
@@ -204,7 +202,7 @@ static bool open_samples(hp_reader *reader, const hp_npy_header *header, int64_t
     source->end = start + bytes;
     if (!check_size(source, error))
         return false;
-    reader->least_rows = hp_runs_least_rows(&reader->tensor, reader->ordered);
+    reader->least_rows = hp_spans_least_rows(&reader->tensor, reader->ordered);
     if (!header->fortran_order || header->dims.rank < 2)
         return true;
     hp_strided *whole = &source->whole;
@@ -214,48 +212,12 @@ static bool open_samples(hp_reader *reader, const hp_npy_header *header, int64_t
     return whole->data && read_stored(source, 0, whole->data, count, error);
 }
 
-bool hp_array_open_reader(hp_reader *reader, const hp_strided *array, hp_error *error)
+bool hp_array_open_memory(hp_reader *reader, const hp_strided *array, hp_error *error)
 {
-    reader->format = HP_FORMAT_NPY;
     reader->array = array;
     array_source *source =
         start_reading(reader, &(hp_npy_header){.type = array->type, .dims = array->dims}, error);
     if (source)
         source->whole = *array;
     return source != NULL;
-}
-
-bool hp_npy_open_reader(hp_reader *reader, hp_error *error)
-{
-    enum { VERSION_AT = 6, LENGTH_AT = 8 };
-    uint8_t prefix[12];
-    if (!hp_input_read_all(&reader->input, 0, prefix, sizeof prefix, error))
-        return false;
-    int version = prefix[VERSION_AT], length_bytes = version == 1 ? 2 : 4;
-    if (version < 1 || version > 3)
-        return hp_fail(error, "its .npy version %d is not read; save it as version 1, 2 or 3",
-                       version);
-    uint32_t length = 0;
-    memcpy(&length, prefix + LENGTH_AT, length_bytes);
-    if (length > HP_NPY_MAX_HEADER_BYTES)
-        return hp_fail(error, "its .npy header is over the limit of %d bytes; save it again",
-                       HP_NPY_MAX_HEADER_BYTES);
-    char text[HP_NPY_MAX_HEADER_BYTES];
-    hp_npy_header header;
-    int64_t at = LENGTH_AT + length_bytes;
-    return hp_input_read_all(&reader->input, at, text, length, error) &&
-           hp_npy_parse_header(text, length, &header, error) &&
-           open_samples(reader, &header, at + length, error);
-}
-
-bool hp_flo_open_reader(hp_reader *reader, hp_error *error)
-{
-    int32_t words[3]; /* the magic number, width and height */
-    if (!hp_input_read_all(&reader->input, 0, words, sizeof words, error))
-        return false;
-    if (words[1] < 1 || words[2] < 1)
-        return hp_fail(error, "its .flo header is corrupt: the size is %" PRId32 "x%" PRId32,
-                       words[1], words[2]);
-    hp_npy_header header = {.type = HP_F32, .dims = {3, {words[2], words[1], 2}}};
-    return open_samples(reader, &header, sizeof words, error);
 }

@@ -1,16 +1,15 @@
-/* Writes .npy, and raw, which is the same without a header. */
-#include "codecs/array/npy_header.h"
-#include "codecs/array/runs.h"
-#include "codecs/codecs.h"
+#include "codecs/array/array_write.h"
 
-/* Up to here, an array is written quicker in a few long runs than in many scattered ones. */
+#include "codecs/array/spans.h"
+
+/* Up to here, an array is written quicker in a few long spans than in many scattered ones. */
 enum { SMALL_BYTES = 1 << 20 };
 
 /* The output's own position stays where the header ended. */
 static bool write_rows(hp_writer *writer, const hp_view *view, hp_range rows, hp_error *error)
 {
-    return hp_runs_write(writer->output, writer->output->position, hp_dims_count(&writer->dims),
-                         view, rows, error);
+    return hp_spans_write(writer->output, writer->output->position, hp_dims_count(&writer->dims),
+                          view, rows, error);
 }
 
 bool hp_array_open_writer(hp_writer *writer, hp_error *error)
@@ -19,7 +18,8 @@ bool hp_array_open_writer(hp_writer *writer, hp_error *error)
     bool small = hp_shape_count(&tensor->shape) * hp_type_bytes(tensor->type) <= SMALL_BYTES;
     writer->write = write_rows;
     writer->least_rows =
-        small ? tensor->shape.h : hp_runs_least_rows(tensor, !writer->output->seekable);
-    return writer->format == HP_FORMAT_RAW ||
-           hp_npy_write_header(writer->output, tensor->type, &writer->dims, error);
+        small ? tensor->shape.h : hp_spans_least_rows(tensor, !writer->output->seekable);
+    return writer->format->bare ||
+           writer->format->write_header(writer->output, tensor->type, &writer->dims,
+                                        &writer->options, error);
 }

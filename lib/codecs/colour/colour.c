@@ -1,7 +1,7 @@
-/* Colour conversions on load: CMYK to RGB, and through an ICC profile to sRGB. */
+#include "codecs/colour/colour.h"
+
 #include <string.h>
 
-#include "codecs/codecs.h"
 #include "codecs/colour/cms_guard.h"
 
 /* JPEG stores inks inverted, as Adobe does, so a sample is already 255 - ink. */
@@ -15,30 +15,35 @@ static void cmyk_to_rgb(const hp_reader *reader, const void *in, void *out)
             rgb[3 * x + c] = (uint8_t)((inks[4 * x + c] * inks[4 * x + 3] + 127) / 255);
 }
 
+static void deep_cmyk_to_rgb(const hp_reader *reader, const void *in, void *out)
+{
+    const uint16_t *inks = in;
+    uint16_t *rgb = out;
+    for (int64_t x = 0; x < reader->tensor.shape.w; x++)
+        for (int c = 0; c < 3; c++)
+            rgb[3 * x + c] =
+                (uint16_t)(((uint32_t)inks[4 * x + c] * inks[4 * x + 3] + 32767) / 65535);
+}
+
+/* Little CMS knows only levels that fill their type. */
+static void stretch_levels(const hp_reader *reader, const void *in, void *out)
+{
+    uint32_t top = reader->max_level;
+    for (int64_t i = 0; i < reader->tensor.shape.w * reader->tensor.shape.c; i++) {
+        if (reader->tensor.type == HP_U8)
+            ((uint8_t *)out)[i] = (uint8_t)((((const uint8_t *)in)[i] * 255u + top / 2) / top);
+        else
+            ((uint16_t *)out)[i] = (uint16_t)((((const uint16_t *)in)[i] * 65535u + top / 2) / top);
+    }
+}
+
 static void through_profile(const hp_reader *reader, const void *in, void *out)
 {
+    if (reader->max_level) {
+        stretch_levels(reader, in, out);
+        in = out;
+    }
     cmsDoTransform(reader->transform, in, out, (cmsUInt32Number)reader->tensor.shape.w);
-}
-
-static int64_t big_endian_word(const uint8_t *at)
-{
-    return (int64_t)at[0] << 24 | at[1] << 16 | at[2] << 8 | at[3];
-}
-
-int64_t hp_profile_length(const uint8_t *data, int64_t bytes)
-{
-    enum { SIGNATURE_AT = 36, TAG_COUNT_AT = 128, TAGS_AT = 132, TAG_BYTES = 12 };
-    if (bytes < TAGS_AT || memcmp(data + SIGNATURE_AT, "acsp", 4) != 0)
-        return 0;
-    int64_t length = big_endian_word(data);
-    int64_t tags_end = TAGS_AT + TAG_BYTES * big_endian_word(data + TAG_COUNT_AT);
-    if (length > bytes || tags_end > length)
-        return 0;
-    /* A tag is a name, an offset and a size. */
-    for (const uint8_t *tag = data + TAGS_AT; tag < data + tags_end; tag += TAG_BYTES)
-        if (big_endian_word(tag + 4) + big_endian_word(tag + 8) > length)
-            return 0;
-    return length;
 }
 
 static int colour_channels(const hp_reader *reader)
@@ -51,7 +56,8 @@ static bool profile_fits(const hp_reader *reader)
     enum { SPACE_AT = 16, HEADER_BYTES = 128 };
     int channels = colour_channels(reader);
     const char *space = channels == 1 ? "GRAY" : channels == 3 ? "RGB " : "CMYK";
-    return reader->colour.profile_bytes >= HEADER_BYTES &&
+    return (channels == 1 || channels == 3 || reader->cmyk) &&
+           reader->colour.profile_bytes >= HEADER_BYTES &&
            memcmp(reader->colour.profile + SPACE_AT, space, 4) == 0;
 }
 
@@ -69,7 +75,8 @@ static cmsUInt32Number pixel_format(const hp_reader *reader, int channels)
 {
     int space = channels == 1 ? PT_GRAY : channels == 3 ? PT_RGB : PT_CMYK;
     return COLORSPACE_SH(space) | CHANNELS_SH(channels) | EXTRA_SH(reader->alpha) |
-           BYTES_SH(hp_type_bytes(reader->tensor.type)) | FLAVOR_SH(channels == 4);
+           BYTES_SH(hp_type_bytes(reader->tensor.type)) | FLAVOR_SH(channels == 4) |
+           FLOAT_SH(!hp_type_is_levels(reader->tensor.type));
 }
 
 static void create_transform(cmsContext context, void *argument)
@@ -93,6 +100,8 @@ static void create_transform(cmsContext context, void *argument)
 
 static bool open_transform(hp_reader *reader, hp_error *error)
 {
+    if (reader->tensor.shape.c > 1 && !reader->tensor.interleaved)
+        return hp_fail(error, "--to-srgb does not take its separate planes; leave that out");
     reader->cms = hp_cms_guard_open(reader->arena, error);
     if (!reader->cms || !hp_cms_guard_run(reader->cms, create_transform, reader, error))
         return false;
@@ -120,7 +129,7 @@ bool hp_colour_open(hp_reader *reader, hp_error *error)
     if (reader->colour.profile && reader->options.to_srgb)
         return open_transform(reader, error);
     if (reader->cmyk) {
-        reader->recolour = cmyk_to_rgb;
+        reader->recolour = reader->tensor.type == HP_U8 ? cmyk_to_rgb : deep_cmyk_to_rgb;
         reader->colour.profile = NULL;
     }
     return true;
@@ -130,4 +139,34 @@ void hp_colour_close(hp_reader *reader)
 {
     hp_cms_guard_close(reader->cms);
     reader->cms = NULL;
+}
+
+typedef struct {
+    const hp_colour *colour;
+    hp_profile_name *name;
+} name_query;
+
+static void read_name(cmsContext context, void *argument)
+{
+    const name_query *query = argument;
+    cmsHPROFILE profile = cmsOpenProfileFromMemTHR(context, query->colour->profile,
+                                                   (cmsUInt32Number)query->colour->profile_bytes);
+    if (profile)
+        cmsGetProfileInfoASCII(profile, cmsInfoDescription, "en", "US", query->name->text,
+                               sizeof query->name->text);
+}
+
+bool hp_colour_profile_name(const hp_colour *colour, hp_profile_name *name, hp_arena *arena,
+                            hp_error *error)
+{
+    *name = (hp_profile_name){""};
+    hp_cms_guard *guard = hp_cms_guard_open(arena, error);
+    bool ok = guard && hp_cms_guard_run(guard, read_name, &(name_query){colour, name}, error);
+    hp_cms_guard_close(guard);
+    for (char *letter = name->text; *letter; letter++)
+        if (*letter < ' ' || *letter > '~')
+            *letter = '?';
+    if (!name->text[0])
+        *name = (hp_profile_name){"unnamed"};
+    return ok;
 }

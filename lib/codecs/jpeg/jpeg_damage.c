@@ -1,7 +1,7 @@
 #include "codecs/jpeg/jpeg_damage.h"
 
-#include "codecs/codecs.h"
 #include "codecs/jpeg/jpeg_markers.h"
+#include "codecs/table.h"
 
 enum {
     LEAST_SCAN_BYTES = 10,  /* the header of a scan of one channel */
@@ -51,7 +51,7 @@ static bool has_all_scans(j_decompress_ptr codec)
 }
 
 /* Refuses the file, or else ends it here. libjpeg takes what is missing as zero coefficients. */
-static void note_cut(j_decompress_ptr codec)
+static void record_cut(j_decompress_ptr codec)
 {
     hp_jpeg_source *source = source_of(codec);
     if (!hp_reader_accept_cut(watch_of(codec)->reader,
@@ -105,7 +105,7 @@ static void check_scan_end(j_common_ptr common)
         /* Arithmetic coding decodes whatever it is given, so only a marker shows that the scan was
          * whole. Any coding decodes the zeros that fill the rest of an unfinished download. */
         if (codec->arith_code || ends_in_zeros || !has_all_scans(codec)) {
-            note_cut(codec);
+            record_cut(codec);
             return;
         }
         marker = JPEG_EOI;
@@ -147,7 +147,7 @@ static void on_message(j_common_ptr common, int level)
         if (source_of(codec)->exhausted ||
             (message->msg_code == JWRN_HIT_MARKER && !is_restart(codec->unread_marker)) ||
             (message->msg_code == JWRN_MUST_RESYNC && codec->unread_marker == JPEG_EOI))
-            note_cut(codec);
+            record_cut(codec);
         else
             message->error_exit(common);
     }
@@ -167,7 +167,7 @@ static bool picture_comes_next(hp_jpeg_source *source)
     while (bytes < HP_SIGNATURE_BYTES && (byte = hp_jpeg_source_byte(source)) >= 0)
         if (bytes > 0 || byte != 0 || ++padding > MOST_PADDING_BETWEEN_PICTURES)
             head[bytes++] = (uint8_t)byte;
-    return hp_format_starts_image(head, bytes);
+    return hp_codec_starts_picture(head, bytes);
 }
 
 void hp_jpeg_watch_finish(j_decompress_ptr codec, bool declares_more)
@@ -176,7 +176,7 @@ void hp_jpeg_watch_finish(j_decompress_ptr codec, bool declares_more)
     hp_jpeg_source *source = source_of(codec);
     check_scan_end((j_common_ptr)codec);
     if (source->exhausted && !has_all_scans(codec)) /* it ran out between two scans */
-        note_cut(codec);
+        record_cut(codec);
     jpeg_finish_decompress(codec);
     if (!declares_more && (watch->picture_follows || picture_comes_next(source)))
         hp_reader_warn_of_more_pictures(watch->reader);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "codecs/codecs.h"
+#include "codecs/colour/profile.h"
 #include "codecs/metadata/exif.h"
 #include "codecs/metadata/xmp.h"
 
@@ -32,12 +32,12 @@ static bool keep(hp_reader *reader, const uint8_t *data, int64_t bytes, int64_t 
     return true;
 }
 
-static bool note_metadata(hp_jpeg_notes *notes, hp_reader *reader, const uint8_t *data,
-                          int64_t bytes, hp_error *error)
+static bool record_metadata(hp_jpeg_segments_seen *seen, hp_reader *reader, const uint8_t *data,
+                            int64_t bytes, hp_error *error)
 {
     hp_metadata *metadata = &reader->metadata;
-    if (starts_with(data, bytes, "Exif") && !notes->has_exif) {
-        notes->has_exif = true;
+    if (starts_with(data, bytes, "Exif") && !seen->has_exif) {
+        seen->has_exif = true;
         return hp_exif_read(data, bytes, &reader->orientation, &metadata->resolution, error) &&
                keep(reader, data, bytes, sizeof HP_EXIF_PREFIX, &metadata->exif,
                     &metadata->exif_bytes, error);
@@ -45,32 +45,31 @@ static bool note_metadata(hp_jpeg_notes *notes, hp_reader *reader, const uint8_t
     bool extended = starts_with(data, bytes, "http://ns.adobe.com/xmp/extension/");
     if (!extended && !starts_with(data, bytes, HP_XMP_PREFIX))
         return true;
-    notes->declares_more |= hp_xmp_declares_more(data, bytes);
+    seen->declares_more |= hp_xmp_declares_more(data, bytes);
     if (extended && reader->options.keep_metadata)
         hp_warn(reader->warnings, "its extended XMP, which is past the first 64 KiB, is left out");
-    if (extended || notes->has_xmp)
+    if (extended || seen->has_xmp)
         return true;
-    notes->has_xmp = true;
+    seen->has_xmp = true;
     return keep(reader, data, bytes, sizeof HP_XMP_PREFIX, &metadata->xmp, &metadata->xmp_bytes,
                 error);
 }
 
-bool hp_jpeg_note_segment(hp_jpeg_notes *notes, hp_reader *reader, j_decompress_ptr codec,
+bool hp_jpeg_read_segment(hp_jpeg_segments_seen *seen, hp_reader *reader, j_decompress_ptr codec,
                           int64_t at, int64_t bytes, hp_error *error)
 {
     uint8_t data[BUFFER_BYTES];
     if (!hp_input_read_all(&reader->input, at, data, bytes, error))
         return false;
     if (codec->unread_marker == HP_JPEG_EXIF_MARKER)
-        return note_metadata(notes, reader, data, bytes, error);
-    notes->declares_more |=
-        starts_with(data, bytes, "MPF") ||
-        starts_with(data, bytes, "urn:iso:std:iso:ts:21496:-1"); /* a gain map */
-    if (!starts_with(data, bytes, "ICC_PROFILE") || notes->profile_pieces == MAX_PROFILE_PIECES)
+        return record_metadata(seen, reader, data, bytes, error);
+    seen->declares_more |= starts_with(data, bytes, "MPF") ||
+                           starts_with(data, bytes, "urn:iso:std:iso:ts:21496:-1"); /* a gain map */
+    if (!starts_with(data, bytes, "ICC_PROFILE") || seen->profile_pieces == MAX_PROFILE_PIECES)
         return true;
-    notes->profile_pieces++;
-    notes->profile_bytes += bytes - PROFILE_PREFIX_BYTES;
-    if (notes->profile_bytes > HP_MAX_PROFILE_BYTES)
+    seen->profile_pieces++;
+    seen->profile_bytes += bytes - PROFILE_PREFIX_BYTES;
+    if (seen->profile_bytes > HP_MAX_PROFILE_BYTES)
         return hp_profile_too_large(error);
     jpeg_saved_marker_ptr piece =
         hp_arena_alloc(reader->arena, 1, (int64_t)sizeof *piece + bytes, error);

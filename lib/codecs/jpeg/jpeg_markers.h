@@ -19,12 +19,12 @@ typedef struct {
     bool declares_more; /* other pictures of the same photo follow, as in an MPO */
     int profile_pieces;
     int64_t profile_bytes;
-} hp_jpeg_notes;
+} hp_jpeg_segments_seen;
 
 /* Looks at the `bytes` of a segment that start `at`. The first EXIF and XMP segments set the
  * reader's orientation and metadata, and pieces of an ICC profile join the codec's `marker_list`.
  */
-bool hp_jpeg_note_segment(hp_jpeg_notes *notes, hp_reader *reader, j_decompress_ptr codec,
+bool hp_jpeg_read_segment(hp_jpeg_segments_seen *seen, hp_reader *reader, j_decompress_ptr codec,
                           int64_t at, int64_t bytes, hp_error *error);
 
 /* Refuses a file with too little data or too many scans. The first scan's data starts `at`. If the

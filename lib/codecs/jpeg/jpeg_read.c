@@ -1,7 +1,7 @@
 /* Reads JPEG with libjpeg's defaults, the accurate DCT and fancy upsampling: Pillow's pixels. */
 #include <stdlib.h>
 
-#include "codecs/codecs.h"
+#include "codecs/jpeg/jpeg_codec.h"
 #include "codecs/jpeg/jpeg_damage.h"
 #include "codecs/jpeg/jpeg_markers.h"
 
@@ -13,7 +13,7 @@ typedef struct {
     hp_jpeg_watch watch;
     hp_reader *reader;
     uint8_t *profile;
-    hp_jpeg_notes notes;
+    hp_jpeg_segments_seen seen;
     bool started;
     int64_t left_margin; /* bytes of each row that are not decoded */
     hp_jpeg_source source;
@@ -29,7 +29,7 @@ static boolean read_segment(j_decompress_ptr codec)
     if (!hp_input_read_all(&decoder->reader->input, at, length, sizeof length, error))
         longjmp(decoder->guard.escape, 1);
     int bytes = (int)hp_max((length[0] << 8 | length[1]) - 2, 0);
-    if (!hp_jpeg_note_segment(&decoder->notes, decoder->reader, codec, at + 2, bytes, error))
+    if (!hp_jpeg_read_segment(&decoder->seen, decoder->reader, codec, at + 2, bytes, error))
         longjmp(decoder->guard.escape, 1);
     codec->src->skip_input_data(codec, 2 + bytes);
     return TRUE;
@@ -151,7 +151,7 @@ static bool read_rows(jpeg_decoder *decoder, const hp_view *view, hp_range rows)
         jpeg_read_scanlines(codec, to, (JDIMENSION)count);
     }
     if (rows.end == height)
-        hp_jpeg_watch_finish(codec, decoder->notes.declares_more);
+        hp_jpeg_watch_finish(codec, decoder->seen.declares_more);
     return true;
 }
 

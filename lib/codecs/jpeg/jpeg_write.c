@@ -1,7 +1,7 @@
 /* Writes baseline JPEG. */
 #include <math.h>
 
-#include "codecs/codecs.h"
+#include "codecs/jpeg/jpeg_codec.h"
 #include "codecs/jpeg/jpeg_markers.h"
 #include "codecs/metadata/exif.h"
 #include "codecs/metadata/xmp.h"

@@ -2,9 +2,9 @@
 
 #include <png.h>
 
-#include "codecs/codecs.h"
 #include "codecs/png/png_inflate.h"
-#include "codecs/png/png_read_notes.h"
+#include "codecs/png/png_read_metadata.h"
+#include "codecs/table.h"
 
 enum { FIELD_BYTES = HP_PNG_FIELD_BYTES, BUFFER_BYTES = 16 << 10 };
 
@@ -51,14 +51,14 @@ static bool check_sum(hp_input *input, const hp_png_chunk *chunk, bool *intact, 
 }
 
 /* libpng checks the chunks that every decoder needs, whose names start with a capital. */
-static bool read_optional_chunk(hp_png_notes *notes, hp_reader *reader, const hp_png_chunk *chunk,
-                                hp_error *error)
+static bool read_optional_chunk(hp_png_chunks_seen *seen, hp_reader *reader,
+                                const hp_png_chunk *chunk, hp_error *error)
 {
     bool intact;
     if (!check_sum(&reader->input, chunk, &intact, error))
         return false;
     if (intact)
-        return hp_png_note_chunk(notes, reader, chunk, error);
+        return hp_png_read_metadata(seen, reader, chunk, error);
     if (hp_png_chunk_is(chunk, "tRNS"))
         return hp_fail(error, "the PNG is corrupt (tRNS: CRC error); copy or export it again");
     hp_warn(reader->warnings, "a damaged chunk is ignored (%s: CRC error)", chunk->name);
@@ -80,8 +80,8 @@ static bool trim_zeros(hp_input *input, int64_t *end, hp_error *error)
 }
 
 /* `chunk` is the first that has no name, or that runs past the input's end. */
-static bool note_cut(hp_reader *reader, const hp_png_chunk *chunk, hp_png_extent *extent,
-                     hp_error *error)
+static bool record_cut(hp_reader *reader, const hp_png_chunk *chunk, hp_png_extent *extent,
+                       hp_error *error)
 {
     bool garbled = !has_name(chunk) && extent->end >= chunk->at;
     const char *cause =
@@ -97,7 +97,7 @@ bool hp_png_skim_chunks(hp_reader *reader, hp_png_extent *extent, hp_error *erro
 {
     hp_input *input = &reader->input;
     hp_png_chunk chunk = before_first_chunk;
-    hp_png_notes notes = {0};
+    hp_png_chunks_seen seen = {0};
     *extent = (hp_png_extent){0};
     while (!hp_png_chunk_is(&chunk, "IEND")) {
         bool first = chunk.at == before_first_chunk.at;
@@ -111,16 +111,16 @@ bool hp_png_skim_chunks(hp_reader *reader, hp_png_extent *extent, hp_error *erro
             return false;
         if (hp_png_chunk_is(&chunk, "IDAT")) {
             extent->compressed += chunk.bytes;
-            notes.after_pixels = extent->compressed > 0;
+            seen.after_pixels = extent->compressed > 0;
         }
         if (!has_name(&chunk) || extent->end < end_of(&chunk))
-            return note_cut(reader, &chunk, extent, error);
-        if (chunk.name[0] >= 'a' && !read_optional_chunk(&notes, reader, &chunk, error))
+            return record_cut(reader, &chunk, extent, error);
+        if (chunk.name[0] >= 'a' && !read_optional_chunk(&seen, reader, &chunk, error))
             return false;
     }
     uint8_t next[HP_SIGNATURE_BYTES];
     int64_t bytes = hp_input_read(input, extent->end, next, sizeof next, error);
-    if (bytes > 0 && hp_format_starts_image(next, bytes))
+    if (bytes > 0 && hp_codec_starts_picture(next, bytes))
         hp_reader_warn_of_more_pictures(reader);
     return bytes >= 0;
 }

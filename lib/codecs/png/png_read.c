@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "codecs/codecs.h"
 #include "codecs/png/png_chunks.h"
+#include "codecs/png/png_codec.h"
 
 enum { BUFFER_BYTES = 64 << 10, DEFLATE_MAX_RATIO = 1032 };
 

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "codecs/codecs.h"
+#include "codecs/png/png_codec.h"
 #include "codecs/png/png_filter.h"
-#include "codecs/png/png_write_notes.h"
+#include "codecs/png/png_write_metadata.h"
 
 /* A strip cannot refer back to the one before, which costs the smaller files more. */
 enum { FAST_STRIP_BYTES = 256 << 10, SMALL_STRIP_BYTES = 1 << 20, SMALL_LEVEL = 6 };
@@ -18,7 +18,7 @@ typedef struct {
     png_infop info;
     hp_error *error; /* that of the call under way */
     uint32_t adler;  /* of the strips so far */
-    hp_png_output_notes notes;
+    hp_png_output_chunks chunks;
 } png_sink;
 
 typedef struct {
@@ -156,7 +156,7 @@ static void write_header(png_sink *sink)
     if (palette->alpha_entries)
         png_set_tRNS(png, sink->info, palette->alpha, palette->alpha_entries, NULL);
     png_write_info_before_PLTE(png, sink->info);
-    hp_png_write_notes(png, &sink->notes);
+    hp_png_write_metadata(png, &sink->chunks);
     png_write_info(png, sink->info);
 }
 
@@ -218,7 +218,7 @@ bool hp_png_open_writer(hp_writer *writer, hp_error *error)
     writer->scratch_bytes = (int64_t)sizeof(strip_scratch) + row_bytes + raw_bytes;
     writer->packet_bytes = raw_bytes + raw_bytes / 64 + 1024; /* noise goes in stored blocks */
 
-    if (!hp_png_prepare_notes(&sink->notes, writer, error))
+    if (!hp_png_prepare_metadata(&sink->chunks, writer, error))
         return false;
     sink->png = png_create_write_struct(PNG_LIBPNG_VER_STRING, sink, on_error, on_warning);
     sink->info = png_create_info_struct(sink->png);

@@ -1,7 +1,7 @@
 /* Writes the PNG chunks that describe the pixels: colour, resolution, EXIF and XMP. libpng gets
  * them ready-made, since it leaves out a profile that it finds any fault with. */
-#ifndef HP_CODECS_PNG_PNG_WRITE_NOTES_H
-#define HP_CODECS_PNG_PNG_WRITE_NOTES_H
+#ifndef HP_CODECS_PNG_PNG_WRITE_METADATA_H
+#define HP_CODECS_PNG_PNG_WRITE_METADATA_H
 
 #include <png.h>
 
@@ -12,12 +12,13 @@ typedef struct {
     hp_metadata metadata;
     uint8_t *packed_profile; /* deflated, or NULL */
     unsigned long packed_bytes;
-} hp_png_output_notes;
+} hp_png_output_chunks;
 
 /* Gathers what the writer has to say, in its arena. */
-bool hp_png_prepare_notes(hp_png_output_notes *notes, const hp_writer *writer, hp_error *error);
+bool hp_png_prepare_metadata(hp_png_output_chunks *chunks, const hp_writer *writer,
+                             hp_error *error);
 
 /* Writes the chunks, which belong before the palette. A failure jumps as libpng's own do. */
-void hp_png_write_notes(png_structp png, const hp_png_output_notes *notes);
+void hp_png_write_metadata(png_structp png, const hp_png_output_chunks *chunks);
 
 #endif

@@ -1,16 +1,16 @@
-#include "codecs/png/png_write_notes.h"
+#include "codecs/png/png_write_metadata.h"
 
 #include <math.h>
 #include <zlib.h>
 
-#include "codecs/codecs.h"
-#include "codecs/png/png_read_notes.h"
+#include "codecs/colour/profile.h"
+#include "codecs/png/png_read_metadata.h"
 
-bool hp_png_prepare_notes(hp_png_output_notes *notes, const hp_writer *writer, hp_error *error)
+bool hp_png_prepare_metadata(hp_png_output_chunks *chunks, const hp_writer *writer, hp_error *error)
 {
     const hp_colour *colour = writer->colour;
-    *notes = (hp_png_output_notes){.colour = colour};
-    if (!hp_writer_metadata(writer, &notes->metadata, error))
+    *chunks = (hp_png_output_chunks){.colour = colour};
+    if (!hp_writer_metadata(writer, &chunks->metadata, error))
         return false;
     if (!colour->profile)
         return true;
@@ -20,11 +20,11 @@ bool hp_png_prepare_notes(hp_png_output_notes *notes, const hp_writer *writer, h
         hp_warn(writer->warnings, HP_PROFILE_LEFT_OUT);
         return true;
     }
-    notes->packed_bytes = compressBound(bytes);
-    notes->packed_profile = hp_arena_alloc(writer->arena, (int64_t)notes->packed_bytes, 1, error);
-    return notes->packed_profile &&
-           (compress(notes->packed_profile, &notes->packed_bytes, colour->profile, bytes) == Z_OK ||
-            hp_fail_memory(error, "out of memory encoding the PNG"));
+    chunks->packed_bytes = compressBound(bytes);
+    chunks->packed_profile = hp_arena_alloc(writer->arena, (int64_t)chunks->packed_bytes, 1, error);
+    return chunks->packed_profile && (compress(chunks->packed_profile, &chunks->packed_bytes,
+                                               colour->profile, bytes) == Z_OK ||
+                                      hp_fail_memory(error, "out of memory encoding the PNG"));
 }
 
 /* Writes a chunk of `head` and `data`, if there is `data`. */
@@ -50,14 +50,14 @@ static void write_resolution(png_structp png, hp_resolution resolution)
     write_chunk(png, "pHYs", NULL, 0, data, sizeof data);
 }
 
-void hp_png_write_notes(png_structp png, const hp_png_output_notes *notes)
+void hp_png_write_metadata(png_structp png, const hp_png_output_chunks *chunks)
 {
     /* Each is a keyword, then fields that are zero or empty. */
     static const char profile_head[] = "ICC profile\0", xmp_head[] = HP_PNG_XMP_KEYWORD "\0\0\0\0";
-    const hp_colour *colour = notes->colour;
-    const hp_metadata *metadata = &notes->metadata;
-    write_chunk(png, "iCCP", profile_head, sizeof profile_head, notes->packed_profile,
-                notes->packed_bytes);
+    const hp_colour *colour = chunks->colour;
+    const hp_metadata *metadata = &chunks->metadata;
+    write_chunk(png, "iCCP", profile_head, sizeof profile_head, chunks->packed_profile,
+                chunks->packed_bytes);
     for (const hp_colour_chunk *chunk = colour->chunks;
          chunk < colour->chunks + colour->chunk_count; chunk++)
         write_chunk(png, chunk->name, NULL, 0, chunk->data, chunk->bytes);

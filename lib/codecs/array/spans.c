@@ -1,10 +1,10 @@
-#include "codecs/array/runs.h"
+#include "codecs/array/spans.h"
 
 #include <string.h>
 
-enum { RUN_BYTES = 64 << 10, LARGE_BYTES = RUN_BYTES / 4 };
+enum { SPAN_BYTES = 64 << 10, LARGE_BYTES = SPAN_BYTES / 4 };
 
-int64_t hp_runs_least_rows(const hp_tensor *tensor, bool in_order)
+int64_t hp_spans_least_rows(const hp_tensor *tensor, bool in_order)
 {
     if (in_order && hp_tensor_planes(tensor) > 1)
         return tensor->shape.h;
@@ -20,32 +20,32 @@ static uint8_t *array_row(const hp_view *view, int64_t index)
 }
 
 /* Large rows move in place; small ones are packed together. */
-static bool move_array_rows(const hp_run_mover *mover, const hp_view *view, hp_range rows,
+static bool move_array_rows(const hp_span_mover *mover, const hp_view *view, hp_range rows,
                             hp_error *error)
 {
-    _Alignas(HP_ALIGNMENT) uint8_t packed[RUN_BYTES];
+    _Alignas(HP_ALIGNMENT) uint8_t packed[SPAN_BYTES];
     int64_t row_bytes = hp_tensor_row_bytes(&view->tensor),
             bytes = hp_type_bytes(view->tensor.type);
     int64_t width = row_bytes / bytes;
     bool packing = row_bytes < LARGE_BYTES;
-    int64_t step = packing ? RUN_BYTES / row_bytes : 1;
+    int64_t step = packing ? SPAN_BYTES / row_bytes : 1;
     for (int64_t first = rows.first; first < rows.end; first += step) {
         int64_t count = hp_min(step, rows.end - first);
         int64_t samples = hp_min(count * width, mover->total - first * width);
-        uint8_t *run = packing ? packed : array_row(view, first);
+        uint8_t *span = packing ? packed : array_row(view, first);
         for (int64_t i = 0; packing && !mover->reading && i < count; i++)
             memcpy(packed + i * row_bytes, array_row(view, first + i), row_bytes);
-        if (samples > 0 && !mover->move(mover->context, first * width, run, samples, error))
+        if (samples > 0 && !mover->move(mover->context, first * width, span, samples, error))
             return false;
         if (mover->reading)
-            memset(run + samples * bytes, 0, count * row_bytes - samples * bytes);
+            memset(span + samples * bytes, 0, count * row_bytes - samples * bytes);
         for (int64_t i = 0; packing && mover->reading && i < count; i++)
             memcpy(array_row(view, first + i), packed + i * row_bytes, row_bytes);
     }
     return true;
 }
 
-bool hp_runs_move(const hp_run_mover *mover, const hp_view *view, hp_range rows, hp_error *error)
+bool hp_spans_move(const hp_span_mover *mover, const hp_view *view, hp_range rows, hp_error *error)
 {
     int64_t height = view->tensor.shape.h, planes = hp_tensor_planes(&view->tensor);
     int64_t count = rows.end - rows.first;
@@ -65,16 +65,16 @@ typedef struct {
     int64_t start, sample_bytes;
 } array_place;
 
-static bool write_run(void *context, int64_t first, void *samples, int64_t count, hp_error *error)
+static bool write_span(void *context, int64_t first, void *samples, int64_t count, hp_error *error)
 {
     const array_place *array = context;
     return hp_output_write_at(array->output, array->start + first * array->sample_bytes, samples,
                               count * array->sample_bytes, error);
 }
 
-bool hp_runs_write(const hp_output *output, int64_t start, int64_t total, const hp_view *view,
-                   hp_range rows, hp_error *error)
+bool hp_spans_write(const hp_output *output, int64_t start, int64_t total, const hp_view *view,
+                    hp_range rows, hp_error *error)
 {
     array_place array = {output, start, hp_type_bytes(view->tensor.type)};
-    return hp_runs_move(&(hp_run_mover){write_run, &array, false, total}, view, rows, error);
+    return hp_spans_move(&(hp_span_mover){write_span, &array, false, total}, view, rows, error);
 }

@@ -1,8 +1,8 @@
-#include "codecs/png/png_read_notes.h"
+#include "codecs/png/png_read_metadata.h"
 
 #include <png.h>
 
-#include "codecs/codecs.h"
+#include "codecs/colour/profile.h"
 #include "codecs/metadata/exif.h"
 #include "codecs/png/png_inflate.h"
 
@@ -25,7 +25,7 @@ static bool keep(hp_reader *reader, const char *what, int64_t at, int64_t bytes,
     return copy && hp_input_read_all(&reader->input, at, copy, bytes, error);
 }
 
-static bool note_exif(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
+static bool record_exif(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
 {
     uint8_t data[MAX_SEARCHED_EXIF_BYTES];
     int64_t bytes = hp_min(chunk->bytes, sizeof data);
@@ -40,8 +40,8 @@ static bool note_exif(hp_reader *reader, const hp_png_chunk *chunk, hp_error *er
 }
 
 /* An iTXt chunk holds a keyword, two bytes on compression, two more strings and the text. */
-static bool note_xmp(hp_png_notes *notes, hp_reader *reader, const hp_png_chunk *chunk,
-                     hp_error *error)
+static bool record_xmp(hp_png_chunks_seen *seen, hp_reader *reader, const hp_png_chunk *chunk,
+                       hp_error *error)
 {
     uint8_t head[4 * MAX_KEYWORD_BYTES];
     int64_t bytes = hp_min(chunk->bytes, sizeof head), text = sizeof HP_PNG_XMP_KEYWORD + 2;
@@ -49,7 +49,7 @@ static bool note_xmp(hp_png_notes *notes, hp_reader *reader, const hp_png_chunk 
         return false;
     if (bytes < text || memcmp(head, HP_PNG_XMP_KEYWORD, sizeof HP_PNG_XMP_KEYWORD) != 0)
         return true;
-    notes->has_xmp = true;
+    seen->has_xmp = true;
     bool compressed = head[sizeof HP_PNG_XMP_KEYWORD];
     for (int strings = 0; strings < 2 && text < bytes; text++)
         strings += head[text] == 0;
@@ -67,7 +67,7 @@ static bool note_xmp(hp_png_notes *notes, hp_reader *reader, const hp_png_chunk 
     return true;
 }
 
-static bool note_resolution(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
+static bool record_resolution(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
 {
     uint8_t data[9]; /* pixels per unit across and down, and the unit */
     if (chunk->bytes != sizeof data)
@@ -92,7 +92,7 @@ static void forget_colour_chunk(hp_colour *colour, const char *name)
 }
 
 /* An iCCP chunk holds a keyword, a zero for the method of compression, and the profile. */
-static bool note_profile(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
+static bool record_profile(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
 {
     hp_colour *colour = &reader->colour;
     char head[MAX_KEYWORD_BYTES + 1];
@@ -115,7 +115,7 @@ static bool note_profile(hp_reader *reader, const hp_png_chunk *chunk, hp_error 
     return true;
 }
 
-static bool note_colour(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
+static bool record_colour(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
 {
     hp_colour *colour = &reader->colour;
     int bytes = hp_png_chunk_is(chunk, "gAMA") || hp_png_chunk_is(chunk, "cICP") ? 4
@@ -133,23 +133,23 @@ static bool note_colour(hp_reader *reader, const hp_png_chunk *chunk, hp_error *
     return hp_input_read_all(&reader->input, chunk->at, kept->data, bytes, error);
 }
 
-bool hp_png_note_chunk(hp_png_notes *notes, hp_reader *reader, const hp_png_chunk *chunk,
-                       hp_error *error)
+bool hp_png_read_metadata(hp_png_chunks_seen *seen, hp_reader *reader, const hp_png_chunk *chunk,
+                          hp_error *error)
 {
     if (hp_png_chunk_is(chunk, "acTL"))
         hp_warn(reader->warnings, "it is animated (APNG); only its default image is read");
-    if (hp_png_chunk_is(chunk, "eXIf") && !notes->has_exif) {
-        notes->has_exif = true;
-        return note_exif(reader, chunk, error);
+    if (hp_png_chunk_is(chunk, "eXIf") && !seen->has_exif) {
+        seen->has_exif = true;
+        return record_exif(reader, chunk, error);
     }
-    if (hp_png_chunk_is(chunk, "iCCP") && !notes->has_profile) {
-        notes->has_profile = true;
-        reader->colour.profile_unusable = notes->after_pixels;
-        return notes->after_pixels || note_profile(reader, chunk, error);
+    if (hp_png_chunk_is(chunk, "iCCP") && !seen->has_profile) {
+        seen->has_profile = true;
+        reader->colour.profile_unusable = seen->after_pixels;
+        return seen->after_pixels || record_profile(reader, chunk, error);
     }
-    if (hp_png_chunk_is(chunk, "iTXt") && !notes->has_xmp && reader->options.keep_metadata)
-        return note_xmp(notes, reader, chunk, error);
+    if (hp_png_chunk_is(chunk, "iTXt") && !seen->has_xmp && reader->options.keep_metadata)
+        return record_xmp(seen, reader, chunk, error);
     if (hp_png_chunk_is(chunk, "pHYs"))
-        return note_resolution(reader, chunk, error);
-    return notes->after_pixels || note_colour(reader, chunk, error);
+        return record_resolution(reader, chunk, error);
+    return seen->after_pixels || record_colour(reader, chunk, error);
 }

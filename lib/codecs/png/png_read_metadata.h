@@ -1,7 +1,7 @@
 /* Reads the PNG chunks that describe the pixels: colour, orientation and other metadata. libpng is
  * not asked for them, since what it accepts and how it says so differ from version to version. */
-#ifndef HP_CODECS_PNG_PNG_READ_NOTES_H
-#define HP_CODECS_PNG_PNG_READ_NOTES_H
+#ifndef HP_CODECS_PNG_PNG_READ_METADATA_H
+#define HP_CODECS_PNG_PNG_READ_METADATA_H
 
 #include <string.h>
 
@@ -25,10 +25,10 @@ static inline bool hp_png_chunk_is(const hp_png_chunk *chunk, const char *name)
 /* Starts zeroed. */
 typedef struct {
     bool after_pixels, has_exif, has_xmp, has_profile;
-} hp_png_notes;
+} hp_png_chunks_seen;
 
-/* Takes each intact chunk in order, and notes in the reader what it says. */
-bool hp_png_note_chunk(hp_png_notes *notes, hp_reader *reader, const hp_png_chunk *chunk,
-                       hp_error *error);
+/* Takes each intact chunk in order, and records in the reader what it says. */
+bool hp_png_read_metadata(hp_png_chunks_seen *seen, hp_reader *reader, const hp_png_chunk *chunk,
+                          hp_error *error);
 
 #endif

@@ -1,0 +1,116 @@
+/* What a file format states about itself. Each folder here defines one hp_codec for each of its
+ * formats, and table.h lists them. All other code goes by these fields, never by which format it
+ * is. A field that is left out is zero, which always means "no" or "none". */
+#ifndef HP_CODECS_CODEC_H
+#define HP_CODECS_CODEC_H
+
+#include "core/tensor.h"
+#include "io/input.h"
+#include "io/output.h"
+
+typedef struct hp_reader hp_reader; /* in reader.h */
+typedef struct hp_writer hp_writer; /* in writer.h */
+
+enum { HP_SIGNATURE_BYTES = 32 }; /* a format is told by this much of a file's start */
+
+/* Bytes that a file has at a fixed place. Write one as HP_SIGNATURE(8, "WEBP"). */
+typedef struct {
+    int offset, bytes;
+    const char *text;
+} hp_signature;
+#define HP_SIGNATURE(offset, text)                                                                 \
+    {                                                                                              \
+        offset, sizeof(text) - 1, text                                                             \
+    }
+
+/* How to write a file. A codec heeds those that it names in `takes`. */
+typedef struct {
+    int quality;             /* --quality, 1 to 100 */
+    bool full_chroma;        /* --chroma 444 */
+    bool small;              /* --compression small */
+    bool lossless;           /* --lossless */
+    const char *tensor_name; /* --tensor, or NULL */
+} hp_write_options;
+
+enum {
+    HP_TAKES_QUALITY = 1,
+    HP_TAKES_CHROMA = 2,
+    HP_TAKES_COMPRESSION = 4,
+    HP_TAKES_LOSSLESS = 8,
+    HP_TAKES_METADATA = 16, /* --keep-metadata */
+};
+
+/* The functions that decode and encode, which for a heavy codec are in a module. */
+typedef struct {
+    /* Reads the header of reader->input and fills in the reader, as reader.h describes. */
+    bool (*open_reader)(hp_reader *reader, hp_error *error);
+    /* Writes the header and fills in the rest of the writer, as writer.h describes. */
+    bool (*open_writer)(hp_writer *writer, hp_error *error);
+    /* Optional. Returns the largest factor, up to `most`, by which an open reader can shrink its
+     * picture while decoding. Its `read` then finds that factor in reader->reduction. */
+    int (*reduce)(const hp_reader *reader, int64_t most);
+} hp_codec_functions;
+
+#define HP_BIT(number) (1u << (number))
+#define HP_LEVEL_TYPES (HP_BIT(HP_U8) | HP_BIT(HP_U16))
+#define HP_FLOAT_TYPES (HP_BIT(HP_F16) | HP_BIT(HP_F32))
+#define HP_ALL_TYPES (~0u)
+
+typedef struct hp_codec hp_codec;
+struct hp_codec {
+    const char *name;          /* for -f, manifests and info: "jpeg" */
+    const char *title;         /* for messages: "JPEG" */
+    const char *extensions[5]; /* with their dots; new files get the first */
+
+    /* A file is of this format if it has any of the signatures and `probe` agrees. Either may be
+     * left out, and a format with neither is never read. `head` is the file's start, of which
+     * there are 1 to HP_SIGNATURE_BYTES `bytes`. */
+    hp_signature signatures[6];
+    bool (*probe)(const uint8_t *head, int64_t bytes);
+    bool in_directories; /* a directory gives its files without --all-formats */
+
+    /* An image is a picture of C,H,W samples of any type, perhaps with alpha, an orientation and a
+     * profile. Otherwise the format holds an array of any shape, to which --layout applies. */
+    bool image;
+
+    /* What can be written. With both levels and floats among its `types`, an image holds floats
+     * if the input was not levels or the chain makes a tensor. */
+    unsigned types;    /* HP_BIT of each hp_type; 0 if the format is only read */
+    unsigned channels; /* of an image, HP_BIT of each count; 0 for any */
+    int64_t max_side;  /* of an image; 0 for no limit of its own */
+    bool volumes;      /* an image may have depth */
+    bool palette;      /* an image may be indices with a palette */
+    bool planar;       /* an image's writer takes planar rows, not interleaved ones */
+    bool lossy;        /* it changes the samples, unless it takes --lossless and is given that */
+    bool bare;         /* the file is only samples, so nothing in it tells its shape */
+    unsigned takes;    /* HP_TAKES_ flags */
+
+    /* What its files become where no format is asked for, if it is only read. NULL stands for
+     * PNG, so a format that may hold floats must name one that keeps them. */
+    const hp_codec *written_as;
+
+    /* For an array that is a header and then its samples in C order, as --stack needs: writes that
+     * header. One for fewer items must never be longer. */
+    bool (*write_header)(hp_output *output, hp_type type, const hp_dims *dims,
+                         const hp_write_options *options, hp_error *error);
+
+    /* Optional, for --skip-existing: whether a regular file that starts like this format reaches
+     * its end, judged without decoding. The file may stop at any byte, or go on in zeros. */
+    bool (*is_whole)(hp_input *file);
+
+    hp_codec_functions functions; /* unless there is a `module` */
+    const char *module;           /* the name of one that exports them: see module.h */
+};
+
+static inline bool hp_codec_stores(const hp_codec *codec, hp_type type)
+{
+    return codec->types & HP_BIT(type);
+}
+
+/* Whether writing with `options` changes the samples. */
+static inline bool hp_codec_loses(const hp_codec *codec, const hp_write_options *options)
+{
+    return codec->lossy && !(options->lossless && codec->takes & HP_TAKES_LOSSLESS);
+}
+
+#endif

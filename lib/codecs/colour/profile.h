@@ -1,0 +1,15 @@
+/* Checks on the ICC profile that a codec finds in a file. */
+#ifndef HP_CODECS_COLOUR_PROFILE_H
+#define HP_CODECS_COLOUR_PROFILE_H
+
+#include "codecs/metadata/metadata.h"
+#include "core/error.h"
+
+/* The length of the profile that starts `data`, of `bytes`; 0 if that is not a whole profile. */
+int64_t hp_profile_length(const uint8_t *data, int64_t bytes);
+
+#define hp_profile_too_large(error)                                                                \
+    hp_fail(error, "its ICC profile is over the limit of %d MiB; strip or replace the profile",    \
+            HP_MAX_PROFILE_BYTES >> 20)
+
+#endif

@@ -1,0 +1,54 @@
+#include "codecs/foreign.h"
+
+#include <string.h>
+
+#define CONVERT ", which halfpix does not read; convert it to PNG or JPEG"
+
+static const struct {
+    hp_signature signature;
+    const char *advice;
+} kinds[] = {
+    {HP_SIGNATURE(1, "PNG"), "a damaged PNG, perhaps sent as text; copy it again as binary"},
+    {HP_SIGNATURE(0, "GIF8"), "a GIF" CONVERT},
+    {HP_SIGNATURE(8, "WEBP"), "a WebP" CONVERT},
+    {HP_SIGNATURE(0, "II*\0"), "a TIFF" CONVERT},
+    {HP_SIGNATURE(0, "MM\0*"), "a TIFF" CONVERT},
+    {HP_SIGNATURE(0, "II+\0"), "a BigTIFF" CONVERT},
+    {HP_SIGNATURE(0, "MM\0+"), "a BigTIFF" CONVERT},
+    {HP_SIGNATURE(4, "ftypavi"), "an AVIF" CONVERT},
+    {HP_SIGNATURE(4, "ftyphe"), "a HEIC" CONVERT},
+    {HP_SIGNATURE(4, "ftypmif"), "a HEIC or HEIF" CONVERT},
+    {HP_SIGNATURE(4, "ftypmsf"), "a HEIC or HEIF" CONVERT},
+    {HP_SIGNATURE(4, "ftyp"), "an MP4 or QuickTime video; export its frames as PNG"},
+    {HP_SIGNATURE(0, "BM"), "a BMP" CONVERT},
+    {HP_SIGNATURE(0, "\xff\x0a"), "a JPEG XL" CONVERT},
+    {HP_SIGNATURE(4, "JXL "), "a JPEG XL" CONVERT},
+    {HP_SIGNATURE(4, "jP  "), "a JPEG 2000" CONVERT},
+    {HP_SIGNATURE(0, "v/1\x01"), "an OpenEXR" CONVERT},
+    {HP_SIGNATURE(0, "8BPS"), "a Photoshop file" CONVERT},
+    {HP_SIGNATURE(0, "%PDF"), "a PDF" CONVERT},
+    {HP_SIGNATURE(0, "P5"), "a PGM" CONVERT},
+    {HP_SIGNATURE(0, "P6"), "a PPM" CONVERT},
+    {HP_SIGNATURE(0, "PK\3\4"),
+     "a ZIP archive, such as .npz or .pt; unzip a .npz, or save each array with numpy.save"},
+    {HP_SIGNATURE(0, "\x1f\x8b"), "compressed by gzip; pipe it through zcat"},
+    {HP_SIGNATURE(0, "version https://"), "a Git LFS pointer; run git lfs pull"},
+    {HP_SIGNATURE(0, "\0\5\x16\7"), "macOS metadata (AppleDouble), not the image itself"},
+};
+
+bool hp_signature_matches(const hp_signature *signature, const uint8_t *head, int64_t bytes)
+{
+    return signature->text && bytes >= signature->offset + signature->bytes &&
+           memcmp(head + signature->offset, signature->text, signature->bytes) == 0;
+}
+
+const char *hp_foreign_advice(const uint8_t *head, int64_t bytes)
+{
+    for (int i = 0; i < HP_COUNT(kinds); i++)
+        if (hp_signature_matches(&kinds[i].signature, head, bytes))
+            return kinds[i].advice;
+    int64_t first = 0;
+    while (first < bytes - 1 && head[first] && strchr(" \t\n\v\f\r", head[first]))
+        first++;
+    return head[first] == '<' ? "HTML, SVG or other markup; check that it downloaded right" : NULL;
+}

@@ -1,0 +1,65 @@
+#include "codecs/module.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+/* From the folder of the program or library to those that may hold the modules' folder. A RUNPATH
+ * would do this too, but would slow every start with a search for each library that is linked. */
+static const char *const places[] = {".", "../lib", "../lib/" HP_MULTIARCH, "../lib64"};
+
+/* Sets `folder` to that of the program or library that holds this code. */
+static bool find_own_folder(char folder[PATH_MAX])
+{
+    Dl_info own, program;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives this address as a number */
+    if (!dladdr(places, &own) || !dladdr((void *)getauxval(AT_PHDR), &program))
+        return false;
+    /* For a program, dladdr has only the name that it was started by. */
+    if (!realpath(own.dli_fbase == program.dli_fbase ? "/proc/self/exe" : own.dli_fname, folder))
+        return false;
+    *strrchr(folder, '/') = '\0';
+    return true;
+}
+
+static void *open_module(const char *name)
+{
+    enum { FLAGS = RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE };
+    char folder[PATH_MAX], path[PATH_MAX + 128];
+    /* Anyone may link a set-user-ID program into a folder of their own. */
+    bool has_folder = !getauxval(AT_SECURE) && find_own_folder(folder);
+    for (int i = 0; has_folder && i < HP_COUNT(places); i++) {
+        snprintf(path, sizeof path, "%s/%s/halfpix-" HP_VERSION "/halfpix-%s.so", folder, places[i],
+                 name);
+        if (access(path, F_OK) == 0)
+            return dlopen(path, FLAGS);
+    }
+    snprintf(path, sizeof path, "halfpix-%s.so", name);
+    return dlopen(path, FLAGS);
+}
+
+const void *hp_module_load(const char *name, const char *purpose, hp_error *error)
+{
+    void *handle = open_module(name);
+    if (!handle) {
+        hp_error_set(error, NULL,
+                     "%s needs a module that cannot be loaded (%.250s); install the package "
+                     "halfpix-modules, or run make install",
+                     purpose, dlerror());
+        return NULL;
+    }
+    const hp_module *module = dlsym(handle, "halfpix_module");
+    dlclose(handle);
+    if (module && strcmp(module->version, HP_VERSION) == 0 && module->layout == HP_MODULE_LAYOUT)
+        return module->functions;
+    hp_error_set(error, NULL,
+                 "%s needs the module halfpix-%s.so, which is from another build than this "
+                 "halfpix " HP_VERSION
+                 "; install the package halfpix-modules again, or run make install",
+                 purpose, name);
+    return NULL;
+}

@@ -1,0 +1,36 @@
+#include "codecs/png/png_codec.h"
+
+#include <string.h>
+
+#include "codecs/remnant.h"
+#include "codecs/table.h"
+
+static bool is_whole(hp_input *file)
+{
+    enum { SIGNATURE_BYTES = 8, FRAME_BYTES = 12 }; /* a chunk's length, type and checksum */
+    uint8_t head[FRAME_BYTES];
+    for (int64_t at = SIGNATURE_BYTES;
+         hp_remnant_read(file, at, head, FRAME_BYTES) == FRAME_BYTES;) {
+        if (memcmp(head + 4, "IEND\xae\x42\x60\x82", 8) == 0)
+            return true;
+        if (head[4] == 0)
+            break;
+        at += FRAME_BYTES + ((int64_t)head[0] << 24 | head[1] << 16 | head[2] << 8 | head[3]);
+    }
+    return false;
+}
+
+const hp_codec hp_png_codec = {
+    .name = "png",
+    .title = "PNG",
+    .extensions = {".png"},
+    .signatures = {HP_SIGNATURE(0, "\x89PNG\r\n\x1a\n")},
+    .in_directories = true,
+    .image = true,
+    .types = HP_LEVEL_TYPES,
+    .channels = HP_BIT(1) | HP_BIT(2) | HP_BIT(3) | HP_BIT(4),
+    .palette = true,
+    .takes = HP_TAKES_COMPRESSION | HP_TAKES_METADATA,
+    .is_whole = is_whole,
+    .functions = {hp_png_open_reader, hp_png_open_writer},
+};
