@@ -19,14 +19,13 @@ typedef struct {
     const cli_input *input; /* that reads it; NULL for a side input */
 } entry;
 
-/* False unless `source` is a regular file. */
-static bool look_up(hp_source source, entry *found)
+/* False unless `path` is a regular file. A fill has no path. */
+static bool look_up(const char *path, bool standard_input, entry *found)
 {
     struct stat status;
     char real[PATH_MAX];
-    const char *file = source.standard_input ? "/dev/stdin" : source.path;
-    const char *path = source.standard_input ? "-" : source.path;
-    if (stat(file, &status) != 0 || !S_ISREG(status.st_mode))
+    const char *file = standard_input ? "/dev/stdin" : path;
+    if (!file || stat(file, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
     bool linked = status.st_nlink > 1 && realpath(file, real);
     *found = (entry){
@@ -48,12 +47,14 @@ static entry *list_read_files(const cli_batch *batch, int64_t *count)
     entry *files = cli_reallocate(NULL, inputs->count + batch->recipe->step_count, sizeof *files);
     *count = 0;
     for (int64_t i = 0; i < inputs->count; i++)
-        if (look_up(cli_input_source(&inputs->at[i]), &files[*count]))
+        if (look_up(inputs->at[i].path, inputs->at[i].standard_input, &files[*count]))
             files[(*count)++].input = &inputs->at[i];
-    for (int i = 0; i < batch->recipe->step_count; i++)
-        if (batch->recipe->steps[i].side_input)
-            *count +=
-                look_up(hp_source_named(batch->recipe->steps[i].side_input->file), &files[*count]);
+    for (int i = 0; i < batch->recipe->step_count; i++) {
+        const hp_array *side_input = batch->recipe->steps[i].side_input;
+        if (side_input)
+            *count += look_up(side_input->file, hp_source_named(side_input->file).standard_input,
+                              &files[*count]);
+    }
     qsort(files, *count, sizeof *files, by_place);
     return files;
 }
@@ -63,7 +64,7 @@ static cli_replaces judge(const cli_batch *batch, const cli_input *input, const 
                           const entry *files, int64_t count)
 {
     entry written;
-    const entry *first = look_up((hp_source){.path = output}, &written)
+    const entry *first = look_up(output, false, &written)
                              ? bsearch(&written, files, count, sizeof written, by_place)
                              : NULL;
     if (!first)
