@@ -70,8 +70,15 @@ static void print_overview(const hp_grammar *grammar)
     puts("Usage: halfpix STEP [then STEP]... INPUT... -o OUTPUT\n"
          "Pads, resizes, warps and converts PNG, JPEG and .npy files, in fp32 or fp16.\n");
     const hp_verb *verb;
-    for (int i = 0; (verb = hp_grammar_verb(grammar, i)); i++)
-        printf("  %-14s%s\n", verb->name, verb->summary);
+    const char *joint = "\nOther commands: ";
+    for (int i = 0; (verb = hp_grammar_verb(grammar, i)); i++) {
+        if (verb->run) {
+            printf("%s%s", joint, verb->name);
+            joint = ", ";
+        } else {
+            printf("  %-14s%s\n", verb->name, verb->summary);
+        }
+    }
     putchar('\n');
     print_topics(HP_ALL_TOPICS);
     puts("The manual: man halfpix. Whole tasks, worked through: man halfpix-tasks");

@@ -13,7 +13,7 @@ static int64_t count_items(cli_attempt *self)
     cli_batch *batch = self->batch;
     free(batch->first_items);
     batch->first_items = NULL;
-    if (self->job.dims.rank < 4)
+    if (self->job.dims.rank < hp_job_batch_rank(&self->job))
         return batch->count;
     int64_t *first = batch->first_items = cli_reallocate(NULL, batch->count + 1, sizeof *first);
     first[0] = 0;

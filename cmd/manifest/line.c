@@ -6,9 +6,9 @@
 #include "cmd/memory.h"
 
 /* The keys after `status`. A line has them all, so that each can be a table's column. */
-static const char *const details[] = {"error",        "format",      "layout",    "shape",
-                                      "dtype",        "digest",      "transform", "index",
-                                      "output_bytes", "output_hash", "input_hash"};
+static const char *const details[] = {"error", "format",       "layout",      "shape",
+                                      "dtype", "digest",       "transform",   "grid",
+                                      "index", "output_bytes", "output_hash", "input_hash"};
 
 static void set_status(json_t *line, const char *status)
 {
@@ -45,6 +45,9 @@ json_t *cli_manifest_line_of_result(const cli_input *input, const char *output, 
         cli_json_set(line, "transform",
                      json_pack("[oooo]", cli_json_real(x->scale), cli_json_real(y->scale),
                                cli_json_real(x->shift), cli_json_real(y->shift)));
+    hp_dims grid = {2, {chain->grid[HP_AXIS_H], chain->grid[HP_AXIS_W]}};
+    if (chain->grid[HP_AXIS_W])
+        cli_json_set(line, "grid", cli_json_dims(&grid));
     return line;
 }
 
@@ -94,11 +97,11 @@ void cli_manifest_line_set_fingerprints(json_t *line, const cli_fingerprint *out
 
 int64_t cli_manifest_line_set_index(json_t *line, int64_t index)
 {
-    enum { BATCH_RANK = 4 };
+    size_t batch_rank = json_is_array(json_object_get(line, "grid")) ? 3 : 4;
     cli_json_set(line, "index", json_integer(index));
     const json_t *shape = json_object_get(line, "shape");
     json_int_t items = json_integer_value(json_array_get(shape, 0));
-    return json_array_size(shape) >= BATCH_RANK ? hp_clamp(items, 0, HP_TOO_LARGE) : 1;
+    return json_array_size(shape) >= batch_rank ? hp_clamp(items, 0, HP_TOO_LARGE) : 1;
 }
 
 void cli_manifest_line_mark_failed(json_t *line, const char *cause)

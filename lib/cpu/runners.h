@@ -18,6 +18,7 @@ bool hp_cpu_prepare_point(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
 /* Each does what hp_cpu_run promises, apart from the fence after streaming stores. */
 int64_t hp_cpu_run_convert(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_remap(const hp_cpu_plan *cpu, const hp_band *band);
+int64_t hp_cpu_run_patches(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_resize(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_mix(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_exact(const hp_cpu_plan *cpu, const hp_band *band);

@@ -58,6 +58,9 @@ bool hp_job_store(hp_job *job, const hp_strided *array);
  * must have been opened with `recipe`, which this changes. */
 bool hp_job_plan_as_stored(hp_job *job, hp_recipe *recipe);
 
+/* The least rank at which the first axis of a planned job's output counts items. */
+int hp_job_batch_rank(const hp_job *job);
+
 /* The shape of a planned job's output as a reader of it would state it: C, H, W for an image. */
 hp_dims hp_job_output_dims(const hp_job *job);
 

@@ -216,14 +216,21 @@ static bool fit_to_image(hp_job *job)
     return flatten(job, (hp_values){&white, 1}, (float)white);
 }
 
-static void reshape(hp_dims *dims, const hp_recipe *recipe)
+int hp_job_batch_rank(const hp_job *job)
 {
+    return job->chain.grid[HP_AXIS_W] ? 3 : 4;
+}
+
+static void reshape(hp_job *job)
+{
+    const hp_recipe *recipe = job->recipe;
+    hp_dims *dims = &job->dims;
     hp_dims kept = {0};
     for (int i = 0; i < dims->rank; i++)
         if (!recipe->squeeze || dims->size[i] != 1)
             kept.size[kept.rank++] = dims->size[i];
     dims->rank = 0;
-    if (recipe->batch_axis && kept.rank < 4)
+    if (recipe->batch_axis && kept.rank < hp_job_batch_rank(job))
         dims->size[dims->rank++] = 1;
     for (int i = 0; i < kept.rank; i++)
         dims->size[dims->rank++] = kept.size[i];
@@ -245,10 +252,8 @@ bool hp_job_plan_storing(hp_job *job, const hp_codec *format, bool keep_planar)
         return false;
     if (hp_type_is_levels(type))
         chain->dtype = HP_F32; /* these integers are final, and stand for no half */
-    job->dims = job->reader.flat
-                    ? job->reader.dims
-                    : hp_dims_from_shape(chain->tensor.shape, chain->rank, channels_last && !image);
-    reshape(&job->dims, recipe);
+    job->dims = job->reader.flat ? job->reader.dims : hp_chain_dims(chain, channels_last && !image);
+    reshape(job);
     return true;
 }
 

@@ -88,10 +88,10 @@ bool hp_recipe_add_steps(hp_recipe *recipe, const hp_command *command)
         .has_known_extension = has_known_extension,
     };
     hp_step *steps = hp_parser_alloc(parser, command->clause_count, sizeof *steps);
-    bool blends = false;
+    bool blends = false, patches = false;
     for (int i = 0; i < command->clause_count; i++) {
         const hp_verb *verb = command->clauses[i].verb;
-        if (verb->makes_tensor && recipe->keep_type)
+        if (verb->makes_tensor && !verb->only_moves && recipe->keep_type)
             refuse_changing(parser, "", verb->name);
         request.args = command->clauses[i].args;
         request.settings = hp_parser_alloc(parser, 1, verb->settings_bytes);
@@ -99,7 +99,13 @@ bool hp_recipe_add_steps(hp_recipe *recipe, const hp_command *command)
             return false;
         steps[i] = verb->build(&request);
         blends |= steps[i].blends;
+        if (patches && !steps[i].any_shape)
+            hp_refuse(parser, "%s needs a picture, not rows of patches; put it before patchify",
+                      verb->name);
+        patches |= steps[i].makes_patches;
     }
+    if (patches && recipe->layout == HP_LAYOUT_HWC)
+        hp_refuse(parser, "--layout hwc does not go with patchify, whose rows hold C,P,P");
     if (!blends)
         hp_arg_unused(&command->shared[HP_OPTION_STRAIGHT_ALPHA],
                       "unless a resize or warp-grid blends pixels");

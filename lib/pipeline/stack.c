@@ -2,23 +2,22 @@
 
 #include "codecs/array/spans.h"
 
-enum { BATCH_RANK = 4 };
-
 int64_t hp_stack_items(const hp_job *job)
 {
-    return job->dims.rank >= BATCH_RANK ? job->dims.size[0] : 1;
+    return job->dims.rank >= hp_job_batch_rank(job) ? job->dims.size[0] : 1;
 }
 
 hp_dims hp_stack_item_dims(const hp_job *job)
 {
     const hp_dims *dims = &job->dims;
     hp_layout layout = job->recipe->layout ? job->recipe->layout : job->recipe->input_layout;
-    if (dims->rank == 2 && layout == HP_LAYOUT_HWC)
+    bool one_channel = dims->rank == 2 && !job->chain.grid[HP_AXIS_W];
+    if (one_channel && layout == HP_LAYOUT_HWC)
         return (hp_dims){3, {dims->size[0], dims->size[1], 1}};
-    if (dims->rank == 2)
+    if (one_channel)
         return (hp_dims){3, {1, dims->size[0], dims->size[1]}};
     hp_dims item = {0};
-    for (int axis = dims->rank >= BATCH_RANK; axis < dims->rank; axis++)
+    for (int axis = dims->rank >= hp_job_batch_rank(job); axis < dims->rank; axis++)
         item.size[item.rank++] = dims->size[axis];
     return item;
 }

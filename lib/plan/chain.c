@@ -134,9 +134,17 @@ static hp_shape users_shape(const hp_chain *chain)
     return shape;
 }
 
+hp_dims hp_chain_dims(const hp_chain *chain, bool channels_last)
+{
+    hp_shape shape = users_shape(chain);
+    if (chain->grid[HP_AXIS_W] && chain->rank == 4)
+        return (hp_dims){3, {shape.n, shape.h, shape.w}};
+    return hp_dims_from_shape(shape, chain->rank, channels_last);
+}
+
 hp_dims_string hp_chain_shape_text(const hp_chain *chain)
 {
-    hp_dims dims = hp_dims_from_shape(users_shape(chain), chain->rank, chain->channels_last);
+    hp_dims dims = hp_chain_dims(chain, chain->channels_last);
     return hp_dims_text(&dims);
 }
 

@@ -43,6 +43,7 @@ typedef struct {
     hp_warnings *warnings;
     hp_transform transform[2]; /* by hp_axis, from the upright input */
     bool warped;               /* `transform` does not hold */
+    int64_t grid[2]; /* by hp_axis, the patches that have become rows; 0 if it is still a picture */
 
     hp_plan *plans;
     int count, room;
@@ -55,6 +56,7 @@ typedef struct {
     const void *options;
     bool any_shape;       /* it treats all samples alike, so the shape does not matter */
     bool blends;          /* it blends pixels, so that --straight-alpha may matter */
+    bool makes_patches;   /* its result is no picture, and only `any_shape` steps may follow */
     hp_array *side_input; /* if not NULL, a file that must be loaded before the step is planned */
     bool takes_flow;      /* that file may be a .flo */
 } hp_step;
@@ -92,7 +94,10 @@ void hp_chain_move(hp_chain *chain, hp_axis axis, double scale, double shift);
 /* The integer that stands for 1 in `type`. */
 float hp_chain_range(const hp_chain *chain, hp_type type);
 
-/* The shape as the user would state it, for messages. */
+/* The shape as the user would state it. Rows of patches have no axis of channels. */
+hp_dims hp_chain_dims(const hp_chain *chain, bool channels_last);
+
+/* The same in the input's layout, for messages. */
 hp_dims_string hp_chain_shape_text(const hp_chain *chain);
 
 /* A float per channel, in the chain's arena. Fails, naming `option`, on a count that misfits. */

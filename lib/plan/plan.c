@@ -19,6 +19,14 @@ bool hp_plan_needs_whole_items(const hp_plan *plan)
     return plan->kind == HP_PLAN_WARP || plan->kind == HP_PLAN_TRANSPOSE;
 }
 
+/* Whole rows of blocks, since the patches of one go down and up again. */
+static hp_range patches_span(const hp_plan *plan, hp_range rows)
+{
+    int64_t block = plan->patches.size * plan->patches.merge;
+    int64_t per_row = plan->out.shape.h / (plan->in.shape.h / block);
+    return (hp_range){rows.first / per_row * block, hp_div_up(rows.end, per_row) * block};
+}
+
 hp_range hp_plan_needs(const hp_plan *plan, hp_range rows)
 {
     switch (plan->kind) {
@@ -26,6 +34,8 @@ hp_range hp_plan_needs(const hp_plan *plan, hp_range rows)
         return (hp_range){rows.first + plan->convert.y, rows.end + plan->convert.y};
     case HP_PLAN_REMAP:
         return hp_index_span(plan->remap.index[HP_AXIS_H], rows);
+    case HP_PLAN_PATCHES:
+        return patches_span(plan, rows);
     case HP_PLAN_RESIZE:
         return hp_taps_span(&plan->resize.y, rows);
     case HP_PLAN_EXACT:

@@ -55,6 +55,13 @@ typedef struct {
     bool flip_rows, flip_columns;
 } hp_transpose_plan;
 
+/* Makes a row of each square patch of any type, holding its channels, each `repeat` times over.
+ * Blocks of `merge` by `merge` patches go in reading order, and so do the patches of a block.
+ * If the output has several channels, as for plan/opaque.h, the input's are dealt out in turn. */
+typedef struct {
+    int64_t size, merge, repeat;
+} hp_patches_plan;
+
 /* Filters both axes of each plane, readable to float, with fp32 between the passes. */
 typedef struct {
     hp_taps x, y;
@@ -148,6 +155,7 @@ typedef enum {
     HP_PLAN_CONVERT,
     HP_PLAN_REMAP,
     HP_PLAN_TRANSPOSE,
+    HP_PLAN_PATCHES,
     HP_PLAN_RESIZE,
     HP_PLAN_MIX,
     HP_PLAN_EXACT,
@@ -163,6 +171,7 @@ typedef struct {
         hp_convert_plan convert;
         hp_remap_plan remap;
         hp_transpose_plan transpose;
+        hp_patches_plan patches;
         hp_resize_plan resize;
         hp_mix_plan mix;
         hp_exact_plan exact;
@@ -176,6 +185,19 @@ typedef struct {
 HP_INLINE bool hp_point_counts(hp_point_op op, hp_type out)
 {
     return out == HP_F16 && op <= HP_POINT_NORMALIZE;
+}
+
+/* The top left pixel of the patch that makes an output row, in an input of this width. */
+typedef struct {
+    int64_t x, y;
+} hp_corner;
+HP_INLINE hp_corner hp_patch_corner(const hp_patches_plan *plan, int64_t width, int64_t row)
+{
+    int64_t merge = plan->merge, across = width / (merge * plan->size);
+    int64_t block = row / (merge * merge), within = row % (merge * merge);
+    hp_corner corner = {(block % across * merge + within % merge) * plan->size,
+                        (block / across * merge + within / merge) * plan->size};
+    return corner;
 }
 
 /* The rows of an input item that some rows of an output item read. May be empty. */

@@ -3,8 +3,10 @@
 #include "steps/combine.h"
 #include "steps/convert.h"
 #include "steps/crop.h"
+#include "steps/flip.h"
 #include "steps/normalize.h"
 #include "steps/pad.h"
+#include "steps/patchify.h"
 #include "steps/preset.h"
 #include "steps/resize.h"
 #include "steps/warp_grid.h"
@@ -17,8 +19,10 @@ const hp_verb *const hp_steps[] = {
     &hp_convert_fp16_step,
     &hp_convert_fp32_step,
     &hp_crop_step,
+    &hp_flip_step,
     &hp_normalize_step,
     &hp_combine_step,
+    &hp_patchify_step,
     &hp_preset_step,
     NULL,
 };

@@ -30,5 +30,6 @@ fails() {
 
 # The commands and the groups of options that the help's overview names, a line each.
 help_topics() {
-  halfpix help | sed -nE -e 's/^  ([a-z0-9-]+)  .*/\1/p' -e 's/^More.* help //p' | tr '|' '\n'
+  halfpix help | sed -nE -e 's/^  ([a-z0-9-]+)  .*/\1/p' -e 's/^More.* help //p' \
+    -e '/^Other commands: /{s///; s/, /|/gp}' | tr '|' '\n'
 }

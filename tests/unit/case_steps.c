@@ -239,6 +239,15 @@ static void draw_crop(test_random *random, hp_shape in, hp_crop_options *crop)
     }
 }
 
+static void draw_patches(test_random *random, hp_shape in, hp_patches_plan *patches)
+{
+    do {
+        patches->size = random_int(random, 1, 16);
+        patches->merge = random_int(random, 1, 3);
+    } while (in.w % (patches->size * patches->merge) || in.h % (patches->size * patches->merge));
+    patches->repeat = random_one_in(random, 2) ? 1 : random_int(random, 2, 3);
+}
+
 static void draw_normalize(test_case *test, hp_normalize_options *normalize)
 {
     test_random *random = &test->pool.random;
@@ -299,6 +308,10 @@ test_step step_draw(test_case *test, test_family family)
         draw_warp(test, &step->warp);
     } else if (family == FAMILY_CROP) {
         draw_crop(random, test->chain.tensor.shape, &step->crop);
+    } else if (family == FAMILY_FLIP) {
+        step->flip.vertical = random_one_in(random, 2);
+    } else if (family == FAMILY_PATCHIFY) {
+        draw_patches(random, test->chain.tensor.shape, &step->patches);
     } else if (family == FAMILY_NORMALIZE) {
         draw_normalize(test, &step->normalize);
     } else if (family == FAMILY_COMBINE) {

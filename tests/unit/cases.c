@@ -7,8 +7,8 @@
 #include "plan/orient.h"
 
 const char *const family_names[FAMILIES] = {
-    "pad",     "resize",  "shrink", "exact",    "warp", "crop",    "normalize",
-    "combine", "convert", "orient", "channels", "fill", "flatten", "chain",
+    "pad",     "resize",  "shrink", "exact",    "warp", "crop",    "flip",     "normalize",
+    "combine", "convert", "orient", "channels", "fill", "flatten", "patchify", "chain",
 };
 
 float wild_draw(test_random *random)
@@ -94,6 +94,10 @@ static bool plan_step(hp_chain *chain, const test_step *step, hp_error *error)
         return hp_warp_plan_step(chain, &step->warp, error);
     case FAMILY_CROP:
         return hp_crop_plan_step(chain, &step->crop, error);
+    case FAMILY_FLIP:
+        return hp_flip_plan_step(chain, &step->flip, error);
+    case FAMILY_PATCHIFY:
+        return hp_patchify_plan_step(chain, &step->patches, error);
     case FAMILY_NORMALIZE:
         return hp_normalize_plan_step(chain, &step->normalize, error);
     case FAMILY_COMBINE:
@@ -160,6 +164,11 @@ static hp_shape draw_shape(test_random *random, test_family family, int rank)
     if (rank == 5)
         shape.d = random_int(random, 1, !many && random_one_in(random, 5) ? 40 : 5);
     sides_draw(random, &shape);
+    if (family == FAMILY_PATCHIFY) {
+        int64_t block = random_int(random, 1, many ? 6 : 28);
+        shape.w = hp_round_up(hp_min(shape.w, 100), block);
+        shape.h = hp_round_up(shape.h, block);
+    }
     if (family == FAMILY_SHRINK) {
         bool tall = !random_one_in(random, 3);
         int64_t length = random_int(random, 100, rank == 5 ? 200 : 900);
@@ -177,7 +186,7 @@ static hp_chain draw_start(test_random *random, test_family family)
     hp_chain start = {0};
     do
         start.rank = RANDOM_PICK(random, ranks);
-    while ((family == FAMILY_EXACT && start.rank == 5) ||
+    while (((family == FAMILY_EXACT || family == FAMILY_PATCHIFY) && start.rank == 5) ||
            (family == FAMILY_FLATTEN && start.rank == 2));
     hp_shape shape = start.tensor.shape = draw_shape(random, family, start.rank);
     start.tensor.type = RANDOM_PICK(random, types);
@@ -216,6 +225,8 @@ void case_draw(test_case *test, test_family family, uint64_t seed, test_samples 
     case_add(test, step_draw(test, family));
     for (int more = chain ? random_int(random, 1, CASE_MAX_STEPS - 1) : 0; more > 0; more--)
         case_add(test, step_draw(test, draw_follower(test)));
+    if (chain && test->step_count < CASE_MAX_STEPS && start.rank < 5 && random_one_in(random, 8))
+        case_add(test, step_draw(test, FAMILY_PATCHIFY));
 
     hp_type type = test->chain.dtype;
     if (random_one_in(random, 3))

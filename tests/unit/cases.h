@@ -14,8 +14,10 @@
 #include "steps/convert.h"
 #include "steps/crop.h"
 #include "steps/fill.h"
+#include "steps/flip.h"
 #include "steps/normalize.h"
 #include "steps/pad.h"
+#include "steps/patchify.h"
 #include "steps/resize.h"
 #include "steps/warp_grid.h"
 #include "views.h"
@@ -28,14 +30,16 @@ typedef enum {
     FAMILY_EXACT,
     FAMILY_WARP,
     FAMILY_CROP,
+    FAMILY_FLIP,
     FAMILY_NORMALIZE,
     FAMILY_COMBINE,
     FAMILY_CONVERT,
     FAMILY_ORIENT, /* these three only start a chain */
     FAMILY_CHANNELS,
     FAMILY_FILL,
-    FAMILY_FLATTEN, /* this only ends one */
-    FAMILY_CHAIN,   /* no step, but cases of several */
+    FAMILY_FLATTEN, /* these two only end one */
+    FAMILY_PATCHIFY,
+    FAMILY_CHAIN, /* no step, but cases of several */
     FAMILIES,
 } test_family;
 extern const char *const family_names[FAMILIES];
@@ -47,6 +51,8 @@ typedef struct {
         hp_resize_options resize;
         hp_warp_options warp;
         hp_crop_options crop;
+        hp_flip_options flip;
+        hp_patches_plan patches;
         hp_normalize_options normalize;
         hp_combine_options combine;
         hp_convert_options convert;

@@ -154,6 +154,35 @@ static ref_tensor crop(test_case *test, const hp_crop_options *options, ref_tens
     return pad(test, amounts, in);
 }
 
+static ref_tensor flip(test_case *test, const hp_flip_options *options, ref_tensor in)
+{
+    ref_tensor out = ref_make(&test->pool, in.shape);
+    hp_axis axis = options->vertical ? HP_AXIS_H : HP_AXIS_W;
+    FOR_EACH_PLACE (at, in.shape) {
+        test_place to = at;
+        *ref_coordinate(&to, axis) =
+            *hp_shape_axis(&in.shape, axis) - 1 - *ref_coordinate(&at, axis);
+        *ref_at(&out, to) = *ref_at(&in, at);
+    }
+    return out;
+}
+
+static ref_tensor patchify(test_case *test, const hp_patches_plan *plan, ref_tensor in)
+{
+    int64_t p = plan->size, m = plan->merge, down = in.shape.h / p, across = in.shape.w / p;
+    hp_shape shape = {in.shape.n, 1, 1, down * across, in.shape.c * plan->repeat * p * p};
+    ref_tensor out = ref_make(&test->pool, shape);
+    FOR_EACH_PLACE (at, in.shape) {
+        int64_t i = at.y / p, j = at.x / p;
+        int64_t row = ((i / m * (across / m) + j / m) * m + i % m) * m + j % m;
+        for (int64_t t = 0; t < plan->repeat; t++) {
+            int64_t column = ((at.c * plan->repeat + t) * p + at.y % p) * p + at.x % p;
+            *ref_at(&out, (test_place){at.n, 0, 0, row, column}) = *ref_at(&in, at);
+        }
+    }
+    return out;
+}
+
 static ref_tensor orient(test_case *test, int orientation, ref_tensor in)
 {
     /* EXIF names the sides of the upright picture where the stored row 0 and column 0 belong. */
@@ -378,6 +407,10 @@ ref_tensor ref_step(test_case *test)
         return pad(test, step->pad, in);
     case FAMILY_CROP:
         return crop(test, &step->crop, in);
+    case FAMILY_FLIP:
+        return flip(test, &step->flip, in);
+    case FAMILY_PATCHIFY:
+        return patchify(test, &step->patches, in);
     case FAMILY_NORMALIZE:
         return normalize(test, &step->normalize, in);
     case FAMILY_COMBINE:
