@@ -10,7 +10,7 @@
 
 /* From the folder of the program or library to those that may hold the modules' folder. A RUNPATH
  * would do this too, but would slow every start with a search for each library that is linked. */
-static const char *const places[] = {".", "../lib", "../lib/" HP_MULTIARCH, "../lib64"};
+static const char *const places[] = {".", "../lib", ("../lib/" HP_MULTIARCH), "../lib64"};
 
 /* Sets `folder` to that of the program or library that holds this code. */
 static bool find_own_folder(char folder[PATH_MAX])
