@@ -45,6 +45,25 @@ static void print_option(const hp_option *option)
     putchar('\n');
 }
 
+static void print_own_options(const hp_option *table)
+{
+    for (const hp_option *option = table; option && option->name; option++)
+        if (!option->rare)
+            print_option(option);
+    int column = 0;
+    for (const hp_option *option = table; option && option->name; option++) {
+        if (!option->rare)
+            continue;
+        char word[WIDTH];
+        snprintf(word, sizeof word, "--%s", option->name);
+        if (column == 0)
+            column = printf("%-*s", HELP_COLUMN - 1, "  Also, in the manual:");
+        column = print_word(column, word, "");
+    }
+    if (column > 0)
+        putchar('\n');
+}
+
 static void print_group(const hp_option *table, unsigned groups)
 {
     for (const hp_option *option = table; option->name; option++)
@@ -93,8 +112,7 @@ int cli_print_help(const hp_grammar *grammar, const hp_verb *verb)
     }
     printf("Usage: halfpix %s%s%s\n%c%s.\n\n", verb->name, *verb->usage ? " " : "", verb->usage,
            verb->summary[0] - 'a' + 'A', verb->summary + 1);
-    for (const hp_option *option = verb->options; option && option->name; option++)
-        print_option(option);
+    print_own_options(verb->options);
     print_group(hp_shared_options, verb->groups & HP_FOR_INSPECTING);
     print_group(cli_options, verb->groups & HP_FOR_INSPECTING);
     /* Those that list the shared options have no line to spare on a terminal of 24. */

@@ -25,6 +25,7 @@ typedef struct {
     char letter;                /* its short form, if it has one */
     unsigned groups;            /* of a shared option; 0 if every verb takes it */
     bool ends_command;          /* the words after it are not read, as after --help */
+    bool rare;                  /* a step's help only names it, to leave room for the others */
 } hp_option;
 
 /* The state of reading one command.

@@ -6,19 +6,20 @@
 #include "plan/remap.h"
 #include "steps/borders.h"
 
-/* Turns --to and --multiple into amounts. */
+/* Turns --to, --at-least and --multiple into amounts. */
 static bool resolve_amounts(hp_pad_options *pad, hp_shape in, hp_error *error)
 {
     for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++) {
         int64_t side = *hp_shape_axis(&in, axis);
-        int64_t goal =
-            pad->rule == HP_PAD_TO ? pad->size[axis] : hp_round_up(side, pad->size[axis]);
+        int64_t goal = pad->rule == HP_PAD_TO         ? pad->size[axis]
+                       : pad->rule == HP_PAD_AT_LEAST ? hp_max(side, pad->size[axis])
+                                                      : hp_round_up(side, pad->size[axis]);
         if (goal < side)
             return hp_fail(error,
                            "the input of %" PRId64 "x%" PRId64 " is larger than --to %" PRId64
                            "x%" PRId64 "; shrink it first with resize --fit",
                            in.w, in.h, pad->size[0], pad->size[1]);
-        pad->before[axis] = pad->top_left ? 0 : (goal - side) / 2;
+        pad->before[axis] = pad->top_left ? 0 : (goal - side + pad->round_up) / 2;
         pad->after[axis] = goal - side - pad->before[axis];
     }
     return true;
@@ -69,15 +70,18 @@ bool hp_pad_plan_step(hp_chain *chain, const void *options, hp_error *error)
     return true;
 }
 
-enum { PAD, TO, MULTIPLE, ANCHOR, MODE, VALUE };
+enum { PAD, TO, AT_LEAST, MULTIPLE, ANCHOR, ROUND, MODE, VALUE };
 static const char *const anchors[] = {"center", "top-left", NULL};
+static const char *const roundings[] = {"down", "up", NULL};
 static const char *const modes[] = {HP_BORDER_NAMES, NULL};
 
 static const hp_option option_table[] = {
     [PAD] = {"pad", "AMOUNTS", "N, or X,Y, or L,R,T,B[,FRONT,BACK]; negative crops"},
     [TO] = {"to", "WxH", "pad up to this size"},
+    [AT_LEAST] = {"at-least", "WxH", "the same, but a longer side stays as it is"},
     [MULTIPLE] = {"multiple", "N", "pad each side up to a multiple of N"},
-    [ANCHOR] = {"anchor", "PLACE", "for those two (default center)", anchors},
+    [ANCHOR] = {"anchor", "PLACE", "for those three (default center)", anchors},
+    [ROUND] = {"round", "HOW", "for the centre (default down)", roundings},
     [MODE] = {"mode", "BORDER", "default constant", modes},
     [VALUE] = {"value", "V[,V...]", "the constant, or one per channel (default 0)"},
     {0},
@@ -101,16 +105,20 @@ static hp_step build(const hp_step_request *request)
 {
     const hp_arg *args = request->args;
     hp_pad_options *pad = request->settings;
-    pad->rule = hp_arg_one_of(&args[PAD], 3, "pad");
+    pad->rule = hp_arg_one_of(&args[PAD], MULTIPLE + 1, "pad");
     if (pad->rule == HP_PAD_AMOUNTS) {
         read_amounts(&args[PAD], pad);
         hp_arg_unused(&args[ANCHOR], "with --pad");
-    } else if (pad->rule == HP_PAD_TO) {
-        hp_arg_size(&args[TO], HP_SIDES_BOTH, pad->size);
+        hp_arg_unused(&args[ROUND], "with --pad");
+    } else if (pad->rule != HP_PAD_MULTIPLE) {
+        hp_arg_size(&args[pad->rule], HP_SIDES_BOTH, pad->size);
     } else {
         pad->size[0] = pad->size[1] = hp_arg_whole(&args[MULTIPLE], 1, HP_MAX_WHOLE, 1);
     }
     pad->top_left = hp_arg_choice(&args[ANCHOR], 0);
+    if (pad->top_left)
+        hp_arg_unused(&args[ROUND], "unless --anchor is center");
+    pad->round_up = hp_arg_choice(&args[ROUND], 0);
     pad->border = hp_border_named(hp_arg_choice(&args[MODE], HP_BORDER_CONSTANT));
     if (pad->border != HP_BORDER_CONSTANT)
         hp_arg_unused(&args[VALUE], "unless --mode is constant");
@@ -121,7 +129,7 @@ static hp_step build(const hp_step_request *request)
 const hp_verb hp_pad_step = {
     .name = "pad",
     .summary = "extend or cut the edges, as F.pad does",
-    .usage = "(--pad AMOUNTS|--to WxH|--multiple N) INPUT... -o OUTPUT",
+    .usage = "(--pad|--to|--at-least|--multiple) INPUT... -o OUTPUT",
     .example = "halfpix pad --multiple 64 --mode reflect scan.png -o padded.png",
     .options = option_table,
     .build = build,

@@ -1,14 +1,23 @@
-/* The options of the resize step. Its planning is in resize_plan.c. */
+/* The options of resize. Its sizes are in resize_size.c, and its plans in resize_plan.c. */
 #include "steps/resize.h"
+
+#include <string.h>
 
 #include "options/values.h"
 
+/* The rules for the size come first, in the order of hp_size_rule. */
 enum {
     SIZE,
     SCALE,
     SHORT,
     FIT,
     COVER,
+    FIT_OR_COVER,
+    AREA,
+    BUCKETS,
+    MAX_LONG,
+    MULTIPLE,
+    ROUND,
     RECOMPUTE_SCALE,
     NO_ENLARGE,
     MODE,
@@ -20,6 +29,8 @@ enum {
 };
 static const char *const modes[] = {"nearest", "nearest-exact", "bilinear",  "bicubic",
                                     "lanczos", "area",          "trilinear", NULL};
+static const char *const roundings[] = {"even", "down", "up",    "half-up", "pixtral",
+                                        "timm", "vilt", "yolos", NULL};
 static const char *const libraries[] = {"pillow", "opencv", "torchvision", NULL};
 
 static const hp_option option_table[] = {
@@ -28,49 +39,121 @@ static const hp_option option_table[] = {
     [SHORT] = {"short", "N", "make the short side N"},
     [FIT] = {"fit", "WxH", "the largest size that fits inside this"},
     [COVER] = {"cover", "WxH", "the smallest size that covers this"},
-    [RECOMPUTE_SCALE] = {"recompute-scale", NULL,
-                         "take positions from the sizes, not from --scale"},
+    [FIT_OR_COVER] = {"fit-or-cover", "WxH", "whichever changes the size less", .rare = true},
+    [AREA] = {"area", "MIN,MAX", "bring the number of pixels into this range", .rare = true},
+    [BUCKETS] = {"buckets", "WxH,...", "cover the one nearest in shape, and crop to it"},
+    [MAX_LONG] = {"max-long", "N", "with --short, a limit on the long side", .rare = true},
+    [MULTIPLE] = {"multiple", "N", "make each side a multiple of N", .rare = true},
+    [ROUND] = {"round", "HOW", "for the sides (default even)", roundings, .rare = true},
+    [RECOMPUTE_SCALE] = {"recompute-scale", NULL, "take positions from the sizes, not from --scale",
+                         .rare = true},
     [NO_ENLARGE] = {"no-enlarge", NULL, "an image that would grow keeps its size"},
     [MODE] = {"mode", "MODE", "default bicubic", modes},
     [ANTIALIAS] = {"antialias", NULL, "as in Pillow and torchvision (the default)"},
     [NO_ANTIALIAS] = {"no-antialias", NULL, "as in F.interpolate and OpenCV"},
     [ALIGN_CORNERS] = {"align-corners", NULL, "keep the corner pixels' centres; no antialiasing"},
-    [EXACT] = {"exact", "LIBRARY", "that library's 8-bit arithmetic", libraries},
+    [EXACT] = {"exact", "LIBRARY", "its 8-bit arithmetic", libraries},
     [LINEAR] = {"linear", NULL, "blend in linear light"},
     {0},
 };
-
-static void read_size(const hp_arg *args, hp_resize_options *resize)
-{
-    resize->rule = hp_arg_one_of(&args[SIZE], COVER + 1, "resize");
-    const hp_arg *arg = &args[resize->rule];
-    if (resize->rule == HP_SIZE_SCALE) {
-        hp_values factors = hp_arg_reals(arg, HP_FINITE);
-        resize->scales = factors.count;
-        for (int i = 0; i < factors.count; i++) {
-            if (i == 3 || factors.at[i] <= 0) {
-                hp_arg_refuse(arg, "expected one to three factors above 0");
-                break;
-            }
-            resize->scale[i] = factors.at[i];
-        }
-    } else if (resize->rule == HP_SIZE_SHORT) {
-        resize->size[0] = hp_arg_whole(arg, 1, HP_MAX_WHOLE, 1);
-    } else {
-        hp_arg_size(arg, resize->rule == HP_SIZE_GIVEN ? HP_SIDES_OPEN : HP_SIDES_BOTH,
-                    resize->size);
-    }
-    if (resize->rule != HP_SIZE_SCALE)
-        hp_arg_unused(&args[RECOMPUTE_SCALE], "without --scale");
-    resize->recompute_scale = args[RECOMPUTE_SCALE].text;
-    resize->no_enlarge = args[NO_ENLARGE].text;
-}
 
 static void refuse_beside(const hp_arg *arg, const char *option, const char *value)
 {
     if (arg->text)
         hp_refuse(arg->parser, "--%s does not go with --%s%s%s; leave one out", arg->option->name,
                   option, *value ? " " : "", value);
+}
+
+static void read_scale(const hp_arg *arg, hp_resize_options *resize)
+{
+    hp_values factors = hp_arg_reals(arg, HP_FINITE);
+    resize->scales = factors.count;
+    for (int i = 0; i < factors.count; i++) {
+        if (i == 3 || factors.at[i] <= 0) {
+            hp_arg_refuse(arg, "expected one to three factors above 0");
+            break;
+        }
+        resize->scale[i] = factors.at[i];
+    }
+}
+
+static void read_area(const hp_arg *arg, hp_resize_options *resize)
+{
+    if (hp_arg_wholes(arg, 0, HP_MAX_WHOLE, resize->area, 2) != 2 ||
+        resize->area[1] < hp_max(resize->area[0], 1))
+        hp_arg_refuse(arg, "expected MIN,MAX in pixels, the lower first");
+}
+
+static void read_buckets(const hp_arg *arg, hp_resize_options *resize)
+{
+    int64_t length = (int64_t)strlen(arg->text);
+    char *rest = hp_parser_alloc(arg->parser, length + 1, 1);
+    resize->buckets = hp_parser_alloc(arg->parser, length / 4 + 2, sizeof *resize->buckets);
+    if (!rest || !resize->buckets)
+        return;
+    memcpy(rest, arg->text, length);
+    hp_arg bucket = *arg;
+    while (!arg->parser->failed && (bucket.text = strsep(&rest, ","))) {
+        bucket.text += strspn(bucket.text, " ");
+        hp_arg_size(&bucket, HP_SIDES_BOTH, resize->buckets[resize->bucket_count++]);
+    }
+}
+
+/* Whether --round has a say in the sides. */
+static bool takes_rounding(const hp_resize_options *resize)
+{
+    switch (resize->rounding) {
+    case HP_ROUND_PIXTRAL:
+        return resize->rule == HP_SIZE_FIT;
+    case HP_ROUND_TIMM:
+        return resize->rule == HP_SIZE_FIT || resize->rule == HP_SIZE_COVER;
+    case HP_ROUND_VILT:
+    case HP_ROUND_YOLOS:
+        return resize->rule == HP_SIZE_SHORT;
+    default:
+        return resize->rule != HP_SIZE_AREA && resize->rule != HP_SIZE_BUCKETS;
+    }
+}
+
+static void read_rounding(const hp_arg *args, hp_resize_options *resize)
+{
+    resize->multiple = hp_arg_whole(&args[MULTIPLE], 1, HP_MAX_WHOLE, 0);
+    resize->rounding = hp_arg_choice(&args[ROUND], HP_ROUND_EVEN);
+    if (args[ROUND].text && !takes_rounding(resize))
+        hp_refuse(args->parser, "--round %s does not go with --%s; leave one out", args[ROUND].text,
+                  args[resize->rule].option->name);
+    bool whole = resize->rule == HP_SIZE_SCALE || resize->rule == HP_SIZE_SHORT ||
+                 (resize->rule == HP_SIZE_GIVEN && resize->size[0] && resize->size[1]);
+    if (whole && !resize->multiple && resize->rounding <= HP_ROUND_HALF_UP)
+        hp_arg_unused(&args[ROUND], "on whole sides, without --multiple");
+}
+
+static void read_size(const hp_arg *args, hp_resize_options *resize)
+{
+    resize->rule = hp_arg_one_of(&args[SIZE], BUCKETS + 1, "resize");
+    const hp_arg *arg = &args[resize->rule];
+    if (resize->rule == HP_SIZE_SCALE) {
+        read_scale(arg, resize);
+    } else if (resize->rule == HP_SIZE_SHORT) {
+        resize->size[0] = hp_arg_whole(arg, 1, HP_MAX_WHOLE, 1);
+    } else if (resize->rule == HP_SIZE_AREA) {
+        read_area(arg, resize);
+    } else if (resize->rule == HP_SIZE_BUCKETS) {
+        read_buckets(arg, resize);
+        refuse_beside(&args[MULTIPLE], "buckets", "");
+        refuse_beside(&args[NO_ENLARGE], "buckets", "");
+    } else {
+        hp_arg_size(arg, resize->rule == HP_SIZE_GIVEN ? HP_SIDES_OPEN : HP_SIDES_BOTH,
+                    resize->size);
+    }
+    if (resize->rule != HP_SIZE_SCALE)
+        hp_arg_unused(&args[RECOMPUTE_SCALE], "without --scale");
+    if (resize->rule != HP_SIZE_SHORT)
+        hp_arg_unused(&args[MAX_LONG], "without --short");
+    resize->max_long = hp_arg_whole(&args[MAX_LONG], 1, HP_MAX_WHOLE, 0);
+    resize->recompute_scale = args[RECOMPUTE_SCALE].text;
+    resize->no_enlarge = args[NO_ENLARGE].text;
+    read_rounding(args, resize);
 }
 
 /* Of --antialias and --no-antialias, the later one overrules the other. */
@@ -155,7 +238,7 @@ static hp_step build(const hp_step_request *request)
 const hp_verb hp_resize_step = {
     .name = "resize",
     .summary = "change the size, as F.interpolate does",
-    .usage = "(--size|--scale|--short|--fit|--cover) INPUT... -o OUTPUT",
+    .usage = "(--size|--scale|--short|--fit|...) INPUT... -o OUTPUT",
     .example = "halfpix resize --size 800x photo.jpg -o small.jpg",
     .options = option_table,
     .build = build,

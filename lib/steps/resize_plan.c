@@ -1,4 +1,4 @@
-/* Plans the resize step: its size, its filters and the order of its passes. */
+/* Plans the resize step: its filters and the order of its passes. */
 #include "steps/resize.h"
 
 #include <math.h>
@@ -6,42 +6,7 @@
 #include "plan/blending.h"
 #include "plan/remap.h"
 #include "plan/taps.h"
-
-static int64_t whole_side(double side)
-{
-    return (int64_t)fmin(fmax(side, 1), 1e15);
-}
-
-static double factor(const hp_resize_options *resize, hp_axis axis)
-{
-    if (resize->scales == 1)
-        return resize->scale[0];
-    return (int)axis < resize->scales ? resize->scale[axis] : 1;
-}
-
-hp_shape hp_resize_shape(const hp_resize_options *resize, hp_shape in)
-{
-    double w = (double)in.w, h = (double)in.h, d = (double)in.d;
-    double goal_w = (double)resize->size[0], goal_h = (double)resize->size[1];
-    double sides[3] = {goal_w, goal_h, resize->size[2] ? (double)resize->size[2] : d};
-    if (resize->rule == HP_SIZE_SCALE) {
-        sides[0] = w * factor(resize, HP_AXIS_W);
-        sides[1] = h * factor(resize, HP_AXIS_H);
-        sides[2] = d * factor(resize, HP_AXIS_D);
-    } else if (resize->rule == HP_SIZE_SHORT) {
-        sides[0] = w <= h ? goal_w : goal_w * w / h;
-        sides[1] = w <= h ? goal_w * h / w : goal_w;
-    } else if (resize->rule != HP_SIZE_GIVEN) {
-        double ratio = (resize->rule == HP_SIZE_FIT ? fmin : fmax)(goal_w / w, goal_h / h);
-        sides[0] = rint(w * ratio);
-        sides[1] = rint(h * ratio);
-    } else if (goal_w == 0) {
-        sides[0] = rint(w * goal_h / h);
-    } else if (goal_h == 0) {
-        sides[1] = rint(h * goal_w / w);
-    }
-    return (hp_shape){in.n, in.c, whole_side(sides[2]), whole_side(sides[1]), whole_side(sides[0])};
-}
+#include "steps/crop.h"
 
 bool hp_resize_takes_reduced(const hp_step *step)
 {
@@ -76,8 +41,8 @@ static hp_sampling sampling_of(const hp_chain *chain, const hp_resize_options *r
         .reduced = axis <= HP_AXIS_H ? chain->reduced[axis] : (hp_reduction){0},
     };
     bool by_factor = resize->rule == HP_SIZE_SCALE && !resize->recompute_scale &&
-                     resize->arithmetic == HP_LIKE_PYTORCH;
-    sampling.step = by_factor ? fmin(1 / factor(resize, axis), 1e15)
+                     !resize->multiple && resize->arithmetic == HP_LIKE_PYTORCH;
+    sampling.step = by_factor ? fmin(1 / hp_resize_factor(resize, axis), 1e15)
                               : (double)sampling.in / (double)sampling.out;
     return sampling;
 }
@@ -258,8 +223,6 @@ bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error)
     hp_shape in = full_shape(chain), out = hp_resize_shape(resize, in);
     if (chain->rank < 5)
         out.d = 1;
-    if (resize->no_enlarge && (out.w > in.w || out.h > in.h || out.d > in.d))
-        out = in;
     if (!hp_shape_check(&out, chain->max_pixels, "output", error))
         return false;
 
@@ -279,5 +242,8 @@ bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error)
                                                                                     out, error);
     chain->max_pixels = max_pixels;
     chain->reduced[HP_AXIS_W] = chain->reduced[HP_AXIS_H] = (hp_reduction){0};
-    return ok;
+    if (!ok || resize->rule != HP_SIZE_BUCKETS)
+        return ok;
+    const int64_t *bucket = hp_resize_bucket(resize, in);
+    return hp_crop_plan_step(chain, &(hp_crop_options){.size = {bucket[0], bucket[1]}}, error);
 }

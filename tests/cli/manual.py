@@ -33,10 +33,12 @@ def without_common(options):
 
 
 def help_entries(topic):
-    """The text of each option on a page of the help."""
+    """The text of each option on a page of the help, or None where it is only named."""
     entry = r"^  (?:(-\w), )?(--[\w-]+)(.*(?:\n {8}.*)*)"
-    found = re.findall(entry, printed("halfpix", "help", topic), re.M)
-    return {word: text for *words, text in found for word in words if word}
+    page = printed("halfpix", "help", topic)
+    named = "".join(re.findall(r"^  Also, in the manual:(.*(?:\n {8}.*)*)", page, re.M)).split()
+    found = re.findall(entry, page, re.M)
+    return dict.fromkeys(named) | {word: text for *words, text in found for word in words if word}
 
 
 def flags(roff):
@@ -55,6 +57,8 @@ def man_entries(name):
 def agree(where, entries, options):
     assert entries.keys() == options.keys(), (where, entries.keys() ^ options.keys())
     for word, option in options.items():
+        if entries[word] is None:
+            continue
         default = re.findall(r"default ([\w^]+)", option.help.replace("the input's", ""))
         missing = {*option.choices, *default} - set(re.findall(r"[\w^-]+", entries[word]))
         assert not missing, (where, word, missing)

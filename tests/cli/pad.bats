@@ -80,7 +80,7 @@ EOF
 }
 
 @test "wrong options of pad are usage errors" {
-  fails 2 'needs --pad, --to or --multiple' halfpix pad in.npy -o out.npy
+  fails 2 'needs --pad, --to, --at-least or --multiple' halfpix pad in.npy -o out.npy
   fails 2 'not both' halfpix pad --pad 1 --to 9x9 in.npy -o out.npy
   for amounts in 1,2,3 1,2,3,4,5 1,2,3,4,5,6,7 1.5 '1,' '' 1000000001; do
     fails 2 "--pad '$amounts'" halfpix pad --pad "$amounts" in.npy -o out.npy

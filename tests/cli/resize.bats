@@ -152,7 +152,7 @@ EOF
     read -ra words <<<"$options"
     fails 2 "$pattern" halfpix resize "${words[@]}" in.npy -o out.npy
   done <<'EOF'
-needs --size, --scale, --short, --fit or --cover|--mode area
+needs --size, --scale, --short, --fit, --cover, --fit-or-cover, --area or --buckets|--mode area
 not both|--size 4x4 --short 4
 224x224.*224x .*--short 224|--size 224
 224x224|--fit 224
