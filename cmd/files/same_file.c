@@ -57,7 +57,7 @@ bool cli_targets_collide(cli_target first, cli_target second)
     bool same = names[0] && names[1] && strcmp(names[0], names[1]) == 0 &&
                 cli_same_file(&directories[0], &directories[1]);
     hp_arena_free(&arena);
-    return same ||
-           cli_target_replaces(
-               first, (hp_source){.path = second.path, .standard_input = second.standard_output});
+    struct stat a, b;
+    return same || (cli_target_stat(first, &a) && S_ISREG(a.st_mode) &&
+                    cli_target_stat(second, &b) && cli_same_file(&a, &b));
 }

@@ -173,6 +173,12 @@ END
   [[ $(column digest m.jsonl) == *"$(digest_of out/d.png)" ]]
 }
 
+@test "a manifest is refused in the file that standard output gives the result to" {
+  # shellcheck disable=SC2016
+  fails 2 'name the same file' bash -c 'halfpix pad --pad 1 "$TESTDATA/card.png" -o - --manifest m >m'
+  [[ ! -s m ]]
+}
+
 @test "a manifest that is the output under another spelling is refused before either exists" {
   mkdir sub
   ln -s out.npy link.jsonl

@@ -119,7 +119,7 @@ static bool has_strong_shrink(const hp_chain *chain)
     return found;
 }
 
-TEST(strong_shrinks_that_are_fed_their_rows)
+TEST(strong_shrinks_that_accumulate_their_rows)
 {
     for (uint64_t seed = 0, found = 0; found < case_count(100); seed++) {
         assert_true(seed < case_count(1000));
@@ -142,7 +142,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(single_steps),
         cmocka_unit_test(chains),
-        cmocka_unit_test(strong_shrinks_that_are_fed_their_rows),
+        cmocka_unit_test(strong_shrinks_that_accumulate_their_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
