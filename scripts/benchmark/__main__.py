@@ -10,7 +10,7 @@ import tempfile
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from . import chart, commands, kernels, machine, memory, photos, report
+from . import chart, commands, kernels, library, machine, memory, photos, report
 from .batches import BATCH_CASES
 from .command_cases import COMMAND_CASES
 from .errors import BenchError
@@ -21,7 +21,7 @@ from .results import Results
 
 RECORD_MARK = "<!-- scripts/bench --record writes the rest. -->"
 KERNELS = {case.name: case for case in KERNEL_CASES}
-NAMES = [*KERNELS, *COMMAND_CASES, *BATCH_CASES]
+NAMES = [*KERNELS, *COMMAND_CASES, *BATCH_CASES, *library.CASES]
 
 
 def _parse() -> argparse.Namespace:
@@ -72,7 +72,7 @@ def _record(text: str, picture: str) -> None:
 def _run(options: argparse.Namespace, program: Program) -> Results:
     facts = machine.describe(program)
     facts.append(f"Each time is a median over {options.rounds} rounds, the contenders taking turns")
-    if any(name not in KERNELS for name in options.cases):
+    if any(name in COMMAND_CASES or name in BATCH_CASES for name in options.cases):
         photo = photos.choose(options.photos) if options.photos else photos.synthetic()
         width, height = photos.size_of(photo)
         facts.append(f"Photo: {photo.name}, {width}x{height}, {photo.stat().st_size / 1e6:.1f} MB")
@@ -83,6 +83,8 @@ def _run(options: argparse.Namespace, program: Program) -> Results:
         try:
             if name in KERNELS:
                 kernels.measure(KERNELS[name], program, options.rounds, results)
+            elif name in library.CASES:
+                library.CASES[name](name, program, options.rounds, results)
             elif name in BATCH_CASES:
                 BATCH_CASES[name](name, photo, program, options.rounds, results)
             else:

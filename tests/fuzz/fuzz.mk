@@ -1,6 +1,6 @@
 # `make fuzz` runs each libFuzzer target in tests/fuzz for FUZZ_SECONDS; `make fuzz-npy` runs one.
 # They need clang. Corpora and findings stay in build/fuzz, so a later run goes on from there.
-FUZZ_TARGETS := npy flo options resize
+FUZZ_TARGETS := npy flo chain resize
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD := build/fuzz
 PYTHON ?= /usr/bin/python3
@@ -25,5 +25,4 @@ $(FUZZ_TARGETS:%=$(BUILD)/fuzz-%): $(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o \
 # The kernels' paths hardly depend on a file's bytes, and tracing them is slow to build and to run.
 $(filter $(FUZZ_BUILD)/%,$(KERNEL_OBJECTS)): HP_CFLAGS += -fno-sanitize=undefined,fuzzer-no-link
 
-$(BUILD)/fuzz-options: $(filter-out %/main.o,$(CMD_OBJECTS)) $(BUILD)/cuda/absent.o
-$(BUILD)/fuzz-options: FUZZ_LINK := -Wl,--wrap=exit,--wrap=hp_arena_zeroed
+$(BUILD)/fuzz-chain: FUZZ_LINK := -Wl,--wrap=open64,--wrap=access

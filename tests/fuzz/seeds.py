@@ -7,16 +7,20 @@ import imagefiles as make
 import numpy as np
 
 COMMANDS = [
-    "resize --size 8x --mode lanczos --linear then crop --size 4x4 --at 1,0 in.png -o out.png",
-    "resize --scale 1/2,1.5 --recompute-scale --no-antialias --no-enlarge --dtype fp16 -j 2",
-    "resize --short 5 --exact pillow then resize --fit 9x9 --exact opencv --quality 80 -f jpeg",
+    "resize --size 8x --mode lanczos --linear then crop --size 4x4 --at 1,0",
+    "resize --scale 1/2,1.5 --recompute-scale --no-antialias --no-enlarge --dtype fp16",
+    "resize --short 5 --exact pillow then resize --fit 9x9 --exact opencv",
     "resize --cover 20x9 --align-corners then convert-fp16 --clip --max-pixels 1000",
     "pad --pad 1,-2,3,4 --mode reflect then pad --to 20x20 --anchor top-left --value 114/255",
     "pad --multiple 8 --mode circular --channels rgba --depth 16 --layout hwc",
     "warp-grid --affine 1,0,0.5,0,-1,1e-3 --size 5x6 --padding reflection --mode bicubic",
     "warp-grid --homography 1,0,2,0,1,3,0,0.01,1 --value nan,inf,0 then warp-grid --rotate -30",
     "normalize --matrix 1,0,0;0,1,1 --mean 0.5,0.25 --std 2 --clamp -1,1",
-    "combine --op minimum --with -1.5e3 --unscaled -- then",
+    "halfpix preset imagenet --squeeze then convert-fp32 --batch-axis --strict",
+    "warp-grid --grid a.npy --mode=nearest then warp-grid --flow 'a.npy'",
+    'pad --pad "1, 2, 3, 4" \\\n --value 7 --keep-type --input-layout hwc --background 1',
+    "combine --op divide --with a.npy --channels gray --fast-decode --indexed",
+    "combine --op minimum --with -1.5e3 --unscaled",
 ]
 
 
@@ -62,7 +66,7 @@ def images():
 
 def main():
     commands = (command.encode() for command in COMMANDS)
-    targets = {"npy": arrays(), "flo": flows(), "options": commands, "resize": images()}
+    targets = {"npy": arrays(), "flo": flows(), "chain": commands, "resize": images()}
     for name, seeds in targets.items():
         folder = Path(sys.argv[1], name)
         folder.mkdir(parents=True, exist_ok=True)

@@ -72,6 +72,7 @@ void place_advance(test_place *place, const hp_shape *shape)
 static int64_t view_bytes(const hp_view *view)
 {
     int64_t bytes = (hp_tensor_planes(&view->tensor) - 1) * view->plane_stride +
+                    (view->tensor.shape.n - 1) * view->item_gap +
                     (view->capacity - 1) * view->row_stride + hp_tensor_row_bytes(&view->tensor);
     return view->uncached ? hp_round_up(bytes, HP_ALIGNMENT) : bytes;
 }
@@ -84,7 +85,10 @@ hp_view view_make(test_pool *pool, hp_tensor tensor)
     int gap = random_one_in(&pool->random, 2) ? 0 : view.uncached ? 1 : 5;
     view.row_stride = hp_round_up(hp_tensor_row_bytes(&tensor), unit);
     view.row_stride += unit * random_int(&pool->random, 0, gap);
-    view.plane_stride = view.row_stride * view.capacity + unit * random_int(&pool->random, 0, gap);
+    int64_t spare = (int64_t)unit * random_int(&pool->random, 0, gap);
+    view.item_gap = tensor.shape.n > 1 ? spare : 0;
+    view.plane_stride =
+        view.row_stride * view.capacity + (tensor.shape.n - 1) * view.item_gap + spare;
     view.data = pool_guarded(pool, view_bytes(&view), unit);
     return view;
 }
