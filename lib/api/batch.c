@@ -39,14 +39,16 @@ static bool begin(batch *self, halfpix_context *context, const halfpix_chain *ch
         return false;
     if (count == 0 || count > HP_MAX_SAMPLES) {
         hp_error_set(&error, NULL, "a batch needs from 1 to 2^40 inputs, not %zu", count);
-        return hp_call_fail(context, HALFPIX_BAD_ARGUMENT, HP_NO_SUBJECT, &error);
+        hp_call_fail(context, HALFPIX_BAD_ARGUMENT, HP_NO_SUBJECT, &error);
+        return false;
     }
     if (!hp_call_needs(context, chain, "chain") || !hp_call_needs(context, inputs, "inputs") ||
         !hp_call_needs(context, result, "result"))
         return false;
     if (chain->recipe.squeeze) {
         hp_error_set(&error, NULL, "a batch keeps all its axes; take --squeeze out of the chain");
-        return hp_call_fail(context, HALFPIX_BAD_CHAIN, HP_NO_SUBJECT, &error);
+        hp_call_fail(context, HALFPIX_BAD_CHAIN, HP_NO_SUBJECT, &error);
+        return false;
     }
     *self = (batch){context, chain->recipe, inputs, (int64_t)count, .failed = (int64_t)count};
     self->recipe.engine = context->engine;

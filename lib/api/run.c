@@ -19,9 +19,7 @@ static bool begin(call *self, halfpix_context *context, const halfpix_chain *cha
     if (!hp_call_begin(context) || !hp_call_needs(context, chain, "chain") ||
         !hp_call_needs(context, input, "input") || !hp_call_needs(context, result, "result"))
         return false;
-    self->context = context;
-    self->subject = (hp_subject){input->path, 0, false};
-    self->recipe = chain->recipe;
+    *self = (call){context, {input->path, 0, false}, chain->recipe};
     self->recipe.engine = context->engine;
     if (hp_input_job_open(&self->input, &self->recipe, input, false))
         return true;

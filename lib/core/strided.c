@@ -3,6 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* Kernels reach a vector's worth of rows with 32-bit offsets. */
+enum { MAX_ROW_STRIDE = INT32_MAX / 32 };
+
 void hp_strided_pack(hp_strided *array, bool fortran_order)
 {
     int64_t stride = hp_type_bytes(array->type);
@@ -127,7 +130,8 @@ bool hp_strided_view(const hp_strided *array, const hp_tensor *tensor, hp_view *
         axes.stride[from] *= size[i];
         packed = hp_mul(stride[i], size[i]);
     }
-    if (stride[SAMPLE] != bytes || stride[ROW] < size[SAMPLE] * bytes)
+    if (stride[SAMPLE] != bytes || stride[ROW] < size[SAMPLE] * bytes ||
+        stride[ROW] > MAX_ROW_STRIDE)
         return false;
     *view = (hp_view){
         .tensor = *tensor,

@@ -20,8 +20,8 @@ void hp_strided_read(const hp_strided *array, int64_t first, void *packed, int64
 void hp_strided_write(const hp_strided *array, int64_t first, const void *packed, int64_t count);
 
 /* Makes `view` the whole of `tensor`, lying in the array's own memory. Returns false if kernels
- * cannot work there: the two differ in type or size, a row has gaps, a stride is not positive, or
- * the samples are not aligned. */
+ * cannot work there: the two differ in type or size, a row has gaps, a stride is not positive, rows
+ * are 64 MiB or more apart, or the samples are not aligned. */
 bool hp_strided_view(const hp_strided *array, const hp_tensor *tensor, hp_view *view);
 
 /* Whether the spans of the two, from lowest byte to highest, have any byte in common. */

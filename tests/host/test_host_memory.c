@@ -131,9 +131,9 @@ TEST(each_allocation_fails_for_files)
 TEST(each_allocation_fails_for_tensors)
 {
     static const char *const texts[] = {
-        "preset imagenet", "warp-grid --grid " GRID " then convert-fp16",
+        "preset imagenet", ("warp-grid --grid " GRID " then convert-fp16"),
         "normalize --matrix '1,0,0;0,1,1' --mean 0.5,0.25 --std 2 then warp-grid --rotate 9",
-        "resize --size 133x100 --linear then combine --op add --with " GRAY};
+        ("resize --size 133x100 --linear then combine --op add --with " GRAY)};
     halfpix_input input = {.tensor = &TENSOR(large, HALFPIX_FLOAT, 32, 3, 8, 8)};
     for (size_t i = 0; i < COUNT(texts); i++)
         fail_each_allocation((use){texts[i], &input, 0, 1});

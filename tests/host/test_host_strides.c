@@ -6,7 +6,7 @@
 
 #include "arrays.h"
 
-enum { FOR_IMAGES = 1, FOR_VOLUMES = 2, FOR_BOTH = 3 };
+enum { FOR_IMAGES, FOR_VOLUMES, FOR_BOTH };
 
 static const struct {
     int suits;
@@ -72,7 +72,7 @@ static void draw_case(test_case *self, size_t step)
     test_random *random = &self->random;
     const char *text = steps[step].text;
     int suits = steps[step].suits;
-    int rank = random_int(random, suits & FOR_IMAGES ? 2 : 5, suits & FOR_VOLUMES ? 5 : 4);
+    int rank = suits == FOR_VOLUMES ? 5 : random_int(random, 2, suits == FOR_BOTH ? 5 : 4);
     bool from_hwc = rank > 2 && random_one_in(random, 3);
     bool to_hwc = rank > 2 && random_one_in(random, 3);
     bool large = rank < 5 && random_one_in(random, 16); /* enough for several bands */
@@ -172,6 +172,29 @@ TEST(any_arrangement_on_each_instruction_set)
 #endif
 }
 
+TEST(rows_that_are_too_far_apart_for_32_bit_offsets)
+{
+    static uint8_t samples[4 * 8 * 34];
+    halfpix_tensor packed = TENSOR(samples, HALFPIX_UINT, 8, 4, 8, 34);
+    test_random random = {1};
+    fill_randomly(&packed, &random);
+    halfpix_context *context = halfpix_context_new(1);
+    halfpix_chain *chain = parse(context, "resize --size 45x6 --exact opencv");
+    halfpix_tensor *want = run(context, chain, (halfpix_input){.tensor = &packed});
+    for (int i = 0; i < 30; i++) {
+        array in;
+        array_make(&in, &packed, 1, VAST, &random);
+        array_write(&in, samples);
+        halfpix_tensor *got = run(context, chain, (halfpix_input){.tensor = &in.tensor});
+        assert_true(same(got, want));
+        halfpix_tensor_free(got);
+        array_free(&in);
+    }
+    halfpix_tensor_free(want);
+    halfpix_chain_free(chain);
+    halfpix_context_free(context);
+}
+
 /* A decoder may write straight to the result. */
 TEST(files_and_batches_go_into_any_arrangement)
 {
@@ -210,6 +233,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_arrangement_on_each_instruction_set),
+        cmocka_unit_test(rows_that_are_too_far_apart_for_32_bit_offsets),
         cmocka_unit_test(files_and_batches_go_into_any_arrangement),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
