@@ -40,8 +40,9 @@ json_t *cli_manifest_line_of_result(const cli_input *input, const char *output, 
     cli_json_set(line, "shape", cli_json_dims(&dims));
     cli_json_set(line, "dtype", json_string(hp_type_name(chain->tensor.type)));
     cli_json_set(line, "digest", json_string(job->digest.text));
-    const hp_transform *x = &chain->transform[HP_AXIS_W], *y = &chain->transform[HP_AXIS_H];
-    if (!chain->warped)
+    hp_transform transform[2];
+    const hp_transform *x = &transform[HP_AXIS_W], *y = &transform[HP_AXIS_H];
+    if (hp_chain_transform(chain, HP_EVERY_ITEM, transform))
         cli_json_set(line, "transform",
                      json_pack("[oooo]", cli_json_real(x->scale), cli_json_real(y->scale),
                                cli_json_real(x->shift), cli_json_real(y->shift)));

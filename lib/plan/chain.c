@@ -33,6 +33,24 @@ void hp_chain_move(hp_chain *chain, hp_axis axis, double scale, double shift)
 {
     hp_transform *so_far = &chain->transform[axis];
     *so_far = (hp_transform){so_far->scale * scale, so_far->shift * scale + shift};
+    for (hp_cut *cut = chain->cut; cut; cut = cut->earlier)
+        cut->scale[axis] *= scale;
+}
+
+bool hp_chain_transform(const hp_chain *chain, int64_t item, hp_transform transform[2])
+{
+    if (chain->warped || (chain->cut && item == HP_EVERY_ITEM))
+        return false;
+    memcpy(transform, chain->transform, sizeof chain->transform);
+    for (const hp_cut *cut = chain->cut; cut; cut = cut->earlier) {
+        hp_tile_place place = hp_tiling_place(cut->tiling, item);
+        for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++)
+            if (place.index[axis])
+                transform[axis].shift -=
+                    cut->scale[axis] * hp_tiling_start(&cut->tiling[axis], place.index[axis]);
+        item = place.picture;
+    }
+    return true;
 }
 
 float hp_chain_range(const hp_chain *chain, hp_type type)

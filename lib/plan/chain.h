@@ -14,6 +14,13 @@ typedef struct {
     double scale, shift;
 } hp_transform;
 
+/* A tile step that no stitch has undone, after which each item has a shift of its own. */
+typedef struct hp_cut {
+    hp_tiling tiling[2];    /* by hp_axis */
+    double scale[2];        /* of the steps since */
+    struct hp_cut *earlier; /* the one whose tiles this cut again, or NULL */
+} hp_cut;
+
 /* How a decoder shrank one axis: each sample is the mean of `factor` of the `side` pixels. The
  * first sample starts `lead` pixels outside them, as it does once a partial last one is flipped. */
 typedef struct {
@@ -41,7 +48,8 @@ typedef struct {
     int64_t max_pixels; /* with 0, plans of any size may be appended */
     hp_reduction reduced[2]; /* by hp_axis; only a resize may follow, and it clears this */
     hp_warnings *warnings;
-    hp_transform transform[2]; /* by hp_axis, from the upright input */
+    hp_transform transform[2]; /* by hp_axis, from the upright input to the first item */
+    hp_cut *cut;               /* the latest, or NULL */
     bool warped;               /* `transform` does not hold */
     int64_t grid[2]; /* by hp_axis, the patches that have become rows; 0 if it is still a picture */
 
@@ -90,6 +98,12 @@ bool hp_chain_make_readable(hp_chain *chain, hp_error *error);
 
 /* Records that a step takes positions along HP_AXIS_W or HP_AXIS_H to scale * x + shift. */
 void hp_chain_move(hp_chain *chain, hp_axis axis, double scale, double shift);
+
+/* Sets `transform`, by hp_axis, to where the steps take a position of the input in `item` of the
+ * result. Items differ only if they are tiles. False if no transform describes that item, or for
+ * HP_EVERY_ITEM if no single one describes them all. */
+enum { HP_EVERY_ITEM = -1 };
+bool hp_chain_transform(const hp_chain *chain, int64_t item, hp_transform transform[2]);
 
 /* The integer that stands for 1 in `type`. */
 float hp_chain_range(const hp_chain *chain, hp_type type);

@@ -11,6 +11,7 @@
 
 #include "core/tensor.h"
 #include "plan/border.h"
+#include "plan/tiling.h"
 
 /* The order of every weighted sum, on which the same bits depend. Taps go in ascending order
  * through a chain of FMAs that starts from -0 (the identity of addition). Each HP_BLOCK taps start
