@@ -15,9 +15,10 @@ results_of = $(patsubst %,$(BUILD)/results/%.tap,$(basename $(notdir $(1))))
 results_using = $(call results_of,$(shell grep -lE '$(1)' $(BATS_SUITES) </dev/null))
 
 # Random cases, and all that runs them on the CPU (tests/unit/cases.h, run.h), for the tests of any
-# back end.
+# back end. Presets are left out, since they need Jansson.
 CASE_OBJECTS := $(addprefix $(BUILD)/tests/unit/,cases.o case_steps.o run.o views.o) \
-	$(KERNEL_OBJECTS) $(filter $(addprefix $(BUILD)/lib/,core/% plan/% options/% steps/% cpu/%),$(LIB_OBJECTS))
+	$(KERNEL_OBJECTS) $(filter-out %/steps/preset.o %/steps/steps.o, \
+		$(filter $(addprefix $(BUILD)/lib/,core/% plan/% options/% steps/% cpu/%),$(LIB_OBJECTS)))
 
 # This one needs no library, so it cross-compiles: make CC=... BUILD=... PKG_CONFIG=true LDFLAGS=-static
 KERNEL_TEST := $(BUILD)/tests/unit/test_kernels

@@ -1,11 +1,11 @@
 #include "cmd/commands/run.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "cmd/args/device.h"
 #include "cmd/args/options.h"
 #include "cmd/batch/batch.h"
+#include "cmd/commands/presets.h"
 #include "cmd/term/messages.h"
 #include "options/values.h"
 #include "pipeline/side_input.h"
@@ -54,18 +54,6 @@ int cli_run_fill(const hp_command *command, hp_recipe *recipe)
     return status;
 }
 
-static int list_presets(const hp_command *command)
-{
-    bool alone = command->clause_count == 1 && !command->clauses[0].subject;
-    for (int i = 0; i < CLI_SHARED_COUNT; i++)
-        alone &= !command->shared[i].text;
-    if (!alone)
-        cli_usage_error("preset --list stands alone");
-    for (const hp_preset *preset = hp_presets; preset->name; preset++)
-        printf("# %s\nhalfpix %s\n", preset->name, preset->chain);
-    return CLI_OK;
-}
-
 static void check_arguments(const hp_command *command, const hp_step *steps)
 {
     if (command->input_count == 0 && !command->shared[CLI_FILES_FROM].text)
@@ -99,11 +87,14 @@ static bool load_side_inputs(const cli_batch *batch, hp_arena *arena)
 
 int cli_run_steps(hp_command *command)
 {
-    if (hp_presets_are_listed(command))
-        return list_presets(command);
+    if (hp_presets_given(command, HP_PRESET_LIST))
+        return cli_list_presets(command);
+    bool prints = hp_presets_given(command, HP_PRESET_PRINT);
     hp_presets_expand(command);
     hp_recipe recipe = cli_recipe_of(command);
     hp_recipe_add_steps(&recipe, command);
+    if (prints)
+        return cli_print_chain(command);
     cli_inputs inputs = CLI_NO_INPUTS;
     cli_batch batch = start_batch(command, &recipe, cli_destination_of(command), &inputs);
     check_arguments(command, recipe.steps);

@@ -26,8 +26,10 @@ static bool read_recipe(hp_recipe *recipe, hp_words words, hp_parser *parser)
                   "'%.200s' is no step or option; inputs are given to the call that runs "
                   "the chain",
                   command.inputs[0]);
-    if (hp_presets_are_listed(&command))
-        hp_refuse(parser, "preset --list prints, so only the halfpix program has it");
+    for (int option = HP_PRESET_PRINT; option <= HP_PRESET_LIST; option++)
+        if (hp_presets_given(&command, option))
+            hp_refuse(parser, "preset --%s prints, so only the halfpix program has it",
+                      hp_preset_step.options[option].name);
     if (!hp_presets_expand(&command))
         return false;
     *recipe = hp_recipe_of(&command);

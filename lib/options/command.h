@@ -11,6 +11,7 @@ typedef struct {
     const hp_verb *verb;
     hp_arg *args;        /* one for each row of the verb's options */
     const char *subject; /* the word that follows, for a verb that has one */
+    int inputs_before;   /* how many inputs came before that word */
 } hp_clause;
 
 struct hp_command {

@@ -115,10 +115,12 @@ static void read_letters(reading *in, const char *word)
 
 static void add_input(reading *in, const char *word)
 {
-    if (in->clause->verb->has_subject && !in->clause->subject)
+    if (in->clause->verb->has_subject && !in->clause->subject) {
         in->clause->subject = word;
-    else
+        in->clause->inputs_before = in->command->input_count;
+    } else {
         in->command->inputs[in->command->input_count++] = word;
+    }
 }
 
 static void read_bare_word(reading *in, const char *word)

@@ -1,4 +1,4 @@
-/* Presets: chains of steps with a name. */
+/* Presets: chains of steps with a name, or from the config of a model. */
 #ifndef HP_STEPS_PRESET_H
 #define HP_STEPS_PRESET_H
 
@@ -14,11 +14,14 @@ extern const hp_preset hp_presets[];
 /* It has no `build`: hp_presets_expand replaces it before the steps are built. */
 extern const hp_verb hp_preset_step;
 
-/* Whether the command has `preset --list`. */
-bool hp_presets_are_listed(const hp_command *command);
+/* The rows of its table of options. */
+enum { HP_PRESET_FROM, HP_PRESET_EXACT, HP_PRESET_PRINT, HP_PRESET_LIST };
+
+/* Whether a preset in the command has that option. */
+bool hp_presets_given(const hp_command *command, int option);
 
 /* Replaces each preset by its steps, and adds its shared options where the user gave none.
- * Returns false if its parser has failed. */
+ * Reads the files that --from names. Returns false if its parser has failed. */
 bool hp_presets_expand(hp_command *command);
 
 #endif

@@ -8,10 +8,11 @@ import numpy as np
 from benchmark.arrays import Array
 
 ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = ROOT / "build" / "halfpix"
 
 
 def halfpix(*arguments: str | Path) -> Array:
     """The command's result."""
-    command = [ROOT / "build" / "halfpix", *arguments, "-f", "npy", "-o", "-"]
+    command = [PROGRAM, *arguments, "-f", "npy", "-o", "-"]
     result: Array = np.load(io.BytesIO(subprocess.check_output(command)))
     return result

@@ -35,6 +35,8 @@ Image.fromarray(np.roll(before, SHIFT, axis=(1, 0))).save(place("after.png"))
 for name in ["mask.png", "masks/a.png", "masks/b.png"]:
     picture("L").quantize(5).save(place(name))
 
+place("model/preprocessor_config.json").write_text('{"image_processor_type": "CLIPImageProcessor"}')
+
 # A phone's folder.
 for name, orientation in [("IMG_1.JPG", 1), ("100APPLE/IMG_2.JPG", 6), ("-Zoë's (2).jpeg", 8)]:
     exif = Image.Exif()

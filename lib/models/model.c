@@ -1,0 +1,168 @@
+/* Finds a model's settings among its files, and their class, in the order that transformers does.
+ */
+#include "models/model.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "core/path.h"
+#include "models/json_file.h"
+#include "models/processor.h"
+#include "models/timm.h"
+
+enum { GIVEN, MODEL, PROCESSOR, PREPROCESSOR, FILES };
+
+/* The files of one model. Each is loaded when it is first needed. */
+typedef struct {
+    const char *folder; /* empty, or ending in a slash */
+    hp_parser *parser;
+    hp_config files[FILES];
+} model_files;
+
+static hp_config load(model_files *model, int which, const char *path)
+{
+    hp_config *file = &model->files[which];
+    if (!file->path)
+        *file = (hp_config){hp_json_file_load(path, which != GIVEN, model->parser), path,
+                            model->parser};
+    return *file;
+}
+
+/* One of the folder's files. It has no keys if it is missing. */
+static hp_config in_folder(model_files *model, int which)
+{
+    static const char *const names[] = {[MODEL] = "config.json",
+                                        [PROCESSOR] = "processor_config.json",
+                                        [PREPROCESSOR] = "preprocessor_config.json"};
+    hp_error error;
+    const char *path =
+        hp_arena_print(model->parser->arena, &error, "%s%s", model->folder, names[which]);
+    if (!path)
+        hp_refuse(model->parser, "%s", error.text);
+    return load(model, which, path ? path : "");
+}
+
+/* The settings inside a processor_config.json. They have no keys if it has none. */
+static hp_config nested(hp_config file)
+{
+    json_t *inner = hp_config_value(&file, "image_processor");
+    if (inner && !json_is_object(inner))
+        hp_config_refuse(&file, "image_processor", "should be an object");
+    file.keys = inner;
+    return file;
+}
+
+static hp_config search_folder(model_files *model)
+{
+    hp_config found = in_folder(model, MODEL);
+    if (!hp_timm_owns(found.keys))
+        found = nested(in_folder(model, PROCESSOR));
+    if (!found.keys)
+        found = in_folder(model, PREPROCESSOR);
+    if (!found.keys)
+        hp_refuse(model->parser,
+                  "%.200s: has no preprocessor_config.json, no processor_config.json with an "
+                  "\"image_processor\" and no config.json of timm; fetch the model's",
+                  *model->folder ? model->folder : ".");
+    return found;
+}
+
+static hp_config find_settings(model_files *model, const char *path, bool is_folder)
+{
+    if (is_folder)
+        return search_folder(model);
+    hp_config file = load(model, GIVEN, path), inner = nested(file);
+    if (inner.keys)
+        return inner;
+    /* These two belong to the model, but may leave the settings to another file. */
+    bool elsewhere = hp_is_listed(hp_path_name(path), "config.json processor_config.json") &&
+                     !hp_timm_owns(file.keys) &&
+                     !json_object_get(file.keys, "image_processor_type") &&
+                     !json_object_get(file.keys, "feature_extractor_type");
+    return elsewhere ? search_folder(model) : file;
+}
+
+static const hp_processor_class *class_named(const hp_config *config, const char *key,
+                                             const char *name)
+{
+    const hp_processor_class *class = hp_class_named(name);
+    if (!class)
+        hp_config_refuse(config, key,
+                         hp_class_branches(name)
+                             ? "cuts an image into as many tiles as suit its shape, which no chain "
+                               "of steps does; use transformers for this model"
+                             : "is no class that halfpix reproduces; see the list in "
+                               "halfpix-preset(1), or use transformers for this model");
+    return class;
+}
+
+static const hp_processor_class *find_class(model_files *model, hp_config *config)
+{
+    static const char *const keys[] = {"image_processor_type", "feature_extractor_type"};
+    json_t *own_code = hp_config_value(config, "auto_map");
+    if (json_object_get(own_code, "AutoImageProcessor") ||
+        json_object_get(own_code, "AutoFeatureExtractor"))
+        hp_config_refuse(config, "auto_map",
+                         "names code of the model's own, which halfpix cannot follow; use "
+                         "transformers for this model");
+    const char *name;
+    for (int i = 0; i < 2; i++)
+        if ((name = hp_config_text(config, keys[i], NULL)))
+            return class_named(config, keys[i], name);
+    hp_config whole = in_folder(model, MODEL);
+    if ((name = hp_config_text(&whole, keys[0], NULL)))
+        return class_named(&whole, keys[0], name);
+    name = hp_config_text(&whole, "model_type", NULL);
+    const hp_processor_class *class = name ? hp_class_of_model(name) : NULL;
+    if (!name)
+        hp_refuse(model->parser,
+                  "%.200s: names no class; put the model's config.json beside it, or add a key "
+                  "such as \"image_processor_type\": \"ViTImageProcessor\"",
+                  config->path);
+    else if (!class)
+        hp_config_refuse(&whole, "model_type",
+                         "has no image processor that halfpix reproduces; use transformers for "
+                         "this model");
+    return class;
+}
+
+static void write_chain(model_files *model, hp_config config, hp_model_backend backend,
+                        hp_chain_text *chain)
+{
+    if (hp_timm_owns(config.keys)) {
+        if (backend == HP_BACKEND_TORCHVISION)
+            hp_refuse(model->parser, "%.200s: timm resizes with Pillow; leave out --exact",
+                      config.path);
+        config.owner = "timm";
+        hp_timm_write(&config, chain);
+        return;
+    }
+    const hp_processor_class *class = find_class(model, &config);
+    if (!class)
+        return;
+    config.owner = class->name;
+    hp_processor_write(class, &config, backend == HP_BACKEND_PILLOW, chain);
+}
+
+const char *hp_model_chain(const char *path, hp_model_backend backend, hp_parser *parser)
+{
+    struct stat status;
+    bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    const char *name = hp_path_name(path);
+    hp_error error;
+    model_files model = {
+        is_folder ? hp_arena_print(parser->arena, &error, "%s%s", path, *name ? "/" : "")
+                  : hp_arena_print(parser->arena, &error, "%.*s", (int)(name - path), path),
+        parser};
+    if (!model.folder) {
+        hp_refuse(parser, "%s", error.text);
+        return NULL;
+    }
+    hp_chain_text chain = {parser};
+    hp_config config = find_settings(&model, path, is_folder);
+    if (!parser->failed)
+        write_chain(&model, config, backend, &chain);
+    for (int i = 0; i < FILES; i++)
+        json_decref(model.files[i].keys);
+    return parser->failed ? NULL : chain.text;
+}
