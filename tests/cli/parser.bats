@@ -62,7 +62,7 @@ agrees() {
   fails 2 'did you mean --size\?' halfpix resize --szie 8x8
   fails 2 'did you mean --align-corners\?' halfpix resize --align_corners
   fails 2 'did you mean --size\?' halfpix resize -size 8x8
-  fails 2 "choose --size or --at, or see 'halfpix help crop'" halfpix crop --gravity north
+  fails 2 "choose --size, --at or --round, or see 'halfpix help crop'" halfpix crop --gravity north
   fails 2 "--half; see 'halfpix help convert-fp32'" halfpix convert-fp32 --half
   fails 2 'choose nearest, bilinear or bicubic' halfpix warp-grid --rotate 1 --mode cubic in -o -
   fails 2 "--mode 'box': choose" halfpix resize --scale 2 --mode box --mode area in -o -
