@@ -8,10 +8,15 @@ static HP_DEVICE uint32_t convert_sample(const hp_convert_plan &plan, hp_type fr
     if (from == to && !plan.clip)
         return bits;
     float x = hp_type_is_levels(from) ? hp_dequantize((int32_t)bits, plan.in_range)
+              : from == HP_BF16       ? hp_bfloat_widen((int32_t)bits)
                                       : value_of(from, bits);
     if (hp_type_is_levels(to)) {
         overflows += counts && plan.counts_clamped && hp_is_clamped(&plan, x);
         return (uint32_t)hp_quantize(x, plan.out_range, hp_type_max(to));
+    }
+    if (to == HP_BF16) {
+        overflows += counts && hp_overflows_bfloat(x);
+        return (uint32_t)hp_bfloat_round(x);
     }
     if (to == HP_F16) {
         x = plan.clip ? vf_clamp(x, -HP_HALF_MAX, HP_HALF_MAX) : x;

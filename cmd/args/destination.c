@@ -55,9 +55,10 @@ static void reject_unused_options(const hp_arg *shared, const hp_codec *format)
     reject_losses(shared, format);
     reject_options_not_taken(shared, format);
     if (format->image) {
-        hp_arg_unused(&shared[HP_OPTION_LAYOUT], "unless the output is .npy or raw");
-        hp_arg_unused(&shared[HP_OPTION_BATCH_AXIS], "unless the output is .npy");
-        hp_arg_unused(&shared[HP_OPTION_SQUEEZE], "unless the output is .npy");
+        const char *unless = "unless the output is .npy, safetensors or raw";
+        hp_arg_unused(&shared[HP_OPTION_LAYOUT], unless);
+        hp_arg_unused(&shared[HP_OPTION_BATCH_AXIS], unless);
+        hp_arg_unused(&shared[HP_OPTION_SQUEEZE], unless);
     }
     if (!(format->takes & HP_TAKES_METADATA))
         hp_arg_unused(&shared[CLI_KEEP_METADATA], format->image
@@ -76,6 +77,13 @@ static bool makes_tensor(const hp_command *command)
 {
     const hp_arg *shared = command->shared;
     return command->makes_tensor || shared[HP_OPTION_DTYPE].text || shared[CLI_STACK].text;
+}
+
+/* Whether the result is bf16, unless an image holds it. */
+static bool ends_in_bf16(const hp_command *command)
+{
+    return command->clauses[command->clause_count - 1].verb->makes_bf16 &&
+           !command->shared[HP_OPTION_DEPTH].text;
 }
 
 cli_destination cli_destination_of(const hp_command *command)
@@ -106,7 +114,11 @@ cli_destination cli_destination_of(const hp_command *command)
         destination.kind = CLI_TO_STREAM;
     }
     if (!destination.format && ((shared[CLI_BENCH].text && !path) || makes_tensor(command)))
-        destination.format = &hp_npy_codec;
+        destination.format = !path && ends_in_bf16(command) ? &hp_raw_codec : &hp_npy_codec;
+    const hp_codec *format = destination.format;
+    if (ends_in_bf16(command) && format && !format->image && !hp_codec_stores(format, HP_BF16))
+        cli_usage_error("%s has no bf16; write safetensors or raw, by the output's name or with -f",
+                        format->title);
     if (!destination.format && destination.kind == CLI_TO_STREAM) {
         hp_arg_unused(&shared[CLI_QUALITY], "on a pipe without -f jpeg");
         hp_arg_unused(&shared[CLI_CHROMA], "on a pipe without -f jpeg");

@@ -17,9 +17,13 @@ static bool plan_like(cli_attempt *self, const cli_manifest_entry *entry)
     if (!cli_attempt_open(self) || !hp_job_plan(&self->job, entry->format))
         return false;
     /* If the steps do not lead to that type by themselves, it came from --dtype. */
-    if (self->job.chain.tensor.type == entry->type || recipe->dtype_given || recipe->keep_type ||
+    hp_type type = self->job.chain.tensor.type;
+    if (type == entry->type || type == HP_BF16 || recipe->dtype_given || recipe->keep_type ||
         self->input->standard_input || !self->job.reader.input.regular)
         return true;
+    if (entry->type == HP_BF16)
+        return hp_fail(&self->job.error, "its result was bf16; end the chain with convert-bf16, or "
+                                         "add --keep-type");
     recipe->dtype_given = true;
     recipe->dtype = entry->type;
     hp_job_close(&self->job);

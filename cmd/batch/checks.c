@@ -18,8 +18,9 @@ static void check_stack(const hp_arg *shared, const cli_destination *destination
         cli_usage_error("%s: --stack makes one file; give -o its name, such as all.npy",
                         destination->target.path);
     if (destination->format && destination->format->image)
-        cli_usage_error("--stack makes an array, which %s cannot hold; write .npy or raw",
-                        destination->format->name);
+        cli_usage_error(
+            "--stack makes an array, which %s cannot hold; write .npy, safetensors or raw",
+            destination->format->name);
     hp_arg_unused(&shared[HP_OPTION_BATCH_AXIS], "with --stack, which adds that axis anyway");
 }
 

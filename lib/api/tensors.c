@@ -19,11 +19,15 @@ static bool import_type(const halfpix_tensor *tensor, const char *role, hp_type 
     if (device != HALFPIX_CPU && device != HALFPIX_CUDA_HOST)
         return hp_fail(error, "%s is on a device of type %d; give one on the CPU (HALFPIX_CPU)",
                        role, device);
+    if (code == HALFPIX_BFLOAT && bits == 16 && tensor->dtype.lanes == 1) {
+        *type = HP_BF16;
+        return true;
+    }
     if (code >= HP_COUNT(kinds) || bits % 8 || tensor->dtype.lanes != 1 ||
         !hp_type_of_kind(kinds[code], bits / 8, type))
         return hp_fail(error,
                        "%s has a type of code %d, %d bits and %d lanes; give integers, bool, fp16, "
-                       "fp32 or fp64 in 1 lane",
+                       "bf16, fp32 or fp64 in 1 lane",
                        role, code, bits, tensor->dtype.lanes);
     return true;
 }
@@ -87,10 +91,11 @@ halfpix_tensor hp_tensor_export(hp_type type, const hp_dims *dims, int64_t *shap
         stride = hp_mul(stride, shape[i]);
     }
     const char *kind = memchr(kinds, hp_type_kind(type), sizeof kinds);
+    uint8_t code = type == HP_BF16 ? HALFPIX_BFLOAT : (uint8_t)(kind - kinds);
     return (halfpix_tensor){
         .device = {HALFPIX_CPU, 0},
         .ndim = dims->rank,
-        .dtype = {(uint8_t)(kind - kinds), (uint8_t)(8 * hp_type_bytes(type)), 1},
+        .dtype = {code, (uint8_t)(8 * hp_type_bytes(type)), 1},
         .shape = shape,
         .strides = strides,
     };

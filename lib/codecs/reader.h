@@ -36,8 +36,8 @@ struct hp_reader {
     /* The codec describes the samples. For an image it starts with hp_reader_set_image.
      *
      * The tensor is what `read` delivers, planar or interleaved, with any number of channels.
-     * Unsigned levels of up to 8 bits come as HP_U8, those of up to 16 as HP_U16, and fp16 as
-     * HP_F16. All else comes by value as HP_F32, or with `keep_type` in its own type. */
+     * Unsigned levels of up to 8 bits come as HP_U8, those of up to 16 as HP_U16, and fp16 and
+     * bf16 as they are. All else comes by value as HP_F32, or with `keep_type` in its own type. */
     hp_tensor tensor;
     /* The level that stands for 1, where that is not the type's largest: 1023 for 10 bits, or 1
      * for one bit. Such levels are delivered as they are stored, neither shifted nor stretched, and

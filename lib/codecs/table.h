@@ -11,6 +11,7 @@
     WRITTEN(png)                                                                                   \
     WRITTEN(jpeg)                                                                                  \
     WRITTEN(npy)                                                                                   \
+    WRITTEN(safetensors)                                                                           \
     WRITTEN(raw)                                                                                   \
     READ_ONLY(flo)                                                                                 \
     /* the end of the table */

@@ -34,6 +34,8 @@ static inline long double hp_samples_exact(const hp_samples *samples, int64_t x)
         return *(const float *)at;
     case HP_F16:
         return hp_half_widen(*(const uint16_t *)at);
+    case HP_BF16:
+        return hp_float_from_bits((uint32_t) * (const uint16_t *)at << 16);
     case HP_U8:
         return *(const uint8_t *)at;
     case HP_U16:

@@ -9,13 +9,15 @@
 /* A row for each type: its constant, its name, NumPy's letter for its kind, and its bytes.
  *
  * Plans work on the first four alone, always in fp32 arithmetic. The two unsigned ones among them
- * are *levels*, which stand for value / range. The others are *opaque*: files hold them, and they
- * pass through plans only after being cut into levels (see plan/opaque.h). */
+ * are *levels*, which stand for value / range. Only conversions know the fifth, bfloat16. The
+ * others are *opaque*: files hold them, and they pass through plans only after being cut into
+ * levels (see plan/opaque.h). */
 #define HP_TYPES(ROW)                                                                              \
     ROW(HP_F32, "fp32", 'f', 4)                                                                    \
     ROW(HP_F16, "fp16", 'f', 2)                                                                    \
     ROW(HP_U8, "uint8", 'u', 1)                                                                    \
     ROW(HP_U16, "uint16", 'u', 2)                                                                  \
+    ROW(HP_BF16, "bf16", 'f', 2)                                                                   \
     ROW(HP_U32, "uint32", 'u', 4)                                                                  \
     ROW(HP_U64, "uint64", 'u', 8)                                                                  \
     ROW(HP_I8, "int8", 'i', 1)                                                                     \
@@ -43,7 +45,7 @@ HP_INLINE bool hp_type_is_levels(hp_type type)
 
 HP_INLINE bool hp_type_is_opaque(hp_type type)
 {
-    return type > HP_U16;
+    return type > HP_BF16;
 }
 
 /* The largest level of HP_U8 or HP_U16. */
@@ -58,7 +60,8 @@ const char *hp_type_name(hp_type type);
 /* 'f' for floats, 'i' and 'u' for signed and unsigned integers, and 'b' for bool. */
 char hp_type_kind(hp_type type);
 
-/* Each sets `type` to the one described, or returns false if there is none. */
+/* Each sets `type` to the one described, or returns false if there is none. A float of two bytes
+ * is fp16. */
 bool hp_type_named(const char *name, hp_type *type);
 bool hp_type_of_kind(char kind, int bytes, hp_type *type);
 

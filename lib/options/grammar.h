@@ -26,6 +26,7 @@ typedef struct {
     bool has_subject;         /* its first bare word is no input */
     bool makes_tensor;        /* its output is .npy unless a name or -f says otherwise */
     bool only_moves;          /* although it makes a tensor, it changes no value */
+    bool makes_bf16;          /* as the last step, it gives a type that not every array holds */
     const char *advice;       /* for whoever gives it another step's option; may be NULL */
 
     /* A step reads and checks its options. The result is not used if the parser has failed. */

@@ -67,6 +67,10 @@ static void make_nans_equal(hp_type type, block_data *data)
         for (int i = 0; i < HP_COUNT(data->halves); i++)
             data->halves[i] =
                 (data->halves[i] & 0x7fff) > 0x7c00 ? CANONICAL_HALF_NAN : data->halves[i];
+    if (type == HP_BF16)
+        for (int i = 0; i < HP_COUNT(data->halves); i++)
+            data->halves[i] =
+                (data->halves[i] & 0x7fff) > 0x7f80 ? CANONICAL_NAN >> 16 : data->halves[i];
     if (type == HP_F64)
         for (int i = 0; i < HP_COUNT(data->doubles); i++)
             if ((data->doubles[i] & INT64_MAX) > UINT64_C(0x7ff0000000000000))

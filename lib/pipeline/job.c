@@ -204,7 +204,8 @@ bool hp_job_plan_as_stored(hp_job *job, hp_recipe *recipe)
     bool levels =
         hp_type_is_levels(type) && (recipe->unscaled || !hp_reader_short_range(&job->reader));
     recipe->depth = levels ? 8 * hp_type_bytes(type) : 0;
-    return hp_job_plan(job, &hp_npy_codec);
+    recipe->keep_type |= type == HP_BF16;
+    return hp_job_plan(job, &hp_raw_codec);
 }
 
 /* PNG requires an entry for every index, so those that steps may have brought in get black. */

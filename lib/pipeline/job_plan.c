@@ -129,11 +129,18 @@ bool hp_job_plan_loading(hp_job *job)
            hp_channels_plan(chain, recipe->channels, &job->error);
 }
 
+/* Only conversions know bf16, so all else gets those values as fp32. */
+static bool widen_bf16(hp_job *job)
+{
+    hp_chain *chain = &job->chain;
+    return chain->tensor.type != HP_BF16 || hp_chain_convert(chain, HP_F32, false, &job->error);
+}
+
 bool hp_job_plan_steps(hp_job *job)
 {
     for (int i = 0; i < job->recipe->step_count; i++) {
         const hp_step *step = &job->recipe->steps[i];
-        if (!step->plan(&job->chain, step->options, &job->error))
+        if (!widen_bf16(job) || !step->plan(&job->chain, step->options, &job->error))
             return false;
     }
     return true;
@@ -148,7 +155,7 @@ static hp_type stored_type(const hp_job *job)
     if (recipe->depth)
         return recipe->depth == 16 ? HP_U16 : HP_U8;
     if (!format->image)
-        return dtype;
+        return job->chain.tensor.type == HP_BF16 ? HP_BF16 : dtype;
     bool floats =
         !(format->types & HP_LEVEL_TYPES) || !hp_type_is_levels(loaded) || recipe->makes_tensor;
     if (floats && format->types & HP_FLOAT_TYPES)
@@ -168,13 +175,16 @@ static bool check_type(hp_job *job)
     bool loses = hp_codec_loses(format, &recipe->write);
     if (job->chain.keeps_type && (loses || !hp_codec_stores(format, job->chain.kept)))
         return hp_fail(&job->error,
-                       "%s cannot hold the %s that --keep-type keeps; write .npy instead",
-                       format->title, hp_type_name(job->chain.kept));
+                       "%s cannot hold the %s that --keep-type keeps; write %s instead",
+                       format->title, hp_type_name(job->chain.kept),
+                       job->chain.kept == HP_BF16 ? "safetensors or raw" : ".npy");
     if (recipe->indexed && loses)
         return hp_fail(&job->error, "%s cannot hold --indexed labels; add -f png", format->title);
     if (recipe->depth && !hp_codec_stores(format, stored_type(job)))
         return hp_fail(&job->error, "%s cannot hold --depth %d; add -f png", format->title,
                        recipe->depth);
+    if (stored_type(job) == HP_BF16 && !hp_codec_stores(format, HP_BF16))
+        return hp_fail(&job->error, "%s has no bf16; write safetensors or raw", format->title);
     return true;
 }
 
@@ -243,7 +253,7 @@ bool hp_job_plan_storing(hp_job *job, const hp_codec *format, bool keep_planar)
     job->format = format;
     bool image = format->image;
     bool channels_last = recipe->layout ? recipe->layout == HP_LAYOUT_HWC : chain->channels_last;
-    if (!check_type(job) || (image && !fit_to_image(job)))
+    if (!check_type(job) || (image && !(widen_bf16(job) && fit_to_image(job))))
         return false;
     hp_type type = stored_type(job);
     bool interleaved = (image ? !format->planar : channels_last) && !keep_planar;

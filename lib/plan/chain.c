@@ -191,7 +191,7 @@ static bool cut_values(const hp_chain *chain, hp_values values, float *each, hp_
         int64_t i = values.count > 1 ? c : 0;
         double value = values.at[i];
         long double whole = values.whole ? values.whole[i] : value;
-        bool held = type == HP_F32 || type == HP_F16
+        bool held = type == HP_F32 || type == HP_F16 || type == HP_BF16
                         ? isfinite(each[c]) || !isfinite(value)
                         : hp_opaque_cut_value(type, value, whole, each + c * hp_opaque_parts(type));
         if (!held)

@@ -68,6 +68,11 @@ void hp_plan_warn(const hp_plan *plan, int64_t tally, hp_warnings *warnings)
                 plan->convert.out_range == 1
                     ? "write .npy with --keep-type instead"
                     : "add --indexed or --unscaled, or write .npy with --keep-type");
+    else if (plan->out.type == HP_BF16)
+        hp_warn(warnings,
+                "%" PRId64 " finite value%s overflowed bf16 to infinity; "
+                "normalize --clamp -3e38,3e38 before it would prevent that",
+                tally, plural);
     else
         hp_warn(warnings,
                 "%" PRId64 " finite value%s overflowed fp16 to infinity; "

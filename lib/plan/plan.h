@@ -34,8 +34,9 @@ typedef struct {
 /* Any type and layout to any other, from a window of the input as large as the output. A sample
  * becomes fp32 (integers by a true division by `in_range`), is clamped to the finite halves if
  * `clip`, and is stored (integers as hp_quantize does). With equal types and no `clip` the bits
- * are copied. The tally is the number of finite samples that became an infinite half or, with
- * `counts_clamped`, of samples under `low` or over `high` that became integers. */
+ * are copied. The tally is the number of finite samples that became an infinite half or
+ * bfloat16 or, with `counts_clamped`, of samples under `low` or over `high` that became integers.
+ */
 typedef struct {
     int64_t x, y; /* the window's corner */
     float in_range, out_range;

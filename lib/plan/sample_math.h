@@ -47,6 +47,27 @@ HP_INLINE vm hp_overflows_half(vf x)
     return vm_and(vf_less(last_finite, magnitude), vf_less(magnitude, vf_set(INFINITY)));
 }
 
+/* A bfloat16 is the upper half of a float. */
+HP_INLINE vf hp_bfloat_widen(vi bits)
+{
+    return vf_from_bits((vi)((vu)bits << 16));
+}
+
+/* Rounds to nearest, ties to even. NaN is made quiet, or it might lose all of its fraction. */
+HP_INLINE vi hp_bfloat_round(vf x)
+{
+    vu bits = (vu)vi_from_bits(x), upper = bits >> 16;
+    return vi_select(vf_equal(x, x), (vi)((bits + 0x7fffu + (upper & 1u)) >> 16),
+                     (vi)(upper | 0x40u));
+}
+
+/* Where a finite value would round to an infinite bfloat16. */
+HP_INLINE vm hp_overflows_bfloat(vf x)
+{
+    vf magnitude = vf_abs(x), last_finite = vf_set(hp_float_from_bits(0x7f7f7fff));
+    return vm_and(vf_less(last_finite, magnitude), vf_less(magnitude, vf_set(INFINITY)));
+}
+
 /* Where a conversion that `counts_clamped` counts a sample. */
 HP_INLINE vm hp_is_clamped(const hp_convert_plan *plan, vf x)
 {

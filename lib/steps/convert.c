@@ -22,6 +22,15 @@ bool hp_convert_plan_step(hp_chain *chain, const void *options, hp_error *error)
     return ok;
 }
 
+/* The chain stays in bf16 only if it ends here: see hp_job_plan_steps. */
+static bool plan_bf16(hp_chain *chain, const void *options, hp_error *error)
+{
+    (void)options;
+    bool ok = hp_chain_store(chain, HP_BF16, false, error);
+    chain->dtype = HP_F32;
+    return ok;
+}
+
 enum { CLIP };
 static const hp_option option_table[] = {
     [CLIP] = {"clip", NULL, "clamp to +-65504 first, infinities too"},
@@ -47,6 +56,12 @@ static hp_step build_fp32(const hp_step_request *request)
     return step_for(&widened);
 }
 
+static hp_step build_bf16(const hp_step_request *request)
+{
+    (void)request;
+    return (hp_step){plan_bf16, .any_shape = true};
+}
+
 const hp_verb hp_convert_fp16_step = {
     .name = "convert-fp16",
     .summary = "round to half precision",
@@ -64,4 +79,14 @@ const hp_verb hp_convert_fp32_step = {
     .example = "halfpix convert-fp32 photo.jpg -o photo.npy",
     .makes_tensor = true,
     .build = build_fp32,
+};
+
+const hp_verb hp_convert_bf16_step = {
+    .name = "convert-bf16",
+    .summary = "round to bfloat16",
+    .usage = "INPUT... -o OUTPUT",
+    .example = "halfpix convert-bf16 photo.jpg -o photo.safetensors",
+    .makes_tensor = true,
+    .makes_bf16 = true,
+    .build = build_bf16,
 };

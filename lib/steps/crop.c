@@ -46,7 +46,7 @@ static bool can_narrow(const hp_plan *plan)
 {
     switch (plan->kind) {
     case HP_PLAN_CONVERT:
-        return (plan->out.type != HP_F16 || plan->in.type == HP_U8) &&
+        return (plan->out.type != HP_F16 || plan->in.type == HP_U8) && plan->out.type != HP_BF16 &&
                !plan->convert.counts_clamped;
     case HP_PLAN_POINT:
         return !hp_point_counts(plan->point.op, plan->out.type) &&

@@ -8,7 +8,7 @@ static const char *const depths[] = {"8", "16", NULL};
 
 /* clang-format off */
 const hp_option hp_shared_options[] = {
-    [HP_OPTION_INPUT_LAYOUT] = {"input-layout", "LAYOUT", "the axes of .npy input", layouts, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
+    [HP_OPTION_INPUT_LAYOUT] = {"input-layout", "LAYOUT", "the axes of an array that is read", layouts, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
     [HP_OPTION_CHANNELS] = {"channels", "KIND", "convert on load", channels, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
     [HP_OPTION_STRAIGHT_ALPHA] = {"straight-alpha", NULL, "blend colour without weighting it by alpha", NULL, 0, HP_FOR_INPUT},
     [HP_OPTION_INDEXED] = {"indexed", NULL, "keep a palette's indices, as for label masks", NULL, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
@@ -24,7 +24,7 @@ const hp_option hp_shared_options[] = {
     [HP_OPTION_DEPTH] = {"depth", "BITS", "write integers", depths, 0, HP_FOR_OUTPUT},
     [HP_OPTION_UNSCALED] = {"unscaled", NULL, "integer samples keep their values, in and out", NULL, 0, HP_FOR_OUTPUT | HP_FOR_INSPECTING},
     [HP_OPTION_KEEP_TYPE] = {"keep-type", NULL, "keep an array's stored type, such as int64 labels", NULL, 0, HP_FOR_OUTPUT | HP_FOR_INSPECTING},
-    [HP_OPTION_LAYOUT] = {"layout", "LAYOUT", "the axes of .npy and raw output", layouts, 0, HP_FOR_OUTPUT},
+    [HP_OPTION_LAYOUT] = {"layout", "LAYOUT", "the axes of an array that is written", layouts, 0, HP_FOR_OUTPUT},
     [HP_OPTION_BATCH_AXIS] = {"batch-axis", NULL, "add a leading 1 to an output under rank 4", NULL, 0, HP_FOR_OUTPUT},
     [HP_OPTION_SQUEEZE] = {"squeeze", NULL, "drop every axis of size 1", NULL, 0, HP_FOR_OUTPUT},
     [HP_OPTION_MAX_PIXELS] = {"max-pixels", "N", "refuse a larger input or output (default 2^30)", NULL, 0, HP_FOR_RUNNING | HP_FOR_INSPECTING},

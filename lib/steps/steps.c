@@ -18,6 +18,7 @@ const hp_verb *const hp_steps[] = {
     &hp_warp_grid_step,
     &hp_convert_fp16_step,
     &hp_convert_fp32_step,
+    &hp_convert_bf16_step,
     &hp_crop_step,
     &hp_flip_step,
     &hp_normalize_step,

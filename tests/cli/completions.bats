@@ -33,7 +33,7 @@ EOF
       [[ $offered == *" $option "* ]]
     done
   done
-  [[ $(offers conv) == 'convert-fp16 convert-fp32' && $(offers --v) == --version ]]
+  [[ $(offers conv) == 'convert-fp16 convert-fp32 convert-bf16' && $(offers --v) == --version ]]
 }
 
 @test "bash offers exactly the options and the choices of the tables" {
@@ -48,7 +48,7 @@ EOF
 
 @test "bash follows a chain" {
   [[ $(offers resize --short 9 th) == 'then' ]]
-  [[ $(offers resize --short 9 'then' c) == 'convert-fp16 convert-fp32 crop combine' ]]
+  [[ $(offers resize --short 9 'then' c) == 'convert-fp16 convert-fp32 convert-bf16 crop combine' ]]
   [[ $(offers resize --short 9 'then' crop --a) == '--at --allow-truncated --all-formats' && -z $(offers pad 'then' fil) ]]
   [[ $(offers pad -o 'then' --mu) == --multiple ]]
 }

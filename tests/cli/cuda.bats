@@ -73,6 +73,9 @@ needs_shim() {
   same a.npy warp-grid --grid grid.npy "then" convert-fp16 in.npy
   grep -q '3 invalid positions' gpu.txt
   grep -q '102 finite values overflowed' gpu.txt
+  halfpix fill --shape 3,3 --value 3.4e38 -o large.npy
+  same b.safetensors convert-bf16 large.npy
+  grep -q '9 finite values overflowed bf16' gpu.txt
   fails 1 'under --strict' "$GPU" convert-fp16 in.npy --strict --device cuda -o strict.npy
   [[ ! -e strict.npy ]]
 }

@@ -47,7 +47,7 @@ agrees() {
 
 @test "a mistyped word draws a suggestion or the list of right ones" {
   fails 2 'did you mean resize\?' halfpix reszie
-  fails 2 'did you mean convert-fp16 or convert-fp32\?' halfpix convert
+  fails 2 'did you mean convert-fp16, convert-fp32 or convert-bf16\?' halfpix convert
   fails 2 "'sharpen'; choose pad, resize, .*, devices or help$" halfpix sharpen
   fails 2 'did you mean warp-grid\?' halfpix pad --pad 1 then warp
   fails 2 "step 'fil'; choose pad, .* or preset$" halfpix pad --pad 1 then fil

@@ -1,6 +1,6 @@
 # `make fuzz` runs each libFuzzer target in tests/fuzz for FUZZ_SECONDS; `make fuzz-npy` runs one.
 # They need clang. Corpora and findings stay in build/fuzz, so a later run goes on from there.
-FUZZ_TARGETS := npy flo chain resize
+FUZZ_TARGETS := npy safetensors flo chain resize
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD := build/fuzz
 PYTHON ?= /usr/bin/python3

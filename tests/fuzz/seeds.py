@@ -5,6 +5,7 @@ from pathlib import Path
 
 import imagefiles as make
 import numpy as np
+import tensorfiles
 
 COMMANDS = [
     "resize --size 8x --mode lanczos --linear then crop --size 4x4 --at 1,0",
@@ -38,6 +39,14 @@ def arrays():
     yield make.npy_of("{u'shape': (2L, 2L), 'fortran_order': False, 'descr': '<u2'}", bytes(8))
 
 
+def tensors():
+    for dtype in tensorfiles.DTYPES.values():
+        for shape in (), (0, 2), (3, 5), (2, 3, 4):
+            array = np.ones(shape, dtype)
+            yield tensorfiles.safetensors(a=array)
+            yield tensorfiles.safetensors(a=array, b=array, c=make.noise(3))
+
+
 def flows():
     for size in [(1, 1), (3, 5), (4, 19)]:
         flow = make.noise(*size, 2) / np.float32(50) - 2
@@ -67,6 +76,7 @@ def images():
 def main():
     commands = (command.encode() for command in COMMANDS)
     targets = {"npy": arrays(), "flo": flows(), "chain": commands, "resize": images()}
+    targets["safetensors"] = tensors()
     for name, seeds in targets.items():
         folder = Path(sys.argv[1], name)
         folder.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,8 @@
 
 Usage: library_pinned.py TABLE PROGRAM TO_NPY
 
-It leaves out only what the library cannot express: `fill` and JPEG output.
+It leaves out only what the library cannot express, `fill` and JPEG output, and the bf16 results
+of safetensors output, which TO_NPY cannot store.
 """
 
 import json
@@ -31,7 +32,7 @@ def chain_and_input(words):
 def main(table, program, to_npy):
     pinned.make_inputs(table)
     rows = [line.split() for line in table.splitlines() if line[:1].isalnum()]
-    rows = [row for row in rows if row[1] != "fill" and "jpeg" not in row]
+    rows = [row for row in rows if row[1] != "fill" and not {"jpeg", "safetensors"} & set(row)]
     jobs = [chain_and_input(row[1:]) for row in rows]
     lines = "".join(f"{source}\t{at}\t{chain}\n" for at, (chain, source) in enumerate(jobs))
     done = subprocess.run([to_npy], input=lines, capture_output=True, text=True, check=True)

@@ -61,6 +61,20 @@ TEST(a_conversion_takes_any_rank_and_no_samples)
     }
 }
 
+TEST(bfloat16_is_given_and_taken)
+{
+    float wide[] = {1.00390625f, 1.01171875f, -3}; /* two ties */
+    uint16_t narrow[] = {0x3f80, 0x3f82, 0xc040};
+    halfpix_tensor from = TENSOR(wide, HALFPIX_FLOAT, 32, 1, 3);
+    halfpix_tensor *rounded = run_text(context, "convert-bf16", (halfpix_input){.tensor = &from});
+    assert_true(same(rounded, &TENSOR(narrow, HALFPIX_BFLOAT, 16, 1, 3)));
+    halfpix_tensor *padded =
+        run_text(context, "pad --pad 1,0,0,0", (halfpix_input){.tensor = rounded});
+    assert_true(same(padded, &TENSOR(((float[]){0, 1, 1.015625f, -3}), HALFPIX_FLOAT, 32, 1, 4)));
+    halfpix_tensor_free(rounded);
+    halfpix_tensor_free(padded);
+}
+
 static void refuse_chain(const char *text, const char *part)
 {
     halfpix_chain *chain = (void *)&chain;
@@ -271,6 +285,7 @@ int main(void)
         cmocka_unit_test(a_tensor_has_the_layout_of_dlpack),
         cmocka_unit_test(a_path_its_bytes_and_its_samples_give_the_same),
         cmocka_unit_test(a_conversion_takes_any_rank_and_no_samples),
+        cmocka_unit_test(bfloat16_is_given_and_taken),
         cmocka_unit_test(words_are_quoted_as_in_a_shell),
         cmocka_unit_test(a_chain_keeps_nothing_of_the_callers),
         cmocka_unit_test(a_chain_has_nothing_that_is_the_programs_own),

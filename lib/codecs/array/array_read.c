@@ -79,7 +79,7 @@ static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_
     hp_span_mover mover = {read_span, source, true, hp_dims_count(&reader->dims)};
     if (!hp_spans_move(&mover, view, rows, error))
         return false;
-    if (!reader->ordered || rows.end < hp_tensor_rows(&reader->tensor))
+    if (!reader->ordered || rows.end < hp_tensor_rows(&reader->tensor) || source->header.followed)
         return true;
     uint8_t extra;
     int64_t got = hp_input_read(&reader->input, source->end, &extra, 1, error);
@@ -145,6 +145,16 @@ bool hp_reader_unflatten(hp_reader *reader, hp_error *error)
     return true;
 }
 
+/* Drops bytes of a pipe that streams, up to `end` or its own end. */
+static bool pass_over(hp_input *input, int64_t at, int64_t end, hp_error *error)
+{
+    uint8_t piece[16 << 10];
+    int64_t got = 1;
+    for (; at < end && got > 0; at += got)
+        got = hp_input_read(input, at, piece, hp_min(end - at, sizeof piece), error);
+    return got >= 0;
+}
+
 /* A pipe has no size to hold the header against. Once much has come, the rest is taken on trust and
  * read in order. */
 static bool check_size(array_source *source, hp_error *error)
@@ -156,16 +166,19 @@ static bool check_size(array_source *source, hp_error *error)
     if (size < 0)
         return false;
     if (size > source->end) {
-        warn_of_more_data(reader);
+        if (!source->header.followed)
+            warn_of_more_data(reader);
     } else if (size == enough) {
         hp_input_stream(&reader->input);
         reader->ordered = true;
+        if (!pass_over(&reader->input, size, source->start, error))
+            return false;
     } else if (size < source->end && !reader->options.allow_truncated) {
         return hp_fail(error,
                        "the file is truncated: shape %s takes %" PRId64
                        " bytes, but it has %" PRId64 "; " IF_CUT,
                        hp_dims_text(&reader->dims).text, source->end - source->start,
-                       size - source->start);
+                       hp_max(size - source->start, 0));
     }
     /* What a cut file claims is held against nothing else. */
     return size >= source->end || hp_samples_check(hp_dims_count(&reader->dims), "input", error);

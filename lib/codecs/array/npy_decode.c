@@ -47,6 +47,7 @@ static void convert(hp_type type, const void *stored, float *floats, int64_t cou
         CONVERT(double, value);
     case HP_F32:
     case HP_F16:
+    case HP_BF16:
     case HP_U8:
     case HP_U16:
         break;

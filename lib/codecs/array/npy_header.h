@@ -11,6 +11,7 @@ typedef struct {
     hp_type type;
     bool big_endian, fortran_order;
     hp_dims dims;
+    bool followed; /* the file rightly goes on after these samples */
 } hp_npy_header;
 
 /* Parses the Python dictionary, which need not end in a NUL. */

@@ -11,13 +11,18 @@ HP_INLINE int convert_vector(hp_convert_plan plan, hp_row in, hp_row out, int64_
 {
     vf x = hp_type_is_levels(in.type)
                ? hp_dequantize(load_bits(in.type, in.data, at, lanes), plan.in_range)
-               : load_values(in.type, in.data, at, lanes);
+           : in.type == HP_BF16 ? hp_bfloat_widen(load_bits(in.type, in.data, at, lanes))
+                                : load_values(in.type, in.data, at, lanes);
     if (hp_type_is_levels(out.type)) {
         vi levels = hp_quantize(x, plan.out_range, hp_type_max(out.type));
         store_bits(out.type, out.data, at, levels, lanes, false);
         return __builtin_expect(plan.counts_clamped, 0)
                    ? count_lanes(hp_is_clamped(&plan, x), lanes)
                    : 0;
+    }
+    if (out.type == HP_BF16) {
+        store_bits(out.type, out.data, at, hp_bfloat_round(x), lanes, false);
+        return count_lanes(hp_overflows_bfloat(x), lanes);
     }
     bool may_overflow = out.type == HP_F16 && in.type != HP_U8;
     if (may_overflow && plan.clip)
@@ -57,6 +62,8 @@ HP_INLINE int64_t convert_from(hp_convert_plan plan, hp_row in, hp_type in_type,
         return convert_between(plan, in, in_type, out, HP_F32, count);
     case HP_F16:
         return convert_between(plan, in, in_type, out, HP_F16, count);
+    case HP_BF16:
+        return convert_between(plan, in, in_type, out, HP_BF16, count);
     case HP_U8:
         return convert_between(plan, in, in_type, out, HP_U8, count);
     default:
@@ -91,6 +98,8 @@ static int64_t convert(const hp_convert_plan *plan, hp_row in, hp_row out, int64
         return convert_from(*plan, in, HP_F32, out, count);
     case HP_F16:
         return convert_from(*plan, in, HP_F16, out, count);
+    case HP_BF16:
+        return convert_from(*plan, in, HP_BF16, out, count);
     case HP_U8:
         return convert_from(*plan, in, HP_U8, out, count);
     default:

@@ -1,0 +1,231 @@
+#include "codecs/array/safetensors_header.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LENGTH_BYTES = 8, MAX_JSON_BYTES = 100000000 /* the format's */ };
+
+#define DEFAULT_NAME "pixel_values"
+#define NOTES_KEY "__metadata__" /* the one key that is no tensor */
+#define corrupt(error, format, ...)                                                                \
+    hp_fail(error, "its safetensors header is corrupt: " format "; save it again", __VA_ARGS__)
+#define out_of_memory(error) hp_fail_memory(error, "out of memory for a safetensors header")
+
+static const char *const type_codes[] = {
+    [HP_F32] = "F32", [HP_F16] = "F16", [HP_U8] = "U8",     [HP_U16] = "U16", [HP_BF16] = "BF16",
+    [HP_U32] = "U32", [HP_U64] = "U64", [HP_I8] = "I8",     [HP_I16] = "I16", [HP_I32] = "I32",
+    [HP_I64] = "I64", [HP_F64] = "F64", [HP_BOOL] = "BOOL",
+};
+
+static json_t *parse(const char *text, int64_t bytes, hp_error *error)
+{
+    json_error_t fault;
+    json_t *tensors = json_loadb(text, bytes, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &fault);
+    /* Jansson gives no reason for most of its failed allocations. */
+    if (!tensors && (!fault.text[0] || json_error_code(&fault) == json_error_out_of_memory))
+        (void)out_of_memory(error);
+    else if (!tensors)
+        (void)corrupt(error, "%s", fault.text);
+    json_object_del(tensors, NOTES_KEY);
+    return tensors;
+}
+
+/* An object with an entry for each tensor, or NULL. Their places count from `data_start`. */
+static json_t *load(hp_input *input, int64_t *data_start, hp_error *error)
+{
+    uint64_t stated;
+    if (!hp_input_read_all(input, 0, &stated, LENGTH_BYTES, error))
+        return NULL;
+    if (stated > MAX_JSON_BYTES) {
+        (void)corrupt(error, "its length is over the limit of %d bytes", MAX_JSON_BYTES);
+        return NULL;
+    }
+    int64_t bytes = (int64_t)stated;
+    *data_start = LENGTH_BYTES + bytes;
+    int64_t size = hp_input_size(input, *data_start, error);
+    if (size < 0 || (size < *data_start && !hp_input_truncated(error)))
+        return NULL;
+    char *text = malloc(bytes + 1);
+    json_t *tensors = NULL;
+    if (!text)
+        (void)out_of_memory(error);
+    else if (hp_input_read_all(input, LENGTH_BYTES, text, bytes, error))
+        tensors = parse(text, bytes, error);
+    free(text);
+    return tensors;
+}
+
+/* A size or an offset; -1 if it is none. */
+static int64_t count_of(const json_t *number)
+{
+    json_int_t value = json_is_integer(number) ? json_integer_value(number) : -1;
+    return value >= 0 && value < HP_TOO_LARGE ? value : -1;
+}
+
+static bool place_of(const json_t *entry, hp_range *place)
+{
+    const json_t *offsets = json_object_get(entry, "data_offsets");
+    *place = (hp_range){count_of(json_array_get(offsets, 0)), count_of(json_array_get(offsets, 1))};
+    return json_array_size(offsets) == 2 && place->first >= 0 && place->end >= place->first;
+}
+
+/* The bytes of all tensors, which must add up to where the last one ends; otherwise -1. */
+static int64_t data_bytes(json_t *tensors)
+{
+    int64_t sum = 0, end = 0;
+    for (void *at = json_object_iter(tensors); at; at = json_object_iter_next(tensors, at)) {
+        hp_range place;
+        if (!place_of(json_object_iter_value(at), &place))
+            return -1;
+        sum = hp_min(sum + place.end - place.first, HP_TOO_LARGE);
+        end = hp_max(end, place.end);
+    }
+    return sum == end ? end : -1;
+}
+
+static bool overlaps_another(json_t *tensors, const json_t *entry, hp_range own)
+{
+    for (void *at = json_object_iter(tensors); at; at = json_object_iter_next(tensors, at)) {
+        const json_t *other = json_object_iter_value(at);
+        hp_range place;
+        if (other != entry && place_of(other, &place) &&
+            hp_max(own.first, place.first) < hp_min(own.end, place.end))
+            return true;
+    }
+    return false;
+}
+
+/* Fails with the first few names, for the user to choose from. */
+static bool offer_names(json_t *tensors, const char *wanted, hp_error *error)
+{
+    enum { SHOWN = 4, NAME_BYTES = 70 };
+    char names[SHOWN * (NAME_BYTES + 4) + 1] = "";
+    void *at = json_object_iter(tensors);
+    for (int i = 0; at && i < SHOWN; i++, at = json_object_iter_next(tensors, at))
+        snprintf(names + strlen(names), NAME_BYTES + 5, "%s'%.*s'", i ? ", " : "", NAME_BYTES,
+                 json_object_iter_key(at));
+    const char *more = at ? ", ..." : "";
+    if (wanted)
+        return hp_fail(error, "it has no tensor '%.100s'; give --tensor one of its names: %s%s",
+                       wanted, names, more);
+    return hp_fail(error, "it holds %zu tensors (%s%s); choose one with --tensor, or save it alone",
+                   json_object_size(tensors), names, more);
+}
+
+static bool read_type(const json_t *entry, hp_type *type, hp_error *error)
+{
+    const char *code = json_string_value(json_object_get(entry, "dtype"));
+    if (!code)
+        return corrupt(error, "%s", "the tensor has no dtype");
+    for (int i = 0; i < HP_COUNT(type_codes); i++) {
+        if (strcmp(code, type_codes[i]) == 0) {
+            *type = i;
+            return true;
+        }
+    }
+    return hp_fail(error, "its type '%.30s' is not read; save the tensor as float32", code);
+}
+
+static bool read_shape(const json_t *entry, hp_dims *dims, hp_error *error)
+{
+    const json_t *shape = json_object_get(entry, "shape");
+    if (json_array_size(shape) > HP_MAX_RANK)
+        return hp_fail(error, "its tensor has over %d axes; reshape it", HP_MAX_RANK);
+    bool ok = json_is_array(shape);
+    for (dims->rank = 0; ok && dims->rank < (int)json_array_size(shape); dims->rank++) {
+        dims->size[dims->rank] = count_of(json_array_get(shape, dims->rank));
+        ok = dims->size[dims->rank] >= 0;
+    }
+    return ok || corrupt(error, "%s", "the tensor's shape is no list of sizes");
+}
+
+static bool describe(json_t *tensors, const char *name, hp_npy_header *tensor, int64_t *start,
+                     hp_error *error)
+{
+    if (json_object_size(tensors) == 0)
+        return hp_fail(error, "it holds no tensor");
+    const json_t *entry =
+        name ? json_object_get(tensors, name) : json_object_iter_value(json_object_iter(tensors));
+    if (!entry || (!name && json_object_size(tensors) > 1))
+        return offer_names(tensors, name, error);
+    int64_t total = data_bytes(tensors);
+    hp_range place;
+    if (total < 0 || !place_of(entry, &place) || overlaps_another(tensors, entry, place))
+        return corrupt(error, "%s", "its data_offsets do not follow one another");
+    *tensor = (hp_npy_header){.followed = place.end < total};
+    if (!read_type(entry, &tensor->type, error) || !read_shape(entry, &tensor->dims, error))
+        return false;
+    int64_t bytes = place.end - place.first;
+    if (bytes != hp_mul(hp_dims_count(&tensor->dims), hp_type_bytes(tensor->type)))
+        return corrupt(error, "%s of shape %s does not take %" PRId64 " bytes",
+                       hp_type_name(tensor->type), hp_dims_text(&tensor->dims).text, bytes);
+    *start += place.first;
+    return true;
+}
+
+bool hp_safetensors_find(hp_input *input, const char *name, hp_npy_header *tensor, int64_t *start,
+                         hp_error *error)
+{
+    json_t *tensors = load(input, start, error);
+    bool ok = tensors && describe(tensors, name, tensor, start, error);
+    json_decref(tensors);
+    return ok;
+}
+
+int64_t hp_safetensors_size(hp_input *input)
+{
+    hp_error unused;
+    int64_t start;
+    json_t *tensors = load(input, &start, &unused);
+    int64_t bytes = tensors ? data_bytes(tensors) : -1;
+    json_decref(tensors);
+    return bytes < 0 ? -1 : start + bytes;
+}
+
+/* NULL on failure. */
+static json_t *header_of(const char *name, hp_type type, const hp_dims *dims, hp_error *error)
+{
+    json_t *shape = json_array();
+    for (int i = 0; shape && i < dims->rank; i++) {
+        if (json_array_append_new(shape, json_integer(dims->size[i])) != 0) {
+            json_decref(shape);
+            shape = NULL;
+        }
+    }
+    json_error_t fault;
+    json_int_t bytes = hp_mul(hp_dims_count(dims), hp_type_bytes(type));
+    json_t *header = json_pack_ex(&fault, 0, "{s:{s:s,s:o,s:[i,I]}}", name, "dtype",
+                                  type_codes[type], "shape", shape, "data_offsets", 0, bytes);
+    if (!header && json_error_code(&fault) == json_error_invalid_utf8)
+        hp_error_set(error, NULL, "a tensor's name must be UTF-8; give --tensor another");
+    else if (!header)
+        (void)out_of_memory(error);
+    return header;
+}
+
+bool hp_safetensors_write_header(hp_output *output, hp_type type, const hp_dims *dims,
+                                 const hp_write_options *options, hp_error *error)
+{
+    const char *name = options->tensor_name ? options->tensor_name : DEFAULT_NAME;
+    if (strcmp(name, NOTES_KEY) == 0)
+        return hp_fail(error, "no tensor may be called " NOTES_KEY "; give --tensor another name");
+    json_t *header = header_of(name, type, dims, error);
+    if (!header)
+        return false;
+    /* Blanks after the JSON align the samples. */
+    int64_t used = (int64_t)json_dumpb(header, NULL, 0, JSON_COMPACT);
+    int64_t length = hp_round_up(used, LENGTH_BYTES);
+    char *text = used ? malloc(LENGTH_BYTES + length) : NULL;
+    bool ok = text && (int64_t)json_dumpb(header, text + LENGTH_BYTES, used, JSON_COMPACT) == used;
+    if (ok) {
+        memcpy(text, &length, LENGTH_BYTES);
+        memset(text + LENGTH_BYTES + used, ' ', length - used);
+    }
+    ok = ok ? hp_output_write(output, text, LENGTH_BYTES + length, error) : out_of_memory(error);
+    free(text);
+    json_decref(header);
+    return ok;
+}
