@@ -58,6 +58,7 @@ arrays = {
 }
 for name, array in arrays.items():
     np.save(place(name), array.astype("f4"))
+np.save(place("input.npy"), np.array(Image.open(place("photo.jpg")).resize((32, 32))))
 np.save(place("half.npy"), arrays["features.npy"].astype("f2"))
 flow = np.tile(SHIFT, (HEIGHT, WIDTH, 1)).astype("<f4")
 place("motion.flo").write_bytes(

@@ -1,0 +1,121 @@
+/* halfpix explain */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cmd/args/options.h"
+#include "cmd/memory.h"
+#include "cmd/term/json.h"
+#include "cmd/term/messages.h"
+#include "cmd/term/streams.h"
+#include "explain/explain.h"
+
+enum { FOUND, ONLY_NEAREST, TROUBLE }; /* exit statuses, as cmp's */
+
+enum { JSON };
+static const hp_option options[] = {
+    [JSON] = {"json", NULL, "print a line of JSON"},
+    {0},
+};
+
+static void print_json(const hp_explanation *explanation)
+{
+    const hp_account *account = &explanation->account;
+    json_t *line = json_object(), *words = json_array(), *calls = json_array();
+    for (const char *word = account->command.text; *word;) {
+        size_t length = strcspn(word, " ");
+        json_array_append_new(words, cli_need(json_stringn(word, length)));
+        word += length + (word[length] == ' ');
+    }
+    for (int i = 0; i < account->call_count; i++)
+        json_array_append_new(calls, cli_json_text(account->calls[i].text));
+    cli_json_set(line, "command", words);
+    cli_json_set(line, "calls", calls);
+    cli_json_set(line, "max_difference", cli_json_real(explanation->max_difference));
+    cli_json_print(line);
+}
+
+/* The path as one word for a shell, and as no option; to be freed. */
+static char *quote(const char *path)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./+,:@";
+    const char *mark = path[strspn(path, plain)] ? "'" : "";
+    char *word = cli_reallocate(NULL, (int64_t)strlen(path) + 2, 4);
+    char *end = stpcpy(stpcpy(word, mark), *path == '-' || strcmp(path, "then") == 0 ? "./" : "");
+    for (; *path; path++)
+        end = *path == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, path, 1);
+    stpcpy(end, mark);
+    return word;
+}
+
+static void print_command(const hp_account *account, const char *image)
+{
+    char *input = quote(image), *line = NULL;
+    int length = asprintf(&line, "  halfpix %s %s -o explained.npy", account->command.text, input);
+    cli_print_line(cli_need(length < 0 ? NULL : line));
+    free(line);
+    free(input);
+}
+
+static void print_text(const hp_explanation *explanation, const char *image)
+{
+    static const char *const headings[] = {
+        [HP_EXPLAINED] = "This makes the tensor:",
+        [HP_NEAREST] = "Nothing fits within rounding. The nearest is:",
+        [HP_UNRELATED] = "Nothing fits or comes close. The tensor may be of another image, or be\n"
+                         "flipped, turned or cropped off centre. The least bad is:",
+    };
+    const hp_account *account = &explanation->account;
+    puts(headings[explanation->verdict]);
+    print_command(account, image);
+    puts("It stands for:");
+    for (int i = 0; i < account->call_count; i++)
+        printf("  %s\n", account->calls[i].text);
+    printf("Largest difference: %.3g", explanation->max_difference);
+    if (explanation->verdict == HP_NEAREST)
+        printf(", or %.3g of the image's 255 levels", explanation->max_difference / account->level);
+    else if (explanation->verdict == HP_EXPLAINED && explanation->max_difference > 0)
+        printf(", which is within rounding");
+    putchar('\n');
+}
+
+static int run(hp_command *command)
+{
+    if (command->input_count != 2)
+        cli_usage_error("explain takes two files, an image and a tensor, not %d",
+                        command->input_count);
+    const char *image = command->inputs[0];
+    struct stat status;
+    if (strcmp(image, "-") == 0 || (stat(image, &status) == 0 && !S_ISREG(status.st_mode)))
+        cli_usage_error("%s: explain reads the image more than once; name a regular file",
+                        cli_input_name(image));
+
+    hp_recipe recipe = cli_recipe_of(command);
+    hp_explanation explanation;
+    hp_error error;
+    if (!hp_explain(&explanation, &recipe.engine, image, command->inputs[1], &error)) {
+        const char *file = error.file;
+        error.file = NULL; /* so that "-" is called standard input */
+        cli_say_error(file, &error);
+        return TROUBLE;
+    }
+    cli_say_warnings(image, &explanation.warnings);
+    if (command->clauses[0].args[JSON].text)
+        print_json(&explanation);
+    else
+        print_text(&explanation, image);
+    /* The check at exit would end with the status that here means the nearest. */
+    if (!cli_streams_flush())
+        return TROUBLE;
+    return explanation.verdict == HP_EXPLAINED ? FOUND : ONLY_NEAREST;
+}
+
+const hp_verb cli_explain = {
+    .name = "explain",
+    .summary = "find the steps that made a tensor from an image",
+    .usage = "IMAGE TENSOR [--json]",
+    .example = "halfpix explain photo.jpg input.npy",
+    .options = options,
+    .run = run,
+};

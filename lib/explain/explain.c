@@ -1,0 +1,74 @@
+#include "explain/explain.h"
+
+#include <math.h>
+
+#define MOST_UNEXPLAINED 0.5 /* of the variance, for a tensor that shows the same picture */
+
+static bool blame(hp_error *error, const char *file)
+{
+    if (!error->file)
+        error->file = file;
+    return false;
+}
+
+static bool measure(hp_explanation *explanation, const hp_workshop *workshop, hp_source image,
+                    const hp_target *target)
+{
+    hp_strided made = {0}, widened = {0};
+    if (!hp_trial_run(workshop, explanation->account.command.text, image, &made) ||
+        !hp_trial_run(workshop, "convert-fp32 --unscaled", (hp_source){.array = &made}, &widened))
+        return false;
+    const float *samples = (const float *)(const void *)widened.data;
+    explanation->max_difference = 0;
+    for (int64_t i = hp_dims_count(&target->dims); i-- > 0;) {
+        double difference = fabs((double)samples[i] - target->samples[i]);
+        if (!(difference <= explanation->max_difference))
+            explanation->max_difference = isnan(difference) ? INFINITY : difference;
+    }
+    return true;
+}
+
+/* For one reading of the tensor's axes. */
+static bool explain_target(hp_explanation *explanation, const hp_workshop *workshop,
+                           hp_source image, const hp_target *target)
+{
+    hp_picture pictures[2];
+    hp_finding finding;
+    int count = hp_pictures_load(pictures, workshop, image, target, &explanation->warnings);
+    if (count == 0 || !hp_search(&finding, workshop, pictures, count, target))
+        return false;
+    hp_account_of(&explanation->account, &finding, target);
+    if (!measure(explanation, workshop, image, target))
+        return false;
+    explanation->verdict = explanation->max_difference <= explanation->account.tolerance
+                               ? HP_EXPLAINED
+                           : finding.fit.unexplained <= MOST_UNEXPLAINED ? HP_NEAREST
+                                                                         : HP_UNRELATED;
+    return true;
+}
+
+static bool explain(hp_explanation *explanation, const hp_workshop *workshop, const char *image,
+                    const char *tensor)
+{
+    hp_target targets[2];
+    int count = hp_targets_load(targets, workshop, hp_source_named(tensor));
+    if (count == 0)
+        return blame(workshop->error, tensor);
+    for (int i = 0; i < count && (i == 0 || explanation->verdict != HP_EXPLAINED); i++) {
+        hp_explanation one;
+        if (!explain_target(&one, workshop, (hp_source){.path = image}, &targets[i]))
+            return blame(workshop->error, image);
+        if (i == 0 || one.max_difference < explanation->max_difference)
+            *explanation = one;
+    }
+    return true;
+}
+
+bool hp_explain(hp_explanation *explanation, const hp_engine *engine, const char *image,
+                const char *tensor, hp_error *error)
+{
+    hp_arena arena = {0};
+    bool ok = explain(explanation, &(hp_workshop){engine, &arena, error}, image, tensor);
+    hp_arena_free(&arena);
+    return ok;
+}
