@@ -41,6 +41,7 @@ _halfpix_suggest() {
       named=$1
     elif [[ -n $(_halfpix_rows "$verb" "$1" | cut -d @ -f 3) ]]; then
       awaited=$1
+      [[ $1 != --from ]] || named=$1
     fi
     shift
   done

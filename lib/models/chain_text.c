@@ -9,12 +9,9 @@ HP_PRINTF(3, 0)
 static void append(hp_chain_text *chain, const char *joint, const char *format, va_list arguments)
 {
     char words[HP_MESSAGE_BYTES];
-    hp_error error;
     vsnprintf(words, sizeof words, format, arguments);
-    chain->text = hp_arena_print(chain->parser->arena, &error, "%s%s%s",
-                                 chain->text ? chain->text : "", chain->text ? joint : "", words);
-    if (!chain->text)
-        hp_refuse(chain->parser, "%s", error.text);
+    chain->text = hp_parser_print(chain->parser, "%s%s%s", chain->text ? chain->text : "",
+                                  chain->text ? joint : "", words);
 }
 
 void hp_text_step(hp_chain_text *chain, const char *format, ...)

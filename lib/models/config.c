@@ -37,11 +37,7 @@ void hp_config_unsupported(const hp_config *config, const char *key)
 
 json_t *hp_config_value(hp_config *config, const char *key)
 {
-    hp_error error;
-    config->read = hp_arena_print(config->parser->arena, &error, "%s %s", key,
-                                  config->read ? config->read : "");
-    if (!config->read)
-        hp_refuse(config->parser, "%s", error.text);
+    config->read = hp_parser_print(config->parser, "%s %s", key, config->read ? config->read : "");
     json_t *value = json_object_get(config->keys, key);
     return json_is_null(value) ? NULL : value;
 }
@@ -177,7 +173,7 @@ static bool speaks_of_pixels(const char *key)
     static const char *const parts[] = {
         "do_",   "size",   "resiz",  "resampl", "interpol", "alias",  "crop",    "pad",
         "scale", "norm",   "mean",   "std",     "pixel",    "patch",  "tile",    "split",
-        "grid",  "edge",   "ratio",  "width",   "height",   "short",  "multipl", "divis",
+        "grid",  "_edge",  "_ratio", "width",   "height",   "short",  "multipl", "divis",
         "flip",  "rotat",  "orient", "channel", "rgb",      "bgr",    "color",   "colour",
         "gray",  "offset", "square", "thumb",   "resolut",  "border", "fill",    "background",
     };

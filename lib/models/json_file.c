@@ -1,8 +1,9 @@
 #include "models/json_file.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A config with the names of 20000 classes has about 2 MB. */
 enum { MAX_MEGABYTES = 8, MAX_BYTES = MAX_MEGABYTES << 20, MAX_DEPTH = 64 };
@@ -17,18 +18,23 @@ static span read_file(const char *path, bool optional, hp_arena *arena, hp_parse
 {
     hp_error error;
     char *bytes = hp_arena_alloc(arena, MAX_BYTES + 1, 1, &error);
-    FILE *file = bytes ? fopen(path, "rbe") : NULL;
-    size_t length = file ? fread(bytes, 1, MAX_BYTES + 1, file) : 0;
-    bool ok = file && !ferror(file);
+    int file = bytes ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    size_t length = 0;
+    ssize_t got = -1;
+    for (bool more = file >= 0; more; more = got > 0 || (got < 0 && errno == EINTR)) {
+        got = read(file, bytes + length, MAX_BYTES + 1 - length);
+        length += got > 0 ? (size_t)got : 0;
+    }
+    bool ok = got == 0;
     if (!bytes)
-        hp_refuse(parser, "%s", error.text);
+        hp_refuse_memory(parser, path);
     else if (!ok && !(optional && errno == ENOENT))
         hp_refuse(parser, "%.200s: %m; give a model's folder or its config file, on disk", path);
     else if (length > MAX_BYTES)
         hp_refuse(parser, "%.200s: over the limit of %d MiB for a config; give the model's folder",
                   path, MAX_MEGABYTES);
-    if (file)
-        fclose(file);
+    if (file >= 0)
+        close(file);
     return ok && !parser->failed ? (span){bytes, length} : (span){0};
 }
 
@@ -85,7 +91,7 @@ static json_t *parse(span text, const char *path, hp_arena *arena, hp_parser *pa
     text = skip(text, starts_with(text, "\xef\xbb\xbf"));
     char *room = hp_arena_alloc(arena, (int64_t)text.length + 1, 2, &error);
     if (!room)
-        hp_refuse(parser, "%s", error.text);
+        hp_refuse_memory(parser, path);
     else if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
         hp_refuse(parser, "%.200s: in UTF-16; save it as UTF-8", path);
     else if (starts_with(text, "version https://git-lfs"))
@@ -97,11 +103,14 @@ static json_t *parse(span text, const char *path, hp_arena *arena, hp_parser *pa
     if (parser->failed)
         return NULL;
     json_error_t fault;
+    errno = 0; /* Jansson reports most failed allocations as faults of the text */
     json_t *root =
         json_loadb(text.at, text.length, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
     if (json_is_object(root))
         return root;
-    if (root)
+    if (!root && errno == ENOMEM)
+        hp_refuse_memory(parser, path);
+    else if (root)
         hp_refuse(parser, "%.200s: holds a list, where a model's config is a JSON object", path);
     else
         hp_refuse(parser, "%.200s: not valid JSON, at line %d: %s; repair it or fetch it again",

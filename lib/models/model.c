@@ -34,11 +34,7 @@ static hp_config in_folder(model_files *model, int which)
     static const char *const names[] = {[MODEL] = "config.json",
                                         [PROCESSOR] = "processor_config.json",
                                         [PREPROCESSOR] = "preprocessor_config.json"};
-    hp_error error;
-    const char *path =
-        hp_arena_print(model->parser->arena, &error, "%s%s", model->folder, names[which]);
-    if (!path)
-        hp_refuse(model->parser, "%s", error.text);
+    const char *path = hp_parser_print(model->parser, "%s%s", model->folder, names[which]);
     return load(model, which, path ? path : "");
 }
 
@@ -149,15 +145,11 @@ const char *hp_model_chain(const char *path, hp_model_backend backend, hp_parser
     struct stat status;
     bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
     const char *name = hp_path_name(path);
-    hp_error error;
-    model_files model = {
-        is_folder ? hp_arena_print(parser->arena, &error, "%s%s", path, *name ? "/" : "")
-                  : hp_arena_print(parser->arena, &error, "%.*s", (int)(name - path), path),
-        parser};
-    if (!model.folder) {
-        hp_refuse(parser, "%s", error.text);
+    model_files model = {is_folder ? hp_parser_print(parser, "%s%s", path, *name ? "/" : "")
+                                   : hp_parser_print(parser, "%.*s", (int)(name - path), path),
+                         parser};
+    if (!model.folder)
         return NULL;
-    }
     hp_chain_text chain = {parser};
     hp_config config = find_settings(&model, path, is_folder);
     if (!parser->failed)

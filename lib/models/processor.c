@@ -84,10 +84,7 @@ void hp_processor_write(const hp_processor_class *class, hp_config *config, bool
     hp_text_add(chain, " --channels %s --no-orient%s", bgr ? "bgr" : "rgb",
                 floats ? "" : " --depth 8");
 
-    hp_error error;
-    const char *harmless = hp_arena_print(config->parser->arena, &error, HARMLESS " %s",
-                                          class->harmless ? class->harmless : "");
-    if (!harmless)
-        hp_refuse(config->parser, "%s", error.text);
+    const char *harmless =
+        hp_parser_print(config->parser, HARMLESS " %s", class->harmless ? class->harmless : "");
     hp_config_check_rest(config, harmless);
 }

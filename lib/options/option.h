@@ -56,4 +56,10 @@ void hp_refuse(hp_parser *parser, const char *format, ...) HP_PRINTF(2, 3);
  * once there is no memory. */
 void *hp_parser_alloc(hp_parser *parser, int64_t count, int64_t item_bytes);
 
+/* The same for a formatted string. */
+char *hp_parser_print(hp_parser *parser, const char *format, ...) HP_PRINTF(2, 3);
+
+/* Records that there was no memory for reading `file`, unless there is a mistake already. */
+void hp_refuse_memory(hp_parser *parser, const char *file);
+
 #endif

@@ -1,15 +1,16 @@
 """Random configs for transformers' image processors and for timm, with small sizes."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 Config = dict[str, Any]
 Random = np.random.Generator
+Choice = TypeVar("Choice")
 
 
-def pick(rng: Random, *choices: object) -> Any:
-    return choices[rng.integers(len(choices))]
+def pick(rng: Random, *choices: Choice) -> Choice:
+    return choices[int(rng.integers(len(choices)))]
 
 
 def side(rng: Random) -> int:

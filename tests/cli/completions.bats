@@ -60,7 +60,7 @@ EOF
   [[ $(offers pad -f j) == jpeg && $(offers pad --device c) == 'cpu cuda' ]]
   [[ $(offers preset '') == 'imagenet imagenet-v2 clip yolo' ]]
   [[ $(offers preset --device cuda : 0 y) == yolo ]]
-  for before in 'preset clip' 'pad -o' 'warp-grid --grid' 'resize --mode = area' 'pad -q'; do
+  for before in 'preset clip' 'preset --from m' 'pad -o' 'warp-grid --grid' 'resize --mode = area' 'pad -q'; do
     read -ra words <<<"$before"
     [[ $(offers "${words[@]}" a) == 'a photo.jpg' ]]
   done

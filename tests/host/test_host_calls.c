@@ -127,7 +127,31 @@ TEST(a_chain_has_nothing_that_is_the_programs_own)
     refuse_chain("pad --help", "no option --help");
     refuse_chain("info", "info");
     refuse_chain("preset --list", "only the halfpix program");
+    refuse_chain("preset clip --print", "only the halfpix program");
     refuse_chain("warp-grid --grid -", "-: cannot open it"); /* and not standard input */
+}
+
+TEST(a_models_config_is_read_once_as_the_chain_is_parsed)
+{
+    FILE *config = tmpfile();
+    assert_non_null(config);
+    fputs("{\"feature_extractor_type\": \"ViTFeatureExtractor\", \"size\": [5, 7]}", config);
+    assert_int_equal(fflush(config), 0);
+    char text[80];
+    snprintf(text, sizeof text, "preset --from /dev/fd/%d --exact pillow", fileno(config));
+    halfpix_chain *chain = parse(context, text);
+    fclose(config);
+    refuse_chain(text, "No such file");
+    refuse_chain("preset --from " PHOTO, "not valid JSON");
+    halfpix_tensor *got = run(context, chain, (halfpix_input){PHOTO});
+    halfpix_tensor *want = run_text(
+        context,
+        "resize --size 7x5 --mode bilinear --exact pillow then normalize --mean .5 --std .5",
+        (halfpix_input){PHOTO});
+    assert_true(same(got, want));
+    halfpix_tensor_free(got);
+    halfpix_tensor_free(want);
+    halfpix_chain_free(chain);
 }
 
 static void refuse_run(halfpix_input input, halfpix_tensor result, halfpix_status want,
@@ -289,6 +313,7 @@ int main(void)
         cmocka_unit_test(words_are_quoted_as_in_a_shell),
         cmocka_unit_test(a_chain_keeps_nothing_of_the_callers),
         cmocka_unit_test(a_chain_has_nothing_that_is_the_programs_own),
+        cmocka_unit_test(a_models_config_is_read_once_as_the_chain_is_parsed),
         cmocka_unit_test(bad_tensors_are_refused),
         cmocka_unit_test(missing_arguments_are_refused),
         cmocka_unit_test(a_batch_is_its_items),
