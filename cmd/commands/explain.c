@@ -63,8 +63,8 @@ static void print_text(const hp_explanation *explanation, const char *image)
     static const char *const headings[] = {
         [HP_EXPLAINED] = "This makes the tensor:",
         [HP_NEAREST] = "Nothing fits within rounding. The nearest is:",
-        [HP_UNRELATED] = "Nothing fits or comes close. The tensor may be of another image, or be\n"
-                         "flipped, turned or cropped off centre. The least bad is:",
+        [HP_UNRELATED] = ("Nothing fits or comes close. The tensor may be of another image, or be\n"
+                          "flipped, turned or cropped off centre. The least bad is:"),
     };
     const hp_account *account = &explanation->account;
     puts(headings[explanation->verdict]);

@@ -122,7 +122,7 @@ def recovers(seed: int, photos: list[Path]) -> tuple[bool, float]:
     want = prepare(path, pipeline, rng)
     np.save("explained.npy", want)
     start = time.perf_counter()
-    command = [ROOT / "build" / "halfpix", "explain", path, "explained.npy", "--json"]
+    command = [f"{ROOT}/build/halfpix", "explain", str(path), "explained.npy", "--json"]
     done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
     seconds = time.perf_counter() - start
     found = json.loads(done.stdout)
