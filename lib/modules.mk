@@ -1,7 +1,7 @@
 # Modules, as codecs/module.h describes them. A folder under lib/ gets a library through one line in
 # its packages.mk, which names pkg-config's packages:
 #
-#   PACKAGES += libwebp                       links it into the program and into libhalfpix
+#   PACKAGES += zlib                          links it into the program and into libhalfpix
 #   MODULES += lib/codecs/tiff:libtiff-4      links it and lib/codecs/tiff/module/*.c into
 #                                             halfpix-tiff.so; more packages follow more colons
 MODULE_FOLDER := halfpix-$(VERSION)

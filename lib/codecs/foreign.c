@@ -9,8 +9,6 @@ static const struct {
     const char *advice;
 } kinds[] = {
     {HP_SIGNATURE(1, "PNG"), "a damaged PNG, perhaps sent as text; copy it again as binary"},
-    {HP_SIGNATURE(0, "GIF8"), "a GIF" CONVERT},
-    {HP_SIGNATURE(8, "WEBP"), "a WebP" CONVERT},
     {HP_SIGNATURE(0, "II*\0"), "a TIFF" CONVERT},
     {HP_SIGNATURE(0, "MM\0*"), "a TIFF" CONVERT},
     {HP_SIGNATURE(0, "II+\0"), "a BigTIFF" CONVERT},

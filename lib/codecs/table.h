@@ -10,10 +10,12 @@
 #define HP_CODECS(WRITTEN, READ_ONLY)                                                              \
     WRITTEN(png)                                                                                   \
     WRITTEN(jpeg)                                                                                  \
+    WRITTEN(webp)                                                                                  \
     WRITTEN(npy)                                                                                   \
     WRITTEN(safetensors)                                                                           \
     WRITTEN(raw)                                                                                   \
     READ_ONLY(flo)                                                                                 \
+    READ_ONLY(gif)                                                                                 \
     /* the end of the table */
 
 #define HP_DECLARE_CODEC(name) extern const hp_codec hp_##name##_codec;

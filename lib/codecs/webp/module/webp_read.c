@@ -1,0 +1,191 @@
+/* Reads WebP. libwebp needs all of the file and all of the picture in memory, but it is given the
+ * file piece by piece, so that other threads can work on the first rows meanwhile. */
+#include <errno.h>
+#include <webp/decode.h>
+#include <webp/demux.h>
+
+#include "codecs/colour/profile.h"
+#include "codecs/metadata/exif.h"
+#include "codecs/webp/module/webp_module.h"
+#include "codecs/webp/riff.h"
+
+enum { PIECE_BYTES = 32 << 10, LOSSLESS_FORMAT = 2 /* in WebPBitstreamFeatures */ };
+
+#define corrupt(error) hp_fail(error, "its WebP data is corrupt; copy or download it again")
+#define out_of_memory(error) hp_fail_memory(error, "out of memory decoding it")
+
+typedef struct {
+    WebPData file;
+    bool cut;
+    WebPDemuxer *container;
+    WebPIterator frame;       /* the first, which in an animation may not fill the canvas */
+    WebPDecoderConfig config; /* its `input` describes that frame */
+    WebPIDecoder *decoder;
+    uint8_t *pixels; /* of the frame */
+    int64_t given_bytes;
+    int decoded_rows;
+    bool finished;
+} webp_source;
+
+static bool load_file(hp_reader *reader, webp_source *source, hp_error *error)
+{
+    uint8_t head[HP_SIGNATURE_BYTES];
+    if (!hp_input_read_all(&reader->input, 0, head, HP_RIFF_HEAD_BYTES, error))
+        return false;
+    int64_t stated = hp_webp_stated_size(head), size = hp_input_size(&reader->input, stated, error);
+    uint8_t *bytes = size < 0 ? NULL : hp_arena_alloc(reader->arena, size, 1, error);
+    if (!bytes || !hp_input_read_all(&reader->input, 0, bytes, size, error))
+        return false;
+    source->file = (WebPData){bytes, size};
+    source->cut = size < stated;
+    int64_t more = hp_input_read(&reader->input, size, head, sizeof head, error);
+    if (more >= HP_RIFF_HEAD_BYTES && hp_webp_stated_size(head))
+        hp_reader_warn_of_more_pictures(reader);
+    return more >= 0;
+}
+
+/* Finds the first frame, and describes the picture. */
+static bool read_header(hp_reader *reader, webp_source *source, hp_error *error)
+{
+    WebPBitstreamFeatures canvas, *frame = &source->config.input;
+    const WebPData *data = &source->frame.fragment;
+    WebPDemuxState state;
+    errno = 0; /* the one sign of a failed allocation here */
+    source->container = WebPDemuxPartial(&source->file, &state);
+    if (!source->container && errno == ENOMEM)
+        return out_of_memory(error);
+    if (!source->container || !WebPDemuxGetFrame(source->container, 1, &source->frame) ||
+        WebPGetFeatures(source->file.bytes, source->file.size, &canvas) != VP8_STATUS_OK ||
+        WebPGetFeatures(data->bytes, data->size, frame) != VP8_STATUS_OK)
+        return source->cut ? hp_input_truncated(error) : corrupt(error);
+    if (source->frame.x_offset + frame->width > canvas.width ||
+        source->frame.y_offset + frame->height > canvas.height)
+        return corrupt(error);
+    reader->alpha = canvas.has_alpha;
+    if (!hp_reader_set_image(reader, canvas.width, canvas.height, 3 + reader->alpha, HP_U8, error))
+        return false;
+    if (source->frame.num_frames > 1)
+        hp_warn(reader->warnings, "it is animated; only its first frame is read");
+    int64_t pixel_bytes = reader->tensor.shape.c + (frame->format == LOSSLESS_FORMAT ? 4 : 0);
+    reader->held_bytes = (int64_t)source->file.size + pixel_bytes * frame->width * frame->height;
+    return !source->cut || hp_reader_accept_cut(reader, HP_TRUNCATED, error);
+}
+
+/* Its `bytes` are NULL if the file has no such chunk. */
+static WebPData find_chunk(const webp_source *source, const char *name)
+{
+    WebPChunkIterator found;
+    if (!WebPDemuxGetChunk(source->container, name, 1, &found))
+        return (WebPData){0};
+    WebPData chunk = found.chunk;
+    WebPDemuxReleaseChunkIterator(&found);
+    return chunk;
+}
+
+static bool read_metadata(hp_reader *reader, const webp_source *source, hp_error *error)
+{
+    WebPData profile = find_chunk(source, "ICCP"), exif = find_chunk(source, "EXIF");
+    if (profile.size > HP_MAX_PROFILE_BYTES)
+        return hp_profile_too_large(error);
+    hp_colour *colour = &reader->colour;
+    colour->profile_bytes = hp_profile_length(profile.bytes, (int64_t)profile.size);
+    colour->profile = colour->profile_bytes ? profile.bytes : NULL;
+    colour->profile_unusable = profile.bytes && !colour->profile;
+
+    hp_metadata *metadata = &reader->metadata;
+    int64_t exif_bytes = (int64_t)exif.size;
+    if (exif.bytes &&
+        !hp_exif_read(exif.bytes, exif_bytes, &reader->orientation, &metadata->resolution, error))
+        return false;
+    if (!reader->options.keep_metadata)
+        return true;
+    if (exif.bytes) {
+        int64_t prefix = hp_exif_prefix_bytes(exif.bytes, exif_bytes);
+        metadata->exif = exif.bytes + prefix;
+        metadata->exif_bytes = exif_bytes - prefix;
+    }
+    WebPData xmp = find_chunk(source, "XMP ");
+    metadata->xmp = xmp.bytes;
+    metadata->xmp_bytes = (int64_t)xmp.size;
+    return true;
+}
+
+static bool start_decoding(hp_reader *reader, webp_source *source, hp_error *error)
+{
+    const WebPBitstreamFeatures *frame = &source->config.input;
+    int64_t stride = frame->width * reader->tensor.shape.c;
+    source->pixels = hp_arena_alloc(reader->arena, frame->height, stride, error);
+    if (!source->pixels)
+        return false;
+    WebPDecBuffer *output = &source->config.output;
+    output->colorspace = reader->alpha ? MODE_RGBA : MODE_RGB;
+    output->is_external_memory = 1;
+    output->u.RGBA = (WebPRGBABuffer){source->pixels, (int)stride, stride * frame->height};
+    source->decoder = WebPIDecode(NULL, 0, &source->config);
+    return source->decoder || out_of_memory(error);
+}
+
+/* Goes on until `rows` of the frame are there, or else to the end of its data. */
+static bool decode_up_to(webp_source *source, int64_t rows, hp_error *error)
+{
+    const WebPData *data = &source->frame.fragment;
+    int64_t size = (int64_t)data->size;
+    /* Lossless data is slower to decode in pieces. */
+    int64_t piece = source->config.input.format == LOSSLESS_FORMAT ? size : PIECE_BYTES;
+    while (!source->finished && source->decoded_rows < rows) {
+        source->given_bytes = hp_min(source->given_bytes + piece, size);
+        VP8StatusCode status = WebPIUpdate(source->decoder, data->bytes, source->given_bytes);
+        bool ran_out = status == VP8_STATUS_SUSPENDED && source->given_bytes == size;
+        if (status == VP8_STATUS_OUT_OF_MEMORY)
+            return out_of_memory(error);
+        if (ran_out ? !source->cut : status != VP8_STATUS_OK && status != VP8_STATUS_SUSPENDED)
+            return corrupt(error);
+        source->finished = ran_out || status == VP8_STATUS_OK;
+        WebPIDecGetRGB(source->decoder, &source->decoded_rows, NULL, NULL, NULL);
+    }
+    return true;
+}
+
+static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
+{
+    webp_source *source = reader->state;
+    int64_t top = source->frame.y_offset, channels = reader->tensor.shape.c;
+    bool last = rows.end == reader->tensor.shape.h;
+    if ((!source->decoder && !start_decoding(reader, source, error)) ||
+        !decode_up_to(source, last ? INT64_MAX : rows.end - top, error))
+        return false;
+    int64_t stride = source->config.input.width * channels;
+    int64_t row_bytes = hp_tensor_row_bytes(&reader->tensor);
+    for (int64_t y = rows.first; y < rows.end; y++) {
+        uint8_t *row = hp_view_row(view, 0, y);
+        bool decoded = y >= top && y - top < source->decoded_rows;
+        if (!decoded || stride < row_bytes)
+            memset(row, 0, row_bytes);
+        if (decoded)
+            memcpy(row + source->frame.x_offset * channels, source->pixels + (y - top) * stride,
+                   stride);
+    }
+    return true;
+}
+
+static void release(hp_reader *reader)
+{
+    webp_source *source = reader->state;
+    WebPIDelete(source->decoder);
+    WebPDemuxReleaseIterator(&source->frame);
+    WebPDemuxDelete(source->container);
+}
+
+bool hp_webp_open_reader(hp_reader *reader, hp_error *error)
+{
+    webp_source *source = hp_arena_zeroed(reader->arena, 1, sizeof *source, error);
+    if (!source)
+        return false;
+    if (!WebPInitDecoderConfig(&source->config))
+        return hp_fail(error, "libwebp is of another version; build halfpix again");
+    reader->state = source;
+    reader->read = read_rows;
+    reader->release = release;
+    return load_file(reader, source, error) && read_header(reader, source, error) &&
+           read_metadata(reader, source, error);
+}

@@ -1,0 +1,1 @@
+MODULES += lib/codecs/webp:libwebpdemux:libwebpmux:libwebp
