@@ -15,6 +15,7 @@ typedef struct {
 static void (*const launchers[])(const hp_gpu_call *call) = {
     [HP_PLAN_CONVERT] = hp_launch_convert,     [HP_PLAN_REMAP] = hp_launch_remap,
     [HP_PLAN_TRANSPOSE] = hp_launch_transpose, [HP_PLAN_PATCHES] = hp_launch_patches,
+    [HP_PLAN_TILE] = hp_launch_tile,           [HP_PLAN_STITCH] = hp_launch_stitch,
     [HP_PLAN_RESIZE] = hp_launch_resize,       [HP_PLAN_MIX] = hp_launch_mix,
     [HP_PLAN_EXACT] = hp_launch_exact,         [HP_PLAN_WARP] = hp_launch_warp,
     [HP_PLAN_POINT] = hp_launch_point,         [HP_PLAN_FILL] = hp_launch_fill,

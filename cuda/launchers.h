@@ -17,6 +17,8 @@ void hp_launch_convert(const hp_gpu_call *call);
 void hp_launch_remap(const hp_gpu_call *call);
 void hp_launch_transpose(const hp_gpu_call *call);
 void hp_launch_patches(const hp_gpu_call *call);
+void hp_launch_tile(const hp_gpu_call *call);
+void hp_launch_stitch(const hp_gpu_call *call);
 void hp_launch_resize(const hp_gpu_call *call);
 void hp_launch_mix(const hp_gpu_call *call);
 void hp_launch_exact(const hp_gpu_call *call);

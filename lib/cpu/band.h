@@ -7,8 +7,8 @@
 typedef struct {
     const hp_view *in;  /* reaches the rows that hp_plan_needs gives for `rows` */
     const hp_view *out; /* reaches `rows` */
-    int64_t item;
-    hp_range rows; /* of the output, counted from the item's top */
+    int64_t item;       /* of the output, and of the input too unless the plan changes N */
+    hp_range rows;      /* of the output, counted from the item's top */
     void *scratch; /* the plan's `scratch_bytes`, aligned to HP_ALIGNMENT, for this thread alone */
 } hp_band;
 

@@ -36,6 +36,8 @@ static const struct {
     [HP_PLAN_REMAP] = {hp_cpu_prepare_remap, hp_cpu_run_remap, 1},
     [HP_PLAN_TRANSPOSE] = {prepare_nothing, run_transpose, 64},
     [HP_PLAN_PATCHES] = {prepare_nothing, hp_cpu_run_patches, 1},
+    [HP_PLAN_TILE] = {prepare_nothing, hp_cpu_run_tile, 1},
+    [HP_PLAN_STITCH] = {hp_cpu_prepare_stitch, hp_cpu_run_stitch, 1},
     [HP_PLAN_RESIZE] = {hp_cpu_prepare_resize, hp_cpu_run_resize, 4},
     [HP_PLAN_MIX] = {hp_cpu_prepare_mix, hp_cpu_run_mix, 1},
     [HP_PLAN_EXACT] = {hp_cpu_prepare_exact, hp_cpu_run_exact, 1},

@@ -40,6 +40,7 @@
     X(blend_exact)                                                                                 \
     X(filter_exact)                                                                                \
     X(warp)                                                                                        \
+    X(stitch)                                                                                      \
     X(point)                                                                                       \
     X(fill)
 

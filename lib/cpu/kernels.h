@@ -112,6 +112,13 @@ typedef struct {
     float constant, per_channel;
 } hp_point_row;
 
+/* One row of one tile, and its entries in the tables of hp_stitch_plan. */
+typedef struct {
+    hp_row in;
+    const float *weight, *before, *total; /* along x, from the tile's first column on */
+    float row_weight, row_before;
+} hp_stitch_row;
+
 /* The kernels of one instruction set. `count` is a row's length, in samples or pixels. */
 typedef struct {
     const char *name;     /* as HALFPIX_ISA gives it */
@@ -153,6 +160,8 @@ typedef struct {
      * HP_ALIGNMENT. Returns the tally. */
     int64_t (*warp)(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
                     hp_range rows, void *scratch);
+    /* Takes each sample of `row` into its `mean`, which need not be set before its first tile. */
+    void (*stitch)(const hp_stitch_row *row, float *mean, int64_t count);
     /* Applies the operation of `row` to each of its samples, into `out`. Returns the tally. */
     int64_t (*point)(const hp_point_row *row, hp_row out, int64_t count);
     /* Writes to `out` the samples of `plan` from number `index` on. */

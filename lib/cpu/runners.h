@@ -10,6 +10,7 @@
  * otherwise zero. Tables go in `arena`. Returns false, with `error` set, if memory runs out. */
 bool hp_cpu_prepare_convert(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
 bool hp_cpu_prepare_remap(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
+bool hp_cpu_prepare_stitch(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
 bool hp_cpu_prepare_resize(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
 bool hp_cpu_prepare_mix(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
 bool hp_cpu_prepare_exact(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
@@ -19,6 +20,8 @@ bool hp_cpu_prepare_point(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
 int64_t hp_cpu_run_convert(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_remap(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_patches(const hp_cpu_plan *cpu, const hp_band *band);
+int64_t hp_cpu_run_tile(const hp_cpu_plan *cpu, const hp_band *band);
+int64_t hp_cpu_run_stitch(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_resize(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_mix(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_exact(const hp_cpu_plan *cpu, const hp_band *band);

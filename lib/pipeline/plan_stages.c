@@ -3,6 +3,7 @@
 
 #include "cpu/cpu.h"
 #include "cpu/resize/vertical_first.h"
+#include "cpu/tiles/stitch_canvas.h"
 #include "pipeline/stages.h"
 
 enum { TASKS_PER_THREAD = 4 }; /* between whole tensors; more than one evens out their speeds */
@@ -10,6 +11,7 @@ enum { TASKS_PER_THREAD = 4 }; /* between whole tensors; more than one evens out
 typedef struct {
     hp_cpu_plan cpu;
     hp_cpu_accumulator accumulator;
+    hp_cpu_canvas canvas;
     _Atomic int64_t tally;
 } plan_state;
 
@@ -38,8 +40,8 @@ static hp_stage *add_bands(hp_pipeline *pipeline, plan_state *state, bool betwee
                            hp_error *error)
 {
     const hp_plan *plan = state->cpu.plan;
-    int64_t in_height = plan->in.shape.h, out_height = plan->out.shape.h;
-    int64_t in_bytes = hp_mul(hp_pipeline_row_bytes(&plan->in), in_height) / out_height;
+    int64_t in_bytes = hp_mul(hp_pipeline_row_bytes(&plan->in), hp_tensor_rows(&plan->in)) /
+                       hp_tensor_rows(&plan->out);
     /* A crop reads far less than its input, and its bands can be as tall as a copy's. */
     if (plan->kind == HP_PLAN_CONVERT)
         in_bytes = hp_pipeline_row_bytes(&plan->in);
@@ -55,14 +57,8 @@ static hp_stage *add_bands(hp_pipeline *pipeline, plan_state *state, bool betwee
     hp_stage *stage = hp_pipeline_add_bands(pipeline, plan->out.shape, height, error);
     if (!stage)
         return NULL;
-    for (hp_task *task = stage->tasks; task < stage->tasks + stage->task_count; task++) {
-        int64_t first = task->makes.first / out_height, last = (task->makes.end - 1) / out_height;
-        hp_range needs = hp_plan_needs(plan, (hp_range){task->makes.first - first * out_height,
-                                                        task->makes.end - last * out_height});
-        task->needs =
-            needs.end ? (hp_range){first * in_height + needs.first, last * in_height + needs.end}
-                      : needs;
-    }
+    for (hp_task *task = stage->tasks; task < stage->tasks + stage->task_count; task++)
+        task->needs = hp_plan_needs(plan, task->makes);
     stage->run = run_bands;
     stage->report = report_tally;
     stage->whole_items = hp_plan_needs_whole_items(plan);
@@ -104,6 +100,67 @@ static hp_stage *add_accumulator(hp_pipeline *pipeline, plan_state *state, hp_er
     return stage;
 }
 
+static bool run_canvas(void *context, const hp_work *work, hp_error *error)
+{
+    (void)error;
+    const plan_state *state = context;
+    hp_cpu_canvas_add(&state->canvas, &work->in, work->needs);
+    hp_cpu_canvas_write(&state->canvas, &work->out, work->makes);
+    return true;
+}
+
+/* For each row of tiles, some tasks take it in, and then others write the rows that it finished.
+ * Returns how many tasks that makes, and sets them unless `tasks` is NULL. */
+static int64_t list_canvas_tasks(const hp_pipeline *pipeline, const hp_plan *plan, hp_task *tasks)
+{
+    const hp_tiling *down = &plan->stitch.tiling[HP_AXIS_H];
+    int64_t in_band = hp_pipeline_band_height(pipeline, hp_pipeline_row_bytes(&plan->in), 1);
+    int64_t out_band = hp_pipeline_band_height(pipeline, hp_pipeline_row_bytes(&plan->out), 1);
+    int64_t per_row = plan->stitch.tiling[HP_AXIS_W].count * plan->in.shape.h;
+    int64_t taken = 0, made = 0, count = 0;
+    for (int64_t row = 1; taken < hp_tensor_rows(&plan->in); row++) {
+        int64_t finished =
+            row / down->count * down->side + hp_tiling_start(down, (int32_t)(row % down->count));
+        for (; made < finished; count++) {
+            hp_task task = {{0, 0}, {made, made}};
+            if (taken < row * per_row) {
+                task.needs = (hp_range){taken, hp_min(taken + in_band, row * per_row)};
+                taken = task.needs.end;
+            } else {
+                made = task.makes.end = hp_min(made + out_band, finished);
+            }
+            if (tasks)
+                tasks[count] = task;
+        }
+    }
+    return count;
+}
+
+static hp_stage *add_canvas(hp_pipeline *pipeline, plan_state *state, hp_error *error)
+{
+    const hp_plan *plan = state->cpu.plan;
+    if (!hp_cpu_canvas_prepare(&state->canvas, &state->cpu, pipeline->arena, error))
+        return NULL;
+    hp_stage *stage = hp_pipeline_add(pipeline, list_canvas_tasks(pipeline, plan, NULL), error);
+    if (!stage)
+        return NULL;
+    list_canvas_tasks(pipeline, plan, stage->tasks);
+    stage->run = run_canvas;
+    stage->ordered = true;
+    pipeline->held_bytes += hp_cpu_canvas_bytes(plan);
+    return stage;
+}
+
+static hp_stage *add_plan(hp_pipeline *pipeline, plan_state *state, bool to_whole, hp_error *error)
+{
+    bool from_whole = !pipeline->last || pipeline->last->out.data;
+    if (!from_whole && hp_cpu_is_strong_shrink(state->cpu.plan))
+        return add_accumulator(pipeline, state, error);
+    if (!from_whole && hp_cpu_canvas_is_smaller(state->cpu.plan))
+        return add_canvas(pipeline, state, error);
+    return add_bands(pipeline, state, from_whole && to_whole, error);
+}
+
 bool hp_stages_add_plans(hp_pipeline *pipeline, const hp_plan *plans, int count,
                          const hp_kernels *kernels, const hp_view *whole, hp_error *error)
 {
@@ -112,11 +169,8 @@ bool hp_stages_add_plans(hp_pipeline *pipeline, const hp_plan *plans, int count,
         plan_state *state = hp_arena_zeroed(pipeline->arena, 1, sizeof *state, error);
         if (!state || !hp_cpu_prepare(&state->cpu, plan, kernels, pipeline->arena, error))
             return false;
-        bool from_whole = !pipeline->last || pipeline->last->out.data;
         bool to_whole = whole && i == count - 1;
-        hp_stage *stage = !from_whole && hp_cpu_is_strong_shrink(plan)
-                              ? add_accumulator(pipeline, state, error)
-                              : add_bands(pipeline, state, from_whole && to_whole, error);
+        hp_stage *stage = add_plan(pipeline, state, to_whole, error);
         if (!stage)
             return false;
         stage->state = state;

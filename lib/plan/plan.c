@@ -27,7 +27,30 @@ static hp_range patches_span(const hp_plan *plan, hp_range rows)
     return (hp_range){rows.first / per_row * block, hp_div_up(rows.end, per_row) * block};
 }
 
-hp_range hp_plan_needs(const hp_plan *plan, hp_range rows)
+/* The input row that an output row of a tile plan is cut from. */
+static int64_t tile_source(const hp_plan *plan, int64_t row)
+{
+    const hp_tiling *tiling = plan->tile.tiling;
+    hp_tile_place place = hp_tiling_place(tiling, row / plan->out.shape.h);
+    return place.picture * plan->in.shape.h +
+           hp_tiling_start(&tiling[HP_AXIS_H], place.index[HP_AXIS_H]) + row % plan->out.shape.h;
+}
+
+/* The first or the `last` input row that an output row of a stitch reads. */
+static int64_t stitch_source(const hp_plan *plan, int64_t row, bool last)
+{
+    const hp_tiling *tiling = plan->stitch.tiling;
+    int32_t y = (int32_t)(row % plan->out.shape.h);
+    hp_range rows = hp_stitch_sources(&plan->stitch, HP_AXIS_H, y);
+    hp_tile_place place = {
+        row / plan->out.shape.h,
+        {last ? tiling[HP_AXIS_W].count - 1 : 0, (int32_t)(last ? rows.end - 1 : rows.first)}};
+    return hp_tiling_item(tiling, place) * plan->in.shape.h + y -
+           hp_tiling_start(&tiling[HP_AXIS_H], place.index[HP_AXIS_H]);
+}
+
+/* For a plan whose items each read the input item of the same number. Rows count from its top. */
+static hp_range needs_of_item(const hp_plan *plan, hp_range rows)
 {
     switch (plan->kind) {
     case HP_PLAN_CONVERT:
@@ -47,9 +70,26 @@ hp_range hp_plan_needs(const hp_plan *plan, hp_range rows)
         return (hp_range){0, 0};
     case HP_PLAN_MIX:
     case HP_PLAN_POINT:
+    case HP_PLAN_TILE:
+    case HP_PLAN_STITCH:
         break;
     }
     return rows;
+}
+
+hp_range hp_plan_needs(const hp_plan *plan, hp_range rows)
+{
+    if (plan->kind == HP_PLAN_TILE)
+        return (hp_range){tile_source(plan, rows.first), tile_source(plan, rows.end - 1) + 1};
+    if (plan->kind == HP_PLAN_STITCH)
+        return (hp_range){stitch_source(plan, rows.first, false),
+                          stitch_source(plan, rows.end - 1, true) + 1};
+    int64_t in_height = plan->in.shape.h, out_height = plan->out.shape.h;
+    int64_t first = rows.first / out_height, last = (rows.end - 1) / out_height;
+    hp_range needs = needs_of_item(
+        plan, (hp_range){rows.first - first * out_height, rows.end - last * out_height});
+    return needs.end ? (hp_range){first * in_height + needs.first, last * in_height + needs.end}
+                     : needs;
 }
 
 void hp_plan_warn(const hp_plan *plan, int64_t tally, hp_warnings *warnings)

@@ -64,6 +64,22 @@ typedef struct {
     int64_t size, merge, repeat;
 } hp_patches_plan;
 
+/* Cuts each item, of any type, into an item for each tile. */
+typedef struct {
+    hp_tiling tiling[2]; /* by hp_axis */
+} hp_tile_plan;
+
+/* Joins such tiles into pictures again. If it `blends`, a sample is the weighted mean that
+ * plan/stitch_math.h defines, readable to float. Otherwise it is copied, in any type, from the tile
+ * with the nearest centre, and there are no tables. */
+typedef struct {
+    hp_tiling tiling[2]; /* by hp_axis, as are the tables */
+    bool blends;
+    float *weight[2]; /* per pixel of a tile; a sample's weight is the product of the two */
+    float *before[2]; /* per tile and pixel of it: the sum of the earlier tiles' weights there */
+    float *total;     /* per column of the picture: the sum of all tiles' weights along x */
+} hp_stitch_plan;
+
 /* Filters both axes of each plane, readable to float, with fp32 between the passes. */
 typedef struct {
     hp_taps x, y;
@@ -158,6 +174,8 @@ typedef enum {
     HP_PLAN_REMAP,
     HP_PLAN_TRANSPOSE,
     HP_PLAN_PATCHES,
+    HP_PLAN_TILE,
+    HP_PLAN_STITCH,
     HP_PLAN_RESIZE,
     HP_PLAN_MIX,
     HP_PLAN_EXACT,
@@ -174,6 +192,8 @@ typedef struct {
         hp_remap_plan remap;
         hp_transpose_plan transpose;
         hp_patches_plan patches;
+        hp_tile_plan tile;
+        hp_stitch_plan stitch;
         hp_resize_plan resize;
         hp_mix_plan mix;
         hp_exact_plan exact;
@@ -202,7 +222,20 @@ HP_INLINE hp_corner hp_patch_corner(const hp_patches_plan *plan, int64_t width, 
     return corner;
 }
 
-/* The rows of an input item that some rows of an output item read. May be empty. */
+/* The columns or rows of tiles that a stitch reads for a pixel along `axis`. */
+HP_INLINE hp_range hp_stitch_sources(const hp_stitch_plan *plan, hp_axis axis, int32_t pixel)
+{
+    hp_range tiles = hp_tiling_covering(&plan->tiling[axis], pixel);
+    if (plan->blends)
+        return tiles;
+    while (hp_tiling_seam(&plan->tiling[axis], (int32_t)tiles.first + 1) <= pixel)
+        tiles.first++;
+    tiles.end = tiles.first + 1;
+    return tiles;
+}
+
+/* The input rows that some output rows read, both numbered through the batch; from 0 to 0 if there
+ * are none. `rows` lie within one item, or are whole items. */
 hp_range hp_plan_needs(const hp_plan *plan, hp_range rows);
 
 /* Whether the plan addresses an input item as one block, which a ring must then not split. */

@@ -9,6 +9,8 @@
 #include "steps/patchify.h"
 #include "steps/preset.h"
 #include "steps/resize.h"
+#include "steps/stitch.h"
+#include "steps/tile.h"
 #include "steps/warp_grid.h"
 
 /* clang-format off */
@@ -23,6 +25,8 @@ const hp_verb *const hp_steps[] = {
     &hp_flip_step,
     &hp_normalize_step,
     &hp_combine_step,
+    &hp_tile_step,
+    &hp_stitch_step,
     &hp_patchify_step,
     &hp_preset_step,
     NULL,

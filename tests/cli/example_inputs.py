@@ -54,6 +54,7 @@ arrays = {
     "hwc.npy": rng.random((HEIGHT, WIDTH, 3)),
     "lens.npy": 0.9 * (pixels / [WIDTH / 2, HEIGHT / 2] - 1),
     "undistort.npy": pixels + 0.25,
+    "scores.npy": rng.random((12, 1, 32, 32)),  # for tiles of a picture that overlap by 8
     "coarse.npy": np.tile(SHIFT[:, None, None] / 8, (HEIGHT // 8, WIDTH // 8)),
 }
 for name, array in arrays.items():

@@ -73,3 +73,28 @@ del got
 equal(output("warp-grid --rotate 180"), array[:, ::-1, ::-1])
 PY
 }
+
+@test "a gigapixel PNG is cut into tiles, and stitched again, in under 500 MB" {
+  with_files >&3 <<'PY'
+import json, zlib
+from measure import measure
+side, packer = 32768, zlib.compressobj(1)
+line = np.tile(noise(3 * 509), 66).tobytes()
+rows = (packer.compress(b"\0" + line[3 * (y % 509) :][: 3 * side]) for y in range(side))
+header = side.to_bytes(4, "big") * 2 + bytes([8, RGB, 0, 0, 0])
+chunks = [(b"IHDR", header), (b"IDAT", b"".join(rows) + packer.flush()), (b"IEND", b"")]
+Path("in.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(chunk(*both) for both in chunks))
+
+cut, join = "tile --size 512x512 --overlap 32", f"stitch --size {side}x{side} --overlap 32"
+for command in [
+    f"{cut} --depth 8 in.png -o tiles.npy",
+    f"{join} --blend linear tiles.npy -o bytes.png",
+    f"{cut} then combine --op multiply --with 1 then {join} in.png -o floats.png",
+]:
+    _, seconds, megabytes = measure(f"{command} -j 2", runs=1)
+    print(f"# {command}: {seconds:.0f} s, {megabytes:.0f} MB")
+    assert megabytes < 500
+said = subprocess.check_output("halfpix info --json in.png bytes.png floats.png".split())
+assert len({json.loads(line)["digest"] for line in said.splitlines()}) == 1
+PY
+}

@@ -4,6 +4,7 @@
 #include "cases.h"
 
 enum { MOST_SAMPLES = 60000 }; /* of a result, unless its input was larger */
+enum { MOST_TILES = 48 };
 
 static bool is_small(hp_shape out, hp_shape in)
 {
@@ -248,6 +249,44 @@ static void draw_patches(test_random *random, hp_shape in, hp_patches_plan *patc
     patches->repeat = random_one_in(random, 2) ? 1 : random_int(random, 2, 3);
 }
 
+static int64_t draw_overlap(test_random *random, int64_t size)
+{
+    return random_one_in(random, 3) ? 0 : random_int(random, 0, size - 1);
+}
+
+static void draw_tile(test_random *random, hp_shape in, hp_tile_options *tile)
+{
+    hp_shape out;
+    do {
+        out = in;
+        for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++) {
+            int64_t side = *hp_shape_axis(&in, axis);
+            int64_t size = *hp_shape_axis(&out, axis) = random_int(random, 1, side);
+            tile->size[axis] = size;
+            tile->overlap[axis] = draw_overlap(random, size);
+            out.n *= 1 + hp_div_up(side - size, size - tile->overlap[axis]);
+        }
+    } while (!is_small(out, in) || out.n > hp_max(in.n, MOST_TILES));
+}
+
+/* Takes the batch for the tiles of one or more pictures. */
+static void draw_stitch(test_random *random, hp_shape in, hp_stitch_options *stitch)
+{
+    int64_t items = in.n;
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++) {
+        int64_t count = random_int(random, 1, items), size = *hp_shape_axis(&in, axis);
+        while (items % count)
+            count--;
+        items /= count;
+        stitch->overlap[axis] = draw_overlap(random, size);
+        int64_t stride = size - stitch->overlap[axis];
+        int64_t back =
+            count == 1 || random_one_in(random, 2) ? 0 : random_int(random, 0, stride - 1);
+        stitch->size[axis] = size + (count - 1) * stride - back;
+    }
+    stitch->blend = random_int(random, HP_STITCH_MEAN, HP_STITCH_NEAREST);
+}
+
 static void draw_normalize(test_case *test, hp_normalize_options *normalize)
 {
     test_random *random = &test->pool.random;
@@ -312,6 +351,10 @@ test_step step_draw(test_case *test, test_family family)
         step->flip.vertical = random_one_in(random, 2);
     } else if (family == FAMILY_PATCHIFY) {
         draw_patches(random, test->chain.tensor.shape, &step->patches);
+    } else if (family == FAMILY_TILE) {
+        draw_tile(random, test->chain.tensor.shape, &step->tile);
+    } else if (family == FAMILY_STITCH) {
+        draw_stitch(random, test->chain.tensor.shape, &step->stitch);
     } else if (family == FAMILY_NORMALIZE) {
         draw_normalize(test, &step->normalize);
     } else if (family == FAMILY_COMBINE) {

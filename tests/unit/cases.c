@@ -7,8 +7,8 @@
 #include "plan/orient.h"
 
 const char *const family_names[FAMILIES] = {
-    "pad",     "resize",  "shrink", "exact",    "warp", "crop",    "flip",     "normalize",
-    "combine", "convert", "orient", "channels", "fill", "flatten", "patchify", "chain",
+    "pad",  "resize", "shrink",  "exact",  "warp",     "crop", "flip",    "normalize", "combine",
+    "tile", "stitch", "convert", "orient", "channels", "fill", "flatten", "patchify",  "chain",
 };
 
 float wild_draw(test_random *random)
@@ -98,6 +98,10 @@ static bool plan_step(hp_chain *chain, const test_step *step, hp_error *error)
         return hp_flip_plan_step(chain, &step->flip, error);
     case FAMILY_PATCHIFY:
         return hp_patchify_plan_step(chain, &step->patches, error);
+    case FAMILY_TILE:
+        return hp_tile_plan_step(chain, &step->tile, error);
+    case FAMILY_STITCH:
+        return hp_stitch_plan_step(chain, &step->stitch, error);
     case FAMILY_NORMALIZE:
         return hp_normalize_plan_step(chain, &step->normalize, error);
     case FAMILY_COMBINE:
@@ -169,6 +173,10 @@ static hp_shape draw_shape(test_random *random, test_family family, int rank)
         shape.w = hp_round_up(hp_min(shape.w, 100), block);
         shape.h = hp_round_up(shape.h, block);
     }
+    if (family == FAMILY_STITCH) {
+        shape.n = random_int(random, 1, 5) * random_int(random, 1, many ? 1 : 6);
+        sides_draw(random, &shape);
+    }
     if (family == FAMILY_SHRINK) {
         bool tall = !random_one_in(random, 3);
         int64_t length = random_int(random, 100, rank == 5 ? 200 : 900);
@@ -187,7 +195,8 @@ static hp_chain draw_start(test_random *random, test_family family)
     do
         start.rank = RANDOM_PICK(random, ranks);
     while (((family == FAMILY_EXACT || family == FAMILY_PATCHIFY) && start.rank == 5) ||
-           (family == FAMILY_FLATTEN && start.rank == 2));
+           (family == FAMILY_FLATTEN && start.rank == 2) ||
+           (family == FAMILY_STITCH && start.rank < 4));
     hp_shape shape = start.tensor.shape = draw_shape(random, family, start.rank);
     start.tensor.type = RANDOM_PICK(random, types);
     start.tensor.interleaved = shape.c > 1 && random_one_in(random, 3);
@@ -210,6 +219,8 @@ static test_family draw_follower(test_case *test)
     test_random *random = &test->pool.random;
     test_family family =
         random_one_in(random, 4) ? FAMILY_CROP : random_int(random, FAMILY_PAD, FAMILY_CONVERT);
+    if (test->steps[test->step_count - 1].family == FAMILY_TILE && random_one_in(random, 3))
+        return FAMILY_STITCH;
     bool inexact = test->chain.alpha || test->chain.rank == 5;
     return family == FAMILY_EXACT && inexact ? FAMILY_RESIZE : family;
 }

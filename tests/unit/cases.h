@@ -19,6 +19,8 @@
 #include "steps/pad.h"
 #include "steps/patchify.h"
 #include "steps/resize.h"
+#include "steps/stitch.h"
+#include "steps/tile.h"
 #include "steps/warp_grid.h"
 #include "views.h"
 
@@ -33,6 +35,8 @@ typedef enum {
     FAMILY_FLIP,
     FAMILY_NORMALIZE,
     FAMILY_COMBINE,
+    FAMILY_TILE,
+    FAMILY_STITCH,
     FAMILY_CONVERT,
     FAMILY_ORIENT, /* these three only start a chain */
     FAMILY_CHANNELS,
@@ -53,6 +57,8 @@ typedef struct {
         hp_crop_options crop;
         hp_flip_options flip;
         hp_patches_plan patches;
+        hp_tile_options tile;
+        hp_stitch_options stitch;
         hp_normalize_options normalize;
         hp_combine_options combine;
         hp_convert_options convert;

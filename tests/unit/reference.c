@@ -411,6 +411,10 @@ ref_tensor ref_step(test_case *test)
         return flip(test, &step->flip, in);
     case FAMILY_PATCHIFY:
         return patchify(test, &step->patches, in);
+    case FAMILY_TILE:
+        return ref_tile(test, &step->tile, in);
+    case FAMILY_STITCH:
+        return ref_stitch(test, &step->stitch, in);
     case FAMILY_NORMALIZE:
         return normalize(test, &step->normalize, in);
     case FAMILY_COMBINE:

@@ -45,4 +45,8 @@ ref_tensor ref_resize(test_case *test, const hp_resize_options *resize, ref_tens
 ref_tensor ref_warp(test_case *test, const hp_warp_options *warp, ref_tensor in,
                     const double *constant);
 
+/* In reference_tiles.c. */
+ref_tensor ref_tile(test_case *test, const hp_tile_options *tile, ref_tensor in);
+ref_tensor ref_stitch(test_case *test, const hp_stitch_options *stitch, ref_tensor in);
+
 #endif

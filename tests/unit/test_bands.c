@@ -5,6 +5,7 @@
 #include "checks.h"
 #include "cpu/cpu.h"
 #include "cpu/resize/vertical_first.h"
+#include "cpu/tiles/stitch_canvas.h"
 #include "pipeline/engine.h"
 #include "pipeline/stages.h"
 
@@ -137,12 +138,31 @@ TEST(strong_shrinks_that_accumulate_their_rows)
     }
 }
 
+TEST(stitches_on_a_canvas)
+{
+    for (uint64_t seed = 0, found = 0; found < case_count(60); seed++) {
+        assert_true(seed < case_count(1000));
+        test_case test;
+        case_draw(&test, FAMILY_STITCH, seed, SAMPLES_WILD);
+        case_replan(&test);
+        if (test.chain.count && hp_cpu_canvas_is_smaller(&test.chain.plans[test.chain.count - 1])) {
+            found++;
+            if (seed % 2)
+                case_add(&test, step_draw(&test, seed % 3 ? FAMILY_CROP : FAMILY_TILE));
+            check_bands(&test, seed);
+        } else {
+            pool_free(&test.pool);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(single_steps),
         cmocka_unit_test(chains),
         cmocka_unit_test(strong_shrinks_that_accumulate_their_rows),
+        cmocka_unit_test(stitches_on_a_canvas),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,7 +5,7 @@ static bool is_exact_on_any_sample(test_family family)
 {
     return family == FAMILY_PAD || family == FAMILY_EXACT || family == FAMILY_CROP ||
            family == FAMILY_COMBINE || family == FAMILY_CONVERT || family == FAMILY_ORIENT ||
-           family == FAMILY_FLIP || family == FAMILY_PATCHIFY;
+           family == FAMILY_FLIP || family == FAMILY_PATCHIFY || family == FAMILY_TILE;
 }
 
 static void matches_its_reference(void **state)
