@@ -14,7 +14,9 @@
     WRITTEN(npy)                                                                                   \
     WRITTEN(safetensors)                                                                           \
     WRITTEN(raw)                                                                                   \
-    READ_ONLY(flo)                                                                                 \
+    WRITTEN(pnm)                                                                                   \
+    WRITTEN(pfm)                                                                                   \
+    WRITTEN(flo)                                                                                   \
     READ_ONLY(gif)                                                                                 \
     /* the end of the table */
 

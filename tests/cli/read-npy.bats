@@ -93,7 +93,7 @@ wanted = image[:, 1:].copy()
 wanted[2, 3] = -1
 Path("f.flo").write_bytes(flo(flow))
 same(result(npy(image), "warp-grid --flow f.flo --value -1", warning="1 invalid"), wanted)
-refused(flo(flow), "--flow")
+same(result(flo(flow)), flow.astype("f4").transpose(2, 0, 1))
 for broken, cause in [(flo(flow)[:-1], "truncated"), (b"PIEH" + b"\xff" * 16, "corrupt")]:
     Path("f.flo").write_bytes(broken)
     refused(npy(image), cause, "warp-grid --flow f.flo")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import imagefiles as make
 import numpy as np
+import rasterfiles
 import tensorfiles
 
 COMMANDS = [
@@ -73,10 +74,25 @@ def images():
             yield path.read_bytes()
 
 
+def pnms():
+    for plain in (False, True):
+        yield rasterfiles.pbm(make.noise(3, 11, 1, levels=2), plain)
+        for maximum, gap in [(255, b"\n"), (9, b"\r\n"), (1023, b" #c\n"), (65535, b"\t")]:
+            for channels in (1, 3):
+                levels = make.noise(3, 4, channels, levels=maximum + 1)
+                yield rasterfiles.pnm(levels, maximum, plain, gap, gap)
+
+
+def pfms():
+    for scale, end in [(b"-1.0", b"\n"), (b"1", b" "), (b"-3.9e-03", b"\r\n")]:
+        yield from (rasterfiles.pfm(make.noise(3, 4, channels), scale, end) for channels in (1, 3))
+
+
 def main():
     commands = (command.encode() for command in COMMANDS)
     targets = {"npy": arrays(), "flo": flows(), "chain": commands, "resize": images()}
     targets["safetensors"] = tensors()
+    targets |= {"pnm": pnms(), "pfm": pfms()}
     for name, seeds in targets.items():
         folder = Path(sys.argv[1], name)
         folder.mkdir(parents=True, exist_ok=True)

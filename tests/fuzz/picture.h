@@ -1,0 +1,11 @@
+/* The whole of a fuzz target for an image format. */
+#ifndef HP_TESTS_FUZZ_PICTURE_H
+#define HP_TESTS_FUZZ_PICTURE_H
+
+#include "tests/fuzz/harness.h"
+
+/* Reads the input from memory and from a pipe, which must agree. If the format is written, what is
+ * written must come through it again unchanged. Returns -1 for an input of another format. */
+int fuzz_picture(const uint8_t *data, size_t bytes, const hp_codec *codec);
+
+#endif
