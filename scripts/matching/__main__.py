@@ -15,7 +15,7 @@ import torch
 import torchvision
 import transformers
 
-from . import departures, models, presets, rows
+from . import departures, explain, models, presets, rows
 
 
 def main() -> int:
@@ -37,6 +37,7 @@ def main() -> int:
         verdicts = models.check(arguments.sizes, arguments.models or [])
         if arguments.models is None:
             verdicts += rows.check() + departures.check() + presets.check(arguments.jpegs, photos)
+            verdicts += explain.check(100, photos)
     print(f"{sum(verdicts)} passed, {verdicts.count(False)} failed")
     return 0 if all(verdicts) else 1
 
