@@ -63,6 +63,18 @@ run(saved(photo, "PNG", dpi=(300, 300)), "pad --pad 0 -f webp --keep-metadata", 
 PY
 }
 
+@test "--fast-decode comes close on a lossy picture, and leaves other kinds alone" {
+  with_files <<'PY'
+for width, channels, lossless in (240, 3, False), (239, 3, False), (240, 4, False), (240, 3, True):
+    photo = picture(width, 180, channels, grain=60)
+    data = saved(photo, "WebP", lossless=lossless, method=0, exif=exif(6))
+    exact, fast = (samples(data, "resize --size 21x28" + more) for more in ("", " --fast-decode"))
+    reduces = (width, channels, lossless) == (240, 3, False)
+    assert np.array_equal(fast, exact) != reduces
+    assert abs(fast - exact).mean() < 1
+PY
+}
+
 @test "a cut file is refused or read as far as it goes, and a corrupt or huge one is refused" {
   with_files <<'PY'
 for channels, lossless in (3, False), (4, False), (4, True):

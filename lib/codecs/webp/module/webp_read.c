@@ -113,14 +113,18 @@ static bool read_metadata(hp_reader *reader, const webp_source *source, hp_error
 static bool start_decoding(hp_reader *reader, webp_source *source, hp_error *error)
 {
     const WebPBitstreamFeatures *frame = &source->config.input;
-    int64_t stride = frame->width * reader->tensor.shape.c;
-    source->pixels = hp_arena_alloc(reader->arena, frame->height, stride, error);
+    WebPDecoderOptions *options = &source->config.options;
+    options->use_scaling = reader->reduction > 1;
+    options->scaled_width = frame->width / reader->reduction;
+    options->scaled_height = frame->height / reader->reduction;
+    int64_t stride = options->scaled_width * reader->tensor.shape.c;
+    source->pixels = hp_arena_alloc(reader->arena, options->scaled_height, stride, error);
     if (!source->pixels)
         return false;
     WebPDecBuffer *output = &source->config.output;
     output->colorspace = reader->alpha ? MODE_RGBA : MODE_RGB;
     output->is_external_memory = 1;
-    output->u.RGBA = (WebPRGBABuffer){source->pixels, (int)stride, stride * frame->height};
+    output->u.RGBA = (WebPRGBABuffer){source->pixels, (int)stride, stride * options->scaled_height};
     source->decoder = WebPIDecode(NULL, 0, &source->config);
     return source->decoder || out_of_memory(error);
 }
@@ -154,7 +158,7 @@ static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_
     if ((!source->decoder && !start_decoding(reader, source, error)) ||
         !decode_up_to(source, last ? INT64_MAX : rows.end - top, error))
         return false;
-    int64_t stride = source->config.input.width * channels;
+    int64_t stride = source->config.output.u.RGBA.stride;
     int64_t row_bytes = hp_tensor_row_bytes(&reader->tensor);
     for (int64_t y = rows.first; y < rows.end; y++) {
         uint8_t *row = hp_view_row(view, 0, y);
@@ -174,6 +178,21 @@ static void release(hp_reader *reader)
     WebPIDelete(source->decoder);
     WebPDemuxReleaseIterator(&source->frame);
     WebPDemuxDelete(source->container);
+}
+
+/* libwebp averages over equal shares of a side, so the factor must divide both. That saves time
+ * only in a lossy picture, and would weight colours by alpha whatever the command says. */
+int hp_webp_choose_reduction(const hp_reader *reader, int64_t most)
+{
+    const WebPBitstreamFeatures *frame = &((const webp_source *)reader->state)->config.input;
+    hp_shape canvas = reader->tensor.shape;
+    if (frame->format == LOSSLESS_FORMAT || reader->alpha || frame->has_alpha ||
+        frame->width < canvas.w || frame->height < canvas.h)
+        return 1;
+    int64_t factor = hp_max(most, 1);
+    while (canvas.w % factor || canvas.h % factor)
+        factor--;
+    return (int)factor;
 }
 
 bool hp_webp_open_reader(hp_reader *reader, hp_error *error)
