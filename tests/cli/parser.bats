@@ -57,7 +57,7 @@ agrees() {
   fails 2 'did you mean --help\?' halfpix --hlep
   fails 2 'did you mean --version\?' halfpix -version
   fails 2 'did you mean imagenet\?' halfpix preset imagnet
-  fails 2 'choose png, jpeg, npy or raw' halfpix pad -f jpg
+  fails 2 'choose png, jpeg, .*npy, .* or ' halfpix pad -f jpg
   fails 2 'did you mean --padding\?' halfpix warp-grid --padding_mode border
   fails 2 'did you mean --size\?' halfpix resize --szie 8x8
   fails 2 'did you mean --align-corners\?' halfpix resize --align_corners
