@@ -18,7 +18,6 @@ static const struct {
     {HP_SIGNATURE(4, "ftypmif"), "a HEIC or HEIF" CONVERT},
     {HP_SIGNATURE(4, "ftypmsf"), "a HEIC or HEIF" CONVERT},
     {HP_SIGNATURE(4, "ftyp"), "an MP4 or QuickTime video; export its frames as PNG"},
-    {HP_SIGNATURE(0, "BM"), "a BMP" CONVERT},
     {HP_SIGNATURE(0, "\xff\x0a"), "a JPEG XL" CONVERT},
     {HP_SIGNATURE(4, "JXL "), "a JPEG XL" CONVERT},
     {HP_SIGNATURE(4, "jP  "), "a JPEG 2000" CONVERT},

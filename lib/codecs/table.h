@@ -17,6 +17,7 @@
     WRITTEN(pnm)                                                                                   \
     WRITTEN(pfm)                                                                                   \
     WRITTEN(flo)                                                                                   \
+    READ_ONLY(bmp)                                                                                 \
     READ_ONLY(gif)                                                                                 \
     /* the end of the table */
 

@@ -88,11 +88,26 @@ def pfms():
         yield from (rasterfiles.pfm(make.noise(3, 4, channels), scale, end) for channels in (1, 3))
 
 
+def bmps():
+    for bits, version in [(1, 12), (2, 16), (4, 64), (8, 108), (16, 40), (24, 12), (32, 124)]:
+        palette = make.noise(1 << min(bits, 4), 3) if bits <= 8 else ()
+        for top_down in (False, version > 12):
+            yield rasterfiles.bmp(
+                make.noise(3, 5), bits, top_down, palette=palette, version=version
+            )
+        if bits in (4, 8, 24):
+            yield rasterfiles.run_length_bmp(6, 9, bits, palette=palette)[0]
+    for bits, masks in [(16, (0xF800, 0x7E0, 0x1F)), (32, (0x3FF00000, 0xFFC00, 0x3FF, 3 << 30))]:
+        for version in (40, 56):
+            yield rasterfiles.bmp(make.noise(3, 5), bits, kind=3, masks=masks, version=version)
+    yield rasterfiles.bmp(make.noise(2, 2), 24, version=124, profile=make.display_profile())
+
+
 def main():
     commands = (command.encode() for command in COMMANDS)
     targets = {"npy": arrays(), "flo": flows(), "chain": commands, "resize": images()}
     targets["safetensors"] = tensors()
-    targets |= {"pnm": pnms(), "pfm": pfms()}
+    targets |= {"pnm": pnms(), "pfm": pfms(), "bmp": bmps()}
     for name, seeds in targets.items():
         folder = Path(sys.argv[1], name)
         folder.mkdir(parents=True, exist_ok=True)
