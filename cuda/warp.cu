@@ -21,15 +21,21 @@ template <int Taps, int Axes> struct window {
     bool invalid, missing, inside;
 };
 
-template <class Index, int Taps, int Axes>
+template <class Index, int Taps, int Axes, bool Lens>
 HP_DEVICE window<Taps, Axes> find_window(const warp_job &job, Index item, const int32_t (&pixel)[3])
 {
     const hp_warp_plan &plan = job.plan;
     const int32_t size[3] = {(int32_t)job.in.w, (int32_t)job.in.h, (int32_t)job.in.d};
     window<Taps, Axes> found = {{}, {}, false, false, true};
     int32_t whole[Axes];
-    float part[Axes], field[Axes];
-    if (Axes == 3 || plan.field.data) {
+    float part[Axes];
+    if constexpr (Lens) {
+        HP_UNROLL
+        for (int axis = 0; axis < 2; axis++)
+            hp_position_split(hp_position_distorted(&plan.lens, axis, pixel[0], pixel[1]),
+                              Taps == 1, &whole[axis], &part[axis]);
+    } else if (Axes == 3 || plan.field.data) {
+        float field[Axes];
         const int64_t *stride = plan.field.stride;
         Index at = item * (Index)stride[HP_AXIS_N];
         HP_UNROLL
@@ -173,7 +179,9 @@ HP_DEVICE void sample_edge(const pixel_stack<Variant> &stack, const window<Taps,
     });
 }
 
-template <class Variant, int Taps, int Axes> HP_KERNEL warp(warp_job job, int64_t first_block)
+/* A lens takes more registers than other positions, so it has kernels of its own. */
+template <class Variant, int Taps, int Axes, bool Lens>
+HP_KERNEL warp(warp_job job, int64_t first_block)
 {
     using Index = typename Variant::index;
     const hp_gpu_tensor &out = job.out;
@@ -187,7 +195,7 @@ template <class Variant, int Taps, int Axes> HP_KERNEL warp(warp_job job, int64_
     if (pixel[0] >= width || pixel[1] >= height)
         return;
     Index item = number * (Index)job.items;
-    window<Taps, Axes> at = find_window<Index, Taps, Axes>(job, item, pixel);
+    window<Taps, Axes> at = find_window<Index, Taps, Axes, Lens>(job, item, pixel);
     if (at.invalid && (item == 0 || job.plan.field.stride[HP_AXIS_N]))
         atomicAdd(job.tally, 1ull);
 
@@ -202,14 +210,14 @@ template <class Variant, int Taps, int Axes> HP_KERNEL warp(warp_job job, int64_
         sample_edge(stack, at);
 }
 
-template <int Taps, int Axes, class... Typed>
+template <int Taps, int Axes, bool Lens, class... Typed>
 static void launch_warp(const hp_gpu_call *call, const warp_job &job)
 {
     const hp_gpu_tensor &out = job.out;
     int64_t blocks = hp_div_up(out.w, WARP) * hp_div_up(out.h, PATCH_HEIGHT) * out.d *
                      hp_div_up(out.n, job.items);
     auto use = [&](auto variant) {
-        launch(call, warp<decltype(variant), Taps, Axes>, job, blocks);
+        launch(call, warp<decltype(variant), Taps, Axes, Lens>, job, blocks);
     };
     with_variant<Typed...>(call, use, job.plan.field.count);
 }
@@ -221,12 +229,16 @@ void hp_launch_warp(const hp_gpu_call *call)
                     call->tally};
     job.plan.constant = send_table(call, plan.constant, call->out.c);
     job.plan.field.data = send_table(call, plan.field.data, plan.field.count);
-    if (plan.taps == 1)
-        (plan.axes == 3 ? launch_warp<1, 3> : launch_warp<1, 2>)(call, job);
+    if (plan.has_lens)
+        (plan.taps == 1   ? launch_warp<1, 2, true>
+         : plan.taps == 2 ? launch_warp<2, 2, true>
+                          : launch_warp<4, 2, true>)(call, job);
+    else if (plan.taps == 1)
+        (plan.axes == 3 ? launch_warp<1, 3, false> : launch_warp<1, 2, false>)(call, job);
     else if (plan.axes == 3)
-        launch_warp<2, 3, singles, halves>(call, job);
+        launch_warp<2, 3, false, singles, halves>(call, job);
     else if (plan.taps == 2)
-        launch_warp<2, 2, singles, halves>(call, job);
+        launch_warp<2, 2, false, singles, halves>(call, job);
     else
-        launch_warp<4, 2, singles, halves>(call, job);
+        launch_warp<4, 2, false, singles, halves>(call, job);
 }

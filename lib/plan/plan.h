@@ -112,6 +112,13 @@ typedef struct {
     int64_t stride[HP_AXES];
 } hp_operand;
 
+/* OpenCV's model of a camera. */
+typedef struct {
+    double focal[2], centre[2]; /* in pixels, by hp_axis */
+    double radial[3];           /* k1, k2 and k3 */
+    double tangential[2];       /* p1 and p2 */
+} hp_lens;
+
 /* Samples the border-extended input at a position per output pixel, readable to float; the
  * arithmetic is in plan/warp_math.h. The tally is the number of invalid positions, counted on the
  * first item alone when all items share them. */
@@ -128,6 +135,9 @@ typedef struct {
     /* Without, it is this matrix times (x, y, 1), divided by the third row if `projective`. */
     double matrix[3][3];
     bool projective;
+    /* But if `has_lens`, it is where that lens shows what an ideal one would show at the pixel. */
+    bool has_lens;
+    hp_lens lens;
 } hp_warp_plan;
 
 /* hp_point() of each sample and its operand, readable to float. The tally is the number of finite

@@ -62,6 +62,19 @@ HP_INLINE double hp_position_mapped(const double matrix[3][3], int axis, double 
     return fma(matrix[axis][0], x, fma(matrix[axis][1], y, matrix[axis][2]));
 }
 
+/* Where the lens takes the pixel at x, y, along `axis`. */
+HP_INLINE double hp_position_distorted(const hp_lens *lens, int axis, double x, double y)
+{
+    double u = (x - lens->centre[0]) / lens->focal[0], v = (y - lens->centre[1]) / lens->focal[1];
+    double square = u * u + v * v, own = axis ? v : u;
+    double radial =
+        ((lens->radial[2] * square + lens->radial[1]) * square + lens->radial[0]) * square;
+    double tangential =
+        2 * u * v * lens->tangential[axis] + (square + 2 * own * own) * lens->tangential[1 - axis];
+    /* As an offset, so that a lens without distortion changes nothing. */
+    return (axis ? y : x) + lens->focal[axis] * (own * radial + tangential);
+}
+
 HP_INLINE int hp_warp_reach(int taps)
 {
     return taps == 4;

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "options/values.h"
 #include "plan/blending.h"
@@ -79,6 +80,15 @@ static void set_matrix(hp_warp_plan *plan, const hp_warp_options *warp, hp_shape
     }
     for (int row = 0; row < 2; row++)
         m[row][2] += centre(in_side[row]) - m[row][0] * centre(out.w) - m[row][1] * centre(out.h);
+}
+
+static void set_lens(hp_warp_plan *plan, const double numbers[9])
+{
+    plan->has_lens = true;
+    plan->lens = (hp_lens){.focal = {numbers[0], numbers[1]},
+                           .centre = {numbers[2], numbers[3]},
+                           .radial = {numbers[4], numbers[5], numbers[8]},
+                           .tangential = {numbers[6], numbers[7]}};
 }
 
 /* Finds the axes of a grid, map or flow. Its channels are the coordinates. */
@@ -165,6 +175,8 @@ bool hp_warp_plan_step(hp_chain *chain, const void *options, hp_error *error)
         set_field_units(&made, warp, in);
         if (warp->field.was_half)
             warn_if_coarse(chain, warp, fmaxf(made.scale[0], fmaxf(made.scale[1], made.scale[2])));
+    } else if (warp->source == HP_WARP_LENS) {
+        set_lens(&made, warp->numbers);
     } else {
         out.w = warp->size[0] ? warp->size[0] : in.w;
         out.h = warp->size[1] ? warp->size[1] : in.h;
@@ -185,7 +197,20 @@ bool hp_warp_plan_step(hp_chain *chain, const void *options, hp_error *error)
     return hp_blending_end(chain, &blending, error);
 }
 
-enum { GRID, MAP, FLOW, AFFINE, HOMOGRAPHY, ROTATE, SIZE, MODE, PADDING, VALUE, ALIGN_CORNERS };
+enum {
+    GRID,
+    MAP,
+    FLOW,
+    AFFINE,
+    HOMOGRAPHY,
+    ROTATE,
+    LENS,
+    SIZE,
+    MODE,
+    PADDING,
+    VALUE,
+    ALIGN_CORNERS
+};
 static const char *const modes[] = {"nearest", "bilinear", "bicubic", NULL}; /* 1, 2 and 4 taps */
 static const char *const paddings[] = {HP_BORDER_NAMES, "reflection", NULL};
 
@@ -196,7 +221,8 @@ static const hp_option option_table[] = {
     [AFFINE] = {"affine", "A,B,C,D,E,F", "the theta of F.affine_grid"},
     [HOMOGRAPHY] = {"homography", "H11,...", "9 numbers, from input pixels to output pixels"},
     [ROTATE] = {"rotate", "DEGREES", "counter-clockwise about the centre"},
-    [SIZE] = {"size", "WxH", "the output's, for those three (default the input's)"},
+    [LENS] = {"lens", "FX,FY,CX,...", "undistort: fx,fy,cx,cy,k1,k2,p1,p2[,k3], as in OpenCV"},
+    [SIZE] = {"size", "WxH", "of a matrix's or turn's result (default the input's)"},
     [MODE] = {"mode", "MODE", "default bilinear", modes},
     [PADDING] = {"padding", "BORDER", "default zeros", paddings},
     [VALUE] = {"value", "V[,V...]", "the constant outside, or one per channel (default 0)"},
@@ -216,17 +242,31 @@ static void read_transform(const hp_arg *args, hp_warp_options *warp)
         hp_arg_size(&args[SIZE], HP_SIDES_BOTH, warp->size);
 }
 
+static void read_lens(const hp_arg *args, hp_warp_options *warp)
+{
+    hp_values given = hp_arg_reals(&args[LENS], HP_FINITE);
+    if (given.count != 8 && given.count != 9)
+        hp_arg_refuse(&args[LENS], "expected fx,fy,cx,cy,k1,k2,p1,p2[,k3]");
+    else if (given.at[0] == 0 || given.at[1] == 0)
+        hp_arg_refuse(&args[LENS], "fx and fy are focal lengths in pixels, and cannot be 0");
+    else
+        memcpy(warp->numbers, given.at, given.count * sizeof *given.at);
+    hp_arg_unused(&args[SIZE], "with --lens, which keeps the input's");
+}
+
 static hp_step build(const hp_step_request *request)
 {
     const hp_arg *args = request->args;
     hp_warp_options *warp = request->settings;
     hp_step step = {hp_warp_plan_step, warp};
-    warp->source = hp_arg_one_of(&args[GRID], ROTATE + 1, "warp-grid");
+    warp->source = hp_arg_one_of(&args[GRID], LENS + 1, "warp-grid");
     if (warp->source <= HP_WARP_FLOW) {
         hp_arg_unused(&args[SIZE], "where a file gives the positions, and so the size");
         warp->field.file = hp_arg_file(&args[warp->source]);
         step.side_input = &warp->field;
         step.takes_flow = warp->source == HP_WARP_FLOW;
+    } else if (warp->source == HP_WARP_LENS) {
+        read_lens(args, warp);
     } else {
         read_transform(args, warp);
     }

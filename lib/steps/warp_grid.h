@@ -11,6 +11,7 @@ typedef enum {
     HP_WARP_AFFINE, /* these three read `numbers` and `size` */
     HP_WARP_HOMOGRAPHY,
     HP_WARP_ROTATE,
+    HP_WARP_LENS, /* reads `numbers`, in OpenCV's order */
 } hp_warp_source;
 
 typedef struct {

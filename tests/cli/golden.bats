@@ -35,6 +35,10 @@ for name, tolerance, arguments in cases:
   check_group warps
 }
 
+@test "warp-grid --lens is OpenCV's undistort, without its rounding" {
+  check_group lenses
+}
+
 @test "convert-fp16 equals Tensor.half" {
   check_group halves
 }

@@ -149,3 +149,19 @@ out of range|--rotate inf
 blend the labels|--rotate 5 --indexed --mode bilinear
 EOF
 }
+
+@test "--lens moves pixels along the radius, and takes only a whole calibration" {
+  check <<'PY'
+x = f4([np.arange(9) ** 2])
+same(step("warp-grid --lens 2,2,4,0,-0.125,0,0,0", x)[0, ::2], [4, 5.25, 16, 33.25, 36])
+x = noise(2, 9, 11).astype("f2")
+same(step("warp-grid --lens 7.3,9.1,4.7,3.9,0,0,0,0,0 --mode bicubic", x), x)
+for options, says in {
+    "1,1,0,0,0": "expected fx,fy,cx,cy,k1,k2,p1,p2",
+    "1,1,0,0,0,0,0,0,0,0": "expected fx",
+    "0,1,0,0,0,0,0,0": "cannot be 0",
+    "1,1,0,0,0,0,0,0 --size 4x4": "--size .*--lens",
+}.items():
+    run(f"warp-grid --lens {options} in.npy -o out.npy", says=says, status=2)
+PY
+}

@@ -201,6 +201,11 @@ static void draw_transform(test_random *random, hp_warp_options *warp, hp_shape 
         numbers[5] *= (double)in.h;
         numbers[6] /= (double)in.w;
         numbers[7] /= (double)in.h;
+    } else if (warp->source == HP_WARP_LENS) {
+        for (int i = 0; i < 4; i++)
+            numbers[i] = (double)(i % 2 ? in.h : in.w) * random_real(random, i < 2 ? 0.6 : 0, 1);
+        for (int i = 4; i < 9; i++)
+            numbers[i] = random_real(random, -spread, spread) / 2;
     }
 }
 
@@ -210,7 +215,7 @@ static void draw_warp(test_case *test, hp_warp_options *warp)
     test_random *random = &test->pool.random;
     hp_shape in = test->chain.tensor.shape, out = in;
     bool volume = test->chain.rank == 5;
-    warp->source = volume ? HP_WARP_GRID : random_int(random, HP_WARP_GRID, HP_WARP_ROTATE);
+    warp->source = volume ? HP_WARP_GRID : random_int(random, HP_WARP_GRID, HP_WARP_LENS);
     warp->taps = taps[random_int(random, 0, volume ? 2 : 3)];
     warp->border = random_int(random, HP_BORDER_CONSTANT, HP_BORDER_CIRCULAR);
     warp->value = draw_constant(test);
@@ -219,7 +224,7 @@ static void draw_warp(test_case *test, hp_warp_options *warp)
     if (!random_one_in(random, 3)) {
         out.d = volume ? random_int(random, 1, 5) : 1;
         sides_draw(random, &out);
-        if (warp->source > HP_WARP_FLOW)
+        if (warp->source > HP_WARP_FLOW && warp->source != HP_WARP_LENS)
             warp->size[0] = out.w, warp->size[1] = out.h;
     }
     out.n = random_one_in(random, 2) ? 1 : in.n;

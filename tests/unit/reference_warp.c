@@ -49,6 +49,17 @@ static double unproject(const double *m, double x, double y, hp_axis axis)
     return (axis == HP_AXIS_W ? e * d - b * f : a * f - e * c) / (a * d - b * c);
 }
 
+/* As OpenCV's manual has it, under initUndistortRectifyMap. */
+static double distort(const double *lens, double u, double v, hp_axis axis)
+{
+    double fx = lens[0], fy = lens[1], cx = lens[2], cy = lens[3];
+    double k1 = lens[4], k2 = lens[5], p1 = lens[6], p2 = lens[7], k3 = lens[8];
+    double x = (u - cx) / fx, y = (v - cy) / fy, r = hypot(x, y);
+    double gain = 1 + k1 * pow(r, 2) + k2 * pow(r, 4) + k3 * pow(r, 6);
+    return axis == HP_AXIS_W ? (x * gain + 2 * p1 * x * y + p2 * (r * r + 2 * x * x)) * fx + cx
+                             : (y * gain + p1 * (r * r + 2 * y * y) + 2 * p2 * x * y) * fy + cy;
+}
+
 static double position_of(const hp_warp_options *warp, hp_shape in, hp_shape out, test_place at,
                           hp_axis axis)
 {
@@ -63,6 +74,8 @@ static double position_of(const hp_warp_options *warp, hp_shape in, hp_shape out
     }
     if (warp->source == HP_WARP_HOMOGRAPHY)
         return unproject(numbers, x, y, axis);
+    if (warp->source == HP_WARP_LENS)
+        return distort(numbers, x, y, axis);
     if (warp->source == HP_WARP_AFFINE) {
         const double *row = &numbers[3 * axis];
         return to_pixels(warp,

@@ -1,5 +1,5 @@
 /* Where each pixel of a warp's strip samples the input. The entry point is split_strip, which takes
- * the positions from the plan's field or matrix, and splits each into whole pixels
+ * the positions from the plan's field, matrix or lens, and splits each into whole pixels
  * (`strip->whole`) and a fraction (`patch->part`).
  *
  * The loops here and in tap_loads.h are short and call nothing, so that the processor overlaps
@@ -127,11 +127,30 @@ HP_INLINE void split_mapped(const hp_warp_plan *restrict plan, bool nearest, boo
     }
 }
 
+/* Out of line, since it is long and the same for every variant of the kernel. */
+HP_OUTLINE void split_distorted(const hp_lens *restrict lens, bool nearest,
+                                warp_patch *restrict patch, warp_strip *restrict strip)
+{
+    const int32_t left = (int32_t)patch->corner[0], top = (int32_t)strip->y;
+    const int32_t count = (int32_t)strip->lanes;
+    float *across = patch->part[0] + strip->at, *down = patch->part[1] + strip->at;
+    HP_INDEPENDENT
+    for (int32_t i = 0; i < count; i++) {
+        double x = left + strip_column(i), y = top + strip_row(i);
+        double to_x = hp_position_distorted(lens, 0, x, y),
+               to_y = hp_position_distorted(lens, 1, x, y);
+        hp_position_split(to_x, nearest, &strip->whole[0][i], &across[i]);
+        hp_position_split(to_y, nearest, &strip->whole[1][i], &down[i]);
+    }
+}
+
 HP_INLINE void split_strip(const hp_warp_plan *plan, bool nearest, int axes, int64_t item,
                            warp_patch *patch, warp_strip *strip)
 {
     if (axes == 3 || plan->field.data)
         split_field(plan, nearest, axes, item, patch, strip);
+    else if (plan->has_lens)
+        split_distorted(&plan->lens, nearest, patch, strip);
     else if (plan->projective)
         split_mapped(plan, nearest, true, patch, strip);
     else
