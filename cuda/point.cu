@@ -33,7 +33,8 @@ template <int First, int Last, class Use> HP_DEVICE void with_op(hp_point_op op,
         with_op<First + 1, Last>(op, use);
 }
 
-/* For the operations from First to Last. The sRGB curves are long, so they are compiled apart. */
+/* For the operations from First to Last. The rare ones, such as the long sRGB curves, are compiled
+ * apart. */
 template <class Variant, hp_point_op First, hp_point_op Last>
 HP_KERNEL point(point_job job, int64_t first_block)
 {
@@ -50,12 +51,13 @@ HP_KERNEL point(point_job job, int64_t first_block)
     };
     Index last = (Index)job.in.c - 1;
     float x[lanes], y[lanes];
-    load_channel(at.c, x);
+    constexpr bool masks = Last >= HP_POINT_MASK;
+    load_channel(masks ? (Index)hp_point_source(at.c, job.in.c) : at.c, x);
     if (!plan.alpha || at.c != last) {
         if (plan.operand.data)
             load_operand(job, at, y);
         else
-            load_channel(last, y);
+            load_channel(masks ? (Index)hp_point_partner(plan.op, at.c, job.in.c) : last, y);
         float per_channel = plan.per_channel ? __ldg(plan.per_channel + at.c) : 1;
         auto apply = [&](hp_point_op op) {
             HP_UNROLL
@@ -83,7 +85,7 @@ void hp_launch_point(const hp_gpu_call *call)
     /* An operand broadcasts, so it is never larger than the input. */
     if (plan.op >= HP_POINT_TO_LINEAR)
         with_variant<>(call, [&](auto variant) {
-            launch(call, point<decltype(variant), HP_POINT_TO_LINEAR, HP_POINT_TO_SRGB>, job,
+            launch(call, point<decltype(variant), HP_POINT_TO_LINEAR, HP_POINT_UNMASK>, job,
                    patch_blocks(job.out, variant.lanes, 1));
         });
     else

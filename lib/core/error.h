@@ -19,6 +19,7 @@ typedef struct {
 typedef enum {
     HP_HINT_MEAN_IN_LEVELS,
     HP_HINT_VALUE_IN_LEVELS,
+    HP_HINT_IGNORE_IN_LEVELS,
     HP_HINT_CLIPPED_IMAGE,
     HP_HINTS
 } hp_hint;

@@ -111,7 +111,8 @@ bool hp_recipe_add_steps(hp_recipe *recipe, const hp_command *command)
                       "unless a resize or warp-grid blends pixels");
     if (!hp_resize_takes_reduced(steps))
         hp_arg_unused(&command->shared[HP_OPTION_FAST_DECODE],
-                      "unless the first step is a resize that antialiases, without --linear");
+                      "unless the first step is a resize that antialiases, without --linear, "
+                      "--ignore or --vectors");
     recipe->makes_tensor = command->makes_tensor || recipe->dtype_given;
     recipe->steps = steps;
     recipe->step_count = command->clause_count;

@@ -141,7 +141,8 @@ typedef struct {
 } hp_warp_plan;
 
 /* hp_point() of each sample and its operand, readable to float. The tally is the number of finite
- * results of arithmetic, HP_POINT_NORMALIZE included, that became an infinite half. */
+ * results of arithmetic, HP_POINT_NORMALIZE and HP_POINT_UNMASK included, that became an infinite
+ * half. */
 typedef enum {
     /* The operand is `operand`. */
     HP_POINT_ADD,
@@ -161,11 +162,18 @@ typedef enum {
     HP_POINT_FLATTEN, /* onto the colour `per_channel`; an opaque alpha is `high` */
     HP_POINT_TO_LINEAR,
     HP_POINT_TO_SRGB,
+    /* These two leave out samples that equal `low`, which may be NaN. The first doubles the
+     * channels: the samples, with 0 for those left out, and then their weights of 1 or 0, for which
+     * `per_channel` is 1. The second halves them again: each sample over its weight, times
+     * `per_channel`, or `low` where the weight is under HP_LEAST_WEIGHT. */
+    HP_POINT_MASK,
+    HP_POINT_UNMASK,
 } hp_point_op;
+#define HP_LEAST_WEIGHT 0x1p-10f
 typedef struct {
     hp_point_op op;
     hp_operand operand;
-    float *per_channel; /* for the two operations that name it */
+    float *per_channel; /* for the operations that name it */
     float low, high;
     bool alpha;
 } hp_point_plan;
@@ -216,7 +224,19 @@ typedef struct {
 /* Whether a point plan counts the results that overflow fp16. */
 HP_INLINE bool hp_point_counts(hp_point_op op, hp_type out)
 {
-    return out == HP_F16 && op <= HP_POINT_NORMALIZE;
+    return out == HP_F16 && (op <= HP_POINT_NORMALIZE || op == HP_POINT_UNMASK);
+}
+
+/* The input channel, of `channels`, that output channel `c` of a point plan is made from. */
+HP_INLINE int64_t hp_point_source(int64_t c, int64_t channels)
+{
+    return c < channels ? c : c - channels;
+}
+
+/* The one that is its operand, unless the plan has an `operand`. */
+HP_INLINE int64_t hp_point_partner(hp_point_op op, int64_t c, int64_t channels)
+{
+    return op == HP_POINT_UNMASK ? c + channels / 2 : channels - 1;
 }
 
 /* The top left pixel of the patch that makes an output row, in an input of this width. */

@@ -43,6 +43,13 @@ HP_INLINE vf hp_truth(vm mask)
     return vf_select(mask, vf_set(1), vf_set(0));
 }
 
+HP_INLINE vf hp_mask(vf x, float is_weight, float ignored)
+{
+    vf kept = is_weight != 0 ? vf_set(1) : x;
+    return ignored == ignored ? vf_select(vf_equal(x, vf_set(ignored)), vf_set(0), kept)
+                              : vf_select(vf_equal(x, x), kept, vf_set(0));
+}
+
 /* `x` is the sample and `y` its operand; the rest is as in hp_point_plan. */
 HP_INLINE vf hp_point(hp_point_op op, vf x, vf y, float per_channel, float low, float high)
 {
@@ -78,6 +85,11 @@ HP_INLINE vf hp_point(hp_point_op op, vf x, vf y, float per_channel, float low, 
         return hp_srgb_to_linear(x);
     case HP_POINT_TO_SRGB:
         return hp_linear_to_srgb(x);
+    case HP_POINT_MASK:
+        return hp_mask(x, per_channel, low);
+    case HP_POINT_UNMASK:
+        return vf_select(vf_less(y, vf_set(HP_LEAST_WEIGHT)), vf_set(low),
+                         x / y * vf_set(per_channel));
     }
     return x;
 }

@@ -25,7 +25,9 @@ enum {
     NO_ANTIALIAS,
     ALIGN_CORNERS,
     EXACT,
-    LINEAR
+    LINEAR,
+    IGNORE,
+    VECTORS
 };
 static const char *const modes[] = {"nearest", "nearest-exact", "bilinear",  "bicubic",
                                     "lanczos", "area",          "trilinear", NULL};
@@ -54,6 +56,8 @@ static const hp_option option_table[] = {
     [ALIGN_CORNERS] = {"align-corners", NULL, "keep the corner pixels' centres; no antialiasing"},
     [EXACT] = {"exact", "LIBRARY", "its 8-bit arithmetic", libraries},
     [LINEAR] = {"linear", NULL, "blend in linear light"},
+    [IGNORE] = {"ignore", "V|nan", "leave out samples of this value", .rare = true},
+    [VECTORS] = {"vectors", NULL, "scale channels 0 and 1 with the sides", .rare = true},
     {0},
 };
 
@@ -209,19 +213,43 @@ static void check_mode(const hp_arg *args, hp_resize_mode mode, const hp_step_re
         refuse_beside(&args[LINEAR], "unscaled", "");
 }
 
+static void read_field(const hp_step_request *request, hp_field_options *field)
+{
+    const hp_arg *args = request->args;
+    field->ignores = args[IGNORE].text;
+    field->vectors = args[VECTORS].text;
+    for (int option = IGNORE; option <= VECTORS; option++) {
+        if (request->labels)
+            refuse_beside(&args[option], request->labels, "");
+        if (args[EXACT].text)
+            refuse_beside(&args[option], "exact", "");
+        if (args[LINEAR].text)
+            refuse_beside(&args[option], "linear", "");
+    }
+    if (!field->ignores)
+        return;
+    double ignored = 0;
+    hp_arg_exact_reals(&args[IGNORE], HP_ANY_REAL, &ignored, 1);
+    field->ignored = (float)ignored;
+    int mode = hp_arg_choice(&args[MODE], HP_RESIZE_BILINEAR);
+    if (mode != HP_RESIZE_BILINEAR && mode != HP_RESIZE_AREA)
+        hp_refuse(args->parser, "--ignore takes --mode bilinear or area, not %s", modes[mode]);
+}
+
 static hp_step build(const hp_step_request *request)
 {
     const hp_arg *args = request->args;
     hp_resize_options *resize = request->settings;
     read_size(args, resize);
+    read_field(request, &resize->field);
     resize->arithmetic = HP_LIKE_PILLOW + hp_arg_choice(&args[EXACT], -1);
     const char *labels = request->labels;
     if (labels && hp_arg_choice(&args[MODE], -1) != HP_RESIZE_NEAREST_EXACT)
         refuse_beside(&args[EXACT], labels, "");
-    resize->mode =
-        hp_arg_choice(&args[MODE], resize->arithmetic == HP_LIKE_OPENCV ? HP_RESIZE_BILINEAR
-                                   : labels                             ? HP_RESIZE_NEAREST_EXACT
-                                                                        : HP_RESIZE_BICUBIC);
+    bool bilinear = resize->arithmetic == HP_LIKE_OPENCV || resize->field.ignores;
+    resize->mode = hp_arg_choice(&args[MODE], bilinear ? HP_RESIZE_BILINEAR
+                                              : labels ? HP_RESIZE_NEAREST_EXACT
+                                                       : HP_RESIZE_BICUBIC);
     if (resize->arithmetic != HP_LIKE_PYTORCH)
         check_exact(args, resize->mode, resize->arithmetic);
     check_mode(args, resize->mode, request);

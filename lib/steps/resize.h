@@ -3,6 +3,7 @@
 #define HP_STEPS_RESIZE_H
 
 #include "options/grammar.h"
+#include "steps/resize_fields.h"
 
 typedef enum {
     HP_RESIZE_NEAREST,
@@ -53,6 +54,7 @@ typedef struct {
     hp_resize_mode mode;
     bool antialias, align_corners, linear;
     hp_arithmetic arithmetic;
+    hp_field_options field;
 } hp_resize_options;
 
 extern const hp_verb hp_resize_step;

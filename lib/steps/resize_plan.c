@@ -12,6 +12,7 @@ bool hp_resize_takes_reduced(const hp_step *step)
 {
     const hp_resize_options *resize = step->options;
     return step->plan == hp_resize_plan_step && resize->antialias && !resize->linear &&
+           !resize->field.ignores && !resize->field.vectors &&
            resize->mode > HP_RESIZE_NEAREST_EXACT && resize->arithmetic != HP_LIKE_OPENCV;
 }
 
@@ -164,6 +165,18 @@ static bool plan_filter(hp_chain *chain, const hp_resize_options *resize, hp_sha
     return hp_blending_end(chain, &blending, error);
 }
 
+static bool plan_like_pytorch(hp_chain *chain, const hp_resize_options *resize, hp_shape out,
+                              hp_error *error)
+{
+    hp_field_start start;
+    if (!hp_field_begin(chain, &resize->field, &start, error))
+        return false;
+    out.c = chain->tensor.shape.c;
+    bool nearest = resize->mode <= HP_RESIZE_NEAREST_EXACT;
+    return (nearest ? plan_nearest : plan_filter)(chain, resize, out, error) &&
+           hp_field_end(chain, &resize->field, &start, error);
+}
+
 static bool plan_exact_pass(hp_chain *chain, const hp_resize_options *resize, hp_shape out,
                             hp_axis axis, hp_error *error)
 {
@@ -220,6 +233,9 @@ bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error)
         return hp_fail(error, "%s needs a volume (N, C, D, H, W), not shape %s", for_volumes,
                        hp_chain_shape_text(chain).text);
 
+    if (!hp_field_check(chain, &resize->field, error))
+        return false;
+
     hp_shape in = full_shape(chain), out = hp_resize_shape(resize, in);
     if (chain->rank < 5)
         out.d = 1;
@@ -238,8 +254,7 @@ bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error)
     if (resize->arithmetic != HP_LIKE_PYTORCH)
         ok = plan_exact(chain, resize, out, error);
     else if (out.w != in.w || out.h != in.h || out.d != in.d)
-        ok = (resize->mode <= HP_RESIZE_NEAREST_EXACT ? plan_nearest : plan_filter)(chain, resize,
-                                                                                    out, error);
+        ok = plan_like_pytorch(chain, resize, out, error);
     chain->max_pixels = max_pixels;
     chain->reduced[HP_AXIS_W] = chain->reduced[HP_AXIS_H] = (hp_reduction){0};
     if (!ok || resize->rule != HP_SIZE_BUCKETS)

@@ -53,6 +53,7 @@ EOF
   hints() { on_terminal 200 "halfpix $* --strict a.png b.png -o out/" | grep -o 'halfpix: hint: .*' || :; }
   [[ $(hints normalize --mean 123,116,103 | grep -c -e '--mean looks meant for 0 to 255') == 1 ]]
   [[ $(hints pad --pad 1,1,1,1 --value 114) == *114/255* ]]
+  [[ $(hints resize --scale 2 --ignore 255) == *255/255* ]]
   [[ $(hints normalize --mean 0.5 --std 0.2 -f png) == *clipped* ]]
   [[ -z $(hints normalize --mean 123 -q) ]]
   [[ -z $(hints normalize --mean 123 --unscaled) ]]

@@ -1,6 +1,8 @@
 """Stocks a folder with the inputs that the examples name. Most pictures are 96x64."""
 
+import struct
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +38,18 @@ for name in ["mask.png", "masks/a.png", "masks/b.png"]:
     picture("L").quantize(5).save(place(name))
 
 place("model/preprocessor_config.json").write_text('{"image_processor_type": "CLIPImageProcessor"}')
+
+# KITTI's files, with holes: a depth of 10 m, and a flow of SHIFT. Pillow writes no 16-bit RGB.
+known = rng.random((HEIGHT, WIDTH)) < 0.3
+Image.fromarray((known * 2560).astype("u2")).save(place("depth.png"))
+rows = (known[..., None] * [*(SHIFT * 64 + 2**15), 1]).astype(">u2")
+chunks = [
+    b"IHDR" + struct.pack(">IIBBBBB", WIDTH, HEIGHT, 16, 2, 0, 0, 0),
+    b"IDAT" + zlib.compress(b"".join(b"\0" + row.tobytes() for row in rows)),
+    b"IEND",
+]
+framed = [struct.pack(f">I{len(c)}sI", len(c) - 4, c, zlib.crc32(c)) for c in chunks]
+place("flow.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
 
 # A phone's folder.
 for name, orientation in [("IMG_1.JPG", 1), ("100APPLE/IMG_2.JPG", 6), ("-Zoë's (2).jpeg", 8)]:

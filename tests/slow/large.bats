@@ -81,9 +81,8 @@ from measure import measure
 side, packer = 32768, zlib.compressobj(1)
 line = np.tile(noise(3 * 509), 66).tobytes()
 rows = (packer.compress(b"\0" + line[3 * (y % 509) :][: 3 * side]) for y in range(side))
-header = side.to_bytes(4, "big") * 2 + bytes([8, RGB, 0, 0, 0])
-chunks = [(b"IHDR", header), (b"IDAT", b"".join(rows) + packer.flush()), (b"IEND", b"")]
-Path("in.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(chunk(*both) for both in chunks))
+body = chunk(b"IDAT", b"".join(rows) + packer.flush())
+Path("in.png").write_bytes(png_of(side, side, RGB, 8, body))
 
 cut, join = "tile --size 512x512 --overlap 32", f"stitch --size {side}x{side} --overlap 32"
 for command in [

@@ -133,6 +133,39 @@ static void draw_resize(test_case *test, test_family family, hp_resize_options *
     resize->align_corners = !resize->antialias && random_one_in(random, 2);
 }
 
+/* Ignores NaN, 0 or the input's first sample. For a first step, it makes more such holes. */
+static void draw_holes(test_case *test, hp_field_options *field)
+{
+    static const int rarities[] = {2, 5, 50};
+    test_random *random = &test->pool.random;
+    hp_type type = test->input.tensor.type;
+    double stored[] = {0, view_get(&test->input, (test_place){0}), NAN};
+    double hole = stored[random_int(random, 0, hp_type_is_levels(type) ? 1 : 2)];
+    field->ignores = true;
+    field->ignored = (float)hole / hp_chain_range(&test->start, type);
+    if (test->step_count > 0)
+        return;
+    int rarity = RANDOM_PICK(random, rarities);
+    bool sparse = random_one_in(random, 2);
+    FOR_EACH_PLACE (at, test->input.tensor.shape)
+        if (random_one_in(random, rarity) != sparse)
+            view_set(&test->input, at, hole);
+}
+
+static void draw_field_resize(test_case *test, hp_resize_options *resize)
+{
+    test_random *random = &test->pool.random;
+    bool vectors = test->chain.tensor.shape.c > 1 && random_one_in(random, 2);
+    bool ignores = !vectors || random_one_in(random, 2);
+    do
+        draw_resize(test, FAMILY_RESIZE, resize);
+    while (resize->linear ||
+           (ignores && resize->mode != HP_RESIZE_BILINEAR && resize->mode != HP_RESIZE_AREA));
+    resize->field.vectors = vectors;
+    if (ignores)
+        draw_holes(test, &resize->field);
+}
+
 /* How a field wanders. Kernels have paths of their own for smooth fields and inner positions. */
 typedef struct {
     double zoom, shear, noise;
@@ -346,6 +379,8 @@ test_step step_draw(test_case *test, test_family family)
     step->family = family;
     if (family == FAMILY_PAD) {
         draw_pad(test, &step->pad);
+    } else if (family == FAMILY_FIELD) {
+        draw_field_resize(test, &step->resize);
     } else if (family <= FAMILY_EXACT) {
         draw_resize(test, family, &step->resize);
     } else if (family == FAMILY_WARP) {

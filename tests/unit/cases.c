@@ -7,8 +7,9 @@
 #include "plan/orient.h"
 
 const char *const family_names[FAMILIES] = {
-    "pad",  "resize", "shrink",  "exact",  "warp",     "crop", "flip",    "normalize", "combine",
-    "tile", "stitch", "convert", "orient", "channels", "fill", "flatten", "patchify",  "chain",
+    "pad",      "resize",    "shrink",  "field",    "exact",  "warp",    "crop",
+    "flip",     "normalize", "combine", "tile",     "stitch", "convert", "orient",
+    "channels", "fill",      "flatten", "patchify", "chain",
 };
 
 float wild_draw(test_random *random)
@@ -204,8 +205,9 @@ static hp_chain draw_start(test_random *random, test_family family)
     start.dtype = half != random_one_in(random, 4) ? HP_F16 : HP_F32;
     start.unscaled = random_one_in(random, 8);
     start.channels_last = start.tensor.interleaved && random_one_in(random, 2);
-    start.alpha = family == FAMILY_FLATTEN || (family != FAMILY_EXACT && start.rank == 3 &&
-                                               shape.c % 2 == 0 && random_one_in(random, 2));
+    start.alpha = family == FAMILY_FLATTEN ||
+                  (family != FAMILY_EXACT && family != FAMILY_FIELD && start.rank == 3 &&
+                   shape.c % 2 == 0 && random_one_in(random, 2));
     start.straight_alpha = random_one_in(random, 4);
     start.labels = start.unscaled;
     if (family == FAMILY_FILL)
@@ -222,7 +224,7 @@ static test_family draw_follower(test_case *test)
     if (test->steps[test->step_count - 1].family == FAMILY_TILE && random_one_in(random, 3))
         return FAMILY_STITCH;
     bool inexact = test->chain.alpha || test->chain.rank == 5;
-    return family == FAMILY_EXACT && inexact ? FAMILY_RESIZE : family;
+    return (family == FAMILY_EXACT || family == FAMILY_FIELD) && inexact ? FAMILY_RESIZE : family;
 }
 
 void case_draw(test_case *test, test_family family, uint64_t seed, test_samples samples)

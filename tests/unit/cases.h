@@ -29,6 +29,7 @@ typedef enum {
     FAMILY_PAD,
     FAMILY_RESIZE,
     FAMILY_SHRINK, /* a resize with long tap windows */
+    FAMILY_FIELD,  /* one that ignores samples, or scales vectors */
     FAMILY_EXACT,
     FAMILY_WARP,
     FAMILY_CROP,

@@ -398,6 +398,47 @@ static ref_tensor blend(test_case *test, const test_step *step, ref_tensor in)
     return out;
 }
 
+/* The mean of the samples that are not holes. No weight is negative, so it is as exact as any
+ * blend. */
+static ref_sample mean_of_known(ref_sample sum, double weight, double largest)
+{
+    double least = 1.0 / 1024;
+    if (fabs(weight - least) < REF_BOUND * least)
+        return (ref_sample){0, INFINITY};
+    return (ref_sample){weight < least ? NAN : sum.value / weight, REF_BOUND * largest};
+}
+
+static ref_tensor resize_field(test_case *test, const hp_resize_options *resize, ref_tensor in)
+{
+    const hp_field_options *field = &resize->field;
+    double hole = test->start.dtype == HP_F16 ? ref_half(field->ignored) : field->ignored;
+    ref_tensor known = ref_make(&test->pool, in.shape), weights = ref_make(&test->pool, in.shape);
+    FOR_EACH_PLACE (at, in.shape) {
+        double value = ref_at(&in, at)->value;
+        bool is_hole = field->ignores && (isnan(hole) ? isnan(value) : value == hole);
+        ref_at(&known, at)->value = is_hole ? 0 : value;
+        ref_at(&weights, at)->value = !is_hole;
+    }
+    double largest = ref_largest(&known);
+    ref_tensor out = ref_resize(test, resize, known);
+    if (out.samples == known.samples)
+        return in;
+    weights = ref_resize(test, resize, weights);
+    double ratios[] = {(double)out.shape.w / (double)in.shape.w,
+                       (double)out.shape.h / (double)in.shape.h};
+    FOR_EACH_PLACE (at, out.shape) {
+        ref_sample *sample = ref_at(&out, at);
+        if (field->ignores)
+            *sample = mean_of_known(*sample, ref_at(&weights, at)->value, largest);
+        if (isnan(sample->value))
+            *sample = (ref_sample){hole};
+        else if (field->vectors && at.c < 2)
+            *sample = (ref_sample){sample->value * ratios[at.c],
+                                   fmax(sample->slack, REF_BOUND * largest) * ratios[at.c]};
+    }
+    return out;
+}
+
 ref_tensor ref_step(test_case *test)
 {
     const test_step *step = &test->steps[0];
@@ -415,6 +456,8 @@ ref_tensor ref_step(test_case *test)
         return ref_tile(test, &step->tile, in);
     case FAMILY_STITCH:
         return ref_stitch(test, &step->stitch, in);
+    case FAMILY_FIELD:
+        return resize_field(test, &step->resize, in);
     case FAMILY_NORMALIZE:
         return normalize(test, &step->normalize, in);
     case FAMILY_COMBINE:

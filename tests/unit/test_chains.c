@@ -84,6 +84,9 @@ TEST(fp16_is_the_fp32_result_rounded_once)
     for (uint64_t seed = 0; seed < case_count(2000); seed++) {
         test_case half, full;
         case_draw(&half, seed % (FAMILY_STITCH + 1), seed, SAMPLES_WILD);
+        hp_field_options *field = &half.steps[0].resize.field;
+        if (half.steps[0].family == FAMILY_FIELD)
+            field->ignored = (float)ref_half(field->ignored);
         hp_chain start = half.start;
         half.start.dtype = HP_F16;
         case_replan(&half);

@@ -29,20 +29,22 @@ int64_t hp_cpu_run_point(const hp_cpu_plan *cpu, const hp_band *band)
 {
     const hp_point_plan *point = &cpu->plan->point;
     hp_shape shape = cpu->plan->out.shape;
-    int64_t last = cpu->plan->in.shape.c - 1, tally = 0;
+    int64_t channels = cpu->plan->in.shape.c, tally = 0;
     for (int64_t plane = 0; plane < hp_tensor_planes(&cpu->plan->out); plane++) {
         int64_t c = plane / shape.d, z = plane % shape.d;
+        int64_t source = hp_point_source(c, channels) * shape.d + z;
+        int64_t partner = hp_point_partner(point->op, c, channels) * shape.d + z;
         for (int64_t y = band->rows.first; y < band->rows.end; y++) {
-            hp_point_row row = {.plan = point, .in = hp_band_in(band, plane, y, 0)};
+            hp_point_row row = {.plan = point, .in = hp_band_in(band, source, y, 0)};
             hp_row out = hp_band_out(band, plane, y);
-            if (point->alpha && c == last) {
+            if (point->alpha && c == channels - 1) {
                 cpu->kernels->convert(&hp_plain_conversion, row.in, out, shape.w);
                 continue;
             }
             if (point->operand.data)
                 set_operand(&row, band, c, z, y);
             else
-                row.operand = hp_band_in(band, last * shape.d + z, y, 0);
+                row.operand = hp_band_in(band, partner, y, 0);
             row.per_channel = point->per_channel ? point->per_channel[c] : 1;
             tally += cpu->kernels->point(&row, out, shape.w);
         }
