@@ -85,6 +85,14 @@ refused(b"\xff\xff\xff\x7f\0\0\0\0{}", "over the limit")
 PY
 }
 
+@test "each failed allocation is reported as that, and leaves no file" {
+  PYTHONPATH+=:$ROOT/tests/faults with_files <<'PY'
+from each_fault import fail_each
+from tensorfiles import safetensors
+fail_each("ALLOCATION", safetensors(x=noise(3, 5, 7)), "convert-bf16 -j 1", "out.safetensors")
+PY
+}
+
 @test "--stack writes one tensor, also without a failed input, and a cut output is made again" {
   halfpix fill --shape 3,5,7 --uniform 0,1 -o a.npy
   halfpix fill --shape 3,5,7 --value 2 -o b.safetensors

@@ -1,5 +1,6 @@
 #include "codecs/array/safetensors_header.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdio.h>
@@ -23,9 +24,9 @@ static const char *const type_codes[] = {
 static json_t *parse(const char *text, int64_t bytes, hp_error *error)
 {
     json_error_t fault;
+    errno = 0; /* Jansson reports most of its failed allocations as mistakes in the text */
     json_t *tensors = json_loadb(text, bytes, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &fault);
-    /* Jansson gives no reason for most of its failed allocations. */
-    if (!tensors && (!fault.text[0] || json_error_code(&fault) == json_error_out_of_memory))
+    if (!tensors && errno == ENOMEM)
         (void)out_of_memory(error);
     else if (!tensors)
         (void)corrupt(error, "%s", fault.text);

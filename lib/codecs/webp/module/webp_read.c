@@ -11,7 +11,6 @@
 
 enum { PIECE_BYTES = 32 << 10, LOSSLESS_FORMAT = 2 /* in WebPBitstreamFeatures */ };
 
-#define corrupt(error) hp_fail(error, "its WebP data is corrupt; copy or download it again")
 #define out_of_memory(error) hp_fail_memory(error, "out of memory decoding it")
 
 typedef struct {
@@ -26,6 +25,14 @@ typedef struct {
     int decoded_rows;
     bool finished;
 } webp_source;
+
+/* For a call of libwebp that has failed, and before which errno was cleared. The library reports
+ * many of its failed allocations as damage. */
+static bool fail(hp_error *error)
+{
+    return errno == ENOMEM ? out_of_memory(error)
+                           : hp_fail(error, "its WebP data is corrupt; copy or download it again");
+}
 
 static bool load_file(hp_reader *reader, webp_source *source, hp_error *error)
 {
@@ -50,17 +57,15 @@ static bool read_header(hp_reader *reader, webp_source *source, hp_error *error)
     WebPBitstreamFeatures canvas, *frame = &source->config.input;
     const WebPData *data = &source->frame.fragment;
     WebPDemuxState state;
-    errno = 0; /* the one sign of a failed allocation here */
+    errno = 0;
     source->container = WebPDemuxPartial(&source->file, &state);
-    if (!source->container && errno == ENOMEM)
-        return out_of_memory(error);
     if (!source->container || !WebPDemuxGetFrame(source->container, 1, &source->frame) ||
         WebPGetFeatures(source->file.bytes, source->file.size, &canvas) != VP8_STATUS_OK ||
         WebPGetFeatures(data->bytes, data->size, frame) != VP8_STATUS_OK)
-        return source->cut ? hp_input_truncated(error) : corrupt(error);
+        return source->cut && errno != ENOMEM ? hp_input_truncated(error) : fail(error);
     if (source->frame.x_offset + frame->width > canvas.width ||
         source->frame.y_offset + frame->height > canvas.height)
-        return corrupt(error);
+        return fail(error);
     reader->alpha = canvas.has_alpha;
     if (!hp_reader_set_image(reader, canvas.width, canvas.height, 3 + reader->alpha, HP_U8, error))
         return false;
@@ -138,12 +143,13 @@ static bool decode_up_to(webp_source *source, int64_t rows, hp_error *error)
     int64_t piece = source->config.input.format == LOSSLESS_FORMAT ? size : PIECE_BYTES;
     while (!source->finished && source->decoded_rows < rows) {
         source->given_bytes = hp_min(source->given_bytes + piece, size);
+        errno = 0;
         VP8StatusCode status = WebPIUpdate(source->decoder, data->bytes, source->given_bytes);
         bool ran_out = status == VP8_STATUS_SUSPENDED && source->given_bytes == size;
         if (status == VP8_STATUS_OUT_OF_MEMORY)
             return out_of_memory(error);
         if (ran_out ? !source->cut : status != VP8_STATUS_OK && status != VP8_STATUS_SUSPENDED)
-            return corrupt(error);
+            return fail(error);
         source->finished = ran_out || status == VP8_STATUS_OK;
         WebPIDecGetRGB(source->decoder, &source->decoded_rows, NULL, NULL, NULL);
     }
