@@ -1,4 +1,5 @@
 /* Writes WebP. libwebp takes only whole pictures, so the rows are gathered first. */
+#include <errno.h>
 #include <webp/encode.h>
 #include <webp/mux.h>
 
@@ -19,7 +20,8 @@ static bool encode(webp_sink *sink, hp_error *error)
     WebPPicture *picture = &sink->picture;
     picture->writer = WebPMemoryWrite;
     picture->custom_ptr = &sink->encoded;
-    if (WebPEncode(&sink->config, picture))
+    errno = 0; /* libwebp overlooks some failed allocations, and then gives a corrupt file */
+    if (WebPEncode(&sink->config, picture) && errno != ENOMEM)
         return true;
     if (picture->error_code == VP8_ENC_ERROR_PARTITION0_OVERFLOW ||
         picture->error_code == VP8_ENC_ERROR_PARTITION_OVERFLOW ||
