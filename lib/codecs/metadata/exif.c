@@ -5,8 +5,9 @@
 #include <string.h>
 
 /* libexif skips what it has no memory for, not always with a word in its log, which would leave a
- * photo on its side. Its allocator takes no context. */
-static _Thread_local bool starved;
+ * photo on its side. Its allocator takes no context. In a loaded module, the default kind of
+ * thread-local variable is allocated on first use, and ends the process if that fails. */
+static _Thread_local bool starved __attribute__((tls_model("initial-exec")));
 
 static void *allocate(ExifLong bytes)
 {
