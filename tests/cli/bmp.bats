@@ -109,3 +109,13 @@ for data, cause in [
     refused(data, cause, "crop --size 1x1")
 PY
 }
+
+@test "each allocation and read, from a run-length BMP with a profile through a pipe to a PFM" {
+  PYTHONPATH+=:$ROOT/tests/faults with_files <<'PY'
+from each_fault import fail_each
+from rasterfiles import *
+data = bmp_of(3, 1, 8, b"\3\1\0\1", 1, noise(2, 3), version=124, profile=display_profile())
+for kind in ("ALLOCATION", "READ"):
+    fail_each(kind, data, "pad --pad 1 -j 1", "out.pfm", piped=True)
+PY
+}
