@@ -6,6 +6,7 @@
 
 #include "cmd/args/options.h"
 #include "cmd/term/messages.h"
+#include "codecs/tar/tar.h"
 #include "core/path.h"
 #include "options/values.h"
 
@@ -90,9 +91,14 @@ cli_destination cli_destination_of(const hp_command *command)
 {
     const hp_arg *shared = command->shared;
     const char *path = shared[CLI_OUTPUT_PATH].text;
+    if (shared[CLI_STATS].text) {
+        hp_arg_unused(&shared[CLI_OUTPUT_PATH], "with --stats, which writes no result");
+        hp_arg_unused(&shared[CLI_FORMAT], "with --stats, which writes no result");
+    }
     cli_destination destination = {CLI_TO_FILE, cli_target_named(path),
                                    hp_codec_named(shared[CLI_FORMAT].text)};
-    if (path ? !*path : !shared[CLI_BENCH].text && !shared[CLI_CHECK].text)
+    if (path ? !*path
+             : !shared[CLI_BENCH].text && !shared[CLI_CHECK].text && !shared[CLI_STATS].text)
         cli_usage_error("no output; add -o FILE, -o DIRECTORY/, or -o - for standard output");
 
     struct stat status;
@@ -106,14 +112,17 @@ cli_destination cli_destination_of(const hp_command *command)
     else if (!destination.format)
         destination.format = format_of_name(path);
 
-    if (!destination.format && destination.kind == CLI_TO_FILE) {
+    destination.only_tar = !destination.format && destination.kind == CLI_TO_FILE &&
+                           hp_tar_has_extension(path) && !shared[CLI_STACK].text;
+    if (!destination.format && destination.kind == CLI_TO_FILE && !destination.only_tar) {
         if (!exists || S_ISREG(status.st_mode))
             cli_usage_error("%s: the name tells no format; end it in %s, add "
                             "-f FORMAT, or end it in / for a directory",
                             path, hp_codecs_written_extensions().text);
         destination.kind = CLI_TO_STREAM;
     }
-    if (!destination.format && ((shared[CLI_BENCH].text && !path) || makes_tensor(command)))
+    bool unwritten = !path && (shared[CLI_BENCH].text || shared[CLI_STATS].text);
+    if (!destination.format && (unwritten || makes_tensor(command)))
         destination.format = !path && ends_in_bf16(command) ? &hp_raw_codec : &hp_npy_codec;
     const hp_codec *format = destination.format;
     if (ends_in_bf16(command) && format && !format->image && !hp_codec_stores(format, HP_BF16))
@@ -135,17 +144,24 @@ const hp_codec *cli_output_format(const cli_destination *destination, const hp_c
     return hp_codec_for_result(input, destination->kind == CLI_TO_STREAM);
 }
 
-cli_target cli_output_target(const cli_destination *destination, const char *name,
-                             const hp_codec *input, hp_arena *arena, hp_error *error)
+const char *cli_output_name(const cli_destination *destination, const char *name,
+                            const hp_codec *input, hp_arena *arena, hp_error *error)
+{
+    const hp_codec *format = cli_output_format(destination, input);
+    bool changes = format != input;
+    int kept = (int)(changes ? (size_t)(hp_path_extension(name) - name) : strlen(name));
+    return hp_arena_print(arena, error, "%.*s%s", kept, name, changes ? format->extensions[0] : "");
+}
+
+cli_target cli_output_target(const cli_destination *destination, const cli_input *input,
+                             const hp_codec *format, hp_arena *arena, hp_error *error)
 {
     const char *directory = destination->target.path;
     if (destination->kind != CLI_TO_DIRECTORY)
         return destination->target;
-    const hp_codec *format = cli_output_format(destination, input);
-    bool changes = format != input;
-    int kept = (int)(changes ? (size_t)(hp_path_extension(name) - name) : strlen(name));
-    const char *path = hp_arena_print(arena, error, "%s%s%.*s%s", directory,
-                                      directory[strlen(directory) - 1] == '/' ? "" : "/", kept,
-                                      name, changes ? format->extensions[0] : "");
-    return (cli_target){.path = path};
+    const char *name =
+        input->tar ? input->name : cli_output_name(destination, input->name, format, arena, error);
+    const char *slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
+    return (cli_target){name ? hp_arena_print(arena, error, "%s%s%s", directory, slash, name)
+                             : NULL};
 }

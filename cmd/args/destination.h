@@ -4,16 +4,18 @@
 
 #include "cmd/args/options.h"
 #include "cmd/files/target.h"
+#include "cmd/inputs/list.h"
 
 typedef struct {
     enum {
-        CLI_TO_NOWHERE, /* no -o, which --bench and --check allow */
+        CLI_TO_NOWHERE, /* no -o, which --bench, --check and --stats allow */
         CLI_TO_FILE,
         CLI_TO_STREAM, /* standard output, or a pipe or device whose name tells no format */
         CLI_TO_DIRECTORY
     } kind;
     cli_target target;      /* the value of -o; without one, its path is NULL */
     const hp_codec *format; /* NULL where it follows each input's */
+    bool only_tar;          /* the file is named .tar, and nothing tells another format */
 } cli_destination;
 
 /* Reads -o and -f from `command`. Exits with a usage error if they tell no output or format, or if
@@ -23,10 +25,15 @@ cli_destination cli_destination_of(const hp_command *command);
 /* Returns the format that is written for an input whose format is `input`. */
 const hp_codec *cli_output_format(const cli_destination *destination, const hp_codec *input);
 
-/* Returns the target for the input that is called `name` and has the format `input`. In a directory
- * that is `name`, with a new extension only if the format changes, and its path is in `arena`. On
- * failure the path is NULL and `error` is set. */
-cli_target cli_output_target(const cli_destination *destination, const char *name,
-                             const hp_codec *input, hp_arena *arena, hp_error *error);
+/* Returns `name` with a new extension only if the format changes from that of its `input`. The
+ * result is in `arena`. NULL with `error` set on failure. */
+const char *cli_output_name(const cli_destination *destination, const char *name,
+                            const hp_codec *input, hp_arena *arena, hp_error *error);
+
+/* Returns the target for `input`, which has `format`. In a directory that is its output name, or
+ * for a tar archive its own, and the path is in `arena`. On failure the path is NULL and `error` is
+ * set. */
+cli_target cli_output_target(const cli_destination *destination, const cli_input *input,
+                             const hp_codec *format, hp_arena *arena, hp_error *error);
 
 #endif

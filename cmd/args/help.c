@@ -19,7 +19,7 @@ static const topic topics[] = {
      "halfpix resize --size 512x --channels rgb --to-srgb photo.jpg -o small.jpg", HP_FOR_INPUT},
     {"output", "Options for types and outputs",
      "halfpix resize --size 64x64 --dtype fp16 --layout hwc photo.jpg -o photo.npy", HP_FOR_OUTPUT},
-    {"batch", "Options for many files",
+    {"batch", "Options for many files or shards",
      "halfpix preset imagenet -r photos -o tensors/ --manifest tensors.jsonl", HP_FOR_BATCH},
     {"options", "Options for running", "halfpix resize --scale 2 -j 1 --bench 10 photo.jpg",
      HP_FOR_RUNNING},

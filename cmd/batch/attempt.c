@@ -3,6 +3,7 @@
 #include "cmd/args/options.h"
 #include "cmd/files/same_file.h"
 #include "cmd/manifest/line.h"
+#include "pipeline/split.h"
 
 static int admit(void *context, int64_t bytes)
 {
@@ -21,17 +22,35 @@ bool cli_attempt_open(cli_attempt *self)
     self->opened = true;
     if (!hp_job_open(&self->job, &self->recipe, cli_input_source(self->input)))
         return false;
-    self->watcher = (hp_watcher){admit, advance, self};
+    self->watcher = (hp_watcher){admit, self->input->part ? NULL : advance, self};
     self->job.watcher = self->batch->bench_runs ? NULL : &self->watcher;
     hp_shape shape = self->job.reader.tensor.shape;
-    if (self->batch->count == 1)
+    if (self->batch->count == 1 && !self->input->part)
         self->batch->progress.megapixels = (double)hp_shape_count(&shape) / (double)shape.c / 1e6;
+    return true;
+}
+
+bool cli_attempt_plan(cli_attempt *self, const hp_codec *format)
+{
+    hp_job *job = &self->job;
+    if (cli_batch_has(self->batch, CLI_SPLIT)) {
+        if (!hp_split_plan(job, format, &self->stored))
+            return false;
+        self->items = job->chain.tensor.shape.n;
+        return true;
+    }
+    /* Under --check each input has a recipe of its own. */
+    bool cached = self->input->part && !cli_batch_has(self->batch, CLI_CHECK);
+    if (!(cached ? hp_plan_cache_plan(&self->batch->plans[self->worker->thread], job, format)
+                 : hp_job_plan(job, format)))
+        return false;
+    self->stored = job->chain.tensor.type;
     return true;
 }
 
 bool cli_attempt_name_output(cli_attempt *self, const hp_codec *input_format)
 {
-    self->output = cli_output_target(&self->batch->destination, self->input->name, input_format,
+    self->output = cli_output_target(&self->batch->destination, self->input, input_format,
                                      &self->arena, &self->job.error);
     return self->output.path != NULL;
 }
@@ -43,7 +62,8 @@ bool cli_attempt_spares_inputs(cli_attempt *self)
     struct stat status;
     if (cli_batch_has(self->batch, CLI_FORCE) || !cli_target_stat(output, &status))
         return true;
-    bool own = self->input->path && cli_target_replaces(output, cli_input_source(self->input));
+    bool own = self->input->path && !self->input->part &&
+               cli_target_replaces(output, cli_input_source(self->input));
     for (int i = 0; i < self->recipe.step_count; i++) {
         const hp_array *side_input = batch->recipe->steps[i].side_input;
         own |= side_input && cli_target_replaces(output, hp_source_named(side_input->file));
@@ -55,9 +75,9 @@ bool cli_attempt_spares_inputs(cli_attempt *self)
                       own ? "its own" : "another");
 }
 
-char *cli_attempt_line(const cli_attempt *self)
+char *cli_attempt_line(const cli_attempt *self, const hp_job *job)
 {
-    json_t *line = cli_manifest_line_of_result(self->input, self->output.path, &self->job);
+    json_t *line = cli_manifest_line_of_result(self->input, self->output.path, job);
     cli_manifest_line_set_fingerprints(line, &self->output_fingerprint, &self->input_fingerprint);
     return cli_json_line(line);
 }

@@ -2,19 +2,20 @@
 #ifndef HP_CMD_BATCH_ATTEMPT_RUN_H
 #define HP_CMD_BATCH_ATTEMPT_RUN_H
 
-#include "cmd/batch/state.h"
-#include "pipeline/work_queue.h"
+#include "cmd/batch/attempt.h"
 
-/* What an attempt leaves to be dealt with in input order. */
-typedef struct {
-    int64_t index; /* among the batch's chosen inputs */
-    cli_outcome outcome;
-    char *line; /* to be freed, or NULL: its manifest line, or in a dry run its output's path */
-    bool fresh; /* the manifest does not have that line yet */
-} cli_attempt_result;
+/* Sets up an attempt at `input`, which fills in `result`. `worker` is NULL for a container. */
+void cli_attempt_start(cli_attempt *self, cli_batch *batch, hp_worker *worker,
+                       const cli_input *input, cli_result *result);
 
-/* Makes the attempt at the chosen input that has the index of `worker`, prints its messages, and
- * counts it in the batch's progress. Workers may call this side by side. */
-cli_attempt_result cli_attempt_run(cli_batch *batch, hp_worker *worker);
+/* Does all the work on an input that is no container. Workers may call this side by side. */
+cli_outcome cli_attempt_work(cli_attempt *self);
+
+/* Does what comes before the parts of a container. Returns whether those are to be read. If not,
+ * it sets `outcome`: the container has failed, is skipped, or is only listed by a dry run. */
+bool cli_attempt_enter(cli_attempt *self, cli_outcome *outcome);
+
+/* Prints the attempt's messages, completes its result, counts it, and frees the rest. */
+void cli_attempt_end(cli_attempt *self, cli_outcome outcome);
 
 #endif

@@ -79,8 +79,13 @@ bool cli_attempt_stack(cli_attempt *self)
     self->output = batch->destination.target;
     hp_error_set(&job->error, self->output.path, "the stack could not be written");
     if (batch->stack_lost || !cli_attempt_open(self) ||
-        !hp_job_plan(job, batch->destination.format))
+        !cli_attempt_plan(self, batch->destination.format))
         return false;
+    if (batch->has_parts) { /* its place is known only in its turn */
+        hp_output waiting = hp_output_to_buffer(&self->result->bytes, NULL);
+        return cli_attempt_spares_inputs(self) &&
+               hp_stack_render(job, &waiting, &self->result->piece);
+    }
     if (!batch->stack_started)
         hp_work_queue_wait_turn(self->worker);
     return batch->stack_started ? put(self) : !batch->stack_lost && put_first(self);

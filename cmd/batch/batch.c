@@ -1,83 +1,20 @@
 #include "cmd/batch/batch.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <malloc.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "cmd/args/options.h"
-#include "cmd/batch/attempt_run.h"
 #include "cmd/batch/kept_lines.h"
 #include "cmd/batch/replaced.h"
 #include "cmd/batch/resume.h"
 #include "cmd/batch/stack.h"
+#include "cmd/batch/stats.h"
+#include "cmd/batch/tasks.h"
 #include "cmd/files/directory.h"
-#include "cmd/files/same_file.h"
-#include "cmd/manifest/line.h"
+#include "cmd/inputs/archives.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
-
-static bool is_stacking(const cli_batch *batch)
-{
-    return cli_batch_has(batch, CLI_STACK) && !cli_batch_has(batch, CLI_CHECK) &&
-           !cli_batch_has(batch, CLI_DRY_RUN) && !batch->stack_skipped;
-}
-
-static void *run_attempt(void *context, hp_worker *worker)
-{
-    cli_attempt_result *result = cli_need(malloc(sizeof *result));
-    *result = cli_attempt_run(context, worker);
-    return result;
-}
-
-static void list_output(const cli_batch *batch, const char *path)
-{
-    if (cli_batch_has(batch, CLI_NULL))
-        fwrite(path, 1, strlen(path) + 1, stdout);
-    else
-        cli_print_line(path);
-}
-
-/* An input's place in a stack is known only when all before it have ended. */
-static void number_line(cli_batch *batch, cli_attempt_result *result)
-{
-    json_t *line = cli_need(json_loads(result->line, 0, NULL));
-    int64_t items = cli_manifest_line_set_index(line, batch->stacked_items);
-    batch->stacked_items = hp_min(batch->stacked_items + items, HP_TOO_LARGE);
-    free(result->line);
-    result->line = cli_json_line(line);
-}
-
-static void end_attempt(void *context, void *returned)
-{
-    cli_batch *batch = context;
-    cli_attempt_result *result = returned;
-    bool stack = cli_batch_has(batch, CLI_STACK);
-    if (is_stacking(batch) && result->outcome == CLI_DONE)
-        cli_batch_keep_in_stack(batch, result->index);
-    if (result->line && cli_batch_has(batch, CLI_DRY_RUN)) {
-        if (!stack || batch->stacked_items++ == 0)
-            list_output(batch, result->line);
-    } else if (result->line) {
-        if (stack && result->outcome != CLI_NOT_DONE)
-            number_line(batch, result);
-        cli_manifest_add(batch->manifest, result->line, result->fresh);
-    }
-    free(result->line);
-    free(result);
-}
-
-/* Left alone, the allocator hands each file's buffers back to the system, and the next file pays
- * to fault them in again. Those of a large file still go back. */
-static void keep_buffers(void)
-{
-#ifdef M_MMAP_THRESHOLD
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
-    mallopt(M_TRIM_THRESHOLD, 16 << 20);
-#endif
-}
 
 static void choose_inputs(cli_batch *batch)
 {
@@ -86,17 +23,8 @@ static void choose_inputs(cli_batch *batch)
     for (int64_t i = 0; i < inputs->count; i++)
         if (cli_shard_has(batch->shard, inputs->at[i].name))
             batch->chosen[batch->count++] = &inputs->at[i];
-}
-
-/* How many inputs can be worked on at once with the descriptors that the process may still open. */
-static int most_at_once(const cli_batch *batch)
-{
-    enum { PER_INPUT = 3, SHARED = 4 }; /* an input, its output and one in passing; a stack's */
-    int64_t wanted = hp_min(batch->count, batch->recipe->engine.threads) * PER_INPUT + SHARED;
-    int64_t limit = sysconf(_SC_OPEN_MAX), unused = 0;
-    for (int fd = 0; batch->count > 1 && fd < limit && unused < wanted; fd++)
-        unused += fcntl(fd, F_GETFD) < 0;
-    return (int)hp_max((unused - SHARED) / PER_INPUT, 1);
+    for (int64_t i = 0; i < batch->count; i++)
+        batch->has_parts |= cli_batch_is_container(batch, batch->chosen[i]);
 }
 
 static bool prepare(cli_batch *batch)
@@ -139,7 +67,7 @@ static int64_t count_missing(const cli_batch *batch)
     int64_t missing = 0;
     for (int64_t i = 0; i < expected->count; i++) {
         const cli_manifest_entry *entry = &expected->at[i];
-        if (entry->met || !cli_shard_has(batch->shard, entry->name))
+        if (entry->met || !cli_shard_has(batch->shard, entry->whole))
             continue;
         cli_say("%s: it is missing: %s has a line for it, but no input has that name", entry->name,
                 cli_input_name(batch->shared[CLI_CHECK].text));
@@ -152,7 +80,7 @@ static void say_counts(const cli_batch *batch, int64_t failed, double seconds)
 {
     bool wanted = cli_batch_has(batch, CLI_VERBOSE) ||
                   (isatty(STDERR_FILENO) && !cli_batch_has(batch, CLI_QUIET));
-    if (!batch->inputs->several || !(wanted || failed))
+    if (!(batch->inputs->several || batch->has_parts) || !(wanted || failed))
         return;
     int64_t done = batch->progress.counts[CLI_DONE], skipped = batch->progress.counts[CLI_SKIPPED];
     if (cli_batch_has(batch, CLI_CHECK))
@@ -167,34 +95,22 @@ static void say_counts(const cli_batch *batch, int64_t failed, double seconds)
 
 static bool run_all(cli_batch *batch)
 {
-    if (batch->count > 1)
-        keep_buffers();
     bool silent = cli_batch_has(batch, CLI_QUIET) || cli_batch_has(batch, CLI_DRY_RUN) ||
                   batch->bench_runs || (batch->manifest && isatty(batch->manifest->fd));
-    cli_progress_start(&batch->progress, batch->count, !silent);
-    struct stat status;
-    bool to_pipe = batch->destination.kind == CLI_TO_STREAM ||
-                   (is_stacking(batch) && stat(batch->destination.target.path, &status) == 0 &&
-                    (!S_ISREG(status.st_mode) ||
-                     cli_target_replaces(CLI_STANDARD_OUTPUT,
-                                         (hp_source){.path = batch->destination.target.path})));
-    hp_work_queue_run(&(hp_work_list){.count = batch->count,
-                                      .pool = batch->recipe->engine.pool,
-                                      .threads = batch->recipe->engine.threads,
-                                      .most_at_once = most_at_once(batch),
-                                      .takes_turns = to_pipe,
-                                      .work = run_attempt,
-                                      .end = end_attempt,
-                                      .context = batch});
+    const char *parts = cli_batch_has(batch, CLI_FRAMES) ? "frames" : "images";
+    cli_progress_start(&batch->progress, batch->count, batch->has_parts ? parts : NULL, !silent);
+    cli_batch_run_tasks(batch);
     double seconds = cli_progress_finish(&batch->progress);
 
     int64_t failed =
         batch->progress.counts[CLI_NOT_DONE] + batch->inputs->failures + count_missing(batch);
-    bool stacked = !is_stacking(batch) || cli_batch_finish_stack(batch, failed);
+    bool stacked = !cli_batch_is_stacking(batch) || cli_batch_finish_stack(batch, failed);
     bool recording = batch->manifest && !cli_batch_has(batch, CLI_DRY_RUN);
     bool recorded = !recording || cli_manifest_finish(batch->manifest);
-    if (recording && is_stacking(batch))
+    if (recording && cli_batch_is_stacking(batch))
         recorded = cli_batch_record_stack(batch, stacked);
+    if (cli_batch_has(batch, CLI_STATS))
+        cli_batch_print_stats(batch);
     say_counts(batch, failed, seconds);
     return !failed && stacked && recorded;
 }
@@ -204,12 +120,16 @@ int cli_batch_run(cli_batch *batch)
     cli_manifest manifest = CLI_NO_MANIFEST;
     batch->manifest = cli_batch_has(batch, CLI_MANIFEST) ? &manifest : NULL;
     batch->stack.squeeze = cli_batch_has(batch, HP_OPTION_SQUEEZE);
+    if (!cli_batch_has(batch, CLI_DRY_RUN) && !cli_batch_has(batch, CLI_FRAMES))
+        cli_inputs_look_into_pipe(batch->inputs);
+    cli_batch_check_archives(batch);
     choose_inputs(batch);
     bool ok = prepare(batch) && run_all(batch);
     batch->manifest = NULL;
     cli_manifest_close(&manifest);
     cli_manifest_index_free(&batch->expected);
     cli_batch_close_stack(batch);
+    free(batch->moments.at);
     free(batch->replaces);
     free(batch->chosen);
     return ok ? CLI_OK : CLI_FAILED;

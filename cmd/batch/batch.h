@@ -6,8 +6,8 @@
 #include "cmd/batch/state.h"
 #include "cmd/inputs/gather.h"
 
-/* Runs `batch`, which has passed both checks of checks.h, and prints all its messages. Returns the
- * exit status. For the main thread. */
+/* Runs `batch`, which has passed cli_batch_check_options and cli_batch_check_inputs, and prints all
+ * its messages. Returns the exit status. For the main thread. */
 int cli_batch_run(cli_batch *batch);
 
 #endif

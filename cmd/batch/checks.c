@@ -6,6 +6,7 @@
 
 #include "cmd/args/options.h"
 #include "cmd/files/same_file.h"
+#include "cmd/inputs/parts.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "codecs/table.h"
@@ -28,10 +29,41 @@ static void check_manifest(cli_target manifest, const cli_destination *destinati
 {
     const char *path = manifest.path;
     bool both_streams = manifest.standard_output && destination->kind == CLI_TO_STREAM;
+    if (!destination->target.path)
+        return;
     bool to_null = strcmp(destination->target.path, "/dev/null") == 0;
     if (!to_null && (both_streams || strcmp(path, destination->target.path) == 0 ||
                      cli_targets_collide(manifest, destination->target)))
         cli_usage_error("%s: -o and --manifest name the same file; give each its own", path);
+}
+
+static void check_stats(const hp_arg *shared)
+{
+    static const int writing[] = {CLI_SKIP_EXISTING, CLI_DRY_RUN, CLI_FORCE,
+                                  CLI_STACK,         CLI_SPLIT,   CLI_CHECK};
+    for (int i = 0; i < HP_COUNT(writing); i++)
+        hp_arg_unused(&shared[writing[i]], "with --stats, which writes no result");
+    if (cli_target_named(shared[CLI_MANIFEST].text).standard_output)
+        cli_usage_error("--stats prints on standard output; give --manifest a file");
+}
+
+static void check_parts(const hp_arg *shared, const cli_destination *destination)
+{
+    const char *path = destination->target.path;
+    if (shared[CLI_STACK].text)
+        hp_arg_unused(&shared[CLI_SPLIT], "with --stack, which makes one file");
+    if (shared[CLI_FRAMES].text)
+        hp_arg_unused(&shared[HP_OPTION_VOLUME], "with --frames, which takes each page alone");
+    if (shared[CLI_CHECK].text || shared[CLI_STACK].text || !path)
+        return;
+    if (shared[CLI_SPLIT].text && destination->kind != CLI_TO_DIRECTORY)
+        cli_usage_error("%s: --split makes many files; end -o in / for a directory", path);
+    struct stat status;
+    if (shared[CLI_FRAMES].text && destination->kind == CLI_TO_FILE &&
+        (stat(path, &status) != 0 || S_ISREG(status.st_mode)))
+        cli_usage_error("%s: --frames makes many pictures; end -o in / for a directory, write them "
+                        "in a row with -o -, or add --stack for one array",
+                        path);
 }
 
 void cli_batch_check_options(const hp_command *command, const cli_destination *destination)
@@ -53,6 +85,9 @@ void cli_batch_check_options(const hp_command *command, const cli_destination *d
     for (int i = 0; i < HP_COUNT(files); i++)
         if (shared[files[i]].text)
             hp_arg_file(&shared[files[i]]);
+    if (shared[CLI_STATS].text)
+        check_stats(shared);
+    check_parts(shared, destination);
     if (shared[CLI_STACK].text)
         check_stack(shared, destination);
     else
@@ -104,12 +139,16 @@ static void check_same_stem(const cli_batch *batch, const cli_input *const *grou
     hp_error error;
     claim *claims = cli_need(hp_arena_alloc(&arena, count, sizeof *claims, &error));
     for (int64_t i = 0; i < count; i++) {
-        claims[i] = (claim){group[i]->name, group[i]};
-        if (batch->shared[CLI_CHECK].text)
+        const cli_input *first = group[i];
+        bool numbered = cli_batch_has(batch, CLI_FRAMES) || cli_batch_has(batch, CLI_SPLIT);
+        bool by_name = cli_batch_has(batch, CLI_CHECK);
+        const hp_codec *format = numbered || !by_name ? cli_input_format(first) : NULL;
+        if (numbered)
+            first = cli_item_input(first, 0, format, &arena);
+        claims[i] = (claim){first->name, group[i]};
+        if (by_name)
             continue;
-        const hp_codec *format = hp_codec_of_file(group[i]->path);
-        claims[i].output =
-            cli_output_target(destination, group[i]->name, format, &arena, &error).path;
+        claims[i].output = cli_output_target(destination, first, format, &arena, &error).path;
         if (!claims[i].output)
             cli_out_of_memory();
     }
@@ -158,11 +197,44 @@ void cli_batch_check_inputs(const cli_batch *batch)
     bool to_directory = batch->destination.kind == CLI_TO_DIRECTORY;
     if (inputs->several && batch->bench_runs)
         cli_usage_error("--bench times one file; name just one");
-    if (inputs->several && !to_directory && !shared[CLI_STACK].text && !shared[CLI_CHECK].text)
+    bool frames = shared[CLI_FRAMES].text;
+    bool shareable = shared[CLI_STACK].text || shared[CLI_CHECK].text || shared[CLI_STATS].text ||
+                     (frames && batch->destination.target.standard_output);
+    if (inputs->several && !to_directory && !shareable)
         refuse_shared_output(batch);
     for (int64_t i = 0; i < inputs->count; i++)
-        if (to_directory && !shared[CLI_CHECK].text && inputs->at[i].standard_input)
+        if (to_directory && !shared[CLI_CHECK].text && inputs->at[i].standard_input && !frames &&
+            !shared[CLI_SPLIT].text)
             cli_usage_error("standard input has no name to give its output; give -o a file");
     if (to_directory || shared[CLI_CHECK].text)
         check_collisions(batch);
+}
+
+static void check_archive(const cli_batch *batch, const char *name)
+{
+    static const int apart[] = {CLI_FRAMES, CLI_SPLIT, CLI_BENCH};
+    const cli_destination *to = &batch->destination;
+    for (int i = 0; i < HP_COUNT(apart); i++)
+        if (cli_batch_has(batch, apart[i]))
+            cli_usage_error("%s: --%s does not take a tar archive; leave it out, or unpack that",
+                            name, batch->shared[apart[i]].option->name);
+    if (to->kind == CLI_TO_FILE && hp_codec_of_extension(to->target.path) &&
+        !cli_batch_has(batch, CLI_STACK) && !cli_batch_has(batch, CLI_CHECK))
+        cli_usage_error("%s: the result of %s is a tar archive; end -o in .tar or /, or add "
+                        "--stack for one array",
+                        to->target.path, name);
+}
+
+void cli_batch_check_archives(const cli_batch *batch)
+{
+    const cli_inputs *inputs = batch->inputs;
+    for (const cli_input *input = inputs->at; input < inputs->at + inputs->count; input++) {
+        bool unknown = input->standard_input && cli_batch_has(batch, CLI_DRY_RUN);
+        if (input->tar)
+            check_archive(batch, cli_input_name(input->path));
+        else if (batch->destination.only_tar && !unknown)
+            cli_usage_error("%s: only a tar archive gives one; end the name in %s, add -f FORMAT, "
+                            "or end it in / for a directory",
+                            batch->destination.target.path, hp_codecs_written_extensions().text);
+    }
 }

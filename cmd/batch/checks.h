@@ -11,4 +11,7 @@ void cli_batch_check_options(const hp_command *command, const cli_destination *d
 /* Refuses inputs that the batch's destination cannot take, or that would write one output. */
 void cli_batch_check_inputs(const cli_batch *batch);
 
+/* Refuses options and outputs that do not go with a tar archive, or only go with one. */
+void cli_batch_check_archives(const cli_batch *batch);
+
 #endif

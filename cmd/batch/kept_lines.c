@@ -32,10 +32,10 @@ void cli_resume_choose_kept_lines(cli_batch *batch)
         return;
     bool any_met = false;
     for (int64_t i = 0; i < batch->count; i++) {
-        cli_manifest_entry *entry = cli_manifest_index_find(earlier, batch->chosen[i]->name);
-        if (entry) {
-            entry->met = true;
-            any_met |= entry->format != NULL;
+        cli_manifest_entries own = cli_manifest_index_find_all(earlier, batch->chosen[i]->name);
+        for (int64_t e = 0; e < own.count; e++) {
+            own.at[e]->met = true;
+            any_met |= own.at[e]->format != NULL;
         }
     }
     /* These are the signs of a mistyped path, or of a disk that is not mounted. */

@@ -8,7 +8,6 @@
 #include "cmd/args/options.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
-#include "codecs/table.h"
 
 /* A directory's entry, which is what an output replaces. A symbolic link leads to the same entry as
  * its target, but each hard link is one of its own. */
@@ -88,6 +87,10 @@ static cli_replaces judge(const cli_batch *batch, const cli_input *input, const 
         cli_usage_error("%s: this output would replace %s, which a resumed run would have to read "
                         "again; write elsewhere, or leave out --skip-existing",
                         output, other->path);
+    if (resuming && input->tar)
+        cli_usage_error("%s: --skip-existing cannot tell whether a tar archive has been replaced "
+                        "already; write elsewhere",
+                        output);
     if (resuming && !(batch->manifest && batch->manifest->regular))
         cli_usage_error("%s: --skip-existing cannot tell whether an input has been replaced "
                         "already; add --manifest with a regular file, or write elsewhere",
@@ -102,6 +105,9 @@ void cli_batch_find_replaced(cli_batch *batch)
     bool to_directory = destination->kind == CLI_TO_DIRECTORY;
     if (!cli_batch_has(batch, CLI_FORCE) || (!to_directory && destination->kind != CLI_TO_FILE))
         return;
+    /* A numbered output never has the name of its own input. */
+    if (to_directory && (cli_batch_has(batch, CLI_FRAMES) || cli_batch_has(batch, CLI_SPLIT)))
+        return;
     int64_t count;
     entry *files = list_read_files(batch, &count);
     for (int64_t i = 0; i < inputs->count; i++) {
@@ -109,8 +115,8 @@ void cli_batch_find_replaced(cli_batch *batch)
         hp_arena arena = {0};
         hp_error error;
         const char *output =
-            cli_output_target(destination, input->name,
-                              to_directory ? hp_codec_of_file(input->path) : NULL, &arena, &error)
+            cli_output_target(destination, input, to_directory ? cli_input_format(input) : NULL,
+                              &arena, &error)
                 .path;
         if (!output)
             cli_out_of_memory();

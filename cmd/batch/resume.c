@@ -6,7 +6,9 @@
 
 #include "cmd/args/options.h"
 #include "cmd/files/same_file.h"
+#include "cmd/manifest/line.h"
 #include "codecs/remnant.h"
+#include "codecs/tar/tar.h"
 
 /* -1 unless it is a regular file. */
 static int64_t size_of(const char *path)
@@ -19,7 +21,9 @@ static int64_t size_of(const char *path)
  * side input is not loaded. */
 static int64_t planned_bytes(const cli_batch *batch, const cli_input *input)
 {
-    if (input->path && (input->standard_input || size_of(input->path) < 0))
+    if (input->part
+            ? input->part->item != CLI_UNNUMBERED
+            : input->tar || (input->path && (input->standard_input || size_of(input->path) < 0)))
         return 0;
     for (int i = 0; i < batch->recipe->step_count; i++)
         if (batch->recipe->steps[i].side_input && !batch->recipe->steps[i].side_input->data)
@@ -115,12 +119,67 @@ static bool was_replaced(const cli_attempt *attempt)
     return replaced;
 }
 
+/* Each of an archive's images must have a line, which has the archive's hash. */
+static bool archive_is_good(const cli_attempt *attempt)
+{
+    const cli_batch *batch = attempt->batch;
+    const char *path = attempt->output.path;
+    if (!batch->manifest)
+        return size_of(path) >= 0 && hp_tar_looks_whole(path);
+    cli_manifest_entries lines =
+        cli_manifest_index_find_all(&batch->manifest->earlier, attempt->input->name);
+    cli_fingerprint file;
+    if (lines.count == 0 || size_of(path) != lines.at[0]->output.bytes ||
+        !cli_fingerprint_of_path(path, &file))
+        return false;
+    for (int64_t i = 0; i < lines.count; i++) {
+        const cli_manifest_entry *entry = lines.at[i];
+        if (!entry->format || entry->images != lines.count || !has_fingerprint(entry, &file) ||
+            (batch->destination.format && entry->format != batch->destination.format))
+            return false;
+    }
+    return true;
+}
+
+/* Gives the result the earlier lines of all of a container's parts. */
+static cli_outcome skip_container(cli_attempt *attempt)
+{
+    const cli_manifest *manifest = attempt->batch->manifest;
+    if (!manifest || cli_batch_has(attempt->batch, CLI_DRY_RUN))
+        return CLI_SKIPPED;
+    cli_manifest_entries lines =
+        cli_manifest_index_find_all(&manifest->earlier, attempt->input->name);
+    for (int64_t i = 0; i < lines.count; i++) {
+        json_t *line = cli_manifest_recall(manifest, lines.at[i]);
+        if (!line) {
+            cli_result_drop_lines(attempt->result);
+            hp_error_set(&attempt->job.error, manifest->target.path, "cannot read a line again");
+            return CLI_NOT_DONE;
+        }
+        cli_manifest_line_mark_skipped(line, attempt->input->path, attempt->output.path);
+        cli_result_add_line(attempt->result, cli_json_line(line));
+    }
+    return CLI_SKIPPED;
+}
+
+char *cli_resume_line_of_skip(const cli_attempt *attempt)
+{
+    json_t *line = cli_manifest_line_of_skip(attempt->input, attempt->output.path,
+                                             json_incref(attempt->recalled));
+    cli_manifest_line_set_fingerprints(line, &attempt->output_fingerprint,
+                                       &attempt->input_fingerprint);
+    return cli_json_line(line);
+}
+
 cli_outcome cli_resume_judge(cli_attempt *attempt, const hp_codec *input_format)
 {
     const cli_batch *batch = attempt->batch;
     bool stack = cli_batch_has(batch, CLI_STACK);
     if (stack && !batch->stack_skipped)
         return CLI_DONE;
+    if (cli_batch_is_container(batch, attempt->input))
+        return stack || (attempt->input->tar && archive_is_good(attempt)) ? skip_container(attempt)
+                                                                          : CLI_DONE;
     if (!batch->manifest)
         return stack || looks_whole(batch, attempt->output.path, &attempt->input, 1) ? CLI_SKIPPED
                                                                                      : CLI_DONE;
@@ -169,14 +228,21 @@ static bool stack_matches_lines(const cli_batch *batch)
         lines += is_of_stack(batch, &earlier->at[i]);
     const cli_manifest_entry *last = NULL;
     for (int64_t i = 0; i < batch->count; i++) {
-        const cli_manifest_entry *entry = cli_manifest_index_find(earlier, batch->chosen[i]->name);
-        if (!is_of_stack(batch, entry) ||
-            (last &&
-             (last->offset >= entry->offset || last->predates_hashes != entry->predates_hashes)))
+        cli_manifest_entries own = cli_manifest_index_find_all(earlier, batch->chosen[i]->name);
+        if (own.count == 0)
             return false;
-        last = entry;
+        for (int64_t e = 0; e < own.count; e++, lines--) {
+            const cli_manifest_entry *entry = own.at[e];
+            bool of_part = entry->whole != entry->name;
+            if (!is_of_stack(batch, entry) ||
+                of_part != cli_batch_is_container(batch, batch->chosen[i]) ||
+                (last && (last->offset >= entry->offset ||
+                          last->predates_hashes != entry->predates_hashes)))
+                return false;
+            last = entry;
+        }
     }
-    return lines == batch->count &&
+    return lines == 0 &&
            (!last || !last->predates_hashes ||
             looks_whole(batch, batch->destination.target.path, batch->chosen, batch->count));
 }

@@ -7,14 +7,19 @@
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 
+static bool has_open_length(const cli_batch *batch)
+{
+    return cli_batch_has(batch, CLI_SKIP_FAILED) || batch->has_parts;
+}
+
 bool cli_batch_open_stack(cli_batch *batch, hp_error *error)
 {
     cli_file *file = &batch->stack_file;
     if (!file->open && !cli_file_open(file, batch->destination.target, &batch->stack_arena, error))
         return false;
     batch->stack.output = &file->output;
-    /* Gaps cannot be closed in a pipe. */
-    if (file->output.seekable || !cli_batch_has(batch, CLI_SKIP_FAILED))
+    /* The header of a pipe cannot be changed afterwards. */
+    if (file->output.seekable || !has_open_length(batch))
         return true;
     batch->stack.spool = &batch->stack_spool.output;
     return batch->stack_spool.open || cli_file_open_scratch(&batch->stack_spool, error);
@@ -29,11 +34,8 @@ void cli_batch_close_stack(cli_batch *batch)
     free(batch->kept_items);
 }
 
-void cli_batch_keep_in_stack(cli_batch *batch, int64_t index)
+static void keep_items(cli_batch *batch, hp_range items)
 {
-    const int64_t *first = batch->first_items;
-    hp_range items =
-        first ? (hp_range){first[index], first[index + 1]} : (hp_range){index, index + 1};
     if (batch->kept_count && batch->kept_items[batch->kept_count - 1].end == items.first) {
         batch->kept_items[batch->kept_count - 1].end = items.end;
         return;
@@ -43,10 +45,32 @@ void cli_batch_keep_in_stack(cli_batch *batch, int64_t index)
     batch->kept_items[batch->kept_count++] = items;
 }
 
+void cli_batch_keep_in_stack(cli_batch *batch, int64_t index)
+{
+    const int64_t *first = batch->first_items;
+    keep_items(batch,
+               first ? (hp_range){first[index], first[index + 1]} : (hp_range){index, index + 1});
+}
+
+void cli_batch_append_to_stack(cli_batch *batch, const cli_input *input, cli_result *result)
+{
+    hp_error error;
+    hp_error_set(&error, batch->destination.target.path, "the stack could not be written");
+    int64_t first = batch->stack.appended;
+    if (!batch->stack_lost && cli_batch_open_stack(batch, &error) &&
+        hp_stack_append(&batch->stack, batch->recipe, &result->piece, result->bytes.data, &error)) {
+        keep_items(batch, (hp_range){first, batch->stack.appended});
+        return;
+    }
+    if (!error.file || !atomic_exchange(&batch->stack_lost, true))
+        cli_say_error(cli_input_label(input), &error);
+    cli_result_revoke(result, batch, input, &error);
+}
+
 static bool commit(cli_batch *batch, hp_error *error)
 {
     cli_file *file = &batch->stack_file;
-    if (cli_batch_has(batch, CLI_SKIP_FAILED) &&
+    if (has_open_length(batch) &&
         !hp_stack_close_gaps(&batch->stack, batch->kept_items, batch->kept_count, error))
         return false;
     if (batch->manifest && batch->manifest->regular &&

@@ -3,7 +3,7 @@
 #ifndef HP_CMD_BATCH_STACK_H
 #define HP_CMD_BATCH_STACK_H
 
-#include "cmd/batch/state.h"
+#include "cmd/batch/result.h"
 
 /* Opens the files behind the batch's `stack`, unless they are open. Returns false with `error`
  * set. */
@@ -11,6 +11,10 @@ bool cli_batch_open_stack(cli_batch *batch, hp_error *error);
 
 /* Notes that the result of chosen input `index` is in the stack. Call it in input order. */
 void cli_batch_keep_in_stack(cli_batch *batch, int64_t index);
+
+/* The same in a batch with parts, where the `result` of `input` has yet to go in. If it cannot,
+ * this prints why and revokes it. */
+void cli_batch_append_to_stack(cli_batch *batch, const cli_input *input, cli_result *result);
 
 /* Puts the stack in place, unless inputs have `failed` and --skip-failed is not given. Returns
  * whether it did. If not, the cause has been printed. */

@@ -7,6 +7,8 @@
 #include "cmd/inputs/list.h"
 #include "cmd/manifest/manifest.h"
 #include "cmd/term/progress.h"
+#include "measure/moments.h"
+#include "pipeline/plan_cache.h"
 #include "pipeline/stack.h"
 
 /* Which of the files that the command reads is replaced by an input's output, under --force. */
@@ -23,10 +25,15 @@ typedef struct {
 
     const cli_input **chosen; /* the `count` inputs of this shard */
     int64_t count;
+    bool has_parts;       /* some of them are tar archives, or are read as frames */
+    hp_plan_cache *plans; /* for those parts, one for each thread */
     cli_progress progress;
     cli_manifest *manifest;      /* NULL without --manifest */
     cli_manifest_index expected; /* with --check */
     cli_replaces *replaces;      /* for each of `inputs`; NULL if no output replaces any */
+
+    hp_channel_moments moments; /* with --stats, of the `measured` inputs that have ended */
+    int64_t measured;
 
     /* The rest is for --stack. */
     hp_stack stack;
@@ -48,10 +55,25 @@ static inline bool cli_batch_has(const cli_batch *batch, int option)
     return batch->shared[option].text;
 }
 
+/* Whether `input` is a container: a file whose parts are the inputs to work on. */
+static inline bool cli_batch_is_container(const cli_batch *batch, const cli_input *input)
+{
+    return !input->part && (input->tar || cli_batch_has(batch, CLI_FRAMES));
+}
+
+/* Whether the parts of containers go into one output, an archive or a stream, for each of those. */
+static inline bool cli_batch_joins_parts(const cli_batch *batch)
+{
+    return !cli_batch_has(batch, CLI_STACK) && !cli_batch_has(batch, CLI_CHECK) &&
+           !cli_batch_has(batch, CLI_STATS) &&
+           !(cli_batch_has(batch, CLI_FRAMES) && batch->destination.kind == CLI_TO_DIRECTORY);
+}
+
 /* Returns what the output of `input`, which is one of the batch's, replaces. */
 static inline cli_replaces cli_batch_replaces(const cli_batch *batch, const cli_input *input)
 {
-    return batch->replaces ? batch->replaces[input - batch->inputs->at] : CLI_REPLACES_NONE;
+    return batch->replaces && !input->part ? batch->replaces[input - batch->inputs->at]
+                                           : CLI_REPLACES_NONE;
 }
 
 #endif

@@ -107,6 +107,8 @@ int cli_run_steps(hp_command *command)
     if (ready && !command->shared[CLI_DRY_RUN].text)
         ready = cli_open_device(&command->shared[CLI_DEVICE], &recipe.engine) &&
                 load_side_inputs(&batch, &arena);
+    else if (ready && command->shared[CLI_SPLIT].text) /* its outputs are counted by planning */
+        ready = load_side_inputs(&batch, &arena);
     int status = ready ? cli_batch_run(&batch) : CLI_FAILED;
     hp_arena_free(&arena);
     cli_inputs_free(&inputs);

@@ -5,6 +5,7 @@
 
 #include "cmd/args/options.h"
 #include "cmd/files/text_reader.h"
+#include "cmd/inputs/archives.h"
 #include "cmd/inputs/walk.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
@@ -57,7 +58,9 @@ static bool add_list(cli_inputs *inputs, const char *path, const hp_arg *shared)
     bool ok = cli_text_reader_open(&reader, hp_source_named(path), shared[CLI_NULL].text, &error);
     while (ok && (ok = cli_text_reader_next(&reader, &error)) && reader.text) {
         const char *entry = path_of_line(&reader);
-        cli_inputs_add(inputs, (cli_input){.path = entry, .name = name_of_entry(entry)});
+        cli_inputs_add(
+            inputs,
+            (cli_input){.path = entry, .name = name_of_entry(entry), .tar = cli_is_tar(entry)});
     }
     if (!ok)
         cli_say_error(path, &error);
@@ -87,7 +90,8 @@ bool cli_inputs_gather(cli_inputs *inputs, const hp_command *command)
             inputs->incomplete |= inputs->count == before;
         } else {
             inputs->incomplete |= !dash && !exists;
-            cli_inputs_add(inputs, (cli_input){path, hp_path_name(path), .standard_input = dash});
+            cli_inputs_add(inputs, (cli_input){path, hp_path_name(path), .standard_input = dash,
+                                               .tar = !dash && cli_is_tar(path)});
         }
     }
     cli_walk_finish(&walk);

@@ -6,6 +6,12 @@
 #include "cmd/args/options.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
+#include "codecs/table.h"
+
+const hp_codec *cli_input_format(const cli_input *input)
+{
+    return input->part ? input->part->format : input->tar ? NULL : hp_codec_of_file(input->path);
+}
 
 void cli_inputs_add(cli_inputs *inputs, cli_input input)
 {
@@ -57,6 +63,7 @@ bool cli_inputs_include(cli_inputs *inputs, const struct stat *file)
 
 void cli_inputs_free(cli_inputs *inputs)
 {
+    hp_input_close(&inputs->pipe);
     free(inputs->at);
     free(inputs->identities);
 }

@@ -7,20 +7,48 @@
 #include <sys/stat.h>
 
 #include "cmd/args/options.h"
-#include "io/source.h"
+#include "codecs/codec.h"
+
+enum { CLI_UNNUMBERED = -1 };
+
+/* Where an input lies within a file that the command names: it is a member of a tar archive, a
+ * frame, or an item of a result. */
+typedef struct {
+    const char *of;      /* that file's name */
+    const char *label;   /* what messages call the part */
+    const char *member;  /* or NULL */
+    int64_t frame, item; /* or CLI_UNNUMBERED */
+    hp_source source;    /* none for an item */
+    const hp_codec *format;
+} cli_part;
 
 typedef struct {
     const char *path; /* as it was given, so "-" for standard input; NULL stands for a fill */
     const char *name; /* its place under the output folder, which it cannot lead out of */
     bool standard_input;
+    bool tar;             /* it is a tar archive */
+    hp_input *started;    /* NULL, or the pipe itself, once its start has been looked at */
+    const cli_part *part; /* NULL in the list, which has only whole files */
 } cli_input;
 
 /* Returns the source that reads `input`. */
 static inline hp_source cli_input_source(const cli_input *input)
 {
+    if (input->part)
+        return input->part->source;
     return (hp_source){.path = input->standard_input ? NULL : input->path,
-                       .standard_input = input->standard_input};
+                       .standard_input = input->standard_input,
+                       .started = input->started};
 }
+
+/* Returns what to give the functions of messages.h for `input`. */
+static inline const char *cli_input_label(const cli_input *input)
+{
+    return input->part ? input->part->label : input->path;
+}
+
+/* Returns the format of `input`, without reading a pipe. NULL if it is unknown, or a tar's. */
+const hp_codec *cli_input_format(const cli_input *input);
 
 /* What tells one file from another, whatever it is called. */
 typedef struct {
@@ -37,6 +65,7 @@ typedef struct {
     int64_t count, room;
     bool several;     /* the command names a directory, a list, or more than one file */
     int64_t failures; /* of directories and lists, each of which has had its message */
+    hp_input pipe;    /* behind an input that is `started` */
     bool incomplete;  /* an argument or a list is missing, unreadable or without inputs */
 
     pthread_mutex_t lock; /* guards the identities, which are found when first needed */
@@ -46,7 +75,7 @@ typedef struct {
 
 #define CLI_NO_INPUTS                                                                              \
     {                                                                                              \
-        .lock = PTHREAD_MUTEX_INITIALIZER                                                          \
+        .pipe.fd = -1, .lock = PTHREAD_MUTEX_INITIALIZER                                           \
     }
 
 /* Appends `input`. Its path and name are not copied, so they must outlive the list. */

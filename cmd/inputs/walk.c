@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "cmd/args/options.h"
+#include "cmd/inputs/archives.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "codecs/table.h"
@@ -114,9 +115,11 @@ static bool is_taken(const cli_walk *walk, const hp_codec *format)
 static void consider_file(tree *in, bool regular)
 {
     cli_walk *walk = in->walk;
-    if (regular && (is_taken(walk, hp_codec_of_extension(in->path)) ||
-                    is_taken(walk, hp_codec_of_file(in->path))))
-        cli_inputs_add(walk->inputs, (cli_input){.path = cli_keep_text("%s", in->path)});
+    bool tar = regular && walk->shared[CLI_ALL_FORMATS].text && cli_is_tar(in->path);
+    if (tar || (regular && (is_taken(walk, hp_codec_of_extension(in->path)) ||
+                            is_taken(walk, hp_codec_of_file(in->path)))))
+        cli_inputs_add(walk->inputs,
+                       (cli_input){.path = cli_keep_text("%s", in->path), .tar = tar});
     else if (!is_same(walk->manifest, identity_of(in->path)))
         note_other(walk, in->path);
 }

@@ -23,6 +23,7 @@ static const char *read_result(const json_t *line, cli_manifest_entry *entry)
 {
     entry->predates_hashes = !json_object_get(line, "output_hash");
     entry->output.bytes = json_integer_value(json_object_get(line, "output_bytes"));
+    entry->images = json_integer_value(json_object_get(line, "images"));
     if (!read_hash(line, "output_hash", entry->output.hash))
         return "output_hash";
     if (!read_hash(line, "input_hash", entry->input_hash))
@@ -47,6 +48,16 @@ static const char *read_result(const json_t *line, cli_manifest_entry *entry)
     return NULL;
 }
 
+static const char *name_of_whole(const cli_manifest_index *index, const json_t *line,
+                                 const char *name)
+{
+    char *of = cli_json_get_path(line, "part_of");
+    const char *last = index->count ? index->at[index->count - 1].whole : "";
+    const char *whole = !of ? name : strcmp(of, last) == 0 ? last : cli_keep_text("%s", of);
+    free(of);
+    return whole;
+}
+
 static bool add_entry(cli_manifest_index *index, const cli_text_reader *reader, const json_t *line,
                       hp_error *error)
 {
@@ -62,6 +73,7 @@ static bool add_entry(cli_manifest_index *index, const cli_text_reader *reader, 
     const char *wrong = version < 1 ? "version" : !name ? "name" : read_result(line, &entry);
     if (!wrong) {
         entry.name = cli_keep_text("%s", name);
+        entry.whole = name_of_whole(index, line, entry.name);
         index->at = cli_make_room(index->at, index->count, &index->room, sizeof entry);
         index->at[index->count++] = entry;
     }
@@ -110,6 +122,22 @@ static void keep_last_of_each_name(cli_manifest_index *index)
     index->count = kept;
 }
 
+static int by_whole_then_offset(const void *left, const void *right)
+{
+    const cli_manifest_entry *a = *(cli_manifest_entry *const *)left,
+                             *b = *(cli_manifest_entry *const *)right;
+    int order = strcmp(a->whole, b->whole);
+    return order ? order : (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+static void sort_by_whole(cli_manifest_index *index)
+{
+    index->by_whole = cli_reallocate(NULL, index->count, sizeof(cli_manifest_entry *));
+    for (int64_t i = 0; i < index->count; i++)
+        index->by_whole[i] = &index->at[i];
+    qsort(index->by_whole, index->count, sizeof(cli_manifest_entry *), by_whole_then_offset);
+}
+
 bool cli_manifest_index_read(cli_manifest_index *index, hp_source source,
                              cli_forgiveness forgiveness, hp_error *error)
 {
@@ -129,6 +157,7 @@ bool cli_manifest_index_read(cli_manifest_index *index, hp_source source,
     }
     cli_text_reader_close(&reader);
     keep_last_of_each_name(index);
+    sort_by_whole(index);
     return ok;
 }
 
@@ -138,8 +167,24 @@ cli_manifest_entry *cli_manifest_index_find(const cli_manifest_index *index, con
     return index->count ? bsearch(&wanted, index->at, index->count, sizeof wanted, by_name) : NULL;
 }
 
+cli_manifest_entries cli_manifest_index_find_all(const cli_manifest_index *index, const char *name)
+{
+    int64_t first = 0, count = 0;
+    for (int64_t end = index->count; first < end;) {
+        int64_t middle = (first + end) / 2;
+        if (strcmp(index->by_whole[middle]->whole, name) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    while (first + count < index->count && strcmp(index->by_whole[first + count]->whole, name) == 0)
+        count++;
+    return (cli_manifest_entries){count ? index->by_whole + first : NULL, count};
+}
+
 void cli_manifest_index_free(cli_manifest_index *index)
 {
+    free(index->by_whole);
     free(index->at);
     *index = (cli_manifest_index){0};
 }

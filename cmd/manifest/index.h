@@ -3,11 +3,14 @@
 #ifndef HP_CMD_MANIFEST_INDEX_H
 #define HP_CMD_MANIFEST_INDEX_H
 
+#include <stdatomic.h>
+
 #include "cmd/files/fingerprint.h"
 #include "pipeline/job.h"
 
 typedef struct {
     const char *name;       /* of the input; it lasts until the program ends */
+    const char *whole;      /* that of the file which it is a part of, or else the same */
     int64_t offset, length; /* of the line in its file */
     const hp_codec *format; /* NULL if the input failed; the next three are then unset */
     hp_layout layout;
@@ -16,7 +19,8 @@ typedef struct {
     bool predates_hashes;                        /* it is of release 1.0, and lacks the next two */
     cli_fingerprint output;                      /* zeroed if the line has none */
     char input_hash[CLI_FINGERPRINT_DIGITS + 1]; /* empty unless the output replaced the input */
-    bool met;                                    /* for the caller: an input has this name */
+    int64_t images;                              /* in its tar archive; 0 if it is in none */
+    atomic_bool met;                             /* for the caller: an input has this name */
     bool kept;                                   /* for the caller: none has, but the line stays */
 } cli_manifest_entry;
 
@@ -24,8 +28,9 @@ typedef struct {
 typedef struct {
     cli_manifest_entry *at; /* sorted by name; of several lines with one name, the last counts */
     int64_t count, room;
-    int64_t whole_bytes; /* of the file, up to the end of its last whole line */
-    bool unended;        /* that line has no newline */
+    cli_manifest_entry **by_whole; /* the same, sorted by `whole` and then as in the file */
+    int64_t whole_bytes;           /* of the file, up to the end of its last whole line */
+    bool unended;                  /* that line has no newline */
 } cli_manifest_index;
 
 /* Which faulty lines are passed over. */
@@ -42,6 +47,15 @@ bool cli_manifest_index_read(cli_manifest_index *index, hp_source source,
 
 /* Returns the entry of the input called `name`, which the index owns, or NULL. Thread-safe. */
 cli_manifest_entry *cli_manifest_index_find(const cli_manifest_index *index, const char *name);
+
+typedef struct {
+    cli_manifest_entry *const *at;
+    int64_t count;
+} cli_manifest_entries;
+
+/* Returns the entries of the input called `name` and of its parts, in the order of their lines.
+ * Thread-safe. */
+cli_manifest_entries cli_manifest_index_find_all(const cli_manifest_index *index, const char *name);
 
 void cli_manifest_index_free(cli_manifest_index *index);
 

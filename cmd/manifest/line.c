@@ -6,15 +6,20 @@
 #include "cmd/memory.h"
 
 /* The keys after `status`. A line has them all, so that each can be a table's column. */
-static const char *const details[] = {"error", "format",       "layout",      "shape",
-                                      "dtype", "digest",       "transform",   "grid",
-                                      "index", "output_bytes", "output_hash", "input_hash"};
+static const char *const details[] = {
+    "error", "format", "layout",       "shape",       "dtype",      "digest", "transform",
+    "grid",  "index",  "output_bytes", "output_hash", "input_hash", "images"};
 
 static void set_status(json_t *line, const char *status)
 {
     cli_json_set(line, "status", json_string(status));
     for (int i = 0; i < HP_COUNT(details); i++)
         cli_json_set(line, details[i], json_null());
+}
+
+static json_t *number_or_null(int64_t number)
+{
+    return number == CLI_UNNUMBERED ? json_null() : json_integer(number);
 }
 
 static json_t *start_line(const cli_input *input, const char *output, const char *status)
@@ -25,6 +30,11 @@ static json_t *start_line(const cli_input *input, const char *output, const char
     cli_json_set_path(line, "input", input->path);
     cli_json_set_path(line, "output", output);
     set_status(line, status);
+    const cli_part *part = input->part;
+    cli_json_set_path(line, "part_of", part ? part->of : NULL);
+    cli_json_set_path(line, "member", part ? part->member : NULL);
+    cli_json_set(line, "frame", number_or_null(part ? part->frame : CLI_UNNUMBERED));
+    cli_json_set(line, "item", number_or_null(part ? part->item : CLI_UNNUMBERED));
     return line;
 }
 
@@ -42,7 +52,8 @@ json_t *cli_manifest_line_of_result(const cli_input *input, const char *output, 
     cli_json_set(line, "digest", json_string(job->digest.text));
     hp_transform transform[2];
     const hp_transform *x = &transform[HP_AXIS_W], *y = &transform[HP_AXIS_H];
-    if (hp_chain_transform(chain, HP_EVERY_ITEM, transform))
+    bool one_item = input->part && input->part->item != CLI_UNNUMBERED;
+    if (hp_chain_transform(chain, one_item ? input->part->item : HP_EVERY_ITEM, transform))
         cli_json_set(line, "transform",
                      json_pack("[oooo]", cli_json_real(x->scale), cli_json_real(y->scale),
                                cli_json_real(x->shift), cli_json_real(y->shift)));
@@ -94,6 +105,15 @@ void cli_manifest_line_set_fingerprints(json_t *line, const cli_fingerprint *out
     }
     if (*input->hash)
         cli_json_set(line, "input_hash", json_string(input->hash));
+}
+
+void cli_manifest_line_mark_skipped(json_t *line, const char *input, const char *output)
+{
+    json_object_del(line, "input_hex");
+    json_object_del(line, "output_hex");
+    cli_json_set_path(line, "input", input);
+    cli_json_set_path(line, "output", output);
+    cli_json_set(line, "status", json_string("skipped"));
 }
 
 int64_t cli_manifest_line_set_index(json_t *line, int64_t index)

@@ -29,6 +29,9 @@ json_t *cli_manifest_line_of_skip(const cli_input *input, const char *output, js
 void cli_manifest_line_set_fingerprints(json_t *line, const cli_fingerprint *output,
                                         const cli_fingerprint *input);
 
+/* Turns the earlier `line` of a part into that of one which is skipped, with this run's paths. */
+void cli_manifest_line_mark_skipped(json_t *line, const char *input, const char *output);
+
 /* Sets the `index` at which the line's result starts in a stack. Returns how many items it takes
  * there. */
 int64_t cli_manifest_line_set_index(json_t *line, int64_t index);

@@ -54,22 +54,29 @@ static double format_fields(const cli_progress *progress, double seconds,
 {
     int64_t skipped = progress->counts[CLI_SKIPPED], failed = progress->counts[CLI_NOT_DONE];
     int64_t ended = progress->counts[CLI_DONE] + skipped + failed;
-    double done = (double)ended + (double)progress->in_flight / WHOLE_SHARE;
+    double done = (double)progress->ended + (double)progress->in_flight / WHOLE_SHARE;
     /* Skipping takes no time, and would flatter the rate of a resumed run. */
-    double rate = (done - (double)skipped) / seconds, left = (double)progress->files - done;
+    double rate = (done - (double)progress->passed) / seconds,
+           left = (double)progress->files - done;
     bool lone = progress->files == 1;
-    if (lone)
+    if (progress->parts)
+        snprintf(fields[COUNT], FIELD_BYTES, "%" PRId64 " %s", ended, progress->parts);
+    else if (lone)
         snprintf(fields[COUNT], FIELD_BYTES, "%d%%", (int)(100 * done));
     else
         snprintf(fields[COUNT], FIELD_BYTES, "%" PRId64 "/%" PRId64, ended, progress->files);
     if (failed)
         snprintf(fields[FAILURES], FIELD_BYTES, "%" PRId64 " failed", failed);
-    if (rate > 0) {
-        double shown = lone ? rate * progress->megapixels : rate;
+    double shown = progress->parts ? (double)(ended - skipped) / seconds
+                   : lone          ? rate * progress->megapixels
+                                   : rate;
+    if (progress->parts ? shown > 0 : rate > 0)
         snprintf(fields[RATE], FIELD_BYTES, "%.*f %s/s", shown < 1 ? 2 : shown < 100, shown,
-                 lone ? "Mpx" : "files");
+                 progress->parts ? progress->parts
+                 : lone          ? "Mpx"
+                                 : "files");
+    if (rate > 0) /* a pipe's length is not known, so it gets no further than 0 */
         format_time_left(fields[TIME_LEFT], left / rate);
-    }
     return done / (double)progress->files;
 }
 
@@ -114,11 +121,12 @@ static void draw_if_due(cli_progress *progress)
         draw(progress, seconds);
 }
 
-void cli_progress_start(cli_progress *progress, int64_t files, bool wanted)
+void cli_progress_start(cli_progress *progress, int64_t files, const char *parts, bool wanted)
 {
     const char *terminal = getenv("TERM");
     *progress = (cli_progress){
         .files = files,
+        .parts = parts,
         .shown =
             wanted && files && isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb")),
         .start = now(),
@@ -138,10 +146,16 @@ void cli_progress_advance(cli_progress *progress, cli_share *share, double done)
     draw_if_due(progress);
 }
 
-void cli_progress_count(cli_progress *progress, cli_share share, cli_outcome outcome)
+void cli_progress_count(cli_progress *progress, cli_outcome outcome, int64_t count)
+{
+    progress->counts[outcome] += count;
+}
+
+void cli_progress_end_file(cli_progress *progress, cli_share share, cli_outcome outcome)
 {
     progress->in_flight -= share;
-    progress->counts[outcome]++;
+    progress->ended++;
+    progress->passed += outcome == CLI_SKIPPED;
     if (progress->shown && progress->files > 1)
         draw_if_due(progress);
 }

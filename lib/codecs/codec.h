@@ -98,6 +98,11 @@ struct hp_codec {
      * its end, judged without decoding. The file may stop at any byte, or go on in zeros. */
     bool (*is_whole)(hp_input *file);
 
+    /* Optional, for --frames: the length of the file that `stream` starts with, where another may
+     * follow. It waits for no byte past that file's end. The length of a cut file may be too long,
+     * and once it is over `limit` it need not be exact. -1 if the end cannot be told. */
+    int64_t (*measure)(hp_input *stream, int64_t limit, hp_error *error);
+
     hp_codec_functions functions; /* unless there is a `module` */
     const char *module;           /* the name of one that exports them: see module.h */
 };

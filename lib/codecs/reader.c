@@ -30,8 +30,8 @@ bool hp_reader_accept_cut(hp_reader *reader, const char *cause, hp_error *error)
 
 void hp_reader_warn_of_more_pictures(hp_reader *reader)
 {
-    hp_warn(reader->warnings,
-            "another picture follows the first, and is not read; give each a file of its own");
+    hp_warn(reader->warnings, "another picture follows the first, and is not read; %s",
+            reader->format->measure ? "--frames reads them all" : "give each a file of its own");
 }
 
 void hp_reader_report(const hp_reader *reader, hp_warnings *warnings)

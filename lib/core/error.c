@@ -28,3 +28,11 @@ void hp_warn(hp_warnings *warnings, const char *format, ...)
             return;
     warnings->count++;
 }
+
+void hp_warnings_add(hp_warnings *warnings, const hp_warnings *more)
+{
+    for (int i = 0; i < HP_HINTS; i++)
+        warnings->hinted[i] |= more->hinted[i];
+    for (int i = 0; i < more->count; i++)
+        hp_warn(warnings, "%s", more->text[i]);
+}

@@ -45,4 +45,7 @@ void hp_error_set(hp_error *error, const char *file, const char *format, ...) HP
 /* Adds a warning, unless it is there already or the list is full. Not thread-safe. */
 void hp_warn(hp_warnings *warnings, const char *format, ...) HP_PRINTF(2, 3);
 
+/* Adds each warning and hint of `more` in that way. */
+void hp_warnings_add(hp_warnings *warnings, const hp_warnings *more);
+
 #endif

@@ -1,6 +1,7 @@
 #include "io/descriptor.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -30,4 +31,11 @@ bool hp_descriptor_write(int fd, const void *from, size_t bytes)
             return false;
     }
     return true;
+}
+
+void hp_descriptor_widen(int fd)
+{
+    enum { MOST_WITHOUT_PRIVILEGE = 1 << 20 };
+    if (fcntl(fd, F_GETPIPE_SZ) < MOST_WITHOUT_PRIVILEGE)
+        (void)fcntl(fd, F_SETPIPE_SZ, MOST_WITHOUT_PRIVILEGE);
 }

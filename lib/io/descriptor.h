@@ -13,4 +13,7 @@ ssize_t hp_descriptor_read(int fd, void *to, size_t bytes);
 /* Writes all `bytes` of `from` to `fd`. Returns false with errno set. */
 bool hp_descriptor_write(int fd, const void *from, size_t bytes);
 
+/* If `fd` is a pipe, asks for a larger buffer, with which its two ends take fewer turns. */
+void hp_descriptor_widen(int fd);
+
 #endif

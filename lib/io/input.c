@@ -10,8 +10,15 @@
 #include "core/sizes.h"
 #include "io/descriptor.h"
 
+enum { PIECE_BYTES = 64 << 10 };
+
 bool hp_input_open(hp_input *input, hp_source source, hp_error *error)
 {
+    if (source.started) {
+        *input = *source.started;
+        *source.started = (hp_input){.fd = -1};
+        return true;
+    }
     *input = (hp_input){.fd = -1, .memory = source.bytes, .regular = true, .size = source.size};
     if (source.bytes)
         return true;
@@ -59,22 +66,27 @@ static int64_t read_descriptor(const hp_input *input, int64_t offset, uint8_t *t
     return done;
 }
 
+/* The buffer grows with what arrives, never with what a header claims. */
+static bool make_room(hp_input *input, hp_error *error)
+{
+    if (input->held_bytes < input->room)
+        return true;
+    int64_t room = 2 * input->room + PIECE_BYTES;
+    uint8_t *held = realloc(input->held, room);
+    if (!held)
+        return hp_fail_memory(error, "out of memory holding a pipe; pass a file instead");
+    input->held = held;
+    input->room = room;
+    return true;
+}
+
 int64_t hp_input_size(hp_input *input, int64_t limit, hp_error *error)
 {
     if (input->regular)
         return hp_min(input->size, limit);
-    /* The buffer grows with what arrives, never with what a header claims. */
     while (input->held_bytes < limit) {
-        if (input->held_bytes == input->room) {
-            int64_t room = 2 * input->room + (64 << 10);
-            uint8_t *held = realloc(input->held, room);
-            if (!held) {
-                (void)hp_fail_memory(error, "out of memory holding a pipe; pass a file instead");
-                return -1;
-            }
-            input->held = held;
-            input->room = room;
-        }
+        if (!make_room(input, error))
+            return -1;
         int64_t wanted = hp_min(limit, input->room) - input->held_bytes;
         int64_t got = read_descriptor(input, 0, input->held + input->held_bytes, wanted, error);
         if (got < 0)
@@ -116,4 +128,36 @@ bool hp_input_read_all(hp_input *input, int64_t offset, void *to, int64_t bytes,
 void hp_input_stream(hp_input *input)
 {
     input->streaming = true;
+}
+
+int64_t hp_input_peek(hp_input *input, int64_t offset, const uint8_t **bytes, hp_error *error)
+{
+    while (input->held_bytes <= offset) {
+        if (!make_room(input, error))
+            return -1;
+        ssize_t got = hp_descriptor_read(input->fd, input->held + input->held_bytes,
+                                         hp_min(input->room - input->held_bytes, PIECE_BYTES));
+        if (got < 0)
+            hp_error_set(error, NULL, "cannot read it: %s", strerror(errno));
+        if (got <= 0)
+            return got;
+        input->held_bytes += got;
+    }
+    *bytes = input->held + offset;
+    return input->held_bytes - offset;
+}
+
+uint8_t *hp_input_take(hp_input *input, int64_t bytes, hp_error *error)
+{
+    /* The next file is likely to be as long as this one. */
+    int64_t rest = input->held_bytes - bytes, room = hp_max(bytes, rest) + PIECE_BYTES;
+    uint8_t *taken = input->held, *held = malloc(room);
+    if (!held) {
+        (void)hp_fail_memory(error, "out of memory holding a frame");
+        return NULL;
+    }
+    input->held = memcpy(held, taken + bytes, rest);
+    input->held_bytes = rest;
+    input->room = room;
+    return taken;
 }

@@ -8,7 +8,7 @@
 #include "io/source.h"
 
 /* A pipe cannot be read twice, so what came from it is held, until hp_input_stream. */
-typedef struct {
+typedef struct hp_input {
     int fd;
     const uint8_t *memory; /* if not NULL, this holds the bytes, and there is no `fd` */
     bool regular;          /* it can be read at any position */
@@ -37,6 +37,16 @@ bool hp_input_read_all(hp_input *input, int64_t offset, void *to, int64_t bytes,
 /* Promises that from now on each read starts where the last one ended, so that no more of a pipe
  * has to be held. */
 void hp_input_stream(hp_input *input);
+
+/* The next two are for an input that is not `regular`, and holds one file after another. */
+
+/* Points `bytes` at what has arrived from `offset` on, and waits only if that is nothing. Returns
+ * how much it is, 0 at the end, or -1 on failure. The pointer lasts until the next call. */
+int64_t hp_input_peek(hp_input *input, int64_t offset, const uint8_t **bytes, hp_error *error);
+
+/* Cuts off the first `bytes`, which are held, so that the input starts after them. Returns them for
+ * the caller to free, or NULL on failure. */
+uint8_t *hp_input_take(hp_input *input, int64_t bytes, hp_error *error);
 
 /* Sets `error` for a file that ends too soon, and is false. */
 #define hp_input_truncated(error) hp_fail(error, "the file is truncated; copy or download it again")

@@ -25,8 +25,8 @@ bool hp_output_fail_to_read_back(const hp_output *output, hp_error *error)
                       strerror(errno));
 }
 
-/* Lengthens the buffer to at least `size` bytes, with zeros. */
-static bool extend(hp_buffer *buffer, int64_t size, hp_error *error)
+/* Lengthens the buffer to at least `size` bytes. Those that are new are zeros up to `offset`. */
+static bool extend(hp_buffer *buffer, int64_t offset, int64_t size, hp_error *error)
 {
     if (size <= buffer->size)
         return true;
@@ -38,7 +38,7 @@ static bool extend(hp_buffer *buffer, int64_t size, hp_error *error)
         buffer->data = data;
         buffer->room = room;
     }
-    memset(buffer->data + buffer->size, 0, size - buffer->size);
+    memset(buffer->data + buffer->size, 0, hp_max(offset - buffer->size, 0));
     buffer->size = size;
     return true;
 }
@@ -49,7 +49,7 @@ static bool write_to_buffer(hp_buffer *buffer, int64_t offset, const void *data,
     if (bytes == 0)
         return true;
     pthread_mutex_lock(&buffer->lock);
-    bool ok = extend(buffer, offset + bytes, error);
+    bool ok = extend(buffer, offset, offset + bytes, error);
     if (ok)
         memcpy(buffer->data + offset, data, bytes);
     pthread_mutex_unlock(&buffer->lock);

@@ -6,14 +6,15 @@
 
 #include "core/strided.h"
 
-/* Set one of `path`, `standard_input`, `bytes` and `array`. Nothing is copied, so what it points at
- * must last until the input is closed. */
+/* Set one of `path`, `standard_input`, `bytes`, `array` and `started`. Nothing is copied, so what
+ * it points at must last until the input is closed. */
 typedef struct {
     const char *path;
     bool standard_input;
     const void *bytes; /* the `size` bytes of a file, in memory */
     int64_t size;
-    const hp_strided *array; /* samples that are in no file format */
+    const hp_strided *array;  /* samples that are in no file format */
+    struct hp_input *started; /* a pipe whose start has been looked at; opening takes it over */
 } hp_source;
 
 /* Returns the source that `name` stands for on the command line: "-" is standard input, and NULL is

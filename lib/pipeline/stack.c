@@ -47,15 +47,38 @@ static bool write_header(hp_stack *stack, int64_t items, hp_error *error)
     return stack->format->write_header(stack->output, stack->type, &dims, &stack->options, error);
 }
 
+static hp_stack_piece piece_of(const hp_job *job)
+{
+    return (hp_stack_piece){job->chain.tensor.type, hp_stack_item_dims(job), hp_stack_items(job)};
+}
+
+static bool start(hp_stack *stack, const hp_stack_piece *first, int64_t items, hp_error *error)
+{
+    stack->type = first->type;
+    stack->item = first->item;
+    bool ok = stack->spool || write_header(stack, items, error);
+    stack->start = stack->output->position;
+    return ok;
+}
+
 bool hp_stack_start(hp_stack *stack, int64_t items, hp_job *job)
 {
     stack->format = job->format;
     stack->options = job->recipe->write;
-    stack->type = job->chain.tensor.type;
-    stack->item = hp_stack_item_dims(job);
-    bool ok = stack->spool || write_header(stack, items, &job->error);
-    stack->start = stack->output->position;
-    return ok;
+    hp_stack_piece first = piece_of(job);
+    return start(stack, &first, items, &job->error);
+}
+
+static bool check_fit(const hp_stack *stack, const hp_stack_piece *piece, hp_error *error)
+{
+    if (!hp_dims_equal(&piece->item, &stack->item))
+        return hp_fail(error,
+                       "its result has shape %s, but the stack's first has %s; make them alike "
+                       "with resize, crop, pad or --channels",
+                       hp_dims_text(&piece->item).text, hp_dims_text(&stack->item).text);
+    return piece->type == stack->type ||
+           hp_fail(error, "its result is %s, but the stack's first is %s; add --dtype",
+                   hp_type_name(piece->type), hp_type_name(stack->type));
 }
 
 /* One job's share of the stack. */
@@ -78,15 +101,9 @@ static bool write_rows(void *context, const hp_view *view, hp_range rows, hp_err
 bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *place)
 {
     const hp_tensor *tensor = &job->chain.tensor;
-    hp_dims item = hp_stack_item_dims(job);
-    if (!hp_dims_equal(&item, &stack->item))
-        return hp_fail(&job->error,
-                       "its result has shape %s, but the stack's first has %s; make them alike "
-                       "with resize, crop, pad or --channels",
-                       hp_dims_text(&item).text, hp_dims_text(&stack->item).text);
-    if (tensor->type != stack->type)
-        return hp_fail(&job->error, "its result is %s, but the stack's first is %s; add --dtype",
-                       hp_type_name(tensor->type), hp_type_name(stack->type));
+    hp_stack_piece piece = piece_of(job);
+    if (!check_fit(stack, &piece, &job->error))
+        return false;
     part own = {.output = item_store(stack),
                 .place = place,
                 .start = stack->start + place->first_item * item_bytes(stack),
@@ -95,6 +112,33 @@ bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *plac
                 .wanted = true};
     hp_row_consumer consumer = {write_rows, &own};
     return hp_job_drain(job, &consumer, hp_spans_least_rows(tensor, own.must_wait));
+}
+
+bool hp_stack_render(hp_job *job, const hp_output *output, hp_stack_piece *piece)
+{
+    *piece = piece_of(job);
+    part own = {.output = output, .samples = hp_dims_count(&job->dims), .wanted = true};
+    hp_row_consumer consumer = {write_rows, &own};
+    return hp_job_drain(job, &consumer, hp_spans_least_rows(&job->chain.tensor, false));
+}
+
+bool hp_stack_append(hp_stack *stack, const hp_recipe *recipe, const hp_stack_piece *piece,
+                     const void *samples, hp_error *error)
+{
+    int64_t bytes = hp_dims_count(&piece->item) * hp_type_bytes(piece->type);
+    if (!stack->format) {
+        stack->format = recipe->format;
+        stack->options = recipe->write;
+        /* This leaves room for the header of any length. */
+        if (!start(stack, piece, HP_TOO_LARGE / 2 / hp_max(bytes, 1), error))
+            return false;
+    }
+    if (!check_fit(stack, piece, error) ||
+        !hp_output_write_at(item_store(stack), stack->start + stack->appended * bytes, samples,
+                            piece->items * bytes, error))
+        return false;
+    stack->appended += piece->items;
+    return true;
 }
 
 bool hp_stack_close_gaps(hp_stack *stack, const hp_range *kept, int64_t count, hp_error *error)

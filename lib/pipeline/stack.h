@@ -1,5 +1,6 @@
 /* One array output that holds the results of many jobs, one after the other along N. The
- * order of calls is start, put for each job, and close_gaps if some may have failed. */
+ * order of calls is start, put for each job, and close_gaps if some may have failed. Where the
+ * number of items is not known beforehand, it is render and append for each job, and close_gaps. */
 #ifndef HP_PIPELINE_STACK_H
 #define HP_PIPELINE_STACK_H
 
@@ -15,9 +16,17 @@ typedef struct {
     const hp_codec *format;
     hp_write_options options;
     hp_type type;
-    hp_dims item;  /* the shape after N */
-    int64_t start; /* where the first item is put, in bytes */
+    hp_dims item;     /* the shape after N */
+    int64_t start;    /* where the first item is put, in bytes */
+    int64_t appended; /* items */
 } hp_stack;
+
+/* Describes a result that is waiting in memory to be appended. */
+typedef struct {
+    hp_type type;
+    hp_dims item;
+    int64_t items;
+} hp_stack_piece;
 
 /* A job's place in a stack. */
 typedef struct {
@@ -43,6 +52,16 @@ bool hp_stack_start(hp_stack *stack, int64_t items, hp_job *job);
 /* Runs the planned `job` into its `place`. Returns false with the job's error set, as when its
  * items are unlike the stack's. Threads may share the stack. */
 bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *place);
+
+/* Runs the planned `job`, writes its bare samples to the seekable `output`, and describes them in
+ * `piece`. Returns false with the job's error set. */
+bool hp_stack_render(hp_job *job, const hp_output *output, hp_stack_piece *piece);
+
+/* Adds the `samples` of `piece` after all earlier ones. The first piece decides the stack's shape,
+ * and `recipe` its format. It needs a seekable output or a spool. Returns false with `error` set,
+ * which names no file if the piece is unlike the first. Not thread-safe. */
+bool hp_stack_append(hp_stack *stack, const hp_recipe *recipe, const hp_stack_piece *piece,
+                     const void *samples, hp_error *error);
 
 /* After the last job: leaves in the output only the items in the `count` ascending ranges of
  * `kept`, and makes its header say so. It needs a seekable output or a spool. Returns false with

@@ -9,6 +9,7 @@ enum {
     WINDOW = 8192, /* how far work may run ahead of a slow job, which bounds the results held */
     LEAST_BUDGET = 128 << 20,
     BUDGET_PER_THREAD = 48 << 20, /* a camera's photo, held whole to be turned upright */
+    RESULT_BYTES_PER_THREAD = 4 << 20,
 };
 
 struct hp_work_queue {
@@ -16,11 +17,17 @@ struct hp_work_queue {
     int workers;
     int64_t budget;
 
+    pthread_mutex_t starting; /* guards the next two, and is taken before `lock` */
+    int64_t started;
+    bool exhausted;
+
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t changed;
-    int64_t started, ended, bytes;
-    bool ending; /* a thread is calling `end` */
+    int64_t ended, bytes;
+    int64_t waiting_bytes; /* of the results that are ready, and not being ended */
+    bool ending;           /* a thread is calling `end` */
     void *results[WINDOW];
+    int32_t result_bytes[WINDOW];
     bool ready[WINDOW];
 };
 
@@ -32,6 +39,9 @@ static void end_ready_jobs(hp_work_queue *queue)
     queue->ending = true;
     while (queue->ready[queue->ended % WINDOW]) {
         int64_t slot = queue->ended % WINDOW;
+        queue->waiting_bytes -= queue->result_bytes[slot];
+        if (queue->result_bytes[slot])
+            pthread_cond_broadcast(&queue->changed);
         pthread_mutex_unlock(&queue->lock);
         queue->list->end(queue->list->context, queue->results[slot]);
         pthread_mutex_lock(&queue->lock);
@@ -41,27 +51,44 @@ static void end_ready_jobs(hp_work_queue *queue)
     queue->ending = false;
 }
 
+/* Gives `worker` the next job, once there is room for its result. False if there is none. */
+static bool start_job(hp_work_queue *queue, hp_worker *worker)
+{
+    const hp_work_list *list = queue->list;
+    pthread_mutex_lock(&queue->starting);
+    queue->exhausted |= queue->started == list->count;
+    pthread_mutex_lock(&queue->lock);
+    while (!queue->exhausted &&
+           (queue->started - queue->ended == WINDOW ||
+            queue->waiting_bytes > (int64_t)queue->workers * RESULT_BYTES_PER_THREAD))
+        pthread_cond_wait(&queue->changed, &queue->lock);
+    pthread_mutex_unlock(&queue->lock);
+    if (!queue->exhausted && list->next)
+        queue->exhausted = !(worker->job = list->next(list->context));
+    bool found = !queue->exhausted;
+    worker->index = queue->started;
+    queue->started += found;
+    pthread_mutex_unlock(&queue->starting);
+    return found;
+}
+
 static void work_through(void *context, int thread)
 {
-    (void)thread;
     hp_work_queue *queue = context;
-    pthread_mutex_lock(&queue->lock);
-    while (queue->started < queue->list->count) {
-        if (queue->started - queue->ended == WINDOW) {
-            pthread_cond_wait(&queue->changed, &queue->lock);
-            continue;
-        }
-        hp_worker worker = {queue, queue->started++, 0};
-        pthread_mutex_unlock(&queue->lock);
+    const hp_worker idle = {.queue = queue, .thread = thread};
+    for (hp_worker worker = idle; start_job(queue, &worker); worker = idle) {
         void *result = queue->list->work(queue->list->context, &worker);
+        int64_t slot = worker.index % WINDOW;
         pthread_mutex_lock(&queue->lock);
         queue->bytes -= worker.bytes;
-        queue->results[worker.index % WINDOW] = result;
-        queue->ready[worker.index % WINDOW] = true;
+        queue->results[slot] = result;
+        queue->result_bytes[slot] = (int32_t)hp_min(worker.result_bytes, INT32_MAX);
+        queue->waiting_bytes += queue->result_bytes[slot];
+        queue->ready[slot] = true;
         end_ready_jobs(queue);
         pthread_cond_broadcast(&queue->changed);
+        pthread_mutex_unlock(&queue->lock);
     }
-    pthread_mutex_unlock(&queue->lock);
 }
 
 void hp_work_queue_run(const hp_work_list *list)
@@ -70,6 +97,7 @@ void hp_work_queue_run(const hp_work_list *list)
         .list = list,
         .workers = (int)hp_clamp(list->count, 1, hp_min(list->threads, list->most_at_once)),
         .budget = hp_max(LEAST_BUDGET, (int64_t)list->threads * BUDGET_PER_THREAD),
+        .starting = PTHREAD_MUTEX_INITIALIZER,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER};
     hp_pool_run(list->pool, queue.workers, work_through, &queue);

@@ -15,14 +15,22 @@ typedef struct {
     hp_work_queue *queue;
     int64_t index; /* of the job, from 0 */
     int64_t bytes; /* of the budget that the job holds */
+    int thread;    /* from 0, under the list's `threads` */
+    void *job;     /* what the list's `next` returned */
+    /* `work` may set this to the size of its result. While results that wait to be ended take much
+     * memory, no further job starts. */
+    int64_t result_bytes;
 } hp_worker;
 
 typedef struct {
-    int64_t count; /* of jobs */
+    int64_t count; /* of jobs; with `next`, the most that there can be */
     hp_pool *pool;
     int threads;
     int most_at_once; /* a limit on the running jobs, at least 1 */
     bool takes_turns; /* a job may call hp_work_queue_wait_turn after hp_work_queue_admit */
+    /* Optional, for jobs that are found on the way: returns the next one, or NULL if there is none.
+     * It is called on one thread at a time, and other jobs run and end while it waits. */
+    void *(*next)(void *context);
     /* Runs the worker's job, on any thread. */
     void *(*work)(void *context, hp_worker *worker);
     /* Takes the `result` that `work` returned, for each job in order and on one thread at a

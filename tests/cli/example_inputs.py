@@ -2,6 +2,7 @@
 
 import struct
 import sys
+import tarfile
 import zlib
 from pathlib import Path
 
@@ -50,6 +51,13 @@ chunks = [
 ]
 framed = [struct.pack(f">I{len(c)}sI", len(c) - 4, c, zlib.crc32(c)) for c in chunks]
 place("flow.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
+
+place("camera.mjpeg").write_bytes(place("photo.jpg").read_bytes() + place("cat.jpg").read_bytes())
+for shard in "000", "001":
+    with tarfile.open(place(f"shards/{shard}.tar"), "w") as archive:
+        for sample in "photo", "cat":
+            archive.add(place(f"{sample}.jpg"), f"{shard}{sample}.jpg")
+            archive.addfile(tarfile.TarInfo(f"{shard}{sample}.txt"))
 
 # A phone's folder.
 for name, orientation in [("IMG_1.JPG", 1), ("100APPLE/IMG_2.JPG", 6), ("-Zoë's (2).jpeg", 8)]:

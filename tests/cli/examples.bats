@@ -53,10 +53,10 @@ pipelines_block() {
   run_examples markdown "$ROOT/README.md"
 }
 
-@test "the five tasks give what their page says" {
+@test "the tasks give what their page says" {
   run_examples man "$ROOT/man/halfpix-tasks.7"
   py '
-import json
+import json, tarfile
 from pathlib import Path
 from PIL import Image
 
@@ -78,6 +78,9 @@ large = np.array(Image.open("photos/b.jpg").resize((384, 256), Image.BILINEAR), 
 normal = (large[16:240, 80:304] - np.float32([0.485, 0.456, 0.406])) / np.float32([0.229, 0.224, 0.225])
 assert np.array_equal(stack[1], normal.astype("f2").transpose(2, 0, 1))
 assert np.load("own.npy").shape == (4, 3, 96, 96)
+assert np.load("clip.npy").shape == (2, 3, 224, 224)
+for path, name in ("small-shards/001.tar", "001cat.jpg"), ("webp.tar", "000cat.webp"):
+    assert Image.open(tarfile.open(path).extractfile(name)).size == (72, 48)
 
 labels = np.pad(pixels("masks/a.png")[1::2, 1::2], [(8, 8), (0, 0)], constant_values=255)
 assert np.array_equal(pixels("small/masks/a.png"), labels)

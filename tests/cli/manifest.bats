@@ -11,7 +11,7 @@ digest_of() {
   pictures in/{a.png,c.jpg}
   echo junk >in/b.png
   run -1 halfpix resize --size 8x3 in -o out/ --manifest out/m.jsonl -j 3
-  [[ $(head -1 out/m.jsonl) == '{"version":1,"name":"a.png","input":"in/a.png","output":"out/a.png","status":"ok","error":null,"format":"png","layout":"chw","shape":[3,3,8],"dtype":"uint8","digest":"'$(digest_of out/a.png)'","transform":[0.5,0.25,0.0,0.0],"grid":null,"index":null,"output_bytes":'$(stat -c %s out/a.png)',"output_hash":"'$(hash_of out/a.png)'","input_hash":null}' ]]
+  [[ $(head -1 out/m.jsonl) == '{"version":1,"name":"a.png","input":"in/a.png","output":"out/a.png","status":"ok","error":null,"format":"png","layout":"chw","shape":[3,3,8],"dtype":"uint8","digest":"'$(digest_of out/a.png)'","transform":[0.5,0.25,0.0,0.0],"grid":null,"index":null,"output_bytes":'$(stat -c %s out/a.png)',"output_hash":"'$(hash_of out/a.png)'","input_hash":null,"images":null,"part_of":null,"member":null,"frame":null,"item":null}' ]]
   [[ $(column status out/m.jsonl) == "ok failed ok" && $(column format out/m.jsonl) == "png null jpeg" ]]
   [[ $(column error out/m.jsonl) == "null the file is no PNG"* ]]
 }

@@ -8,7 +8,6 @@
 
 #include <cmocka.h>
 
-#include "codecs/open.h"
 #include "codecs/pnm/pnm_read.h"
 
 static void check_stop(const char *picture)
@@ -21,30 +20,20 @@ static void check_stop(const char *picture)
     close(ends[1]);
     snprintf(path, sizeof path, "/dev/fd/%d", ends[0]);
 
-    hp_reader reader;
-    hp_arena arena = {0};
-    hp_warnings warnings = {0};
+    hp_input stream;
     hp_error error;
-    hp_view view;
-    int64_t end = 0;
-    assert_true(hp_reader_open(&reader, (hp_source){.path = path},
-                               &(hp_read_options){.max_pixels = 999}, &arena, &warnings, &error));
-    hp_pnm_stop_at_end(&reader, &end);
-    hp_range rows = {0, reader.tensor.shape.h};
-    assert_true(hp_view_alloc(&view, &reader.tensor, rows.end, &arena, &error));
-    assert_true(reader.read(&reader, &view, rows, &error));
-    hp_reader_report(&reader, &warnings);
-    hp_reader_close(&reader);
-    hp_arena_free(&arena);
-
-    assert_int_equal(warnings.count, 0);
+    assert_true(hp_input_open(&stream, (hp_source){.path = path}, &error));
+    int64_t end = hp_pnm_measure(&stream, 999, &error);
     assert_int_equal(end, strlen(picture));
+    assert_int_equal(hp_input_size(&stream, end, &error), end);
+    hp_input_close(&stream);
+
     assert_true(read(ends[0], left, sizeof left - 1) > 0);
     assert_string_equal(left, next);
     close(ends[0]);
 }
 
-static void a_reader_leaves_the_next_picture_in_the_pipe(void **state)
+static void measuring_leaves_the_next_picture_in_the_pipe(void **state)
 {
     (void)state;
     check_stop("P6 4 3 255\nabcdefghijklmnopqrstuvwxyz0123456789");
@@ -58,7 +47,7 @@ static void a_reader_leaves_the_next_picture_in_the_pipe(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_reader_leaves_the_next_picture_in_the_pipe),
+        cmocka_unit_test(measuring_leaves_the_next_picture_in_the_pipe),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -70,7 +70,8 @@ static bool read_span(void *context, int64_t first, void *samples, int64_t count
 
 static void warn_of_more_data(hp_reader *reader)
 {
-    hp_warn(reader->warnings, "more data follows its array, and is ignored");
+    hp_warn(reader->warnings,
+            "more data follows its array, and is ignored; --frames reads arrays in a row");
 }
 
 static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)

@@ -8,10 +8,11 @@
 
 enum { VERSION_AT = 6, LENGTH_AT = 8 };
 
-static bool open_reader(hp_reader *reader, hp_error *error)
+/* Sets `start` to where the samples begin. */
+static bool read_header(hp_input *input, hp_npy_header *header, int64_t *start, hp_error *error)
 {
     uint8_t prefix[12];
-    if (!hp_input_read_all(&reader->input, 0, prefix, sizeof prefix, error))
+    if (!hp_input_read_all(input, 0, prefix, sizeof prefix, error))
         return false;
     int version = prefix[VERSION_AT], length_bytes = version == 1 ? 2 : 4;
     if (version < 1 || version > 3)
@@ -23,11 +24,28 @@ static bool open_reader(hp_reader *reader, hp_error *error)
         return hp_fail(error, "its .npy header is over the limit of %d bytes; save it again",
                        HP_NPY_MAX_HEADER_BYTES);
     char text[HP_NPY_MAX_HEADER_BYTES];
-    hp_npy_header header;
     int64_t at = LENGTH_AT + length_bytes;
-    return hp_input_read_all(&reader->input, at, text, length, error) &&
-           hp_npy_parse_header(text, length, &header, error) &&
-           hp_array_open_samples(reader, &header, at + length, error);
+    *start = at + length;
+    return hp_input_read_all(input, at, text, length, error) &&
+           hp_npy_parse_header(text, length, header, error);
+}
+
+static bool open_reader(hp_reader *reader, hp_error *error)
+{
+    hp_npy_header header;
+    int64_t start;
+    return read_header(&reader->input, &header, &start, error) &&
+           hp_array_open_samples(reader, &header, start, error);
+}
+
+static int64_t measure(hp_input *stream, int64_t limit, hp_error *error)
+{
+    (void)limit;
+    hp_npy_header header;
+    int64_t start;
+    if (!read_header(stream, &header, &start, error))
+        return -1;
+    return start + hp_mul(hp_dims_count(&header.dims), hp_type_bytes(header.type));
 }
 
 static bool is_whole(hp_input *file)
@@ -67,6 +85,7 @@ const hp_codec hp_npy_codec = {
     .types = HP_ALL_TYPES & ~HP_BIT(HP_BF16),
     .write_header = write_header,
     .is_whole = is_whole,
+    .measure = measure,
     .functions = {open_reader, hp_array_open_writer},
 };
 

@@ -25,6 +25,33 @@ static bool is_whole(hp_input *file)
     return false;
 }
 
+/* Segments are passed over whole, since a thumbnail has an end of its own. */
+static int64_t measure(hp_input *stream, int64_t limit, hp_error *error)
+{
+    enum { FIRST_SEGMENT = 0xc0, FIRST_RESTART = 0xd0, START = 0xd8, END = 0xd9 };
+    int64_t at = 2;
+    while (at <= limit) {
+        const uint8_t *bytes;
+        int64_t got = hp_input_peek(stream, at, &bytes, error);
+        if (got <= 0)
+            return got < 0 ? -1 : at;
+        const uint8_t *mark = memchr(bytes, 0xff, got);
+        at += mark ? mark - bytes : got;
+        if (!mark)
+            continue;
+        uint8_t code = 0, length[2] = {0};
+        if (hp_input_read(stream, at + 1, &code, 1, error) < 0)
+            return -1;
+        if (code == END || code == START) /* a new start shows that this file is cut */
+            return code == END ? at + 2 : at;
+        bool bare = code < FIRST_SEGMENT || code == 0xff || (code >= FIRST_RESTART && code < START);
+        if (!bare && hp_input_read(stream, at + 2, length, sizeof length, error) < 0)
+            return -1;
+        at += bare ? 1 : 2 + (length[0] << 8 | length[1]);
+    }
+    return at;
+}
+
 const hp_codec hp_jpeg_codec = {
     .name = "jpeg",
     .title = "JPEG",
@@ -38,5 +65,6 @@ const hp_codec hp_jpeg_codec = {
     .lossy = true,
     .takes = HP_TAKES_QUALITY | HP_TAKES_CHROMA | HP_TAKES_METADATA,
     .is_whole = is_whole,
+    .measure = measure,
     .functions = {hp_jpeg_open_reader, hp_jpeg_open_writer, hp_jpeg_choose_reduction},
 };

@@ -139,3 +139,20 @@ bool hp_png_check_pixel_data(hp_input *input, hp_error *error)
     return ok && (!inflater.damaged || hp_fail(error, "the PNG is corrupt (its pixel data fails "
                                                       "its checksum); copy or export it again"));
 }
+
+int64_t hp_png_measure(hp_input *stream, int64_t limit, hp_error *error)
+{
+    hp_png_chunk chunk = before_first_chunk;
+    while (!hp_png_chunk_is(&chunk, "IEND") && end_of(&chunk) <= limit) {
+        if (!advance(stream, &chunk, error))
+            return -1;
+        if (has_name(&chunk))
+            continue;
+        int64_t size = hp_input_size(stream, chunk.at, error);
+        if (size < chunk.at)
+            return size;
+        hp_error_set(error, NULL, "the PNG is truncated or corrupt (a chunk has no name)");
+        return -1;
+    }
+    return end_of(&chunk);
+}

@@ -18,4 +18,7 @@ bool hp_png_skim_chunks(hp_reader *reader, hp_png_extent *extent, hp_error *erro
 /* Inflates the pixel data of a whole file, and fails if that is damaged or its checksum wrong. */
 bool hp_png_check_pixel_data(hp_input *input, hp_error *error);
 
+/* See hp_codec's `measure`. */
+int64_t hp_png_measure(hp_input *stream, int64_t limit, hp_error *error);
+
 #endif

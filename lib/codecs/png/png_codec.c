@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "codecs/png/png_chunks.h"
 #include "codecs/remnant.h"
 #include "codecs/table.h"
 
@@ -32,5 +33,6 @@ const hp_codec hp_png_codec = {
     .palette = true,
     .takes = HP_TAKES_COMPRESSION | HP_TAKES_METADATA,
     .is_whole = is_whole,
+    .measure = hp_png_measure,
     .functions = {hp_png_open_reader, hp_png_open_writer},
 };

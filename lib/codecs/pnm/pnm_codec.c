@@ -31,6 +31,7 @@ const hp_codec hp_pnm_codec = {
     .types = HP_LEVEL_TYPES,
     .channels = HP_BIT(1) | HP_BIT(3),
     .is_whole = hp_pnm_is_whole,
+    .measure = hp_pnm_measure,
     .functions = {hp_pnm_open_reader, open_writer},
 };
 
@@ -44,5 +45,6 @@ const hp_codec hp_pfm_codec = {
     .types = HP_BIT(HP_F32),
     .channels = HP_BIT(1) | HP_BIT(3),
     .is_whole = hp_pnm_is_whole,
+    .measure = hp_pnm_measure,
     .functions = {hp_pnm_open_reader, open_writer},
 };

@@ -16,7 +16,6 @@ typedef struct {
     hp_pnm_header header;
     hp_raster raster; /* of a raw file */
     hp_cursor cursor; /* in a plain one */
-    int64_t *end;     /* see hp_pnm_stop_at_end */
     sequel follows;
 } pnm_source;
 
@@ -83,10 +82,6 @@ static int64_t least_text(const hp_pnm_header *header, int64_t rows)
 static bool finish(hp_reader *reader, int64_t end, hp_error *error)
 {
     pnm_source *source = reader->state;
-    if (source->end) {
-        *source->end = end;
-        return true;
-    }
     hp_cursor *cursor = &source->cursor;
     if (!source->header.plain)
         hp_cursor_start(cursor, &reader->input, end, end, error);
@@ -102,7 +97,8 @@ static void report(const hp_reader *reader, hp_warnings *warnings)
 {
     const pnm_source *source = reader->state;
     if (source->follows == PICTURE)
-        hp_reader_warn_of_more_pictures(&(hp_reader){.warnings = warnings});
+        hp_reader_warn_of_more_pictures(
+            &(hp_reader){.format = reader->format, .warnings = warnings});
     else if (source->follows == DATA)
         hp_warn(warnings, "more data follows its picture, and is ignored; its header may be wrong");
 }
@@ -126,6 +122,12 @@ static int64_t next_level(pnm_source *source)
     return digit == '0' || digit == '1' ? '1' - digit : -1;
 }
 
+static bool fail_at_sample(const hp_pnm_header *header, hp_error *error)
+{
+    return hp_fail(error, "the %s is corrupt: a sample is not %s; copy or export it again",
+                   header->title, header->bitmap ? "0 or 1" : "a whole number");
+}
+
 static bool read_plain_row(hp_reader *reader, uint8_t *row, hp_error *error)
 {
     pnm_source *source = reader->state;
@@ -140,8 +142,7 @@ static bool read_plain_row(hp_reader *reader, uint8_t *row, hp_error *error)
             return hp_reader_accept_cut(reader, HP_TRUNCATED, error);
         }
         if (level < 0)
-            return hp_fail(error, "the %s is corrupt: a sample is not %s; copy or export it again",
-                           header->title, header->bitmap ? "0 or 1" : "a whole number");
+            return fail_at_sample(header, error);
         if (level > header->maximum)
             return over_maximum(header, error);
         if (bytes == 1)
@@ -194,9 +195,27 @@ bool hp_pnm_open_reader(hp_reader *reader, hp_error *error)
            hp_reader_accept_cut(reader, HP_TRUNCATED, error);
 }
 
-void hp_pnm_stop_at_end(hp_reader *reader, int64_t *end)
+int64_t hp_pnm_measure(hp_input *stream, int64_t limit, hp_error *error)
 {
-    ((pnm_source *)reader->state)->end = end;
+    pnm_source source;
+    const hp_pnm_header *header = &source.header;
+    hp_cursor *cursor = &source.cursor;
+    hp_cursor_start(cursor, stream, 0, 0, error);
+    if (!hp_pnm_read_header(cursor, &source.header))
+        return -1;
+    if (!header->plain) {
+        hp_raster raster = raster_of(header);
+        return hp_raster_end(&raster, &(hp_shape){.w = header->width, .h = header->height});
+    }
+    int64_t left = hp_mul(header->width * header->channels, header->height);
+    for (; left > 0 && !cursor->ended && hp_cursor_offset(cursor) <= limit; left--) {
+        cursor->read_ahead_end = hp_cursor_offset(cursor) + left;
+        if (next_level(&source) < 0 && !cursor->ended) {
+            (void)fail_at_sample(header, error);
+            return -1;
+        }
+    }
+    return cursor->failed ? -1 : hp_cursor_offset(cursor);
 }
 
 bool hp_pnm_is_whole(hp_input *file)

@@ -6,11 +6,8 @@
 
 bool hp_pnm_open_reader(hp_reader *reader, hp_error *error);
 
-/* For pictures that follow each other; call it before the first row. The reader then takes nothing
- * from a pipe past its picture, and does not warn of what follows. Only the HP_SIGNATURE_BYTES that
- * told the format may reach further, and the input still holds those. The call that reads the last
- * row sets `*end` to the offset after the picture. After a plain one, white space may come next. */
-void hp_pnm_stop_at_end(hp_reader *reader, int64_t *end);
+/* See hp_codec's `measure`. */
+int64_t hp_pnm_measure(hp_input *stream, int64_t limit, hp_error *error);
 
 /* The codecs' is_whole. */
 bool hp_pnm_is_whole(hp_input *file);

@@ -1,0 +1,130 @@
+#!/usr/bin/env bats
+# --frames and --split.
+load common
+load datasets
+
+@test "each frame gives what it would alone, in order and on any threads" {
+  check <<'PY'
+thumbnail = b"Exif\0\0" + encoded("JPEG", 4, 4)
+frames = [encoded(), encoded(), encoded("JPEG", exif=thumbnail), encoded("JPEG", progressive=True), encoded("PPM"),
+    encoded(width=40), encoded(mode="RGBA"), encoded(mode="L"), b"P2 2 2 9 1 2 3 4\n", b"P5 1 1 255 a", npy(noise(3, 9, 9)),
+    encoded("JPEG", 300, 300, quality=100), encoded()]
+want = b"".join(run("resize --scale 2 - -o -", frame) for frame in frames)
+write("all", b"".join(frames))
+assert run("resize --scale 2 --frames all -o - -j 1") == want
+assert run("resize --scale 2 --frames all all -o - -j 4") == want * 2
+assert run("resize --scale 2 --frames - -o - -j 3", b"\0\0\0".join(frames) + b"\n") == want
+run("flip - -o -", frames[0] * 2, "another picture .* --frames")
+lone = encoded("BMP")
+assert run("flip --frames - -o -", lone) == run("flip - -o -", lone)
+run("flip --frames - -f jpeg -o - -j 1", frames[6] * 2, "frame 0: .*no alpha.*\n.*frame 1: .*no alpha")
+PY
+}
+
+@test "each frame is answered before the next is sent" {
+  check <<'PY'
+frames = [encoded(), encoded("JPEG"), b"P5 1 1 255 a", npy(noise(4, 5)), encoded("PPM", 300, 200)]
+for threads in "13":
+    command = ["timeout", "60", "halfpix", "flip", "--frames", "-", "-o", "-", "-j", threads]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
+        for frame in frames:
+            want = run("flip - -o -", frame)
+            worker.stdin.write(frame)
+            worker.stdin.flush()
+            assert worker.stdout.read(len(want)) == want
+    assert worker.returncode == 0
+PY
+}
+
+@test "a bad frame fails alone, unless its end cannot be found" {
+  check <<'PY'
+png, jpeg = encoded(), encoded("JPEG")
+one = run("flip - -o -", png)
+flipped = png[:60] + bytes([png[60] ^ 1]) + png[61:]
+for data, good, says in [(png + flipped + png, 2, "frame 1: the PNG is corrupt"), (png + png[:-20], 1, "frame 1: .*truncated"),
+    (png + jpeg[:-50], 1, "frame 1: .*truncated"), (png + b"junk" * 9 + png, 1, "frame 1 and any later ones are lost"),
+    (png + b"P6 99999 99999 255 ", 1, "limit of 1 GiB"), (png + encoded("BMP"), 1, "cannot follow"), (b"", 0, "empty")]:
+    assert run("flip --frames - -o -", data, says, 1) == one * good
+assert run("flip --frames - -o -", jpeg[:-50] + jpeg, "frame 0: .*truncated", 1) == run("flip - -o -", jpeg)
+run("flip --frames - -o /dev/full", png * 50, "^[^\n]*cannot write it[^\n]*\n[^\n]*1 failed[^\n]*\n$", 1)
+run("flip --frames - -o one.png", png, "--frames makes many pictures", 2)
+PY
+}
+
+@test "frames go to a stack or to numbered files, and are resumed and checked one by one" {
+  check <<'PY'
+frames = [encoded("JPEG") for _ in range(3)]
+write("clip.mjpeg", b"".join(frames))
+same(step("convert-fp32 --frames --stack clip.mjpeg"), np.stack([decoded(f) for f in frames]))
+resume = "flip --frames clip.mjpeg -o out/ --manifest m.jsonl --skip-existing"
+run(resume)
+assert column("name") == sorted(os.listdir("out")) == [f"clip-00000{i}.jpg" for i in range(3)]
+assert column("frame") == [0, 1, 2] and Path("out/clip-000002.jpg").read_bytes() == run("flip - -f jpeg -o -", frames[2])
+os.remove("out/clip-000001.jpg")
+assert run(f"{resume} -n") == b"out/clip-000001.jpg\n"
+run(resume)
+assert column("status") == ["skipped", "ok", "skipped"]
+run("flip --frames clip.mjpeg --check m.jsonl")
+run("flip --vertical --frames clip.mjpeg --check m.jsonl", says="frame 2: its digest differs", status=1)
+run("flip --frames - -f png -o piped/", frames[0])
+assert os.listdir("piped") == ["stdin-000000.png"]
+write("clip.jpg", frames[0])
+run("flip --frames clip.mjpeg clip.jpg -o out/", says="both write out/clip-000000.jpg", status=2)
+PY
+}
+
+@test "memory does not follow the number of frames" {
+  check <<'PY'
+frame = encoded("PPM", 320, 240)
+few, many = (peak_megabytes("flip --frames - -o - -j 2", frame * count) for count in (80, 400))
+assert many < few + 30
+PY
+}
+
+@test "--split writes each tile, with its own line and transform" {
+  check <<'PY'
+write("map.png", encoded(width=20, height=12, mode="RGBA"))
+whole = np.array(Image.open("map.png"))
+chain = "tile --size 8x8 --overlap 2 map.png --split"
+resume = f"{chain} -f png -o out/ --manifest m.jsonl --skip-existing -j 3"
+run(resume)
+corners = [(x, y) for y in (0, 4) for x in (0, 6, 12)]
+assert column("transform") == [[1, 1, -x, -y] for x, y in corners] and column("item") == [*range(6)]
+for i, (x, y) in enumerate(corners):
+    same(np.array(Image.open(f"out/map-{i:06}.png")), whole[y : y + 8, x : x + 8])
+    assert json.loads(run(f"info --json {column('output')[i]}"))["digest"] == column("digest")[i]
+run(resume)
+assert column("status") == ["skipped"] * 6
+os.remove("out/map-000004.png")
+assert run(f"{resume} -n").split() == [f"out/map-{i:06}.png".encode() for i in range(6)]
+run(resume)
+assert column("status") == ["ok"] * 6 and len(os.listdir("out")) == 6
+run(f"{chain} --check m.jsonl")
+run(f"flip then {chain} --check m.jsonl -j 1", says="^[^\n]*item 0: its digest differs[^\n]*\n$", status=1)
+
+write("cut.jpg", encoded("JPEG", 64, 4000)[:-999])
+run("tile --size 64x64 cut.jpg --split -o cut/ -j 1 --manifest m.jsonl", says="truncated", status=1)
+assert os.listdir("cut") == [] and column("name") == ["cut.jpg"]
+run(f"{chain} -o one.png", says="--split makes many files", status=2)
+run(f"{chain} --stack -o one.npy", says="no effect with --stack", status=2)
+PY
+}
+
+@test "--split takes arrays of any type, layout and rank, and frames" {
+  check <<'PY'
+labels = rng.integers(-2**60, 2**60, (3, 2, 5, 7))
+for i, (array, options, items) in enumerate([
+    (x := noise(3, 2, 5, 7), "convert-fp16", x.astype("f2")), (x, "flip --layout hwc", x[..., ::-1].transpose(0, 2, 3, 1)),
+    (x[0], "convert-fp32", x[:1]), (v := noise(2, 1, 3, 5, 7), "convert-fp32", v[:, None]), (labels, "flip --keep-type", labels[..., ::-1])]):
+    write("x.npy", npy(array))
+    run(f"{options} x.npy --split -o {i}/ --manifest m.jsonl")
+    assert len(os.listdir(str(i))) == len(items)
+    for item, path in zip(items, column("output")):
+        same(np.load(path), item)
+    run(f"{options} x.npy --split --check m.jsonl")
+write("two.npy", npy(x) + npy(x[:1]))
+run("flip two.npy --frames --split -o both/ --manifest m.jsonl")
+assert column("name")[2:] == ["two-000000-000002.npy", "two-000001-000000.npy"]
+run("flip two.npy --frames --split --check m.jsonl")
+PY
+}
