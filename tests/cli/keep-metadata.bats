@@ -101,3 +101,29 @@ for length in range(len(xmp) - 60, len(xmp) + 1):
     assert chunks(output)[b"IDAT"] == chunks(run(png(photo), "pad --pad 0"))[b"IDAT"]
 PY
 }
+
+@test "EXIF and XMP are copied from a PNG's chunks of text too" {
+  with_files <<'PY'
+def raw(kind, data, digits=None):
+    digits = data.hex("\n", -36) if digits is None else digits
+    return f"\n{kind}\n{len(data):8}\n{digits}\n".encode()
+def text(keyword, value):
+    return chunk(b"tEXt", keyword + b"\0" + value)
+def packed(keyword, value):
+    return chunk(b"zTXt", keyword + b"\0\0" + zlib.compress(value))
+def copied(chunks, **expected):
+    return run(png(picture(20, 10), after=chunks), "resize --scale 2 --keep-metadata -f jpeg", **expected)
+block, packet = b"Exif\0\0" + camera_exif(6), b"<dc:rights>Me</dc:rights>"
+for store in text, packed:
+    for kind in "exif", "APP1":
+        output = opened(copied(store(f"Raw profile type {kind}".encode(), raw(kind, block))))
+        tags = output.getexif()
+        assert (output.size, tags[0x112], tags[0x100], tags[0x8298]) == ((40, 20), 6, 40, "Someone")
+    assert packet in copied(store(b"XML:com.adobe.xmp", packet))
+    assert packet in copied(store(b"Raw profile type xmp", raw("xmp", packet, packet.hex().upper())))
+old, own = text(b"Raw profile type exif", raw("exif", block)), chunk(b"eXIf", exif(1))
+assert copied(old + own) == copied(own + old) == copied(own)
+assert copied(text(b"Comment", packet)) == copied(b"")
+copied(text(b"Raw profile type exif", raw("exif", block, "45")), warning="its EXIF is damaged")
+PY
+}

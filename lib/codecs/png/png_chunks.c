@@ -4,6 +4,7 @@
 
 #include "codecs/png/png_inflate.h"
 #include "codecs/png/png_read_metadata.h"
+#include "codecs/png/png_read_text.h"
 #include "codecs/table.h"
 
 enum { FIELD_BYTES = HP_PNG_FIELD_BYTES, BUFFER_BYTES = 16 << 10 };
@@ -58,7 +59,8 @@ static bool read_optional_chunk(hp_png_chunks_seen *seen, hp_reader *reader,
     if (!check_sum(&reader->input, chunk, &intact, error))
         return false;
     if (intact)
-        return hp_png_read_metadata(seen, reader, chunk, error);
+        return hp_png_read_metadata(seen, reader, chunk, error) &&
+               hp_png_read_text(seen, reader, chunk, error);
     if (hp_png_chunk_is(chunk, "tRNS"))
         return hp_fail(error, "the PNG is corrupt (tRNS: CRC error); copy or export it again");
     hp_warn(reader->warnings, "a damaged chunk is ignored (%s: CRC error)", chunk->name);

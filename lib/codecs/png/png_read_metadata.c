@@ -6,24 +6,7 @@
 #include "codecs/metadata/exif.h"
 #include "codecs/png/png_inflate.h"
 
-enum {
-    MAX_SEARCHED_EXIF_BYTES = 64 << 10, /* all that libexif looks at */
-    MAX_KEYWORD_BYTES = 80,
-};
-
-/* Copies `bytes` from `at` into the arena, or else warns that they are too many. */
-static bool keep(hp_reader *reader, const char *what, int64_t at, int64_t bytes,
-                 const uint8_t **kept, hp_error *error)
-{
-    if (bytes > HP_MAX_METADATA_BYTES) {
-        hp_warn(reader->warnings, "its %s is over the limit of %d MiB, and is left out", what,
-                HP_MAX_METADATA_BYTES >> 20);
-        return true;
-    }
-    uint8_t *copy = hp_arena_alloc(reader->arena, bytes + 1, 1, error);
-    *kept = copy;
-    return copy && hp_input_read_all(&reader->input, at, copy, bytes, error);
-}
+enum { MAX_SEARCHED_EXIF_BYTES = 64 << 10 }; /* all that libexif looks at */
 
 static bool record_exif(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
 {
@@ -32,39 +15,18 @@ static bool record_exif(hp_reader *reader, const hp_png_chunk *chunk, hp_error *
     if (!hp_input_read_all(&reader->input, chunk->at, data, bytes, error) ||
         !hp_exif_read(data, bytes, &reader->orientation, &reader->metadata.resolution, error))
         return false;
-    int64_t prefix = hp_exif_prefix_bytes(data, bytes);
-    reader->metadata.exif_bytes = chunk->bytes - prefix;
-    return !reader->options.keep_metadata ||
-           keep(reader, "EXIF", chunk->at + prefix, chunk->bytes - prefix, &reader->metadata.exif,
-                error);
-}
-
-/* An iTXt chunk holds a keyword, two bytes on compression, two more strings and the text. */
-static bool record_xmp(hp_png_chunks_seen *seen, hp_reader *reader, const hp_png_chunk *chunk,
-                       hp_error *error)
-{
-    uint8_t head[4 * MAX_KEYWORD_BYTES];
-    int64_t bytes = hp_min(chunk->bytes, sizeof head), text = sizeof HP_PNG_XMP_KEYWORD + 2;
-    if (!hp_input_read_all(&reader->input, chunk->at, head, bytes, error))
-        return false;
-    if (bytes < text || memcmp(head, HP_PNG_XMP_KEYWORD, sizeof HP_PNG_XMP_KEYWORD) != 0)
+    if (!reader->options.keep_metadata)
         return true;
-    seen->has_xmp = true;
-    bool compressed = head[sizeof HP_PNG_XMP_KEYWORD];
-    for (int strings = 0; strings < 2 && text < bytes; text++)
-        strings += head[text] == 0;
-    hp_metadata *metadata = &reader->metadata;
-    metadata->xmp_bytes = chunk->bytes - text;
-    if (!compressed)
-        return keep(reader, "XMP", chunk->at + text, chunk->bytes - text, &metadata->xmp, error);
-    if (!hp_inflate_piece(&reader->input, chunk->at + text, chunk->bytes - text,
-                          HP_MAX_METADATA_BYTES, reader->arena, &metadata->xmp,
-                          &metadata->xmp_bytes, error))
-        return false;
-    if (!metadata->xmp)
-        hp_warn(reader->warnings, "its XMP is damaged or over the limit of %d MiB, and is left out",
+    int64_t prefix = hp_exif_prefix_bytes(data, bytes), kept = chunk->bytes - prefix;
+    if (kept > HP_MAX_METADATA_BYTES) {
+        hp_warn(reader->warnings, "its EXIF is over the limit of %d MiB, and is left out",
                 HP_MAX_METADATA_BYTES >> 20);
-    return true;
+        return true;
+    }
+    uint8_t *copy = hp_arena_alloc(reader->arena, kept + 1, 1, error);
+    reader->metadata.exif = copy;
+    reader->metadata.exif_bytes = kept;
+    return copy && hp_input_read_all(&reader->input, chunk->at + prefix, copy, kept, error);
 }
 
 static bool record_resolution(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
@@ -95,7 +57,7 @@ static void forget_colour_chunk(hp_colour *colour, const char *name)
 static bool record_profile(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
 {
     hp_colour *colour = &reader->colour;
-    char head[MAX_KEYWORD_BYTES + 1];
+    char head[HP_PNG_MAX_KEYWORD_BYTES + 1];
     int64_t bytes = hp_min(chunk->bytes, sizeof head);
     if (!hp_input_read_all(&reader->input, chunk->at, head, bytes, error))
         return false;
@@ -147,8 +109,6 @@ bool hp_png_read_metadata(hp_png_chunks_seen *seen, hp_reader *reader, const hp_
         reader->colour.profile_unusable = seen->after_pixels;
         return seen->after_pixels || record_profile(reader, chunk, error);
     }
-    if (hp_png_chunk_is(chunk, "iTXt") && !seen->has_xmp && reader->options.keep_metadata)
-        return record_xmp(seen, reader, chunk, error);
     if (hp_png_chunk_is(chunk, "pHYs"))
         return record_resolution(reader, chunk, error);
     return seen->after_pixels || record_colour(reader, chunk, error);

@@ -8,6 +8,7 @@
 #include "codecs/reader.h"
 
 enum { HP_PNG_FIELD_BYTES = 4 }; /* of a chunk's length, of its name and of its checksum */
+enum { HP_PNG_MAX_KEYWORD_BYTES = 80 };
 
 #define HP_PNG_XMP_KEYWORD "XML:com.adobe.xmp"
 #define HP_METRES_PER_INCH 0.0254
@@ -24,7 +25,7 @@ static inline bool hp_png_chunk_is(const hp_png_chunk *chunk, const char *name)
 
 /* Starts zeroed. */
 typedef struct {
-    bool after_pixels, has_exif, has_xmp, has_profile;
+    bool after_pixels, has_exif, has_exif_text, has_xmp, has_profile;
 } hp_png_chunks_seen;
 
 /* Takes each intact chunk in order, and records in the reader what it says. */
