@@ -138,6 +138,13 @@ static void tell_type(const telling *self)
         hp_phrase_add(next_call(self), "NumPy: x.astype(np.float16)");
 }
 
+static void tell_narrowing(const telling *self)
+{
+    bool half = self->target->narrow == HP_F16;
+    hp_phrase_add(&self->account->command, "convert-%s then convert-fp32", half ? "fp16" : "bf16");
+    hp_phrase_add(next_call(self), "PyTorch: x.%s().float()", half ? "half" : "bfloat16");
+}
+
 static void tell_options(const telling *self)
 {
     const hp_target *target = self->target;
@@ -160,7 +167,8 @@ static void tell_options(const telling *self)
         hp_phrase_add(next_call(self), "NumPy: x[None]");
 }
 
-void hp_account_of(hp_account *account, const hp_finding *finding, const hp_target *target)
+void hp_account_of(hp_account *account, const hp_finding *finding, const hp_target *target,
+                   bool narrowed)
 {
     *account = (hp_account){0};
     bool of_bytes = finding->framing.picture->pixels.type == HP_U8;
@@ -183,6 +191,9 @@ void hp_account_of(hp_account *account, const hp_finding *finding, const hp_targ
     tell_scaling(&self);
     if (pads && !pads_image)
         tell_padding(&self, values, "");
-    tell_type(&self);
+    if (narrowed)
+        tell_narrowing(&self);
+    else
+        tell_type(&self);
     tell_options(&self);
 }

@@ -15,6 +15,8 @@ typedef struct {
     double tolerance; /* the largest difference from the target that rounding accounts for */
 } hp_account;
 
-void hp_account_of(hp_account *account, const hp_finding *finding, const hp_target *target);
+/* With `narrowed`, the command rounds to the target's `narrow` type, and then widens to fp32. */
+void hp_account_of(hp_account *account, const hp_finding *finding, const hp_target *target,
+                   bool narrowed);
 
 #endif

@@ -28,6 +28,17 @@ static bool measure(hp_explanation *explanation, const hp_workshop *workshop, hp
     return true;
 }
 
+/* Whether the difference is what a rounding to 16 bits leaves, in floats that were then widened. */
+static bool was_narrowed(const hp_explanation *explanation, const hp_target *target)
+{
+    if (target->narrow == HP_F32 || target->type == HP_F16 || hp_type_is_levels(target->type) ||
+        target->largest == 0)
+        return false;
+    double last_place = ldexp(1, ilogb(target->largest) - (target->narrow == HP_F16 ? 10 : 7));
+    /* Rounding takes half of that, and a fitted mean and deviation a little more. */
+    return explanation->max_difference <= explanation->account.tolerance + 0.75 * last_place;
+}
+
 /* For one reading of the tensor's axes. */
 static bool explain_target(hp_explanation *explanation, const hp_workshop *workshop,
                            hp_source image, const hp_target *target)
@@ -37,13 +48,18 @@ static bool explain_target(hp_explanation *explanation, const hp_workshop *works
     int count = hp_pictures_load(pictures, workshop, image, target, &explanation->warnings);
     if (count == 0 || !hp_search(&finding, workshop, pictures, count, target))
         return false;
-    hp_account_of(&explanation->account, &finding, target);
+    hp_account_of(&explanation->account, &finding, target, false);
     if (!measure(explanation, workshop, image, target))
         return false;
     explanation->verdict = explanation->max_difference <= explanation->account.tolerance
                                ? HP_EXPLAINED
                            : finding.fit.unexplained <= MOST_UNEXPLAINED ? HP_NEAREST
                                                                          : HP_UNRELATED;
+    if (explanation->verdict == HP_NEAREST && was_narrowed(explanation, target)) {
+        explanation->verdict = HP_EXPLAINED;
+        hp_account_of(&explanation->account, &finding, target, true);
+        return measure(explanation, workshop, image, target);
+    }
     return true;
 }
 

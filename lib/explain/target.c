@@ -1,6 +1,7 @@
 #include "explain/target.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool read_axes(hp_target *target, bool channels_last)
 {
@@ -35,7 +36,11 @@ static int find_readings(hp_target targets[2], const hp_job *job, hp_error *erro
 static bool take_samples(hp_target *target, const hp_strided *array, hp_error *error)
 {
     target->samples = (const float *)(const void *)array->data;
+    uint32_t used_bits = 0;
     for (int64_t i = hp_dims_count(&target->dims); i-- > 0;) {
+        uint32_t bits;
+        memcpy(&bits, &target->samples[i], sizeof bits);
+        used_bits |= bits;
         double magnitude = fabsf(target->samples[i]);
         if (!isfinite(magnitude))
             return hp_fail(error, "it has a NaN or an infinity, which no usual preparation of an "
@@ -43,6 +48,8 @@ static bool take_samples(hp_target *target, const hp_strided *array, hp_error *e
         if (magnitude > target->largest)
             target->largest = magnitude;
     }
+    /* bf16 lacks the last 16 bits of a float, and fp16 the last 13. */
+    target->narrow = !(used_bits & 0xffff) ? HP_BF16 : !(used_bits & 0x1fff) ? HP_F16 : HP_F32;
     return true;
 }
 

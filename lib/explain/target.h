@@ -11,6 +11,7 @@ typedef struct {
     hp_dims dims;
     hp_type type;
     double largest; /* magnitude */
+    hp_type narrow; /* HP_BF16 or HP_F16 if that holds every sample, and otherwise HP_F32 */
 
     /* How its axes are read. */
     bool channels_last;

@@ -128,3 +128,20 @@ for files, says in {
     run(f"explain {files}", says=says, status=2)
 EOF
 }
+
+@test "floats that were rounded to 16 bits and widened again are explained" {
+  check_explain <<'EOF'
+steps = "resize --size 40x30 --mode bicubic --exact pillow then normalize --mean 0.45 --std 0.23"
+for kind, call in ("fp16", "half"), ("bf16", "bfloat16"):
+    chain = f"{steps} then convert-{kind} then convert-fp32 --channels rgb"
+    command, calls, difference = explain(step(f"{chain} in.png"))
+    assert (command, difference) == (chain, 0) and f"PyTorch: x.{call}().float()" in calls
+run(f"{steps} then convert-bf16 in.png -o x.safetensors")
+assert chain in run("explain in.png x.safetensors").decode()
+# These values fit bf16 by nature, and a level too much is no rounding.
+x = (f4(np.array(image.resize((40, 30), Image.BICUBIC))) - 128) / 128
+assert "bf16" not in explain(x)[0]
+x[3, 4, 1] += 1 / 128
+assert "bf16" not in explain(x, status=1)[0]
+EOF
+}
