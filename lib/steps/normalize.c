@@ -52,15 +52,13 @@ static bool plan_scaling(hp_chain *chain, const hp_normalize_options *normalize,
     return true;
 }
 
-/* Whether the plan takes 0 or 1 out of the range between them. */
-static bool leaves_unit_range(const hp_point_plan *plan)
+/* Whether the plan takes `sample` out of the range from 0 to 1. */
+static bool leaves_unit_range(const hp_point_plan *plan, float sample)
 {
     for (int64_t c = 0; c < plan->operand.count; c++) {
-        for (int end = 0; end <= 1; end++) {
-            float result = ((float)end - plan->operand.data[c]) / plan->per_channel[c];
-            if ((result < 0 && plan->low < 0) || (result > 1 && plan->high > 1))
-                return true;
-        }
+        float result = (sample - plan->operand.data[c]) / plan->per_channel[c];
+        if ((result < 0 && plan->low < 0) || (result > 1 && plan->high > 1))
+            return true;
     }
     return false;
 }
@@ -75,6 +73,8 @@ bool hp_normalize_plan_step(hp_chain *chain, const void *options, hp_error *erro
         chain->warnings->hinted[HP_HINT_MEAN_IN_LEVELS] |=
             hp_chain_looks_like_level(chain, (float)normalize->mean.at[i]);
     bool was_unit_range = chain->unit_range && !mixes;
+    bool from_levels =
+        hp_type_is_levels(chain->kept) && !mixes && !chain->normalized && !chain->unscaled;
     hp_chain_note_arithmetic(chain);
     if (!hp_chain_make_readable(chain, error) || (mixes && !plan_matrix(chain, normalize, error)))
         return false;
@@ -83,7 +83,10 @@ bool hp_normalize_plan_step(hp_chain *chain, const void *options, hp_error *erro
         return hp_chain_convert(chain, chain->dtype, false, error);
     if (!plan_scaling(chain, normalize, error))
         return false;
-    chain->normalized = was_unit_range && leaves_unit_range(&chain->plans[chain->count - 1].point);
+    /* An image that has been rescaled still has its black at 0, but its white may be anywhere. */
+    const hp_point_plan *plan = &chain->plans[chain->count - 1].point;
+    chain->normalized = (from_levels && leaves_unit_range(plan, 0)) ||
+                        (was_unit_range && leaves_unit_range(plan, 1));
     return true;
 }
 

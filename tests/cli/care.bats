@@ -55,6 +55,8 @@ EOF
   [[ $(hints pad --pad 1,1,1,1 --value 114) == *114/255* ]]
   [[ $(hints resize --scale 2 --ignore 255) == *255/255* ]]
   [[ $(hints normalize --mean 0.5 --std 0.2 -f png) == *clipped* ]]
+  [[ $(hints combine --op multiply --with 255 'then' normalize --mean 128 --std 64 -f png) == *clipped* ]]
+  [[ -z $(hints normalize --mean 0.5 --std 0.5 'then' normalize --mean -1 --std 2 -f png) ]]
   [[ -z $(hints normalize --mean 123 -q) ]]
   [[ -z $(hints normalize --mean 123 --unscaled) ]]
   [[ -z $(hints pad --pad 1,1,1,1 --value 114/255) ]]
