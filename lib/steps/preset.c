@@ -90,45 +90,104 @@ bool hp_presets_given(const hp_command *command, int option)
     return false;
 }
 
-/* Puts the preset's clauses in the place of the command's clause number `at`. */
-static void splice(hp_command *command, int at, const hp_command *preset)
+static bool warn_of_depth(hp_chain *chain, const void *options, hp_error *error)
 {
-    int count = command->clause_count - 1 + preset->clause_count;
-    hp_clause *clauses = hp_parser_alloc(command->parser, count, sizeof *clauses);
+    (void)options, (void)error;
+    if (chain->kept == HP_U16)
+        hp_warn(chain->warnings,
+                "it has over 8 bits, which Pillow cuts or clips and halfpix rounds, so the result "
+                "is not exactly the library's; give both an 8-bit copy");
+    return true;
+}
+
+static hp_step build_depth_check(const hp_step_request *request)
+{
+    (void)request;
+    return (hp_step){warn_of_depth, .any_shape = true};
+}
+
+/* A step that follows those of a model, and changes no sample. */
+static const hp_verb depth_check = {.name = "preset", .build = build_depth_check};
+
+/* Puts `count` clauses in the place of `removed` of the command's, from number `at`. */
+static void splice(hp_command *command, int at, int removed, const hp_clause *added, int count)
+{
+    int total = command->clause_count - removed + count;
+    hp_clause *clauses = hp_parser_alloc(command->parser, total, sizeof *clauses);
     if (!clauses)
         return;
-    for (int i = 0; i < count; i++)
-        clauses[i] = i < at ? command->clauses[i]
-                     : i < at + preset->clause_count
-                         ? preset->clauses[i - at]
-                         : command->clauses[i - preset->clause_count + 1];
+    for (int i = 0; i < total; i++)
+        clauses[i] = i < at           ? command->clauses[i]
+                     : i < at + count ? added[i - at]
+                                      : command->clauses[i - count + removed];
     command->clauses = clauses;
-    command->clause_count = count;
+    command->clause_count = total;
+}
+
+static void add_shared_options(hp_command *command, const hp_command *preset)
+{
     bool user_orients = command->shared[HP_OPTION_ORIENT].text;
     for (int i = 0; i < HP_OPTION_COUNT; i++)
         if (!command->shared[i].text && !(i == HP_OPTION_NO_ORIENT && user_orients))
             command->shared[i] = preset->shared[i];
 }
 
-bool hp_presets_expand(hp_command *command)
+static bool parse_chain(hp_command *preset, const hp_command *command, const char *chain)
 {
     hp_parser *parser = command->parser;
+    return chain &&
+           hp_command_parse(preset, hp_words_split(parser, chain), command->grammar, parser);
+}
+
+static void expand(hp_command *command, int at, bool prints)
+{
+    hp_parser *parser = command->parser;
+    const hp_clause *clause = &command->clauses[at];
+    bool of_model = has(clause, HP_PRESET_FROM);
+    const char *chain = of_model ? model_chain(command, clause) : named_chain(clause, parser);
+    hp_command preset;
+    if (!parse_chain(&preset, command, chain))
+        return;
+    /* A model that takes bytes gets them by --depth 8, which acts only on the end result. Further
+     * steps need those values at once. */
+    if (preset.shared[HP_OPTION_DEPTH].text && at + 1 < command->clause_count) {
+        chain = hp_parser_print(parser, "%s then combine --op multiply --with 255", chain);
+        if (!parse_chain(&preset, command, chain))
+            return;
+        preset.shared[HP_OPTION_DEPTH] = command->shared[HP_OPTION_DEPTH];
+    }
+    if (of_model && !prints)
+        splice(command, at + 1, 0, &(hp_clause){&depth_check}, 1);
+    splice(command, at, 1, preset.clauses, preset.clause_count);
+    add_shared_options(command, &preset);
+}
+
+/* Otherwise the refusal would name an option of the preset's, which the user never typed. */
+static void refuse_labels(const hp_command *command)
+{
+    static const int for_labels[] = {HP_OPTION_INDEXED, HP_OPTION_KEEP_TYPE};
+    for (int i = 0; i < HP_COUNT(for_labels); i++)
+        if (command->shared[for_labels[i]].text)
+            hp_refuse(command->parser,
+                      "preset blends colours, and --%s is for labels; take the resize and the crop "
+                      "that --print shows, without their --mode and --exact",
+                      hp_shared_options[for_labels[i]].name);
+}
+
+bool hp_presets_expand(hp_command *command)
+{
+    bool prints = hp_presets_given(command, HP_PRESET_PRINT);
     /* From the last, so that the places of the earlier ones still hold. */
     for (int i = command->clause_count - 1; i >= 0; i--)
         if (has(&command->clauses[i], HP_PRESET_FROM) && command->clauses[i].subject)
             restore_input(command, &command->clauses[i]);
-    for (int i = 0; i < command->clause_count && !parser->failed; i++) {
-        const hp_clause *clause = &command->clauses[i];
-        if (clause->verb != &hp_preset_step)
-            continue;
-        const char *chain = has(clause, HP_PRESET_FROM) ? model_chain(command, clause)
-                                                        : named_chain(clause, parser);
-        hp_command preset;
-        if (chain &&
-            hp_command_parse(&preset, hp_words_split(parser, chain), command->grammar, parser))
-            splice(command, i, &preset);
+    for (int i = 0; i < command->clause_count && !command->parser->failed; i++) {
+        if (command->clauses[i].verb == &hp_preset_step) {
+            refuse_labels(command);
+            expand(command, i, prints);
+        }
     }
-    return !parser->failed;
+    return !command->parser->failed;
 }
 
 const hp_verb hp_preset_step = {

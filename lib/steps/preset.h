@@ -21,7 +21,8 @@ enum { HP_PRESET_FROM, HP_PRESET_EXACT, HP_PRESET_PRINT, HP_PRESET_LIST };
 bool hp_presets_given(const hp_command *command, int option);
 
 /* Replaces each preset by its steps, and adds its shared options where the user gave none.
- * Reads the files that --from names. Returns false if its parser has failed. */
+ * Reads the files that --from names. Unless the command is only to be printed, a model's steps gain
+ * one that warns of 16-bit input. Returns false if its parser has failed. */
 bool hp_presets_expand(hp_command *command);
 
 #endif

@@ -233,3 +233,38 @@ refused("reads no input; leave out 'in.png'", "--from m in.png")
 refused("runs nothing; leave out --output", "clip -o out.npy")
 EOF
 }
+
+@test "steps after a model that takes bytes get the bytes' values" {
+  with_models <<'EOF'
+photo("in.png", 9, 7)
+model("LayoutLMv2", size=4)
+x = step("preset --from m in.png")
+assert x.dtype == "u1"
+same(step("preset --from m then convert-fp16 in.png"), x.astype("f2"))
+rest = "then normalize --mean 100 --std 50"
+printed = run(f"preset --from m --print {rest}").decode().removeprefix("halfpix")
+for command in f"preset --from m {rest}", printed:
+    same(step(f"{command} in.png"), (f4(x) - 100) / 50)
+EOF
+}
+
+@test "an image of 16 bits, which Pillow reads differently, draws a warning" {
+  with_models <<'EOF'
+Image.fromarray(np.full((5, 6), 40000, "u2")).save("deep.png")
+photo("in.png", 6, 5)
+for name in "ViT", "Qwen2VL":
+    model(name)
+    run("preset --from m --strict deep.png -o x.npy", says="over 8 bits", status=1)
+    run("preset --from m --strict in.png -o x.npy")
+run("preset clip --strict deep.png -o x.npy")
+EOF
+}
+
+@test "options for labels are refused in the user's own words" {
+  with_models <<'EOF'
+model("ViT")
+for option in "--indexed", "--keep-type":
+    for preset in "--from m", "clip":
+        refused(f"preset blends colours, and {option} is for labels", f"{preset} {option}")
+EOF
+}
