@@ -87,7 +87,7 @@ static void print_topics(unsigned groups)
 static void print_overview(const hp_grammar *grammar)
 {
     puts("Usage: halfpix STEP [then STEP]... INPUT... -o OUTPUT\n"
-         "Pads, resizes, warps and converts PNG, JPEG and .npy files, in fp32 or fp16.\n");
+         "Pads, resizes, warps and converts images and tensors, in fp32 or fp16.\n");
     const hp_verb *verb;
     const char *joint = "\nOther commands: ";
     for (int i = 0; (verb = hp_grammar_verb(grammar, i)); i++) {
