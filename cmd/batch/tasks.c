@@ -58,6 +58,16 @@ static cli_outcome refuse_link(cli_attempt *attempt, const char *link)
     return CLI_NOT_DONE;
 }
 
+/* About what a task holds until its turn. The queue limits the number of files by itself. */
+static int64_t bytes_held(const cli_task *task)
+{
+    enum { LINE_BYTES = 512, HEADER_BYTES = 4096 };
+    if (task->kind == CLI_TASK_END)
+        return (int64_t)sizeof(cli_container) + task->container->result.line_count * LINE_BYTES;
+    return task->result.bytes.size + task->member.size + task->result.line_count * LINE_BYTES +
+           (task->container ? HEADER_BYTES : 0);
+}
+
 static void *run_task(void *context, hp_worker *worker)
 {
     cli_batch *batch = ((feed *)context)->batch;
@@ -74,10 +84,7 @@ static void *run_task(void *context, hp_worker *worker)
         task->member.bytes = NULL;
         task->member.size = 0;
     }
-    worker->result_bytes = task->result.bytes.size + task->member.size;
-    if (task->container) /* about what its names and headers take */
-        worker->result_bytes +=
-            task->kind == CLI_TASK_END ? sizeof(cli_container) : 4 * sizeof *task;
+    worker->result_bytes = bytes_held(task);
     return task;
 }
 

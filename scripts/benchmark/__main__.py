@@ -13,6 +13,7 @@ from pathlib import Path
 from . import chart, commands, kernels, library, machine, memory, photos, report
 from .batches import BATCH_CASES
 from .command_cases import COMMAND_CASES
+from .containers import CONTAINER_CASES
 from .errors import BenchError
 from .kernel_cases import KERNEL_CASES
 from .paths import CACHE, ROOT
@@ -21,7 +22,8 @@ from .results import Results
 
 RECORD_MARK = "<!-- scripts/bench --record writes the rest. -->"
 KERNELS = {case.name: case for case in KERNEL_CASES}
-NAMES = [*KERNELS, *COMMAND_CASES, *BATCH_CASES, *library.CASES]
+MANY_PICTURES = BATCH_CASES | CONTAINER_CASES
+NAMES = [*KERNELS, *COMMAND_CASES, *MANY_PICTURES, *library.CASES]
 
 
 def _parse() -> argparse.Namespace:
@@ -72,7 +74,7 @@ def _record(text: str, picture: str) -> None:
 def _run(options: argparse.Namespace, program: Program) -> Results:
     facts = machine.describe(program)
     facts.append(f"Each time is a median over {options.rounds} rounds, the contenders taking turns")
-    if any(name in COMMAND_CASES or name in BATCH_CASES for name in options.cases):
+    if any(name in COMMAND_CASES or name in MANY_PICTURES for name in options.cases):
         photo = photos.choose(options.photos) if options.photos else photos.synthetic()
         width, height = photos.size_of(photo)
         facts.append(f"Photo: {photo.name}, {width}x{height}, {photo.stat().st_size / 1e6:.1f} MB")
@@ -85,8 +87,8 @@ def _run(options: argparse.Namespace, program: Program) -> Results:
                 kernels.measure(KERNELS[name], program, options.rounds, results)
             elif name in library.CASES:
                 library.CASES[name](name, program, options.rounds, results)
-            elif name in BATCH_CASES:
-                BATCH_CASES[name](name, photo, program, options.rounds, results)
+            elif name in MANY_PICTURES:
+                MANY_PICTURES[name](name, photo, program, options.rounds, results)
             else:
                 contest = COMMAND_CASES[name](photo, program.scratch)
                 commands.measure(name, contest, program, options.rounds, results)

@@ -23,7 +23,7 @@ MOST_BYTES = 100e6
 SMALL_STEP = ("resize", "--size", "32x32")
 
 
-def _snapshots(photo: Path, folder: Path, size: tuple[int, int], jitter: int) -> list[Path]:
+def snapshots(photo: Path, folder: Path, size: tuple[int, int], jitter: int) -> list[Path]:
     """JPEGs of different parts of the photograph, of about that size; every fourth is upright."""
     rng = np.random.default_rng(0)
     folder.mkdir()
@@ -43,7 +43,7 @@ def _small_files(photo: Path, scratch: Path, count: int) -> Path:
     """A folder of so many JPEGs of 128x96, each a file of its own on disk."""
     originals, folder = scratch / "small", scratch / f"small-{count}"
     if not originals.exists():
-        _snapshots(photo, originals, (128, 96), 0)
+        snapshots(photo, originals, (128, 96), 0)
     if not folder.exists():
         folder.mkdir()
         contents = [path.read_bytes() for path in sorted(originals.iterdir())]
@@ -58,7 +58,7 @@ def _clear(out: Path) -> None:
     os.sync()
 
 
-def _measure(
+def measure_in_turns(
     case: str, commands: Mapping[str, Argv], out: Path, rounds: int, results: Results
 ) -> list[CommandRow]:
     def afresh(run: Callable[[Argv], float], argv: Argv) -> float:
@@ -86,7 +86,7 @@ def _growth(
     for count in FEW, MANY:
         folder = _small_files(photo, program.scratch, count)
         commands[f"{HALFPIX}, {count:,} files"] = [program.path, *SMALL_STEP, folder, *output]
-    few, many = _measure(case, commands, out, rounds, results)
+    few, many = measure_in_turns(case, commands, out, rounds, results)
     results.ratios += [
         Ratio(case, f"time of {MANY:,} files against {FEW:,}", many.ms / few.ms, 11, True),
         Ratio(case, "peak memory against 100 MB", many.peak_bytes / MOST_BYTES, 1, True),
@@ -99,13 +99,13 @@ def _threads(case: str, photo: Path, program: Program, rounds: int, results: Res
         f"{HALFPIX} -j {threads}": [program.path, *SMALL_STEP, folder, "-o", out, "-j", threads]
         for threads in "12"
     }
-    one, two = _measure(case, commands, out, rounds, results)
+    one, two = measure_in_turns(case, commands, out, rounds, results)
     results.ratios.append(Ratio(case, "speed of 2 threads against 1", one.ms / two.ms, 1.8))
 
 
 def _dataset(case: str, photo: Path, program: Program, rounds: int, results: Results) -> None:
     folder, ours, theirs = (program.scratch / name for name in ("dataset", "ours", "theirs"))
-    sources = _snapshots(photo, folder, (500, 375), 40)
+    sources = snapshots(photo, folder, (500, 375), 40)
     chain = ("preset", "imagenet", "then", "convert-fp16")
     halfpix: Argv = [program.path, *chain, folder, "-o", f"{ours}/", "-j", "2"]
     peer: Argv = [sys.executable, "-s", "-m", f"{__package__}.dataset_peer", folder, theirs]
