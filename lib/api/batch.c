@@ -91,7 +91,7 @@ static void *run_input(void *context, hp_worker *worker)
 {
     batch *self = context;
     int64_t index = worker->index;
-    if (index > self->failed || self->starved)
+    if (index > self->failed || self->starved || self->context->cancelled)
         return NULL;
     hp_strided place = self->first_item;
     if (place.data)
@@ -157,7 +157,7 @@ static void run_into(batch *self, const halfpix_tensor *result)
                                       .work = run_input,
                                       .end = end_input,
                                       .context = self});
-    if (self->starved) {
+    if (hp_call_may_go_on(self->context) && self->starved) {
         (void)hp_fail_memory(&error, "out of memory");
         hp_call_fail(self->context, HALFPIX_NO_MEMORY, HP_NO_SUBJECT, &error);
     }

@@ -36,6 +36,11 @@ void halfpix_context_free(halfpix_context *context)
     free(context);
 }
 
+void halfpix_context_cancel(halfpix_context *context)
+{
+    context->cancelled = true;
+}
+
 const char *halfpix_message(const halfpix_context *context)
 {
     return context->message;
@@ -64,6 +69,8 @@ bool hp_call_begin(halfpix_context *context)
     context->warning_count = context->warning_room = 0;
     hp_arena_free(&context->arena);
 
+    if (!hp_call_may_go_on(context))
+        return false;
     hp_error error;
     if (!context->engine.kernels)
         context->engine.kernels = hp_engine_choose_kernels(&error);
@@ -109,6 +116,15 @@ bool hp_call_needs(halfpix_context *context, const void *pointer, const char *na
     hp_error error;
     hp_error_set(&error, NULL, "the argument `%s` is NULL; see halfpix(3)", name);
     return hp_call_fail(context, HALFPIX_BAD_ARGUMENT, HP_NO_SUBJECT, &error);
+}
+
+bool hp_call_may_go_on(halfpix_context *context)
+{
+    if (!context->cancelled)
+        return true;
+    hp_error error;
+    hp_error_set(&error, NULL, "the context was cancelled; free it and make a new one");
+    return hp_call_fail(context, HALFPIX_CANCELLED, HP_NO_SUBJECT, &error);
 }
 
 static bool add_warning(halfpix_context *context, const char *text, hp_error *error)

@@ -5,6 +5,7 @@
 #include <fenv.h>
 #include <limits.h>
 #include <locale.h>
+#include <stdatomic.h>
 
 #include "api/halfpix.h"
 #include "pipeline/engine.h"
@@ -13,6 +14,7 @@ struct halfpix_context {
     hp_pool pool;
     hp_engine engine; /* without kernels until the first call */
     locale_t c_locale;
+    atomic_bool cancelled; /* for good, so that it does not matter when a call begins */
 
     /* The caller's, while a call runs. */
     locale_t locale;
@@ -55,6 +57,9 @@ bool hp_call_fail(halfpix_context *context, halfpix_status status, hp_subject su
 /* Fails the call with HALFPIX_BAD_ARGUMENT if `pointer`, the argument called `name`, is NULL.
  * Returns whether it is not. */
 bool hp_call_needs(halfpix_context *context, const void *pointer, const char *name);
+
+/* Fails the call with HALFPIX_CANCELLED if the context is. Returns whether it is not. */
+bool hp_call_may_go_on(halfpix_context *context);
 
 /* Adds warnings to the report. Fails the call, and returns false, if there is no memory. */
 bool hp_call_warn(halfpix_context *context, hp_subject subject, const hp_warnings *warnings);

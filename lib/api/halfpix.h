@@ -22,7 +22,8 @@ typedef enum {
     HALFPIX_BAD_CHAIN = 2,    /* the text has a mistake, or a file that it names cannot be read */
     HALFPIX_BAD_ARGUMENT = 3, /* such as a buffer of the wrong shape or type */
     HALFPIX_UNSUPPORTED = 4,  /* this release does not take that device or type */
-    HALFPIX_NO_MEMORY = 5
+    HALFPIX_NO_MEMORY = 5,
+    HALFPIX_CANCELLED = 6 /* by halfpix_context_cancel */
 } halfpix_status;
 
 /* The release, such as "1.1.0". */
@@ -69,6 +70,11 @@ halfpix_context *halfpix_context_new(int threads);
 
 /* Ends the context's threads and frees it. Chains and results outlive it. NULL is allowed. */
 void halfpix_context_free(halfpix_context *context);
+
+/* Makes a batch that is running on the context start no more inputs and fail, and every later call
+ * on it fail too, with HALFPIX_CANCELLED. It does not wait. Any thread, or a signal handler, may
+ * call this until the context is freed. */
+void halfpix_context_cancel(halfpix_context *context);
 
 /* The next three report on the context's last call that returned a status. Their texts last until
  * the next such call. This one gives the cause of its failure, or "" if it succeeded. */

@@ -38,7 +38,7 @@ bool hp_input_job_open(hp_input_job *self, const hp_recipe *recipe, const halfpi
     self->dims = as_item ? hp_stack_item_dims(job) : job->dims;
     if (as_item && hp_stack_items(job) != 1)
         return hp_fail(&job->error,
-                       "it is a batch of %" PRId64 " already; pass it to halfpix_run by itself",
+                       "it is a batch of %" PRId64 " already; run the chain on it by itself",
                        hp_stack_items(job));
     return true;
 }

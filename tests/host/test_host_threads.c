@@ -1,7 +1,11 @@
 /* Threads that share a chain, and what becomes of a context's own. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "host.h"
 
@@ -13,6 +17,7 @@ static const halfpix_input inputs[] = {{PHOTO}, {PROGRESSIVE}, {PALETTE}, {HALVE
 static halfpix_chain *shared_chain;
 static halfpix_tensor *want;
 static atomic_int started, right;
+static char pipe_path[64];
 
 static bool gives_batch(halfpix_context *context, const halfpix_chain *chain)
 {
@@ -79,6 +84,41 @@ TEST(a_cancelled_thread_finishes_its_call_and_the_context_moves_on)
     halfpix_context_free(context);
 }
 
+/* Opening the pipe waits for the batch to start on it, which then waits for the contents. */
+static void *cancel_then_feed(void *context)
+{
+    halfpix_input photo = read_file(PHOTO);
+    FILE *feed = fopen(pipe_path, "w");
+    halfpix_context_cancel(context);
+    right += feed && fwrite(photo.bytes, photo.size, 1, feed) == 1 && fclose(feed) == 0;
+    free((void *)photo.bytes);
+    return NULL;
+}
+
+TEST(a_cancelled_context_starts_no_more_inputs_and_no_more_calls)
+{
+    char folder[] = "/tmp/halfpix-XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    snprintf(pipe_path, sizeof pipe_path, "%s/pipe", folder);
+    assert_int_equal(mkfifo(pipe_path, 0600), 0);
+    halfpix_context *context = halfpix_context_new(1);
+    halfpix_input batch[] = {{PHOTO}, {pipe_path}, {"missing.png"}};
+    halfpix_tensor *got;
+    pthread_t thread;
+    right = 0;
+    assert_int_equal(pthread_create(&thread, NULL, cancel_then_feed, context), 0);
+    halfpix_status status = halfpix_batch_run(context, shared_chain, batch, COUNT(batch), &got);
+    pthread_join(thread, NULL);
+    unlink(pipe_path);
+    rmdir(folder);
+    assert_int_equal(right, 1);
+    expect(context, status, HALFPIX_CANCELLED, "cancelled");
+    assert_null(got);
+    assert_int_equal(halfpix_failed_input(context), -1);
+    expect(context, halfpix_run(context, shared_chain, batch, &got), HALFPIX_CANCELLED, "new one");
+    halfpix_context_free(context);
+}
+
 static int make_wanted(void **state)
 {
     (void)state;
@@ -94,6 +134,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(eight_threads_share_a_chain),
         cmocka_unit_test(a_cancelled_thread_finishes_its_call_and_the_context_moves_on),
+        cmocka_unit_test(a_cancelled_context_starts_no_more_inputs_and_no_more_calls),
     };
     int failures = cmocka_run_group_tests(tests, make_wanted, NULL);
     halfpix_tensor_free(want);
