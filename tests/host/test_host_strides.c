@@ -100,6 +100,21 @@ static void draw_case(test_case *self, size_t step)
              has_type ? "" : RANDOM_PICK(random, stores));
 }
 
+/* Turns the channels of a tensor from being its last axis to their usual place, or back. */
+static void permute(halfpix_tensor *tensor, bool to_last)
+{
+    int first = tensor->ndim > 3, last = tensor->ndim - 1;
+    for (int i = 0; i < last - first; i++) {
+        int at = to_last ? first + i : last - 1 - i;
+        int64_t *both[] = {tensor->shape, tensor->strides};
+        for (size_t j = 0; j < COUNT(both) && both[j]; j++) {
+            int64_t kept = both[j][at];
+            both[j][at] = both[j][at + 1];
+            both[j][at + 1] = kept;
+        }
+    }
+}
+
 /* Returns false if the chain does not suit the input that was drawn. */
 static bool check_case(halfpix_context *context, uint64_t seed, size_t step)
 {
@@ -109,7 +124,15 @@ static bool check_case(halfpix_context *context, uint64_t seed, size_t step)
     arrangement in_how = random_int(&test.random, 0, BROADCAST);
     arrangement out_how = random_int(&test.random, 0, BROADCAST - 1);
     array in, out;
-    array_make(&in, &test.input, test.in_row_rank, in_how, &test.random);
+    /* A shape with the channels first may be a view of interleaved pixels. */
+    if (test.in_row_rank == 1 && test.input.ndim > 2 && random_one_in(&test.random, 3)) {
+        permute(&test.input, true);
+        array_make(&in, &test.input, 2, in_how, &test.random);
+        permute(&test.input, false);
+        permute(&in.tensor, false);
+    } else {
+        array_make(&in, &test.input, test.in_row_rank, in_how, &test.random);
+    }
     test.input.data = malloc(halfpix_tensor_bytes(&test.input));
     fill_randomly(&test.input, &test.random);
     array_write(&in, test.input.data);

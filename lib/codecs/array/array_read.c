@@ -226,12 +226,48 @@ bool hp_array_open_samples(hp_reader *reader, const hp_npy_header *header, int64
     return whole->data && read_stored(source, 0, whole->data, count, error);
 }
 
+/* Whether an array whose shape has the channels first holds them pixel by pixel, as a permuted view
+ * of an H,W,C picture does. */
+static bool lies_interleaved(const hp_reader *reader, const hp_strided *array)
+{
+    int rank = array->dims.rank;
+    if (reader->channels_last || rank < 3 || rank > 5 || hp_dims_count(&array->dims) == 0)
+        return false;
+    hp_shape shape = hp_shape_from_dims(&array->dims, false);
+    int64_t bytes = hp_type_bytes(array->type);
+    /* An array that is read flat has no limits, so it must not be one that set_shape refuses. */
+    if (reader->flat && (shape.c > 4 || !hp_shape_check(&shape, INT64_MAX, "", &(hp_error){0})))
+        return false;
+    return shape.c > 1 && array->stride[rank > 3] == bytes &&
+           array->stride[rank - 1] == shape.c * bytes;
+}
+
+static void move_channels_last(hp_strided *array)
+{
+    int last = array->dims.rank - 1, first = last > 2;
+    int64_t size = array->dims.size[first], stride = array->stride[first];
+    for (int i = first; i < last; i++) {
+        array->dims.size[i] = array->dims.size[i + 1];
+        array->stride[i] = array->stride[i + 1];
+    }
+    array->dims.size[last] = size;
+    array->stride[last] = stride;
+}
+
 bool hp_array_open_memory(hp_reader *reader, const hp_strided *array, hp_error *error)
 {
-    reader->array = array;
     array_source *source =
         start_reading(reader, &(hp_npy_header){.type = array->type, .dims = array->dims}, error);
-    if (source)
-        source->whole = *array;
-    return source != NULL;
+    if (!source)
+        return false;
+    source->whole = *array;
+    reader->array = &source->whole;
+    if (!lies_interleaved(reader, array))
+        return true;
+    if (!hp_reader_unflatten(reader, error))
+        return false;
+    move_channels_last(&source->whole);
+    reader->tensor.interleaved = true;
+    reader->least_rows = hp_spans_least_rows(&reader->tensor, reader->ordered);
+    return true;
 }
