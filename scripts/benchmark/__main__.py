@@ -18,11 +18,12 @@ from .errors import BenchError
 from .kernel_cases import KERNEL_CASES
 from .paths import CACHE, ROOT
 from .program import Program
+from .python_cases import PYTHON_CASES
 from .results import Results
 
 RECORD_MARK = "<!-- scripts/bench --record writes the rest. -->"
 KERNELS = {case.name: case for case in KERNEL_CASES}
-MANY_PICTURES = BATCH_CASES | CONTAINER_CASES
+MANY_PICTURES = BATCH_CASES | CONTAINER_CASES | PYTHON_CASES
 NAMES = [*KERNELS, *COMMAND_CASES, *MANY_PICTURES, *library.CASES]
 
 

@@ -1,0 +1,105 @@
+"""Between arrays of NumPy, PyTorch or DLPack and the library's tensors, without copying."""
+
+import ctypes
+import sys
+from typing import Any
+
+import numpy as np
+
+from ._library import BFLOAT, BOOL, CPU, FLOAT, INT, UINT, Error, ResultHandle, Tensor
+
+_CODES = {"i": INT, "u": UINT, "f": FLOAT, "b": BOOL}
+_KINDS = {code: kind for kind, code in _CODES.items()} | {BFLOAT: "i"}
+_IN_HOST_MEMORY = (CPU, 3)  # the second is CUDA's pinned memory
+
+_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+
+
+def is_torch(value: object) -> bool:
+    """Whoever has a tensor has imported PyTorch already."""
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
+def _from_numpy(array: np.ndarray[Any, Any], written: bool) -> Tensor:
+    dtype, size = array.dtype, array.itemsize
+    code = BFLOAT if dtype.type.__name__ == "bfloat16" else _CODES.get(dtype.kind)
+    if code is None or size > 8:
+        raise Error(f"an array of {dtype} is not taken; give integers, bool or floats to 64 bits")
+    if written and not array.flags.writeable:
+        raise Error("`out` is read-only; give memory that can be written")
+    if not dtype.isnative or any(stride % size for stride in array.strides):
+        if written:
+            raise Error("`out` is byte-swapped, or a field of records; give a plain array")
+        return _from_numpy(array.astype(dtype.newbyteorder("=")), written)
+    axes = ctypes.c_int64 * array.ndim
+    shape, strides = axes(*array.shape), axes(*(stride // size for stride in array.strides))
+    tensor = Tensor(array.ctypes.data, CPU, 0, array.ndim, code, 8 * size, 1, shape, strides)
+    tensor.owner = array
+    return tensor
+
+
+def _from_dlpack(array: Any) -> Tensor:
+    try:
+        on_host = array.__dlpack_device__()[0] in _IN_HOST_MEMORY
+        capsule = array.__dlpack__() if on_host else None
+    except (BufferError, RuntimeError, TypeError, ValueError) as error:
+        raise Error(f"the {type(array).__name__} cannot share its memory: {error}") from error
+    if capsule is None:
+        raise Error(f"the {type(array).__name__} is not on the CPU; move it there, as .cpu() does")
+    # The capsule is left unconsumed, so that freeing it releases the samples.
+    tensor = Tensor.from_address(_capsule_pointer(capsule, b"dltensor"))
+    tensor.owner = capsule
+    return tensor
+
+
+def as_tensor(array: Any, written: bool) -> Tensor | None:
+    """Describes the array's own memory. None if it is no array."""
+    if isinstance(array, np.ndarray):
+        return _from_numpy(array, written)
+    if is_torch(array):
+        if written and (array.requires_grad or array.is_neg()):
+            raise Error("`out` requires gradients, or is a negated view; give a plain tensor")
+        return _from_dlpack(array.detach().resolve_neg())
+    # A buffer comes first because it says whether it may be written.
+    try:
+        shared = np.asarray(memoryview(array))
+    except (BufferError, TypeError, ValueError):
+        return _from_dlpack(array) if hasattr(array, "__dlpack__") else None
+    return _from_numpy(shared, written)
+
+
+def as_out(out: object) -> Tensor:
+    tensor = as_tensor(out, written=True)
+    if tensor is None:
+        raise Error(f"`out` must be an array or a tensor, not {type(out).__name__}")
+    return tensor
+
+
+class _Samples:
+    """The base of a result's array, which frees the samples when its last view goes."""
+
+    def __init__(self, result: ResultHandle, tensor: Tensor) -> None:
+        self._result = result
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (tensor.data, False),
+            "shape": tuple(tensor.shape[: tensor.ndim]),
+            "typestr": f"={_KINDS[tensor.code]}{tensor.bits // 8}",
+        }
+
+
+def from_result(result: ResultHandle, to_torch: bool) -> Any:
+    tensor = ctypes.cast(result.value or 0, ctypes.POINTER(Tensor)).contents
+    array = np.asarray(_Samples(result, tensor))
+    if to_torch:
+        torch = sys.modules["torch"]
+        shared = torch.from_numpy(array)
+        return shared.view(torch.bfloat16) if tensor.code == BFLOAT else shared
+    if tensor.code == BFLOAT:
+        raise Error(
+            f"NumPy has no bf16; pass out=torch.empty({array.shape}, dtype=torch.bfloat16), "
+            "or give a PyTorch tensor as the source"
+        )
+    return array

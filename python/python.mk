@@ -1,0 +1,21 @@
+# `make python` lays the Python package out in $(BUILD)/python, where PYTHONPATH can find it and from
+# where pip packs it. `make wheel` makes a wheel that runs on other machines, in $(BUILD)/wheel.
+PYTHON_PACKAGE := $(BUILD)/python/halfpix
+PYTHON_PROGRAM := $(BUILD)/python/program/halfpix
+
+.PHONY: python wheel
+
+# The package's program has no CUDA, whatever the build's own has.
+$(PYTHON_PROGRAM): $(CMD_OBJECTS) $(filter-out $(BUILD)/lib/api/%,$(LIB_OBJECTS)) $(BUILD)/cuda/absent.o
+	@mkdir -p $(@D)
+	$(LINK)
+
+# It is copied afresh, so that no file of an earlier build stays in it.
+python: $(PYTHON_PROGRAM) $(BUILD)/$(SONAME) $(MODULE_FILES)
+	rm -rf $(PYTHON_PACKAGE)
+	install -D -m 644 -t $(PYTHON_PACKAGE) python/halfpix/*.py python/halfpix/py.typed
+	install -D -m 755 -t $(PYTHON_PACKAGE)/_native $(PYTHON_PROGRAM) $(BUILD)/$(SONAME)
+	install -D -m 755 -t $(PYTHON_PACKAGE)/_native/$(MODULE_FOLDER) $(MODULE_FILES)
+
+wheel: python
+	MAKEFLAGS= python/make-wheel $(BUILD)

@@ -1,0 +1,87 @@
+#!/usr/bin/env bats
+# Installs the Python package from the wheel and from a git URL, away from the checkout. The wheel
+# reuses the objects in build/, so only the second compiles.
+load ../cli/common
+
+setup_file() {
+  xargs -a "$ROOT/scripts/build-packages.txt" "$ROOT/scripts/install-packages" \
+    git python3-numpy python3-pil python3-venv
+}
+
+setup() {
+  mkdir -p "$BATS_TEST_TMPDIR/root/work"
+  cd "$BATS_TEST_TMPDIR/root/work" || return
+  cp -R "$TESTDATA"/* "$ROOT/tests/python/to_npy" .
+  VENV=$BATS_TEST_TMPDIR/root/venv
+}
+
+# holds_to_digests PROGRAM TO_NPY
+holds_to_digests() {
+  PYTHONPATH=$ROOT/tests/cli run -0 /usr/bin/python3 "$ROOT/tests/host/library_pinned.py" pinned.txt "$@"
+  ((output > 300))
+}
+
+# Gives the folder above a Python, the libraries that manylinux takes for granted, and no others.
+make_bare_root() {
+  local lib python
+  lib=/usr/lib/$(cc -print-multiarch) python=$(realpath /usr/bin/python3)
+  cp -RP --parents /usr/bin/python3 "$python" "/usr/lib/${python##*/}" ..
+  set -- "$lib"/{libstdc++.so.6,libdl.so.2,libpthread.so.0,librt.so.1}
+  { printf '%s\n' "$@" && ldd "$@" "$python" "/usr/lib/${python##*/}"/lib-dynload/_ctypes.*.so |
+    grep -oP '/\S+(?= \()'; } | sort -u | xargs cp -L --parents -t ..
+  mkdir -p ../proc ../dev "..${VENV%/*}"
+  ln -s /venv "..$VENV"
+}
+
+# bare NAME WORDS: makes ./NAME, which runs those words and its arguments in that root.
+bare() {
+  printf '#!/bin/sh\nexec unshare -rpf --mount-proc --root=.. --wd=/work %s "$@"\n' "$2" >"$1"
+  chmod +x "$1"
+}
+
+@test "the wheel has its licences, and runs in a root without codec packages" {
+  make -sC "$ROOT" -j"$(nproc)" wheel
+  wheel=$(echo "$ROOT"/build/wheel/halfpix-*-py3-none-manylinux*.whl)
+  /usr/bin/python3 -m venv --without-pip "$VENV"
+  "$ROOT/build/wheel-venv/bin/pip" --python "$VENV/bin/python" install -q --no-compile "$wheel"
+
+  licences=$(echo "$VENV"/lib/*/site-packages/halfpix-*.dist-info/licenses)
+  cmp "$ROOT/LICENSE" "$licences/LICENSE"
+  libraries=("$VENV"/lib/*/site-packages/halfpix.libs/*) texts=("$licences"/bundled/*.txt)
+  ((${#libraries[@]} > 7 && ${#texts[@]} == ${#libraries[@]}))
+  [[ -s $licences/bundled/common-licenses/LGPL-2.1 ]]
+
+  make_bare_root
+  bare command /venv/bin/halfpix
+  bare library '/venv/bin/python to_npy'
+  holds_to_digests ./command ./library
+
+  # The formats that are in modules, through the command and through the library.
+  py 'from PIL import Image; Image.open("card.png").save("card.gif")'
+  "$HALFPIX" flip card.png -o card.webp
+  for file in card.{gif,webp}; do
+    "$HALFPIX" flip "$file" -o want.npy
+    ./command flip "$file" -o got.npy
+    ./library <<<"$file"$'\tgot-too.npy\tflip'
+    py 'assert all(np.array_equal(np.load("want.npy"), np.load(f)) for f in ("got.npy", "got-too.npy"))'
+  done
+}
+
+@test "pip installs it from a git URL" {
+  origin=$BATS_TEST_TMPDIR/origin
+  export GIT_CONFIG_GLOBAL=/dev/null
+  git init -q "$origin"
+  git -C "$origin" --work-tree="$ROOT" add -A
+  git -C "$origin" -c user.name=test -c user.email= commit -qm 'The working tree'
+  /usr/bin/python3 -m venv --system-site-packages "$VENV"
+  # These flags compile sooner than the default ones.
+  CFLAGS=-O1 "$VENV/bin/pip" install -q "git+file://$origin"
+  rm -rf "$origin"
+  PATH=$VENV/bin:$PATH
+  holds_to_digests halfpix ./to_npy
+
+  # The command is the program itself, down to its exit status and how a closed pipe ends it.
+  fails 2 '^halfpix: .*--bad' halfpix pad --bad
+  halfpix fill --shape 999,999 --value 0 -o - | true
+  [[ ${PIPESTATUS[0]} == 141 ]]
+}

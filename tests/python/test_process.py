@@ -1,0 +1,80 @@
+"""Threads, worker processes, Ctrl-C, and what importing loads."""
+
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import halfpix
+import numpy as np
+import pytest
+from support import PALETTE, PHOTO, SHRINK, same
+
+SOURCES = [PHOTO, PALETTE] * 8
+
+
+def test_threads_share_a_chain():
+    chain = halfpix.Chain(SHRINK)
+    want = chain.batch(SOURCES)
+    with ThreadPoolExecutor(4) as pool:
+        same(np.stack(list(pool.map(chain, SOURCES))), want)
+        for got in pool.map(chain.batch, [SOURCES] * 4):
+            same(got, want)
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_worker_processes(method):
+    chain = halfpix.Chain(SHRINK)
+    want = chain.batch(SOURCES)
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        same(pool.apply(chain, [PHOTO]), want[0])
+        same(pool.apply(chain.batch, [SOURCES]), want)
+        with pytest.raises(halfpix.Error, match="missing"):
+            pool.apply(chain, ["missing.png"])
+
+
+def test_the_gil_is_released(tmp_path):
+    """The call cannot end until this thread has run again."""
+    chain, pipe = halfpix.Chain(SHRINK), tmp_path / "pipe"
+    os.mkfifo(pipe)
+    with ThreadPoolExecutor(1) as pool:
+        result = pool.submit(chain, pipe)
+        pipe.write_bytes(PHOTO.read_bytes())
+        same(result.result(), chain(PHOTO))
+
+
+def test_ctrl_c_stops_a_batch(tmp_path):
+    """The first item sets off the signal. Without that, the rest would take a minute."""
+    chain, pipe = halfpix.Chain("resize --size 2000x2000 then resize --size 1x1"), tmp_path / "pipe"
+    os.mkfifo(pipe)
+
+    def interrupt():
+        pipe.write_bytes(PHOTO.read_bytes())
+        os.kill(os.getpid(), signal.SIGINT)
+
+    before, out = threading.active_count(), np.full((10000, 3, 1, 1), np.nan, "f4")
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    thread = threading.Thread(target=interrupt)
+    thread.start()
+    with pytest.raises(KeyboardInterrupt):
+        chain.batch([pipe] + [str(PHOTO)] * (len(out) - 1), out=out)
+    thread.join()
+    signal.signal(signal.SIGINT, handler)
+    assert np.isnan(out[-1]).all() and threading.active_count() == before
+    same(chain.batch([PHOTO]), out[:1])
+
+
+def test_it_imports_nothing_but_numpy_and_leaves_quietly():
+    script = f"""
+import numpy, sys
+before = set(sys.modules)
+import halfpix
+chain = halfpix.Chain("flip")
+kept = chain({str(PHOTO)!r}), chain.batch([numpy.zeros((9, 9))])
+print(*{{name.split(".")[0] for name in set(sys.modules) - before}} - sys.stdlib_module_names)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "halfpix\n", "")

@@ -1,0 +1,49 @@
+"""PyTorch's tensors and its DataLoader. scripts/check-python runs these."""
+
+import halfpix
+import pytest
+from support import PALETTE, PHOTO, SHRINK, noise, same
+
+torch = pytest.importorskip("torch")
+
+
+def test_a_tensor_gives_a_tensor():
+    chain, pixels = halfpix.Chain(SHRINK), noise(20, 30, 3, dtype="f4")
+    want = chain(pixels.transpose(2, 0, 1).copy())
+    tensor = torch.from_numpy(pixels).permute(2, 0, 1)
+    for source in tensor, tensor.clone().requires_grad_(), torch._neg_view(-tensor):
+        same(chain(source).numpy(), want)
+    same(chain.batch([PHOTO, tensor])[1].numpy(), want)
+    same(chain.batch(torch.stack([tensor, tensor]))[1].numpy(), want)
+
+
+def test_bf16_goes_in_and_out():
+    chain, tensor = halfpix.Chain("convert-bf16"), torch.rand(3, 20, 30)
+    got = chain(tensor)
+    assert got.dtype == torch.bfloat16 and torch.equal(got, tensor.bfloat16())
+    assert torch.equal(halfpix.Chain("convert-fp32")(got), got.float())
+    want = torch.from_numpy(halfpix.Chain("convert-fp32").batch([PHOTO] * 2)).bfloat16()
+    for order in torch.contiguous_format, torch.channels_last:
+        out = torch.empty_like(want, memory_format=order)
+        assert chain.batch([PHOTO] * 2, out=out) is out and torch.equal(out, want)
+
+
+def test_tensors_that_cannot_be_used_raise():
+    chain, tensor = halfpix.Chain("flip"), torch.zeros(3, 9, 9)
+    for source in tensor.to("meta"), tensor.to_sparse(), tensor.cfloat():
+        with pytest.raises(halfpix.Error):
+            chain(source)
+    with pytest.raises(halfpix.Error, match="gradients"):
+        chain(tensor, out=tensor.clone().requires_grad_())
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_data_loader(method):
+    chain, sources = halfpix.Chain(SHRINK), [PHOTO, PALETTE] * 4
+    want = chain.batch(sources[:4])
+    loader = torch.utils.data.DataLoader(
+        sources, 4, collate_fn=chain.batch, num_workers=1, multiprocessing_context=method
+    )
+    first, second = loader
+    same(first, want)
+    same(second, want)
