@@ -17,19 +17,27 @@ $(MODULE_SUPPORT): $(filter $(addprefix $(BUILD)/lib/,core/% io/% codecs/%),$(LI
 	rm -f $@
 	$(AR) rcs $@ $^
 
+# A module may wrap a C++ library in a .cpp file.
+$(BUILD)/lib/%.o: lib/%.cpp Makefile
+	@mkdir -p $(@D)
+	$(CC) $(HP_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -std=c++17 $(filter-out -std=% %-prototypes,$(HP_CFLAGS)) \
+		-fvisibility-inlines-hidden -MMD -MP -c -o $@ $<
+
 # $(call module_rule,FILE,SOURCES,PACKAGES). Clang leaves a sanitizer's names for the program to give.
 define module_rule
-$(1): $(2:%.c=$(BUILD)/%.o) $(MODULE_SUPPORT)
+$(1): $(patsubst %,$(BUILD)/%.o,$(basename $(2))) $(MODULE_SUPPORT)
 	@mkdir -p $$(@D)
 	$$(CC) $$(CFLAGS) $$(LDFLAGS) $$(HP_FLOAT) $$(HP_SANITIZE) -shared $(if $(SANITIZE),,-z defs) -o $$@ $$^ \
-		$(if $(3),$(shell $(PKG_CONFIG) --libs $(3))) -Xlinker --as-needed $$(HP_LIBS)
+		$(if $(3),$(shell $(PKG_CONFIG) --libs $(3))) $(if $(filter %.cpp,$(2)),-lstdc++) \
+		-Xlinker --as-needed $$(HP_LIBS)
 endef
 
 module_source = $(firstword $(subst :, ,$(1)))
 module_file = $(BUILD)/$(MODULE_FOLDER)/halfpix-$(notdir $(call module_source,$(1))).so
 MODULE_FILES := $(foreach module,$(MODULES),$(call module_file,$(module)))
 $(foreach module,$(MODULES),$(eval $(call module_rule,$(call module_file,$(module)),\
-	$(call sources,$(call module_source,$(module))/module,*.c),$(wordlist 2,9,$(subst :, ,$(module))))))
+	$(call sources,$(call module_source,$(module))/module,*.c) \
+	$(call sources,$(call module_source,$(module))/module,*.cpp),$(wordlist 2,9,$(subst :, ,$(module))))))
 
 .PHONY: modules install-modules uninstall-modules
 all: modules

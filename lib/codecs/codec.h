@@ -75,15 +75,16 @@ struct hp_codec {
 
     /* What can be written. With both levels and floats among its `types`, an image holds floats
      * if the input was not levels or the chain makes a tensor. */
-    unsigned types;    /* HP_BIT of each hp_type; 0 if the format is only read */
-    unsigned channels; /* of an image, HP_BIT of each count; 0 for any */
-    int64_t max_side;  /* of an image; 0 for no limit of its own */
-    bool volumes;      /* an image may have depth */
-    bool palette;      /* an image may be indices with a palette */
-    bool planar;       /* an image's writer takes planar rows, not interleaved ones */
-    bool lossy;        /* it changes the samples, unless it takes --lossless and is given that */
-    bool bare;         /* the file is only samples, so nothing in it tells its shape */
-    unsigned takes;    /* HP_TAKES_ flags */
+    unsigned types;     /* HP_BIT of each hp_type; 0 if the format is only read */
+    unsigned channels;  /* of an image, HP_BIT of each count; 0 for any */
+    int64_t max_side;   /* of an image; 0 for no limit of its own */
+    bool volumes;       /* an image may have depth */
+    bool palette;       /* an image may be indices with a palette */
+    bool premultiplied; /* an image's colours are stored multiplied by its alpha */
+    bool planar;        /* an image's writer takes planar rows, not interleaved ones */
+    bool lossy;         /* it changes the samples, unless it takes --lossless and is given that */
+    bool bare;          /* the file is only samples, so nothing in it tells its shape */
+    unsigned takes;     /* HP_TAKES_ flags */
 
     /* What its files become where no format is asked for, if it is only read. NULL stands for
      * PNG, so a format that may hold floats must name one that keeps them. */

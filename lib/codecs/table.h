@@ -11,6 +11,7 @@
     WRITTEN(png)                                                                                   \
     WRITTEN(jpeg)                                                                                  \
     WRITTEN(webp)                                                                                  \
+    WRITTEN(exr)                                                                                   \
     WRITTEN(npy)                                                                                   \
     WRITTEN(safetensors)                                                                           \
     WRITTEN(raw)                                                                                   \
@@ -18,6 +19,8 @@
     WRITTEN(pfm)                                                                                   \
     WRITTEN(flo)                                                                                   \
     READ_ONLY(bmp)                                                                                 \
+    READ_ONLY(avif)                                                                                \
+    READ_ONLY(heic)                                                                                \
     READ_ONLY(gif)                                                                                 \
     /* the end of the table */
 

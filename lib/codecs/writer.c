@@ -26,7 +26,7 @@ bool hp_writer_metadata(const hp_writer *writer, hp_metadata *metadata, hp_error
     hp_picture_facts picture = {
         .width = writer->tensor.shape.w,
         .height = writer->tensor.shape.h,
-        .turned = writer->applied_orientation > 1,
+        .turned = writer->applied_orientation > 1 || metadata->upright,
         .transposed = writer->applied_orientation >= FIRST_TRANSPOSING_ORIENTATION,
     };
     hp_resolution stored = metadata->resolution;

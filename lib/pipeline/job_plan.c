@@ -44,8 +44,8 @@ static bool scale_short_levels(hp_job *job, hp_type type)
 static bool flatten(hp_job *job, hp_values colour, float opaque)
 {
     hp_chain *chain = &job->chain;
-    hp_blending weighted = {.weighted = true};
-    return (!job->reader.premultiplied || hp_blending_end(chain, &weighted, &job->error)) &&
+    bool weighted = chain->alpha && job->reader.premultiplied;
+    return (!weighted || hp_blending_weight(chain, false, &job->error)) &&
            hp_blending_flatten(chain, colour, opaque, &job->error);
 }
 
@@ -226,6 +226,19 @@ static bool fit_to_image(hp_job *job)
     return flatten(job, (hp_values){&white, 1}, (float)white);
 }
 
+/* Makes the colours premultiplied or straight, as the image format has them. That needs an alpha
+ * that still runs from 0 to 1. */
+static bool fit_alpha(hp_job *job)
+{
+    hp_chain *chain = &job->chain;
+    job->premultiplied = chain->alpha && job->reader.premultiplied;
+    if (!chain->alpha || chain->keeps_type || chain->unscaled || chain->normalized ||
+        job->premultiplied == job->format->premultiplied)
+        return true;
+    job->premultiplied = job->format->premultiplied;
+    return hp_blending_weight(chain, job->premultiplied, &job->error);
+}
+
 int hp_job_batch_rank(const hp_job *job)
 {
     return job->chain.grid[HP_AXIS_W] ? 3 : 4;
@@ -253,7 +266,7 @@ bool hp_job_plan_storing(hp_job *job, const hp_codec *format, bool keep_planar)
     job->format = format;
     bool image = format->image;
     bool channels_last = recipe->layout ? recipe->layout == HP_LAYOUT_HWC : chain->channels_last;
-    if (!check_type(job) || (image && !(widen_bf16(job) && fit_to_image(job))))
+    if (!check_type(job) || (image && !(widen_bf16(job) && fit_to_image(job) && fit_alpha(job))))
         return false;
     hp_type type = stored_type(job);
     bool interleaved = (image ? !format->planar : channels_last) && !keep_planar;

@@ -25,6 +25,12 @@ bool hp_blending_end(hp_chain *chain, const hp_blending *blending, hp_error *err
            (!blending->linear || append_point(chain, HP_POINT_TO_SRGB, chain->dtype, error));
 }
 
+bool hp_blending_weight(hp_chain *chain, bool weighted, hp_error *error)
+{
+    hp_point_op op = weighted ? HP_POINT_PREMULTIPLY : HP_POINT_UNPREMULTIPLY;
+    return hp_chain_make_readable(chain, error) && append_point(chain, op, HP_F32, error);
+}
+
 bool hp_blending_flatten(hp_chain *chain, hp_values colour, float opaque, hp_error *error)
 {
     hp_shape shape = chain->tensor.shape;

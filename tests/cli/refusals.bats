@@ -43,9 +43,6 @@ for name in ("TIFF", "PDF"):
     refused(saved(photo, name), f"a {name}, which halfpix does not read")
 for data, cause in [
     (archive.getvalue(), ".npz"),
-    (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "HEIC"),
-    (b"\0\0\0\x18ftypmif1\0\0\0\0mif1heic", "HEIC"),
-    (b"\0\0\0\x1cftypavif\0\0\0\0", "AVIF"),
     (b"<!DOCTYPE html>", "HTML"),
     (b"\r\n  <html><body>", "HTML"),
     (b"version https://git-lfs", "git lfs pull"),

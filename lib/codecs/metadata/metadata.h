@@ -45,6 +45,7 @@ typedef struct {
     const uint8_t *exif, *xmp; /* without the prefixes of JPEG; NULL where the image has none */
     int64_t exif_bytes, xmp_bytes;
     hp_resolution resolution;
+    bool upright; /* the picture is, whatever orientation its EXIF and XMP state */
 } hp_metadata;
 
 /* What metadata has to say of an output. */

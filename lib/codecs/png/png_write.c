@@ -5,6 +5,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "codecs/deflate.h"
 #include "codecs/png/png_codec.h"
 #include "codecs/png/png_filter.h"
 #include "codecs/png/png_write_metadata.h"
@@ -28,8 +29,7 @@ typedef struct {
 } strip_packet;
 
 typedef struct {
-    struct isal_zstream stream;
-    _Alignas(HP_ALIGNMENT) uint8_t level_memory[ISAL_DEF_LVL1_DEFAULT];
+    hp_deflater deflater;
     uint8_t rows[]; /* a row of zeros, then the filtered strip */
 } strip_scratch;
 
@@ -38,28 +38,12 @@ static int64_t packet_room(const hp_writer *writer)
     return writer->packet_bytes - (int64_t)sizeof(strip_packet);
 }
 
-/* When ISA-L starts with no history, its x86 code hashes the stream's address in place of the
- * third byte, and the matches that it finds then differ from run to run. So the first byte goes
- * into a stored block of its own, and serves as the history for the rest. */
 static bool deflate_fast(const hp_writer *writer, strip_scratch *scratch, uint8_t *raw, bool last,
                          strip_packet *packet)
 {
-    const uint8_t stored[] = {0, 1, 0, 0xfe, 0xff, raw[0]}; /* type, length, ~length, data */
-    memcpy(packet->data, stored, sizeof stored);
-    struct isal_zstream *stream = &scratch->stream;
-    isal_deflate_init(stream);
-    stream->level = 1;
-    stream->level_buf = scratch->level_memory;
-    stream->level_buf_size = sizeof scratch->level_memory;
-    stream->next_in = raw + 1;
-    stream->avail_in = (uint32_t)packet->raw_bytes - 1;
-    stream->next_out = packet->data + sizeof stored;
-    stream->avail_out = (uint32_t)(packet_room(writer) - sizeof stored);
-    stream->flush = last ? NO_FLUSH : SYNC_FLUSH;
-    stream->end_of_stream = last;
-    bool done = isal_deflate_set_dict(stream, raw, 1) == COMP_OK && isal_deflate(stream) == COMP_OK;
-    packet->bytes = stream->next_out - packet->data;
-    return done && stream->avail_in == 0 && stream->avail_out > 0;
+    packet->bytes = hp_deflate(&scratch->deflater, raw, packet->raw_bytes, last, packet->data,
+                               packet_room(writer));
+    return packet->bytes > 0;
 }
 
 static bool deflate_small(const hp_writer *writer, uint8_t *raw, bool last, strip_packet *packet)
