@@ -9,10 +9,6 @@ static const struct {
     const char *advice;
 } kinds[] = {
     {HP_SIGNATURE(1, "PNG"), "a damaged PNG, perhaps sent as text; copy it again as binary"},
-    {HP_SIGNATURE(0, "II*\0"), "a TIFF" CONVERT},
-    {HP_SIGNATURE(0, "MM\0*"), "a TIFF" CONVERT},
-    {HP_SIGNATURE(0, "II+\0"), "a BigTIFF" CONVERT},
-    {HP_SIGNATURE(0, "MM\0+"), "a BigTIFF" CONVERT},
     {HP_SIGNATURE(4, "ftyp"), "an MP4 or QuickTime video; export its frames as PNG"},
     {HP_SIGNATURE(0, "\xff\x0a"), "a JPEG XL" CONVERT},
     {HP_SIGNATURE(4, "JXL "), "a JPEG XL" CONVERT},

@@ -12,6 +12,7 @@
     WRITTEN(jpeg)                                                                                  \
     WRITTEN(webp)                                                                                  \
     WRITTEN(exr)                                                                                   \
+    WRITTEN(tiff)                                                                                  \
     WRITTEN(npy)                                                                                   \
     WRITTEN(safetensors)                                                                           \
     WRITTEN(raw)                                                                                   \

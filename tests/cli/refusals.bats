@@ -39,7 +39,7 @@ PY
   with_files <<'PY'
 photo, archive = picture(8, 8), io.BytesIO()
 np.savez(archive, photo)
-for name in ("TIFF", "PDF"):
+for name in ("PDF",):
     refused(saved(photo, name), f"a {name}, which halfpix does not read")
 for data, cause in [
     (archive.getvalue(), ".npz"),

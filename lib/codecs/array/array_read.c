@@ -92,19 +92,9 @@ static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_
 static void report(const hp_reader *reader, hp_warnings *warnings)
 {
     const array_source *source = reader->state;
-    int64_t count = source->lost;
-    const char *plural = count == 1 ? "" : "s";
     if (source->cut)
         hp_warn(warnings, "the file is truncated; the samples that are missing are 0");
-    if (count && source->header.type == HP_F64)
-        hp_warn(warnings,
-                "%" PRId64 " finite fp64 value%s overflowed fp32 to infinity on loading; "
-                "replace or clip them first",
-                count, plural);
-    else if (count)
-        hp_warn(warnings,
-                "loading it as floats changed %" PRId64 " large integer%s; --keep-type keeps them",
-                count, plural);
+    hp_warn_of_lost_samples(source->header.type, source->lost, warnings);
 }
 
 static bool set_shape(hp_reader *reader, hp_error *error)

@@ -1,5 +1,6 @@
 #include "codecs/array/npy_decode.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -73,4 +74,18 @@ int64_t hp_decode_opaque(hp_type type, const void *stored, float *floats, int64_
             lost += value != (to_half ? hp_half_widen(hp_half_round(floats[i])) : floats[i]);
     }
     return lost;
+}
+
+void hp_warn_of_lost_samples(hp_type type, int64_t count, hp_warnings *warnings)
+{
+    const char *plural = count == 1 ? "" : "s";
+    if (count && type == HP_F64)
+        hp_warn(warnings,
+                "%" PRId64 " finite fp64 value%s overflowed fp32 to infinity on loading; "
+                "replace or clip them first",
+                count, plural);
+    else if (count)
+        hp_warn(warnings,
+                "loading it as floats changed %" PRId64 " large integer%s; --keep-type keeps them",
+                count, plural);
 }

@@ -17,4 +17,7 @@ void hp_reverse_bytes(void *samples, hp_type type, int64_t count);
 int64_t hp_decode_opaque(hp_type type, const void *stored, float *floats, int64_t count,
                          bool to_half);
 
+/* Warns of the sum of those counts, unless it is 0. */
+void hp_warn_of_lost_samples(hp_type type, int64_t count, hp_warnings *warnings);
+
 #endif

@@ -1,0 +1,55 @@
+/* libtiff over an hp_input. A handle serves one thread at a time, and several may share an input.
+ * What libtiff has to say is kept in the handle, and never printed. */
+#ifndef HP_CODECS_TIFF_MODULE_TIFF_HANDLE_H
+#define HP_CODECS_TIFF_MODULE_TIFF_HANDLE_H
+
+#include <tiffio.h>
+
+#include "io/input.h"
+
+#if TIFFLIB_VERSION < 20221213
+#error "libtiff 4.5 is the first whose error handlers are not global."
+#endif
+
+/* What has gone wrong since hp_tiff_begin. */
+typedef struct {
+    bool ran_out;      /* libtiff read past the file's end */
+    bool unreadable;   /* the input failed, as `cause` says */
+    bool starved;      /* an allocation failed */
+    bool patched_over; /* a decoder met damage, and made up pixels to go on */
+    hp_error cause;    /* the first complaint */
+} hp_tiff_trouble;
+
+typedef struct {
+    TIFF *tiff;
+    hp_input *input;
+    int64_t size, position;
+    hp_tiff_trouble trouble;
+} hp_tiff_handle;
+
+/* Opens `input`, all `size` bytes of which can be read, at its first directory. The handle must
+ * stay where it is. Close it whether or not this succeeds. */
+bool hp_tiff_open(hp_tiff_handle *handle, hp_input *input, int64_t size, hp_error *error);
+void hp_tiff_close(hp_tiff_handle *handle);
+
+/* Call before a libtiff function whose failure hp_tiff_fail is to explain. */
+void hp_tiff_begin(hp_tiff_handle *handle);
+bool hp_tiff_fail(const hp_tiff_handle *handle, hp_error *error);
+
+/* Whether the trouble lies with the machine and not with the file. */
+static inline bool hp_tiff_is_hindered(const hp_tiff_handle *handle)
+{
+    return handle->trouble.starved || handle->trouble.unreadable;
+}
+
+/* Moves to the directory at `offset`. */
+bool hp_tiff_go_to(hp_tiff_handle *handle, uint64_t offset, hp_error *error);
+
+/* A tag of the current directory that libtiff gives as one number of that size, or `otherwise`. */
+int hp_tiff_short(TIFF *tiff, uint32_t tag, int otherwise);
+int64_t hp_tiff_long(TIFF *tiff, uint32_t tag, int64_t otherwise);
+
+#define hp_tiff_corrupt(error, cause)                                                              \
+    hp_fail(error, "the TIFF is corrupt (%.300s); copy or download it again", cause)
+
+#endif

@@ -1,0 +1,157 @@
+#include "codecs/tiff/module/tiff_pixels.h"
+
+#include <stdio.h>
+
+#include "codecs/tiff/module/tiff_handle.h"
+
+static bool find_type(hp_tiff_pixels *pixels, int format, hp_error *error)
+{
+    if (format < SAMPLEFORMAT_UINT || format > SAMPLEFORMAT_VOID)
+        return hp_fail(error, "it is a TIFF of complex numbers" HP_TIFF_READ_ELSEWHERE);
+    char kind = "uifu"[format - SAMPLEFORMAT_UINT];
+    int bits = pixels->bits;
+    if (kind != 'f' && bits >= 1 && bits <= 16)
+        bits = (int)hp_round_up(bits, 8);
+    if (bits % 8 == 0 && hp_type_of_kind(kind, bits / 8, &pixels->stored))
+        return true;
+    return hp_fail(error, "it is a TIFF of %d-bit %s" HP_TIFF_READ_ELSEWHERE, bits,
+                   kind == 'f' ? "floats" : "integers");
+}
+
+int hp_tiff_colour_samples(const hp_tiff_pixels *pixels)
+{
+    int model = pixels->photometric;
+    return model == PHOTOMETRIC_SEPARATED                           ? 4
+           : model == PHOTOMETRIC_RGB || model == PHOTOMETRIC_YCBCR ? 3
+                                                                    : 1;
+}
+
+static bool check_colour_model(const hp_tiff_pixels *pixels, TIFF *tiff, hp_error *error)
+{
+    bool levels = hp_type_is_levels(pixels->stored);
+    switch (pixels->photometric) {
+    case PHOTOMETRIC_MINISBLACK:
+    case PHOTOMETRIC_MINISWHITE:
+    case PHOTOMETRIC_MASK:
+    case PHOTOMETRIC_RGB:
+        return pixels->samples >= hp_tiff_colour_samples(pixels) ||
+               hp_tiff_corrupt(error, "it has too few channels for its colours");
+    case PHOTOMETRIC_PALETTE:
+        return levels || hp_tiff_corrupt(error, "its palette's indices are not levels");
+    case PHOTOMETRIC_YCBCR:
+        return (pixels->stored == HP_U8 && pixels->bits == 8 && pixels->samples == 3) ||
+               hp_fail(error,
+                       "it is a TIFF in YCbCr other than three of 8 bits" HP_TIFF_READ_ELSEWHERE);
+    case PHOTOMETRIC_SEPARATED:
+        return (levels && pixels->bits % 8 == 0 && pixels->samples == 4 &&
+                hp_tiff_short(tiff, TIFFTAG_INKSET, INKSET_CMYK) == INKSET_CMYK) ||
+               hp_fail(error, "it is a TIFF of inks other than CMYK alone in 8 or 16 "
+                              "bits" HP_TIFF_READ_ELSEWHERE);
+    case PHOTOMETRIC_CIELAB:
+    case PHOTOMETRIC_ICCLAB:
+    case PHOTOMETRIC_ITULAB:
+        return hp_fail(error, "it is a TIFF in Lab colour" HP_TIFF_READ_ELSEWHERE);
+    default:
+        return hp_fail(error, "it is a TIFF in the colour model %d" HP_TIFF_READ_ELSEWHERE,
+                       pixels->photometric);
+    }
+}
+
+/* Integers that load by value have no level that stands for opaque, so theirs is plain data. */
+static bool find_alpha(hp_tiff_pixels *pixels, TIFF *tiff, hp_error *error)
+{
+    uint16_t count = 0, *kinds = NULL;
+    TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
+    for (int i = 0; i < count && !pixels->alpha; i++) {
+        int sample = pixels->samples - count + i;
+        if (kinds[i] != EXTRASAMPLE_UNSPECIFIED && sample >= hp_tiff_colour_samples(pixels)) {
+            pixels->alpha = sample;
+            pixels->associated = kinds[i] == EXTRASAMPLE_ASSOCALPHA;
+        }
+    }
+    if (hp_type_is_levels(pixels->stored) || hp_type_kind(pixels->stored) == 'f')
+        return true;
+    pixels->alpha = 0;
+    return !pixels->associated ||
+           hp_fail(error, "it is a TIFF of %s with associated alpha" HP_TIFF_READ_ELSEWHERE,
+                   hp_type_name(pixels->stored));
+}
+
+bool hp_tiff_pixels_describe(hp_tiff_pixels *pixels, TIFF *tiff, hp_error *error)
+{
+    *pixels = (hp_tiff_pixels){
+        .width = hp_tiff_long(tiff, TIFFTAG_IMAGEWIDTH, 0),
+        .height = hp_tiff_long(tiff, TIFFTAG_IMAGELENGTH, 0),
+        .samples = hp_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL, 1),
+        .bits = hp_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE, 1),
+        .photometric = hp_tiff_short(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK),
+    };
+    if (pixels->photometric == PHOTOMETRIC_YCBCR && pixels->samples == 1)
+        pixels->photometric = PHOTOMETRIC_MINISBLACK;
+    if (!pixels->width || !pixels->height)
+        return hp_tiff_corrupt(error, "a side is 0");
+    if (hp_tiff_long(tiff, TIFFTAG_IMAGEDEPTH, 1) != 1)
+        return hp_fail(error, "it is a TIFF with a volume in one page" HP_TIFF_READ_ELSEWHERE);
+    return find_type(pixels, hp_tiff_short(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT), error) &&
+           check_colour_model(pixels, tiff, error) && find_alpha(pixels, tiff, error);
+}
+
+bool hp_tiff_pixels_match(const hp_tiff_pixels *a, const hp_tiff_pixels *b)
+{
+    return a->width == b->width && a->height == b->height && a->samples == b->samples &&
+           a->bits == b->bits && a->photometric == b->photometric && a->stored == b->stored &&
+           a->alpha == b->alpha && a->associated == b->associated;
+}
+
+/* A palette has 16 bits, but most were made from 8: by a shift, a product with 257, or no change.
+ */
+static bool announce_palette(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *reader, hp_error *error)
+{
+    uint16_t *map[3];
+    if (!TIFFGetField(tiff, TIFFTAG_COLORMAP, &map[0], &map[1], &map[2]))
+        return hp_tiff_corrupt(error, "its palette is missing");
+    int entries = 1 << pixels->bits, shift = 0;
+    bool shifted = true, multiplied = true;
+    for (int i = 0; i < 3 * entries; i++) {
+        int value = map[i % 3][i / 3];
+        shift = value > UINT8_MAX ? 8 : shift;
+        shifted &= value % 256 == 0;
+        multiplied &= value % 257 == 0;
+    }
+    if (reader->options.indexed && pixels->samples == 1) {
+        reader->palette.entries = pixels->stored == HP_U8 ? entries : 0;
+        for (int i = 0; i < 3 * reader->palette.entries; i++)
+            reader->palette.rgb[i / 3][i % 3] = (uint8_t)(map[i % 3][i / 3] >> shift);
+        return hp_reader_set_image(reader, pixels->width, pixels->height, 1, pixels->stored, error);
+    }
+    if (reader->options.indexed)
+        return hp_fail(error, "it has channels besides its indices; leave out --indexed");
+    bool deep = (shift && !shifted && !multiplied) || (pixels->samples > 1 && pixels->bits > 8);
+    void *colours = hp_arena_alloc(reader->arena, entries, 3 * sizeof(uint16_t), error);
+    for (int i = 0; colours && i < 3 * entries; i++) {
+        if (deep)
+            ((uint16_t *)colours)[i] = (uint16_t)(map[i % 3][i / 3] * (shift ? 1 : 257));
+        else
+            ((uint8_t *)colours)[i] = (uint8_t)(map[i % 3][i / 3] >> shift);
+    }
+    pixels->colours = colours;
+    return colours && hp_reader_set_image(reader, pixels->width, pixels->height,
+                                          pixels->samples + 2, deep ? HP_U16 : HP_U8, error);
+}
+
+bool hp_tiff_pixels_announce(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *reader, hp_error *error)
+{
+    reader->alpha = pixels->alpha && pixels->alpha == pixels->samples - 1;
+    reader->cmyk = pixels->photometric == PHOTOMETRIC_SEPARATED;
+    if (pixels->photometric == PHOTOMETRIC_PALETTE)
+        return announce_palette(pixels, tiff, reader, error);
+    hp_type type = pixels->stored;
+    if (hp_type_is_levels(type) && pixels->bits % 8)
+        reader->max_level = (1 << pixels->bits) - 1;
+    if (hp_type_is_opaque(type) && !reader->options.keep_type)
+        type = HP_F32;
+    bool ok =
+        hp_reader_set_image(reader, pixels->width, pixels->height, pixels->samples, type, error);
+    snprintf(reader->stored_type, sizeof reader->stored_type, "%s", hp_type_name(pixels->stored));
+    return ok;
+}

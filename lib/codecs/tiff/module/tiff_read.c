@@ -1,0 +1,217 @@
+/* Reads TIFF. Each call decodes the strips or tiles under its rows, on the thread that makes it.
+ * Only strips that are too large to hold are read in order, row by row. */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "codecs/array/npy_decode.h"
+#include "codecs/tiff/module/tiff_decode.h"
+#include "codecs/tiff/module/tiff_module.h"
+#include "codecs/tiff/module/tiff_picture.h"
+#include "codecs/tiff/module/tiff_rows.h"
+
+enum { HUGE_STRIP_BYTES = 8 << 20 };
+
+typedef struct {
+    hp_tiff_picture picture;
+    int64_t size;
+    _Atomic int64_t lost; /* samples that fp32 does not hold */
+    pthread_mutex_t lock; /* guards `idle` */
+    hp_tiff_decoder *idle;
+    hp_tiff_decoder *of_plane; /* in its place, for reading row by row */
+} tiff_source;
+
+static hp_range overlap(hp_range a, hp_range b)
+{
+    return (hp_range){hp_max(a.first, b.first), hp_min(a.end, b.end)};
+}
+
+static hp_tiff_decoder *take_decoder(hp_reader *reader, hp_error *error)
+{
+    tiff_source *source = reader->state;
+    pthread_mutex_lock(&source->lock);
+    hp_tiff_decoder *decoder = source->idle;
+    if (decoder)
+        source->idle = decoder->next;
+    pthread_mutex_unlock(&source->lock);
+    if (decoder)
+        return decoder;
+    decoder = malloc(sizeof *decoder);
+    if (decoder)
+        *decoder = (hp_tiff_decoder){.handle = {.input = &reader->input, .size = source->size}};
+    else
+        (void)hp_fail_memory(error, "out of memory decoding the TIFF");
+    return decoder;
+}
+
+static void return_decoder(tiff_source *source, hp_tiff_decoder *decoder)
+{
+    pthread_mutex_lock(&source->lock);
+    decoder->next = source->idle;
+    source->idle = decoder;
+    pthread_mutex_unlock(&source->lock);
+}
+
+/* Places `rows` of slice `z`, of which `run` is the first. */
+static bool place_rows(hp_reader *reader, hp_tiff_decoder *decoder, const hp_tiff_page *page,
+                       hp_tiff_run run, const hp_view *view, int64_t z, hp_range rows,
+                       hp_error *error)
+{
+    tiff_source *source = reader->state;
+    if (!run.data ||
+        !hp_tiff_reserve(&decoder->scratch, run.width * run.samples * HP_TIFF_SCRATCH_BYTES, error))
+        return false;
+    int64_t lost = 0;
+    for (int64_t y = rows.first; y < rows.end; y++, run.data += page->row_bytes)
+        lost += hp_tiff_place_run(&source->picture.pixels, reader, run, view, z, y,
+                                  decoder->scratch.data);
+    source->lost += lost;
+    return true;
+}
+
+static void finish_rows(const hp_reader *reader, const hp_view *view, int64_t z, hp_range rows)
+{
+    const hp_tiff_pixels *pixels = &((const tiff_source *)reader->state)->picture.pixels;
+    for (int64_t y = rows.first; hp_tiff_rows_need_finishing(pixels) && y < rows.end; y++)
+        hp_tiff_finish_row(pixels, reader, hp_view_row(view, z, y));
+}
+
+static bool read_plane(hp_reader *reader, hp_tiff_decoder *decoder, const hp_tiff_page *page,
+                       int plane, const hp_view *view, int64_t z, hp_range rows, hp_error *error)
+{
+    const hp_tiff_pixels *pixels = &((const tiff_source *)reader->state)->picture.pixels;
+    hp_range columns = reader->wanted[HP_AXIS_W];
+    int64_t width = page->chunk_width, height = page->chunk_height;
+    for (int64_t top = rows.first / height * height; top < rows.end; top += height) {
+        hp_range part = overlap(rows, (hp_range){top, top + height});
+        hp_range within = {part.first - top, part.end - top};
+        for (int64_t x = columns.first / width * width; x < columns.end; x += width) {
+            int64_t index = (plane * page->down + top / height) * page->across + x / width;
+            hp_tiff_run run = {hp_tiff_decode_chunk(decoder, pixels, page, index, within, error), x,
+                               hp_min(width, columns.end - x), plane, page->samples};
+            if (!place_rows(reader, decoder, page, run, view, z, part, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool read_chunks(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
+{
+    tiff_source *source = reader->state;
+    rows = overlap(rows, reader->wanted[HP_AXIS_H]);
+    if (rows.first >= rows.end)
+        return true;
+    hp_tiff_decoder *decoder = take_decoder(reader, error);
+    if (!decoder)
+        return false;
+    bool ok = true;
+    int64_t z = 0;
+    for (const hp_tiff_page *page = source->picture.pages; ok && page; page = page->next, z++) {
+        for (int plane = 0; ok && plane < page->planes; plane++)
+            ok = read_plane(reader, decoder, page, plane, view, z, rows, error);
+        if (ok)
+            finish_rows(reader, view, z, rows);
+    }
+    return_decoder(source, decoder);
+    return ok;
+}
+
+static bool read_row_by_row(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
+{
+    tiff_source *source = reader->state;
+    const hp_tiff_page *page = source->picture.pages;
+    hp_range needed = reader->wanted[HP_AXIS_H];
+    needed.first -= needed.first % page->chunk_height;
+    rows = overlap(rows, needed);
+    for (int plane = 0; plane < page->planes; plane++) {
+        hp_tiff_decoder *decoder = &source->of_plane[plane];
+        for (int64_t y = rows.first; y < rows.end; y++) {
+            hp_tiff_run run = {hp_tiff_decode_row(decoder, page, plane, y, error), 0,
+                               reader->wanted[HP_AXIS_W].end, plane, page->samples};
+            if (!place_rows(reader, decoder, page, run, view, 0, (hp_range){y, y + 1}, error))
+                return false;
+        }
+    }
+    finish_rows(reader, view, 0, rows);
+    return true;
+}
+
+static void report(const hp_reader *reader, hp_warnings *warnings)
+{
+    tiff_source *source = reader->state;
+    bool patched_over = false;
+    for (const hp_tiff_decoder *decoder = source->idle; decoder; decoder = decoder->next)
+        patched_over |= decoder->patched_over;
+    for (int i = 0; source->of_plane && i < source->picture.pages->planes; i++)
+        patched_over |= source->of_plane[i].patched_over;
+    if (patched_over)
+        hp_warn(warnings,
+                "its compressed data is damaged, so some pixels are wrong; copy it again");
+    hp_warn_of_lost_samples(source->picture.pixels.stored, source->lost, warnings);
+}
+
+static void release(hp_reader *reader)
+{
+    tiff_source *source = reader->state;
+    while (source->idle) {
+        hp_tiff_decoder *decoder = source->idle;
+        source->idle = decoder->next;
+        hp_tiff_decoder_close(decoder);
+        free(decoder);
+    }
+    for (int i = 0; source->of_plane && i < source->picture.pages->planes; i++)
+        hp_tiff_decoder_close(&source->of_plane[i]);
+}
+
+static bool has_huge_strips(const hp_tiff_page *page)
+{
+    bool by_rows = page->compression != COMPRESSION_NONE && page->compression != COMPRESSION_JBIG &&
+                   !page->tiled && !page->as_rgba && !page->any_cut && !page->any_empty;
+    return by_rows && !page->next && page->row_bytes * page->chunk_height > HUGE_STRIP_BYTES;
+}
+
+static bool choose_how_to_read(hp_reader *reader, hp_error *error)
+{
+    tiff_source *source = reader->state;
+    const hp_tiff_pixels *pixels = &source->picture.pixels;
+    const hp_tiff_page *first = source->picture.pages;
+    if (first->planes > 1 && !hp_tiff_rows_need_finishing(pixels) && !pixels->colours &&
+        !reader->options.to_srgb)
+        reader->tensor.interleaved = false;
+    reader->ordered = has_huge_strips(first);
+    if (!reader->ordered) {
+        reader->read = read_chunks;
+        for (const hp_tiff_page *page = first; page; page = page->next)
+            if (page->tiled || !hp_tiff_page_is_plain(page))
+                reader->least_rows =
+                    hp_clamp(page->chunk_height, reader->least_rows, pixels->height);
+        return true;
+    }
+    reader->read = read_row_by_row;
+    source->of_plane =
+        hp_arena_zeroed(reader->arena, first->planes, sizeof *source->of_plane, error);
+    for (int i = 0; source->of_plane && i < first->planes; i++) {
+        source->of_plane[i].handle =
+            (hp_tiff_handle){.input = &reader->input, .size = source->size};
+        reader->held_bytes += first->chunks[i * first->down].bytes;
+    }
+    return source->of_plane != NULL;
+}
+
+bool hp_tiff_open_reader(hp_reader *reader, hp_error *error)
+{
+    int64_t size = hp_input_size(&reader->input, HP_TOO_LARGE, error);
+    tiff_source *source = size < 0 ? NULL : hp_arena_alloc(reader->arena, 1, sizeof *source, error);
+    if (!source)
+        return false;
+    *source = (tiff_source){.size = size, .lock = PTHREAD_MUTEX_INITIALIZER};
+    reader->state = source;
+    reader->report = report;
+    reader->release = release;
+    hp_tiff_handle handle;
+    bool found = hp_tiff_open(&handle, &reader->input, size, error) &&
+                 hp_tiff_find_picture(&source->picture, &handle, reader, error);
+    hp_tiff_close(&handle);
+    return found && choose_how_to_read(reader, error);
+}

@@ -1,0 +1,163 @@
+#include "codecs/tiff/module/tiff_rows.h"
+
+#include <string.h>
+
+#include "codecs/array/npy_decode.h"
+#include "core/fp16.h"
+
+static uint32_t level_at(const void *levels, int bytes, int64_t i)
+{
+    return bytes == 1 ? ((const uint8_t *)levels)[i] : ((const uint16_t *)levels)[i];
+}
+
+static void set_level(void *levels, int bytes, int64_t i, uint32_t level)
+{
+    if (bytes == 1)
+        ((uint8_t *)levels)[i] = (uint8_t)level;
+    else
+        ((uint16_t *)levels)[i] = (uint16_t)level;
+}
+
+/* Samples that do not fill bytes follow one another, with the high bit first. */
+static void unpack(const hp_tiff_pixels *pixels, const uint8_t *from, void *to, int64_t count)
+{
+    int bits = pixels->bits, bytes = hp_type_bytes(pixels->stored), held = 0;
+    uint32_t window = 0, mask = (1u << bits) - 1;
+    uint32_t sign = hp_type_kind(pixels->stored) == 'i' ? 1u << (bits - 1) : 0;
+    for (int64_t i = 0; i < count; i++) {
+        for (; held < bits; held += 8)
+            window = window << 8 | *from++;
+        held -= bits;
+        set_level(to, bytes, i, ((window >> held & mask) ^ sign) - sign);
+    }
+}
+
+/* `row` is at the run's first pixel. Extra samples are stretched to the range of the colours. */
+static void look_up(const hp_tiff_pixels *pixels, hp_tiff_run run, hp_type type, uint8_t *row)
+{
+    int from = hp_type_bytes(pixels->stored), to = hp_type_bytes(type);
+    uint32_t top = (1u << pixels->bits) - 1, range = (uint32_t)hp_type_max(type);
+    for (int64_t x = 0; x < run.width; x++, row += (int64_t)(pixels->samples + 2) * to) {
+        for (int i = 0; i < run.samples; i++) {
+            uint32_t level = level_at(run.data, from, x * run.samples + i);
+            int sample = run.first_sample + i;
+            for (int c = 0; sample == 0 && c < 3; c++)
+                set_level(row, to, c, level_at(pixels->colours, to, 3 * level + c));
+            if (sample > 0)
+                set_level(row, to, sample + 2, (level * range + top / 2) / top);
+        }
+    }
+}
+
+HP_INLINE void copy_strided(uint8_t *to, int64_t to_step, const uint8_t *from, int64_t from_step,
+                            int64_t count, int bytes)
+{
+    for (int64_t i = 0; i < count; i++)
+        memcpy(to + i * to_step, from + i * from_step, bytes);
+}
+
+static void copy_channel(uint8_t *to, int64_t to_step, const uint8_t *from, int64_t from_step,
+                         int64_t count, int bytes)
+{
+    if (to_step == bytes && from_step == bytes)
+        memcpy(to, from, count * bytes);
+    else if (bytes == 1) /* a size that the compiler knows makes each copy one instruction */
+        copy_strided(to, to_step, from, from_step, count, 1);
+    else if (bytes == 2)
+        copy_strided(to, to_step, from, from_step, count, 2);
+    else
+        copy_strided(to, to_step, from, from_step, count, bytes);
+}
+
+static void copy_run(hp_tiff_run run, const hp_view *view, int64_t z, int64_t y)
+{
+    const hp_tensor *tensor = &view->tensor;
+    int bytes = hp_type_bytes(tensor->type);
+    int64_t step = (tensor->interleaved ? tensor->shape.c : 1) * bytes;
+    int64_t run_step = (int64_t)run.samples * bytes;
+    if (tensor->interleaved && run_step == step) {
+        memcpy(hp_view_row(view, z, y) + run.x * step, run.data, run.width * step);
+        return;
+    }
+    for (int64_t i = 0; i < run.samples; i++) {
+        int64_t c = run.first_sample + i;
+        uint8_t *to = tensor->interleaved ? hp_view_row(view, z, y) + c * bytes
+                                          : hp_view_row(view, c * tensor->shape.d + z, y);
+        copy_channel(to + run.x * step, step, run.data + i * bytes, run_step, run.width, bytes);
+    }
+}
+
+int64_t hp_tiff_place_run(const hp_tiff_pixels *pixels, const hp_reader *reader, hp_tiff_run run,
+                          const hp_view *view, int64_t z, int64_t y, void *scratch)
+{
+    const hp_tensor *tensor = &reader->tensor;
+    int64_t count = run.width * run.samples, lost = 0;
+    float *floats = scratch;
+    if (pixels->bits % 8) {
+        unpack(pixels, run.data, floats + count, count);
+        run.data = (const uint8_t *)(floats + count);
+    }
+    if (pixels->colours) {
+        int64_t at = run.x * tensor->shape.c * hp_type_bytes(tensor->type);
+        look_up(pixels, run, tensor->type, hp_view_row(view, z, y) + at);
+        return 0;
+    }
+    if (tensor->type != pixels->stored) {
+        lost = hp_decode_opaque(pixels->stored, run.data, floats, count, reader->options.to_half);
+        run.data = scratch;
+    }
+    copy_run(run, view, z, y);
+    return lost;
+}
+
+/* Only levels have a largest value to count down from. */
+static bool is_inverted(const hp_tiff_pixels *pixels)
+{
+    return hp_type_is_levels(pixels->stored) && (pixels->photometric == PHOTOMETRIC_MINISWHITE ||
+                                                 pixels->photometric == PHOTOMETRIC_SEPARATED);
+}
+
+bool hp_tiff_rows_need_finishing(const hp_tiff_pixels *pixels)
+{
+    return pixels->associated || is_inverted(pixels);
+}
+
+/* Divides sample `i` of a pixel by its sample `alpha`, unless that is 0. */
+static void unassociate(void *pixel, hp_type type, int i, int alpha, uint32_t top)
+{
+    if (type == HP_F64) {
+        double *values = pixel;
+        values[i] /= values[alpha] != 0 ? values[alpha] : 1;
+    } else if (type == HP_F32) {
+        float *values = pixel;
+        values[i] /= values[alpha] != 0 ? values[alpha] : 1;
+    } else if (type == HP_F16) {
+        uint16_t *values = pixel;
+        float weight = hp_half_widen(values[alpha]);
+        values[i] = hp_half_round(hp_half_widen(values[i]) / (weight != 0 ? weight : 1));
+    } else {
+        int bytes = hp_type_bytes(type);
+        uint32_t level = level_at(pixel, bytes, i), weight = level_at(pixel, bytes, alpha);
+        if (weight && weight < top)
+            set_level(pixel, bytes, i, (uint32_t)hp_min((level * top + weight / 2) / weight, top));
+    }
+}
+
+void hp_tiff_finish_row(const hp_tiff_pixels *pixels, const hp_reader *reader, uint8_t *row)
+{
+    hp_type type = reader->tensor.type;
+    hp_range columns = reader->wanted[HP_AXIS_W];
+    int bytes = hp_type_bytes(type), added = pixels->colours ? 2 : 0;
+    int colours = hp_tiff_colour_samples(pixels) + added;
+    uint32_t top = reader->max_level ? (uint32_t)reader->max_level : (uint32_t)hp_type_max(type);
+    bool inverted = is_inverted(pixels);
+    for (int64_t x = columns.first; x < columns.end; x++) {
+        uint8_t *pixel = row + x * reader->tensor.shape.c * bytes;
+        for (int i = 0; i < colours; i++) {
+            if (pixels->associated)
+                unassociate(pixel, type, i, pixels->alpha + added, top);
+            if (inverted)
+                set_level(pixel, bytes, i, top - level_at(pixel, bytes, i));
+        }
+    }
+}

@@ -1,0 +1,1 @@
+MODULES += lib/codecs/tiff:libtiff-4

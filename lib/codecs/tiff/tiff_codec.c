@@ -1,0 +1,50 @@
+#include <tiff.h>
+
+#include "codecs/table.h"
+#include "codecs/tiff/tiff_directory.h"
+
+/* Whether a directory is all there, and so is the last of its strips or tiles. */
+static bool is_whole_page(const hp_tiff_file *file, int64_t directory)
+{
+    int64_t count = hp_tiff_count_entries(file, directory), offset = -1, bytes = -1;
+    for (int64_t i = 0; i < count; i++) {
+        hp_tiff_entry entry;
+        if (!hp_tiff_find_entry(file, directory, i, &entry))
+            return false;
+        if (entry.tag == TIFFTAG_STRIPOFFSETS || entry.tag == TIFFTAG_TILEOFFSETS)
+            offset = hp_tiff_number(file, &entry, entry.count - 1);
+        if (entry.tag == TIFFTAG_STRIPBYTECOUNTS || entry.tag == TIFFTAG_TILEBYTECOUNTS)
+            bytes = hp_tiff_number(file, &entry, entry.count - 1);
+    }
+    return offset > 0 && bytes > 0 && offset + bytes <= file->size;
+}
+
+static bool is_whole(hp_input *input)
+{
+    hp_tiff_file file;
+    if (!hp_tiff_file_open(&file, input, input->size))
+        return false;
+    for (int64_t directory = file.first; is_whole_page(&file, directory);) {
+        int64_t next = hp_tiff_next_directory(&file, directory);
+        if (next <= directory) /* the last, or one that might lead in a circle */
+            return next >= 0;
+        directory = next;
+    }
+    return false;
+}
+
+const hp_codec hp_tiff_codec = {
+    .name = "tiff",
+    .title = "TIFF",
+    .extensions = {".tif", ".tiff"},
+    .signatures = {HP_SIGNATURE(0, "II*\0"), HP_SIGNATURE(0, "MM\0*"), HP_SIGNATURE(0, "II+\0"),
+                   HP_SIGNATURE(0, "MM\0+")},
+    .image = true,
+    .types = HP_LEVEL_TYPES | HP_FLOAT_TYPES | HP_BIT(HP_F64) | HP_BIT(HP_U32) | HP_BIT(HP_U64) |
+             HP_BIT(HP_I8) | HP_BIT(HP_I16) | HP_BIT(HP_I32) | HP_BIT(HP_I64),
+    .volumes = true,
+    .palette = true,
+    .takes = HP_TAKES_COMPRESSION | HP_TAKES_METADATA,
+    .is_whole = is_whole,
+    .module = "tiff",
+};
