@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from . import photos
@@ -113,6 +114,23 @@ def _png_grow(photo: Path, out: Path) -> Contest:
     return Contest(["resize", "--scale", "2", source], "png", GROW_PSNR, (rival,))
 
 
+def _shrink_format(name: str, extension: str, photo: Path, out: Path) -> Contest:
+    """A photograph that libvips has saved as `name`, shrunk to a quarter."""
+    source, output = photos.saved_by_vips(photo, name), out / f"resize.{extension}"
+    argv: Argv = [VIPS, "resize", source, output, "0.25", "--kernel=cubic"]
+    rival = Rival("vips resize", argv, output, least_speedup=1)
+    return Contest(["resize", "--scale", "0.25", source], extension, JPEG_PSNR, (rival,))
+
+
+def _exr(photo: Path, out: Path) -> Contest:
+    # libvips writes no EXR, and its floats do not become levels as halfpix's do. So both write
+    # floats to a TIFF, and the pictures are not compared.
+    source = photos.as_exr(photo)
+    argv: Argv = [VIPS, "resize", source, out / "resize.tif", "0.25", "--kernel=cubic"]
+    rival = Rival("vips resize", argv, None, least_speedup=1)
+    return Contest(["resize", "--scale", "0.25", source], "tif", math.inf, (rival,))
+
+
 def _small(photo: Path, out: Path) -> Contest:
     source, size = photos.reduced(photo, (500, 375), "jpg"), "250x188"
     rival = _magick(source, size, out, least_speedup=4)
@@ -128,4 +146,7 @@ COMMAND_CASES: dict[str, Callable[[Path, Path], Contest]] = {
     "png-small": _png_small,
     "png-grow": _png_grow,
     "small": _small,
+    "tiff": partial(_shrink_format, "tif[tile,compression=deflate]", "tif"),
+    "webp": partial(_shrink_format, "webp[Q=90]", "png"),
+    "exr": _exr,
 }

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
+from . import exr, process
 from .arrays import Array
 from .errors import BenchError
-from .paths import cached
+from .paths import VIPS, cached
 
 WIDTH, HEIGHT = 4416, 2944
 ORIENTATION_TAG = 0x0112
@@ -106,3 +107,24 @@ def reduced(photo: Path, size: tuple[int, int], extension: str) -> Path:
 
     digest = hashlib.sha256(photo.read_bytes()).hexdigest()[:12]
     return cached(f"photo-{digest}-{size[0]}x{size[1]}.{extension}", write)
+
+
+def saved_by_vips(photo: Path, name: str) -> Path:
+    """12 megapixels of the photograph. `name` is an extension and libvips's options in brackets."""
+    source, extension = reduced(photo, (4000, 3000), "jpg"), name.partition("[")[0]
+
+    def write(path: Path) -> None:
+        process.run([VIPS, "copy", source, f"{path}{name.removeprefix(extension)}"])
+
+    return cached(f"{source.stem}.{extension}", write)
+
+
+def as_exr(photo: Path) -> Path:
+    """The same in half precision, with ZIP compression."""
+    source = reduced(photo, (4000, 3000), "jpg")
+
+    def write(path: Path) -> None:
+        with Image.open(source) as image:
+            path.write_bytes(exr.encode(np.asarray(image) / np.float32(255)))
+
+    return cached(f"{source.stem}.exr", write)
