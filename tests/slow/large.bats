@@ -97,3 +97,31 @@ said = subprocess.check_output("halfpix info --json in.png bytes.png floats.png"
 assert len({json.loads(line)["digest"] for line in said.splitlines()}) == 1
 PY
 }
+
+@test "a tiled TIFF of 30,000 x 30,000 shrinks in under 200 MB" {
+  with_files >&3 <<'PY'
+import tifffile
+from measure import measure
+tile, side = picture(256, 256, grain=64), 30000
+differences = zlib.compress(np.diff(tile, axis=1, prepend=np.uint8(0)).tobytes())
+tifffile.imwrite("in.tif", iter([differences] * 118**2), shape=(side, side, 3), dtype="u1",
+                 tile=(256, 256), compression="zlib", predictor=True)
+figures = measure("resize --scale 1/16 --mode area in.tif -o out.png -j 2", runs=1)
+print("# %.2f s of processor, %.2f s, %.1f MB" % figures)
+assert figures[2] < 200
+means = tile.reshape(16, 16, 16, 16, 3).mean((1, 3))
+same(pixels(Image.open("out.png")), np.tile(means, (118, 118, 1))[:1875, :1875], within=0.501)
+PY
+}
+
+@test "a TIFF of over 4 GiB is a BigTIFF" {
+  with_files <<'PY'
+import tifffile
+x = noise(8, 8, 3)
+Path("in.png").write_bytes(saved(x, "PNG"))
+command = "halfpix pad --pad 9500 then convert-fp32 --unscaled in.png -o out.tif"
+subprocess.run(command.split(), check=True)
+assert Path("out.tif").stat().st_size > 2**32 and tifffile.TiffFile("out.tif").is_bigtiff
+same(tifffile.memmap("out.tif", mode="r")[9500:-9500, 9500:-9500], x)
+PY
+}
