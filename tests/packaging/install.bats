@@ -25,8 +25,9 @@ setup() {
   git clone -q "file://$ORIGIN" clone
 }
 
-# runs_from PREFIX: the program there does its main job and gives the pinned digests, the Slurm
-# script calls it, and man and bash find its files.
+# runs_from PREFIX [MODULES]: the program there does its main job, gives the pinned digests and loads
+# a module, the Slurm script calls it, and man and bash find its files. MODULES is their folder,
+# where the program cannot find that by itself.
 runs_from() (
   PATH=$1/bin:$PATH
   [[ $(command -v halfpix) == "$1/bin/halfpix" && $(halfpix --version) == "halfpix $VERSION" ]]
@@ -39,6 +40,10 @@ runs_from() (
     diff pinned.txt got.txt
   done
   [[ -s got.txt ]]
+  LD_LIBRARY_PATH=${2-} halfpix pad --pad 0 card.png -o card.tif
+  LD_LIBRARY_PATH=${2-} halfpix pad --pad 0 card.tif -o from-tiff.npy
+  halfpix pad --pad 0 card.png -o from-png.npy
+  cmp from-tiff.npy from-png.npy
   fails 2 'halfpix: .*--bad' halfpix-slurm-array --shards 2 --manifest m.jsonl -- halfpix pad --bad
 
   unset MANPATH
@@ -78,6 +83,16 @@ links_from() (
   ./static "$chain" card.png >static.bin
   cmp want.bin shared.bin
   cmp want.bin static.bin
+
+  # The shared library finds the modules beside it. A program that has wandered off must be told.
+  fails 1 'install the package halfpix-modules' ./alone pad --pad 0 card.png -o card.tif
+  LD_LIBRARY_PATH=$libdir/halfpix-$VERSION ./alone pad --pad 0 card.png -o card.tif
+  LD_LIBRARY_PATH=$libdir ./shared "$chain" card.tif | cmp want.bin -
+  LD_LIBRARY_PATH=$libdir/halfpix-$VERSION ./static "$chain" card.tif | cmp want.bin -
+  for module in "$libdir/halfpix-$VERSION"/*.so; do
+    [[ $(nm -Dj --defined-only "$module") == halfpix_module ]]
+  done
+
   fails 2 '^preprocess: .*--bad' ./static 'pad --bad' card.png
   fails 1 '^preprocess: missing.png: ' ./static "$chain" missing.png
 
@@ -115,16 +130,22 @@ EOF
   rm -rf clone
   lintian --fail-on error,warning halfpix_*.changes
   # pkg-config reads their files even for a caller of the shared library.
-  diff headers <(dpkg-deb --field libhalfpix-dev_*.deb Depends | grep -o '[^ ]*-dev' | sort)
+  # The libraries of the modules are left to their own package.
+  diff <(grep -vE 'archive|gif|heif|openexr|tiff|webp' headers) \
+    <(dpkg-deb --field libhalfpix-dev_*.deb Depends | grep -o '[^ ]*-dev' | sort)
+  for package in halfpix libhalfpix1; do
+    [[ $(dpkg-deb --field "$package"_*.deb Recommends) == halfpix-modules* ]]
+    [[ $(dpkg-deb --field "$package"_*.deb Depends) != *libtiff* ]]
+  done
 
   mkdir -p root/var/lib/dpkg
   # Small images of Debian tell dpkg to leave man pages out.
   dpkg=(dpkg --root="$PWD/root" --log=/dev/null --force-not-root --force-bad-path --path-include='*')
-  "${dpkg[@]}" --force-depends --install {halfpix,libhalfpix1,libhalfpix-dev}_"$VERSION"_*.deb
+  "${dpkg[@]}" --force-depends --install {halfpix,halfpix-modules,libhalfpix1,libhalfpix-dev}_"$VERSION"_*.deb
   runs_from "$PWD/root/usr"
   links_from "$PWD/root" /usr "/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)"
   zsh_finds_it "$PWD/root"
-  "${dpkg[@]}" --remove halfpix libhalfpix1 libhalfpix-dev
+  "${dpkg[@]}" --remove halfpix halfpix-modules libhalfpix1 libhalfpix-dev
   [[ $(ls root) == var ]]
 }
 
@@ -139,7 +160,7 @@ EOF
     CC=clang CFLAGS="${RECKLESS/-ffp-contract=fast/}"
   rm -r "halfpix-$VERSION"
   grep -q 'clang version' "$stage/usr/local/bin/halfpix"
-  runs_from "$stage/usr/local"
+  runs_from "$stage/usr/local" "$stage/opt/lib64/halfpix-$VERSION"
   links_from "$stage" /usr/local /opt/lib64
   zsh_finds_it "$stage"
 
