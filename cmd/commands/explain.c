@@ -7,6 +7,7 @@
 #include "cmd/memory.h"
 #include "cmd/term/json.h"
 #include "cmd/term/messages.h"
+#include "cmd/term/shell.h"
 #include "cmd/term/streams.h"
 #include "explain/explain.h"
 
@@ -35,24 +36,12 @@ static void print_json(const hp_explanation *explanation)
     cli_json_print(line);
 }
 
-/* The path as one word for a shell, and as no option; to be freed. */
-static char *quote(const char *path)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./+,:@";
-    const char *mark = path[strspn(path, plain)] ? "'" : "";
-    char *word = cli_reallocate(NULL, (int64_t)strlen(path) + 2, 4);
-    char *end = stpcpy(stpcpy(word, mark), *path == '-' || strcmp(path, "then") == 0 ? "./" : "");
-    for (; *path; path++)
-        end = *path == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, path, 1);
-    stpcpy(end, mark);
-    return word;
-}
-
 static void print_command(const hp_account *account, const char *image)
 {
-    char *input = quote(image), *line = NULL;
-    int length = asprintf(&line, "  halfpix %s %s -o explained.npy", account->command.text, input);
+    char *input = cli_shell_word(image), *line = NULL;
+    bool is_no_file = *image == '-' || strcmp(image, "then") == 0; /* as a word of the command */
+    int length = asprintf(&line, "  halfpix %s %s%s -o explained.npy", account->command.text,
+                          is_no_file ? "./" : "", input);
     cli_print_line(cli_need(length < 0 ? NULL : line));
     free(line);
     free(input);

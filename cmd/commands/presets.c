@@ -1,11 +1,11 @@
 #include "cmd/commands/presets.h"
 
-#include <ctype.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
 #include "cmd/args/options.h"
 #include "cmd/term/messages.h"
+#include "cmd/term/shell.h"
 #include "steps/preset.h"
 
 int cli_list_presets(const hp_command *command)
@@ -25,14 +25,9 @@ int cli_list_presets(const hp_command *command)
 
 static void print_value(const char *value)
 {
-    bool plain = *value;
-    for (const char *at = value; *at; at++)
-        plain &= isalnum((unsigned char)*at) || strchr("+,-./:=_", *at);
-    printf(plain ? " " : " '");
-    for (const char *at = value; *at; at++)
-        printf(*at == '\'' ? "'\\'%c" : "%c", *at);
-    if (!plain)
-        putchar('\'');
+    char *word = cli_shell_word(value);
+    printf(" %s", word);
+    free(word);
 }
 
 /* In the order in which they were given, since a later option may overrule an earlier one. */

@@ -113,6 +113,9 @@ static void give_hint(hp_hint hint)
                                     "255; write it like 114/255, or add --unscaled",
         [HP_HINT_IGNORE_IN_LEVELS] = "the samples run from 0 to 1, but --ignore looks meant for 0 "
                                      "to 255; write it like 255/255, or add --unscaled",
+        [HP_HINT_BACKGROUND_IN_LEVELS] =
+            "the samples run from 0 to 1, but --background looks meant "
+            "for 0 to 255; white is 1",
         [HP_HINT_CLIPPED_IMAGE] = "an image holds only 0 to 1, so normalized samples are clipped; "
                                   "write .npy to keep them",
     };

@@ -68,6 +68,9 @@ static bool lay_over_background(hp_job *job, hp_values colour)
         return true;
     if (colour.count == 3 && colour.at[0] == colour.at[1] && colour.at[1] == colour.at[2])
         colour.count = 1;
+    for (int i = 0; i < colour.count; i++)
+        job->warnings.hinted[HP_HINT_BACKGROUND_IN_LEVELS] |=
+            hp_chain_looks_like_level(chain, (float)colour.at[i]);
     hp_type dtype = chain->dtype;
     chain->dtype = HP_F32;
     bool ok = (colour.count == 1 || hp_channels_plan(chain, HP_CHANNELS_RGBA, error)) &&

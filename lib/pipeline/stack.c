@@ -77,7 +77,9 @@ static bool check_fit(const hp_stack *stack, const hp_stack_piece *piece, hp_err
                        "with resize, crop, pad or --channels",
                        hp_dims_text(&piece->item).text, hp_dims_text(&stack->item).text);
     return piece->type == stack->type ||
-           hp_fail(error, "its result is %s, but the stack's first is %s; add --dtype",
+           hp_fail(error,
+                   "its result is %s, but the stack's first is %s; add --dtype, in place of any "
+                   "--keep-type",
                    hp_type_name(piece->type), hp_type_name(stack->type));
 }
 

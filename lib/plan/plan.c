@@ -101,6 +101,12 @@ void hp_plan_warn(const hp_plan *plan, int64_t tally, hp_warnings *warnings)
         hp_warn(warnings,
                 "%" PRId64 " invalid position%s (NaN, infinite or beyond 1e9 pixels) gave --value",
                 tally, plural);
+    else if (plan->kind == HP_PLAN_CONVERT && plan->convert.for_exact)
+        hp_warn(warnings,
+                "the 8-bit arithmetic of --exact clamped %" PRId64
+                " integer%s to between 0 and %g; "
+                "save a picture's levels as uint8, or resize without --exact",
+                tally, plural, (double)(255 / plan->convert.out_range));
     else if (hp_type_is_levels(plan->out.type))
         hp_warn(warnings, "writing %s clamped %" PRId64 " label%s to between 0 and %g; %s",
                 hp_type_name(plan->out.type), tally, plural,

@@ -41,6 +41,7 @@ typedef struct {
     int64_t x, y; /* the window's corner */
     float in_range, out_range;
     bool clip, counts_clamped;
+    bool for_exact; /* the integers are those that resize --exact works on, and no output */
     float low, high;
 } hp_convert_plan;
 

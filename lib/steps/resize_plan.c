@@ -213,8 +213,11 @@ static bool plan_exact(hp_chain *chain, const hp_resize_options *resize, hp_shap
                        hp_chain_shape_text(chain).text);
     if (nearest)
         return plan_nearest(chain, resize, out, error);
+    bool converts = chain->tensor.type != HP_U8;
     if (!hp_chain_store(chain, HP_U8, false, error))
         return false;
+    if (converts)
+        chain->plans[chain->count - 1].convert.for_exact = true;
     if (out.w == in.w && out.h == in.h)
         return true;
     bool tall = resize->arithmetic == HP_LIKE_PILLOW && in.h > 100 * in.w && out.h < in.h;

@@ -49,7 +49,7 @@ EOF
 }
 
 @test "a likely mistake gets one hint, only on a terminal, and never fails" {
-  check <<<'photo("a.png", 4, 4), photo("b.png", 4, 4)'
+  check <<<'photo("a.png", 4, 4), photo("b.png", 4, 4, "RGBA")'
   hints() { on_terminal 200 "halfpix $* --strict a.png b.png -o out/" | grep -o 'halfpix: hint: .*' || :; }
   [[ $(hints normalize --mean 123,116,103 | grep -c -e '--mean looks meant for 0 to 255') == 1 ]]
   [[ $(hints pad --pad 1,1,1,1 --value 114) == *114/255* ]]
@@ -57,6 +57,7 @@ EOF
   [[ $(hints normalize --mean 0.5 --std 0.2 -f png) == *clipped* ]]
   [[ $(hints combine --op multiply --with 255 'then' normalize --mean 128 --std 64 -f png) == *clipped* ]]
   [[ -z $(hints normalize --mean 0.5 --std 0.5 'then' normalize --mean -1 --std 2 -f png) ]]
+  [[ $(hints flip --background 255) == *'white is 1'* ]]
   [[ -z $(hints normalize --mean 123 -q) ]]
   [[ -z $(hints normalize --mean 123 --unscaled) ]]
   [[ -z $(hints pad --pad 1,1,1,1 --value 114/255) ]]

@@ -113,6 +113,7 @@ same(step(f"{copy} --indexed --depth 8", x, says="clamped 2 labels"), x.clip(0, 
 same(step(f"{copy} --indexed --depth 8", x[:, 1:4]), x[:, 1:4].astype("u1"))
 step(f"{copy} --unscaled --depth 8", x[:, 1:].astype("u2"), says="clamped 1 label ")
 run(f"{copy} -f png - -o -", npy(x[:, 1:4]), says="clamped 2 labels.*--indexed")
+step("resize --scale 1 --exact pillow", x[:, 1:4], says="--exact clamped 2 integers.*as uint8")
 run(f"{copy} -f png - -o -", npy(np.eye(3, dtype="?")))
 run(f"{copy} -f png - -o -", npy(f4([[-1, 2]])))
 EOF

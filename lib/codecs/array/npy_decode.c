@@ -86,6 +86,8 @@ void hp_warn_of_lost_samples(hp_type type, int64_t count, hp_warnings *warnings)
                 count, plural);
     else if (count)
         hp_warn(warnings,
-                "loading it as floats changed %" PRId64 " large integer%s; --keep-type keeps them",
+                "loading it as floats changed %" PRId64
+                " large integer%s; --keep-type keeps an input's, where no step blends or does "
+                "arithmetic",
                 count, plural);
 }
