@@ -105,12 +105,31 @@ static bool cut_frame(hp_frames *frames, hp_frame *frame, hp_error *error)
     return true;
 }
 
+/* A file without pages is one frame. */
+static bool turn_page(hp_frames *frames, hp_frame *frame, hp_error *error)
+{
+    const hp_codec *format = frames->whole;
+    int64_t *page = &frames->source.page;
+    if (format->find_page && (*page = format->find_page(&frames->input, *page, error)) < 0)
+        return false;
+    if (*page && *page == frames->landmark)
+        return hp_fail(error, "the %s is corrupt (its pages lead in a circle); export it again",
+                       format->title);
+    if ((frames->count & (frames->count - 1)) == 0) /* Brent's way to find a circle */
+        frames->landmark = *page;
+    if (*page || frames->count == 0)
+        *frame = (hp_frame){format, frames->source};
+    if (frames->size)
+        frame->progress = (double)*page / (double)frames->size;
+    return true;
+}
+
 bool hp_frames_next(hp_frames *frames, hp_frame *frame, hp_error *error)
 {
     *frame = (hp_frame){0};
     if (frames->whole) {
-        if (frames->count == 0)
-            *frame = (hp_frame){frames->whole, frames->source};
+        if (!turn_page(frames, frame, error))
+            return false;
     } else {
         int more = skip_padding(frames, error);
         if (more < 0 || (more && !cut_frame(frames, frame, error)))

@@ -19,7 +19,11 @@ bool hp_input_open(hp_input *input, hp_source source, hp_error *error)
         *source.started = (hp_input){.fd = -1};
         return true;
     }
-    *input = (hp_input){.fd = -1, .memory = source.bytes, .regular = true, .size = source.size};
+    *input = (hp_input){.fd = -1,
+                        .memory = source.bytes,
+                        .regular = true,
+                        .size = source.size,
+                        .page = source.page};
     if (source.bytes)
         return true;
     input->fd = source.standard_input ? dup(STDIN_FILENO) : open(source.path, O_RDONLY | O_CLOEXEC);

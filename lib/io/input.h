@@ -14,6 +14,7 @@ typedef struct hp_input {
     bool regular;          /* it can be read at any position */
     bool streaming;        /* hp_input_stream has been called */
     int64_t start, size;   /* of a regular file; standard input may start inside one */
+    int64_t page;          /* as in the source */
     uint8_t *held;
     int64_t held_bytes, room;
 } hp_input;

@@ -46,6 +46,7 @@ bool hp_plan_cache_plan(hp_plan_cache *cache, hp_job *job, const hp_codec *forma
     const hp_job *planned = cache->planned;
     job->format = format;
     job->dims = planned->dims;
+    job->premultiplied = planned->premultiplied;
     job->chain = planned->chain;
     job->chain.arena = &job->arena;
     job->chain.warnings = &job->warnings;

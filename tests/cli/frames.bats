@@ -73,6 +73,34 @@ run("flip --frames clip.mjpeg clip.jpg -o out/", says="both write out/clip-00000
 PY
 }
 
+@test "a TIFF's pages are frames, but its smaller copies are not" {
+  check <<'PY'
+import tifffile
+pages = [levels(5 + i, 7, 3) for i in range(4)]
+want = b"".join(npy(planes(page)) for page in pages)
+for options in {}, {"bigtiff": True, "byteorder": ">"}:
+    with tifffile.TiffWriter("a.tif", **options) as file:
+        for page in pages:
+            file.write(page, compression="zlib", photometric="rgb")
+            file.write(page[::2, ::2], subfiletype=1, photometric="rgb")
+    data = Path("a.tif").read_bytes()
+    assert run("convert-fp32 --frames a.tif -o - -j 3") == want == run("convert-fp32 --frames - -o -", data)
+run("flip a.tif -o a.png", says="more pages.*--frames")
+run("flip --frames - --stats", data[: len(data) // 2], "truncated", 1)
+with tifffile.TiffFile("a.tif") as file:
+    first, link = file.pages[0].offset, file.pages.next_page_offset
+run("flip --frames - --stats", data[:link] + first.to_bytes(8, "big") + data[link + 8 :], "circle", 1)
+PY
+}
+
+@test "frames that are planned once keep all that the plan decides" {
+  check <<'PY'
+frames = [encoded(mode="RGBA") for _ in range(2)]
+for options in "-f exr", "-f png --background 1", "--keep-type -f npy":
+    assert run(f"flip --frames - {options} -o - -j 1", b"".join(frames)) == b"".join(run(f"flip - {options} -o -", f) for f in frames)
+PY
+}
+
 @test "memory does not follow the number of frames" {
   check <<'PY'
 frame = encoded("PPM", 320, 240)

@@ -33,6 +33,34 @@ static bool is_whole(hp_input *input)
     return false;
 }
 
+/* A smaller copy of another picture, or a mask for it, is no page. */
+static bool is_page(const hp_tiff_file *file, int64_t directory)
+{
+    hp_tiff_entry entry; /* they are sorted, and no tag is lower */
+    return !hp_tiff_find_entry(file, directory, 0, &entry) || entry.tag != TIFFTAG_SUBFILETYPE ||
+           !(hp_tiff_number(file, &entry, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
+}
+
+/* A page's place is that of its directory. A file of nothing but smaller copies gives its first. */
+static int64_t find_page(hp_input *input, int64_t after, hp_error *error)
+{
+    enum { MOST_COPIES = 1000 }; /* of one page; more are directories that lead in a circle */
+    hp_tiff_file file;
+    int64_t size = hp_input_size(input, INT64_MAX, error);
+    if (size < 0)
+        return -1;
+    int64_t directory = !hp_tiff_file_open(&file, input, size) ? -1
+                        : after ? hp_tiff_next_directory(&file, after)
+                                : file.first;
+    for (int copies = 0; directory > 0 && !is_page(&file, directory); copies++)
+        directory = copies < MOST_COPIES ? hp_tiff_next_directory(&file, directory) : -1;
+    if (directory < 0 || (directory > 0 && hp_tiff_count_entries(&file, directory) < 0)) {
+        hp_error_set(error, NULL, "the TIFF is truncated or corrupt; copy or export it again");
+        return -1;
+    }
+    return directory || after ? directory : file.first;
+}
+
 const hp_codec hp_tiff_codec = {
     .name = "tiff",
     .title = "TIFF",
@@ -46,5 +74,6 @@ const hp_codec hp_tiff_codec = {
     .palette = true,
     .takes = HP_TAKES_COMPRESSION | HP_TAKES_METADATA,
     .is_whole = is_whole,
+    .find_page = find_page,
     .module = "tiff",
 };

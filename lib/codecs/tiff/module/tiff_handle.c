@@ -3,7 +3,24 @@
 #include <errno.h>
 #include <string.h>
 
+#include "codecs/tiff/tiff_directory.h"
 #include "core/sizes.h"
+
+/* Shows libtiff a header that leads straight to the input's page. Its own way to a directory counts
+ * those before it, which over all pages takes quadratic time. */
+static void lead_to_page(const hp_tiff_handle *handle, uint8_t *bytes, int64_t count)
+{
+    hp_tiff_file file;
+    if (!handle->input->page || handle->position >= HP_TIFF_BIG_HEADER_BYTES ||
+        !hp_tiff_file_open(&file, handle->input, handle->size))
+        return;
+    int word = file.big ? 8 : 4;
+    for (int i = 0; i < word; i++) {
+        int64_t at = word + i - handle->position;
+        if (at >= 0 && at < count)
+            bytes[at] = (uint8_t)(handle->input->page >> 8 * (file.big_endian ? word - 1 - i : i));
+    }
+}
 
 static tmsize_t on_read(thandle_t context, void *to, tmsize_t bytes)
 {
@@ -15,6 +32,7 @@ static tmsize_t on_read(thandle_t context, void *to, tmsize_t bytes)
         handle->trouble.unreadable = true;
         return 0;
     }
+    lead_to_page(handle, to, there);
     handle->position += there;
     return there;
 }

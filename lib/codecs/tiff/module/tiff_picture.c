@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "codecs/tiff/module/tiff_metadata.h"
+#include "codecs/tiff/tiff_directory.h"
 
 typedef enum { FOUND, NO_MORE, BROKEN } search;
 
@@ -125,14 +126,22 @@ static bool warn_of_more_pages(hp_tiff_handle *handle, hp_reader *reader, bool *
                                hp_error *error)
 {
     int64_t claimed = pages_claimed(handle->tiff);
+    if (handle->input->page) { /* the others have their own turns, if they have directories */
+        hp_tiff_file file;
+        bool alone = claimed > 1 && TIFFLastDirectory(handle->tiff) &&
+                     hp_tiff_file_open(&file, handle->input, handle->size) &&
+                     file.first == handle->input->page;
+        return !alone ||
+               hp_fail(error, "it is an ImageJ stack with one directory" HP_TIFF_READ_ELSEWHERE);
+    }
     search found = next_page(handle);
     if (hp_tiff_is_hindered(handle))
         return hp_tiff_fail(handle, error);
     if (found == BROKEN && handle->trouble.ran_out)
         *cut = true;
     else if (found != NO_MORE || claimed > 1)
-        hp_warn(reader->warnings,
-                "it has more pages, and only the first is read; add --volume to read them all");
+        hp_warn(reader->warnings, "it has more pages, and only the first is read; add --frames or "
+                                  "--volume to read them all");
     return true;
 }
 
