@@ -106,7 +106,7 @@ tile, side = picture(256, 256, grain=64), 30000
 differences = zlib.compress(np.diff(tile, axis=1, prepend=np.uint8(0)).tobytes())
 tifffile.imwrite("in.tif", iter([differences] * 118**2), shape=(side, side, 3), dtype="u1",
                  tile=(256, 256), compression="zlib", predictor=True)
-figures = measure("resize --scale 1/16 --mode area in.tif -o out.png -j 2", runs=1)
+figures = measure("resize --scale 1/16 --mode area in.tif -o out.png -j 32", runs=1)
 print("# %.2f s of processor, %.2f s, %.1f MB" % figures)
 assert figures[2] < 200
 means = tile.reshape(16, 16, 16, 16, 3).mean((1, 3))
