@@ -6,7 +6,8 @@
 enum { BAND_BYTES = 192 << 10 };
 /* A small image has bands of a few rows instead, or faulting its rings in would take longest. */
 enum { SMALL_BAND_ROWS = 16, SMALL_BAND_BYTES = 48 << 10 };
-enum { MOST_BYTES_IN_THE_MAKING = 96 << 20 }; /* in one ring, unless two bands are more */
+/* What a ring may take to keep more than two threads busy, before it and after it. */
+enum { MOST_BYTES_MAKING = 72 << 20, MOST_BYTES_TAKING = 24 << 20 };
 
 hp_stage *hp_pipeline_add(hp_pipeline *pipeline, int64_t task_count, hp_error *error)
 {
@@ -71,11 +72,12 @@ static int64_t ring_capacity(const hp_stage *stage, int threads)
         held = hp_max(held, next->tasks[i].needs.end - next->keep[i]);
     int64_t advance = hp_min(hp_div_up(rows, next->task_count), held);
     int64_t makers = stage->ordered ? hp_min(threads, 2) : threads;
-    /* A band of a huge image may be a whole row of a file's tiles, too much for every thread. */
-    int64_t band_bytes = hp_mul(band, hp_pipeline_row_bytes(&stage->out.tensor));
-    makers = hp_min(makers, hp_max(MOST_BYTES_IN_THE_MAKING / hp_max(band_bytes, 1), 2));
     int64_t takers = next->ordered ? hp_min(threads, 2) : threads;
-    int64_t capacity = held + makers * band + (takers - 1) * advance;
+    /* A band of a huge image may be a whole row of a file's tiles, too much for every thread. */
+    int64_t row_bytes = hp_max(hp_pipeline_row_bytes(&stage->out.tensor), 1);
+    int64_t making = hp_min(makers * band, hp_max(MOST_BYTES_MAKING / row_bytes, 2 * band));
+    int64_t taking = hp_min((takers - 1) * advance, hp_max(MOST_BYTES_TAKING / row_bytes, advance));
+    int64_t capacity = held + making + taking;
     return hp_min(next->whole_items ? hp_round_up(capacity, stage->out.tensor.shape.h) : capacity,
                   rows);
 }
