@@ -34,6 +34,8 @@ static void draw_samples(test_case *test)
     int rarity = RANDOM_PICK(random, rarities);
     if (hp_type_is_levels(tensor->type))
         low = 0, high = hp_type_max(tensor->type);
+    if (!wild && test->start.unscaled && test->start.dtype == HP_F16)
+        high = fmin(high, 65504); /* a higher level would load as infinity */
     /* Jumps between the extremes overshoot the most, and make pixels that are wholly clear. */
     int extremes = random_one_in(random, 4) ? 1 : 30;
     FOR_EACH_PLACE (at, tensor->shape) {
