@@ -74,7 +74,7 @@ equal(output("warp-grid --rotate 180"), array[:, ::-1, ::-1])
 PY
 }
 
-@test "a gigapixel PNG is cut into tiles, and stitched again, in under 500 MB" {
+@test "a gigapixel PNG or TIFF is cut into tiles, and stitched again, in under 500 MB" {
   with_files >&3 <<'PY'
 import json, zlib
 from measure import measure
@@ -87,13 +87,13 @@ Path("in.png").write_bytes(png_of(side, side, RGB, 8, body))
 cut, join = "tile --size 512x512 --overlap 32", f"stitch --size {side}x{side} --overlap 32"
 for command in [
     f"{cut} --depth 8 in.png -o tiles.npy",
-    f"{join} --blend linear tiles.npy -o bytes.png",
-    f"{cut} then combine --op multiply --with 1 then {join} in.png -o floats.png",
+    f"{join} --blend linear tiles.npy -o bytes.tif",
+    f"{cut} then combine --op multiply --with 1 then {join} bytes.tif -o floats.png",
 ]:
     _, seconds, megabytes = measure(f"{command} -j 2", runs=1)
     print(f"# {command}: {seconds:.0f} s, {megabytes:.0f} MB")
     assert megabytes < 500
-said = subprocess.check_output("halfpix info --json in.png bytes.png floats.png".split())
+said = subprocess.check_output("halfpix info --json in.png bytes.tif floats.png".split())
 assert len({json.loads(line)["digest"] for line in said.splitlines()}) == 1
 PY
 }
