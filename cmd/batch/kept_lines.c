@@ -1,7 +1,10 @@
 #include "cmd/batch/kept_lines.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+
+#include "cmd/memory.h"
 
 static bool any_input_exists(const cli_inputs *inputs)
 {
@@ -24,6 +27,34 @@ static bool guards_a_file(const cli_manifest *manifest, const cli_manifest_entry
     return guards;
 }
 
+static int by_output_hash(const void *a, const void *b)
+{
+    return strcmp((*(cli_manifest_entry *const *)a)->output.hash,
+                  (*(cli_manifest_entry *const *)b)->output.hash);
+}
+
+/* Lists the lines of replaced files whose names no input has. The files may still be among the
+ * inputs, under other names. */
+static void list_strays(cli_manifest_index *earlier)
+{
+    earlier->strays = cli_reallocate(NULL, earlier->count, sizeof(cli_manifest_entry *));
+    for (cli_manifest_entry *entry = earlier->at; entry < earlier->at + earlier->count; entry++)
+        if (!entry->met && *entry->input_hash && strcmp(entry->input_hash, entry->output.hash) != 0)
+            earlier->strays[earlier->stray_count++] = entry;
+    qsort(earlier->strays, earlier->stray_count, sizeof(cli_manifest_entry *), by_output_hash);
+}
+
+const cli_manifest_entry *cli_resume_find_stray(const cli_manifest *manifest, const char *path)
+{
+    const cli_manifest_index *earlier = &manifest->earlier;
+    cli_manifest_entry file, *key = &file;
+    if (earlier->stray_count == 0 || !cli_fingerprint_of_path(path, &file.output))
+        return NULL;
+    cli_manifest_entry **found = bsearch(&key, earlier->strays, earlier->stray_count,
+                                         sizeof(cli_manifest_entry *), by_output_hash);
+    return found ? *found : NULL;
+}
+
 void cli_resume_choose_kept_lines(cli_batch *batch)
 {
     cli_manifest *manifest = batch->manifest;
@@ -38,6 +69,7 @@ void cli_resume_choose_kept_lines(cli_batch *batch)
             any_met |= own.at[e]->format != NULL;
         }
     }
+    list_strays(earlier);
     /* These are the signs of a mistyped path, or of a disk that is not mounted. */
     bool nothing_to_do = !any_input_exists(batch->inputs);
     bool doubtful = batch->inputs->incomplete || (manifest->resuming && !any_met);

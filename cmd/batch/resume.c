@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cmd/args/options.h"
+#include "cmd/batch/kept_lines.h"
 #include "cmd/files/same_file.h"
 #include "cmd/manifest/line.h"
 #include "codecs/remnant.h"
@@ -119,6 +120,22 @@ static bool was_replaced(const cli_attempt *attempt)
     return replaced;
 }
 
+/* Sets the attempt's error if so. */
+static bool was_done_under_another_name(cli_attempt *attempt)
+{
+    const cli_batch *batch = attempt->batch;
+    const cli_manifest_entry *stray =
+        cli_batch_replaces(batch, attempt->input) == CLI_REPLACES_OWN
+            ? cli_resume_find_stray(batch->manifest, attempt->output.path)
+            : NULL;
+    if (stray)
+        hp_error_set(
+            &attempt->job.error, NULL,
+            "it is already the result that replaced '%.200s'; name the inputs as in that run",
+            stray->name);
+    return stray != NULL;
+}
+
 /* Each of an archive's images must have a line, which has the archive's hash. */
 static bool archive_is_good(const cli_attempt *attempt)
 {
@@ -185,6 +202,8 @@ cli_outcome cli_resume_judge(cli_attempt *attempt, const hp_codec *input_format)
                                                                                      : CLI_DONE;
     const cli_manifest_entry *entry =
         cli_manifest_index_find(&batch->manifest->earlier, attempt->input->name);
+    if (!stack && !(entry && *entry->input_hash) && was_done_under_another_name(attempt))
+        return CLI_NOT_DONE;
     if (!entry)
         return CLI_DONE;
     attempt->recalled = cli_manifest_recall(batch->manifest, entry);

@@ -185,6 +185,7 @@ cli_manifest_entries cli_manifest_index_find_all(const cli_manifest_index *index
 void cli_manifest_index_free(cli_manifest_index *index)
 {
     free(index->by_whole);
+    free(index->strays);
     free(index->at);
     *index = (cli_manifest_index){0};
 }

@@ -29,8 +29,10 @@ typedef struct {
     cli_manifest_entry *at; /* sorted by name; of several lines with one name, the last counts */
     int64_t count, room;
     cli_manifest_entry **by_whole; /* the same, sorted by `whole` and then as in the file */
-    int64_t whole_bytes;           /* of the file, up to the end of its last whole line */
-    bool unended;                  /* that line has no newline */
+    cli_manifest_entry **strays;   /* for the caller to fill in, and freed with the rest */
+    int64_t stray_count;
+    int64_t whole_bytes; /* of the file, up to the end of its last whole line */
+    bool unended;        /* that line has no newline */
 } cli_manifest_index;
 
 /* Which faulty lines are passed over. */

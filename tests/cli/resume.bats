@@ -162,6 +162,19 @@ paths[10].write_bytes(data + b"trailer" * 1000)' "$format"
   [[ ! -e m.jsonl ]]
 }
 
+@test "a replaced file is not done again when it is given under another name" {
+  pictures top/in/{a,b}.png
+  resume=(--force --skip-existing --manifest "$PWD/m.jsonl")
+  halfpix pad --pad 1 top/in -o top/in "${resume[@]}"
+  cp -a top once
+  for _ in first second; do
+    (cd top && fails 1 "already the result that replaced '[ab].png'" \
+      halfpix pad --pad 1 -r . -o ./ "${resume[@]}")
+  done
+  halfpix pad --pad 1 top/in -o top/in "${resume[@]}"
+  diff -r once top
+}
+
 @test "hard links to one input are each replaced once" {
   pictures in/a.png
   ln in/a.png in/b.png
