@@ -202,10 +202,11 @@ static bool fit_to_image(hp_job *job)
     bool levels = hp_type_is_levels(chain->keeps_type ? chain->kept : stored_type(job));
     job->warnings.hinted[HP_HINT_CLIPPED_IMAGE] |= chain->normalized && levels;
     if (shape.n > 1 || (shape.d > 1 && !format->volumes) || (shape.c > 4 && format->channels))
-        return hp_fail(&job->error,
-                       "the result has shape %s, but an image is one picture%s; write .npy instead",
-                       hp_chain_shape_text(chain).text,
-                       format->channels ? " of 1 to 4 channels" : "");
+        return hp_fail(
+            &job->error,
+            "the result has shape %s, but an image is one picture%s; write .npy instead%s",
+            hp_chain_shape_text(chain).text, format->channels ? " of 1 to 4 channels" : "",
+            shape.n > 1 ? ", or add --split" : "");
     if (format->max_side && hp_max(shape.w, shape.h) > format->max_side)
         return hp_fail(&job->error,
                        "the result of %" PRId64 "x%" PRId64

@@ -36,14 +36,30 @@ HP_INLINE int64_t normalize_bytes(hp_point_row row, hp_row out, int64_t whole)
     return point_by(HP_POINT_NORMALIZE, row, out, whole);
 }
 
+/* The same for halves, which pays for counting those that overflow. */
+HP_INLINE int64_t halves_by(hp_point_op op, hp_point_row row, hp_row out, int64_t whole)
+{
+    row.in.type = out.type = HP_F16;
+    row.operand.type = HP_F32;
+    return point_by(op, row, out, whole);
+}
+
 static int64_t point(const hp_point_row *row, hp_row out, int64_t count)
 {
     const hp_point_plan *plan = row->plan;
     int64_t whole = streamable(out, count - count % LANES), tally;
+    bool halves = row->in.type == HP_F16 && out.type == HP_F16 &&
+                  (!row->operand.data || row->operand.type == HP_F32);
     /* The common operations get loops of their own. The rest choose anew for each vector, which
      * the branch predictor makes cheap. */
     if (plan->op == HP_POINT_NORMALIZE && row->in.type == HP_U8 && out.type == HP_F32)
         tally = normalize_bytes(*row, out, whole);
+    else if (halves && plan->op == HP_POINT_NORMALIZE)
+        tally = halves_by(HP_POINT_NORMALIZE, *row, out, whole);
+    else if (halves && plan->op == HP_POINT_MULTIPLY)
+        tally = halves_by(HP_POINT_MULTIPLY, *row, out, whole);
+    else if (halves)
+        tally = halves_by(plan->op, *row, out, whole);
     else if (plan->op == HP_POINT_NORMALIZE)
         tally = point_by(HP_POINT_NORMALIZE, *row, out, whole);
     else if (plan->op == HP_POINT_PREMULTIPLY || plan->op == HP_POINT_MULTIPLY)
