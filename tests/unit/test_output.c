@@ -39,7 +39,7 @@ static void encode(hp_source source, const hp_codec *format, hp_output output)
 
 TEST(memory_gets_the_same_bytes_as_a_file)
 {
-    static const const hp_codec *formats[] = {&hp_png_codec, &hp_jpeg_codec, &hp_npy_codec,
+    static const hp_codec *const formats[] = {&hp_png_codec, &hp_jpeg_codec, &hp_npy_codec,
                                               &hp_raw_codec};
     for (int i = 0; i < HP_COUNT(formats); i++) {
         hp_buffer buffer = HP_EMPTY_BUFFER;
