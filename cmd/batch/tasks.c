@@ -62,7 +62,7 @@ static cli_outcome refuse_link(cli_attempt *attempt, const char *link)
 static int64_t bytes_held(const cli_task *task)
 {
     enum { LINE_BYTES = 512, HEADER_BYTES = 4096 };
-    if (task->kind == CLI_TASK_END)
+    if (task->container && task->kind == CLI_TASK_END)
         return (int64_t)sizeof(cli_container) + task->container->result.line_count * LINE_BYTES;
     return task->result.bytes.size + task->member.size + task->result.line_count * LINE_BYTES +
            (task->container ? HEADER_BYTES : 0);
