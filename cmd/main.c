@@ -72,6 +72,7 @@ int main(int argc, char **argv)
         return CLI_OK;
     }
     handle_signals();
+    atexit(cli_temporary_remove_all); /* libarchive exits if it runs out of memory */
     hp_command command;
     static hp_arena lasting;
     static hp_parser parser = {&lasting, .on_mistake = exit_on_mistake};

@@ -119,6 +119,8 @@ int cli_batch_run(cli_batch *batch)
 {
     cli_manifest manifest = CLI_NO_MANIFEST;
     batch->manifest = cli_batch_has(batch, CLI_MANIFEST) ? &manifest : NULL;
+    if (batch->manifest || cli_batch_has(batch, CLI_CHECK))
+        cli_json_insist_on_memory();
     batch->stack.squeeze = cli_batch_has(batch, HP_OPTION_SQUEEZE);
     if (!cli_batch_has(batch, CLI_DRY_RUN) && !cli_batch_has(batch, CLI_FRAMES))
         cli_inputs_look_into_pipe(batch->inputs);

@@ -10,6 +10,16 @@
 
 enum { KEY_BYTES = 32, LONGEST_LETTER = 4 };
 
+static void *allocate(size_t bytes)
+{
+    return cli_need(malloc(bytes));
+}
+
+void cli_json_insist_on_memory(void)
+{
+    json_set_alloc_funcs(allocate, free);
+}
+
 void cli_json_set(json_t *object, const char *key, json_t *value)
 {
     if (json_object_set_new(object, key, value) != 0)

@@ -85,7 +85,9 @@ static hp_tar_reader *open_reader(hp_input *input, hp_error *error)
     if (archive_read_support_format_tar(reader->archive) == ARCHIVE_OK &&
         archive_read_set_options(reader->archive, "read_concatenated_archives,!mac-ext") ==
             ARCHIVE_OK &&
-        archive_read_open(reader->archive, reader, NULL, on_read, NULL) == ARCHIVE_OK)
+        archive_read_set_read_callback(reader->archive, on_read) == ARCHIVE_OK &&
+        archive_read_set_callback_data(reader->archive, reader) == ARCHIVE_OK &&
+        archive_read_open1(reader->archive) == ARCHIVE_OK)
         return reader;
     fail_to_read(reader);
     close_reader(reader);
