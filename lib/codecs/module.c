@@ -26,7 +26,8 @@ static bool find_own_folder(char folder[PATH_MAX])
     return true;
 }
 
-static void *open_module(const char *name)
+/* Sets `installed` if the file is in one of the `places`, even if it cannot be loaded. */
+static void *open_module(const char *name, bool *installed)
 {
     enum { FLAGS = RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE };
     char folder[PATH_MAX], path[PATH_MAX + 128];
@@ -35,7 +36,8 @@ static void *open_module(const char *name)
     for (int i = 0; has_folder && i < HP_COUNT(places); i++) {
         snprintf(path, sizeof path, "%s/%s/halfpix-" HP_VERSION "/halfpix-%s.so", folder, places[i],
                  name);
-        if (access(path, F_OK) == 0)
+        *installed = access(path, F_OK) == 0;
+        if (*installed)
             return dlopen(path, FLAGS);
     }
     snprintf(path, sizeof path, "halfpix-%s.so", name);
@@ -44,12 +46,14 @@ static void *open_module(const char *name)
 
 const void *hp_module_load(const char *name, const char *purpose, hp_error *error)
 {
-    void *handle = open_module(name);
+    bool installed = false;
+    void *handle = open_module(name, &installed);
     if (!handle) {
-        hp_error_set(error, NULL,
-                     "%s needs a module that cannot be loaded (%.250s); install the package "
-                     "halfpix-modules, or run make install",
-                     purpose, dlerror());
+        hp_error_set(error, NULL, "%s needs a module that cannot be loaded (%.250s); %s", purpose,
+                     dlerror(),
+                     installed ? "it is installed, so install again the file that this names, or "
+                                 "raise any limit on memory or open files"
+                               : "install the package halfpix-modules, or run make install");
         return NULL;
     }
     const hp_module *module = dlsym(handle, "halfpix_module");

@@ -101,10 +101,11 @@ const hp_codec *hp_codec_of_file(const char *path)
 
 bool hp_codec_starts_picture(const uint8_t *head, int64_t bytes)
 {
-    /* Some of the rarer formats have signatures so short that any trailer might start with one. */
+    /* Only the formats that come in streams count. Others, such as a TIFF after a camera's JPEG,
+     * are more often a part of the same photo. */
     hp_error unused;
     const hp_codec *codec = hp_codec_of_head(head, bytes, &unused);
-    return codec && codec->image && codec->in_directories;
+    return codec && codec->image && codec->measure;
 }
 
 const hp_codec *hp_codec_for_result(const hp_codec *input, bool to_pipe)

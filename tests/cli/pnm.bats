@@ -83,6 +83,16 @@ refused(npy(noise(3, 5, 5).astype("f4")), "does not hold 3 channels", "pad --pad
 PY
 }
 
+@test "a profile that the output cannot hold draws a warning" {
+  with_files <<'PY'
+photo = png(noise(5, 7, 3), before=iccp(display_profile()))
+for name in "pnm", "pfm", "exr":
+    run(photo, f"pad --pad 0 -f {name}", warning="holds no ICC profile")
+    run(photo, f"pad --pad 0 -f {name} --to-srgb")
+run(photo, "normalize --mean 0 --std 2 -f exr")  # it no longer describes these samples
+PY
+}
+
 @test "a cut file is refused, or filled with zeros, and --skip-existing makes it again" {
   with_files <<'PY'
 from rasterfiles import *
@@ -125,6 +135,9 @@ for data in (pnm(levels), pnm(levels, plain=True), pfm(levels)):
         same(samples(data + data, piped=piped, warning="another picture"), levels)
         same(samples(data + b"\n\0", piped=piped), levels)
     same(samples(data + b"7", warning="more data"), levels)
+for first in png(levels), cjpeg(levels):
+    run(first + pnm(levels), "pad --pad 0", warning="--frames reads them all")
+    run(first + b"P1 is a plan", "pad --pad 0")
 run(flo(levels[..., :2]) + b"7", "pad --pad 0", piped=True, warning="more data")
 PY
 }
