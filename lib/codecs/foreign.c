@@ -2,14 +2,23 @@
 
 #include <string.h>
 
-#define CONVERT ", which halfpix does not read; convert it to PNG or JPEG"
+/* Each remedy keeps every sample. */
+#define CONVERT ", which halfpix does not read; convert it to PNG, or to TIFF if it holds floats"
+#define SAVE ", which halfpix does not read; save its samples with numpy.save"
+#define FRAMES " video; export its frames as PNG"
 
 static const struct {
     hp_signature signature;
     const char *advice;
 } kinds[] = {
     {HP_SIGNATURE(1, "PNG"), "a damaged PNG, perhaps sent as text; copy it again as binary"},
-    {HP_SIGNATURE(4, "ftyp"), "an MP4 or QuickTime video; export its frames as PNG"},
+    {HP_SIGNATURE(4, "ftypcrx "), "a Canon raw photo; develop it to a 16-bit TIFF"},
+    {HP_SIGNATURE(4, "ftyp"), "an MP4 or QuickTime" FRAMES},
+    {HP_SIGNATURE(0, "\x1a\x45\xdf\xa3"), "a Matroska or WebM" FRAMES},
+    {HP_SIGNATURE(8, "AVI "), "an AVI" FRAMES},
+    {HP_SIGNATURE(0, "#?RADIANCE"), "a Radiance HDR" SAVE},
+    {HP_SIGNATURE(0, "SIMPLE  ="), "a FITS" SAVE},
+    {HP_SIGNATURE(0, "\x89HDF"), "an HDF5" SAVE},
     {HP_SIGNATURE(0, "\xff\x0a"), "a JPEG XL" CONVERT},
     {HP_SIGNATURE(4, "JXL "), "a JPEG XL" CONVERT},
     {HP_SIGNATURE(4, "jP  "), "a JPEG 2000" CONVERT},

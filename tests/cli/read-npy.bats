@@ -116,3 +116,12 @@ PY
   fails 0 'double.npy: 3 finite fp64' halfpix compare single.npy double.npy
   fails 0 'double.npy: 3 finite fp64' halfpix compare double.npy single.npy
 }
+
+@test "a format of floats that is not read gets advice that keeps them" {
+  for start in '#?RADIANCE' 'SIMPLE  =' '\x89HDF'; do
+    printf %b "$start and more" >floats
+    fails 1 'does not read; save its samples with numpy.save' halfpix info floats
+  done
+  printf '\xff\x0a and more' >floats
+  fails 1 'JPEG XL.*TIFF if it holds floats' halfpix info floats
+}
