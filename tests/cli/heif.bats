@@ -86,3 +86,18 @@ refused(data, "--max-pixels", "pad --pad 0 --max-pixels 100")
 refused(data.replace(b"pitm", b"junk"), "corrupt")
 EOF
 }
+
+@test "wrong HEVC parameters are refused before the decoder prints, or spends memory" {
+  with_heif <<'EOF'
+data = heic(saved(picture(80, 64), "PNG"))
+start = data.index(b"\x42\1\1", data.index(b"hvcC"))
+for at in range(start + 17, start + 30):
+    for bit in 2, 32:
+        done = attempt(data[:at] + bytes([data[at] ^ bit]) + data[at + 1 :], "pad --pad 0")
+        assert done.returncode in (0, 1) and done.stderr.count(b"\n") <= 1, (at, bit, done.stderr)
+        assert not done.stderr or done.stderr.startswith(b"halfpix: "), (at, bit, done.stderr)
+wide = heic(saved(picture(1200, 64), "PNG"))
+ispe = b"ispe\0\0\0\0\0\0"
+refused(wide.replace(ispe + b"\4\xb0", ispe + b"\0\x40"), "HEVC parameters")
+EOF
+}

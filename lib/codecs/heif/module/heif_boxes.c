@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/tensor.h"
+
 typedef struct {
     uint8_t *type; /* four letters */
     hp_heif_bytes body;
@@ -179,6 +181,35 @@ static void remove_turns(hp_heif_bytes iprp)
     }
 }
 
+/* An hvcC box ends in lists of NAL units, each after its length. */
+static void check_hevc(hp_heif_bytes hvcc, hp_heif_facts *facts)
+{
+    enum { SETTINGS_BYTES = 22 };
+    take(&hvcc, SETTINGS_BYTES);
+    for (uint64_t lists = take(&hvcc, 1); lists; lists--) {
+        take(&hvcc, 1); /* the type of its units */
+        for (uint64_t units = take(&hvcc, 2); units && hvcc.at < hvcc.end; units--) {
+            int64_t bytes = (int64_t)take(&hvcc, 2);
+            bytes = hp_min(bytes, hvcc.end - hvcc.at);
+            facts->bad_hevc |= !hp_hevc_check_unit(hvcc.at, bytes, &facts->hevc);
+            hvcc.at += bytes;
+        }
+    }
+}
+
+static void check_all_pictures(hp_heif_bytes properties, hp_heif_facts *facts)
+{
+    for (box it; take_box(&properties, &it);) {
+        if (is(&it, "hvcC"))
+            check_hevc(it.body, facts);
+        if (is(&it, "ispe")) {
+            take(&it.body, 4); /* its version and flags */
+            facts->stated.width = hp_max(facts->stated.width, (int64_t)take(&it.body, 4));
+            facts->stated.height = hp_max(facts->stated.height, (int64_t)take(&it.body, 4));
+        }
+    }
+}
+
 hp_heif_facts hp_heif_take_facts(hp_heif_bytes file)
 {
     hp_heif_bytes meta = find(file, "meta");
@@ -193,6 +224,7 @@ hp_heif_facts hp_heif_take_facts(hp_heif_bytes file)
     hp_heif_bytes iprp = find(meta, "iprp"), pitm = find(meta, "pitm");
     int item_bytes = take_item_bytes(&pitm);
     uint64_t primary = take(&pitm, item_bytes);
+    check_all_pictures(find(iprp, "ipco"), &facts);
 
     box properties[MAX_PROPERTIES];
     int count = list_properties(iprp, first_source(facts.references, primary), properties);

@@ -3,20 +3,21 @@
 #ifndef HP_CODECS_HEIF_MODULE_HEIF_BOXES_H
 #define HP_CODECS_HEIF_MODULE_HEIF_BOXES_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "codecs/heif/module/heif_hevc.h"
 
 typedef struct {
     uint8_t *at, *end;
 } hp_heif_bytes;
 
 typedef struct {
-    bool cut;                 /* the file ends before its description or its data does */
-    bool sequence;            /* it has frames, as a video does */
-    bool alpha;               /* the primary image has it */
-    bool gray;                /* the primary image has no chroma */
-    int orientation;          /* of the primary image, as in EXIF */
-    hp_heif_bytes references; /* between its items */
+    bool cut;                  /* the file ends before its description or its data does */
+    bool sequence;             /* it has frames, as a video does */
+    bool alpha;                /* the primary image has it */
+    bool gray;                 /* the primary image has no chroma */
+    int orientation;           /* of the primary image, as in EXIF */
+    bool bad_hevc;             /* the parameters of an HEVC picture are invalid */
+    hp_heif_size stated, hevc; /* the largest sides of its pictures, by the boxes and by HEVC */
+    hp_heif_bytes references;  /* between its items */
 } hp_heif_facts;
 
 /* Returns the facts of `file`, and moves its rotation and mirroring out of it into `orientation`.

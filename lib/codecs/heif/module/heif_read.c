@@ -130,6 +130,22 @@ static void release(hp_reader *reader)
     heif_context_free(source->context);
 }
 
+/* HEVC states each picture's size again, and that is what its decoder sets memory aside for. */
+static bool check_hevc(const hp_reader *reader, const hp_heif_facts *facts, hp_shape primary,
+                       hp_error *error)
+{
+    hp_heif_size size = facts->hevc;
+    if (facts->bad_hevc || size.width > facts->stated.width + SIZE_SLACK ||
+        size.height > facts->stated.height + SIZE_SLACK)
+        return hp_fail(error,
+                       "the %s is corrupt (its HEVC parameters are invalid); "
+                       "copy or download it again",
+                       reader->format->title);
+    return (size.width <= primary.w + SIZE_SLACK && size.height <= primary.h + SIZE_SLACK) ||
+           hp_shape_check(&(hp_shape){1, 1, 1, size.height, size.width}, reader->options.max_pixels,
+                          "input", error);
+}
+
 static bool describe(hp_reader *reader, const hp_heif_facts *facts, hp_error *error)
 {
     const heif_source *source = reader->state;
@@ -150,6 +166,7 @@ static bool describe(hp_reader *reader, const hp_heif_facts *facts, hp_error *er
             reader->warnings,
             "its alpha is not of the picture's size, so libheif leaves it out; convert it to PNG");
     if (!hp_shape_check(&coded, reader->options.max_pixels, "input", error) ||
+        !check_hevc(reader, facts, coded, error) ||
         !hp_reader_set_image(reader, width, height, (facts->gray ? 1 : 3) + reader->alpha,
                              bits > 8 ? HP_U16 : HP_U8, error))
         return false;
