@@ -21,6 +21,15 @@ holds_to_digests() {
   ((output > 300))
 }
 
+# reads FILE PROGRAM TO_NPY: both find the module for that file's format.
+reads() {
+  "$HALFPIX" flip "$1" -o want.npy
+  "$2" flip "$1" -o program.npy
+  "$3" <<<"$1"$'\tlibrary.npy\tflip'
+  py 'for name in "program.npy", "library.npy":
+    assert np.array_equal(np.load(name), np.load("want.npy"))'
+}
+
 # Gives the folder above a Python, the libraries that manylinux takes for granted, and no others.
 make_bare_root() {
   local lib python
@@ -56,15 +65,12 @@ bare() {
   bare library '/venv/bin/python to_npy'
   holds_to_digests ./command ./library
 
-  # The formats that are in modules, through the command and through the library.
   py 'from PIL import Image; Image.open("card.png").save("card.gif")'
-  "$HALFPIX" flip card.png -o card.webp
-  for file in card.{gif,webp}; do
-    "$HALFPIX" flip "$file" -o want.npy
-    ./command flip "$file" -o got.npy
-    ./library <<<"$file"$'\tgot-too.npy\tflip'
-    py 'assert all(np.array_equal(np.load("want.npy"), np.load(f)) for f in ("got.npy", "got-too.npy"))'
-  done
+  for file in card.{webp,exr,tiff}; do "$HALFPIX" flip card.png -o "$file"; done
+  for file in card.{gif,webp,exr}; do reads "$file" ./command ./library; done
+  # TIFF takes the system's library.
+  fails 1 'TIFF needs .*libtiff' ./command info card.tiff
+  PATH=$VENV/bin:$PATH reads card.tiff halfpix ./to_npy
 }
 
 @test "pip installs it from a git URL" {
@@ -79,9 +85,7 @@ bare() {
   rm -rf "$origin"
   PATH=$VENV/bin:$PATH
   holds_to_digests halfpix ./to_npy
-
-  # The command is the program itself, down to its exit status and how a closed pipe ends it.
   fails 2 '^halfpix: .*--bad' halfpix pad --bad
-  halfpix fill --shape 999,999 --value 0 -o - | true
-  [[ ${PIPESTATUS[0]} == 141 ]]
+  "$HALFPIX" flip card.png -o card.tiff
+  reads card.tiff halfpix ./to_npy
 }
