@@ -54,10 +54,13 @@ bare() {
   /usr/bin/python3 -m venv --without-pip "$VENV"
   "$ROOT/build/wheel-venv/bin/pip" --python "$VENV/bin/python" install -q --no-compile "$wheel"
 
-  licences=$(echo "$VENV"/lib/*/site-packages/halfpix-*.dist-info/licenses)
+  site=$(echo "$VENV"/lib/*/site-packages)
+  run -1 grep -vE '^(halfpix|numpy)' <(ls "$site")
+  licences=$(echo "$site"/halfpix-*.dist-info/licenses)
   cmp "$ROOT/LICENSE" "$licences/LICENSE"
-  libraries=("$VENV"/lib/*/site-packages/halfpix.libs/*) texts=("$licences"/bundled/*.txt)
-  ((${#libraries[@]} > 7 && ${#texts[@]} == ${#libraries[@]}))
+  libraries=("$site"/halfpix.libs/*)
+  [[ $(grep -c '^lib.*: .*=' "$licences/bundled/README") == "${#libraries[@]}" ]]
+  grep -q LGPL-2.1 "$licences"/bundled/libexif*.txt
   [[ -s $licences/bundled/common-licenses/LGPL-2.1 ]]
 
   make_bare_root
