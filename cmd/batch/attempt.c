@@ -19,6 +19,8 @@ static void advance(void *context, double done)
 
 bool cli_attempt_open(cli_attempt *self)
 {
+    if (self->input->fault)
+        return hp_fail(&self->job.error, "%s", self->input->fault);
     self->opened = true;
     if (!hp_job_open(&self->job, &self->recipe, cli_input_source(self->input)))
         return false;

@@ -15,6 +15,8 @@ static bool open_input(cli_container *self)
 {
     const cli_input *input = self->attempt.input;
     hp_error *error = &self->attempt.job.error;
+    if (input->fault)
+        return hp_fail(error, "%s", input->fault);
     if (!input->tar)
         return hp_frames_open(&self->frames, cli_input_source(input), error);
     return hp_input_open(&self->input, cli_input_source(input), error) &&

@@ -1,23 +1,28 @@
 #include "cmd/inputs/archives.h"
 
+#include "cmd/memory.h"
 #include "codecs/table.h"
 #include "codecs/tar/tar.h"
 
-bool cli_is_tar(const char *path)
+static void recognize(cli_input *input, hp_input *opened)
 {
-    if (hp_codec_of_extension(path))
-        return false;
-    bool named = hp_tar_has_extension(path);
+    hp_error error;
+    if (!hp_tar_recognize(opened, input->tar, &input->tar, &error))
+        input->fault = cli_keep_text("%s", error.text);
+}
+
+cli_input cli_input_at(const char *path)
+{
+    cli_input input = {.path = path, .tar = hp_tar_has_extension(path)};
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return named;
+    if (hp_codec_of_extension(path) || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return input;
     hp_input file;
-    hp_error unused;
-    bool is = hp_input_open(&file, (hp_source){.path = path}, &unused)
-                  ? hp_tar_recognize(&file, named)
-                  : named;
+    hp_error unused; /* the input's own turn will meet it again */
+    if (hp_input_open(&file, (hp_source){.path = path}, &unused))
+        recognize(&input, &file);
     hp_input_close(&file);
-    return is;
+    return input;
 }
 
 void cli_inputs_look_into_pipe(cli_inputs *inputs)
@@ -30,7 +35,7 @@ void cli_inputs_look_into_pipe(cli_inputs *inputs)
     hp_error unused; /* the input's own turn will meet it again */
     if (!hp_input_open(&inputs->pipe, cli_input_source(input), &unused))
         return;
-    input->tar = hp_tar_recognize(&inputs->pipe, false);
+    recognize(input, &inputs->pipe);
     if (!inputs->pipe.regular)
         input->started = &inputs->pipe;
 }

@@ -58,9 +58,9 @@ static bool add_list(cli_inputs *inputs, const char *path, const hp_arg *shared)
     bool ok = cli_text_reader_open(&reader, hp_source_named(path), shared[CLI_NULL].text, &error);
     while (ok && (ok = cli_text_reader_next(&reader, &error)) && reader.text) {
         const char *entry = path_of_line(&reader);
-        cli_inputs_add(
-            inputs,
-            (cli_input){.path = entry, .name = name_of_entry(entry), .tar = cli_is_tar(entry)});
+        cli_input input = cli_input_at(entry);
+        input.name = name_of_entry(entry);
+        cli_inputs_add(inputs, input);
     }
     if (!ok)
         cli_say_error(path, &error);
@@ -90,8 +90,9 @@ bool cli_inputs_gather(cli_inputs *inputs, const hp_command *command)
             inputs->incomplete |= inputs->count == before;
         } else {
             inputs->incomplete |= !dash && !exists;
-            cli_inputs_add(inputs, (cli_input){path, hp_path_name(path), .standard_input = dash,
-                                               .tar = !dash && cli_is_tar(path)});
+            cli_input input = dash ? (cli_input){path, .standard_input = true} : cli_input_at(path);
+            input.name = hp_path_name(path);
+            cli_inputs_add(inputs, input);
         }
     }
     cli_walk_finish(&walk);

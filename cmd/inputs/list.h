@@ -27,6 +27,7 @@ typedef struct {
     const char *name; /* its place under the output folder, which it cannot lead out of */
     bool standard_input;
     bool tar;             /* it is a tar archive */
+    const char *fault;    /* NULL, or why reading it has failed in finding that out */
     hp_input *started;    /* NULL, or the pipe itself, once its start has been looked at */
     const cli_part *part; /* NULL in the list, which has only whole files */
 } cli_input;

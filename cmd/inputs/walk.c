@@ -115,7 +115,7 @@ static bool is_taken(const cli_walk *walk, const hp_codec *format)
 static void consider_file(tree *in, bool regular)
 {
     cli_walk *walk = in->walk;
-    bool tar = regular && walk->shared[CLI_ALL_FORMATS].text && cli_is_tar(in->path);
+    bool tar = regular && walk->shared[CLI_ALL_FORMATS].text && cli_input_at(in->path).tar;
     if (tar || (regular && (is_taken(walk, hp_codec_of_extension(in->path)) ||
                             is_taken(walk, hp_codec_of_file(in->path)))))
         cli_inputs_add(walk->inputs,

@@ -4,7 +4,6 @@
 
 #include "codecs/foreign.h"
 #include "codecs/module.h"
-#include "codecs/remnant.h"
 #include "codecs/table.h"
 #include "core/path.h"
 
@@ -20,19 +19,21 @@ bool hp_tar_has_extension(const char *path)
     return strcasecmp(hp_path_extension(path), ".tar") == 0;
 }
 
-bool hp_tar_recognize(hp_input *input, bool named)
+bool hp_tar_recognize(hp_input *input, bool named, bool *is, hp_error *error)
 {
     static const hp_signature posix = HP_SIGNATURE(257, "ustar\0"
                                                         "00"),
                               gnu = HP_SIGNATURE(257, "ustar  \0");
     uint8_t head[BLOCK_BYTES];
-    int64_t bytes = hp_remnant_read(input, 0, head, posix.offset + posix.bytes);
-    if (hp_signature_matches(&posix, head, bytes) || hp_signature_matches(&gnu, head, bytes))
-        return true;
+    int64_t bytes = hp_input_read(input, 0, head, posix.offset + posix.bytes, error);
+    if (bytes < 0)
+        return false;
+    *is = hp_signature_matches(&posix, head, bytes) || hp_signature_matches(&gnu, head, bytes);
     hp_error unused;
     bytes = hp_min(bytes, HP_SIGNATURE_BYTES);
-    return named && (bytes == 0 ||
+    *is |= named && (bytes == 0 ||
                      (!hp_codec_of_head(head, bytes, &unused) && !hp_foreign_advice(head, bytes)));
+    return true;
 }
 
 bool hp_tar_looks_whole(const char *path)
@@ -41,10 +42,11 @@ bool hp_tar_looks_whole(const char *path)
     uint8_t end[END_MARK_BYTES];
     hp_input file;
     hp_error unused;
+    bool is_tar;
     bool whole =
         hp_input_open(&file, (hp_source){.path = path}, &unused) &&
-        hp_tar_recognize(&file, false) && file.size % BLOCK_BYTES == 0 &&
-        file.size > END_MARK_BYTES &&
+        hp_tar_recognize(&file, false, &is_tar, &unused) && is_tar &&
+        file.size % BLOCK_BYTES == 0 && file.size > END_MARK_BYTES &&
         hp_input_read_all(&file, file.size - END_MARK_BYTES, end, END_MARK_BYTES, &unused) &&
         memcmp(end, mark, END_MARK_BYTES) == 0;
     hp_input_close(&file);

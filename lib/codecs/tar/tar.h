@@ -46,9 +46,9 @@ const hp_tar_functions *hp_tar_load(hp_error *error);
 /* Whether `path` ends in .tar, in any letter case. */
 bool hp_tar_has_extension(const char *path);
 
-/* Whether the open `input` starts like an archive. If it is `named` like one, it is enough that it
- * starts like nothing else. */
-bool hp_tar_recognize(hp_input *input, bool named);
+/* Sets `is` to whether the open `input` starts like an archive. If it is `named` like one, it is
+ * enough that it starts like nothing else. */
+bool hp_tar_recognize(hp_input *input, bool named, bool *is, hp_error *error);
 
 /* Whether the regular file at `path` starts and ends like an archive. */
 bool hp_tar_looks_whole(const char *path);
