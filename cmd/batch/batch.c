@@ -10,7 +10,7 @@
 #include "cmd/batch/resume.h"
 #include "cmd/batch/stack.h"
 #include "cmd/batch/stats.h"
-#include "cmd/batch/tasks.h"
+#include "cmd/batch/units.h"
 #include "cmd/files/directory.h"
 #include "cmd/inputs/archives.h"
 #include "cmd/memory.h"
@@ -99,7 +99,7 @@ static bool run_all(cli_batch *batch)
                   batch->bench_runs || (batch->manifest && isatty(batch->manifest->fd));
     const char *parts = cli_batch_has(batch, CLI_FRAMES) ? "frames" : "images";
     cli_progress_start(&batch->progress, batch->count, batch->has_parts ? parts : NULL, !silent);
-    cli_batch_run_tasks(batch);
+    cli_batch_run_units(batch);
     double seconds = cli_progress_finish(&batch->progress);
 
     int64_t failed =

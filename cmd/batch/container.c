@@ -62,24 +62,24 @@ static const hp_codec *image_format(const hp_tar_member *member)
     return seen && seen->image && seen->in_directories ? seen : NULL;
 }
 
-static bool read_member(cli_container *self, cli_task *task)
+static bool read_member(cli_container *self, cli_unit *unit)
 {
-    hp_tar_member *member = &task->member;
+    hp_tar_member *member = &unit->member;
     if (!self->tar->read(self->reader, member, &self->attempt.job.error))
         return false;
     if (!member->name)
         return true;
     const hp_codec *format = image_format(member);
-    task->kind = format ? CLI_TASK_INPUT : CLI_TASK_MEMBER;
-    task->progress = member->progress;
+    unit->kind = format ? CLI_UNIT_INPUT : CLI_UNIT_MEMBER;
+    unit->progress = member->progress;
     hp_source source = {.bytes = member->bytes, .size = member->size};
     if (format)
-        task->input =
-            cli_member_input(self->attempt.input, member->name, format, source, &task->arena);
+        unit->input =
+            cli_member_input(self->attempt.input, member->name, format, source, &unit->arena);
     return true;
 }
 
-static bool read_frame(cli_container *self, cli_task *task)
+static bool read_frame(cli_container *self, cli_unit *unit)
 {
     hp_frames *frames = &self->frames;
     hp_frame frame;
@@ -90,25 +90,25 @@ static bool read_frame(cli_container *self, cli_task *task)
                        error.text);
     if (!frame.format)
         return true;
-    task->kind = CLI_TASK_INPUT;
-    task->frame = frame.owned;
-    task->progress = frame.progress;
-    task->input = cli_frame_input(self->attempt.input, self->images, frame.format, frame.source,
-                                  &task->arena);
+    unit->kind = CLI_UNIT_INPUT;
+    unit->frame = frame.owned;
+    unit->progress = frame.progress;
+    unit->input = cli_frame_input(self->attempt.input, self->images, frame.format, frame.source,
+                                  &unit->arena);
     return true;
 }
 
-void cli_container_read(cli_container *self, cli_task *task)
+void cli_container_read(cli_container *self, cli_unit *unit)
 {
-    task->kind = CLI_TASK_END;
-    task->container = self;
+    unit->kind = CLI_UNIT_END;
+    unit->container = self;
     bool wanted = self->reading && !self->abandoned && !self->attempt.batch->stack_lost;
-    if (wanted && !(self->tar ? read_member(self, task) : read_frame(self, task)))
+    if (wanted && !(self->tar ? read_member(self, unit) : read_frame(self, unit)))
         self->outcome = CLI_NOT_DONE;
-    self->images += task->kind == CLI_TASK_INPUT;
-    if (task->kind != CLI_TASK_END)
+    self->images += unit->kind == CLI_UNIT_INPUT;
+    if (unit->kind != CLI_UNIT_END)
         return;
-    task->input = self->attempt.input;
+    unit->input = self->attempt.input;
     stop_reading(self);
 }
 
@@ -125,30 +125,30 @@ static bool open_output(cli_container *self, hp_error *error)
                                              &self->file.output, error);
 }
 
-static bool write_part(cli_container *self, cli_task *task, hp_error *error)
+static bool write_part(cli_container *self, cli_unit *unit, hp_error *error)
 {
-    const cli_result *result = &task->result;
+    const cli_result *result = &unit->result;
     if (!open_output(self, error))
         return false;
     if (self->tar)
-        return cli_tar_output_add(&self->archive, task, error);
+        return cli_tar_output_add(&self->archive, unit, error);
     return result->outcome != CLI_DONE ||
            hp_output_write(&self->file.output, result->bytes.data, result->bytes.size, error);
 }
 
-void cli_container_end_part(cli_container *self, cli_task *task)
+void cli_container_end_part(cli_container *self, cli_unit *unit)
 {
     cli_batch *batch = self->attempt.batch;
-    cli_progress_advance(&batch->progress, &self->attempt.share, task->progress);
+    cli_progress_advance(&batch->progress, &self->attempt.share, unit->progress);
     if (cli_batch_joins_parts(batch) && !self->abandoned &&
-        !write_part(self, task, &self->output_error))
+        !write_part(self, unit, &self->output_error))
         self->abandoned = true;
-    if (self->abandoned && task->input) { /* the container's own failure stands for it */
-        cli_progress_count(&batch->progress, task->result.outcome, -1);
-        cli_result_drop_lines(&task->result);
+    if (self->abandoned && unit->input) { /* the container's own failure stands for it */
+        cli_progress_count(&batch->progress, unit->result.outcome, -1);
+        cli_result_drop_lines(&unit->result);
     }
     if (self->tar)
-        self->tar->free_member(&task->member);
+        self->tar->free_member(&unit->member);
 }
 
 static bool check_not_empty(cli_container *self)
@@ -180,7 +180,7 @@ static bool commit_output(cli_container *self)
            cli_tar_output_record(&self->archive, &attempt->output_fingerprint, error);
 }
 
-void cli_container_end(cli_container *self, cli_task *task)
+void cli_container_end(cli_container *self, cli_unit *unit)
 {
     cli_attempt *attempt = &self->attempt;
     if (self->abandoned) {
@@ -196,6 +196,6 @@ void cli_container_end(cli_container *self, cli_task *task)
     cli_file_close(&self->file);
     hp_frames_close(&self->frames);
     cli_attempt_end(attempt, self->outcome);
-    task->result = self->result;
+    unit->result = self->result;
     free(self);
 }

@@ -5,7 +5,7 @@
 
 #include "cmd/batch/attempt.h"
 #include "cmd/batch/tar_output.h"
-#include "cmd/batch/task.h"
+#include "cmd/batch/unit.h"
 #include "codecs/frames.h"
 
 struct cli_container {
@@ -31,15 +31,15 @@ struct cli_container {
 /* Starts on `input`, which is a container. */
 cli_container *cli_container_open(cli_batch *batch, const cli_input *input);
 
-/* Makes `task` the container's next part, or its end. It may wait for a pipe. */
-void cli_container_read(cli_container *self, cli_task *task);
+/* Makes `unit` the container's next part, or its end. It may wait for a pipe. */
+void cli_container_read(cli_container *self, cli_unit *unit);
 
-/* Takes each part's `task` in order, and puts its result into the container's output, if there is
+/* Takes each part's `unit` in order, and puts its result into the container's output, if there is
  * one. It may take the result's lines, to record them once that output is in place. */
-void cli_container_end_part(cli_container *self, cli_task *task);
+void cli_container_end_part(cli_container *self, cli_unit *unit);
 
-/* Takes the `task` that ends the container: puts its output in place, leaves the result of the
- * whole in the task, and frees the container. */
-void cli_container_end(cli_container *self, cli_task *task);
+/* Takes the `unit` that ends the container: puts its output in place, leaves the result of the
+ * whole in the unit, and frees the container. */
+void cli_container_end(cli_container *self, cli_unit *unit);
 
 #endif

@@ -102,19 +102,19 @@ static bool drop_sample(cli_tar_output *self, hp_error *error)
     return hp_output_truncate(self->output, error);
 }
 
-static bool write_member(cli_tar_output *self, cli_task *task, hp_error *error)
+static bool write_member(cli_tar_output *self, cli_unit *unit, hp_error *error)
 {
-    hp_tar_member *member = &task->member;
+    hp_tar_member *member = &unit->member;
     const char *name = member->name;
     if (member->link && is_of_failed_sample(self, member->link))
         return hp_fail(error,
                        "its member %.150s is a link to %.150s, which is left out; make the "
                        "archive with tar --hard-dereference",
                        name, member->link);
-    if (task->input) {
-        cli_result *result = &task->result;
+    if (unit->input) {
+        cli_result *result = &unit->result;
         name = cli_output_name(&(cli_destination){.format = result->format}, name,
-                               task->input->part->format, &task->arena, error);
+                               unit->input->part->format, &unit->arena, error);
         if (!name)
             return false;
         member->bytes = result->bytes.data;
@@ -138,23 +138,23 @@ static bool fail_to_hold_lines(hp_error *error)
                       strerror(errno));
 }
 
-bool cli_tar_output_add(cli_tar_output *self, cli_task *task, hp_error *error)
+bool cli_tar_output_add(cli_tar_output *self, cli_unit *unit, hp_error *error)
 {
-    cli_result *result = &task->result;
-    if (!enter_sample(self, task->member.name, error))
+    cli_result *result = &unit->result;
+    if (!enter_sample(self, unit->member.name, error))
         return false;
-    bool failed = task->input && result->outcome != CLI_DONE;
+    bool failed = unit->input && result->outcome != CLI_DONE;
     if (failed && !drop_sample(self, error))
         return false;
     bool left_out = tfind(self->sample, &self->failed_samples, by_text);
-    if (!left_out && !write_member(self, task, error))
+    if (!left_out && !write_member(self, unit, error))
         return false;
-    if (!task->input)
+    if (!unit->input)
         return true;
     if (left_out && !failed) {
         hp_error cause;
         hp_error_set(&cause, NULL, LEFT_OUT);
-        cli_result_revoke(result, self->batch, task->input, &cause);
+        cli_result_revoke(result, self->batch, unit->input, &cause);
     }
     self->images++;
     self->failures += failed;

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "cmd/batch/task.h"
+#include "cmd/batch/unit.h"
 
 /* Zeroed, it is closed. It must not move while it is open. */
 typedef struct {
@@ -36,8 +36,8 @@ typedef struct {
 bool cli_tar_output_open(cli_tar_output *self, const hp_tar_functions *tar, cli_batch *batch,
                          hp_output *output, hp_error *error);
 
-/* Adds the member of a `task` that has been worked on, and takes over its result's line. */
-bool cli_tar_output_add(cli_tar_output *self, cli_task *task, hp_error *error);
+/* Adds the member of a `unit` that has been worked on, and takes over its result's line. */
+bool cli_tar_output_add(cli_tar_output *self, cli_unit *unit, hp_error *error);
 
 /* Writes all that is held, and the archive's end. */
 bool cli_tar_output_finish(cli_tar_output *self, hp_error *error);

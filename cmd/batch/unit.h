@@ -1,6 +1,7 @@
-/* A task is what a batch hands to a thread. Tasks are made in input order, and end in it. */
-#ifndef HP_CMD_BATCH_TASK_H
-#define HP_CMD_BATCH_TASK_H
+/* A unit of work is what a batch hands to a thread. Units are made in input order, and end in it.
+ */
+#ifndef HP_CMD_BATCH_UNIT_H
+#define HP_CMD_BATCH_UNIT_H
 
 #include "cmd/batch/result.h"
 #include "codecs/tar/tar.h"
@@ -9,9 +10,9 @@ typedef struct cli_container cli_container; /* in container.h */
 
 typedef struct {
     enum {
-        CLI_TASK_INPUT,  /* a file, an image in an archive, or a frame */
-        CLI_TASK_MEMBER, /* any other member of an archive, which is only passed on */
-        CLI_TASK_END,    /* the end of a container */
+        CLI_UNIT_INPUT,  /* a file, an image in an archive, or a frame */
+        CLI_UNIT_MEMBER, /* any other member of an archive, which is only passed on */
+        CLI_UNIT_END,    /* the end of a container */
     } kind;
     int64_t index;            /* among the batch's chosen inputs, of the file or its container */
     const cli_input *input;   /* NULL for a member that is passed on */
@@ -23,6 +24,6 @@ typedef struct {
     uint8_t *frame;  /* owns the bytes of one */
     double progress; /* through the container, from 0 to 1 */
     hp_arena arena;  /* owns `input` */
-} cli_task;
+} cli_unit;
 
 #endif

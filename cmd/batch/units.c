@@ -1,4 +1,4 @@
-#include "cmd/batch/tasks.h"
+#include "cmd/batch/units.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -14,7 +14,7 @@
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 
-/* Where the next task comes from. */
+/* Where the next unit comes from. */
 typedef struct {
     cli_batch *batch;
     int64_t index;            /* among the chosen inputs */
@@ -27,26 +27,26 @@ bool cli_batch_is_stacking(const cli_batch *batch)
            !cli_batch_has(batch, CLI_DRY_RUN) && !batch->stack_skipped;
 }
 
-static void *next_task(void *context)
+static void *next_unit(void *context)
 {
     feed *self = context;
     cli_batch *batch = self->batch;
     if (self->index == batch->count)
         return NULL;
     const cli_input *input = batch->chosen[self->index];
-    cli_task *task = cli_need(malloc(sizeof *task));
-    *task = (cli_task){.index = self->index, .result = CLI_NO_RESULT};
+    cli_unit *unit = cli_need(malloc(sizeof *unit));
+    *unit = (cli_unit){.index = self->index, .result = CLI_NO_RESULT};
     if (!self->container && cli_batch_is_container(batch, input))
         self->container = cli_container_open(batch, input);
     if (self->container)
-        cli_container_read(self->container, task);
+        cli_container_read(self->container, unit);
     else
-        task->input = input;
-    if (!self->container || task->kind == CLI_TASK_END) {
+        unit->input = input;
+    if (!self->container || unit->kind == CLI_UNIT_END) {
         self->container = NULL;
         self->index++;
     }
-    return task;
+    return unit;
 }
 
 static cli_outcome refuse_link(cli_attempt *attempt, const char *link)
@@ -58,34 +58,34 @@ static cli_outcome refuse_link(cli_attempt *attempt, const char *link)
     return CLI_NOT_DONE;
 }
 
-/* About what a task holds until its turn. The queue limits the number of files by itself. */
-static int64_t bytes_held(const cli_task *task)
+/* About what a unit holds until its turn. The queue limits the number of files by itself. */
+static int64_t bytes_held(const cli_unit *unit)
 {
     enum { LINE_BYTES = 512, HEADER_BYTES = 4096 };
-    if (task->container && task->kind == CLI_TASK_END)
-        return (int64_t)sizeof(cli_container) + task->container->result.line_count * LINE_BYTES;
-    return task->result.bytes.size + task->member.size + task->result.line_count * LINE_BYTES +
-           (task->container ? HEADER_BYTES : 0);
+    if (unit->container && unit->kind == CLI_UNIT_END)
+        return (int64_t)sizeof(cli_container) + unit->container->result.line_count * LINE_BYTES;
+    return unit->result.bytes.size + unit->member.size + unit->result.line_count * LINE_BYTES +
+           (unit->container ? HEADER_BYTES : 0);
 }
 
-static void *run_task(void *context, hp_worker *worker)
+static void *run_unit(void *context, hp_worker *worker)
 {
     cli_batch *batch = ((feed *)context)->batch;
-    cli_task *task = worker->job;
-    if (task->kind == CLI_TASK_INPUT) {
+    cli_unit *unit = worker->job;
+    if (unit->kind == CLI_UNIT_INPUT) {
         cli_attempt attempt;
-        cli_attempt_start(&attempt, batch, worker, task->input, &task->result);
-        if (task->container)
-            attempt.output = task->container->attempt.output;
-        const char *link = task->member.link;
+        cli_attempt_start(&attempt, batch, worker, unit->input, &unit->result);
+        if (unit->container)
+            attempt.output = unit->container->attempt.output;
+        const char *link = unit->member.link;
         cli_attempt_end(&attempt, link ? refuse_link(&attempt, link) : cli_attempt_work(&attempt));
-        free(task->frame);
-        free(task->member.bytes);
-        task->member.bytes = NULL;
-        task->member.size = 0;
+        free(unit->frame);
+        free(unit->member.bytes);
+        unit->member.bytes = NULL;
+        unit->member.size = 0;
     }
-    worker->result_bytes = bytes_held(task);
-    return task;
+    worker->result_bytes = bytes_held(unit);
+    return unit;
 }
 
 static void list_output(const cli_batch *batch, const char *path)
@@ -120,32 +120,32 @@ static void record_line(cli_batch *batch, const cli_result *result, char **line)
 }
 
 /* Puts a result into what the whole batch makes, if it makes one thing. */
-static void gather_result(cli_batch *batch, cli_task *task)
+static void gather_result(cli_batch *batch, cli_unit *unit)
 {
     if (cli_batch_has(batch, CLI_STATS))
-        cli_batch_add_to_stats(batch, task->input, &task->result);
+        cli_batch_add_to_stats(batch, unit->input, &unit->result);
     else if (cli_batch_is_stacking(batch) && batch->has_parts)
-        cli_batch_append_to_stack(batch, task->input, &task->result);
+        cli_batch_append_to_stack(batch, unit->input, &unit->result);
     else if (cli_batch_is_stacking(batch))
-        cli_batch_keep_in_stack(batch, task->index);
+        cli_batch_keep_in_stack(batch, unit->index);
 }
 
-static void end_task(void *context, void *returned)
+static void end_unit(void *context, void *returned)
 {
     cli_batch *batch = ((feed *)context)->batch;
-    cli_task *task = returned;
-    cli_result *result = &task->result;
-    if (task->kind == CLI_TASK_INPUT && result->outcome == CLI_DONE)
-        gather_result(batch, task);
-    if (task->kind == CLI_TASK_END)
-        cli_container_end(task->container, task);
-    else if (task->container)
-        cli_container_end_part(task->container, task);
+    cli_unit *unit = returned;
+    cli_result *result = &unit->result;
+    if (unit->kind == CLI_UNIT_INPUT && result->outcome == CLI_DONE)
+        gather_result(batch, unit);
+    if (unit->kind == CLI_UNIT_END)
+        cli_container_end(unit->container, unit);
+    else if (unit->container)
+        cli_container_end_part(unit->container, unit);
     for (int64_t i = 0; i < result->line_count; i++)
         record_line(batch, result, &result->lines[i]);
     cli_result_free(result);
-    hp_arena_free(&task->arena);
-    free(task);
+    hp_arena_free(&unit->arena);
+    free(unit);
 }
 
 /* Left alone, the allocator hands each file's buffers back to the system, and the next file pays
@@ -182,7 +182,7 @@ static bool stacks_into_pipe(const cli_batch *batch)
              cli_target_replaces(CLI_STANDARD_OUTPUT, (hp_source){.path = path})));
 }
 
-void cli_batch_run_tasks(cli_batch *batch)
+void cli_batch_run_units(cli_batch *batch)
 {
     const hp_engine *engine = &batch->recipe->engine;
     int64_t count = batch->has_parts ? INT64_MAX : batch->count;
@@ -195,9 +195,9 @@ void cli_batch_run_tasks(cli_batch *batch)
                                       .threads = engine->threads,
                                       .most_at_once = most_at_once(batch, count),
                                       .takes_turns = stacks_into_pipe(batch),
-                                      .next = next_task,
-                                      .work = run_task,
-                                      .end = end_task,
+                                      .next = next_unit,
+                                      .work = run_unit,
+                                      .end = end_unit,
                                       .context = &(feed){batch}});
     for (int i = 0; batch->plans && i < engine->threads; i++)
         hp_plan_cache_free(&batch->plans[i]);
