@@ -101,3 +101,12 @@ ispe = b"ispe\0\0\0\0\0\0"
 refused(wide.replace(ispe + b"\4\xb0", ispe + b"\0\x40"), "HEVC parameters")
 EOF
 }
+
+@test "an AV1 picture without data is refused before the decoder prints" {
+  with_heif <<'EOF'
+data = avif(saved(picture(24, 16, 4), "PNG"))
+for item in 0, 1:
+    length = data.index(b"iloc") + 22 + 14 * item
+    refused(data[:length] + bytes(4) + data[length + 4 :], "a picture has no data")
+EOF
+}

@@ -210,6 +210,36 @@ static void check_all_pictures(hp_heif_bytes properties, hp_heif_facts *facts)
     }
 }
 
+static bool is_av1(hp_heif_bytes iinf, uint64_t item)
+{
+    take(&iinf, take_item_bytes(&iinf)); /* a count */
+    for (box it; take_box(&iinf, &it);)
+        if (take(&it.body, take(&it.body, 4) >> 24 > 2 ? 4 : 2) == item)
+            return it.body.end - it.body.at >= 6 && memcmp(it.body.at + 2, "av01", 4) == 0;
+    return false;
+}
+
+/* An iloc box lists the extents of each item's data, in numbers of the widths that it states. */
+static bool has_empty_av1(hp_heif_bytes iloc, hp_heif_bytes iinf)
+{
+    int version = (int)(take(&iloc, 4) >> 24), widths = (int)take(&iloc, 2), tries = 16;
+    int item_bytes = version < 2 ? 2 : 4, length_bytes = widths >> 8 & 15;
+    int place_bytes = (widths >> 12) + (version ? widths & 15 : 0);
+    for (uint64_t left = take(&iloc, item_bytes); left && tries && iloc.at < iloc.end; left--) {
+        uint64_t item = take(&iloc, item_bytes), lengths = 0;
+        take(&iloc, (version ? 4 : 2) + (widths >> 4 & 15)); /* where its offsets count from */
+        for (uint64_t extents = take(&iloc, 2); extents && length_bytes && iloc.at < iloc.end;
+             extents--) {
+            take(&iloc, place_bytes);
+            lengths |= take(&iloc, length_bytes);
+        }
+        if (!lengths && is_av1(iinf, item))
+            return true;
+        tries -= !lengths;
+    }
+    return false;
+}
+
 hp_heif_facts hp_heif_take_facts(hp_heif_bytes file)
 {
     hp_heif_bytes meta = find(file, "meta");
@@ -225,6 +255,7 @@ hp_heif_facts hp_heif_take_facts(hp_heif_bytes file)
     int item_bytes = take_item_bytes(&pitm);
     uint64_t primary = take(&pitm, item_bytes);
     check_all_pictures(find(iprp, "ipco"), &facts);
+    facts.empty_av1 = has_empty_av1(find(meta, "iloc"), find(meta, "iinf"));
 
     box properties[MAX_PROPERTIES];
     int count = list_properties(iprp, first_source(facts.references, primary), properties);

@@ -15,6 +15,7 @@ typedef struct {
     bool alpha;                /* the primary image has it */
     bool gray;                 /* the primary image has no chroma */
     int orientation;           /* of the primary image, as in EXIF */
+    bool empty_av1;            /* an AV1 picture has no data, at which dav1d would print */
     bool bad_hevc;             /* the parameters of an HEVC picture are invalid */
     hp_heif_size stated, hevc; /* the largest sides of its pictures, by the boxes and by HEVC */
     hp_heif_bytes references;  /* between its items */

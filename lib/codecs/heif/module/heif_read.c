@@ -213,6 +213,10 @@ static bool open_reader(hp_reader *reader, hp_error *error)
     hp_heif_facts facts = hp_heif_take_facts((hp_heif_bytes){file, file + size});
     if (facts.cut)
         return hp_input_truncated(error);
+    if (facts.empty_av1)
+        return hp_fail(error,
+                       "the %s is corrupt (a picture has no data); copy or download it again",
+                       reader->format->title);
     source->context = heif_context_alloc();
     reader->state = source;
     reader->read = read_rows;
