@@ -116,9 +116,10 @@ cli_destination cli_destination_of(const hp_command *command)
                            hp_tar_has_extension(path) && !shared[CLI_STACK].text;
     if (!destination.format && destination.kind == CLI_TO_FILE && !destination.only_tar) {
         if (!exists || S_ISREG(status.st_mode))
-            cli_usage_error("%s: the name tells no format; end it in %s, add "
+            cli_usage_error("%s: the name tells no format%s; end it in %s, add "
                             "-f FORMAT, or end it in / for a directory",
-                            path, hp_codecs_written_extensions().text);
+                            path, hp_codec_of_extension(path) ? " that can be written" : "",
+                            hp_codecs_written_extensions().text);
         destination.kind = CLI_TO_STREAM;
     }
     bool unwritten = !path && (shared[CLI_BENCH].text || shared[CLI_STATS].text);

@@ -176,6 +176,9 @@ static bool check_type(hp_job *job)
     const hp_codec *format = job->format;
     const hp_recipe *recipe = job->recipe;
     bool loses = hp_codec_loses(format, &recipe->write);
+    if (loses && format->takes & HP_TAKES_LOSSLESS && (job->chain.keeps_type || recipe->indexed))
+        return hp_fail(&job->error, "lossy %s would change the labels; add --lossless, or -f png",
+                       format->title);
     if (job->chain.keeps_type && (loses || !hp_codec_stores(format, job->chain.kept)))
         return hp_fail(&job->error,
                        "%s cannot hold the %s that --keep-type keeps; write %s instead",

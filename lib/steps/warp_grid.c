@@ -101,8 +101,12 @@ static bool read_field_shape(const hp_chain *chain, const hp_warp_options *warp,
     bool volume = chain->rank == 5, grid = warp->source == HP_WARP_GRID;
     int axes = volume ? 3 : 2, rank = dims->rank;
 
-    bool fits = !warp->field.is_image && hp_dims_count(dims) > 0 &&
-                (volume ? rank == 5 : rank == 3 || rank == 4);
+    if (warp->field.is_image)
+        return hp_fail(error,
+                       "the %s %s is an image, but it must be an array; convert-fp32 makes "
+                       "a .npy of it",
+                       name, file);
+    bool fits = hp_dims_count(dims) > 0 && (volume ? rank == 5 : rank == 3 || rank == 4);
     bool last = fits && (grid || dims->size[rank - 1] == 2);
     if (fits)
         *shape = hp_shape_from_dims(dims, last);

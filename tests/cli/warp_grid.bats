@@ -135,7 +135,7 @@ EOF
     read -ra words <<<"$options"
     fails 2 "$pattern" halfpix warp-grid "${words[@]}" in.npy -o out.npy
   done <<'EOF'
-needs --grid, --map, --flow, --affine, --homography or --rotate|--mode nearest
+needs --grid, --map, --flow, --affine, --homography, --rotate or --lens|--mode nearest
 expected FILE|--grid=
 not both|--grid grid.npy --rotate 1
 expected 6 numbers, not 5|--affine 1,0,0,0,1

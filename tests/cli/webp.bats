@@ -110,3 +110,10 @@ PY
   halfpix pad --pad 2 in.webp --skip-existing -o out/
   cmp {want,out}/in.webp
 }
+
+@test "advice on formats names what will work" {
+  halfpix flip "$TESTDATA/card.png" --lossless -o in.webp
+  fails 1 'add --lossless' halfpix flip --keep-type in.webp -o out/
+  fails 2 'no format that can be written' halfpix flip in.webp -o out.gif
+  fails 1 'is an image.*convert-fp32' halfpix warp-grid --flow in.webp in.webp -o out.png
+}

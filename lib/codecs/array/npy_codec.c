@@ -32,7 +32,7 @@ static bool read_header(hp_input *input, hp_npy_header *header, int64_t *start, 
 
 static bool open_reader(hp_reader *reader, hp_error *error)
 {
-    hp_npy_header header;
+    hp_npy_header header = {0};
     int64_t start;
     return read_header(&reader->input, &header, &start, error) &&
            hp_array_open_samples(reader, &header, start, error);
@@ -41,7 +41,7 @@ static bool open_reader(hp_reader *reader, hp_error *error)
 static int64_t measure(hp_input *stream, int64_t limit, hp_error *error)
 {
     (void)limit;
-    hp_npy_header header;
+    hp_npy_header header = {0};
     int64_t start;
     if (!read_header(stream, &header, &start, error))
         return -1;
@@ -63,7 +63,7 @@ static bool is_whole(hp_input *file)
     if (file->size < start || got == 0 || memchr(text, 0, got))
         return false;
     /* A header that cannot be parsed is another program's. */
-    hp_npy_header header;
+    hp_npy_header header = {0};
     hp_error unused;
     return !hp_npy_parse_header(text, got, &header, &unused) ||
            file->size - start >= hp_mul(hp_dims_count(&header.dims), hp_type_bytes(header.type));

@@ -6,7 +6,7 @@
 
 static bool open_reader(hp_reader *reader, hp_error *error)
 {
-    hp_npy_header tensor;
+    hp_npy_header tensor = {0};
     int64_t start;
     return hp_safetensors_find(&reader->input, reader->options.tensor_name, &tensor, &start,
                                error) &&
