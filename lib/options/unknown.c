@@ -42,13 +42,15 @@ static bool has_option(const hp_verb *verb, const char *typed)
 /* Says where an option of some other verb goes. One of this very command is the likeliest meant. */
 static void refuse_misplaced(const hp_command *command, const char *word)
 {
-    const hp_verb *verb = command->clauses[command->clause_count - 1].verb, *owner = NULL;
-    for (int i = command->clause_count - 1; i >= 0 && !owner; i--)
-        owner = has_option(command->clauses[i].verb, word + 2) ? command->clauses[i].verb : NULL;
-    bool typed_too = owner;
-    for (int i = 0; !owner && hp_grammar_verb(command->grammar, i); i++)
-        if (has_option(hp_grammar_verb(command->grammar, i), word + 2))
-            owner = hp_grammar_verb(command->grammar, i);
+    const hp_verb *verb = command->clauses[command->clause_count - 1].verb;
+    int clause = command->clause_count - 1;
+    while (clause >= 0 && !has_option(command->clauses[clause].verb, word + 2))
+        clause--;
+    bool typed_too = clause >= 0;
+    const hp_verb *owner = typed_too ? command->clauses[clause].verb : NULL;
+    for (int i = 0; !typed_too && (owner = hp_grammar_verb(command->grammar, i)); i++)
+        if (has_option(owner, word + 2))
+            break;
     int length = (int)strcspn(word, "=");
     if (owner && !owner->run && !typed_too && verb->advice)
         hp_refuse(command->parser, "%s has no option %.*s; %s", verb->name, length, word,
