@@ -126,8 +126,9 @@ def _exr(photo: Path, out: Path) -> Contest:
     # libvips writes no EXR, and its floats do not become levels as halfpix's do. So both write
     # floats to a TIFF, and the pictures are not compared.
     source = photos.as_exr(photo)
-    argv: Argv = [VIPS, "resize", source, out / "resize.tif", "0.25", "--kernel=cubic"]
-    rival = Rival("vips resize", argv, None, least_speedup=1)
+    # The distribution's libvips reads EXR, and the one among the other peers does not.
+    argv: Argv = ["/usr/bin/vips", "resize", source, out / "resize.tif", "0.25", "--kernel=cubic"]
+    rival = Rival("the system's vips resize", argv, None, least_speedup=1)
     return Contest(["resize", "--scale", "0.25", source], "tif", math.inf, (rival,))
 
 

@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from . import STARTING_ENVIRONMENT
 from .errors import BenchError
 
 Argv = Sequence[str | Path]
@@ -14,7 +15,12 @@ def run(argv: Argv) -> subprocess.CompletedProcess[str]:
     """Runs a program to its end, capturing its output. Raises BenchError if it fails."""
     try:
         done = subprocess.run(
-            argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+            argv,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
+            env=STARTING_ENVIRONMENT,
         )
     except OSError as error:
         raise BenchError(f"cannot run {argv[0]}: {error.strerror}") from error
