@@ -28,6 +28,7 @@ define module_rule
 $(1): $(patsubst %,$(BUILD)/%.o,$(basename $(2))) $(MODULE_SUPPORT)
 	@mkdir -p $$(@D)
 	$$(CC) $$(CFLAGS) $$(LDFLAGS) $$(HP_FLOAT) $$(HP_SANITIZE) -shared $(if $(SANITIZE),,-z defs) -o $$@ $$^ \
+		-Xlinker --version-script=lib/codecs/module.map \
 		$(if $(3),$(shell $(PKG_CONFIG) --libs $(3))) $(if $(filter %.cpp,$(2)),-lstdc++) \
 		-Xlinker --as-needed $$(HP_LIBS)
 endef
