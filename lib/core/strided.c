@@ -50,8 +50,8 @@ HP_INLINE void copy_spaced(uint8_t *to, int64_t to_step, const uint8_t *from, in
         memcpy(to + i * to_step, from + i * from_step, bytes);
 }
 
-static void copy_line(uint8_t *to, int64_t to_step, const uint8_t *from, int64_t from_step,
-                      int bytes, int64_t count)
+void hp_copy_samples(uint8_t *to, int64_t to_step, const uint8_t *from, int64_t from_step,
+                     int64_t count, int bytes)
 {
     if (to_step == bytes && from_step == bytes)
         memcpy(to, from, count * bytes);
@@ -80,9 +80,9 @@ static void copy(const hp_strided *array, int64_t first, uint8_t *packed, int64_
     while (count > 0) {
         int64_t line = hp_min(count, axes.size[0] - index[0]);
         if (reading)
-            copy_line(packed, bytes, array->data + at, axes.stride[0], bytes, line);
+            hp_copy_samples(packed, bytes, array->data + at, axes.stride[0], line, bytes);
         else
-            copy_line(array->data + at, axes.stride[0], packed, bytes, bytes, line);
+            hp_copy_samples(array->data + at, axes.stride[0], packed, bytes, line, bytes);
         packed += line * bytes;
         count -= line;
         /* On to the start of the next line, carrying as an odometer does. */

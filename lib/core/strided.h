@@ -14,6 +14,10 @@ typedef struct {
 /* Sets the strides for samples without gaps, in C order or else in Fortran order. */
 void hp_strided_pack(hp_strided *array, bool fortran_order);
 
+/* Copies `count` samples of 1, 2, 4 or 8 `bytes`. The steps from one to the next are in bytes. */
+void hp_copy_samples(uint8_t *to, int64_t to_step, const uint8_t *from, int64_t from_step,
+                     int64_t count, int bytes);
+
 /* Each copies `count` samples between `packed` and the array, from its sample number `first` on,
  * counting in C order. */
 void hp_strided_read(const hp_strided *array, int64_t first, void *packed, int64_t count);

@@ -4,6 +4,7 @@
 
 #include "codecs/array/npy_decode.h"
 #include "core/fp16.h"
+#include "core/strided.h"
 
 static uint32_t level_at(const void *levels, int bytes, int64_t i)
 {
@@ -49,26 +50,6 @@ static void look_up(const hp_tiff_pixels *pixels, hp_tiff_run run, hp_type type,
     }
 }
 
-HP_INLINE void copy_strided(uint8_t *to, int64_t to_step, const uint8_t *from, int64_t from_step,
-                            int64_t count, int bytes)
-{
-    for (int64_t i = 0; i < count; i++)
-        memcpy(to + i * to_step, from + i * from_step, bytes);
-}
-
-static void copy_channel(uint8_t *to, int64_t to_step, const uint8_t *from, int64_t from_step,
-                         int64_t count, int bytes)
-{
-    if (to_step == bytes && from_step == bytes)
-        memcpy(to, from, count * bytes);
-    else if (bytes == 1) /* a size that the compiler knows makes each copy one instruction */
-        copy_strided(to, to_step, from, from_step, count, 1);
-    else if (bytes == 2)
-        copy_strided(to, to_step, from, from_step, count, 2);
-    else
-        copy_strided(to, to_step, from, from_step, count, bytes);
-}
-
 static void copy_run(hp_tiff_run run, const hp_view *view, int64_t z, int64_t y)
 {
     const hp_tensor *tensor = &view->tensor;
@@ -83,7 +64,7 @@ static void copy_run(hp_tiff_run run, const hp_view *view, int64_t z, int64_t y)
         int64_t c = run.first_sample + i;
         uint8_t *to = tensor->interleaved ? hp_view_row(view, z, y) + c * bytes
                                           : hp_view_row(view, c * tensor->shape.d + z, y);
-        copy_channel(to + run.x * step, step, run.data + i * bytes, run_step, run.width, bytes);
+        hp_copy_samples(to + run.x * step, step, run.data + i * bytes, run_step, run.width, bytes);
     }
 }
 
