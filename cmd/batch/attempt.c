@@ -42,7 +42,7 @@ bool cli_attempt_plan(cli_attempt *self, const hp_codec *format)
         return true;
     }
     /* Under --check each input has a recipe of its own. */
-    bool cached = self->input->part && !cli_batch_has(self->batch, CLI_CHECK);
+    bool cached = self->batch->plans && !cli_batch_has(self->batch, CLI_CHECK);
     if (!(cached ? hp_plan_cache_plan(&self->batch->plans[self->worker->thread], job, format)
                  : hp_job_plan(job, format)))
         return false;

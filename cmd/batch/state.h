@@ -26,7 +26,7 @@ typedef struct {
     const cli_input **chosen; /* the `count` inputs of this shard */
     int64_t count;
     bool has_parts;       /* some of them are tar archives, or are read as frames */
-    hp_plan_cache *plans; /* for those parts, one for each thread */
+    hp_plan_cache *plans; /* one for each thread; NULL for a single input */
     cli_progress progress;
     cli_manifest *manifest;      /* NULL without --manifest */
     cli_manifest_index expected; /* with --check */

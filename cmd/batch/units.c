@@ -186,10 +186,10 @@ void cli_batch_run_units(cli_batch *batch)
 {
     const hp_engine *engine = &batch->recipe->engine;
     int64_t count = batch->has_parts ? INT64_MAX : batch->count;
-    if (count > 1)
+    if (count > 1) {
         keep_buffers(batch);
-    if (batch->has_parts)
         batch->plans = cli_need(calloc(engine->threads, sizeof *batch->plans));
+    }
     hp_work_queue_run(&(hp_work_list){.count = count,
                                       .pool = engine->pool,
                                       .threads = engine->threads,

@@ -59,7 +59,7 @@ static bool begin(batch *self, halfpix_context *context, const halfpix_chain *ch
 static bool describe(const batch *self, hp_type *type, hp_dims *dims)
 {
     hp_input_job first;
-    bool ok = hp_input_job_open(&first, &self->recipe, self->inputs, true);
+    bool ok = hp_input_job_open(&first, &self->recipe, self->inputs, true, self->context->plans);
     if (ok) {
         *type = first.type;
         *dims = (hp_dims){first.dims.rank + 1, {self->count}};
@@ -98,7 +98,8 @@ static void *run_input(void *context, hp_worker *worker)
         place.data += index * self->result.stride[0];
     hp_watcher watcher = {.admit = admit, .context = worker};
     hp_input_job input;
-    bool ok = hp_input_job_open(&input, &self->recipe, &self->inputs[index], true);
+    bool ok = hp_input_job_open(&input, &self->recipe, &self->inputs[index], true,
+                                &self->context->plans[worker->thread]);
     input.job.watcher = &watcher;
     /* The first input shows whether the caller's tensor is right, and then it is the standard. */
     ok = ok && (index == 0 || is_like_first(&input, &place)) &&

@@ -11,7 +11,8 @@ const char *halfpix_version(void)
 
 halfpix_context *halfpix_context_new(int threads)
 {
-    halfpix_context *context = calloc(1, sizeof *context);
+    threads = threads > 0 ? (int)hp_min(threads, HP_MAX_THREADS) : hp_threads_available();
+    halfpix_context *context = calloc(1, sizeof *context + threads * sizeof *context->plans);
     if (!context)
         return NULL;
     context->c_locale = newlocale(LC_ALL_MASK, "C", NULL);
@@ -20,8 +21,7 @@ halfpix_context *halfpix_context_new(int threads)
         return NULL;
     }
     context->engine.pool = &context->pool;
-    context->engine.threads =
-        threads > 0 ? (int)hp_min(threads, HP_MAX_THREADS) : hp_threads_available();
+    context->engine.threads = threads;
     context->failed_input = -1;
     return context;
 }
@@ -31,6 +31,8 @@ void halfpix_context_free(halfpix_context *context)
     if (!context)
         return;
     hp_pool_close(&context->pool);
+    for (int i = 0; i < context->engine.threads; i++)
+        hp_plan_cache_free(&context->plans[i]);
     hp_arena_free(&context->arena);
     freelocale(context->c_locale);
     free(context);

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 #include "api/halfpix.h"
-#include "pipeline/engine.h"
+#include "pipeline/plan_cache.h"
 
 struct halfpix_context {
     hp_pool pool;
@@ -30,6 +30,8 @@ struct halfpix_context {
     hp_arena arena; /* owns the warnings */
 
     int64_t shape[HP_MAX_RANK], strides[HP_MAX_RANK]; /* of the last tensor described */
+
+    hp_plan_cache plans[]; /* one for each of the engine's threads */
 };
 
 /* What a message is about. */

@@ -60,8 +60,9 @@ void halfpix_tensor_free(halfpix_tensor *result);
 
 /* ---- Contexts ---- */
 
-/* Holds worker threads, and the message and warnings of the last call. One thread may use it at a
- * time, so give each of your threads its own. It goes on working in a child after fork. */
+/* Holds worker threads, the plans for the last few sizes of input, and the message and warnings of
+ * the last call. One thread may use it at a time, so give each of your threads its own. It goes on
+ * working in a child after fork. */
 typedef struct halfpix_context halfpix_context;
 
 /* `threads` is the most that a call may use, the caller's included: 1 starts none, and 0 means one

@@ -24,7 +24,7 @@ static bool find_source(hp_input_job *self, const halfpix_input *input)
 }
 
 bool hp_input_job_open(hp_input_job *self, const hp_recipe *recipe, const halfpix_input *input,
-                       bool as_item)
+                       bool as_item, hp_plan_cache *plans)
 {
     hp_job *job = &self->job;
     job->warnings.count = 0;
@@ -32,7 +32,7 @@ bool hp_input_job_open(hp_input_job *self, const hp_recipe *recipe, const halfpi
     if (!self->opened)
         return false;
     self->status = HALFPIX_BAD_INPUT;
-    if (!hp_job_open(job, recipe, self->source) || !hp_job_plan(job, &hp_raw_codec))
+    if (!hp_job_open(job, recipe, self->source) || !hp_plan_cache_plan(plans, job, &hp_raw_codec))
         return false;
     self->type = job->chain.tensor.type;
     self->dims = as_item ? hp_stack_item_dims(job) : job->dims;

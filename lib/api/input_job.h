@@ -4,7 +4,7 @@
 
 #include "api/halfpix.h"
 #include "core/strided.h"
-#include "pipeline/job.h"
+#include "pipeline/plan_cache.h"
 
 typedef struct {
     hp_job job;            /* with the warnings, and the error after a failure */
@@ -17,9 +17,10 @@ typedef struct {
 } hp_input_job;
 
 /* Reads the input's header and plans the recipe for it. With `as_item`, the result's shape is that
- * of one item of a batch. Close the job whether or not this succeeds. */
+ * of one item of a batch. `plans` serves no other job until this one is closed. Close it whether or
+ * not this succeeds. */
 bool hp_input_job_open(hp_input_job *self, const hp_recipe *recipe, const halfpix_input *input,
-                       bool as_item);
+                       bool as_item, hp_plan_cache *plans);
 
 /* Whether `result` has the shape and type that the job makes. */
 bool hp_input_job_fits(const hp_input_job *self, const hp_strided *result);

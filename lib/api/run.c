@@ -21,7 +21,7 @@ static bool begin(call *self, halfpix_context *context, const halfpix_chain *cha
         return false;
     *self = (call){context, {input->path, 0, false}, chain->recipe};
     self->recipe.engine = context->engine;
-    if (hp_input_job_open(&self->input, &self->recipe, input, false))
+    if (hp_input_job_open(&self->input, &self->recipe, input, false, context->plans))
         return true;
     hp_call_fail(context, self->input.status, self->subject, &self->input.job.error);
     hp_input_job_close(&self->input);

@@ -3,6 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef struct hp_cached_plan {
+    uint64_t serial; /* of the job's recipe, which may be gone */
+    hp_job job;      /* a copy that was planned and never run; its arena owns the plans */
+} hp_cached_plan;
+
 static bool are_equal(const hp_tensor *a, const hp_tensor *b)
 {
     return memcmp(&a->shape, &b->shape, sizeof a->shape) == 0 && a->type == b->type &&
@@ -21,29 +26,60 @@ static bool plan_alike(const hp_reader *a, const hp_reader *b)
            a->premultiplied == b->premultiplied && a->orientation == b->orientation;
 }
 
-static bool plan_afresh(hp_plan_cache *cache, hp_job *job, const hp_codec *format)
+static void discard(hp_cached_plan *entry)
 {
-    hp_plan_cache_free(cache);
-    hp_job *copy = cache->planned = malloc(sizeof *copy);
-    if (!copy)
-        return hp_fail_memory(&job->error, "out of memory planning it");
-    *copy = (hp_job){.recipe = job->recipe, .reader = job->reader};
-    if (hp_job_plan(copy, format))
-        return true;
-    job->error = copy->error;
-    hp_plan_cache_free(cache);
-    return false;
+    if (entry)
+        hp_arena_free(&entry->job.arena);
+    free(entry);
+}
+
+static hp_cached_plan *plan_afresh(hp_job *job, const hp_codec *format)
+{
+    hp_cached_plan *entry = malloc(sizeof *entry);
+    if (!entry) {
+        (void)hp_fail_memory(&job->error, "out of memory planning it");
+        return NULL;
+    }
+    *entry = (hp_cached_plan){job->recipe->serial, {.recipe = job->recipe, .reader = job->reader}};
+    if (hp_job_plan(&entry->job, format))
+        return entry;
+    job->error = entry->job.error;
+    discard(entry);
+    return NULL;
+}
+
+static bool serves(const hp_cached_plan *entry, const hp_job *job, const hp_codec *format)
+{
+    return entry && entry->serial == job->recipe->serial && entry->job.format == format &&
+           plan_alike(&entry->job.reader, &job->reader);
+}
+
+/* The entry for the job, which is moved to the front. A new one replaces the last. */
+static const hp_cached_plan *find(hp_plan_cache *cache, hp_job *job, const hp_codec *format)
+{
+    int place = 0;
+    while (place < HP_CACHED_PLANS && !serves(cache->recent[place], job, format))
+        place++;
+    if (place == HP_CACHED_PLANS) {
+        discard(cache->recent[--place]);
+        cache->recent[place] = plan_afresh(job, format);
+    }
+    hp_cached_plan *entry = cache->recent[place];
+    if (!entry)
+        return NULL;
+    for (; place > 0; place--)
+        cache->recent[place] = cache->recent[place - 1];
+    return cache->recent[0] = entry;
 }
 
 bool hp_plan_cache_plan(hp_plan_cache *cache, hp_job *job, const hp_codec *format)
 {
     if (job->recipe->fast_decode) /* planning then changes the reader */
         return hp_job_plan(job, format);
-    bool known = cache->planned && cache->planned->format == format &&
-                 plan_alike(&cache->planned->reader, &job->reader);
-    if (!known && !plan_afresh(cache, job, format))
+    const hp_cached_plan *entry = find(cache, job, format);
+    if (!entry)
         return false;
-    const hp_job *planned = cache->planned;
+    const hp_job *planned = &entry->job;
     job->format = format;
     job->dims = planned->dims;
     job->premultiplied = planned->premultiplied;
@@ -56,8 +92,7 @@ bool hp_plan_cache_plan(hp_plan_cache *cache, hp_job *job, const hp_codec *forma
 
 void hp_plan_cache_free(hp_plan_cache *cache)
 {
-    if (cache->planned)
-        hp_arena_free(&cache->planned->arena);
-    free(cache->planned);
-    cache->planned = NULL;
+    for (int i = 0; i < HP_CACHED_PLANS; i++)
+        discard(cache->recent[i]);
+    *cache = (hp_plan_cache){0};
 }

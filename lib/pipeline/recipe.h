@@ -10,6 +10,8 @@
 #include "plan/channels.h"
 
 typedef struct {
+    uint64_t serial; /* which only its copies share; its address may serve another recipe later */
+
     /* Loading */
     hp_layout input_layout;
     int64_t max_pixels;

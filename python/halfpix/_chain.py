@@ -62,6 +62,7 @@ class Chain:
             raise Error(f"a chain is a string or a list of words, not {type(steps).__name__}")
         context.report(status)
         self._uses_profiles = "--to-srgb" in str(self._steps)  # a false match only costs time
+        self._idle = [context]  # a context keeps its plans, which serve later sources of that size
 
     def __call__(self, source: object, *, out: Any = None) -> Any:
         """Runs the chain on a path, a file's bytes, an array or a Pillow image, on this thread.
@@ -69,11 +70,16 @@ class Chain:
         A PyTorch tensor gives a PyTorch tensor, and anything else a NumPy array. With `out`, which
         must have the result's shape and type, the samples go there and it is returned.
         """
-        context, result = Context(1), ResultHandle()
+        result = ResultHandle()
         run = _library.run if out is None else _library.run_into
         place = result if out is None else as_out(out)
         given = as_input(source, self._uses_profiles)
+        try:
+            context = self._idle.pop()
+        except IndexError:  # other threads have them all
+            context = Context(1)
         context.report(run(context, self._handle, byref(given), byref(place)))
+        self._idle.append(context)
         return from_result(result, is_torch(source)) if out is None else out
 
     def batch(self, sources: Iterable[object], *, out: Any = None) -> Any:

@@ -100,7 +100,7 @@ class ResultHandle(Handle):
 
 
 class Context(Handle):
-    """Serves one call. None is kept, so threads share none, and a fork finds no idle workers."""
+    """Serves one call at a time. None with workers is kept, so a fork finds no idle ones."""
 
     _free = _function("context_free", None, c_void_p)
 

@@ -45,6 +45,30 @@ TEST(a_path_its_bytes_and_its_samples_give_the_same)
     halfpix_chain_free(chain);
 }
 
+/* Each new chain is likely to lie where the one before it did. */
+TEST(a_context_never_confuses_the_plans_that_it_keeps)
+{
+    uint8_t samples[12 * 12];
+    for (size_t i = 0; i < sizeof samples; i++)
+        samples[i] = (uint8_t)(i * 37);
+    for (int side = 3; side < 6; side++) {
+        char text[32];
+        snprintf(text, sizeof text, "resize --size %dx%d", side, side);
+        halfpix_chain *chain = parse(context, text);
+        for (int i = 0; i < 60; i++) {
+            halfpix_input input = {.tensor =
+                                       &TENSOR(samples, HALFPIX_UINT, 8, 1 + i * i % 59 % 12, 12)};
+            halfpix_context *fresh = halfpix_context_new(1);
+            halfpix_tensor *got = run(context, chain, input), *want = run(fresh, chain, input);
+            assert_true(same(got, want));
+            halfpix_tensor_free(got);
+            halfpix_tensor_free(want);
+            halfpix_context_free(fresh);
+        }
+        halfpix_chain_free(chain);
+    }
+}
+
 TEST(a_conversion_takes_any_rank_and_no_samples)
 {
     float one = 1;
@@ -308,6 +332,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tensor_has_the_layout_of_dlpack),
         cmocka_unit_test(a_path_its_bytes_and_its_samples_give_the_same),
+        cmocka_unit_test(a_context_never_confuses_the_plans_that_it_keeps),
         cmocka_unit_test(a_conversion_takes_any_rank_and_no_samples),
         cmocka_unit_test(bfloat16_is_given_and_taken),
         cmocka_unit_test(words_are_quoted_as_in_a_shell),
