@@ -29,6 +29,7 @@ struct rows_job {
     hp_gpu_tensor in, out;
     hp_convert_plan plan; /* its x counts samples, not pixels */
     unsigned long long *tally;
+    patch_grid grid;
 };
 
 constexpr int ROWS = 4; /* a thread loads them all before it stores, to keep memory busy */
@@ -38,7 +39,7 @@ template <class Variant> HP_KERNEL convert_rows(rows_job job, int64_t first_bloc
     using Index = typename Variant::index;
     constexpr int lanes = Variant::lanes;
     hp_type from = Variant::in(job.in), to = Variant::out(job.out);
-    place<Index> at = find_patch(job.out, thread_number<Index>(first_block), lanes, ROWS);
+    place<Index> at = find_patch(job.grid, thread_number<Index>(first_block));
     if (at.n >= (Index)job.out.n)
         return;
     int real = (int)lesser((Index)job.out.w - at.x, lanes), overflows = 0;
@@ -87,6 +88,7 @@ struct turn_job {
     matrices from, to;
     int64_t rows, columns, levels[3];
     int row_bits, column_bits; /* a tile's sides, as powers of two */
+    patch_grid grid;
 };
 
 constexpr int TILE_BITS = 11;
@@ -99,16 +101,14 @@ template <class Variant> HP_KERNEL turn(turn_job job, int64_t first_block)
     hp_type from = Variant::in(job.in), to = Variant::out(job.out);
     uint32_t *tile = static_cast<uint32_t *>(shared_memory());
     int height = 1 << job.row_bits, width = 1 << job.column_bits, stride = width | 1;
-    Index number = block_number<Index>(first_block);
-    Index left = take_digit(number, (job.columns + width - 1) >> job.column_bits) * width;
-    Index top = take_digit(number, (job.rows + height - 1) >> job.row_bits) * height;
+    place<Index> at = find_patch(job.grid, block_number<Index>(first_block));
+    Index left = at.x, top = at.y, digit[3] = {at.z, at.c, at.n};
     Index in = (Index)job.from.start + top * (Index)job.from.row + left * (Index)job.from.column;
     Index out = top * (Index)job.to.row + left * (Index)job.to.column;
     HP_UNROLL
     for (int level = 0; level < 3; level++) {
-        Index digit = take_digit(number, job.levels[level]);
-        in += digit * (Index)job.from.level[level];
-        out += digit * (Index)job.to.level[level];
+        in += digit[level] * (Index)job.from.level[level];
+        out += digit[level] * (Index)job.to.level[level];
     }
     int rows = (int)lesser((Index)job.rows - top, height), overflows = 0;
     int columns = (int)lesser((Index)job.columns - left, width);
@@ -139,11 +139,13 @@ static void launch_turn(const hp_gpu_call *call, turn_job job)
            1 << (TILE_BITS - job.column_bits - 1) >= job.rows)
         job.column_bits++;
     job.row_bits = TILE_BITS - job.column_bits;
-    int64_t height = 1 << job.row_bits, width = 1 << job.column_bits;
-    int64_t tiles = hp_div_up(job.rows, height) * hp_div_up(job.columns, width) * job.levels[0] *
-                    job.levels[1] * job.levels[2];
+    int height = 1 << job.row_bits, width = 1 << job.column_bits;
+    hp_gpu_tensor stack = {};
+    stack.w = job.columns, stack.h = job.rows;
+    stack.d = job.levels[0], stack.c = job.levels[1], stack.n = job.levels[2];
+    job.grid = cut_into_patches(stack, width, height);
     with_variant<>(call, [&](auto variant) {
-        launch(call, turn<decltype(variant)>, job, tiles, height * (width | 1));
+        launch(call, turn<decltype(variant)>, job, job.grid.count, height * (width | 1));
     });
 }
 
@@ -191,8 +193,7 @@ void hp_launch_convert(const hp_gpu_call *call)
     rows_job job = {call->in, call->out, plan->convert, call->tally};
     job.plan.x *= plan->in.interleaved ? plan->in.shape.c : 1;
     with_variant<typed<HP_F32, HP_F16>, typed<HP_F16, HP_F32>>(call, [&](auto variant) {
-        launch(call, convert_rows<decltype(variant)>, job,
-               patch_blocks(job.out, variant.lanes, ROWS));
+        launch_on_patches(call, convert_rows<decltype(variant)>, job, variant.lanes, ROWS);
     });
 }
 

@@ -119,11 +119,28 @@ template <class Index> HP_DEVICE Index thread_number(int64_t first_block)
     return block_number<Index>(first_block) * BLOCK + (Index)threadIdx.x;
 }
 
-/* Takes the last digit, in base `count`, off a number. Unsigned division is the quicker. */
-template <class Index> HP_DEVICE Index take_digit(Index &number, int64_t count)
+/* A count to divide by. A GPU takes some 20 instructions to divide, so the host works out a
+ * reciprocal, rounded up. With 32 bits of it, the quotient of any number under 2^31 is exact. */
+struct radix {
+    int64_t count;
+    uint32_t reciprocal, shift;
+};
+
+static inline radix radix_of(int64_t count)
 {
-    using Unsigned = std::make_unsigned_t<Index>;
-    Index rest = (Index)((Unsigned)number / (Unsigned)count), digit = number - rest * (Index)count;
+    uint32_t shift = 31;
+    while (shift < 62 && int64_t{1} << (shift - 31) < count)
+        shift++;
+    return {count, (uint32_t)((int64_t{1} << shift) / count + 1), shift};
+}
+
+/* Takes the last digit off a number that is not negative. */
+template <class Index> HP_DEVICE Index take_digit(Index &number, const radix &base)
+{
+    Index rest = sizeof(Index) == sizeof(uint32_t)
+                     ? (Index)((uint64_t)(uint32_t)number * base.reciprocal >> base.shift)
+                     : (Index)((uint64_t)number / (uint64_t)base.count);
+    Index digit = number - rest * (Index)base.count;
     number = rest;
     return digit;
 }
@@ -133,36 +150,51 @@ template <class Index> HP_DEVICE Index lesser(Index a, int64_t b)
     return a < (Index)b ? a : (Index)b;
 }
 
-/* Where a thread's patch of a tensor starts. Patches are numbered through all planes, so that
- * small planes fill blocks as well as large ones. The thread has none unless `n` is an item. */
+/* A tensor cut into patches, each the work of a thread or a block. They are numbered through all
+ * planes, so that small planes fill blocks as well as large ones. */
+struct patch_grid {
+    int width, height; /* of a patch */
+    radix across, down, slices, channels;
+    int64_t count;
+};
+
+static inline patch_grid cut_into_patches(const hp_gpu_tensor &tensor, int width, int height)
+{
+    int64_t across = hp_div_up(tensor.w, width), down = hp_div_up(tensor.h, height);
+    return {width,
+            height,
+            radix_of(across),
+            radix_of(down),
+            radix_of(tensor.d),
+            radix_of(tensor.c),
+            across * down * tensor.d * tensor.c * tensor.n};
+}
+
+/* Where a patch starts. There is no such patch unless `n` is an item. */
 template <class Index> struct place {
     Index x, y, z, c, n;
     Index plane; /* counted through the batch */
 };
 
-template <class Index>
-HP_DEVICE place<Index> find_patch(const hp_gpu_tensor &tensor, Index number, int width, int height)
+template <class Index> HP_DEVICE place<Index> find_patch(const patch_grid &grid, Index number)
 {
     place<Index> at;
-    at.x = take_digit(number, ((Index)tensor.w + width - 1) / width) * width;
-    at.y = take_digit(number, ((Index)tensor.h + height - 1) / height) * height;
+    at.x = take_digit(number, grid.across) * grid.width;
+    at.y = take_digit(number, grid.down) * grid.height;
     at.plane = number;
-    at.z = take_digit(number, tensor.d);
-    at.c = take_digit(number, tensor.c);
+    at.z = take_digit(number, grid.slices);
+    at.c = take_digit(number, grid.channels);
     at.n = number;
     return at;
 }
 
-static inline int64_t count_patches(const hp_gpu_tensor &tensor, int width, int height)
+/* Launches a thread for each patch of the job's `out`, and gives the job that `grid`. */
+template <class Job>
+static void launch_on_patches(const hp_gpu_call *call, void (*kernel)(Job, int64_t), Job job,
+                              int width, int height)
 {
-    return hp_div_up(tensor.w, width) * hp_div_up(tensor.h, height) * tensor.d * tensor.c *
-           tensor.n;
-}
-
-/* The blocks that give each patch a thread. */
-static inline int64_t patch_blocks(const hp_gpu_tensor &tensor, int width, int height)
-{
-    return hp_div_up(count_patches(tensor, width, height), BLOCK);
+    job.grid = cut_into_patches(job.out, width, height);
+    launch(call, kernel, job, hp_div_up(job.grid.count, BLOCK));
 }
 
 template <class Index> HP_DEVICE Index row_start(const hp_gpu_tensor &tensor, Index plane, Index y)

@@ -8,8 +8,9 @@ struct pass_job {
     /* Any axis but W: the tensors as `outer` stacks of layers, which are runs of `layer` samples.
      * The threads for a piece of a layer follow one another through all outputs, so that the
      * inputs are still cached for each. */
-    int64_t outer, inputs, outputs, layer;
-    int64_t pieces, piece_threads;
+    int64_t outer, inputs, layer;
+    radix outputs, pieces, piece_threads;
+    patch_grid grid; /* the axis W */
 };
 
 /* The two arithmetics. Each turns the bits that `read(input, bits)` fetches into an output's. */
@@ -60,7 +61,7 @@ template <class Variant, class Arithmetic> HP_KERNEL filter_rows(pass_job job, i
 {
     using Index = typename Variant::index;
     hp_type from = Variant::in(job.in), to = Variant::out(job.out);
-    place<Index> at = find_patch(job.out, thread_number<Index>(first_block), 1, ROWS);
+    place<Index> at = find_patch(job.grid, thread_number<Index>(first_block));
     if (at.n >= (Index)job.out.n)
         return;
     auto read = [&](int32_t input, uint32_t(&bits)[ROWS]) {
@@ -85,7 +86,7 @@ HP_KERNEL filter_layers(pass_job job, int64_t first_block)
     hp_type from = Variant::in(job.in), to = Variant::out(job.out);
     Index stack = thread_number<Index>(first_block), layer = (Index)job.layer;
     Index thread = take_digit(stack, job.piece_threads), output = take_digit(stack, job.outputs);
-    thread += take_digit(stack, job.pieces) * (Index)job.piece_threads;
+    thread += take_digit(stack, job.pieces) * (Index)job.piece_threads.count;
     if (stack >= (Index)job.outer || thread >= layer / lanes)
         return;
     Index start = stack * (Index)job.inputs * layer + thread * lanes;
@@ -94,8 +95,8 @@ HP_KERNEL filter_layers(pass_job job, int64_t first_block)
     };
     uint32_t bits[lanes];
     Arithmetic::sum(job, from, to, (int32_t)output, read, bits);
-    store_bits(to, job.out.data, (stack * (Index)job.outputs + output) * layer + thread * lanes,
-               bits);
+    store_bits(to, job.out.data,
+               (stack * (Index)job.outputs.count + output) * layer + thread * lanes, bits);
 }
 
 template <class Arithmetic, class... Typed>
@@ -106,22 +107,21 @@ static void launch_pass(const hp_gpu_call *call, hp_axis axis, const hp_taps *ta
     pass_job job = {in, out, send_taps(call, taps, axis), rule};
     if (axis == HP_AXIS_W) {
         with_variant<>(call, [&](auto variant) {
-            launch(call, filter_rows<decltype(variant), Arithmetic>, job,
-                   patch_blocks(out, 1, ROWS));
+            launch_on_patches(call, filter_rows<decltype(variant), Arithmetic>, job, 1, ROWS);
         });
         return;
     }
     job.inputs = axis == HP_AXIS_H ? in.h : axis == HP_AXIS_D ? in.d : in.c;
-    job.outputs = taps->outputs;
+    job.outputs = radix_of(taps->outputs);
     job.layer = in.pitch * (axis > HP_AXIS_H ? in.h : 1) * (axis > HP_AXIS_D ? in.d : 1);
     job.outer = in.samples / job.layer / job.inputs;
     with_variant<Typed...>(call, [&](auto variant) {
-        int64_t threads = job.layer / variant.lanes;
-        job.pieces = hp_div_up(threads, BLOCK);
-        job.piece_threads =
-            job.pieces > 1 ? hp_round_up(hp_div_up(threads, job.pieces), WARP) : threads;
+        int64_t threads = job.layer / variant.lanes, pieces = hp_div_up(threads, BLOCK);
+        int64_t each = pieces > 1 ? hp_round_up(hp_div_up(threads, pieces), WARP) : threads;
+        job.pieces = radix_of(pieces);
+        job.piece_threads = radix_of(each);
         launch(call, filter_layers<decltype(variant), Arithmetic>, job,
-               hp_div_up(job.piece_threads * job.outputs * job.pieces * job.outer, BLOCK));
+               hp_div_up(each * taps->outputs * pieces * job.outer, BLOCK));
     });
 }
 

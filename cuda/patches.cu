@@ -4,6 +4,8 @@
 struct patches_job {
     hp_gpu_tensor in, out;
     hp_patches_plan plan;
+    radix size, repeat; /* the plan's */
+    patch_grid grid;
 };
 
 template <class Variant> HP_KERNEL patches(patches_job job, int64_t first_block)
@@ -11,7 +13,7 @@ template <class Variant> HP_KERNEL patches(patches_job job, int64_t first_block)
     using Index = typename Variant::index;
     constexpr int lanes = Variant::lanes;
     hp_type type = Variant::in(job.in);
-    place<Index> at = find_patch(job.out, thread_number<Index>(first_block), lanes, 1);
+    place<Index> at = find_patch(job.grid, thread_number<Index>(first_block));
     if (at.n >= (Index)job.out.n)
         return;
     hp_corner corner = hp_patch_corner(&job.plan, job.in.w, at.y);
@@ -19,9 +21,9 @@ template <class Variant> HP_KERNEL patches(patches_job job, int64_t first_block)
     HP_UNROLL
     for (int i = 0; i < lanes; i++) {
         Index rest = lesser(at.x + i, job.out.w - 1);
-        Index x = (Index)corner.x + take_digit(rest, job.plan.size);
-        Index y = (Index)corner.y + take_digit(rest, job.plan.size);
-        take_digit(rest, job.plan.repeat);
+        Index x = (Index)corner.x + take_digit(rest, job.size);
+        Index y = (Index)corner.y + take_digit(rest, job.size);
+        take_digit(rest, job.repeat);
         Index plane = at.n * (Index)job.in.c + rest * (Index)job.out.c + at.c;
         bits[i] = load_one(type, job.in.data, row_start(job.in, plane, y) + x);
     }
@@ -30,8 +32,9 @@ template <class Variant> HP_KERNEL patches(patches_job job, int64_t first_block)
 
 void hp_launch_patches(const hp_gpu_call *call)
 {
-    patches_job job = {call->in, call->out, call->plan->patches};
+    const hp_patches_plan &plan = call->plan->patches;
+    patches_job job = {call->in, call->out, plan, radix_of(plan.size), radix_of(plan.repeat)};
     with_variant<>(call, [&](auto variant) {
-        launch(call, patches<decltype(variant)>, job, patch_blocks(call->out, variant.lanes, 1));
+        launch_on_patches(call, patches<decltype(variant)>, job, variant.lanes, 1);
     });
 }

@@ -8,6 +8,7 @@ struct point_job {
     hp_gpu_tensor in, out;
     hp_point_plan plan;
     unsigned long long *tally;
+    patch_grid grid;
 };
 
 template <int Lanes, class Index>
@@ -42,7 +43,7 @@ HP_KERNEL point(point_job job, int64_t first_block)
     constexpr int lanes = Variant::lanes;
     const hp_point_plan &plan = job.plan;
     hp_type from = Variant::in(job.in), to = Variant::out(job.out);
-    place<Index> at = find_patch(job.out, thread_number<Index>(first_block), lanes, 1);
+    place<Index> at = find_patch(job.grid, thread_number<Index>(first_block));
     if (at.n >= (Index)job.out.n)
         return;
     auto load_channel = [&](Index c, float(&values)[lanes]) {
@@ -85,26 +86,27 @@ void hp_launch_point(const hp_gpu_call *call)
     /* An operand broadcasts, so it is never larger than the input. */
     if (plan.op >= HP_POINT_TO_LINEAR)
         with_variant<>(call, [&](auto variant) {
-            launch(call, point<decltype(variant), HP_POINT_TO_LINEAR, HP_POINT_UNMASK>, job,
-                   patch_blocks(job.out, variant.lanes, 1));
+            launch_on_patches(call, point<decltype(variant), HP_POINT_TO_LINEAR, HP_POINT_UNMASK>,
+                              job, variant.lanes, 1);
         });
     else
         with_variant<singles, halves>(call, [&](auto variant) {
-            launch(call, point<decltype(variant), HP_POINT_ADD, HP_POINT_FLATTEN>, job,
-                   patch_blocks(job.out, variant.lanes, 1));
+            launch_on_patches(call, point<decltype(variant), HP_POINT_ADD, HP_POINT_FLATTEN>, job,
+                              variant.lanes, 1);
         });
 }
 
 struct fill_job {
     hp_gpu_tensor out;
     hp_fill_plan plan;
+    patch_grid grid;
 };
 
 template <class Variant> HP_KERNEL fill(fill_job job, int64_t first_block)
 {
     using Index = typename Variant::index;
     constexpr int lanes = Variant::lanes;
-    place<Index> at = find_patch(job.out, thread_number<Index>(first_block), lanes, 1);
+    place<Index> at = find_patch(job.grid, thread_number<Index>(first_block));
     if (at.n >= (Index)job.out.n)
         return;
     uint64_t index = (at.plane * (Index)job.out.h + at.y) * (Index)job.out.w + at.x;
@@ -123,6 +125,6 @@ void hp_launch_fill(const hp_gpu_call *call)
 {
     fill_job job = {call->out, call->plan->fill};
     with_variant<>(call, [&](auto variant) {
-        launch(call, fill<decltype(variant)>, job, patch_blocks(job.out, variant.lanes, 1));
+        launch_on_patches(call, fill<decltype(variant)>, job, variant.lanes, 1);
     });
 }

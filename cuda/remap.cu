@@ -4,6 +4,7 @@
 struct remap_job {
     hp_gpu_tensor in, out;
     hp_remap_plan plan; /* its columns' table is as long as a padded row */
+    patch_grid grid;
 };
 
 constexpr int ROWS = 4; /* a thread reads its columns' indices once for all of them */
@@ -13,7 +14,7 @@ template <class Variant> HP_KERNEL remap(remap_job job, int64_t first_block)
     using Index = typename Variant::index;
     constexpr int lanes = Variant::lanes;
     hp_type type = Variant::in(job.in);
-    place<Index> at = find_patch(job.out, thread_number<Index>(first_block), lanes, ROWS);
+    place<Index> at = find_patch(job.grid, thread_number<Index>(first_block));
     if (at.n >= (Index)job.out.n)
         return;
     int32_t channel = __ldg(job.plan.index[HP_AXIS_C] + at.c);
@@ -78,6 +79,6 @@ void hp_launch_remap(const hp_gpu_call *call)
     job.plan.index[HP_AXIS_C] = send_table(call, plan.index[HP_AXIS_C], out.c);
     job.plan.constant = send_table(call, plan.constant, out.c);
     with_variant<singles, halves>(call, [&](auto variant) {
-        launch(call, remap<decltype(variant)>, job, patch_blocks(out, variant.lanes, ROWS));
+        launch_on_patches(call, remap<decltype(variant)>, job, variant.lanes, ROWS);
     });
 }

@@ -14,6 +14,7 @@ struct resize_job {
     /* For each tile along the second pass's axis, the first input that it reads and how many. */
     const int32_t *spans;
     int width_bits, stride; /* vertical first: a tile's width, and the floats of a row in it */
+    patch_grid grid;
 };
 
 /* Each warp blends one output row's inputs, so all are on the same columns at once and find one
@@ -25,7 +26,7 @@ template <class Variant, int Taps> HP_KERNEL blend_then_filter(resize_job job, i
     hp_type from = Variant::in(job.in), to = Variant::out(job.out);
     float *tile = static_cast<float *>(shared_memory());
     int thread = (int)threadIdx.x, width = 1 << job.width_bits;
-    place<Index> at = find_patch(job.out, block_number<Index>(first_block), width, SHRINK_HEIGHT);
+    place<Index> at = find_patch(job.grid, block_number<Index>(first_block));
     const int32_t *span = job.spans + 2 * (at.x >> job.width_bits);
     int32_t left = __ldg(span), columns = __ldg(span + 1);
     int height = (int)lesser((Index)job.out.h - at.y, SHRINK_HEIGHT), row = thread / WARP;
@@ -71,8 +72,7 @@ template <class Variant, int Taps> HP_KERNEL filter_then_blend(resize_job job, i
     hp_type from = Variant::in(job.in), to = Variant::out(job.out);
     float *tile = static_cast<float *>(shared_memory());
     int thread = (int)threadIdx.x;
-    place<Index> at =
-        find_patch(job.out, block_number<Index>(first_block), GROWTH_WIDTH, GROWTH_HEIGHT);
+    place<Index> at = find_patch(job.grid, block_number<Index>(first_block));
     const int32_t *span = job.spans + 2 * (at.y / GROWTH_HEIGHT);
     int32_t top = __ldg(span), rows = __ldg(span + 1);
     int width = (int)lesser((Index)job.out.w - at.x, GROWTH_WIDTH);
@@ -167,9 +167,10 @@ static bool fuse_vertical_first(const hp_gpu_call *call)
         resize_job job = send_job(call, spans, hp_div_up(call->out.w, 1 << bits));
         job.width_bits = bits;
         job.stride = (int)stride;
+        job.grid = cut_into_patches(job.out, 1 << bits, SHRINK_HEIGHT);
         with_variant_and_taps(call, [&](auto variant, auto taps) {
             launch(call, blend_then_filter<decltype(variant), decltype(taps)::value>, job,
-                   count_patches(job.out, 1 << bits, SHRINK_HEIGHT), stride * SHRINK_HEIGHT);
+                   job.grid.count, stride * SHRINK_HEIGHT);
         });
         return true;
     }
@@ -187,9 +188,10 @@ static bool fuse_horizontal_first(const hp_gpu_call *call)
     if (words > MOST_SHARED_WORDS)
         return false;
     resize_job job = send_job(call, spans, tiles);
+    job.grid = cut_into_patches(job.out, GROWTH_WIDTH, GROWTH_HEIGHT);
     with_variant_and_taps(call, [&](auto variant, auto taps) {
         launch(call, filter_then_blend<decltype(variant), decltype(taps)::value>, job,
-               count_patches(job.out, GROWTH_WIDTH, GROWTH_HEIGHT), words);
+               job.grid.count, words);
     });
     return true;
 }

@@ -6,6 +6,7 @@
 struct tile_job {
     hp_gpu_tensor in, out;
     hp_tile_plan plan;
+    patch_grid grid;
 };
 
 /* The same channel and slice as `at`, in another item. */
@@ -21,7 +22,7 @@ template <class Variant> HP_KERNEL tile(tile_job job, int64_t first_block)
     constexpr int lanes = Variant::lanes;
     const hp_tiling *tiling = job.plan.tiling;
     hp_type type = Variant::in(job.in);
-    place<Index> at = find_patch(job.out, thread_number<Index>(first_block), lanes, 1);
+    place<Index> at = find_patch(job.grid, thread_number<Index>(first_block));
     if (at.n >= (Index)job.out.n)
         return;
     hp_tile_place own = hp_tiling_place(tiling, at.n);
@@ -39,13 +40,14 @@ void hp_launch_tile(const hp_gpu_call *call)
 {
     tile_job job = {call->in, call->out, call->plan->tile};
     with_variant<>(call, [&](auto variant) {
-        launch(call, tile<decltype(variant)>, job, patch_blocks(call->out, variant.lanes, 1));
+        launch_on_patches(call, tile<decltype(variant)>, job, variant.lanes, 1);
     });
 }
 
 struct stitch_job {
     hp_gpu_tensor in, out;
     hp_stitch_plan plan;
+    patch_grid grid;
 };
 
 /* A thread makes one sample, since its neighbours may lie in other tiles. */
@@ -55,7 +57,7 @@ template <class Variant> HP_KERNEL stitch(stitch_job job, int64_t first_block)
     const hp_stitch_plan &plan = job.plan;
     const hp_tiling *across = &plan.tiling[HP_AXIS_W], *down = &plan.tiling[HP_AXIS_H];
     hp_type from = Variant::in(job.in), to = Variant::out(job.out);
-    place<Index> at = find_patch(job.out, thread_number<Index>(first_block), 1, 1);
+    place<Index> at = find_patch(job.grid, thread_number<Index>(first_block));
     if (at.n >= (Index)job.out.n)
         return;
     hp_range columns = hp_stitch_sources(&plan, HP_AXIS_W, (int32_t)at.x);
@@ -92,7 +94,6 @@ void hp_launch_stitch(const hp_gpu_call *call)
         job.plan.before[axis] = send_table(call, plan.before[axis], plan.tiling[axis].count * size);
     }
     job.plan.total = send_table(call, plan.total, call->out.w);
-    with_variant<>(call, [&](auto variant) {
-        launch(call, stitch<decltype(variant)>, job, patch_blocks(call->out, 1, 1));
-    });
+    with_variant<>(
+        call, [&](auto variant) { launch_on_patches(call, stitch<decltype(variant)>, job, 1, 1); });
 }

@@ -12,6 +12,8 @@ struct warp_job {
     hp_warp_plan plan;
     int64_t items; /* per thread */
     unsigned long long *tally;
+    radix channels;
+    patch_grid grid; /* of one channel, with an item for each `items` of the output */
 };
 
 /* Where one pixel samples. */
@@ -112,7 +114,7 @@ template <class Variant> struct pixel_stack {
 
     HP_DEVICE float constant(Index channel) const
     {
-        return __ldg(job.plan.constant + take_digit(channel, job.out.c));
+        return __ldg(job.plan.constant + take_digit(channel, job.channels));
     }
 
     /* Stores `sample(channel)` for each, taking a group at a time so that their loads overlap. */
@@ -185,16 +187,13 @@ HP_KERNEL warp(warp_job job, int64_t first_block)
 {
     using Index = typename Variant::index;
     const hp_gpu_tensor &out = job.out;
-    Index number = block_number<Index>(first_block);
-    int32_t width = (int32_t)out.w, height = (int32_t)out.h, thread = (int32_t)threadIdx.x;
-    int32_t left = (int32_t)take_digit(number, (width + WARP - 1) / WARP) * WARP;
-    int32_t top =
-        (int32_t)take_digit(number, (height + PATCH_HEIGHT - 1) / PATCH_HEIGHT) * PATCH_HEIGHT;
-    const int32_t pixel[3] = {left + thread % WARP, top + thread / WARP,
-                              Axes == 3 ? (int32_t)take_digit(number, out.d) : 0};
-    if (pixel[0] >= width || pixel[1] >= height)
+    place<Index> patch = find_patch(job.grid, block_number<Index>(first_block));
+    int32_t thread = (int32_t)threadIdx.x;
+    const int32_t pixel[3] = {(int32_t)patch.x + thread % WARP, (int32_t)patch.y + thread / WARP,
+                              Axes == 3 ? (int32_t)patch.z : 0};
+    if (pixel[0] >= (int32_t)out.w || pixel[1] >= (int32_t)out.h)
         return;
-    Index item = number * (Index)job.items;
+    Index item = patch.n * (Index)job.items;
     window<Taps, Axes> at = find_window<Index, Taps, Axes, Lens>(job, item, pixel);
     if (at.invalid && (item == 0 || job.plan.field.stride[HP_AXIS_N]))
         atomicAdd(job.tally, 1ull);
@@ -213,11 +212,8 @@ HP_KERNEL warp(warp_job job, int64_t first_block)
 template <int Taps, int Axes, bool Lens, class... Typed>
 static void launch_warp(const hp_gpu_call *call, const warp_job &job)
 {
-    const hp_gpu_tensor &out = job.out;
-    int64_t blocks = hp_div_up(out.w, WARP) * hp_div_up(out.h, PATCH_HEIGHT) * out.d *
-                     hp_div_up(out.n, job.items);
     auto use = [&](auto variant) {
-        launch(call, warp<decltype(variant), Taps, Axes, Lens>, job, blocks);
+        launch(call, warp<decltype(variant), Taps, Axes, Lens>, job, job.grid.count);
     };
     with_variant<Typed...>(call, use, job.plan.field.count);
 }
@@ -225,8 +221,13 @@ static void launch_warp(const hp_gpu_call *call, const warp_job &job)
 void hp_launch_warp(const hp_gpu_call *call)
 {
     const hp_warp_plan &plan = call->plan->warp;
-    warp_job job = {call->in, call->out, plan, plan.field.stride[HP_AXIS_N] ? 1 : SHARING_ITEMS,
-                    call->tally};
+    warp_job job = {call->in,    call->out,
+                    plan,        plan.field.stride[HP_AXIS_N] ? 1 : SHARING_ITEMS,
+                    call->tally, radix_of(call->out.c)};
+    hp_gpu_tensor positions = call->out;
+    positions.n = hp_div_up(positions.n, job.items);
+    positions.c = 1;
+    job.grid = cut_into_patches(positions, WARP, PATCH_HEIGHT);
     job.plan.constant = send_table(call, plan.constant, call->out.c);
     job.plan.field.data = send_table(call, plan.field.data, plan.field.count);
     if (plan.has_lens)
