@@ -96,7 +96,7 @@ def _run(options: argparse.Namespace, program: Program) -> Results:
         except BenchError as error:
             print(f"bench: {name}: {error}", file=sys.stderr)
             results.failures[name] = str(error)
-    kernels.add_zimg_mean(results)
+    results.ratios += [mean for _, mean in kernels.means(results)]
     text = report.markdown(facts, results)
     print(text)
     if options.record and not results.failures:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from xml.sax.saxutils import escape
 
-from .results import HALFPIX, OPENCV, PILLOW, PYTORCH, ZIMG, Results
+from .results import HALFPIX, KERNEL_PEERS, Results
 
 WIDTH, LEFT, RIGHT, TOP = 760, 130, 190, 58
 BAR, GAP = 10, 7
@@ -23,7 +23,7 @@ class Bar:
 def _bars(results: Results) -> dict[str, list[Bar]]:
     cases: dict[str, list[Bar]] = {}
     for row in results.kernels:
-        peers = (peer for peer in (PYTORCH, OPENCV, ZIMG, PILLOW) if peer in row.ms)
+        peers = (peer for peer in KERNEL_PEERS if peer in row.ms)
         peer = min(peers, key=row.ms.__getitem__)
         cases.setdefault(row.case, []).append(Bar(row.dtype, row.ms[peer] / row.ms[HALFPIX], peer))
     for ours in results.commands:

@@ -3,8 +3,19 @@
 from dataclasses import dataclass
 
 from .arrays import Shape
-from .results import COPY, OPENCV, PILLOW, PYTORCH, ZIMG
-from .work import Convert, Pad, PillowResize, Resize, Rotate, Warp, Work
+from .results import COPY, FAST_IMAGE_RESIZE, OPENCV, PILLOW, PYTORCH, ZIMG
+from .work import (
+    ByteResize,
+    Convert,
+    Homography,
+    OpenCVResize,
+    Pad,
+    PillowResize,
+    Resize,
+    Rotate,
+    Warp,
+    Work,
+)
 
 
 @dataclass(frozen=True)
@@ -25,10 +36,11 @@ class KernelCase:
     dtypes: tuple[str, ...] = ("fp32", "fp16")
     # The types in which arithmetic, not memory, is the limit, so that a second thread must pay.
     threaded: tuple[str, ...] = ()
+    interleaved: bool = False
 
 
-# The least geometric mean of the speed-ups over zimg, in all the cases that it can do.
-ZIMG_MEAN = 1.3
+# The least geometric mean of the speed-ups over a peer, in all the cases that it can do.
+MEAN_TARGETS = {ZIMG: 1.3, FAST_IMAGE_RESIZE: 1.3}
 TWO_THREAD_SPEEDUP = 1.7
 
 RESIZE = (Target(2, (PYTORCH,), "fp32"), Target(1, (PYTORCH, OPENCV, ZIMG)))
@@ -37,6 +49,9 @@ NOISY_WARP = (Target(1.5, (PYTORCH, OPENCV)),)
 ROTATE = (Target(1, (OPENCV,)),)
 VOLUME = (Target(2, (PYTORCH,)),)
 EXACT = (Target(4, (PILLOW,)), Target(1, (PYTORCH,)))
+BYTE_RESIZE = (Target(1, (FAST_IMAGE_RESIZE,)),)
+EXACT_OPENCV = (Target(1, (OPENCV,)),)
+BYTE_WARP = (Target(1.3, (OPENCV,)),)
 PAD = (Target(0.85, (COPY,)),)
 CONVERT = (Target(1, (PYTORCH,)),)
 
@@ -45,6 +60,21 @@ UHD = (3, 2160, 3840)
 FHD = (3, 1080, 1920)
 ODD = (3, 1013, 1777)
 CUBE = (1, 128, 128, 128)
+BYTE_SIZES = {
+    "12mp": ((3, 3000, 4000), (640, 853)),
+    "1080p": (FHD, (256, 455)),
+    "mild": (FHD, (720, 1280)),
+    "grow": ((3, 540, 960), FHD[1:]),
+}
+BYTE_WARPS: dict[str, Work] = {
+    "rotate": Rotate(10),
+    "homography": Homography((1.02, 0.06, -30, -0.03, 1.05, 10, 2e-5, 4e-5, 1)),
+}
+
+
+def _on_bytes(name: str, shape: Shape, work: Work, targets: tuple[Target, ...]) -> KernelCase:
+    return KernelCase(name, shape, work, targets, ("uint8",), interleaved=True)
+
 
 KERNEL_CASES = (
     KernelCase("shrink-bilinear", UHD, Resize((224, 398), "bilinear"), RESIZE),
@@ -60,8 +90,6 @@ KERNEL_CASES = (
     KernelCase("shrink-1ch", (1, 1080, 1920), Resize((480, 854), "bicubic"), RESIZE),
     KernelCase("shrink-4ch", (4, 1080, 1920), Resize((480, 854), "bicubic"), RESIZE),
     KernelCase("grow-64ch", (64, 128, 128), Resize((256, 256), "bilinear"), RESIZE),
-    KernelCase("exact-bilinear", FHD, PillowResize((256, 455), "bilinear"), EXACT, ("uint8",)),
-    KernelCase("exact-bicubic", FHD, PillowResize((720, 1280), "bicubic"), EXACT, ("uint8",)),
     KernelCase("warp-bilinear", FHD, Warp("bilinear"), WARP),
     KernelCase("warp-bicubic", FHD, Warp("bicubic"), WARP, threaded=("fp32", *HALF)),
     KernelCase("warp-noisy", FHD, Warp("bilinear", jitter=16), NOISY_WARP),
@@ -76,4 +104,20 @@ KERNEL_CASES = (
     KernelCase("pad-replicate", FHD, Pad(64, "replicate"), PAD),
     KernelCase("pad-reflect", FHD, Pad(64, "reflect"), PAD),
     KernelCase("convert", FHD, Convert(), CONVERT),
+    *(
+        _on_bytes(f"bytes-{name}-{mode}", shape, ByteResize(size, mode), BYTE_RESIZE)
+        for name, (shape, size) in BYTE_SIZES.items()
+        for mode in ("bilinear", "bicubic", "lanczos")
+    ),
+    *(
+        _on_bytes(f"bytes-{name}-{channels}ch", (channels, *FHD[1:]), work, BYTE_WARP)
+        for name, work in BYTE_WARPS.items()
+        for channels in (1, 3)
+    ),
+    *(
+        _on_bytes(f"opencv-{name}", shape, OpenCVResize(size), EXACT_OPENCV)
+        for name, (shape, size) in BYTE_SIZES.items()
+    ),
+    KernelCase("exact-bilinear", FHD, PillowResize((256, 455), "bilinear"), EXACT, ("uint8",)),
+    KernelCase("exact-bicubic", FHD, PillowResize((720, 1280), "bicubic"), EXACT, ("uint8",)),
 )

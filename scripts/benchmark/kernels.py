@@ -7,12 +7,13 @@ import numpy as np
 
 from . import memory, tensors
 from .agreement import check_tensors
-from .kernel_cases import TWO_THREAD_SPEEDUP, ZIMG_MEAN, KernelCase
-from .peers import opencv, pillow, pytorch, zimg
+from .kernel_cases import MEAN_TARGETS, TWO_THREAD_SPEEDUP, KernelCase
+from .peers import fast_image_resize, opencv, pillow, pytorch, zimg
 from .peers.fastest import fastest
 from .program import Program, step
 from .results import (
     COPY,
+    FAST_IMAGE_RESIZE,
     HALFPIX,
     MEMORY,
     OPENCV,
@@ -32,18 +33,26 @@ PEERS = {
     OPENCV: opencv.methods,
     ZIMG: zimg.methods,
     PILLOW: pillow.methods,
+    FAST_IMAGE_RESIZE: fast_image_resize.methods,
 }
 
 
 def _contenders(case: KernelCase, dtype: str, program: Program) -> Iterator[tuple[str, Turn]]:
     size = case.shape[1:]
-    path = tensors.noise_file(case.shape, dtype)
-    ours, turn = program.prepare([*step(case.work, size, dtype), path])
+    path = tensors.noise_file(case.shape, dtype, case.interleaved)
+    arguments = [*step(case.work, size, dtype), path]
+    if dtype == "uint8":
+        arguments += ["--depth", "8"]
+    if case.interleaved:
+        arguments += ["--input-layout", "hwc"]
+    ours, turn = program.prepare(arguments)
     yield HALFPIX, turn
     if dtype in case.threaded:
-        yield TWO_THREADS, program.prepare([*step(case.work, size, dtype), path], threads=2)[1]
+        yield TWO_THREADS, program.prepare(arguments, threads=2)[1]
 
     source = np.load(path)
+    if case.interleaved:
+        source, ours = np.moveaxis(source, -1, 1), np.moveaxis(ours, -1, 1)
     for peer, list_methods in PEERS.items():
         if methods := list_methods(case.work, size):
             method, run = fastest(methods, source)
@@ -93,9 +102,10 @@ def measure(case: KernelCase, program: Program, rounds: int, results: Results) -
     results.ratios += _ratios(case, ms)
 
 
-def add_zimg_mean(results: Results) -> None:
-    speedups = [row.ms[ZIMG] / row.ms[HALFPIX] for row in results.kernels if ZIMG in row.ms]
-    if speedups:
-        what = "speed against zimg, geometric mean"
-        mean = geometric_mean(speedups)
-        results.ratios.append(Ratio(f"{len(speedups)} resizes", what, mean, ZIMG_MEAN))
+def means(results: Results) -> Iterator[tuple[str, Ratio]]:
+    """The peers that have a target for their geometric mean, each with that mean."""
+    for peer, target in MEAN_TARGETS.items():
+        speedups = [row.ms[peer] / row.ms[HALFPIX] for row in results.kernels if peer in row.ms]
+        if speedups:
+            what = f"speed against {peer}, geometric mean"
+            yield peer, Ratio(f"{len(speedups)} resizes", what, geometric_mean(speedups), target)

@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+from importlib.metadata import version
 from pathlib import Path
 
 import cv2
@@ -38,6 +39,7 @@ def describe(program: Program) -> list[str]:
         "OpenCV": cv2.__version__,
         "zimg": zimg.version(),
         "Pillow": PIL.__version__,
+        "fast_image_resize as cykooz-resizer": version("cykooz-resizer"),
         "libvips": _version([VIPS, "--version"]),
         "ImageMagick": _version(["convert", "-version"]),
         "djpeg": _version(["djpeg", "-version"]),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = ROOT / "build" / "bench"
-VIPS = Path(sys.prefix) / "bin" / "vips"
+VIPS = Path(sys.base_prefix) / "bin" / "vips"
 
 
 def cached(name: str, write: Callable[[Path], object]) -> Path:

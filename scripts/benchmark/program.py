@@ -11,13 +11,21 @@ from .arrays import Array, Shape
 from .errors import BenchError
 from .process import Argv
 from .timing import Turn, runs_per_turn
-from .work import Convert, Pad, PillowResize, Resize, Rotate, Warp, Work
+from .work import (
+    ByteResize,
+    Convert,
+    Homography,
+    OpenCVResize,
+    Pad,
+    PillowResize,
+    Resize,
+    Rotate,
+    Warp,
+    Work,
+)
 
 # The first run of a process faults its output in; the median of this many does not feel it.
 MIN_RUNS = 5
-
-# Bytes in and bytes out, as for the peers.
-EXACT_BYTES = ("--exact", "pillow", "--depth", "8")
 
 
 def _size(size: Shape) -> str:
@@ -30,12 +38,18 @@ def step(work: Work, size: Shape, dtype: str) -> Argv:
         case Resize():
             antialias = "--antialias" if work.antialias else "--no-antialias"
             return ["resize", "--size", _size(work.size), "--mode", work.mode, antialias]
+        case ByteResize():
+            return ["resize", "--size", _size(work.size), "--mode", work.mode]
         case PillowResize():
-            return ["resize", "--size", _size(work.size), "--mode", work.mode, *EXACT_BYTES]
+            return ["resize", "--size", _size(work.size), "--mode", work.mode, "--exact", "pillow"]
+        case OpenCVResize():
+            return ["resize", "--size", _size(work.size), "--exact", "opencv"]
         case Warp():
             return ["warp-grid", "--grid", tensors.grid_file(work, size), "--mode", work.mode]
         case Rotate():
             return ["warp-grid", "--rotate", str(work.degrees)]
+        case Homography():
+            return ["warp-grid", "--homography", ",".join(map(str, work.matrix))]
         case Pad():
             return ["pad", "--pad", str(work.amount), "--mode", work.mode]
         case Convert():

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from .results import COPY, HALFPIX, MEMORY, OPENCV, PILLOW, PYTORCH, TWO_THREADS, ZIMG, Results
+from .results import COPY, HALFPIX, KERNEL_PEERS, MEMORY, TWO_THREADS, Results
 
-KERNEL_COLUMNS = (HALFPIX, TWO_THREADS, PYTORCH, OPENCV, ZIMG, PILLOW, COPY, MEMORY)
+KERNEL_COLUMNS = (HALFPIX, TWO_THREADS, *KERNEL_PEERS, COPY, MEMORY)
 
 
 def _table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -18,12 +18,14 @@ def _label(shape: Shape) -> str:
 
 def _noise(shape: Shape, dtype: str) -> Array:
     samples = np.random.default_rng(0).random((1, *shape), np.float32)
-    return (samples * 256 if dtype == "uint8" else samples).astype(DTYPES[dtype])
+    # Bytes keep to the middle of their range, since some peers clip an overshoot between passes.
+    return (64 + samples * 128 if dtype == "uint8" else samples).astype(DTYPES[dtype])
 
 
-def noise_file(shape: Shape, dtype: str) -> Path:
-    """A batch of one, of uniform noise."""
-    name = f"noise-{_label(shape)}-{dtype}.npy"
+def noise_file(shape: Shape, dtype: str, interleaved: bool = False) -> Path:
+    """A batch of one, of uniform noise. `shape` has the channels first, however they are stored."""
+    shape = (*shape[1:], shape[0]) if interleaved else shape
+    name = f"uniform-{_label(shape)}-{dtype}.npy"
     return cached(name, lambda path: np.save(path, _noise(shape, dtype)))
 
 

@@ -23,11 +23,26 @@ class Resize:
 
 
 @dataclass(frozen=True)
-class PillowResize:
-    """An antialiased resize in 8-bit arithmetic."""
+class ByteResize:
+    """An antialiased resize from bytes to bytes, in whatever arithmetic a library prefers."""
 
     size: Shape
     mode: str
+
+
+@dataclass(frozen=True)
+class PillowResize:
+    """An antialiased resize in Pillow's 8-bit arithmetic."""
+
+    size: Shape
+    mode: str
+
+
+@dataclass(frozen=True)
+class OpenCVResize:
+    """A bilinear resize in OpenCV's 8-bit arithmetic, which does not antialias."""
+
+    size: Shape
 
 
 @dataclass(frozen=True)
@@ -45,6 +60,13 @@ class Rotate:
 
 
 @dataclass(frozen=True)
+class Homography:
+    """`matrix` has the rows that take the input's pixels to the output's."""
+
+    matrix: tuple[float, ...]
+
+
+@dataclass(frozen=True)
 class Pad:
     amount: int
     mode: str
@@ -55,4 +77,6 @@ class Convert:
     """From either float type to the other."""
 
 
-Work = Resize | PillowResize | Warp | Rotate | Pad | Convert
+Work = (
+    Resize | ByteResize | PillowResize | OpenCVResize | Warp | Rotate | Homography | Pad | Convert
+)

@@ -3,10 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..arrays import Array
 
 # Does the work once and returns the result, indexed channels-first.
 Run = Callable[[], Array]
+
+# Tolerances for 8-bit results. A library that rounds between its two passes can be two levels off.
+ONE_LEVEL, TWO_LEVELS = 1.5 / 255, 2.5 / 255
 
 
 @dataclass(frozen=True)
@@ -22,3 +27,17 @@ class Method:
     own_layout: bool = False
     # What the library raises for a type that it does not take.
     refusals: tuple[type[Exception], ...] = ()
+
+
+def with_output(work: Callable[[], object], pixels: Array) -> Run:
+    """For a library whose result must be copied to be seen, which is no part of the work.
+
+    `pixels` is such a copy, of shape H, W, C, from an earlier call of `work`.
+    """
+    output = np.moveaxis(pixels, -1, 0)[np.newaxis]
+
+    def call() -> Array:
+        work()
+        return output
+
+    return call

@@ -8,12 +8,12 @@ import numpy as np
 
 from ..arrays import Array, Shape, aligned_copy, is_interleaved, output_for
 from ..tensors import grid_file
-from ..work import Pad, Resize, Rotate, Warp, Work
-from .method import Method, Run
+from ..work import ByteResize, Homography, OpenCVResize, Pad, Resize, Rotate, Warp, Work
+from .method import ONE_LEVEL, Method, Run
 
-# A resize rounds positions to fp32, and a warp to 1/32 pixel.
-RESIZE_TOLERANCE = 1e-3
-WARP_TOLERANCE = 0.05
+# OpenCV rounds positions to fp32, and in a warp of many channels to 1/32 pixel.
+TOLERANCE = 1e-3
+REMAP_TOLERANCE = 0.05
 
 MODES = {"bilinear": cv2.INTER_LINEAR, "bicubic": cv2.INTER_CUBIC}
 BORDERS = {
@@ -42,9 +42,9 @@ def _each(source: Array, size: Shape, function: Callable[[Array, Array], object]
     return call
 
 
-def _resize(work: Resize, source: Array) -> Run:
-    resize = partial(cv2.resize, dsize=work.size[::-1], interpolation=MODES[work.mode])
-    return _each(source, work.size, lambda image, out: resize(image, dst=out))
+def _resize(size: Shape, mode: str, source: Array) -> Run:
+    resize = partial(cv2.resize, dsize=size[::-1], interpolation=MODES[mode])
+    return _each(source, size, lambda image, out: resize(image, dst=out))
 
 
 def _warp(work: Warp, source: Array) -> Run:
@@ -61,6 +61,12 @@ def _rotate(work: Rotate, source: Array) -> Run:
     return _each(source, size, lambda image, out: cv2.warpAffine(image, matrix, size[::-1], out))
 
 
+def _homography(work: Homography, source: Array) -> Run:
+    size, matrix = source.shape[2:], np.reshape(work.matrix, (3, 3))
+    warp = partial(cv2.warpPerspective, M=matrix, dsize=size[::-1])
+    return _each(source, size, lambda image, out: warp(image, dst=out))
+
+
 def _pad(work: Pad, source: Array) -> Run:
     size = tuple(side + 2 * work.amount for side in source.shape[2:])
     border = (*[work.amount] * 4, BORDERS[work.mode])
@@ -73,11 +79,17 @@ def methods(work: Work, size: Shape) -> list[Method]:
     method = partial(Method, refusals=(cv2.error,))
     match work:
         case Resize() if not work.antialias or work.ignores_antialias(size):
-            return [method(partial(_resize, work), RESIZE_TOLERANCE)]
+            return [method(partial(_resize, work.size, work.mode), TOLERANCE)]
+        case ByteResize() if Resize(work.size, work.mode).ignores_antialias(size):
+            return [method(partial(_resize, work.size, work.mode), ONE_LEVEL)]
+        case OpenCVResize():
+            return [method(partial(_resize, work.size, "bilinear"), 0)]
         case Warp():
-            return [method(partial(_warp, work), WARP_TOLERANCE)]
+            return [method(partial(_warp, work), REMAP_TOLERANCE)]
         case Rotate():
-            return [method(partial(_rotate, work), WARP_TOLERANCE)]
+            return [method(partial(_rotate, work), ONE_LEVEL)]
+        case Homography():
+            return [method(partial(_homography, work), ONE_LEVEL)]
         case Pad():
             return [method(partial(_pad, work), 0)]
     return []

@@ -7,13 +7,11 @@ import torch
 
 from ..arrays import Array, Shape, aligned, aligned_copy, output_for
 from ..tensors import grid_file
-from ..work import Convert, Pad, PillowResize, Resize, Warp, Work
-from .method import Method, Run
+from ..work import ByteResize, Convert, Pad, PillowResize, Resize, Warp, Work
+from .method import TWO_LEVELS, Method, Run
 
 # PyTorch rounds positions to fp32, which on noise at 4K moves a sample by several times 1e-4.
 TOLERANCE = 1e-3
-# Its 8-bit resize has 16-bit weights where Pillow has 22.
-UINT8_TOLERANCE = 2.5 / 255
 
 torch.set_num_threads(1)
 torch.set_grad_enabled(False)
@@ -73,8 +71,8 @@ def methods(work: Work, size: Shape) -> list[Method]:
         case Resize():
             choices = (False, True) if work.ignores_antialias(size) else (work.antialias,)
             return [method(partial(_resize, work.size, work.mode, c), TOLERANCE) for c in choices]
-        case PillowResize():
-            return [method(partial(_resize, work.size, work.mode, True), UINT8_TOLERANCE)]
+        case PillowResize() | ByteResize() if work.mode != "lanczos":
+            return [method(partial(_resize, work.size, work.mode, True), TWO_LEVELS)]
         case Warp():
             return [method(partial(_warp, work), TOLERANCE)]
         case Pad():
