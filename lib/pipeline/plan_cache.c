@@ -54,14 +54,28 @@ static bool serves(const hp_cached_plan *entry, const hp_job *job, const hp_code
            plan_alike(&entry->job.reader, &job->reader);
 }
 
-/* The entry for the job, which is moved to the front. A new one replaces the last. */
+/* Tables grow with the sides of the plans' tensors. */
+static bool is_large(const hp_cached_plan *entry)
+{
+    enum { MOST_SIDES = 1 << 15 };
+    int64_t sides = 0;
+    for (int i = 0; i < entry->job.chain.count; i++) {
+        hp_shape in = entry->job.chain.plans[i].in.shape, out = entry->job.chain.plans[i].out.shape;
+        sides = hp_max(sides, in.w + in.h + in.d + in.c + out.w + out.h + out.d + out.c);
+    }
+    return sides > MOST_SIDES;
+}
+
+/* The entry for the job, which is moved to the front. A new one replaces the last, or the
+ * first if that is too large to keep for later. */
 static const hp_cached_plan *find(hp_plan_cache *cache, hp_job *job, const hp_codec *format)
 {
     int place = 0;
     while (place < HP_CACHED_PLANS && !serves(cache->recent[place], job, format))
         place++;
     if (place == HP_CACHED_PLANS) {
-        discard(cache->recent[--place]);
+        place = cache->recent[0] && is_large(cache->recent[0]) ? 0 : place - 1;
+        discard(cache->recent[place]);
         cache->recent[place] = plan_afresh(job, format);
     }
     hp_cached_plan *entry = cache->recent[place];
