@@ -6,6 +6,7 @@
 #include "cmd/manifest/line.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
+#include "io/descriptor.h"
 
 static bool has_open_length(const cli_batch *batch)
 {
@@ -15,8 +16,11 @@ static bool has_open_length(const cli_batch *batch)
 bool cli_batch_open_stack(cli_batch *batch, hp_error *error)
 {
     cli_file *file = &batch->stack_file;
-    if (!file->open && !cli_file_open(file, batch->destination.target, &batch->stack_arena, error))
-        return false;
+    if (!file->open) {
+        if (!cli_file_open(file, batch->destination.target, &batch->stack_arena, error))
+            return false;
+        hp_descriptor_widen(file->output.fd);
+    }
     batch->stack.output = &file->output;
     /* The header of a pipe cannot be changed afterwards. */
     if (file->output.seekable || !has_open_length(batch))

@@ -113,7 +113,7 @@ bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *plac
                 .must_wait = !item_store(stack)->seekable,
                 .wanted = true};
     hp_row_consumer consumer = {write_rows, &own};
-    return hp_job_drain(job, &consumer, hp_spans_least_rows(tensor, own.must_wait));
+    return hp_job_drain(job, &consumer, hp_spans_least_written(tensor, own.must_wait));
 }
 
 bool hp_stack_render(hp_job *job, const hp_output *output, hp_stack_piece *piece)
@@ -121,7 +121,7 @@ bool hp_stack_render(hp_job *job, const hp_output *output, hp_stack_piece *piece
     *piece = piece_of(job);
     part own = {.output = output, .samples = hp_dims_count(&job->dims), .wanted = true};
     hp_row_consumer consumer = {write_rows, &own};
-    return hp_job_drain(job, &consumer, hp_spans_least_rows(&job->chain.tensor, false));
+    return hp_job_drain(job, &consumer, hp_spans_least_written(&job->chain.tensor, false));
 }
 
 bool hp_stack_append(hp_stack *stack, const hp_recipe *recipe, const hp_stack_piece *piece,

@@ -2,9 +2,6 @@
 
 #include "codecs/array/spans.h"
 
-/* Up to here, an array is written quicker in a few long spans than in many scattered ones. */
-enum { SMALL_BYTES = 1 << 20 };
-
 /* The output's own position stays where the header ended. */
 static bool write_rows(hp_writer *writer, const hp_view *view, hp_range rows, hp_error *error)
 {
@@ -15,10 +12,8 @@ static bool write_rows(hp_writer *writer, const hp_view *view, hp_range rows, hp
 bool hp_array_open_writer(hp_writer *writer, hp_error *error)
 {
     const hp_tensor *tensor = &writer->tensor;
-    bool small = hp_shape_count(&tensor->shape) * hp_type_bytes(tensor->type) <= SMALL_BYTES;
     writer->write = write_rows;
-    writer->least_rows =
-        small ? tensor->shape.h : hp_spans_least_rows(tensor, !writer->output->seekable);
+    writer->least_rows = hp_spans_least_written(tensor, !writer->output->seekable);
     return writer->format->bare ||
            writer->format->write_header(writer->output, tensor->type, &writer->dims,
                                         &writer->options, error);

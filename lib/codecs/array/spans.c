@@ -11,6 +11,13 @@ int64_t hp_spans_least_rows(const hp_tensor *tensor, bool in_order)
     return hp_min(hp_div_up(LARGE_BYTES, hp_tensor_row_bytes(tensor)), tensor->shape.h);
 }
 
+int64_t hp_spans_least_written(const hp_tensor *tensor, bool in_order)
+{
+    enum { SMALL_BYTES = 1 << 20 };
+    bool small = hp_shape_count(&tensor->shape) * hp_type_bytes(tensor->type) <= SMALL_BYTES;
+    return small ? tensor->shape.h : hp_spans_least_rows(tensor, in_order);
+}
+
 /* The array's rows are numbered by item, then plane, then y. */
 static uint8_t *array_row(const hp_view *view, int64_t index)
 {
@@ -19,7 +26,18 @@ static uint8_t *array_row(const hp_view *view, int64_t index)
     return hp_view_row(view, plane % planes, plane / planes * height + index % height);
 }
 
-/* Large rows move in place; small ones are packed together. */
+/* How many of the array's `rows`, from the first on, lie in the view without a gap. */
+static int64_t adjoining_rows(const hp_view *view, hp_range rows)
+{
+    if (view->row_stride != hp_tensor_row_bytes(&view->tensor))
+        return 1;
+    int64_t height = view->tensor.shape.h, y = rows.first % height;
+    int64_t item = rows.first / height / hp_tensor_planes(&view->tensor);
+    int64_t until_wrap = view->capacity - hp_view_slot(view, item * height + y);
+    return hp_min(rows.end - rows.first, hp_min(height - y, until_wrap));
+}
+
+/* Large rows move in place, as do long runs of adjoining ones. The rest are packed together. */
 static bool move_array_rows(const hp_span_mover *mover, const hp_view *view, hp_range rows,
                             hp_error *error)
 {
@@ -27,10 +45,11 @@ static bool move_array_rows(const hp_span_mover *mover, const hp_view *view, hp_
     int64_t row_bytes = hp_tensor_row_bytes(&view->tensor),
             bytes = hp_type_bytes(view->tensor.type);
     int64_t width = row_bytes / bytes;
-    bool packing = row_bytes < LARGE_BYTES;
-    int64_t step = packing ? SPAN_BYTES / row_bytes : 1;
-    for (int64_t first = rows.first; first < rows.end; first += step) {
-        int64_t count = hp_min(step, rows.end - first);
+    for (int64_t first = rows.first, count; first < rows.end; first += count) {
+        count = adjoining_rows(view, (hp_range){first, rows.end});
+        bool packing = row_bytes < LARGE_BYTES && count * row_bytes < SPAN_BYTES;
+        if (packing)
+            count = hp_min(SPAN_BYTES / row_bytes, rows.end - first);
         int64_t samples = hp_min(count * width, mover->total - first * width);
         uint8_t *span = packing ? packed : array_row(view, first);
         for (int64_t i = 0; packing && !mover->reading && i < count; i++)
