@@ -42,6 +42,7 @@
     X(warp)                                                                                        \
     X(stitch)                                                                                      \
     X(point)                                                                                       \
+    X(scale_levels)                                                                                \
     X(fill)
 
 /* A kernel's name outside its file, such as hp_kernel_warp_avx2. It has the type of its field. */

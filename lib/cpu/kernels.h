@@ -112,6 +112,12 @@ typedef struct {
     float constant, per_channel;
 } hp_point_row;
 
+/* (level * first factor + shift) * second factor, rounded three times. Each factor is the sum of a
+ * head and a tail, with which a product nearly always rounds as a division would. */
+typedef struct {
+    float head[2], tail[2], shift;
+} hp_level_formula;
+
 /* One row of one tile, and its entries in the tables of hp_stitch_plan. */
 typedef struct {
     hp_row in;
@@ -164,6 +170,9 @@ typedef struct {
     void (*stitch)(const hp_stitch_row *row, float *mean, int64_t count);
     /* Applies the operation of `row` to each of its samples, into `out`. Returns the tally. */
     int64_t (*point)(const hp_point_row *row, hp_row out, int64_t count);
+    /* Applies `formula` to each of `levels`, into `out`, which has a float type or HP_BF16. */
+    void (*scale_levels)(const hp_level_formula *formula, const uint8_t *levels, hp_row out,
+                         int64_t count);
     /* Writes to `out` the samples of `plan` from number `index` on. */
     void (*fill)(const hp_fill_plan *plan, uint64_t index, hp_row out, int64_t count);
 

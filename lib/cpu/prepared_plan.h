@@ -27,6 +27,9 @@ typedef struct {
     /* A remap's output columns that come from the input rather than the constant, and the longest
      * run of those that is a plain copy. */
     hp_range inside, contiguous;
+
+    /* For a point plan that stands for several, as cpu/point/fusion.h makes: one per channel. */
+    const hp_level_formula *formulas;
 } hp_cpu_plan;
 
 #endif

@@ -2,6 +2,7 @@
 #include <stdatomic.h>
 
 #include "cpu/cpu.h"
+#include "cpu/point/fusion.h"
 #include "cpu/resize/vertical_first.h"
 #include "cpu/tiles/stitch_canvas.h"
 #include "pipeline/stages.h"
@@ -164,18 +165,21 @@ static hp_stage *add_plan(hp_pipeline *pipeline, plan_state *state, bool to_whol
 bool hp_stages_add_plans(hp_pipeline *pipeline, const hp_plan *plans, int count,
                          const hp_kernels *kernels, const hp_view *whole, hp_error *error)
 {
-    for (int i = 0; i < count; i++) {
-        const hp_plan *plan = &plans[i];
+    for (int done = 0; done < count;) {
         plan_state *state = hp_arena_zeroed(pipeline->arena, 1, sizeof *state, error);
-        if (!state || !hp_cpu_prepare(&state->cpu, plan, kernels, pipeline->arena, error))
+        int taken = state ? hp_cpu_prepare_fused(&state->cpu, plans + done, count - done, kernels,
+                                                 pipeline->arena, error)
+                          : 0;
+        if (taken == 0)
             return false;
-        bool to_whole = whole && i == count - 1;
+        done += taken;
+        bool to_whole = whole && done == count;
         hp_stage *stage = add_plan(pipeline, state, to_whole, error);
         if (!stage)
             return false;
         stage->state = state;
         stage->scratch_bytes = state->cpu.scratch_bytes;
-        stage->out = to_whole ? *whole : (hp_view){.tensor = plan->out};
+        stage->out = to_whole ? *whole : (hp_view){.tensor = state->cpu.plan->out};
     }
     return true;
 }

@@ -12,8 +12,8 @@
 bool hp_stages_add_reader(hp_pipeline *pipeline, hp_reader *reader, hp_error *error);
 bool hp_stages_add_tensor(hp_pipeline *pipeline, const hp_view *whole, hp_error *error);
 
-/* Runs `count` plans on the CPU, a stage each. If `whole` is not NULL, the last of them writes to
- * that tensor and ends the pipeline. */
+/* Runs `count` plans on the CPU, a stage each unless they fuse. If `whole` is not NULL, the last of
+ * them writes to that tensor and ends the pipeline. */
 bool hp_stages_add_plans(hp_pipeline *pipeline, const hp_plan *plans, int count,
                          const hp_kernels *kernels, const hp_view *whole, hp_error *error);
 

@@ -4,4 +4,5 @@
 #include "cpu/point/kernel_point.h"
 
 HP_SHARE_KERNEL(point);
+HP_SHARE_KERNEL(scale_levels);
 HP_SHARE_KERNEL(fill);

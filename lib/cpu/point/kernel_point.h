@@ -27,16 +27,7 @@ HP_INLINE int64_t point_by(hp_point_op op, hp_point_row row, hp_row out, int64_t
     return tally;
 }
 
-/* What presets end with. Restating what is known lets the loop drop its choices. */
-HP_INLINE int64_t normalize_bytes(hp_point_row row, hp_row out, int64_t whole)
-{
-    row.in.type = HP_U8;
-    row.operand.data = NULL;
-    out.type = HP_F32;
-    return point_by(HP_POINT_NORMALIZE, row, out, whole);
-}
-
-/* The same for halves, which pays for counting those that overflow. */
+/* Restating the types lets the loop drop its choices, which pays for counting overflows. */
 HP_INLINE int64_t halves_by(hp_point_op op, hp_point_row row, hp_row out, int64_t whole)
 {
     row.in.type = out.type = HP_F16;
@@ -52,9 +43,7 @@ static int64_t point(const hp_point_row *row, hp_row out, int64_t count)
                   (!row->operand.data || row->operand.type == HP_F32);
     /* The common operations get loops of their own. The rest choose anew for each vector, which
      * the branch predictor makes cheap. */
-    if (plan->op == HP_POINT_NORMALIZE && row->in.type == HP_U8 && out.type == HP_F32)
-        tally = normalize_bytes(*row, out, whole);
-    else if (halves && plan->op == HP_POINT_NORMALIZE)
+    if (halves && plan->op == HP_POINT_NORMALIZE)
         tally = halves_by(HP_POINT_NORMALIZE, *row, out, whole);
     else if (halves && plan->op == HP_POINT_MULTIPLY)
         tally = halves_by(HP_POINT_MULTIPLY, *row, out, whole);
@@ -72,6 +61,41 @@ static int64_t point(const hp_point_row *row, hp_row out, int64_t count)
     for (int64_t at = whole; at < count; at += LANES)
         tally += point_vector(plan->op, *row, plan->low, plan->high, out, at, count - at);
     return tally;
+}
+
+HP_INLINE void scale_vector(hp_level_formula formula, const uint8_t *levels, hp_row out, int64_t at,
+                            int64_t lanes)
+{
+    vf x = vf_from_int(load_bits(HP_U8, levels, at, lanes));
+    x = vf_fma(x, vf_set(formula.head[0]), x * vf_set(formula.tail[0])) + vf_set(formula.shift);
+    x = vf_fma(x, vf_set(formula.head[1]), x * vf_set(formula.tail[1]));
+    if (out.type == HP_BF16)
+        store_bits(HP_BF16, out.data, at, hp_bfloat_round(x), lanes, false);
+    else
+        store_values(out.type, out.data, at, x, lanes, out.stream);
+}
+
+HP_INLINE void scale_levels_to(hp_type type, hp_level_formula formula, const uint8_t *levels,
+                               hp_row out, int64_t count)
+{
+    out.type = type;
+    int64_t at = 0;
+    for (int64_t whole = streamable(out, count); at + LANES <= whole; at += LANES)
+        scale_vector(formula, levels, out, at, LANES);
+    out.stream = false;
+    for (; at < count; at += LANES)
+        scale_vector(formula, levels, out, at, count - at);
+}
+
+static void scale_levels(const hp_level_formula *formula, const uint8_t *levels, hp_row out,
+                         int64_t count)
+{
+    if (out.type == HP_F32)
+        scale_levels_to(HP_F32, *formula, levels, out, count);
+    else if (out.type == HP_F16)
+        scale_levels_to(HP_F16, *formula, levels, out, count);
+    else
+        scale_levels_to(HP_BF16, *formula, levels, out, count);
 }
 
 static void fill(const hp_fill_plan *plan, uint64_t index, hp_row out, int64_t count)

@@ -25,8 +25,22 @@ static void set_operand(hp_point_row *row, const hp_band *band, int64_t c, int64
     }
 }
 
+static int64_t run_formulas(const hp_cpu_plan *cpu, const hp_band *band)
+{
+    hp_shape shape = cpu->plan->out.shape;
+    for (int64_t plane = 0; plane < shape.c * shape.d; plane++) {
+        const hp_level_formula *formula = &cpu->formulas[plane / shape.d];
+        for (int64_t y = band->rows.first; y < band->rows.end; y++)
+            cpu->kernels->scale_levels(formula, hp_band_in(band, plane, y, 0).data,
+                                       hp_band_out(band, plane, y), shape.w);
+    }
+    return 0;
+}
+
 int64_t hp_cpu_run_point(const hp_cpu_plan *cpu, const hp_band *band)
 {
+    if (cpu->formulas)
+        return run_formulas(cpu, band);
     const hp_point_plan *point = &cpu->plan->point;
     hp_shape shape = cpu->plan->out.shape;
     int64_t channels = cpu->plan->in.shape.c, tally = 0;
