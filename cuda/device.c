@@ -36,16 +36,21 @@ static bool run(hp_gpu_queue *queue, const hp_plan *plans, int count, int64_t *t
     unsigned long long *counters = hp_queue_buffer(queue, HP_BUFFER_TALLIES, tally_bytes);
     if (counters)
         hp_queue_check(queue, cudaMemsetAsync(counters, 0, tally_bytes, queue->stream));
+    if (queue->gpu->strain.exact)
+        hp_queue_free_tables(queue);
+    queue->runs++;
     queue->result = plans->kind == HP_PLAN_FILL ? (hp_gpu_tensor){0} : queue->input;
     for (int i = 0; i < count && !queue->failed; i++) {
         hp_gpu_tensor in = queue->result;
         queue->result = hp_queue_tensor(queue, HP_BUFFER_EVEN + i % 2, &plans[i].out);
-        queue->tables = 0;
+        queue->plan = &plans[i];
+        queue->plan_tables = 0;
         if (!queue->failed)
             launchers[plans[i].kind](
                 &(hp_gpu_call){queue, &plans[i], in, queue->result, counters + i, &arena});
     }
     hp_arena_free(&arena);
+    hp_queue_trim_tables(queue);
     hp_queue_fetch(queue, counters, tallies, tally_bytes);
     return hp_queue_finish(queue, error);
 }

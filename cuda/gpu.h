@@ -13,7 +13,7 @@ typedef struct hp_gpu_queue hp_gpu_queue;
 /* For tests, which reach with small tensors what otherwise takes huge ones. No sample changes. */
 typedef struct {
     bool wide;           /* 64-bit indices, whatever the sizes */
-    bool exact;          /* no buffer is larger than what it holds */
+    bool exact;          /* no buffer is larger than what it holds, and no table is reused */
     int64_t most_blocks; /* in one launch; 0 for CUDA's limit */
 } hp_gpu_strain;
 

@@ -109,6 +109,18 @@ template <class Word> static Word *draft_table(const hp_gpu_call *call, int64_t 
     return static_cast<Word *>(table);
 }
 
+/* Sends the table that `fill(words)` writes, which is not called if it is on the device already. */
+template <class Word, class Fill>
+static Word *make_table(const hp_gpu_call *call, int64_t words, Fill fill)
+{
+    if (void *known = hp_queue_known_table(call->queue, words))
+        return static_cast<Word *>(known);
+    Word *draft = draft_table<Word>(call, words);
+    if (draft)
+        fill(draft);
+    return send_table(call, draft, words);
+}
+
 template <class Index> HP_DEVICE Index block_number(int64_t first_block)
 {
     return (Index)first_block + (Index)blockIdx.x;

@@ -1,7 +1,7 @@
-/* A queue's life, its errors and its device memory. Copying is in transfer.c. */
+/* A queue's life, its errors and its device memory. Copying is in transfer.c, and the tables of
+ * plans are in tables.c. */
 #include "cuda/queue.h"
 
-#include <assert.h>
 #include <inttypes.h>
 
 bool hp_queue_check(hp_gpu_queue *queue, cudaError_t status)
@@ -36,9 +36,10 @@ void hp_queue_stop(hp_gpu_queue *queue)
 {
     if (!queue->stream)
         return;
-    hp_queue_check(queue, cudaStreamSynchronize(queue->stream));
+    hp_queue_free_tables(queue);
     for (int i = 0; i < HP_BUFFERS; i++)
-        hp_queue_check(queue, cudaFree(queue->buffer[i].data));
+        hp_queue_free(queue, queue->buffer[i].data);
+    hp_queue_check(queue, cudaStreamSynchronize(queue->stream));
     for (int i = 0; i < 2; i++) {
         hp_queue_check(queue, cudaFreeHost(queue->stage[i].pinned));
         if (queue->stage[i].done)
@@ -50,7 +51,7 @@ void hp_queue_stop(hp_gpu_queue *queue)
 void *hp_queue_alloc(hp_gpu_queue *queue, int64_t bytes)
 {
     void *data = NULL;
-    cudaError_t status = queue->failed ? cudaSuccess : cudaMalloc(&data, bytes);
+    cudaError_t status = queue->failed ? cudaSuccess : cudaMallocAsync(&data, bytes, queue->stream);
     if (status == cudaErrorMemoryAllocation) {
         queue->failed = true;
         hp_error_set(&queue->error, NULL,
@@ -61,13 +62,17 @@ void *hp_queue_alloc(hp_gpu_queue *queue, int64_t bytes)
     return hp_queue_check(queue, status) ? data : NULL;
 }
 
+void hp_queue_free(hp_gpu_queue *queue, void *data)
+{
+    if (data)
+        hp_queue_check(queue, cudaFreeAsync(data, queue->stream));
+}
+
 void *hp_queue_buffer(hp_gpu_queue *queue, hp_buffer which, int64_t bytes)
 {
     int64_t held = queue->buffer[which].bytes;
     if (!queue->failed && (queue->gpu->strain.exact ? bytes != held : bytes > held)) {
-        /* Work on the stream may still read the old one. */
-        hp_queue_check(queue, cudaStreamSynchronize(queue->stream));
-        hp_queue_check(queue, cudaFree(queue->buffer[which].data));
+        hp_queue_free(queue, queue->buffer[which].data);
         queue->buffer[which].data = hp_queue_alloc(queue, bytes);
         queue->buffer[which].bytes = bytes;
     }
@@ -86,19 +91,4 @@ hp_gpu_tensor hp_queue_tensor(hp_gpu_queue *queue, hp_buffer which, const hp_ten
     made.samples = hp_shape_count(&rows);
     made.data = hp_queue_buffer(queue, which, hp_mul(made.samples, hp_type_bytes(made.type)));
     return made;
-}
-
-void *hp_queue_table(hp_gpu_queue *queue, const void *host, int64_t words)
-{
-    if (!host)
-        return NULL;
-    for (const hp_kept *kept = queue->kept; kept; kept = kept->next)
-        if (kept->host == host)
-            return kept->device;
-    /* The stream runs in order, so an earlier plan is done with the buffer before this copy. */
-    assert(HP_BUFFER_TABLES + queue->tables < HP_BUFFERS);
-    int64_t bytes = words * (int64_t)sizeof(uint32_t);
-    void *device = hp_queue_buffer(queue, HP_BUFFER_TABLES + queue->tables++, bytes);
-    hp_queue_send(queue, device, host, bytes);
-    return device;
 }

@@ -29,8 +29,7 @@ typedef enum {
     HP_BUFFER_ODD,
     HP_BUFFER_BETWEEN, /* two passes of one plan */
     HP_BUFFER_TALLIES,
-    HP_BUFFER_TABLES, /* the first of those for one plan's tables */
-    HP_BUFFERS = HP_BUFFER_TABLES + 8
+    HP_BUFFERS
 } hp_buffer;
 
 /* A side input that is on the device for good. */
@@ -60,8 +59,12 @@ struct hp_gpu_queue {
         void *data;
         int64_t bytes;
     } buffer[HP_BUFFERS];
-    int tables; /* how many the plan under way has sent */
     hp_gpu_tensor input, result;
+
+    struct hp_gpu_table *tables; /* on the device; the last one used comes first */
+    int64_t runs;                /* of chains, so far */
+    const hp_plan *plan;         /* under way */
+    int plan_tables;             /* how many it has asked for */
 };
 
 /* Both expect the queue's device to be the thread's current one. */
@@ -73,8 +76,10 @@ bool hp_queue_check(hp_gpu_queue *queue, cudaError_t status);
 
 bool hp_queue_finish(hp_gpu_queue *queue, hp_error *error);
 
-/* New device memory, for the caller to free. */
+/* Device memory comes and goes in the stream's order, so neither of these waits. NULL may be freed,
+ * and freeing still works after a failure. */
 void *hp_queue_alloc(hp_gpu_queue *queue, int64_t bytes);
+void hp_queue_free(hp_gpu_queue *queue, void *data);
 
 /* One of the queue's buffers, with room for that much. Its earlier contents are lost. */
 void *hp_queue_buffer(hp_gpu_queue *queue, hp_buffer which, int64_t bytes);
@@ -86,8 +91,15 @@ void hp_queue_fetch(hp_gpu_queue *queue, const void *device, void *host, int64_t
 void hp_queue_send_tensor(hp_gpu_queue *queue, const hp_gpu_tensor *to, const hp_view *whole);
 void hp_queue_fetch_tensor(hp_gpu_queue *queue, const hp_gpu_tensor *from, const hp_view *whole);
 
-/* The device's copy of a table of 32-bit words, which lasts until `tables` is set back to 0 for the
- * next plan. A side input that was kept is not sent again. NULL gives NULL. */
+/* The device's copy of the next table of the plan under way, in 32-bit words. NULL gives NULL.
+ * It is sent only the first time, so a plan must always ask for the same tables in one order. */
 void *hp_queue_table(hp_gpu_queue *queue, const void *host, int64_t words);
+
+/* The same if that table is on the device already. If not, this returns NULL and does nothing. */
+void *hp_queue_known_table(hp_gpu_queue *queue, int64_t words);
+
+/* After a run: frees the oldest tables of earlier runs, so that the rest are few and small. */
+void hp_queue_trim_tables(hp_gpu_queue *queue);
+void hp_queue_free_tables(hp_gpu_queue *queue);
 
 #endif

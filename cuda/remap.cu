@@ -67,13 +67,11 @@ void hp_launch_remap(const hp_gpu_call *call)
 {
     const hp_remap_plan &plan = call->plan->remap;
     const hp_gpu_tensor &out = call->out;
-    int32_t *columns = draft_table<int32_t>(call, out.pitch);
-    if (!columns)
-        return;
-    for (int64_t x = 0; x < out.pitch; x++)
-        columns[x] = x < out.w ? plan.index[HP_AXIS_W][x] : (int32_t)HP_OUTSIDE;
     remap_job job = {call->in, out, {}};
-    job.plan.index[HP_AXIS_W] = send_table(call, columns, out.pitch);
+    job.plan.index[HP_AXIS_W] = make_table<int32_t>(call, out.pitch, [&](int32_t *columns) {
+        for (int64_t x = 0; x < out.pitch; x++)
+            columns[x] = x < out.w ? plan.index[HP_AXIS_W][x] : (int32_t)HP_OUTSIDE;
+    });
     job.plan.index[HP_AXIS_H] = send_table(call, plan.index[HP_AXIS_H], out.h);
     job.plan.index[HP_AXIS_D] = send_table(call, plan.index[HP_AXIS_D], out.d);
     job.plan.index[HP_AXIS_C] = send_table(call, plan.index[HP_AXIS_C], out.c);

@@ -18,16 +18,14 @@ static inline gpu_taps send_taps(const hp_gpu_call *call, const hp_taps *taps, h
     const void *given = taps->weight ? (const void *)taps->weight : taps->fixed;
     const uint32_t *weight = static_cast<const uint32_t *>(given);
     bool across = axis == HP_AXIS_W;
-    if (across) {
-        uint32_t *turned = draft_table<uint32_t>(call, words);
-        for (int64_t i = 0; turned && i < outputs; i++)
+    auto turn = [&](uint32_t *turned) {
+        for (int64_t i = 0; i < outputs; i++)
             for (int64_t k = 0; k < taps->taps; k++)
                 memcpy(&turned[k * outputs + i], &weight[i * taps->taps + k], sizeof *turned);
-        weight = turned;
-    }
+    };
     return {send_table(call, taps->first, outputs),
             send_table(call, taps->count, outputs),
-            send_table(call, weight, words),
+            across ? make_table<uint32_t>(call, words, turn) : send_table(call, weight, words),
             taps->taps,
             across ? 1 : taps->taps,
             across ? taps->outputs : 1};

@@ -4,7 +4,8 @@
  * It is as unforgiving as CUDA may be: work on a stream waits until something waits for it, new
  * memory is poisoned, and a copy or a read outside device memory aborts. It reads these variables:
  *   CUDA_VISIBLE_DEVICES    if empty, there is no device
- *   HALFPIX_SHIM_MEMORY     the device's size in bytes
+ *   HALFPIX_SHIM_DEVICES    otherwise how many there are, by default 1 and at most 4
+ *   HALFPIX_SHIM_MEMORY     a device's size in bytes
  *   HALFPIX_SHIM_BACKWARDS  if set, blocks and threads run from the last to the first */
 #ifndef HP_CUDA_HOST_CUDA_RUNTIME_API_H
 #define HP_CUDA_HOST_CUDA_RUNTIME_API_H
@@ -14,6 +15,8 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+#pragma GCC visibility push(default)
 
 #define CUDART_VERSION 13000
 
@@ -33,6 +36,8 @@ enum { cudaStreamNonBlocking = 1, cudaEventDisableTiming = 2 };
 
 typedef struct shim_stream *cudaStream_t;
 typedef struct shim_event *cudaEvent_t;
+#define cudaStreamLegacy ((cudaStream_t)1)
+#define cudaStreamPerThread ((cudaStream_t)2)
 
 struct cudaDeviceProp {
     char name[256];
@@ -45,9 +50,13 @@ cudaError_t cudaDriverGetVersion(int *version);
 cudaError_t cudaGetDeviceCount(int *count);
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *about, int device);
 cudaError_t cudaSetDevice(int device);
+cudaError_t cudaGetDevice(int *device);
+cudaError_t cudaDeviceSynchronize(void);
 
 cudaError_t cudaMalloc(void **data, size_t bytes);
 cudaError_t cudaFree(void *data);
+cudaError_t cudaMallocAsync(void **data, size_t bytes, cudaStream_t stream);
+cudaError_t cudaFreeAsync(void *data, cudaStream_t stream);
 cudaError_t cudaMallocHost(void **data, size_t bytes);
 cudaError_t cudaFreeHost(void *data);
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
@@ -56,11 +65,25 @@ cudaError_t cudaMemsetAsync(void *data, int value, size_t bytes, cudaStream_t st
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
+
+/* The rest is not CUDA's. It tells a test what the process has asked for so far. */
+typedef struct {
+    size_t launches;
+    size_t copies;       /* and memsets */
+    size_t copied_bytes; /* by those */
+    size_t allocations;  /* all calls that make or free memory, a stream or an event */
+    size_t waits;        /* of the host, even for work that is done */
+    size_t device_bytes; /* held just now, on all devices */
+} shim_counts;
+shim_counts shim_count(void);
+
+#pragma GCC visibility pop
 
 #ifdef __cplusplus
 }

@@ -1,27 +1,21 @@
-/* The shim's device, memory, streams and events. */
+/* The shim's devices and their memory. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <algorithm>
-#include <deque>
-#include <mutex>
 
 #include "shim.h"
 
-struct shim_stream {
-    std::deque<std::function<void()>> waiting;
-    size_t done = 0;
-};
-
-struct shim_event {
-    cudaStream_t stream = nullptr;
-    size_t after = 0; /* this much of the stream's work */
-};
-
-static std::mutex lock; /* guards the allocations */
+shim_counts shim_counted;
 static std::vector<shim_memory> &allocations = *new std::vector<shim_memory>; /* outlasts exit */
-static thread_local bool device_is_set;
+static thread_local int current_device = -1;
+
+shim_lock shim_enter()
+{
+    static std::recursive_mutex lock;
+    return shim_lock(lock);
+}
 
 void shim_fault(const char *what)
 {
@@ -42,64 +36,119 @@ cudaError_t cudaDriverGetVersion(int *version)
     return cudaSuccess;
 }
 
-cudaError_t cudaGetDeviceCount(int *count)
+static size_t setting(const char *name, size_t usual)
+{
+    const char *given = getenv(name);
+    return given ? strtoull(given, nullptr, 10) : usual;
+}
+
+static int device_count()
 {
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
-    *count = !visible || *visible;
-    return *count ? cudaSuccess : cudaErrorNoDevice;
+    size_t count = std::min<size_t>(setting("HALFPIX_SHIM_DEVICES", 1), SHIM_MOST_DEVICES);
+    return visible && !*visible ? 0 : (int)count;
 }
 
 static size_t device_bytes()
 {
-    const char *given = getenv("HALFPIX_SHIM_MEMORY");
-    return given ? strtoull(given, nullptr, 10) : size_t{16} << 30;
+    return setting("HALFPIX_SHIM_MEMORY", size_t{16} << 30);
+}
+
+cudaError_t cudaGetDeviceCount(int *count)
+{
+    *count = device_count();
+    return *count ? cudaSuccess : cudaErrorNoDevice;
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *about, int device)
 {
     *about = {"host shim (no GPU)", device_bytes(), 0, 0};
-    return device == 0 ? cudaSuccess : cudaErrorInvalidValue;
+    return device >= 0 && device < device_count() ? cudaSuccess : cudaErrorInvalidValue;
 }
 
 cudaError_t cudaSetDevice(int device)
 {
-    device_is_set = true;
-    return device == 0 ? cudaSuccess : cudaErrorInvalidValue;
+    if (device < 0 || device >= device_count())
+        return cudaErrorInvalidValue;
+    current_device = device;
+    return cudaSuccess;
 }
 
-std::vector<shim_memory> shim_allocations()
+cudaError_t cudaGetDevice(int *device)
 {
-    std::lock_guard<std::mutex> held(lock);
-    return allocations;
+    *device = std::max(current_device, 0);
+    return cudaSuccess;
+}
+
+int shim_device()
+{
+    if (current_device < 0)
+        shim_fault("a thread uses a device before it has chosen one");
+    return current_device;
+}
+
+std::vector<shim_memory> shim_allocations(int device)
+{
+    shim_lock held = shim_enter();
+    std::vector<shim_memory> found;
+    for (const shim_memory &memory : allocations)
+        if (memory.pinned || memory.device == device)
+            found.push_back(memory);
+    return found;
+}
+
+static size_t used_bytes(int device)
+{
+    size_t used = 0;
+    for (const shim_memory &memory : shim_allocations(device))
+        used += memory.pinned || memory.freed ? 0 : memory.bytes;
+    return used;
+}
+
+shim_counts shim_count(void)
+{
+    shim_lock held = shim_enter();
+    shim_counts counts = shim_counted;
+    for (int device = 0; device < SHIM_MOST_DEVICES; device++)
+        counts.device_bytes += used_bytes(device);
+    return counts;
 }
 
 static cudaError_t allocate(void **data, size_t bytes, bool pinned)
 {
-    if (!device_is_set)
-        shim_fault("a thread allocates before it has chosen its device");
-    std::lock_guard<std::mutex> held(lock);
-    size_t used = 0;
-    for (const shim_memory &memory : allocations)
-        used += memory.pinned ? 0 : memory.bytes;
-    if ((!pinned && used + bytes > device_bytes()) || posix_memalign(data, 256, bytes) != 0)
+    shim_lock held = shim_enter();
+    shim_counted.allocations++;
+    int device = shim_device();
+    if ((!pinned && used_bytes(device) + bytes > device_bytes()) ||
+        posix_memalign(data, 256, bytes) != 0)
         return cudaErrorMemoryAllocation;
     memset(*data, SHIM_POISON, bytes);
-    allocations.push_back({(uintptr_t)*data, bytes, pinned});
+    allocations.push_back({(uintptr_t)*data, bytes, pinned, device, false});
     return cudaSuccess;
 }
 
-static cudaError_t release(void *data, bool pinned)
+static std::vector<shim_memory>::iterator find_allocation(void *data, bool pinned)
 {
-    if (!data)
-        return cudaSuccess;
-    std::lock_guard<std::mutex> held(lock);
     auto found = std::find_if(allocations.begin(), allocations.end(), [&](shim_memory memory) {
         return memory.start == (uintptr_t)data && memory.pinned == pinned;
     });
     if (found == allocations.end())
         shim_fault("freeing what was not allocated");
-    allocations.erase(found);
+    return found;
+}
+
+static void release(void *data, bool pinned)
+{
+    allocations.erase(find_allocation(data, pinned));
     free(data);
+}
+
+static cudaError_t release_at_once(void *data, bool pinned)
+{
+    shim_lock held = shim_enter();
+    shim_counted.allocations++;
+    if (data)
+        release(data, pinned);
     return cudaSuccess;
 }
 
@@ -110,7 +159,25 @@ cudaError_t cudaMalloc(void **data, size_t bytes)
 
 cudaError_t cudaFree(void *data)
 {
-    return release(data, false);
+    return release_at_once(data, false);
+}
+
+/* The second poisoning spoils whatever another stream has written there too early. */
+cudaError_t cudaMallocAsync(void **data, size_t bytes, cudaStream_t stream)
+{
+    cudaError_t status = allocate(data, bytes, false);
+    if (status == cudaSuccess)
+        shim_enqueue(stream, [made = *data, bytes] { memset(made, SHIM_POISON, bytes); });
+    return status;
+}
+
+cudaError_t cudaFreeAsync(void *data, cudaStream_t stream)
+{
+    shim_lock held = shim_enter();
+    shim_counted.allocations++;
+    find_allocation(data, false)->freed = true;
+    shim_enqueue(stream, [=] { release(data, false); });
+    return cudaSuccess;
 }
 
 cudaError_t cudaMallocHost(void **data, size_t bytes)
@@ -120,92 +187,40 @@ cudaError_t cudaMallocHost(void **data, size_t bytes)
 
 cudaError_t cudaFreeHost(void *data)
 {
-    return release(data, true);
+    return release_at_once(data, true);
 }
 
-static void check_range(const void *data, size_t bytes, bool pinned)
+static void check_range(int device, const void *data, size_t bytes, bool pinned)
 {
-    for (const shim_memory &memory : shim_allocations())
+    for (const shim_memory &memory : shim_allocations(device))
         if (memory.pinned == pinned && memory.holds(data, bytes))
             return;
     shim_fault(pinned ? "a copy outside pinned memory" : "a copy outside device memory");
 }
 
-void shim_enqueue(cudaStream_t stream, std::function<void()> work)
+static cudaError_t enqueue_copy(cudaStream_t stream, size_t bytes, std::function<void()> copy)
 {
-    if (!device_is_set || !stream)
-        shim_fault("work without a device or a stream");
-    stream->waiting.push_back(std::move(work));
+    shim_lock held = shim_enter();
+    shim_counted.copies++;
+    shim_counted.copied_bytes += bytes;
+    shim_enqueue(stream, std::move(copy));
+    return cudaSuccess;
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream)
 {
-    shim_enqueue(stream, [=] {
-        check_range(to, bytes, kind == cudaMemcpyDeviceToHost);
-        check_range(from, bytes, kind == cudaMemcpyHostToDevice);
+    return enqueue_copy(stream, bytes, [=, device = shim_device()] {
+        check_range(device, to, bytes, kind == cudaMemcpyDeviceToHost);
+        check_range(device, from, bytes, kind == cudaMemcpyHostToDevice);
         memcpy(to, from, bytes);
     });
-    return cudaSuccess;
 }
 
 cudaError_t cudaMemsetAsync(void *data, int value, size_t bytes, cudaStream_t stream)
 {
-    shim_enqueue(stream, [=] {
-        check_range(data, bytes, false);
+    return enqueue_copy(stream, bytes, [=, device = shim_device()] {
+        check_range(device, data, bytes, false);
         memset(data, value, bytes);
     });
-    return cudaSuccess;
-}
-
-static void run_until(cudaStream_t stream, size_t done)
-{
-    for (; stream->done < done; stream->done++) {
-        stream->waiting.front()();
-        stream->waiting.pop_front();
-    }
-}
-
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned)
-{
-    *stream = new shim_stream;
-    return cudaSuccess;
-}
-
-cudaError_t cudaStreamSynchronize(cudaStream_t stream)
-{
-    run_until(stream, stream->done + stream->waiting.size());
-    return cudaSuccess;
-}
-
-cudaError_t cudaStreamDestroy(cudaStream_t stream)
-{
-    cudaStreamSynchronize(stream);
-    delete stream;
-    return cudaSuccess;
-}
-
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned)
-{
-    *event = new shim_event;
-    return cudaSuccess;
-}
-
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
-{
-    *event = {stream, stream->done + stream->waiting.size()};
-    return cudaSuccess;
-}
-
-cudaError_t cudaEventSynchronize(cudaEvent_t event)
-{
-    if (event->stream)
-        run_until(event->stream, event->after);
-    return cudaSuccess;
-}
-
-cudaError_t cudaEventDestroy(cudaEvent_t event)
-{
-    delete event;
-    return cudaSuccess;
 }

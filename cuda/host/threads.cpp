@@ -65,9 +65,11 @@ cudaError_t shim_launch(std::function<void()> kernel, dim3 blocks, dim3 threads,
         return cudaErrorInvalidConfiguration;
     if (shared_bytes > 48 << 10)
         return cudaErrorInvalidValue;
-    shim_enqueue(stream, [=] {
+    shim_lock held = shim_enter();
+    shim_counted.launches++;
+    shim_enqueue(stream, [=, device = shim_device()] {
         launch state = {kernel, threads.x, getenv("HALFPIX_SHIM_BACKWARDS") != nullptr,
-                        shim_allocations()};
+                        shim_allocations(device)};
         state.shared.resize((shared_bytes + sizeof(uint4) - 1) / sizeof(uint4));
         running = &state;
         for (unsigned turn = 0; turn < blocks.x; turn++) {

@@ -58,6 +58,7 @@ typedef struct {
     const float *data;
     hp_dims dims;
     bool was_half, is_image;
+    uint64_t serial; /* see core/serial.h */
 } hp_array;
 
 HP_INLINE int64_t hp_tensor_rows(const hp_tensor *tensor)

@@ -1,7 +1,6 @@
 #include "pipeline/recipe.h"
 
-#include <stdatomic.h>
-
+#include "core/serial.h"
 #include "options/values.h"
 #include "steps/resize.h"
 #include "steps/shared_options.h"
@@ -35,14 +34,13 @@ static void check_indexed(const hp_command *command)
 
 hp_recipe hp_recipe_of(const hp_command *command)
 {
-    static _Atomic uint64_t recipes_made;
     const hp_arg *shared = command->shared;
     bool indexed = shared[HP_OPTION_INDEXED].text, keep_type = shared[HP_OPTION_KEEP_TYPE].text;
     if (indexed)
         check_indexed(command);
     int depth = hp_arg_choice(&shared[HP_OPTION_DEPTH], -1);
     hp_recipe recipe = {
-        .serial = ++recipes_made,
+        .serial = hp_serial_next(),
         .input_layout = HP_LAYOUT_CHW + hp_arg_choice(&shared[HP_OPTION_INPUT_LAYOUT], -1),
         .max_pixels =
             hp_arg_whole(&shared[HP_OPTION_MAX_PIXELS], 1, INT64_MAX, HP_DEFAULT_MAX_PIXELS),

@@ -1,5 +1,6 @@
 #include "pipeline/side_input.h"
 
+#include "core/serial.h"
 #include "pipeline/job.h"
 
 static bool load(hp_job *job, hp_array *array, hp_arena *arena)
@@ -14,6 +15,7 @@ static bool load(hp_job *job, hp_array *array, hp_arena *arena)
     whole.data = hp_arena_alloc(arena, shape.c, whole.plane_stride, &job->error);
 
     array->data = (const float *)(const void *)whole.data;
+    array->serial = hp_serial_next();
     array->is_image = !job->reader.flat;
     array->was_half = job->reader.tensor.type == HP_F16;
     array->dims = array->is_image ? hp_dims_from_shape(shape, job->reader.dims.rank, false)

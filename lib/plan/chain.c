@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/fp16.h"
+#include "core/serial.h"
 #include "plan/opaque.h"
 
 hp_plan *hp_chain_append(hp_chain *chain, hp_plan_kind kind, hp_shape shape, hp_type type,
@@ -24,6 +25,7 @@ hp_plan *hp_chain_append(hp_chain *chain, hp_plan_kind kind, hp_shape shape, hp_
     }
     hp_plan *plan = memset(&chain->plans[chain->count++], 0, sizeof *plan);
     plan->kind = kind;
+    plan->serial = hp_serial_next();
     plan->in = chain->tensor;
     plan->out = chain->tensor = (hp_tensor){.shape = shape, .type = type};
     return plan;

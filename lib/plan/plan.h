@@ -111,6 +111,7 @@ typedef struct {
     const float *data;
     int64_t count;
     int64_t stride[HP_AXES];
+    uint64_t serial; /* of the hp_array that `data` belongs to, or 0 if it is the plan's own */
 } hp_operand;
 
 /* OpenCV's model of a camera. */
@@ -220,6 +221,7 @@ typedef struct {
         hp_point_plan point;
         hp_fill_plan fill;
     };
+    uint64_t serial; /* see core/serial.h */
 } hp_plan;
 
 /* Whether a point plan counts the results that overflow fp16. */

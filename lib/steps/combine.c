@@ -17,7 +17,7 @@ static bool broadcast(const hp_chain *chain, const hp_array *with, hp_operand *o
     int at = with->is_image ? 3 : chain->rank;
 
     hp_shape shape = chain->tensor.shape;
-    *operand = (hp_operand){.data = with->data, .count = 1};
+    *operand = (hp_operand){.data = with->data, .count = 1, .serial = with->serial};
     for (int i = with->dims.rank - 1; i >= 0; i--) {
         int64_t size = with->dims.size[i];
         at--;

@@ -125,7 +125,7 @@ static bool read_field_shape(const hp_chain *chain, const hp_warp_options *warp,
 
     hp_axis order[HP_AXES];
     hp_dims_axes(rank, last, order);
-    *field = (hp_operand){.data = warp->field.data, .count = 1};
+    *field = (hp_operand){.data = warp->field.data, .count = 1, .serial = warp->field.serial};
     for (int i = rank - 1; i >= 0; i--) {
         field->stride[order[i]] = dims->size[i] > 1 ? field->count : 0;
         field->count *= dims->size[i];
