@@ -18,7 +18,7 @@ const hp_option cli_options[] = {
     ROW(CLI_KEEP_METADATA) = {"keep-metadata", NULL, "copy DPI, EXIF and XMP to an image output", NULL, 0, HP_FOR_OUTPUT},
     ROW(CLI_QUALITY) = {"quality", "N", "of a lossy image, 1 to 100 (default 90)", NULL, 0, HP_FOR_OUTPUT},
     ROW(CLI_CHROMA) = {"chroma", "SAMPLING", "JPEG chroma (default 420)", chromas, 0, HP_FOR_OUTPUT},
-    ROW(CLI_COMPRESSION) = {"compression", "EFFORT", "for PNG (default fast)", compressions, 0, HP_FOR_OUTPUT},
+    ROW(CLI_COMPRESSION) = {"compression", "EFFORT", "for PNG and TIFF (default fast)", compressions, 0, HP_FOR_OUTPUT},
     ROW(CLI_LOSSLESS) = {"lossless", NULL, "write a WebP that keeps every sample", NULL, 0, HP_FOR_OUTPUT},
     ROW(CLI_FORCE) = {"force", NULL, "allow an output to replace its own input", NULL, 0, HP_FOR_OUTPUT},
     ROW(CLI_RECURSIVE) = {"recursive", NULL, "take directories' trees, and mirror them", NULL, 'r', HP_FOR_BATCH},
@@ -63,6 +63,7 @@ hp_recipe cli_recipe_of(const hp_command *command)
     hp_recipe recipe = hp_recipe_of(command);
     recipe.keep_metadata = shared[CLI_KEEP_METADATA].text;
     recipe.write.quality = (int)hp_arg_whole(&shared[CLI_QUALITY], 1, 100, 90);
+    recipe.quality_given = shared[CLI_QUALITY].text;
     recipe.write.full_chroma = hp_arg_choice(&shared[CLI_CHROMA], 0);
     recipe.write.small = hp_arg_choice(&shared[CLI_COMPRESSION], 0);
     recipe.write.lossless = shared[CLI_LOSSLESS].text;

@@ -50,6 +50,7 @@ struct hp_reader {
     bool alpha;               /* the last channel is alpha */
     bool premultiplied;       /* colours are weighted by it already, so each channel blends alone */
     bool cmyk;        /* four interleaved inks, as levels of the whole range; 0 is full ink */
+    bool lossless;    /* the format may be lossy, but this file is not */
     int orientation;  /* as in EXIF, 1 to 8; the rows are delivered as they are stored */
     hp_colour colour; /* for `to_srgb` to use a profile, the tensor must be interleaved */
     hp_palette palette;

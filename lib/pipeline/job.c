@@ -232,7 +232,7 @@ bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output)
     bool lost_palette = job->reader.palette.entries && !palette.entries;
     hp_writer writer = {
         .format = job->format,
-        .options = job->recipe->write,
+        .options = hp_job_write_options(job),
         .tensor = job->chain.tensor,
         .dims = job->dims,
         .alpha = job->chain.alpha,

@@ -59,6 +59,10 @@ bool hp_job_store(hp_job *job, const hp_strided *array);
  * must have been opened with `recipe`, which this changes. */
 bool hp_job_plan_as_stored(hp_job *job, hp_recipe *recipe);
 
+/* The recipe's options for writing, with --lossless implied by a lossless input unless --quality
+ * is given. */
+hp_write_options hp_job_write_options(const hp_job *job);
+
 /* The least rank at which the first axis of a planned job's output counts items. */
 int hp_job_batch_rank(const hp_job *job);
 

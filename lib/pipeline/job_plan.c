@@ -171,11 +171,19 @@ static bool holds_channels(const hp_codec *format, int64_t channels)
     return !format->channels || (channels < 32 && format->channels & HP_BIT(channels));
 }
 
+hp_write_options hp_job_write_options(const hp_job *job)
+{
+    hp_write_options options = job->recipe->write;
+    options.lossless |= job->reader.lossless && !job->recipe->quality_given;
+    return options;
+}
+
 static bool check_type(hp_job *job)
 {
     const hp_codec *format = job->format;
     const hp_recipe *recipe = job->recipe;
-    bool loses = hp_codec_loses(format, &recipe->write);
+    hp_write_options options = hp_job_write_options(job);
+    bool loses = hp_codec_loses(format, &options);
     if (loses && format->takes & HP_TAKES_LOSSLESS && (job->chain.keeps_type || recipe->indexed))
         return hp_fail(&job->error, "lossy %s would change the labels; add --lossless, or -f png",
                        format->title);

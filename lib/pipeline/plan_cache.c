@@ -23,7 +23,8 @@ static bool plan_alike(const hp_reader *a, const hp_reader *b)
            hp_reader_short_range(a) == hp_reader_short_range(b) &&
            strcmp(a->stored_type, b->stored_type) == 0 && a->flat == b->flat &&
            a->channels_last == b->channels_last && a->alpha == b->alpha &&
-           a->premultiplied == b->premultiplied && a->orientation == b->orientation;
+           a->premultiplied == b->premultiplied && a->orientation == b->orientation &&
+           a->lossless == b->lossless;
 }
 
 static void discard(hp_cached_plan *entry)

@@ -32,6 +32,7 @@ typedef struct {
     /* Storing */
     const hp_codec *format; /* NULL where it follows each input's */
     hp_write_options write;
+    bool quality_given;
     int depth;         /* 8, 16, or 0 for the format's default */
     bool makes_tensor; /* the chain is meant to give floats, so an image that can holds them */
     hp_layout layout;

@@ -111,8 +111,22 @@ PY
   cmp {want,out}/in.webp
 }
 
+@test "a lossless WebP stays lossless, unless --quality is given" {
+  with_files <<'PY'
+photo = noise(21, 34, 3)
+exact, lossy = saved(photo, "WebP", lossless=True), saved(photo, "WebP")
+same(pixels(run(exact, "pad --pad 0 -f webp")), photo)
+same(pixels(run(exact, "pad --pad 0 -f webp --quality 90")), pixels(saved(photo, "WebP", quality=90)))
+same(pixels(run(lossy, "pad --pad 0 -f webp")), pixels(saved(pixels(lossy), "WebP", quality=90)))
+PY
+  halfpix flip "$TESTDATA/card.png" --lossless -o a.webp
+  halfpix flip "$TESTDATA/card.png" -o b.webp
+  fails 1 '^halfpix: b.webp: lossy WebP.*1 done' halfpix flip --keep-type -j 1 a.webp b.webp -o out/
+  halfpix compare out/a.webp "$TESTDATA/card.png"
+}
+
 @test "advice on formats names what will work" {
-  halfpix flip "$TESTDATA/card.png" --lossless -o in.webp
+  halfpix flip "$TESTDATA/card.png" -o in.webp
   fails 1 'add --lossless' halfpix flip --keep-type in.webp -o out/
   fails 2 'no format that can be written' halfpix flip in.webp -o out.gif
   fails 1 'is an image.*convert-fp32' halfpix warp-grid --flow in.webp in.webp -o out.png

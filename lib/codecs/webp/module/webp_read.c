@@ -67,6 +67,7 @@ static bool read_header(hp_reader *reader, webp_source *source, hp_error *error)
         source->frame.y_offset + frame->height > canvas.height)
         return fail(error);
     reader->alpha = canvas.has_alpha;
+    reader->lossless = frame->format == LOSSLESS_FORMAT;
     if (!hp_reader_set_image(reader, canvas.width, canvas.height, 3 + reader->alpha, HP_U8, error))
         return false;
     if (source->frame.num_frames > 1)
@@ -192,7 +193,7 @@ int hp_webp_choose_reduction(const hp_reader *reader, int64_t most)
 {
     const WebPBitstreamFeatures *frame = &((const webp_source *)reader->state)->config.input;
     hp_shape canvas = reader->tensor.shape;
-    if (frame->format == LOSSLESS_FORMAT || reader->alpha || frame->has_alpha ||
+    if (reader->lossless || reader->alpha || frame->has_alpha ||
         frame->width < canvas.w || frame->height < canvas.h)
         return 1;
     int64_t factor = hp_max(most, 1);
