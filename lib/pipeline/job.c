@@ -222,14 +222,27 @@ static hp_palette output_palette(const hp_job *job)
     return palette;
 }
 
+/* Whoever asks a format that has palettes for 16 bits has chosen to do without one. */
+static void warn_of_lost_palette(hp_job *job)
+{
+    const hp_codec *format = job->format;
+    if (format->image && job->chain.tensor.shape.c == 1 &&
+        !(format->palette && job->recipe->depth == 16))
+        hp_warn(&job->warnings, "%s%s holds no palette, so only the indices are written; %s",
+                format->title, format->palette ? " of floats" : "",
+                format->palette ? "--depth 8 would keep it" : "PNG would keep it");
+}
+
 bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output)
 {
     static const hp_colour no_colour;
     hp_error *error = &job->error;
-    if (!check_strict(job))
-        return false;
     hp_palette palette = output_palette(job);
     bool lost_palette = job->reader.palette.entries && !palette.entries;
+    if (lost_palette)
+        warn_of_lost_palette(job);
+    if (!check_strict(job))
+        return false;
     hp_writer writer = {
         .format = job->format,
         .options = hp_job_write_options(job),

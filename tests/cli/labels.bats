@@ -118,3 +118,17 @@ run(f"{copy} -f png - -o -", npy(np.eye(3, dtype="?")))
 run(f"{copy} -f png - -o -", npy(f4([[-1, 2]])))
 EOF
 }
+
+@test "an image output that cannot hold the palette of --indexed has the indices, and a warning" {
+  py 'from PIL import Image
+Image.open("'"$TESTDATA"'/card.png").convert("RGB").quantize(5).save("mask.png")'
+  for output in out.pgm out.exr out.pfm out.tif; do
+    fails 0 'warning: mask.png: .* holds no palette' halfpix convert-fp32 --indexed mask.png -o $output
+    halfpix compare --indexed mask.png $output
+  done
+  for rest in '-o kept.tif --depth 8' '-o kept.png' '-o deep.png --depth 16' '-o out.npy'; do
+    # shellcheck disable=SC2086
+    halfpix convert-fp32 --strict --indexed mask.png $rest
+  done
+  halfpix compare mask.png kept.tif
+}
