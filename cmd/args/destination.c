@@ -132,7 +132,7 @@ cli_destination cli_destination_of(const hp_command *command)
     if (!destination.format && destination.kind == CLI_TO_STREAM) {
         hp_arg_unused(&shared[CLI_QUALITY], "on a pipe without -f jpeg");
         hp_arg_unused(&shared[CLI_CHROMA], "on a pipe without -f jpeg");
-        hp_arg_unused(&shared[CLI_LOSSLESS], "on a pipe without -f");
+        hp_arg_unused(&shared[CLI_LOSSLESS], "on a pipe without -f webp");
     }
     reject_unused_options(shared, destination.format);
     return destination;

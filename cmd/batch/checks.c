@@ -10,6 +10,7 @@
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "codecs/table.h"
+#include "codecs/tar/tar.h"
 #include "core/path.h"
 #include "options/values.h"
 
@@ -78,8 +79,10 @@ void cli_batch_check_options(const hp_command *command, const cli_destination *d
         hp_arg_unused(&shared[writing[i]], "with --check, which writes nothing");
     if (!shared[CLI_FILES_FROM].text && !shared[CLI_DRY_RUN].text)
         hp_arg_unused(&shared[CLI_NULL], "without --files-from or --dry-run");
-    if (command->input_count == 0)
+    if (command->input_count == 0) {
         hp_arg_unused(&shared[CLI_RECURSIVE], "without a directory among the arguments");
+        hp_arg_unused(&shared[CLI_ALL_FORMATS], "without a directory among the arguments");
+    }
     if (destination->kind == CLI_TO_STREAM)
         hp_arg_unused(&shared[CLI_SKIP_EXISTING], "on a pipe");
     for (int i = 0; i < HP_COUNT(files); i++)
@@ -185,9 +188,11 @@ static _Noreturn void refuse_shared_output(const cli_batch *batch)
                 "%s: several inputs cannot share one output, and '%s' is taken for one, "
                 "though it is no file; remove it, or end -o in / for a directory",
                 batch->destination.target.path, inputs->at[i].path);
-    cli_usage_error("%s: several inputs cannot share one output; end -o in / for a directory, "
-                    "or add --stack for one array",
-                    batch->destination.target.path);
+    const char *path = batch->destination.target.path;
+    cli_usage_error(
+        "%s: several inputs cannot share one output; end -o in / for a directory, or %s", path,
+        hp_tar_has_extension(path) ? "pack them with tar first, and name that archive"
+                                   : "add --stack for one array");
 }
 
 void cli_batch_check_inputs(const cli_batch *batch)
@@ -233,8 +238,9 @@ void cli_batch_check_archives(const cli_batch *batch)
         if (input->tar)
             check_archive(batch, cli_input_name(input->path));
         else if (batch->destination.only_tar && !unknown)
-            cli_usage_error("%s: only a tar archive gives one; end the name in %s, add -f FORMAT, "
-                            "or end it in / for a directory",
-                            batch->destination.target.path, hp_codecs_written_extensions().text);
+            cli_usage_error("%s: only a tar archive gives one, and %s is none; pack it with tar, "
+                            "or pipe a compressed archive through its decompressor, or name "
+                            "another output",
+                            batch->destination.target.path, cli_input_name(input->path));
     }
 }

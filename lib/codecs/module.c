@@ -51,9 +51,10 @@ const void *hp_module_load(const char *name, const char *purpose, hp_error *erro
     if (!handle) {
         hp_error_set(error, NULL, "%s needs a module that cannot be loaded (%.250s); %s", purpose,
                      dlerror(),
-                     installed ? "it is installed, so install again the file that this names, or "
-                                 "raise any limit on memory or open files"
-                               : "install the package halfpix-modules, or run make install");
+                     installed ? "it is installed, so install the system's package of the library "
+                                 "that this names, or raise any limit on memory or open files"
+                               : "install the package halfpix-modules, or install halfpix again "
+                                 "with make install or pip");
         return NULL;
     }
     const hp_module *module = dlsym(handle, "halfpix_module");
@@ -63,7 +64,7 @@ const void *hp_module_load(const char *name, const char *purpose, hp_error *erro
     hp_error_set(error, NULL,
                  "%s needs the module halfpix-%s.so, which is from another build than this "
                  "halfpix " HP_VERSION
-                 "; install the package halfpix-modules again, or run make install",
+                 "; install the package halfpix-modules again, or halfpix with make install or pip",
                  purpose, name);
     return NULL;
 }

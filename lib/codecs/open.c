@@ -4,11 +4,23 @@
 #include "codecs/colour/colour.h"
 #include "codecs/module.h"
 #include "codecs/table.h"
+#include "codecs/tar/tar.h"
 
 /* NULL if they are in a module that cannot be loaded. */
 static const hp_codec_functions *functions_of(const hp_codec *codec, hp_error *error)
 {
     return codec->module ? hp_module_load(codec->module, codec->title, error) : &codec->functions;
+}
+
+/* For an input of no known format: replaces `error` if it is an archive. */
+static void name_archive(hp_input *input, hp_error *error)
+{
+    hp_error unused;
+    bool is_tar;
+    if (hp_tar_recognize(input, false, &is_tar, &unused) && is_tar)
+        hp_error_set(error, NULL,
+                     "the file is a tar archive, but one image or array is needed here; unpack the "
+                     "member that you want");
 }
 
 static bool open_source(hp_reader *reader, hp_source source, hp_error *error)
@@ -20,8 +32,11 @@ static bool open_source(hp_reader *reader, hp_source source, hp_error *error)
     if (!hp_input_open(&reader->input, source, error))
         return false;
     reader->format = hp_codec_of_input(&reader->input, error);
-    const hp_codec_functions *functions =
-        reader->format ? functions_of(reader->format, error) : NULL;
+    if (!reader->format) {
+        name_archive(&reader->input, error);
+        return false;
+    }
+    const hp_codec_functions *functions = functions_of(reader->format, error);
     return functions && functions->open_reader(reader, error);
 }
 

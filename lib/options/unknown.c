@@ -87,6 +87,11 @@ void hp_refuse_long_option(const hp_command *command, const char *word)
 void hp_refuse_letter(const hp_command *command, const char *word, char letter)
 {
     const char *verb = command->clauses[command->clause_count - 1].verb->name;
+    if (!command->grammar->options[1])
+        hp_refuse(command->parser,
+                  "a chain has no option %.*s; give it only steps, with the options that "
+                  "halfpix(3) lists",
+                  SHOWN, word);
     /* One byte of a longer character would be no text. */
     if (word[2] && isalnum((unsigned char)letter))
         hp_refuse(command->parser,

@@ -217,7 +217,9 @@ static bool fit_to_image(hp_job *job)
             &job->error,
             "the result has shape %s, but an image is one picture%s; write .npy instead%s",
             hp_chain_shape_text(chain).text, format->channels ? " of 1 to 4 channels" : "",
-            shape.n > 1 ? ", or add --split" : "");
+            shape.n > 1   ? ", or add --split"
+            : shape.d > 1 ? ", or a TIFF"
+                          : "");
     if (format->max_side && hp_max(shape.w, shape.h) > format->max_side)
         return hp_fail(&job->error,
                        "the result of %" PRId64 "x%" PRId64

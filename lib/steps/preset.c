@@ -53,6 +53,10 @@ static const char *named_chain(const hp_clause *clause, hp_parser *parser)
         hp_guess_try(&guess, preset->name);
     if (!name)
         hp_refuse(parser, "preset needs a name or --from; choose %s", guess.all.text);
+    else if (strchr(name, '/'))
+        hp_refuse(parser,
+                  "unknown preset '%.200s'; choose %s, or put --from before a model's folder", name,
+                  guess.all.text);
     hp_guess_refuse(&guess, "preset", parser);
     return NULL;
 }

@@ -233,8 +233,9 @@ bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error)
                               : resize->scales == 3               ? "a --scale with three factors"
                                                                   : NULL;
     if (for_volumes && chain->rank < 5)
-        return hp_fail(error, "%s needs a volume (N, C, D, H, W), not shape %s", for_volumes,
-                       hp_chain_shape_text(chain).text);
+        return hp_fail(error, "%s needs a volume (N, C, D, H, W), not shape %s%s", for_volumes,
+                       hp_chain_shape_text(chain).text,
+                       chain->rank == 3 ? "; for the pages of a TIFF, add --volume" : "");
 
     if (!hp_field_check(chain, &resize->field, error))
         return false;

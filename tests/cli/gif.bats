@@ -81,9 +81,9 @@ PY
 @test "a module that is there but does not load is not called missing" {
   cp "$HALFPIX" alone
   printf GIF89a >a.gif
-  fails 1 'install the package halfpix-modules' ./alone info a.gif
+  fails 1 'install the package halfpix-modules, or .* pip' ./alone info a.gif
   modules=halfpix-$(halfpix --version | awk 'NR == 1 { print $2 }')
   mkdir "$modules"
   touch "$modules/halfpix-gif.so"
-  fails 1 'halfpix-gif.so: .*it is installed' ./alone info a.gif
+  fails 1 'halfpix-gif.so: .*it is installed, so install .* the library' ./alone info a.gif
 }

@@ -142,10 +142,13 @@ run("flip in -o all/ --all-formats")
 assert os.listdir("out") == ["b.png"] and sorted(os.listdir("all")) == ["a.tar", "b.png"]
 run("flip png.tar -o png.png")
 run("flip in/a.tar -o in/", says="would replace its own input", status=1)
-for rest, says in [("in/a.tar -o a.png", "is a tar archive"), ("in/b.png -o b.tar", "only a tar archive"),
+for rest, says in [("in/a.tar -o a.png", "is a tar archive"), ("in/b.png -o b.tar", "only a tar archive.*pack it"),
+    ("in -q -o b.tar", "pack them with tar"), ("--files-from - --all-formats -o o/", "no effect without a directory"),
     ("in/a.tar --frames -o -", "does not take"), ("in/a.tar --split -o o/", "does not take"), ("in/a.tar --bench 1", "does not take"),
     ("in/a.tar all/a.tar -o o/", "both write"), ("in/a.tar -o in/ --force --skip-existing --manifest m", "cannot tell")]:
     run(f"flip {rest}", says=says, status=2)
+run("info in/a.tar", says="is a tar archive, but one image", status=1)
+run("compare - in/b.png", tar(samples(1)), "is a tar archive, but one image", 2)
 PY
 }
 

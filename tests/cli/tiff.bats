@@ -102,6 +102,8 @@ def two(**second):
     return file.getvalue()
 same(samples(two(subfiletype=1)), x[0])
 refused(two(), "page 2 differs", "pad --pad 0 --volume")
+refused(data, "add --volume", "resize --size 9x9x9")
+refused(data, "write .npy instead, or a TIFF", "pad --pad 0 --volume -f png")
 PY
 }
 

@@ -78,6 +78,7 @@ PY
 refuses("tile --size 8x4", noise(3, 6, 7), "7x6", "8x4", "pad --to 8x6")
 x = noise(5, 1, 4, 4)
 refuses("stitch --size 12x8", x, "takes 6 tiles", "3 across and 2 down", "has 5", "--overlap")
+refuses("stitch --size 12x8", x[0], "takes 6 tiles", "N,C,H,W", "--stack")
 refuses("stitch --size 3x20", x, "4x4", "whole picture")
 refuses("stitch --size 20x4 --overlap 4", x, "smaller --overlap")
 refuses("stitch --size 20x4 --max-pixels 79", x, "--max-pixels")

@@ -147,7 +147,7 @@ TEST(a_chain_has_nothing_that_is_the_programs_own)
     refuse_chain(" \n", "the chain is empty");
     refuse_chain("halfpix", "the chain is empty");
     refuse_chain("pad --pad 1 photo.jpg", "'photo.jpg' is no step or option");
-    refuse_chain("pad --pad 1 -o out.npy", "no option -o");
+    refuse_chain("pad --pad 1 -o out.npy", "a chain has no option -o; give it only steps");
     refuse_chain("pad --help", "no option --help");
     refuse_chain("info", "info");
     refuse_chain("preset --list", "only the halfpix program");

@@ -193,8 +193,8 @@ int hp_webp_choose_reduction(const hp_reader *reader, int64_t most)
 {
     const WebPBitstreamFeatures *frame = &((const webp_source *)reader->state)->config.input;
     hp_shape canvas = reader->tensor.shape;
-    if (reader->lossless || reader->alpha || frame->has_alpha ||
-        frame->width < canvas.w || frame->height < canvas.h)
+    if (reader->lossless || reader->alpha || frame->has_alpha || frame->width < canvas.w ||
+        frame->height < canvas.h)
         return 1;
     int64_t factor = hp_max(most, 1);
     while (canvas.w % factor || canvas.h % factor)
