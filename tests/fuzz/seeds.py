@@ -1,6 +1,7 @@
 """Writes the starting inputs of each fuzz target into a folder of its name under argv[1]."""
 
 import sys
+import zlib
 from pathlib import Path
 
 import imagefiles as make
@@ -74,6 +75,20 @@ def images():
             yield path.read_bytes()
 
 
+def pngs():
+    yield from (image for image in images() if image.startswith(b"\x89PNG"))
+    palette = make.chunk(b"PLTE", make.noise(48).tobytes()) + make.chunk(b"tRNS", b"\0\x80")
+    for kind, depths in make.PNG_DEPTHS.items():
+        for depth in depths[-2:]:
+            # Each row's first byte is its filter, so there are five levels.
+            rows = make.noise(18, 1 + make.PNG_CHANNELS[kind] * depth // 2, levels=5).tobytes()
+            before = palette if kind == make.PALETTE else b""
+            for stream in zlib.compress(rows, 0), zlib.compress(rows):
+                for parts in [stream], [stream[:-6], b"", stream[-6:]]:
+                    body = before + b"".join(make.chunk(b"IDAT", part) for part in parts)
+                    yield make.png_of(4, 18, kind, depth, body)
+
+
 def pnms():
     for plain in (False, True):
         yield rasterfiles.pbm(make.noise(3, 11, 1, levels=2), plain)
@@ -107,7 +122,7 @@ def main():
     commands = (command.encode() for command in COMMANDS)
     targets = {"npy": arrays(), "flo": flows(), "chain": commands, "resize": images()}
     targets["safetensors"] = tensors()
-    targets |= {"pnm": pnms(), "pfm": pfms(), "bmp": bmps()}
+    targets |= {"pnm": pnms(), "pfm": pfms(), "bmp": bmps(), "png": pngs()}
     for name, seeds in targets.items():
         folder = Path(sys.argv[1], name)
         folder.mkdir(parents=True, exist_ok=True)

@@ -91,8 +91,25 @@ static bool record_cut(hp_reader *reader, const hp_png_chunk *chunk, hp_png_exte
     if (!extent->compressed)
         return hp_fail(error, "%s; copy or download it again", cause);
     extent->cut = true;
+    extent->orderly = false;
     return hp_reader_accept_cut(reader, cause, error) &&
            (!garbled || trim_zeros(&reader->input, &extent->end, error));
+}
+
+static void record_pixels(const hp_png_chunk *chunk, hp_png_extent *extent)
+{
+    int64_t start = chunk->at - 2 * (int64_t)FIELD_BYTES;
+    if (extent->pixels.end)
+        extent->orderly &= start == extent->pixels.end;
+    else
+        extent->pixels.first = start;
+    extent->pixels.end = end_of(chunk);
+    extent->compressed += chunk->bytes;
+}
+
+static bool is_optional(const hp_png_chunk *chunk)
+{
+    return chunk->name[0] >= 'a';
 }
 
 bool hp_png_skim_chunks(hp_reader *reader, hp_png_extent *extent, hp_error *error)
@@ -100,7 +117,7 @@ bool hp_png_skim_chunks(hp_reader *reader, hp_png_extent *extent, hp_error *erro
     hp_input *input = &reader->input;
     hp_png_chunk chunk = before_first_chunk;
     hp_png_chunks_seen seen = {0};
-    *extent = (hp_png_extent){0};
+    *extent = (hp_png_extent){.orderly = true};
     while (!hp_png_chunk_is(&chunk, "IEND")) {
         bool first = chunk.at == before_first_chunk.at;
         if (!advance(input, &chunk, error))
@@ -111,15 +128,20 @@ bool hp_png_skim_chunks(hp_reader *reader, hp_png_extent *extent, hp_error *erro
         extent->end = hp_input_size(input, has_name(&chunk) ? end_of(&chunk) : chunk.at, error);
         if (extent->end < 0)
             return false;
-        if (hp_png_chunk_is(&chunk, "IDAT")) {
-            extent->compressed += chunk.bytes;
-            seen.after_pixels = extent->compressed > 0;
-        }
+        if (hp_png_chunk_is(&chunk, "IDAT"))
+            record_pixels(&chunk, extent);
+        else if (extent->pixels.end)
+            extent->orderly &= is_optional(&chunk) || hp_png_chunk_is(&chunk, "IEND");
+        extent->orderly &= chunk.bytes <= PNG_UINT_31_MAX;
+        seen.after_pixels = extent->compressed > 0;
         if (!has_name(&chunk) || extent->end < end_of(&chunk))
             return record_cut(reader, &chunk, extent, error);
-        if (chunk.name[0] >= 'a' && !read_optional_chunk(&seen, reader, &chunk, error))
+        if (is_optional(&chunk) && !read_optional_chunk(&seen, reader, &chunk, error))
             return false;
     }
+    extent->orderly &= chunk.bytes == 0;
+    if (extent->orderly && !check_sum(input, &chunk, &extent->orderly, error))
+        return false;
     uint8_t next[HP_SIGNATURE_BYTES];
     int64_t bytes = hp_input_read(input, extent->end, next, sizeof next, error);
     if (bytes > 0 && hp_codec_starts_picture(next, bytes))

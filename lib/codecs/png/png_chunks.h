@@ -7,7 +7,11 @@
 typedef struct {
     int64_t end;        /* of the bytes worth decoding */
     int64_t compressed; /* bytes of pixel data */
+    hp_range pixels;    /* from the start of the first IDAT chunk to the end of the last */
     bool cut;
+    /* The IDAT chunks follow each other, and after them come only optional chunks and a sound IEND.
+     * So past the header, libpng could find fault with nothing but their data. */
+    bool orderly;
 } hp_png_extent;
 
 /* Skims the whole file, because the orientation may follow the pixels and is needed before them.

@@ -1,4 +1,4 @@
-/* PNG, through libpng. png_codec.c states what the format holds. */
+/* PNG. png_codec.c states what the format holds. */
 #ifndef HP_CODECS_PNG_PNG_CODEC_H
 #define HP_CODECS_PNG_PNG_CODEC_H
 

@@ -1,27 +1,11 @@
 #include "codecs/png/png_filter.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "core/compiler.h"
+#include "codecs/png/png_predict.h"
 
-/* clang-format off */
-HP_INLINE uint8_t least(uint8_t a, uint8_t b) { return a < b ? a : b; }
-HP_INLINE uint8_t most(uint8_t a, uint8_t b) { return a > b ? a : b; }
-HP_INLINE uint8_t distance(uint8_t a, uint8_t b) { return most(a, b) - least(a, b); }
-/* clang-format on */
-
-/* Kept within bytes, so that a vector holds twice as many as with the usual signed sums. The
- * corner can be nearest only if it lies between the other two. */
-HP_INLINE uint8_t paeth(uint8_t left, uint8_t above, uint8_t corner)
-{
-    uint8_t to_left = distance(above, corner), to_above = distance(left, corner);
-    uint8_t side = to_left <= to_above ? left : above;
-    uint8_t to_corner = distance(to_left, to_above);
-    to_corner |= (uint8_t) - ((left <= corner) == (above <= corner));
-    return least(to_left, to_above) <= to_corner ? side : corner;
-}
-
-HP_INLINE uint8_t predict(hp_png_filter filter, uint8_t left, uint8_t above, uint8_t corner)
+HP_INLINE hp_lanes predict(hp_png_filter filter, hp_lanes left, hp_lanes above, hp_lanes corner)
 {
     switch (filter) {
     case HP_PNG_SUB:
@@ -29,22 +13,42 @@ HP_INLINE uint8_t predict(hp_png_filter filter, uint8_t left, uint8_t above, uin
     case HP_PNG_UP:
         return above;
     case HP_PNG_AVERAGE:
-        return (uint8_t)((left + above) / 2);
+        return hp_png_average(left, above);
     case HP_PNG_PAETH:
-        return paeth(left, above, corner);
+        return hp_png_paeth(left, above, corner);
     default:
-        return 0;
+        return (hp_lanes){0};
     }
 }
 
-HP_INLINE void subtract(hp_png_filter filter, const uint8_t *restrict row,
-                        const uint8_t *restrict above, int64_t bytes, int64_t step,
-                        uint8_t *restrict out)
+HP_INLINE hp_lanes load(const uint8_t *at, int64_t count)
 {
-    for (int64_t i = 0; i < step; i++)
-        out[i] = row[i] - predict(filter, 0, above[i], 0);
-    for (int64_t i = step; i < bytes; i++)
-        out[i] = row[i] - predict(filter, row[i - step], above[i], above[i - step]);
+    hp_lanes lanes = {0};
+    memcpy(&lanes, at, count);
+    return lanes;
+}
+
+/* Filters `count` bytes from `x` on, at most a vector of them. */
+HP_INLINE void subtract_part(hp_png_filter filter, hp_png_row row, int64_t x, int64_t count,
+                             uint8_t *out)
+{
+    hp_lanes left = {0}, corner = {0};
+    if (x >= row.pixel_bytes) {
+        left = load(row.row + x - row.pixel_bytes, count);
+        corner = load(row.above + x - row.pixel_bytes, count);
+    }
+    hp_lanes difference =
+        load(row.row + x, count) - predict(filter, left, load(row.above + x, count), corner);
+    memcpy(out + x, &difference, count);
+}
+
+HP_INLINE void subtract(hp_png_filter filter, hp_png_row row, uint8_t *out)
+{
+    int64_t x = row.pixel_bytes, lanes = sizeof(hp_lanes);
+    subtract_part(filter, row, 0, x, out);
+    for (; x + lanes <= row.bytes; x += lanes)
+        subtract_part(filter, row, x, lanes, out);
+    subtract_part(filter, row, x, row.bytes - x, out);
 }
 
 void hp_png_filter_row(hp_png_filter filter, const hp_png_row *row, uint8_t *out)
@@ -53,7 +57,7 @@ void hp_png_filter_row(hp_png_filter filter, const hp_png_row *row, uint8_t *out
     HP_UNROLL
     for (int known = HP_PNG_NONE; known <= HP_PNG_PAETH; known++)
         if (known == (int)filter)
-            subtract(known, row->row, row->above, row->bytes, row->pixel_bytes, out + 1);
+            subtract(known, *row, out + 1);
 }
 
 void hp_png_filter_best(const hp_png_row *row, uint8_t *out)
@@ -72,4 +76,14 @@ void hp_png_filter_best(const hp_png_row *row, uint8_t *out)
     }
     if (best != HP_PNG_PAETH)
         hp_png_filter_row(best, row, out);
+}
+
+void hp_png_swap_bytes(uint8_t *samples, int64_t bytes)
+{
+    for (int64_t i = 0; i < bytes; i += 2) {
+        uint16_t sample;
+        memcpy(&sample, samples + i, sizeof sample);
+        sample = (uint16_t)(sample << 8 | sample >> 8);
+        memcpy(samples + i, &sample, sizeof sample);
+    }
 }

@@ -1,10 +1,12 @@
-/* Reads PNG through libpng's full API: the simplified one would apply gamma. */
+/* Reads PNG. libpng reads the header, and any rows that png_fast_rows.c does not. It is used
+ * through its full API, since the simplified one would apply gamma. */
 #include <png.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "codecs/png/png_chunks.h"
 #include "codecs/png/png_codec.h"
+#include "codecs/png/png_fast_rows.h"
 
 enum { BUFFER_BYTES = 64 << 10, DEFLATE_MAX_RATIO = 1032 };
 
@@ -14,9 +16,12 @@ typedef struct {
     png_infop info;
     hp_error *error; /* that of the call under way */
     hp_png_extent extent;
-    bool starved; /* an allocation of libpng's has failed */
-    bool warned;  /* libpng has warned since the pixels began */
-    bool ran_out; /* of the bytes of a cut file */
+    bool starved;           /* an allocation of libpng's has failed */
+    bool warned;            /* libpng has warned since the pixels began */
+    bool ran_out;           /* of the bytes of a cut file */
+    bool usual;             /* of a kind that the fast decoder takes */
+    hp_png_fast_rows *fast; /* NULL while libpng decodes the rows */
+    hp_palette expanded;    /* a palette whose colours are delivered in place of indices */
     int passes;
     uint8_t *whole; /* an interlaced image, whose rows are complete only at the end */
     int64_t offset, used, filled;
@@ -76,9 +81,8 @@ static void on_read(png_structp png, png_bytep to, size_t bytes)
     }
 }
 
-static void keep_palette(png_source *source)
+static void get_palette(png_source *source, hp_palette *palette)
 {
-    hp_palette *palette = &source->reader->palette;
     png_colorp colours = NULL;
     png_bytep alpha = NULL;
     png_get_PLTE(source->png, source->info, &colours, &palette->entries);
@@ -86,7 +90,6 @@ static void keep_palette(png_source *source)
         memcpy(palette->rgb[i], &colours[i], 3);
     if (png_get_tRNS(source->png, source->info, &alpha, &palette->alpha_entries, NULL))
         memcpy(palette->alpha, alpha, palette->alpha_entries);
-    png_set_packing(source->png);
 }
 
 static bool read_header(png_source *source, hp_error *error)
@@ -106,7 +109,8 @@ static bool read_header(png_source *source, hp_error *error)
     source->warned = false;
 
     int64_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
-    hp_type type = png_get_bit_depth(png, info) == 16 ? HP_U16 : HP_U8;
+    int stored_depth = png_get_bit_depth(png, info), stored_channels = png_get_channels(png, info);
+    hp_type type = stored_depth == 16 ? HP_U16 : HP_U8;
     if (!hp_reader_set_image(reader, width, height, 1, type, error))
         return false;
     if (source->extent.compressed * DEFLATE_MAX_RATIO <
@@ -116,8 +120,12 @@ static bool read_header(png_source *source, hp_error *error)
             error,
             "the PNG is truncated or corrupt (it has too little data for its size); copy it again");
 
-    if (reader->options.indexed && png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE)
-        keep_palette(source);
+    bool has_palette = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
+    bool indexed = has_palette && reader->options.indexed;
+    if (has_palette)
+        get_palette(source, indexed ? &reader->palette : &source->expanded);
+    if (indexed)
+        png_set_packing(png);
     else
         png_set_expand(png);
     png_set_swap(png);
@@ -127,6 +135,9 @@ static bool read_header(png_source *source, hp_error *error)
     reader->alpha = channels % 2 == 0;
     if (source->passes > 1)
         reader->held_bytes = hp_mul((int64_t)png_get_rowbytes(png, info), height);
+    source->usual = source->extent.orderly && source->passes == 1 && stored_depth >= 8 &&
+                    (has_palette || channels == stored_channels) &&
+                    png_get_rowbytes(png, info) <= HP_PNG_MAX_FAST_ROW_BYTES;
     return hp_reader_set_image(reader, width, height, channels, type, error);
 }
 
@@ -166,7 +177,7 @@ static bool read_end(png_source *source)
     return !source->warned || hp_png_check_pixel_data(&source->reader->input, source->error);
 }
 
-static bool read_rows(png_source *source, const hp_view *view, hp_range rows)
+static bool read_with_libpng(png_source *source, const hp_view *view, hp_range rows)
 {
     const hp_tensor *tensor = &source->reader->tensor;
     int64_t height = tensor->shape.h, row_bytes = hp_tensor_row_bytes(tensor);
@@ -184,6 +195,27 @@ static bool read_rows(png_source *source, const hp_view *view, hp_range rows)
             return false;
     }
     return rows.end < height || source->extent.cut || read_end(source);
+}
+
+static bool read_rows(png_source *source, const hp_view *view, hp_range rows)
+{
+    if (source->usual && rows.first == 0) {
+        source->fast = hp_png_fast_rows_open(source->reader, source->extent.pixels,
+                                             source->expanded.entries ? &source->expanded : NULL,
+                                             source->error);
+        if (!source->fast)
+            return false;
+    }
+    if (source->fast) {
+        rows.first = hp_png_fast_rows_read(source->fast, view, rows, source->error);
+        if (rows.first < 0 || rows.first == rows.end)
+            return rows.first == rows.end;
+        source->fast = NULL;
+        for (int64_t y = 0; y < rows.first; y++) /* libpng is still at the first row */
+            if (!decode_row(source, NULL, NULL))
+                return false;
+    }
+    return read_with_libpng(source, view, rows);
 }
 
 static bool read_header_guarded(png_source *source, hp_error *error)

@@ -61,16 +61,6 @@ static bool deflate_small(const hp_writer *writer, uint8_t *raw, bool last, stri
     return done;
 }
 
-/* Filters work on each byte of a sample alone, so the swap can come after them. */
-static void to_big_endian(uint8_t *samples, int64_t bytes)
-{
-    for (int64_t i = 0; i < bytes; i += 2) {
-        uint8_t low = samples[i];
-        samples[i] = samples[i + 1];
-        samples[i + 1] = low;
-    }
-}
-
 static bool pack(const hp_writer *writer, const hp_view *view, hp_range rows, void *scratch_memory,
                  void *packet_memory, hp_error *error)
 {
@@ -90,7 +80,7 @@ static bool pack(const hp_writer *writer, const hp_view *view, hp_range rows, vo
         else
             hp_png_filter_row(HP_PNG_PAETH, &row, to);
         if (tensor->type == HP_U16)
-            to_big_endian(to + 1, row.bytes);
+            hp_png_swap_bytes(to + 1, row.bytes);
     }
     packet->raw_bytes = to - raw;
     packet->adler = isal_adler32(1, raw, packet->raw_bytes);
