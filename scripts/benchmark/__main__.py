@@ -1,19 +1,25 @@
 """Times halfpix against its peers and prints a Markdown report.
 
-The exit status is 1 if a case could not be measured, as when a peer and halfpix compute
-different pictures. A missed target is only reported.
+A case that cannot be measured, as when a peer and halfpix compute different pictures, is left out,
+and makes the exit status 1. A missed target is only reported.
 """
 
 import argparse
+import copy
+import hashlib
+import pickle
 import sys
 import tempfile
+import time
+import traceback
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from . import chart, commands, kernels, library, machine, memory, photos, report
+from . import commands, kernels, library, machine, manual, memory, photos, report
 from .batches import BATCH_CASES
 from .command_cases import COMMAND_CASES
 from .containers import CONTAINER_CASES
+from .decoders import DECODER_CASES
 from .errors import BenchError
 from .kernel_cases import KERNEL_CASES
 from .paths import CACHE, ROOT
@@ -21,9 +27,8 @@ from .program import Program
 from .python_cases import PYTHON_CASES
 from .results import Results
 
-RECORD_MARK = "<!-- scripts/bench --record writes the rest. -->"
 KERNELS = {case.name: case for case in KERNEL_CASES}
-MANY_PICTURES = BATCH_CASES | CONTAINER_CASES | PYTHON_CASES
+MANY_PICTURES = DECODER_CASES | BATCH_CASES | CONTAINER_CASES | PYTHON_CASES
 NAMES = [*KERNELS, *COMMAND_CASES, *MANY_PICTURES, *library.CASES]
 
 
@@ -51,7 +56,8 @@ def _parse() -> argparse.Namespace:
         metavar="PATH",
         help="time this program, instead of making and timing build/halfpix",
     )
-    add("--record", action="store_true", help="put the report and its chart into docs/")
+    add("--record", action="store_true", help="write the ratios into docs/ and the README")
+    add("--resume", action="store_true", help="keep the last run's results, and measure the rest")
     options = parser.parse_intermixed_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -65,42 +71,46 @@ def _parse() -> argparse.Namespace:
     return options
 
 
-def _record(text: str, picture: str) -> None:
-    page = ROOT / "docs" / "performance.md"
-    prose = page.read_text().partition(RECORD_MARK)[0]
-    page.write_text(f"{prose}{RECORD_MARK}\n\n{text}\n")
-    page.with_suffix(".svg").write_text(picture)
+def _measure(name: str, photo: Path, program: Program, rounds: int, results: Results) -> None:
+    if name in KERNELS:
+        kernels.measure(KERNELS[name], program, rounds, results)
+    elif name in library.CASES:
+        library.CASES[name](name, program, rounds, results)
+    elif name in MANY_PICTURES:
+        MANY_PICTURES[name](name, photo, program, rounds, results)
+    else:
+        contest = COMMAND_CASES[name](photo, program.scratch)
+        commands.measure(name, contest, program, rounds, results)
 
 
 def _run(options: argparse.Namespace, program: Program) -> Results:
+    photo = photos.choose(options.photos) if options.photos else photos.synthetic()
+    width, height = photos.size_of(photo)
     facts = machine.describe(program)
-    facts.append(f"Each time is a median over {options.rounds} rounds, the contenders taking turns")
-    if any(name in COMMAND_CASES or name in MANY_PICTURES for name in options.cases):
-        photo = photos.choose(options.photos) if options.photos else photos.synthetic()
-        width, height = photos.size_of(photo)
-        facts.append(f"Photo: {photo.name}, {width}x{height}, {photo.stat().st_size / 1e6:.1f} MB")
+    facts["Photo"] = f"{photo.name}, {width}x{height}, {photo.stat().st_size / 1e6:.1f} MB"
+    facts["Rounds"] = str(options.rounds)
+    digest = hashlib.sha256(program.path.read_bytes() + repr(facts).encode()).hexdigest()
+    saved = CACHE / f"results-{digest[:12]}.pickle"
+    if options.resume and not saved.exists():
+        raise BenchError("no run of this program, with this photo and these rounds, to resume")
+    results: Results = pickle.loads(saved.read_bytes()) if options.resume else Results(facts)
+    results.failures.clear()
 
-    results = Results()
-    for number, name in enumerate(options.cases, 1):
-        print(f"[{number}/{len(options.cases)}] {name}", file=sys.stderr)
+    start = time.monotonic()
+    names = [name for name in options.cases if name not in results.measured]
+    for number, name in enumerate(names, 1):
+        print(f"[{number}/{len(names)}, {time.monotonic() - start:.0f} s] {name}", file=sys.stderr)
+        before = copy.deepcopy(results)
         try:
-            if name in KERNELS:
-                kernels.measure(KERNELS[name], program, options.rounds, results)
-            elif name in library.CASES:
-                library.CASES[name](name, program, options.rounds, results)
-            elif name in MANY_PICTURES:
-                MANY_PICTURES[name](name, photo, program, options.rounds, results)
-            else:
-                contest = COMMAND_CASES[name](photo, program.scratch)
-                commands.measure(name, contest, program, options.rounds, results)
-        except BenchError as error:
-            print(f"bench: {name}: {error}", file=sys.stderr)
-            results.failures[name] = str(error)
+            _measure(name, photo, program, options.rounds, results)
+            results.measured.append(name)
+        except Exception as error:  # a peer can raise anything
+            cause = str(error) if isinstance(error, BenchError) else traceback.format_exc()
+            print(f"bench: {name}: {cause}", file=sys.stderr)
+            results = before
+            results.failures[name] = cause.splitlines()[-1]
+        saved.write_bytes(pickle.dumps(results))
     results.ratios += [mean for _, mean in kernels.means(results)]
-    text = report.markdown(facts, results)
-    print(text)
-    if options.record and not results.failures:
-        _record(text, chart.svg(results))
     return results
 
 
@@ -114,6 +124,9 @@ def main() -> int:
     try:
         with tempfile.TemporaryDirectory(prefix="run-", dir=CACHE) as scratch:
             results = _run(options, Program(options.program.absolute(), Path(scratch)))
+        print(report.markdown(results))
+        if options.record:
+            manual.record(results)
     except BenchError as error:
         print(f"bench: {error}", file=sys.stderr)
         return 1

@@ -9,8 +9,9 @@ from functools import partial
 from pathlib import Path
 
 from . import photos
-from .paths import VIPS
+from .paths import SYSTEM_VIPS, VIPS
 from .process import Argv
+from .results import DJPEG
 
 # The peers differ from halfpix in JPEG's losses, and in shrinking by whole factors first.
 JPEG_PSNR = 32.0
@@ -66,7 +67,7 @@ def _photo(photo: Path, out: Path) -> Contest:
         Rival("vips resize", resize_argv, resized, least_speedup=1.8),
         Rival("vips thumbnail", thumbnail_argv, thumbnail),
         _magick(photo, f"{width}x{height}", out),
-        Rival("djpeg", ["djpeg", "-outfile", os.devnull, photo], None, most_time=1.15),
+        Rival(DJPEG, ["djpeg", "-outfile", os.devnull, photo], None, most_time=1.15),
     )
     # `vips resize` ignores EXIF orientation.
     orient = ["--no-orient"] if photos.is_turned(photo) else []
@@ -126,9 +127,8 @@ def _exr(photo: Path, out: Path) -> Contest:
     # libvips writes no EXR, and its floats do not become levels as halfpix's do. So both write
     # floats to a TIFF, and the pictures are not compared.
     source = photos.as_exr(photo)
-    # The distribution's libvips reads EXR, and the one among the other peers does not.
-    argv: Argv = ["/usr/bin/vips", "resize", source, out / "resize.tif", "0.25", "--kernel=cubic"]
-    rival = Rival("the system's vips resize", argv, None, least_speedup=1)
+    argv: Argv = [SYSTEM_VIPS, "resize", source, out / "resize.tif", "0.25", "--kernel=cubic"]
+    rival = Rival("vips resize (the system's)", argv, None, least_speedup=1)
     return Contest(["resize", "--scale", "0.25", source], "tif", math.inf, (rival,))
 
 

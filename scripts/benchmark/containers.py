@@ -9,16 +9,16 @@ from pathlib import Path
 
 from . import photos, process
 from .agreement import check_images
-from .batches import measure_in_turns, snapshots
+from .batches import measure_in_turns
 from .process import Argv
 from .program import Program
 from .results import HALFPIX, PILLOW, Ratio, Results
 
 MEMBERS, FRAMES = 5000, 500
 SHORT, QUALITY = "256", "90"
-FFMPEG = "ffmpeg"
+FFMPEG = "FFmpeg"
 SCALER = (
-    f"{FFMPEG} -v error -f image2pipe -c:v ppm -i - -vf scale=1280:720:flags=bicubic "
+    "ffmpeg -v error -f image2pipe -c:v ppm -i - -vf scale=1280:720:flags=bicubic "
     "-f image2pipe -c:v ppm -"
 )
 LEAST_PSNR = 35
@@ -54,7 +54,7 @@ def _compete(
 
 def _shard(case: str, photo: Path, program: Program, rounds: int, results: Results) -> None:
     scratch, out = program.scratch, program.scratch / "shard-out"
-    pictures = snapshots(photo, scratch / "members", (500, 375), 40)
+    pictures = sorted(photos.snapshots(photo, (500, 375), 40).iterdir())
     many, few = (
         _write_shard(scratch / f"{count}.tar", pictures, count)
         for count in (MEMBERS, MEMBERS // 10)

@@ -15,6 +15,8 @@ from .work import (
     Rotate,
     Warp,
     Work,
+    describe,
+    sides,
 )
 
 
@@ -37,6 +39,10 @@ class KernelCase:
     # The types in which arithmetic, not memory, is the limit, so that a second thread must pay.
     threaded: tuple[str, ...] = ()
     interleaved: bool = False
+
+    def describe(self) -> str:
+        channels = {1: " gray", 3: ""}.get(self.shape[0], f" of {self.shape[0]} channels")
+        return f"{sides(self.shape[1:])}{channels} {describe(self.work)}"
 
 
 # The least geometric mean of the speed-ups over a peer, in all the cases that it can do.

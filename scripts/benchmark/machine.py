@@ -11,7 +11,7 @@ import PIL
 import torch
 
 from . import process
-from .paths import VIPS
+from .paths import SYSTEM_VIPS, VIPS
 from .peers import zimg
 from .process import Argv
 from .program import Program
@@ -33,19 +33,25 @@ def _version(argv: Argv) -> str:
     return found.group() if found else "unknown"
 
 
-def describe(program: Program) -> list[str]:
+def describe(program: Program) -> dict[str, str]:
     peers = {
         "PyTorch": torch.__version__,
+        "torchvision": version("torchvision"),
         "OpenCV": cv2.__version__,
         "zimg": zimg.version(),
         "Pillow": PIL.__version__,
-        "fast_image_resize as cykooz-resizer": version("cykooz-resizer"),
+        "fast_image_resize from cykooz-resizer": version("cykooz-resizer"),
+        "simplejpeg": version("simplejpeg"),
+        "DALI": version("nvidia-dali-cuda130"),
+        "transformers": version("transformers"),
         "libvips": _version([VIPS, "--version"]),
+        "the system's libvips": _version([SYSTEM_VIPS, "--version"]),
         "ImageMagick": _version(["convert", "-version"]),
+        "FFmpeg": _version(["ffmpeg", "-version"]),
         "djpeg": _version(["djpeg", "-version"]),
     }
-    return [
-        f"CPU: {_cpu()}, {len(os.sched_getaffinity(0))} cores",
-        f"halfpix: {_version([program.path, '--version'])}, isa {program.isa()}",
-        "Peers: " + ", ".join(f"{name} {version}" for name, version in peers.items()),
-    ]
+    return {
+        "CPU": f"{_cpu()}, {len(os.sched_getaffinity(0))} cores",
+        "halfpix": f"{_version([program.path, '--version'])}, with its {program.isa()} kernels",
+        "Peers": ", ".join(f"{name} {release}" for name, release in peers.items()),
+    }

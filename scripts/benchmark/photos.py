@@ -13,6 +13,7 @@ from .paths import VIPS, cached
 
 WIDTH, HEIGHT = 4416, 2944
 ORIENTATION_TAG = 0x0112
+SNAPSHOTS = 500
 
 
 def _clouds(rng: np.random.Generator, finest: int) -> Array:
@@ -83,6 +84,11 @@ def is_turned(photo: Path) -> bool:
         return bool(image.getexif().get(ORIENTATION_TAG, 1) != 1)
 
 
+def _name(photo: Path) -> str:
+    """The start of the name of all that is made from it."""
+    return f"photo-{hashlib.sha256(photo.read_bytes()).hexdigest()[:12]}"
+
+
 def on_its_side(photo: Path) -> Path:
     """The same compressed pixels, after an EXIF block that asks for a quarter turn."""
     exif = Image.Exif()
@@ -93,20 +99,62 @@ def on_its_side(photo: Path) -> Path:
     def write(path: Path) -> None:
         path.write_bytes(data[:2] + marker + data[2:])
 
-    return cached(f"photo-{hashlib.sha256(data).hexdigest()[:12]}-sideways.jpg", write)
+    return cached(f"{_name(photo)}-sideways.jpg", write)
+
+
+def _fitted(photo: Path, size: tuple[int, int]) -> Image.Image:
+    with Image.open(photo) as image:
+        result = ImageOps.fit(image, size, Image.Resampling.LANCZOS)
+    result.info.clear()
+    return result
 
 
 def reduced(photo: Path, size: tuple[int, int], extension: str) -> Path:
     """The middle of the photograph at another size, without its metadata."""
+    name = f"{_name(photo)}-{size[0]}x{size[1]}.{extension}"
+    return cached(name, lambda path: _fitted(photo, size).save(path, quality=90))
+
+
+def with_restart_markers(photo: Path) -> Path:
+    """A 20-megapixel JPEG with a marker after every row of blocks, as phones write them."""
 
     def write(path: Path) -> None:
-        with Image.open(photo) as image:
-            result = ImageOps.fit(image, size, Image.Resampling.LANCZOS)
-        result.info.clear()
-        result.save(path, quality=90)
+        _fitted(photo, (5472, 3648)).save(path, quality=90, restart_marker_rows=1)
 
-    digest = hashlib.sha256(photo.read_bytes()).hexdigest()[:12]
-    return cached(f"photo-{digest}-{size[0]}x{size[1]}.{extension}", write)
+    return cached(f"{_name(photo)}-restarts.jpg", write)
+
+
+def snapshots(photo: Path, size: tuple[int, int], jitter: int) -> Path:
+    """A folder of JPEGs of different parts of the photograph. Every fourth is upright.
+
+    Their sides are those of `size`, give or take `jitter`.
+    """
+
+    def write(folder: Path) -> None:
+        folder.mkdir()
+        rng = np.random.default_rng(0)
+        with Image.open(photo) as image:
+            whole = image.resize((3 * size[0], 3 * size[0]))
+        whole.info.clear()
+        for number in range(SNAPSHOTS):
+            sides = np.array(size) + rng.integers(-jitter, jitter + 1, 2)
+            sides = sides if number % 4 else sides[::-1]
+            corner = rng.integers(0, whole.width - sides)
+            whole.crop((*corner, *(corner + sides))).save(folder / f"{number:03}.jpg", quality=90)
+
+    return cached(f"{_name(photo)}-snapshots-{size[0]}x{size[1]}-jitter{jitter}", write)
+
+
+def small_files(photo: Path, count: int) -> Path:
+    """A folder of so many JPEGs of 128x96, each a file of its own on disk."""
+
+    def write(folder: Path) -> None:
+        folder.mkdir()
+        contents = [path.read_bytes() for path in sorted(snapshots(photo, (128, 96), 0).iterdir())]
+        for number in range(count):
+            (folder / f"{number:06}.jpg").write_bytes(contents[number % SNAPSHOTS])
+
+    return cached(f"{_name(photo)}-small-{count}", write)
 
 
 def saved_by_vips(photo: Path, name: str) -> Path:

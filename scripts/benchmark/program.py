@@ -22,14 +22,11 @@ from .work import (
     Rotate,
     Warp,
     Work,
+    sides,
 )
 
 # The first run of a process faults its output in; the median of this many does not feel it.
 MIN_RUNS = 5
-
-
-def _size(size: Shape) -> str:
-    return "x".join(map(str, reversed(size)))
 
 
 def step(work: Work, size: Shape, dtype: str) -> Argv:
@@ -37,13 +34,13 @@ def step(work: Work, size: Shape, dtype: str) -> Argv:
     match work:
         case Resize():
             antialias = "--antialias" if work.antialias else "--no-antialias"
-            return ["resize", "--size", _size(work.size), "--mode", work.mode, antialias]
+            return ["resize", "--size", sides(work.size), "--mode", work.mode, antialias]
         case ByteResize():
-            return ["resize", "--size", _size(work.size), "--mode", work.mode]
+            return ["resize", "--size", sides(work.size), "--mode", work.mode]
         case PillowResize():
-            return ["resize", "--size", _size(work.size), "--mode", work.mode, "--exact", "pillow"]
+            return ["resize", "--size", sides(work.size), "--mode", work.mode, "--exact", "pillow"]
         case OpenCVResize():
-            return ["resize", "--size", _size(work.size), "--exact", "opencv"]
+            return ["resize", "--size", sides(work.size), "--exact", "opencv"]
         case Warp():
             return ["warp-grid", "--grid", tensors.grid_file(work, size), "--mode", work.mode]
         case Rotate():
@@ -71,6 +68,12 @@ class Program:
 
     def isa(self) -> str:
         return self._bench(["convert-fp16", tensors.noise_file((1, 8, 8), "fp32")], 1)[1]
+
+    def result(self, arguments: Argv) -> Array:
+        """The result of a command line that lacks only its output."""
+        output = self.scratch / "result.npy"
+        process.run([self.path, *arguments, "-o", output])
+        return np.asarray(np.load(output))
 
     def prepare(self, arguments: Argv, threads: int = 1) -> tuple[Array, Turn]:
         """The result of a command line that lacks only its output, and a turn that times it."""

@@ -6,12 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from . import process
-from .batches import snapshots
+from . import photos, process
 from .errors import BenchError
 from .paths import ROOT
 from .program import Program
-from .results import HALFPIX, Ratio, Results
+from .results import HALFPIX, TORCHVISION_TENSORS, CommandRow, Ratio, Results
 
 IMPORT_TARGET_MS = 20
 TIME_IMPORT = (
@@ -30,13 +29,11 @@ def _python(program: Program, *arguments: str | Path) -> str:
 
 def _contest(peer: str, target: float) -> Callable[[str, Path, Program, int, Results], None]:
     def measure(case: str, photo: Path, program: Program, rounds: int, results: Results) -> None:
-        folder = program.scratch / "python-photos"
-        if not folder.exists():
-            snapshots(photo, folder, (500, 375), 40)
+        folder = photos.snapshots(photo, (500, 375), 40)
         module = f"{__package__}.python_contests"
         ms = json.loads(_python(program, "-m", module, peer, folder, str(rounds)))
-        what = f"speed against {peer} ({ms[HALFPIX]:.2f} and {ms[peer]:.2f} ms an image)"
-        results.ratios.append(Ratio(case, what, ms[peer] / ms[HALFPIX], target))
+        results.commands += [CommandRow(case, name, time) for name, time in ms.items()]
+        results.ratios.append(Ratio(case, f"speed against {peer}", ms[peer] / ms[HALFPIX], target))
 
     return measure
 
@@ -49,7 +46,7 @@ def _import(case: str, _photo: Path, program: Program, rounds: int, results: Res
 
 # As BATCH_CASES.
 PYTHON_CASES = {
-    "python-loader": _contest("torchvision", 2.5),
+    "python-loader": _contest(TORCHVISION_TENSORS, 2.5),
     "python-processor": _contest("transformers", 3),
     "python-import": _import,
 }

@@ -1,7 +1,7 @@
 """Times the Python package and a peer. Arguments: the peer, a folder of JPEGs, and the rounds.
 
-Prints each one's milliseconds per image, as JSON. It is a program of its own because forking is not
-safe once the benchmark has used PyTorch's threads.
+Prints each one's milliseconds for all the files, as JSON. It is a program of its own because
+forking is not safe once the benchmark has used PyTorch's threads.
 """
 
 import io
@@ -17,23 +17,14 @@ import halfpix
 import numpy as np
 import torch
 from PIL import Image
-from torchvision.io import ImageReadMode, decode_jpeg
-from torchvision.transforms import v2
 
-from .results import HALFPIX
+from . import imagenet
+from .peers import torchvision
+from .results import HALFPIX, TORCHVISION_TENSORS
 from .timing import take_turns, time_once
 
 BATCH = 50
 CORES = len(os.sched_getaffinity(0))
-STD = [0.229, 0.224, 0.225]
-IMAGENET = v2.Compose(
-    [
-        v2.Resize(256),
-        v2.CenterCrop(224),
-        v2.ToDtype(torch.float32, scale=True),
-        v2.Normalize([0.485, 0.456, 0.406], STD),
-    ]
-)
 
 # One pass over all the files, by halfpix and by the peer.
 Contest = tuple[Callable[[], object], Callable[[], object]]
@@ -50,10 +41,6 @@ class Photos:
         return self.transform(self.files[index])
 
 
-def _by_torchvision(file: bytearray) -> torch.Tensor:
-    return IMAGENET(decode_jpeg(torch.frombuffer(file, dtype=torch.uint8), ImageReadMode.RGB))
-
-
 def _loaders(files: list[bytearray]) -> Contest:
     """A DataLoader with a worker for each core. They stay between passes, as in a long epoch."""
     ours, theirs = (
@@ -64,12 +51,10 @@ def _loaders(files: list[bytearray]) -> Contest:
             multiprocessing_context="fork",
             persistent_workers=True,
         )
-        for transform in (halfpix.Chain("preset imagenet"), _by_torchvision)
+        for transform in (halfpix.Chain("preset imagenet"), torchvision.on_tensors)
     )
-    # The preset has Pillow's weights, from which torchvision's differ by a level in each pass.
     for a, b in zip(ours, theirs, strict=True):
-        if np.abs(a.numpy() - b.numpy()).max() > 2.01 / 255 / min(STD):
-            sys.exit("halfpix and torchvision make different tensors")
+        imagenet.check(TORCHVISION_TENSORS, a.numpy(), b.numpy(), imagenet.OTHER_WEIGHTS)
     return lambda: sum(map(len, ours)), lambda: sum(map(len, theirs))
 
 
@@ -99,11 +84,9 @@ def _processors(files: list[bytearray]) -> Contest:
 def main() -> None:
     peer, folder, rounds = sys.argv[1:]
     files = [bytearray(path.read_bytes()) for path in sorted(Path(folder).iterdir())]
-    ours, theirs = {"torchvision": _loaders, "transformers": _processors}[peer](files)
+    ours, theirs = {TORCHVISION_TENSORS: _loaders, "transformers": _processors}[peer](files)
     turns = {HALFPIX: partial(time_once, ours), peer: partial(time_once, theirs)}
-    print(
-        json.dumps({name: ms / len(files) for name, ms in take_turns(turns, int(rounds)).items()})
-    )
+    print(json.dumps(take_turns(turns, int(rounds))))
 
 
 if __name__ == "__main__":

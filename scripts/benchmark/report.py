@@ -1,4 +1,4 @@
-"""Formats results as Markdown."""
+"""Formats all of a run as Markdown: its times, and the targets met and missed."""
 
 from collections.abc import Sequence
 
@@ -44,13 +44,13 @@ def _commands(results: Results) -> list[str]:
             row.case,
             row.program,
             _ms(row.ms),
-            f"{row.peak_bytes / 1e6:.1f}",
+            "" if row.peak_bytes is None else f"{row.peak_bytes / 1e6:.1f}",
             "" if row.output_bytes is None else f"{row.output_bytes / 1e3:.0f}",
         ]
         for row in results.commands
     ]
     heads = ["Case", "Program", "Time, ms", "Peak memory, MB", "Output, kB"]
-    return ["## Whole commands", "From file to file, on all cores.", _table(heads, rows)]
+    return ["## Whole jobs", _table(heads, rows)]
 
 
 def _targets(results: Results) -> list[str]:
@@ -69,12 +69,16 @@ def _targets(results: Results) -> list[str]:
     ]
 
 
-def _bullets(lines: Sequence[str]) -> str:
+def bullets(lines: Sequence[str]) -> str:
     return "\n".join(f"- {line}" for line in lines)
 
 
-def markdown(facts: Sequence[str], results: Results) -> str:
-    blocks = ["## The run", _bullets(facts)]
+def facts(results: Results) -> str:
+    return bullets([f"{name}: {fact}" for name, fact in results.facts.items()])
+
+
+def markdown(results: Results) -> str:
+    blocks = ["## The run", facts(results)]
     if results.kernels:
         blocks += _kernels(results)
     if results.commands:
@@ -83,5 +87,5 @@ def markdown(facts: Sequence[str], results: Results) -> str:
         blocks += _targets(results)
     if results.failures:
         failures = [f"{case}: {cause}" for case, cause in results.failures.items()]
-        blocks += ["## Not measured", _bullets(failures)]
+        blocks += ["## Not measured", bullets(failures)]
     return "\n\n".join(blocks)

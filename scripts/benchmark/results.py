@@ -9,6 +9,12 @@ ZIMG = "zimg"
 PILLOW = "Pillow"
 FAST_IMAGE_RESIZE = "fast_image_resize"
 KERNEL_PEERS = (PYTORCH, OPENCV, ZIMG, PILLOW, FAST_IMAGE_RESIZE)
+TORCHVISION_PILLOW = "torchvision with Pillow"
+TORCHVISION_TENSORS = "torchvision on tensors"
+DALI = "DALI"
+DJPEG = "djpeg (decoding only)"
+SIMPLEJPEG = "simplejpeg (decoding only)"
+OPENCV_DECODER = "OpenCV (decoding only)"
 COPY = "copy"
 MEMORY = "memory"
 TWO_THREADS = "2 threads"
@@ -42,12 +48,15 @@ class CommandRow:
     case: str
     program: str
     ms: float
-    peak_bytes: int
-    output_bytes: int | None
+    peak_bytes: int | None = None
+    output_bytes: int | None = None
 
 
 @dataclass
 class Results:
+    # What the figures depend on, by name.
+    facts: dict[str, str]
+    measured: list[str] = field(default_factory=list)
     kernels: list[KernelRow] = field(default_factory=list)
     commands: list[CommandRow] = field(default_factory=list)
     ratios: list[Ratio] = field(default_factory=list)

@@ -80,3 +80,31 @@ class Convert:
 Work = (
     Resize | ByteResize | PillowResize | OpenCVResize | Warp | Rotate | Homography | Pad | Convert
 )
+
+
+def sides(size: Shape) -> str:
+    """As the command line has them: WxH or WxHxD."""
+    return "x".join(map(str, reversed(size)))
+
+
+def describe(work: Work) -> str:
+    """Words that follow the input's size."""
+    match work:
+        case Resize() if not work.antialias:
+            return f"to {sides(work.size)}, {work.mode}, not antialiased"
+        case Resize() | ByteResize():
+            return f"to {sides(work.size)}, {work.mode}"
+        case PillowResize():
+            return f"to {sides(work.size)}, {work.mode}, `--exact pillow`"
+        case OpenCVResize():
+            return f"to {sides(work.size)}, `--exact opencv`"
+        case Warp():
+            return f"through a {'noisy' if work.jitter else 'smooth'} grid, {work.mode}"
+        case Rotate():
+            return f"turned by {work.degrees} degrees, bilinear"
+        case Homography():
+            return "through a homography, bilinear"
+        case Pad():
+            return f"padded by {work.amount}, {work.mode}"
+        case Convert():
+            return "to the other type"
