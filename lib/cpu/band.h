@@ -12,12 +12,18 @@ typedef struct {
     void *scratch; /* the plan's `scratch_bytes`, aligned to HP_ALIGNMENT, for this thread alone */
 } hp_band;
 
+/* The samples that each pixel has in one row. */
+static inline int64_t hp_tensor_pixel_samples(const hp_tensor *tensor)
+{
+    return tensor->interleaved ? tensor->shape.c : 1;
+}
+
 /* Input row `y` of the band's item in `plane`, from column `x` on. */
 static inline hp_row hp_band_in(const hp_band *band, int64_t plane, int64_t y, int64_t x)
 {
     const hp_tensor *tensor = &band->in->tensor;
     uint8_t *row = hp_view_row(band->in, plane, band->item * tensor->shape.h + y);
-    int64_t sample = tensor->interleaved ? x * tensor->shape.c : x;
+    int64_t sample = x * hp_tensor_pixel_samples(tensor);
     return (hp_row){row + sample * hp_type_bytes(tensor->type), tensor->type, false};
 }
 
@@ -38,6 +44,12 @@ static inline hp_row hp_band_out(const hp_band *band, int64_t plane, int64_t y)
     const hp_tensor *tensor = &band->out->tensor;
     return (hp_row){hp_view_row(band->out, plane, band->item * tensor->shape.h + y), tensor->type,
                     band->out->uncached};
+}
+
+/* The bytes from a row of a planar output to that row of its next channel. */
+static inline int64_t hp_band_out_channel_stride(const hp_band *band)
+{
+    return band->out->tensor.shape.d * band->out->plane_stride;
 }
 
 /* The part of a planar `row` from sample `x` on. If `row.stream`, that must start a cache line. */

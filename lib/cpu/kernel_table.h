@@ -36,8 +36,10 @@
     X(transpose)                                                                                   \
     X(blend)                                                                                       \
     X(blend_pair)                                                                                  \
+    X(blend_strips)                                                                                \
     X(filter)                                                                                      \
     X(blend_exact)                                                                                 \
+    X(interpolate)                                                                                 \
     X(filter_exact)                                                                                \
     X(warp)                                                                                        \
     X(stitch)                                                                                      \

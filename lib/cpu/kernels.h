@@ -12,6 +12,8 @@
 
 #include "plan/plan.h"
 
+/* A kernel that reads interleaved pixels takes up to this many channels. */
+enum { HP_MAX_PIXEL_CHANNELS = 4 };
 enum { HP_MAX_LANES = 16, HP_WARP_SCRATCH_BYTES = 448 << 10 };
 
 /* Samples in a row. If `stream`, `data` starts a cache line and writes may bypass the cache. */
@@ -46,6 +48,16 @@ typedef struct {
     int leading;      /* from this row on, prefetch what lies `ahead` bytes further */
     int64_t ahead;    /* any distance is safe */
 } hp_blend;
+
+/* Pairs of outputs that follow one another, each a job for the blend_pair kernel on bytes. A pair's
+ * rows before `leading` are also the previous pair's, and `ahead` is unused. */
+enum { HP_STRIP_PAIRS = 8 };
+typedef struct {
+    hp_blend pair[HP_STRIP_PAIRS];
+    int advance[HP_STRIP_PAIRS]; /* how many of its rows lie before the next pair's */
+    int pairs, taps;             /* how many are set, and the longest window */
+    int64_t below;               /* the bytes from these rows to the next job's, for prefetching */
+} hp_strips;
 
 /* In floats, between the levels of `pending` for rows of `width`. */
 static inline int64_t hp_pending_stride(int64_t width)
@@ -90,19 +102,32 @@ enum {
 };
 
 /* One tile of the horizontal pass. All HP_FILTER_ROWS lines can be read, and hold fp32, or bytes
- * for an exact plan. The tile's first output is a multiple of HP_MAX_LANES. */
+ * for Pillow's arithmetic. The tile's first output is a multiple of HP_MAX_LANES. */
 typedef struct {
     const hp_taps *taps;
     const hp_grouped_taps *grouped; /* for fp32 */
-    hp_pair_taps paired;            /* for an exact plan */
+    hp_pair_taps paired;            /* for bytes */
     hp_tile tile;
     const void *lines;         /* each starts with the tile's first column */
     int64_t stride;            /* in bytes */
     int rows;                  /* how many of the lines to filter */
     void *out[HP_FILTER_ROWS]; /* each starts with the tile's first output */
     hp_type out_type;
-    void *scratch; /* 4 * HP_FILTER_ROWS bytes per column, per tap and per sample of padding */
+    /* Lines of fp32 may hold pixels of several channels, unless the taps are `near`. The results
+     * are planar, each channel's `out_stride` bytes after the one before. */
+    int64_t channels, out_stride;
+    void *scratch; /* 4 * HP_FILTER_ROWS bytes per sample of the columns, taps and padding */
 } hp_filter;
+
+/* One row of OpenCV's first pass, in which each output has two taps. */
+typedef struct {
+    const hp_taps *taps;
+    const int32_t *weight; /* per output: its two weights, as 16-bit integers */
+    const uint8_t *in;
+    int64_t width, channels; /* of the input, whose channels are interleaved */
+    uint16_t *out;
+    int64_t out_stride; /* the bytes from one channel's results to the next's */
+} hp_interpolation;
 
 /* One channel's share of a point plan. */
 typedef struct {
@@ -151,16 +176,19 @@ typedef struct {
      * outputs differ only in address. The first starts at row 0, and the second, with no gap, ends
      * at the last row. */
     void (*blend_pair)(const hp_blend *blend, int64_t count);
-    /* Runs one tile of the horizontal pass, from fp32 to a float type. */
+    /* Runs the pairs of `strips`, whose outputs do not stream. */
+    void (*blend_strips)(const hp_strips *strips, int64_t count);
+    /* Runs one tile of the horizontal pass, from fp32 to a readable type. */
     void (*filter)(const hp_filter *filter);
 
     /* Sums `taps` of `rows`, each with its `weight`, in the integer arithmetic of `rule`. They hold
      * 8 bits for Pillow's, and 16 for OpenCV's second pass. */
     void (*blend_exact)(hp_exact_rule rule, const void *const *rows, const int32_t *weight,
                         int taps, uint8_t *out, int64_t count);
-    /* Runs one tile of the horizontal pass on bytes. The results hold 8 bits for Pillow's `rule`,
-     * and 16 for OpenCV's first pass. */
-    void (*filter_exact)(hp_exact_rule rule, const hp_filter *filter);
+    /* Runs one tile of the horizontal pass on bytes, in Pillow's arithmetic. */
+    void (*filter_exact)(const hp_filter *filter);
+    /* Makes all of the row's outputs. */
+    void (*interpolate)(const hp_interpolation *row);
 
     /* Takes what `transpose` does, and HP_WARP_SCRATCH_BYTES of `scratch` that are aligned to
      * HP_ALIGNMENT. Returns the tally. */

@@ -1,7 +1,9 @@
 /* The stages that run plans on the CPU. */
 #include <stdatomic.h>
+#include <string.h>
 
 #include "cpu/cpu.h"
+#include "cpu/join.h"
 #include "cpu/point/fusion.h"
 #include "cpu/resize/vertical_first.h"
 #include "cpu/tiles/stitch_canvas.h"
@@ -11,10 +13,24 @@ enum { TASKS_PER_THREAD = 4 }; /* between whole tensors; more than one evens out
 
 typedef struct {
     hp_cpu_plan cpu;
+    bool *unread; /* optional; per output row of an item: the next plan skips it */
     hp_cpu_accumulator accumulator;
     hp_cpu_canvas canvas;
     _Atomic int64_t tally;
 } plan_state;
+
+/* Runs those of the band's rows that will be read. */
+static int64_t run_band(const plan_state *state, hp_band band)
+{
+    if (!state->unread)
+        return hp_cpu_run(&state->cpu, &band);
+    for (int64_t y = band.rows.first, end = band.rows.end; y < end; y++) {
+        band.rows = (hp_range){y, y + 1};
+        if (!state->unread[y])
+            hp_cpu_run(&state->cpu, &band);
+    }
+    return 0;
+}
 
 static bool run_bands(void *context, const hp_work *work, hp_error *error)
 {
@@ -24,8 +40,7 @@ static bool run_bands(void *context, const hp_work *work, hp_error *error)
     for (int64_t item = work->makes.first / height; item * height < work->makes.end; item++) {
         hp_range rows = {hp_max(work->makes.first - item * height, 0),
                          hp_min(work->makes.end - item * height, height)};
-        tally +=
-            hp_cpu_run(&state->cpu, &(hp_band){&work->in, &work->out, item, rows, work->scratch});
+        tally += run_band(state, (hp_band){&work->in, &work->out, item, rows, work->scratch});
     }
     state->tally += tally;
     return true;
@@ -152,9 +167,9 @@ static hp_stage *add_canvas(hp_pipeline *pipeline, plan_state *state, hp_error *
     return stage;
 }
 
-static hp_stage *add_plan(hp_pipeline *pipeline, plan_state *state, bool to_whole, hp_error *error)
+static hp_stage *add_plan(hp_pipeline *pipeline, plan_state *state, bool from_whole, bool to_whole,
+                          hp_error *error)
 {
-    bool from_whole = !pipeline->last || pipeline->last->out.data;
     if (!from_whole && hp_cpu_is_strong_shrink(state->cpu.plan))
         return add_accumulator(pipeline, state, error);
     if (!from_whole && hp_cpu_canvas_is_smaller(state->cpu.plan))
@@ -162,19 +177,68 @@ static hp_stage *add_plan(hp_pipeline *pipeline, plan_state *state, bool to_whol
     return add_bands(pipeline, state, from_whole && to_whole, error);
 }
 
+/* A shrink that does not antialias skips rows. The plan before it may skip them too, if it has no
+ * tally and works a row at a time. */
+static bool mark_unread_rows(plan_state *state, const hp_plan *next, hp_arena *arena,
+                             hp_error *error)
+{
+    const hp_plan *plan = state->cpu.plan;
+    bool by_rows = plan->kind == HP_PLAN_EXACT
+                       ? plan->exact.rule == HP_EXACT_OPENCV_FIRST
+                       : plan->kind == HP_PLAN_CONVERT && plan->in.type == plan->out.type &&
+                             !plan->convert.clip;
+    int64_t taps = next->kind == HP_PLAN_REMAP   ? 1
+                   : next->kind == HP_PLAN_EXACT ? next->exact.taps.taps
+                                                 : next->in.shape.h;
+    if (!by_rows || taps * next->out.shape.h >= next->in.shape.h)
+        return true;
+    state->unread = hp_arena_alloc(arena, next->in.shape.h, sizeof(bool), error);
+    if (!state->unread)
+        return false;
+    memset(state->unread, true, next->in.shape.h);
+    for (int64_t y = 0; y < next->out.shape.h; y++) {
+        hp_range read = hp_plan_needs(next, (hp_range){y, y + 1});
+        memset(state->unread + read.first, false, read.end - read.first);
+    }
+    return true;
+}
+
+/* Prepares `state` for as many of `count` plans as can run as one, and may change those plans.
+ * Returns how many, or 0 if memory runs out. */
+static int prepare(plan_state *state, hp_plan *plans, int count, bool from_whole,
+                   const hp_kernels *kernels, hp_arena *arena, hp_error *error)
+{
+    hp_plan joined;
+    int at = hp_cpu_join(&joined, plans, count, !from_whole, arena, error) - 1;
+    if (at < 0)
+        return 0;
+    plans[at] = joined;
+    int fused = hp_cpu_prepare_fused(&state->cpu, plans + at, count - at, kernels, arena, error);
+    int taken = at + fused;
+    return fused && (taken == count || mark_unread_rows(state, &plans[taken], arena, error)) ? taken
+                                                                                             : 0;
+}
+
 bool hp_stages_add_plans(hp_pipeline *pipeline, const hp_plan *plans, int count,
                          const hp_kernels *kernels, const hp_view *whole, hp_error *error)
 {
+    hp_arena *arena = pipeline->arena;
+    hp_plan *copies = hp_arena_alloc(arena, count, sizeof *copies, error);
+    if (!copies)
+        return false;
+    for (int i = 0; i < count; i++)
+        copies[i] = plans[i];
     for (int done = 0; done < count;) {
-        plan_state *state = hp_arena_zeroed(pipeline->arena, 1, sizeof *state, error);
-        int taken = state ? hp_cpu_prepare_fused(&state->cpu, plans + done, count - done, kernels,
-                                                 pipeline->arena, error)
-                          : 0;
+        bool from_whole = !pipeline->last || pipeline->last->out.data;
+        plan_state *state = hp_arena_zeroed(arena, 1, sizeof *state, error);
+        int taken =
+            state ? prepare(state, copies + done, count - done, from_whole, kernels, arena, error)
+                  : 0;
         if (taken == 0)
             return false;
         done += taken;
         bool to_whole = whole && done == count;
-        hp_stage *stage = add_plan(pipeline, state, to_whole, error);
+        hp_stage *stage = add_plan(pipeline, state, from_whole, to_whole, error);
         if (!stage)
             return false;
         stage->state = state;

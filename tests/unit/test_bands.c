@@ -112,6 +112,26 @@ TEST(chains)
     }
 }
 
+/* The CPU joins such steps with the conversions before and after them. */
+TEST(pictures_of_interleaved_bytes)
+{
+    static const test_family families[] = {FAMILY_RESIZE, FAMILY_RESIZE, FAMILY_SHRINK,
+                                           FAMILY_EXACT, FAMILY_WARP};
+    for (uint64_t seed = 0; seed < case_count(300); seed++) {
+        test_random random = {seed};
+        hp_shape shape = {random_int(&random, 1, 2), random_int(&random, 2, 4), 1};
+        shape.w = random_int(&random, 1, seed % 8 ? 200 : 3000);
+        shape.h = random_int(&random, 1, shape.w > 200 ? 12 : 120);
+        test_case test;
+        case_begin(&test, (hp_chain){.tensor = {shape, HP_U8, true}, .dtype = HP_F32}, seed);
+        case_add(&test, step_draw(&test, RANDOM_PICK(&random, families)));
+        if (random_one_in(&random, 3))
+            case_add(&test, step_draw(&test, FAMILY_CROP));
+        case_store(&test, seed % 4 ? HP_U8 : HP_F32, random_one_in(&random, 2));
+        check_bands(&test, seed);
+    }
+}
+
 static bool has_strong_shrink(const hp_chain *chain)
 {
     bool found = false;
@@ -161,6 +181,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(single_steps),
         cmocka_unit_test(chains),
+        cmocka_unit_test(pictures_of_interleaved_bytes),
         cmocka_unit_test(strong_shrinks_that_accumulate_their_rows),
         cmocka_unit_test(stitches_on_a_canvas),
     };

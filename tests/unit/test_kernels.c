@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cpu/join.h"
 #include "run.h"
 
 enum { DEFAULT_CASES = 400, MOST_REPORTS = 5 };
@@ -20,34 +21,64 @@ static int table_count;
 static const hp_kernels *baseline = &hp_kernels_scalar;
 
 typedef struct {
-    uint64_t digest;
+    test_family family;
+    uint64_t seed, digest;
     int faults[HP_MAX_KERNEL_TABLES];
 } outcome;
 
 /* The baseline itself takes part too, since the bands and the layout of the output differ. */
-static void check_case(test_family family, uint64_t seed, outcome *result)
+static void check_plan(test_case *test, const hp_plan *plan, const hp_view *in, const hp_view *want,
+                       int64_t wanted_tally, outcome *result)
+{
+    for (int t = 0; t < table_count; t++) {
+        int64_t tally = 0;
+        hp_view got = run_plan(&test->pool, plan, tables[t], in, true, &tally);
+        const char *fault = !view_gaps_intact(&got) ? "it wrote between the rows"
+                            : tally != wanted_tally ? "the tallies differ"
+                                                    : views_differ(&got, want);
+        if (fault && result->faults[t]++ < MOST_REPORTS)
+            printf("# %s, seed %" PRIu64 ", a plan of kind %d on %s: %s\n",
+                   family_names[result->family], result->seed, plan->kind, tables[t]->name, fault);
+    }
+}
+
+/* Checks each of the first few plans, and then those joined. Returns how many that was, and sets
+ * `view` from their input to their result. */
+static int check_plans(test_case *test, hp_plan *plans, int count, hp_view *view, outcome *result)
+{
+    hp_error error;
+    hp_plan joined;
+    int taken = hp_cpu_join(&joined, plans, count, false, &test->pool.arena, &error);
+    require(taken > 0, &error);
+    const hp_view in = *view;
+    int64_t total = 0;
+    for (int i = 0; i < taken; i++) {
+        int64_t tally = 0;
+        hp_view want = run_plan(&test->pool, &plans[i], baseline, view, false, &tally);
+        check_plan(test, &plans[i], view, &want, tally, result);
+        *view = want;
+        total += tally;
+    }
+    bool rounds = view->tensor.type != joined.out.type; /* the next plan has left that to it */
+    if (rounds) {
+        hp_plan rounding = {HP_PLAN_CONVERT, view->tensor, joined.out,
+                            .convert = {.out_range = 255}};
+        *view = run_plan(&test->pool, &rounding, baseline, view, false, &total);
+    }
+    if (taken > 1 || rounds)
+        check_plan(test, &joined, &in, view, total, result);
+    result->digest += (uint64_t)total;
+    return taken;
+}
+
+static void check_case(outcome *result)
 {
     test_case test;
-    case_draw(&test, family, seed, SAMPLES_WILD);
-    hp_view in = test.input;
-    for (int i = 0; i < test.chain.count; i++) {
-        const hp_plan *plan = &test.chain.plans[i];
-        int64_t wanted_tally = 0;
-        hp_view want = run_plan(&test.pool, plan, baseline, &in, false, &wanted_tally);
-        for (int t = 0; t < table_count; t++) {
-            int64_t tally = 0;
-            hp_view got = run_plan(&test.pool, plan, tables[t], &in, true, &tally);
-            const char *fault = !view_gaps_intact(&got) ? "it wrote between the rows"
-                                : tally != wanted_tally ? "the tallies differ"
-                                                        : views_differ(&got, &want);
-            if (fault && result->faults[t]++ < MOST_REPORTS)
-                printf("# %s, seed %" PRIu64 ", plan %d of kind %d on %s: %s\n",
-                       family_names[family], seed, i, plan->kind, tables[t]->name, fault);
-        }
-        result->digest += (uint64_t)wanted_tally;
-        in = want;
-    }
-    result->digest = view_digest(&in, result->digest);
+    case_draw(&test, result->family, result->seed, SAMPLES_WILD);
+    hp_view view = test.input;
+    for (int i = 0; i < test.chain.count;)
+        i += check_plans(&test, test.chain.plans + i, test.chain.count - i, &view, result);
+    result->digest = view_digest(&view, result->digest);
     pool_free(&test.pool);
 }
 
@@ -78,9 +109,9 @@ int main(int argc, char **argv)
     printf("1..%d\n", FAMILIES * table_count);
     int number = 0, faults = 0;
     for (test_family family = 0; family < FAMILIES; family++) {
-        outcome result = {0};
-        for (uint64_t seed = first; seed < first + cases; seed++)
-            check_case(family, seed, &result);
+        outcome result = {.family = family};
+        for (result.seed = first; result.seed < first + cases; result.seed++)
+            check_case(&result);
         for (int t = 0; t < table_count; t++) {
             printf("%s %d - %s on %s\n", result.faults[t] ? "not ok" : "ok", ++number,
                    family_names[family], tables[t]->name);

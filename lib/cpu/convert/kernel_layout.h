@@ -30,6 +30,65 @@ HP_INLINE void reorder(bool splitting, const uint8_t *restrict from, uint8_t *re
     }
 }
 
+#ifdef HAS_QUADS
+/* For x86, compilers make slow code of three channels of bytes. Take 16 pixels as three quads. Then
+ * each place in a quad holds a different channel in each of the three, so a channel is picked out
+ * by masks, and needs only one shuffle to put it in order. */
+
+/* Byte i of each quad is (first + i * step) % 16. */
+HP_INLINE vi quad_order(int first, int step)
+{
+    uint8_t order[16];
+    HP_UNROLL
+    for (int i = 0; i < 16; i++)
+        order[i] = (uint8_t)((first + i * step) % 16);
+    return vi_load_quads(order, 0);
+}
+
+/* In each quad, byte i is set if i % 3 is `third`. */
+HP_INLINE vi quad_third(int third)
+{
+    uint8_t mask[16];
+    HP_UNROLL
+    for (int i = 0; i < 16; i++)
+        mask[i] = i % 3 == third ? 255 : 0;
+    return vi_load_quads(mask, 0);
+}
+
+/* `count` is at least the bytes of a vector. */
+HP_INLINE void reorder_rgb(bool splitting, const uint8_t *from, uint8_t *to, int64_t stride,
+                           int64_t count)
+{
+    enum { PIXELS = sizeof(vi), INVERSE_OF_3 = 11 /* modulo 16 */ };
+    vi third[3], order[3];
+    HP_UNROLL
+    for (int c = 0; c < 3; c++) {
+        third[c] = quad_third(c);
+        order[c] = splitting ? quad_order(c, 3) : quad_order((16 - c) * INVERSE_OF_3, INVERSE_OF_3);
+    }
+    for (int64_t next = 0; next < count; next += PIXELS) {
+        const int64_t x = hp_min(next, count - PIXELS);
+        vi part[3];
+        prefetch_ahead(splitting ? from : to, 3 * x, 3 * (int64_t)PIXELS);
+        HP_UNROLL
+        for (int64_t i = 0; i < 3; i++)
+            part[i] = splitting ? vi_load_quads(from + 3 * x + 16 * i, 48)
+                                : vi_shuffle_quads(vi_load(from + i * stride + x), order[i]);
+        HP_UNROLL
+        for (int64_t i = 0; i < 3; i++) {
+            vi mixed = vi_set(0);
+            HP_UNROLL
+            for (int j = 0; j < 3; j++)
+                mixed |= part[j] & third[(splitting ? 3 + i - j : 3 + j - i) % 3];
+            if (splitting)
+                vi_store(to + i * stride + x, vi_shuffle_quads(mixed, order[i]), false);
+            else
+                vi_store_quads(to + 3 * x + 16 * i, 48, mixed);
+        }
+    }
+}
+#endif
+
 HP_INLINE void reorder_as(bool splitting, const void *from, void *to, int64_t stride, hp_type type,
                           int64_t channels, int64_t count)
 {
@@ -46,6 +105,12 @@ HP_INLINE void reorder_as(bool splitting, const void *from, void *to, int64_t st
 HP_INLINE void reorder_any(bool splitting, const void *from, void *to, int64_t stride, hp_type type,
                            int64_t channels, int64_t count)
 {
+#ifdef HAS_QUADS
+    if (type == HP_U8 && channels == 3 && count >= (int64_t)sizeof(vi)) {
+        reorder_rgb(splitting, from, to, stride, count);
+        return;
+    }
+#endif
     if (type == HP_U8)
         reorder_as(splitting, from, to, stride, HP_U8, channels, count);
     else if (type == HP_F32)

@@ -3,6 +3,11 @@
 /* Tiles start at whole cache lines of fp16, so that they can be streamed. */
 enum { OUTPUT_STEP = 32, EXACT_OUTPUT_STEP = 64, COLUMN_STEP = 16 };
 
+static int64_t channels(const hp_cpu_plan *cpu)
+{
+    return hp_tensor_pixel_samples(&cpu->plan->in);
+}
+
 static bool windows_are_near(const hp_taps *taps, int64_t lanes)
 {
     if (lanes == 1 || taps->taps > HP_BLOCK)
@@ -17,7 +22,7 @@ static bool windows_are_near(const hp_taps *taps, int64_t lanes)
 static bool arrange_groups(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
     const hp_taps *taps = cpu->horizontal;
-    bool near = windows_are_near(taps, cpu->kernels->run_lanes);
+    bool near = channels(cpu) == 1 && windows_are_near(taps, cpu->kernels->run_lanes);
     int64_t lanes = near ? cpu->kernels->lanes : HP_FILTER_OUTPUTS;
     int64_t run = near ? cpu->kernels->run_lanes : HP_FILTER_OUTPUTS;
     int64_t groups = hp_div_up(taps->outputs, lanes), padded = groups * lanes, runs = padded / run;
@@ -72,7 +77,8 @@ static bool arrange_pairs(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 /* An odd number of cache lines, so that the lines fall in different sets. */
 static int64_t line_stride(const hp_cpu_plan *cpu)
 {
-    int64_t bytes = (cpu->tile_columns + HP_FILTER_PADDING) * (cpu->horizontal->weight ? 4 : 1);
+    int64_t bytes =
+        (cpu->tile_columns * channels(cpu) + HP_FILTER_PADDING) * (cpu->horizontal->weight ? 4 : 1);
     return (hp_div_up(bytes, HP_ALIGNMENT) | 1) * HP_ALIGNMENT;
 }
 
@@ -81,7 +87,8 @@ int64_t hp_horizontal_scratch_bytes(const hp_cpu_plan *cpu)
     int64_t words =
         cpu->grouped.near
             ? hp_round_up(cpu->tile_outputs, HP_MAX_LANES)
-            : (cpu->tile_columns + cpu->horizontal->taps + HP_FILTER_PADDING) * HP_FILTER_ROWS;
+            : ((cpu->tile_columns + cpu->horizontal->taps) * channels(cpu) + HP_FILTER_PADDING) *
+                  HP_FILTER_ROWS;
     return cpu->horizontal->copies ? 0 : HP_FILTER_ROWS * line_stride(cpu) + 4 * words;
 }
 
@@ -89,7 +96,7 @@ bool hp_horizontal_prepare(hp_cpu_plan *cpu, const hp_taps *taps, int64_t width,
                            hp_error *error)
 {
     int64_t columns = hp_range_size(hp_taps_span(taps, (hp_range){0, taps->outputs}));
-    int64_t tiles = hp_div_up(hp_max(columns, taps->outputs), width);
+    int64_t tiles = hp_div_up(hp_max(columns, taps->outputs) * channels(cpu), width);
     cpu->horizontal = taps;
     cpu->tile_outputs = hp_round_up(hp_div_up(taps->outputs, tiles),
                                     taps->weight ? OUTPUT_STEP : EXACT_OUTPUT_STEP);
@@ -119,6 +126,8 @@ hp_filter hp_horizontal_start(const hp_cpu_plan *cpu, const hp_band *band, hp_ty
     hp_filter filter = {.taps = cpu->horizontal, .grouped = &cpu->grouped};
     filter.paired = cpu->paired;
     filter.out_type = out_type;
+    filter.channels = channels(cpu);
+    filter.out_stride = hp_band_out_channel_stride(band);
     if (!cpu->horizontal->copies) {
         filter.lines = band->scratch;
         filter.stride = line_stride(cpu);

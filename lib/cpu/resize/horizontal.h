@@ -8,7 +8,7 @@
 #include "cpu/band.h"
 #include "cpu/prepared_plan.h"
 
-/* Makes `taps` the horizontal pass of `cpu`, cut into tiles of about `width` columns or outputs,
+/* Makes `taps` the horizontal pass of `cpu`, cut into tiles of about `width` samples in or out,
  * with its tables in `arena`. Sets `cpu->scratch_bytes` to what the pass needs; the caller may add
  * more. Returns false, with `error` set, if memory runs out. */
 bool hp_horizontal_prepare(hp_cpu_plan *cpu, const hp_taps *taps, int64_t width, hp_arena *arena,

@@ -1,73 +1,8 @@
-/* The kernel that sums two neighbouring outputs of a vertical pass, loading the rows that they
- * share once. */
+/* The kernel that makes two neighbouring rows of a vertical pass. */
 #ifndef HP_CPU_RESIZE_KERNEL_BLEND_PAIR_H
 #define HP_CPU_RESIZE_KERNEL_BLEND_PAIR_H
 
-#include "cpu/resize/kernel_rows.h"
-
-/* For each of the two: enough to keep the FMA units busy, and whole cache lines even in fp16. */
-enum { PAIR_VECTORS = LANES < 8 ? 8 : 4, PAIR_STRETCH = PAIR_VECTORS * LANES };
-
-/* The first sum has the rows before `end`, and the second those from `shift` on. */
-typedef struct {
-    int shift, end, rows, leading;
-    bool blocks; /* a sum may have two */
-} pair_shape;
-
-typedef struct {
-    vf chain[PAIR_VECTORS], first_block[PAIR_VECTORS];
-} pair_sum;
-
-HP_INLINE void pair_tap(pair_sum *sum, const vf *values, const float *weight, int64_t tap,
-                        bool blocks, row_columns x)
-{
-    if (blocks && __builtin_expect(tap == HP_BLOCK, 0)) {
-        start_sums(sum->first_block, x);
-        add_sums(sum->first_block, sum->chain, x);
-        start_sums(sum->chain, x);
-    }
-    add_weighted(sum->chain, values, weight[tap], x);
-}
-
-/* Adds the rows from `first` to `end` to `a` and `b`, where they are given. */
-HP_INLINE void pair_taps(const hp_blend *job, hp_type type, pair_shape y, row_columns x, int first,
-                         int end, pair_sum *a, pair_sum *b)
-{
-    for (int64_t k = first; k < end; k++) {
-        vf values[PAIR_VECTORS];
-        if (k >= y.leading)
-            prefetch_columns(job->row[k], type, x, job->ahead);
-        load_columns(values, type, job->row[k], x);
-        HP_UNROLL
-        for (int v = 0; v < x.vectors; v++)
-            values[v] = a && b ? vf_in_register(values[v]) : values[v];
-        if (a)
-            pair_tap(a, values, job->chain[0].weight, k, y.blocks, x);
-        if (b)
-            pair_tap(b, values, job->chain[1].weight, k - y.shift, y.blocks, x);
-    }
-}
-
-HP_INLINE void pair_finish(pair_sum *sum, bool blocks, hp_row out, row_columns x)
-{
-    if (blocks) /* a first block that was never set is -0, which changes nothing */
-        add_sums(sum->chain, sum->first_block, x);
-    store_columns(sum->chain, out, x);
-}
-
-HP_INLINE void pair_columns(const hp_blend *job, hp_type type, pair_shape y, row_columns x)
-{
-    pair_sum a, b;
-    start_sums(a.chain, x);
-    start_sums(a.first_block, x);
-    pair_taps(job, type, y, x, 0, y.shift, &a, NULL);
-    start_sums(b.chain, x);
-    start_sums(b.first_block, x);
-    pair_taps(job, type, y, x, y.shift, y.end, &a, &b);
-    pair_finish(&a, y.blocks, job->chain[0].out, x);
-    pair_taps(job, type, y, x, y.end, y.rows, NULL, &b);
-    pair_finish(&b, y.blocks, job->chain[1].out, x);
-}
+#include "cpu/resize/kernel_pair.h"
 
 /* These return how far they got. */
 
@@ -100,6 +35,8 @@ HP_INLINE int64_t pair_unrolled_as(const hp_blend *job, int taps, int shift, hp_
 HP_INLINE int64_t pair_unrolled_to(const hp_blend *job, int taps, int shift, int64_t count)
 {
     hp_row out = job->chain[0].out;
+    if (out.type == HP_U8)
+        return pair_unrolled_as(job, taps, shift, HP_U8, false, count);
     if (out.type == HP_F32)
         return out.stream ? pair_unrolled_as(job, taps, shift, HP_F32, true, count)
                           : pair_unrolled_as(job, taps, shift, HP_F32, false, count);
@@ -122,8 +59,9 @@ HP_INLINE int64_t pair_unrolled(const hp_blend *job, pair_shape y, int64_t count
 HP_INLINE void pair_from(const hp_blend *job, hp_type type, int64_t count)
 {
     const hp_row_chain *a = &job->chain[0], *b = &job->chain[1];
-    const pair_shape one_block = {b->first, a->count, job->rows, job->leading, false};
-    const pair_shape any = {b->first, a->count, job->rows, job->leading, true};
+    const pair_shape one_block = {b->first, a->count, job->rows, job->leading, .ahead = job->ahead};
+    pair_shape any = one_block;
+    any.blocks = true;
     int64_t at = type == HP_F32 && LANES > 1 ? pair_unrolled(job, one_block, count) : 0;
     if (at == 0)
         at = a->count <= HP_BLOCK && b->count <= HP_BLOCK

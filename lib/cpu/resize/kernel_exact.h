@@ -4,40 +4,57 @@
 
 #include "cpu/simd/memory.h"
 
-HP_INLINE void blend_exact_vectors(hp_exact_rule rule, const void *const *rows,
-                                   const int32_t *weight, int taps, uint8_t *out, int64_t at,
-                                   int vectors, int64_t lanes)
+HP_INLINE void blend_exact_vectors(const void *const *rows, const int32_t *weight, int taps,
+                                   uint8_t *out, int64_t at, int vectors, int64_t lanes)
 {
-    hp_type type = rule == HP_EXACT_PILLOW ? HP_U8 : HP_U16;
     vi sum[4] = {vi_set(0), vi_set(0), vi_set(0), vi_set(0)};
     for (int k = 0; k < taps; k++) {
         HP_UNROLL
         for (int64_t v = 0; v < vectors; v++)
-            sum[v] += hp_exact_term(rule, load_bits(type, rows[k], at + v * LANES, lanes),
-                                    vi_set(weight[k]));
+            sum[v] +=
+                hp_exact_term(HP_EXACT_PILLOW, load_bits(HP_U8, rows[k], at + v * LANES, lanes),
+                              vi_set(weight[k]));
     }
     HP_UNROLL
-    for (int64_t v = 0; v < vectors; v++)
-        store_bits(HP_U8, out, at + v * LANES, hp_exact_finish(rule, sum[v]), lanes, false);
+    for (int v = 0; v < vectors; v++)
+        sum[v] = hp_exact_finish(HP_EXACT_PILLOW, sum[v]);
+    if (vectors == 4)
+        vi_store(out + at, vi_pack_bytes(sum), false);
+    else
+        store_bits(HP_U8, out, at, sum[0], lanes, false);
 }
 
-HP_INLINE void blend_exact_by(hp_exact_rule rule, const void *const *rows, const int32_t *weight,
-                              int taps, uint8_t *out, int64_t count)
+HP_INLINE void blend_like_pillow(const void *const *rows, const int32_t *weight, int taps,
+                                 uint8_t *out, int64_t count)
 {
     const int64_t stretch = 4 * (int64_t)LANES;
     for (int64_t at = 0; count >= stretch && at < count; at += stretch)
-        blend_exact_vectors(rule, rows, weight, taps, out, hp_min(at, count - stretch), 4, LANES);
+        blend_exact_vectors(rows, weight, taps, out, hp_min(at, count - stretch), 4, LANES);
     for (int64_t at = 0; count < stretch && at < count; at += LANES)
-        blend_exact_vectors(rule, rows, weight, taps, out, at, 1, count - at);
+        blend_exact_vectors(rows, weight, taps, out, at, 1, count - at);
+}
+
+/* hp_exact_term and hp_exact_finish for OpenCV's second pass, in a form that compilers vectorise
+ * with 16-bit lanes, twice as many as the primitives have. */
+HP_INLINE void blend_like_opencv(const void *const *rows, const int32_t *weight,
+                                 uint8_t *restrict out, int64_t count)
+{
+    const int16_t *upper = rows[0], *lower = rows[1];
+    int16_t upper_weight = (int16_t)weight[0], lower_weight = (int16_t)weight[1];
+    for (int64_t x = 0; x < count; x++) {
+        int16_t a = (int16_t)(upper[x] * upper_weight >> 16);
+        int16_t b = (int16_t)(lower[x] * lower_weight >> 16);
+        out[x] = (uint8_t)((uint16_t)(a + b + 2) >> 2);
+    }
 }
 
 static void blend_exact(hp_exact_rule rule, const void *const *rows, const int32_t *weight,
                         int taps, uint8_t *out, int64_t count)
 {
     if (rule == HP_EXACT_PILLOW)
-        blend_exact_by(HP_EXACT_PILLOW, rows, weight, taps, out, count);
+        blend_like_pillow(rows, weight, taps, out, count);
     else
-        blend_exact_by(HP_EXACT_OPENCV_SECOND, rows, weight, taps, out, count);
+        blend_like_opencv(rows, weight, out, count);
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* The horizontal pass, in fp32 and in the 8-bit arithmetics. The lines are transposed so that lanes
+/* The horizontal pass, in fp32 and in Pillow's arithmetic. The lines are transposed so that lanes
  * are rows: then a tap is one load and one weight for all lanes, at any ratio. */
 #ifndef HP_CPU_RESIZE_KERNEL_FILTER_H
 #define HP_CPU_RESIZE_KERNEL_FILTER_H
@@ -13,17 +13,22 @@ enum {
     RESULT_WORDS = 16,  /* per row, before they are transposed back */
 };
 
-/* What the results are decides the arithmetic: fp32, Pillow's, or that of OpenCV's first pass. */
-typedef enum { FILTER_FLOAT = HP_F32, FILTER_PILLOW = HP_U8, FILTER_OPENCV = HP_U16 } filter_kind;
+typedef enum { FILTER_FLOAT, FILTER_PILLOW } filter_kind;
+
+/* How many samples of the lines, or of the results, make a word. */
+HP_INLINE int samples_per_word(filter_kind kind)
+{
+    return kind == FILTER_FLOAT ? 1 : 4;
+}
 
 /* Puts `columns` of the lines at the start of the scratch: a word for each float, or for each pair
  * of bytes. */
 HP_INLINE void transpose_lines(filter_kind kind, const hp_filter *job, int top, hp_range columns)
 {
-    const int per_word = kind == FILTER_FLOAT ? 1 : 4, per_load = 4 * per_word;
+    const int per_word = samples_per_word(kind), per_load = 4 * per_word;
     const int words = per_word > 1 ? 8 : 4;
-    const int64_t width = columns.end - columns.first;
-    const int64_t skip = (columns.first - job->tile.columns.first) * (4 / per_word);
+    const int64_t width = (columns.end - columns.first) * job->channels;
+    const int64_t skip = (columns.first - job->tile.columns.first) * job->channels * (4 / per_word);
     const int64_t stride = job->stride;
     int32_t at[LANES];
     for (int lane = 0; lane < LANES; lane++)
@@ -57,21 +62,25 @@ typedef struct {
 typedef struct {
     const float *columns[TOGETHER], *weights;
     const int32_t *count;
-    int64_t fewest;
+    int64_t fewest, step; /* the step is the floats from one tap to the next */
 } filter_windows;
 
 /* `origin` is the first column in the scratch. */
-HP_INLINE filter_windows find_windows(const hp_filter *job, int64_t origin, int64_t output)
+HP_INLINE filter_windows find_windows(const hp_filter *job, int64_t origin, int64_t channel,
+                                      int64_t output)
 {
     const hp_grouped_taps *table = job->grouped;
-    uint64_t group = (uint64_t)output / TOGETHER;
-    const float *base = (const float *)job->scratch + (table->base[group] - origin) * COLUMN;
+    const uint64_t group = (uint64_t)output / TOGETHER;
+    const int64_t step = job->channels * COLUMN;
+    const float *base =
+        (const float *)job->scratch + (table->base[group] - origin) * step + channel * COLUMN;
     filter_windows windows = {.weights = table->weight + output * job->taps->taps,
                               .count = table->count + output,
-                              .fewest = table->fewest[group]};
+                              .fewest = table->fewest[group],
+                              .step = step};
     HP_UNROLL
     for (int j = 0; j < TOGETHER; j++)
-        windows.columns[j] = j ? base + (int64_t)table->first[output + j] * COLUMN : base;
+        windows.columns[j] = j ? base + table->first[output + j] * step : base;
     return windows;
 }
 
@@ -79,8 +88,9 @@ HP_INLINE void add_tap(column_sum *sum, const filter_windows *windows, int j, in
 {
     HP_UNROLL
     for (int64_t v = 0; v < ROW_VECTORS; v++)
-        sum->part[v] = vf_fma(vf_set(windows->weights[k * TOGETHER + j]),
-                              vf_load(windows->columns[j] + k * COLUMN + v * LANES), sum->part[v]);
+        sum->part[v] =
+            vf_fma(vf_set(windows->weights[k * TOGETHER + j]),
+                   vf_load(windows->columns[j] + k * windows->step + v * LANES), sum->part[v]);
 }
 
 /* The chains over the taps from `first` to `end`, or to a window's own end. */
@@ -130,12 +140,12 @@ HP_INLINE void sum_blocks(const filter_windows *windows, int64_t taps, column_su
 
 /* The sum_ functions leave `count` outputs from `first` on, or a few more, as transposed words. */
 
-HP_INLINE void sum_floats(const hp_filter *job, int64_t origin, int64_t first, int64_t count,
-                          int32_t *words)
+HP_INLINE void sum_floats(const hp_filter *job, int64_t origin, int64_t channel, int64_t first,
+                          int64_t count, int32_t *words)
 {
     const int64_t taps = job->taps->taps;
     for (int64_t i = 0; i < count; i += TOGETHER) {
-        filter_windows windows = find_windows(job, origin, first + i);
+        filter_windows windows = find_windows(job, origin, channel, first + i);
         column_sum sum[TOGETHER];
         if (taps > HP_BLOCK)
             sum_blocks(&windows, taps, sum);
@@ -149,10 +159,9 @@ HP_INLINE void sum_floats(const hp_filter *job, int64_t origin, int64_t first, i
 }
 
 /* Two outputs, finished and packed side by side, as they will lie in their row. */
-HP_INLINE void sum_two_integers(filter_kind kind, const hp_filter *job, int64_t origin,
-                                int64_t output, vu packed[ROW_VECTORS])
+HP_INLINE void sum_two_integers(const hp_filter *job, int64_t origin, int64_t output,
+                                vu packed[ROW_VECTORS])
 {
-    const hp_exact_rule rule = kind == FILTER_PILLOW ? HP_EXACT_PILLOW : HP_EXACT_OPENCV_FIRST;
     const int64_t pairs = job->paired.pairs;
     const int32_t *columns[2], *weights[2];
     /* By output, then the weights' high and low bits. Rows past the last are garbage, and wrap. */
@@ -179,32 +188,30 @@ HP_INLINE void sum_two_integers(filter_kind kind, const hp_filter *job, int64_t 
     for (int i = 0; i < 2 * ROW_VECTORS; i++) {
         int j = i / ROW_VECTORS, v = i % ROW_VECTORS;
         vi total = (vi)((sum[j][0][v] << (int)HP_PAIR_LOW_BITS) + sum[j][1][v]);
-        vu level = (vu)hp_exact_finish(rule, total);
-        packed[v] = j ? packed[v] | level << (8 * hp_type_bytes((hp_type)kind)) : level;
+        vu level = (vu)hp_exact_finish(HP_EXACT_PILLOW, total);
+        packed[v] = j ? packed[v] | level << 8 : level;
     }
 }
 
-HP_INLINE void sum_integers(filter_kind kind, const hp_filter *job, int64_t origin, int64_t first,
-                            int64_t count, int32_t *words)
+HP_INLINE void sum_integers(const hp_filter *job, int64_t origin, int64_t first, int64_t count,
+                            int32_t *words)
 {
-    for (int64_t i = 0; i < count; i += kind == FILTER_PILLOW ? 4 : 2, words += COLUMN) {
+    for (int64_t i = 0; i < count; i += 4, words += COLUMN) {
         vu word[ROW_VECTORS], upper[ROW_VECTORS];
-        sum_two_integers(kind, job, origin, first + i, word);
-        if (kind == FILTER_PILLOW)
-            sum_two_integers(kind, job, origin, first + i + 2, upper);
+        sum_two_integers(job, origin, first + i, word);
+        sum_two_integers(job, origin, first + i + 2, upper);
         HP_UNROLL
         for (int64_t v = 0; v < ROW_VECTORS; v++)
-            vi_store(words + v * LANES,
-                     (vi)(kind == FILTER_PILLOW ? word[v] | upper[v] << 16 : word[v]), false);
+            vi_store(words + v * LANES, (vi)(word[v] | upper[v] << 16), false);
     }
 }
 
-/* Transposes `count` results per row back, to output `at` of the tile on. */
-HP_INLINE void store_rows(hp_type type, const hp_filter *job, int top, int rows,
+/* Transposes `count` results per row back, into `rows` of `out` from byte `at` on. */
+HP_INLINE void store_rows(filter_kind kind, hp_type type, void *const *out, int rows,
                           const int32_t *words, int64_t at, int64_t count)
 {
     enum { QUAD = COLUMN < 4 ? COLUMN : 4 };
-    const int64_t per_word = hp_type_is_levels(type) ? 4 / hp_type_bytes(type) : 1;
+    const int64_t per_word = samples_per_word(kind);
     int32_t lanes[LANES];
     for (int lane = 0; lane < LANES; lane++)
         lanes[lane] = lane * COLUMN;
@@ -217,53 +224,64 @@ HP_INLINE void store_rows(hp_type type, const hp_filter *job, int top, int rows,
             for (int i = 0; i < QUAD; i++) {
                 if (row + i == rows)
                     break;
-                uint8_t *to = (uint8_t *)job->out[top + row + i] + (at + x) * hp_type_bytes(type);
+                uint8_t *to = (uint8_t *)out[row + i] + at + x * hp_type_bytes(type);
                 vi bits = word[i];
                 if (x == 0) /* 16 streams of stores are more than the processor follows */
                     prefetch(to, 2 * (int64_t)HP_ALIGNMENT);
-                if (!hp_type_is_levels(type))
+                if (kind == FILTER_FLOAT)
                     store_values(type, to, 0, vf_from_bits(bits), count - x, false);
                 else if (count - x >= LANES * per_word)
                     vi_store(to, bits, false);
                 else
-                    store_part(to, &bits, (count - x) * hp_type_bytes(type));
+                    store_part(to, &bits, count - x);
             }
         }
     }
 }
 
+/* Some outputs of one channel, for the lines from `top` on: at most RESULT_WORDS words of each. */
+typedef struct {
+    int top;
+    int64_t channel, first, count;
+} filter_piece;
+
 /* The usual case, with constant counts, loses its tests. */
-HP_INLINE void store_results(hp_type type, const hp_filter *job, int top, const int32_t *words,
-                             int64_t at, int64_t count)
+HP_INLINE void store_results(filter_kind kind, hp_type type, const hp_filter *job,
+                             filter_piece piece, const int32_t *words)
 {
-    const int64_t full = RESULT_WORDS * (hp_type_is_levels(type) ? 4 / hp_type_bytes(type) : 1);
-    if (count == full && job->rows - top >= COLUMN)
-        store_rows(type, job, top, COLUMN, words, at, full);
+    const int64_t full = RESULT_WORDS * (int64_t)samples_per_word(kind);
+    const int rows = (int)hp_min(job->rows - piece.top, COLUMN);
+    const int64_t at = (piece.first - job->tile.outputs.first) * hp_type_bytes(type) +
+                       piece.channel * job->out_stride;
+    if (piece.count == full && rows == COLUMN)
+        store_rows(kind, type, job->out + piece.top, COLUMN, words, at, full);
     else
-        store_rows(type, job, top, (int)hp_min(job->rows - top, COLUMN), words, at, count);
+        store_rows(kind, type, job->out + piece.top, rows, words, at, piece.count);
 }
 
-/* Makes `count` outputs of each row from `first` on, at most RESULT_WORDS words of them. */
-HP_INLINE void filter_outputs(filter_kind kind, const hp_filter *job, int top, int64_t origin,
-                              int64_t first, int64_t count)
+HP_INLINE void filter_outputs(filter_kind kind, const hp_filter *job, int64_t origin,
+                              filter_piece piece)
 {
     _Alignas(HP_ALIGNMENT) int32_t words[RESULT_WORDS * COLUMN];
     if (kind == FILTER_FLOAT)
-        sum_floats(job, origin, first, count, words);
+        sum_floats(job, origin, piece.channel, piece.first, piece.count, words);
     else
-        sum_integers(kind, job, origin, first, count, words);
-    if (kind == FILTER_FLOAT && job->out_type == HP_F16)
-        store_results(HP_F16, job, top, words, first - job->tile.outputs.first, count);
+        sum_integers(job, origin, piece.first, piece.count, words);
+    if (kind == FILTER_PILLOW || job->out_type == HP_U8)
+        store_results(kind, HP_U8, job, piece, words);
+    else if (job->out_type == HP_F16)
+        store_results(kind, HP_F16, job, piece, words);
     else
-        store_results((hp_type)kind, job, top, words, first - job->tile.outputs.first, count);
+        store_results(kind, HP_F32, job, piece, words);
 }
 
 HP_INLINE void filter_transposed(filter_kind kind, const hp_filter *job)
 {
-    const int64_t step = RESULT_WORDS * 4 / hp_type_bytes((hp_type)kind);
+    const int64_t step = RESULT_WORDS * (int64_t)samples_per_word(kind);
     const hp_range outputs = job->tile.outputs, columns = job->tile.columns;
-    const int64_t chunk = hp_round_up(
-        (outputs.end - outputs.first) * CHUNK_COLUMNS / (columns.end - columns.first) + 1, step);
+    const int64_t samples = (columns.end - columns.first) * job->channels;
+    const int64_t chunk =
+        hp_round_up((outputs.end - outputs.first) * CHUNK_COLUMNS / samples + 1, step);
     for (int top = 0; top < job->rows; top += COLUMN) {
         for (int64_t first = outputs.first; first < outputs.end; first += chunk) {
             int64_t end = hp_min(first + chunk, outputs.end);
@@ -272,8 +290,10 @@ HP_INLINE void filter_transposed(filter_kind kind, const hp_filter *job)
             span.first = hp_clamp(span.end - HP_FILTER_BYTES, columns.first, span.first);
             span.first -= span.first % 4; /* for aligned loads; a tile starts on a multiple too */
             transpose_lines(kind, job, top, span);
-            for (int64_t at = first; at < end; at += step)
-                filter_outputs(kind, job, top, span.first, at, hp_min(end - at, step));
+            for (int64_t c = 0; c < job->channels; c++)
+                for (int64_t at = first; at < end; at += step)
+                    filter_outputs(kind, job, span.first,
+                                   (filter_piece){top, c, at, hp_min(end - at, step)});
         }
     }
 }
@@ -286,12 +306,9 @@ static void filter(const hp_filter *job)
         filter_transposed(FILTER_FLOAT, job);
 }
 
-static void filter_exact(hp_exact_rule rule, const hp_filter *job)
+static void filter_exact(const hp_filter *job)
 {
-    if (rule == HP_EXACT_PILLOW)
-        filter_transposed(FILTER_PILLOW, job);
-    else
-        filter_transposed(FILTER_OPENCV, job);
+    filter_transposed(FILTER_PILLOW, job);
 }
 
 #endif

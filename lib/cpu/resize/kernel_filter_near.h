@@ -103,7 +103,7 @@ HP_INLINE void filter_near(const hp_filter *job)
         else if (taps == 4 && floats)
             near_rows(job, top, 4, false, HP_F32);
         else if (taps == 4)
-            near_rows(job, top, 4, false, HP_F16);
+            near_rows(job, top, 4, false, job->out_type);
         else if (taps == NEAR_UNROLLED_TAPS)
             near_rows(job, top, NEAR_UNROLLED_TAPS, false, job->out_type);
         else

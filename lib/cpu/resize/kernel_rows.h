@@ -60,6 +60,12 @@ HP_INLINE void prefetch_columns(const void *row, hp_type type, row_columns x, in
 HP_INLINE void store_columns_as(const vf *sum, hp_type type, void *row, bool stream, row_columns x)
 {
     row = columns_in(row, type, x);
+    if (type == HP_U8 && x.vectors % 4 == 0) {
+        HP_UNROLL
+        for (int64_t v = 0; v < x.vectors; v += 4)
+            store_four_as_bytes((uint8_t *)row + v * LANES, sum + v);
+        return;
+    }
     HP_UNROLL
     for (int64_t v = 0; v < x.vectors; v++)
         store_values(type, row, v * LANES, sum[v], x.lanes, stream);
@@ -75,6 +81,8 @@ HP_INLINE void store_columns(const vf *sum, hp_row out, row_columns x)
         store_columns_as(sum, HP_F32, out.data, false, x);
     else if (out.type == HP_F32)
         store_columns_as(sum, HP_F32, out.data, true, x);
+    else if (out.type == HP_U8)
+        store_columns_as(sum, HP_U8, out.data, false, x);
     else if (!stream)
         store_columns_as(sum, HP_F16, out.data, false, x);
     else

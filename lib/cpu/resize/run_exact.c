@@ -6,12 +6,24 @@
 
 enum { TILE_COLUMNS = 4096 };
 
+static bool prepare_interpolation(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
+{
+    const hp_taps *taps = &cpu->plan->exact.taps;
+    int32_t *weight = hp_arena_alloc(arena, taps->outputs, sizeof *weight, error);
+    for (int64_t i = 0; weight && i < taps->outputs; i++)
+        weight[i] = taps->fixed[2 * i] | taps->fixed[2 * i + 1] << 16;
+    cpu->paired = (hp_pair_taps){weight, 1};
+    return weight != NULL;
+}
+
 bool hp_cpu_prepare_exact(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
     const hp_exact_plan *exact = &cpu->plan->exact;
     cpu->scratch_bytes = exact->taps.taps * (int64_t)sizeof(void *);
     if (exact->axis != HP_AXIS_W)
         return true;
+    if (exact->rule == HP_EXACT_OPENCV_FIRST)
+        return prepare_interpolation(cpu, arena, error);
     cpu->least_rows = HP_FILTER_ROWS;
     return hp_horizontal_prepare(cpu, &exact->taps, TILE_COLUMNS, arena, error);
 }
@@ -47,9 +59,22 @@ static void filter_rows(const hp_cpu_plan *cpu, const hp_band *band)
                 filter.lines = in[0] + tile->columns.first;
                 filter.stride = band->in->row_stride;
             }
-            cpu->kernels->filter_exact(cpu->plan->exact.rule, &filter);
+            cpu->kernels->filter_exact(&filter);
         }
     }
+}
+
+static void interpolate_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane, int64_t y)
+{
+    cpu->kernels->interpolate(&(hp_interpolation){
+        .taps = &cpu->plan->exact.taps,
+        .weight = cpu->paired.weight,
+        .in = hp_band_in(band, plane, y, 0).data,
+        .width = cpu->plan->in.shape.w,
+        .channels = hp_tensor_pixel_samples(&cpu->plan->in),
+        .out = hp_band_out(band, plane, y).data,
+        .out_stride = hp_band_out_channel_stride(band),
+    });
 }
 
 static void blend_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane, int64_t y)
@@ -71,11 +96,15 @@ static void blend_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane
 
 int64_t hp_cpu_run_exact(const hp_cpu_plan *cpu, const hp_band *band)
 {
-    if (cpu->plan->exact.axis == HP_AXIS_W)
+    const hp_plan *plan = cpu->plan;
+    bool interpolates = plan->exact.rule == HP_EXACT_OPENCV_FIRST;
+    if (plan->exact.axis == HP_AXIS_W && !interpolates) {
         filter_rows(cpu, band);
-    else
-        for (int64_t plane = 0; plane < hp_tensor_planes(&cpu->plan->out); plane++)
-            for (int64_t y = band->rows.first; y < band->rows.end; y++)
-                blend_row(cpu, band, plane, y);
+        return 0;
+    }
+    for (int64_t plane = 0; plane < hp_tensor_planes(interpolates ? &plan->in : &plan->out);
+         plane++)
+        for (int64_t y = band->rows.first; y < band->rows.end; y++)
+            (interpolates ? interpolate_row : blend_row)(cpu, band, plane, y);
     return 0;
 }

@@ -2,7 +2,9 @@
  *
  * A mild shrink sums its outputs in pairs, while it prefetches the rows of the next pair. Where
  * that would read too many rows at once, or memory sets the pace, it goes in sweeps instead: the
- * next few input rows are added to every output under way, and so are read only once. */
+ * next few input rows are added to every output under way, and so are read only once. Bytes go in
+ * strips of several pairs, where their windows overlap. An interleaved input is blended as it is,
+ * and the horizontal pass separates its channels. */
 #include "cpu/resize/vertical_first.h"
 
 #include "cpu/resize/horizontal.h"
@@ -31,10 +33,17 @@ static int64_t finished(const hp_taps *vertical, int64_t rows)
     return low;
 }
 
+/* The samples in `columns` of one input row. */
+static int64_t samples_in(const hp_cpu_plan *cpu, int64_t columns)
+{
+    return columns * hp_tensor_pixel_samples(&cpu->plan->in);
+}
+
 /* The partial sums of one output row of one tile. */
 static int64_t pending_floats(const hp_cpu_plan *cpu)
 {
-    return hp_sum_levels(cpu->plan->resize.y.taps) * hp_pending_stride(cpu->tile_columns);
+    return hp_sum_levels(cpu->plan->resize.y.taps) *
+           hp_pending_stride(samples_in(cpu, cpu->tile_columns));
 }
 
 static bool goes_in_pairs(const hp_cpu_plan *cpu)
@@ -43,12 +52,21 @@ static bool goes_in_pairs(const hp_cpu_plan *cpu)
     const hp_taps *vertical = &cpu->plan->resize.y;
     int64_t inputs = hp_range_size(hp_taps_span(vertical, (hp_range){0, vertical->outputs}));
     int64_t fresh = hp_min(inputs / vertical->outputs, vertical->taps); /* rows for each output */
-    int64_t held = (vertical->taps + 3 * fresh) * cpu->tile_columns * hp_type_bytes(in->type);
+    int64_t held =
+        (vertical->taps + 3 * fresh) * samples_in(cpu, cpu->tile_columns) * hp_type_bytes(in->type);
     bool rereads = inputs > vertical->outputs && vertical->taps > fresh + 1;
     int64_t bytes = hp_mul(hp_tensor_planes(in), hp_mul(inputs, hp_tensor_row_bytes(in)));
     bool memory_bound = rereads && in->type == HP_F32 && bytes > LARGE_BYTES;
     return vertical->taps <= HP_PAIR_TAPS && 2 * fresh <= STREAMS && held <= PAIR_BYTES &&
            !memory_bound;
+}
+
+static bool goes_in_strips(const hp_plan *plan)
+{
+    const hp_taps *vertical = &plan->resize.y;
+    int64_t inputs = hp_range_size(hp_taps_span(vertical, (hp_range){0, vertical->outputs}));
+    return plan->in.type == HP_U8 && !plan->resize.x.copies && vertical->taps <= HP_PAIR_TAPS &&
+           vertical->taps > inputs / vertical->outputs + 1;
 }
 
 static int64_t most_under_way(const hp_taps *vertical)
@@ -59,14 +77,31 @@ static int64_t most_under_way(const hp_taps *vertical)
     return most;
 }
 
+static int64_t band_outputs(const hp_plan *plan)
+{
+    const hp_taps *vertical = &plan->resize.y;
+    int64_t inputs = hp_range_size(hp_taps_span(vertical, (hp_range){0, vertical->outputs}));
+    return hp_clamp(plan->out.shape.h * BAND_INPUTS / inputs, 1, HP_FILTER_ROWS);
+}
+
+/* Planes fill the filter together, but pixels need a band with enough rows of its own. And a tile
+ * of a strong shrink is wide enough without all the channels. */
+bool hp_vertical_first_reads_pixels(const hp_plan *plan, bool streamed)
+{
+    const hp_resize_plan *resize = &plan->resize;
+    return resize->vertical_first && plan->out.shape.w < plan->in.shape.w && !resize->x.copies &&
+           hp_max(resize->x.taps, resize->y.taps) <= STRONG_SHRINK_TAPS &&
+           (!streamed || 4 * band_outputs(plan) >= 3 * (int64_t)HP_FILTER_ROWS);
+}
+
 bool hp_vertical_first_prepare(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
     if (!hp_horizontal_prepare(cpu, &cpu->plan->resize.x, TILE_COLUMNS, arena, error))
         return false;
-    cpu->ring_rows = goes_in_pairs(cpu) ? 0 : most_under_way(&cpu->plan->resize.y);
+    cpu->ring_rows =
+        goes_in_strips(cpu->plan) || goes_in_pairs(cpu) ? 0 : most_under_way(&cpu->plan->resize.y);
     cpu->scratch_bytes += cpu->ring_rows * pending_floats(cpu) * (int64_t)sizeof(float);
-    cpu->least_rows =
-        hp_clamp(cpu->plan->out.shape.h * BAND_INPUTS / cpu->plan->in.shape.h, 1, HP_FILTER_ROWS);
+    cpu->least_rows = band_outputs(cpu->plan);
     return true;
 }
 
@@ -97,28 +132,69 @@ static void empty_filter(tile_run *run)
     run->filter.rows = 0;
 }
 
+static int64_t tile_samples(const tile_run *run)
+{
+    return samples_in(run->cpu, hp_range_size(run->filter.tile.columns));
+}
+
+/* Sets up `job` for row y and, if it is before `end`, the next. The filter must have room. */
+static void start_pair(tile_run *run, hp_blend *job, int64_t y, int64_t end)
+{
+    const hp_taps *vertical = &run->cpu->plan->resize.y;
+    int64_t other = hp_min(y + 1, end - 1);
+    job->type = run->cpu->plan->in.type;
+    hp_sum_pair(job, vertical, (int64_t[]){y, other});
+    job->chain[0].out = claim_row(run, y);
+    job->chain[1].out = other == y ? job->chain[0].out : claim_row(run, other);
+    for (int i = 0; i < 2; i++)
+        hp_band_in_rows(run->band, run->plane, vertical->first[i ? other : y],
+                        run->filter.tile.columns.first, job->chain[i].count,
+                        job->row + job->chain[i].first);
+}
+
+/* The input rows from the start of output y's window to that of the output `later` rows on. */
+static int64_t advance_by(const hp_taps *vertical, int64_t y, int64_t later)
+{
+    return vertical->first[hp_min(y + later, vertical->outputs - 1)] - vertical->first[y];
+}
+
 static void shrink_in_pairs(tile_run *run)
 {
     const hp_band *band = run->band;
-    const hp_taps *vertical = &run->cpu->plan->resize.y;
-    const hp_range columns = run->filter.tile.columns;
     hp_blend job;
-    job.type = run->cpu->plan->in.type;
     for (int64_t y = band->rows.first; y < band->rows.end; y += 2) {
-        int64_t other = hp_min(y + 1, band->rows.end - 1),
-                next = hp_min(y + 2, vertical->outputs - 1);
-        if (run->filter.rows + (other - y) >= HP_FILTER_ROWS)
+        if (run->filter.rows + hp_min(band->rows.end - y, 2) > HP_FILTER_ROWS)
             empty_filter(run);
-        hp_sum_pair(&job, vertical, (int64_t[]){y, other});
-        job.chain[0].out = claim_row(run, y);
-        job.chain[1].out = other == y ? job.chain[0].out : claim_row(run, other);
-        for (int i = 0; i < 2; i++)
-            hp_band_in_rows(band, run->plane, vertical->first[i ? other : y], columns.first,
-                            job.chain[i].count, job.row + job.chain[i].first);
-        int64_t advance = vertical->first[next] - vertical->first[y];
+        start_pair(run, &job, y, band->rows.end);
+        int64_t advance = advance_by(&run->cpu->plan->resize.y, y, 2);
         job.leading = (int)hp_max(job.rows - advance, 0);
         job.ahead = advance * band->in->row_stride;
-        run->cpu->kernels->blend_pair(&job, hp_range_size(columns));
+        run->cpu->kernels->blend_pair(&job, tile_samples(run));
+    }
+}
+
+static void shrink_in_strips(tile_run *run)
+{
+    const hp_taps *vertical = &run->cpu->plan->resize.y;
+    hp_strips job;
+    job.taps = vertical->taps;
+    for (int64_t top = run->band->rows.first, end; top < run->band->rows.end; top = end) {
+        end = hp_min(top + HP_FILTER_ROWS - run->filter.rows, run->band->rows.end);
+        job.below = advance_by(vertical, top, end - top) * run->band->in->row_stride;
+        job.pairs = 0;
+        int handed_on = 0;
+        for (int64_t y = top; y < end; y += 2) {
+            hp_blend *pair = &job.pair[job.pairs];
+            start_pair(run, pair, y, end);
+            pair->leading = handed_on;
+            /* Where a pair's windows have a gap, its rows are not the input's in order. */
+            bool gapless = pair->chain[1].first == advance_by(vertical, y, 1);
+            handed_on = gapless ? (int)hp_max(pair->rows - advance_by(vertical, y, 2), 0) : 0;
+            job.advance[job.pairs++] = pair->rows - handed_on;
+        }
+        run->cpu->kernels->blend_strips(&job, tile_samples(run));
+        if (run->filter.rows == HP_FILTER_ROWS)
+            empty_filter(run);
     }
 }
 
@@ -128,7 +204,7 @@ static void shrink_in_sweeps(tile_run *run, hp_range inputs, hp_range outputs, f
     const hp_cpu_plan *cpu = run->cpu;
     const hp_taps *vertical = &cpu->plan->resize.y;
     const hp_range columns = run->filter.tile.columns;
-    const int64_t per_output = pending_floats(cpu), width = hp_range_size(columns);
+    const int64_t per_output = pending_floats(cpu), width = tile_samples(run);
     hp_blend job;
     job.type = cpu->plan->in.type;
     /* Each sweep prefetches the whole of the next. More rows of fp32 would crowd the cache. */
@@ -161,7 +237,7 @@ static void shrink(const hp_cpu_plan *cpu, const hp_band *band,
                    const hp_cpu_accumulator *accumulator)
 {
     const hp_taps *vertical = &cpu->plan->resize.y;
-    const int64_t planes = hp_tensor_planes(&cpu->plan->out);
+    const int64_t planes = hp_tensor_planes(&cpu->plan->in);
     tile_run run = {cpu, band, 0, hp_horizontal_start(cpu, band, cpu->plan->out.type)};
     for (int64_t tile = 0; tile < cpu->tile_count; tile++) {
         run.filter.tile = cpu->tiles[tile];
@@ -175,6 +251,8 @@ static void shrink(const hp_cpu_plan *cpu, const hp_band *band,
             else if (cpu->ring_rows)
                 shrink_in_sweeps(&run, hp_taps_span(vertical, band->rows), band->rows,
                                  hp_horizontal_scratch_end(cpu, band));
+            else if (goes_in_strips(cpu->plan))
+                shrink_in_strips(&run);
             else
                 shrink_in_pairs(&run);
         }
@@ -195,7 +273,7 @@ bool hp_cpu_is_strong_shrink(const hp_plan *plan)
 bool hp_cpu_accumulator_prepare(hp_cpu_accumulator *accumulator, const hp_cpu_plan *cpu,
                                 hp_arena *arena, hp_error *error)
 {
-    int64_t rows = cpu->tile_count * hp_tensor_planes(&cpu->plan->out) * cpu->ring_rows;
+    int64_t rows = cpu->tile_count * hp_tensor_planes(&cpu->plan->in) * cpu->ring_rows;
     accumulator->cpu = cpu;
     accumulator->sums =
         hp_arena_alloc(arena, rows, pending_floats(cpu) * (int64_t)sizeof(float), error);

@@ -10,6 +10,10 @@
 bool hp_vertical_first_prepare(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
 void hp_vertical_first_run(const hp_cpu_plan *cpu, const hp_band *band);
 
+/* Whether a resize is of this kind, and is quicker on interleaved pixels than on planes made from
+ * them. `streamed` says that its input will come a band at a time. */
+bool hp_vertical_first_reads_pixels(const hp_plan *plan, bool streamed);
+
 /* Whether `plan` is a resize in which each output row sums so many input rows that they are better
  * not held in memory together. */
 bool hp_cpu_is_strong_shrink(const hp_plan *plan);

@@ -104,6 +104,32 @@ HP_INLINE vi vi_byte_pair(vi word, bool upper)
                                    _mm256_broadcastsi128_si256(avx_byte_pair_order(upper)));
 }
 
+HP_INLINE vi vi_pack_bytes(const vi value[4])
+{
+    const vi order = {0, 4, 1, 5, 2, 6, 3, 7};
+    __m256i bytes = _mm256_packus_epi16(_mm256_packs_epi32((__m256i)value[0], (__m256i)value[1]),
+                                        _mm256_packs_epi32((__m256i)value[2], (__m256i)value[3]));
+    return (vi)_mm256_permutevar8x32_epi32(bytes, (__m256i)order);
+}
+
+/* For kernel_layout.h. A quad is 16 bytes of a vector; in memory they are `stride` bytes apart. */
+#define HAS_QUADS
+
+HP_INLINE vi vi_load_quads(const uint8_t *from, int64_t stride)
+{
+    return (vi)_mm256_loadu2_m128i((const void *)(from + stride), (const void *)from);
+}
+
+HP_INLINE void vi_store_quads(uint8_t *to, int64_t stride, vi value)
+{
+    _mm256_storeu2_m128i((void *)(to + stride), (void *)to, (__m256i)value);
+}
+
+HP_INLINE vi vi_shuffle_quads(vi value, vi order)
+{
+    return (vi)_mm256_shuffle_epi8((__m256i)value, (__m256i)order);
+}
+
 HP_INLINE vi vi_dot_pairs(vi a, vi b)
 {
     return (vi)_mm256_madd_epi16((__m256i)a, (__m256i)b);

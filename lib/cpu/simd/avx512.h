@@ -77,6 +77,52 @@ HP_INLINE vi vi_byte_pair(vi word, bool upper)
                                    _mm512_broadcast_i32x4(avx_byte_pair_order(upper)));
 }
 
+HP_INLINE vi vi_pack_bytes(const vi value[4])
+{
+    const vi order = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+    __m512i bytes = _mm512_packus_epi16(_mm512_packs_epi32((__m512i)value[0], (__m512i)value[1]),
+                                        _mm512_packs_epi32((__m512i)value[2], (__m512i)value[3]));
+    return (vi)_mm512_permutexvar_epi32((__m512i)order, bytes);
+}
+
+/* The bits of hp_dequantize for bytes, in two instructions. In binary, x / 255 is the byte x over
+ * and over, so it always rounds up. A shuffle makes the float 2^23 + x * 0x101, and from that an
+ * FMA makes x * 0x01010101 / 2^32, which is enough repeats. */
+#define HAS_LOAD_LEVELS
+HP_INLINE vf vf_load_levels(const uint8_t *from)
+{
+    const vi lane = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    __m512i twice = _mm512_mask_shuffle_epi8(
+        (__m512i)vf_set(0x1p23f), 0x3333333333333333,
+        _mm512_broadcast_i32x4(_mm_loadu_si128((const void *)from)), (__m512i)(lane * 0x101));
+    return _mm512_fmadd_round_ps((vf)twice, vf_set(0x1.0001p-16f), vf_set(-0x1.0001p7f),
+                                 _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC);
+}
+
+/* For kernel_layout.h. A quad is 16 bytes of a vector; in memory they are `stride` bytes apart. */
+#define HAS_QUADS
+
+HP_INLINE vi vi_load_quads(const uint8_t *from, int64_t stride)
+{
+    return (vi)avx_join(
+        (__m256)_mm256_loadu2_m128i((const void *)(from + stride), (const void *)from),
+        (__m256)_mm256_loadu2_m128i((const void *)(from + 3 * stride),
+                                    (const void *)(from + 2 * stride)));
+}
+
+HP_INLINE void vi_store_quads(uint8_t *to, int64_t stride, vi value)
+{
+    _mm_storeu_si128((void *)to, _mm512_castsi512_si128((__m512i)value));
+    _mm_storeu_si128((void *)(to + stride), _mm512_extracti32x4_epi32((__m512i)value, 1));
+    _mm_storeu_si128((void *)(to + 2 * stride), _mm512_extracti32x4_epi32((__m512i)value, 2));
+    _mm_storeu_si128((void *)(to + 3 * stride), _mm512_extracti32x4_epi32((__m512i)value, 3));
+}
+
+HP_INLINE vi vi_shuffle_quads(vi value, vi order)
+{
+    return (vi)_mm512_shuffle_epi8((__m512i)value, (__m512i)order);
+}
+
 HP_INLINE vi vi_dot_pairs(vi a, vi b)
 {
     return (vi)_mm512_madd_epi16((__m512i)a, (__m512i)b);

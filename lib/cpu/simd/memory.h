@@ -99,6 +99,10 @@ HP_INLINE vf load_values(hp_type type, const void *row, int64_t at, int64_t lane
 {
     if (type == HP_F16 && !is_part(lanes))
         return vf_load_f16((const uint16_t *)row + at);
+#ifdef HAS_LOAD_LEVELS
+    if (type == HP_U8 && !is_part(lanes))
+        return vf_load_levels((const uint8_t *)row + at);
+#endif
     vi bits = load_bits(type, row, at, lanes);
     return type == HP_U8 ? hp_dequantize(bits, 255) : values_from_bits(type, bits);
 }
@@ -126,19 +130,32 @@ HP_INLINE void store_bits(hp_type type, void *row, int64_t at, vi bits, int64_t 
     }
 }
 
-/* Rounds `values` to a float type and stores them. To stream, `at` must be a multiple of LANES. */
+/* Rounds `values` to a readable type and stores them. To stream, `at` must be a multiple of
+ * LANES. */
 HP_INLINE void store_values(hp_type type, void *row, int64_t at, vf values, int64_t lanes,
                             bool stream)
 {
     uint16_t part[LANES];
     if (type == HP_F32) {
         store_bits(HP_F32, row, at, vi_from_bits(values), lanes, stream);
+    } else if (type == HP_U8) {
+        store_bits(HP_U8, row, at, hp_quantize(values, 255, 255), lanes, false);
     } else if (is_part(lanes)) {
         vf_store_f16(part, values, false);
         store_part((uint16_t *)row + at, part, lanes * 2);
     } else {
         vf_store_f16((uint16_t *)row + at, values, stream);
     }
+}
+
+/* The same for four whole vectors of bytes, in fewer instructions. */
+HP_INLINE void store_four_as_bytes(uint8_t *to, const vf values[4])
+{
+    vi levels[4];
+    HP_UNROLL
+    for (int v = 0; v < 4; v++)
+        levels[v] = hp_quantize(values[v], 255, 255);
+    vi_store(to, vi_pack_bytes(levels), false);
 }
 
 /* Prefetches the cache line that lies `bytes` past `base`. That address may be anywhere, so it is

@@ -85,6 +85,12 @@ HP_INLINE vi vi_byte_pair(vi word, bool upper)
     return (vi)vqtbl1q_u8((uint8x16_t)word, order + vdupq_n_u8(upper ? 2 : 0));
 }
 
+HP_INLINE vi vi_pack_bytes(const vi value[4])
+{
+    return (vi)vuzp1q_u8((uint8x16_t)vuzp1q_u16((uint16x8_t)value[0], (uint16x8_t)value[1]),
+                         (uint8x16_t)vuzp1q_u16((uint16x8_t)value[2], (uint16x8_t)value[3]));
+}
+
 HP_INLINE vi vi_dot_pairs(vi a, vi b)
 {
     int16x8_t left = (int16x8_t)a, right = (int16x8_t)b;

@@ -65,6 +65,12 @@ HP_INLINE vi vi_byte_pair(vi word, bool upper)
     return (vi)((two & 255) | (two & 0xff00) << 8);
 }
 
+/* The lanes of four vectors, each from 0 to 255, as the bytes of one. */
+HP_INLINE vi vi_pack_bytes(const vi value[4])
+{
+    return (vi)((vu)value[0] | (vu)value[1] << 8 | (vu)value[2] << 16 | (vu)value[3] << 24);
+}
+
 /* The dot product of two pairs of signed 16-bit integers. */
 HP_INLINE vi vi_dot_pairs(vi a, vi b)
 {
