@@ -193,15 +193,9 @@ HP_INLINE window window_of(const hp_sampling *sampling, int64_t output, double *
     return one;
 }
 
-/* The most fraction bits, up to Pillow's, with which every weight fits a signed 16-bit integer. */
-static int torchvision_bits(const hp_sampling *sampling, double *scratch)
+/* The most fraction bits, up to Pillow's, with which a weight fits a signed 16-bit integer. */
+static int torchvision_bits(double largest)
 {
-    double largest = 0;
-    for (int64_t i = 0; i < sampling->out; i++) {
-        window one = window_of(sampling, i, scratch);
-        for (int64_t k = 0; k < one.count; k++)
-            largest = within(one.weight[k], largest, INFINITY);
-    }
     int bits = HP_PILLOW_BITS;
     while (bits > 0 && largest * (1 << bits) + 0.5 >= 1 << 15)
         bits--;
@@ -212,8 +206,28 @@ static int torchvision_bits(const hp_sampling *sampling, double *scratch)
  * rounding alike, so Pillow's arithmetic serves any number of bits. */
 static int32_t fixed_weight(double weight, int bits)
 {
-    int32_t rounded = (int32_t)(weight * (1 << bits) + (weight < 0 ? -0.5 : 0.5));
+    int32_t rounded = (int32_t)(weight * (1 << bits) + copysign(0.5, weight));
     return rounded * (1 << (HP_PILLOW_BITS - bits));
+}
+
+/* Sets the taps of the first `outputs`, with `bits` if they are fixed. Returns the largest weight. */
+static double fill(hp_taps *taps, const hp_sampling *sampling, int64_t outputs, int bits,
+                   double *scratch)
+{
+    double largest = 0;
+    for (int64_t i = 0; i < outputs; i++) {
+        window one = window_of(sampling, i, scratch);
+        taps->first[i] = (int32_t)one.first;
+        taps->count[i] = (int32_t)one.count;
+        for (int64_t k = 0, at = i * taps->taps; k < one.count; k++) {
+            largest = one.weight[k] > largest ? one.weight[k] : largest;
+            if (taps->fixed)
+                taps->fixed[at + k] = fixed_weight(one.weight[k], bits);
+            else
+                taps->weight[at + k] = (float)one.weight[k];
+        }
+    }
+    return largest;
 }
 
 typedef enum { FLOAT_WEIGHTS, PILLOW_WEIGHTS, TORCHVISION_WEIGHTS } weight_kind;
@@ -227,17 +241,14 @@ static bool make(hp_taps *taps, const hp_sampling *sampling, weight_kind kind, h
     double *scratch = hp_arena_alloc(arena, pixels + most, sizeof *scratch, error);
     if (!scratch || !hp_taps_alloc(taps, sampling->out, most, integer, arena, error))
         return false;
-    int bits = kind == TORCHVISION_WEIGHTS ? torchvision_bits(sampling, scratch) : HP_PILLOW_BITS;
-    for (int64_t i = 0; i < sampling->out; i++) {
-        window one = window_of(sampling, i, scratch);
-        taps->first[i] = (int32_t)one.first;
-        taps->count[i] = (int32_t)one.count;
-        for (int64_t k = 0; k < one.count; k++) {
-            if (integer)
-                taps->fixed[i * most + k] = fixed_weight(one.weight[k], bits);
-            else
-                taps->weight[i * most + k] = (float)one.weight[k];
-        }
+    if (kind == TORCHVISION_WEIGHTS) {
+        /* The first window, which the edge cuts short, nearly always decides the bits. */
+        int guess = torchvision_bits(fill(taps, sampling, 1, 0, scratch));
+        int bits = torchvision_bits(fill(taps, sampling, sampling->out, guess, scratch));
+        if (bits != guess)
+            fill(taps, sampling, sampling->out, bits, scratch);
+    } else {
+        fill(taps, sampling, sampling->out, HP_PILLOW_BITS, scratch);
     }
     pack(taps);
     return true;
