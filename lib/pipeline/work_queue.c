@@ -1,6 +1,7 @@
 #include "pipeline/work_queue.h"
 
 #include <pthread.h>
+#include <string.h>
 
 #include "core/sizes.h"
 #include "core/threads.h"
@@ -11,6 +12,13 @@ enum {
     BUDGET_PER_THREAD = 48 << 20, /* a camera's photo, held whole to be turned upright */
     RESULT_BYTES_PER_THREAD = 4 << 20,
 };
+
+/* A job from its start to its end. */
+typedef struct {
+    void *result;
+    int32_t result_bytes;
+    bool ready;
+} slot;
 
 struct hp_work_queue {
     const hp_work_list *list;
@@ -26,9 +34,7 @@ struct hp_work_queue {
     int64_t ended, bytes;
     int64_t waiting_bytes; /* of the results that are ready, and not being ended */
     bool ending;           /* a thread is calling `end` */
-    void *results[WINDOW];
-    int32_t result_bytes[WINDOW];
-    bool ready[WINDOW];
+    slot *slots;           /* a ring of WINDOW */
 };
 
 /* Whoever finds the oldest job ready ends it, and all that become ready meanwhile. */
@@ -37,15 +43,15 @@ static void end_ready_jobs(hp_work_queue *queue)
     if (queue->ending)
         return;
     queue->ending = true;
-    while (queue->ready[queue->ended % WINDOW]) {
-        int64_t slot = queue->ended % WINDOW;
-        queue->waiting_bytes -= queue->result_bytes[slot];
-        if (queue->result_bytes[slot])
+    while (queue->slots[queue->ended % WINDOW].ready) {
+        slot *oldest = &queue->slots[queue->ended % WINDOW];
+        queue->waiting_bytes -= oldest->result_bytes;
+        if (oldest->result_bytes)
             pthread_cond_broadcast(&queue->changed);
         pthread_mutex_unlock(&queue->lock);
-        queue->list->end(queue->list->context, queue->results[slot]);
+        queue->list->end(queue->list->context, oldest->result);
         pthread_mutex_lock(&queue->lock);
-        queue->ready[slot] = false;
+        oldest->ready = false;
         queue->ended++;
     }
     queue->ending = false;
@@ -78,13 +84,11 @@ static void work_through(void *context, int thread)
     const hp_worker idle = {.queue = queue, .thread = thread};
     for (hp_worker worker = idle; start_job(queue, &worker); worker = idle) {
         void *result = queue->list->work(queue->list->context, &worker);
-        int64_t slot = worker.index % WINDOW;
+        slot done = {result, (int32_t)hp_min(worker.result_bytes, INT32_MAX), true};
         pthread_mutex_lock(&queue->lock);
         queue->bytes -= worker.bytes;
-        queue->results[slot] = result;
-        queue->result_bytes[slot] = (int32_t)hp_min(worker.result_bytes, INT32_MAX);
-        queue->waiting_bytes += queue->result_bytes[slot];
-        queue->ready[slot] = true;
+        queue->slots[worker.index % WINDOW] = done;
+        queue->waiting_bytes += done.result_bytes;
         end_ready_jobs(queue);
         pthread_cond_broadcast(&queue->changed);
         pthread_mutex_unlock(&queue->lock);
@@ -93,8 +97,12 @@ static void work_through(void *context, int thread)
 
 void hp_work_queue_run(const hp_work_list *list)
 {
+    /* A few jobs touch only a few, and so fault in fewer pages. */
+    slot slots[WINDOW];
+    memset(slots, 0, (hp_min(list->count, WINDOW - 1) + 1) * sizeof *slots);
     hp_work_queue queue = {
         .list = list,
+        .slots = slots,
         .workers = (int)hp_clamp(list->count, 1, hp_min(list->threads, list->most_at_once)),
         .budget = hp_max(LEAST_BUDGET, (int64_t)list->threads * BUDGET_PER_THREAD),
         .starting = PTHREAD_MUTEX_INITIALIZER,

@@ -210,7 +210,8 @@ static int32_t fixed_weight(double weight, int bits)
     return rounded * (1 << (HP_PILLOW_BITS - bits));
 }
 
-/* Sets the taps of the first `outputs`, with `bits` if they are fixed. Returns the largest weight. */
+/* Sets the taps of the first `outputs`, with `bits` if they are fixed. Returns the largest weight.
+ */
 static double fill(hp_taps *taps, const hp_sampling *sampling, int64_t outputs, int bits,
                    double *scratch)
 {

@@ -14,7 +14,7 @@ typedef struct {
     hp_jpeg_guard guard;
     hp_writer *writer;
     hp_metadata metadata;
-    uint8_t buffer[BUFFER_BYTES];
+    uint8_t *buffer; /* apart, so that the pages which a small file leaves unused cost nothing */
 } jpeg_sink;
 
 static void reset_buffer(j_compress_ptr codec)
@@ -130,7 +130,9 @@ static void release(hp_writer *writer)
 bool hp_jpeg_open_writer(hp_writer *writer, hp_error *error)
 {
     jpeg_sink *sink = hp_arena_zeroed(writer->arena, 1, sizeof *sink, error);
-    if (!sink || !hp_writer_metadata(writer, &sink->metadata, error))
+    if (sink)
+        sink->buffer = hp_arena_alloc(writer->arena, BUFFER_BYTES, 1, error);
+    if (!sink || !sink->buffer || !hp_writer_metadata(writer, &sink->metadata, error))
         return false;
     sink->writer = writer;
     sink->codec.err = hp_jpeg_guard_init(&sink->guard);
