@@ -29,7 +29,7 @@ GPU_CODE := $(subst $() ,,$(CUDA_ARCHS:%=sm_%$(comma)))$(GPU_PTX)
 
 # The same bits as on the CPU: no FMA but those written out, true division and roots, subnormals.
 NVCC_FLAGS := -std=c++17 -O2 --fmad=false --prec-div=true --prec-sqrt=true --ftz=false \
-	-arch=$(GPU_PTX) -Xptxas=--warn-on-spills \
+	-arch=$(GPU_PTX) -Xptxas=--warn-on-spills,--warn-on-local-memory-usage \
 	-Xcompiler=-Wall,-Wno-unknown-pragmas,-ffp-contract=off,-fno-exceptions,-fno-threadsafe-statics \
 	$(HP_SHARED:%=-Xcompiler=%)
 
@@ -38,7 +38,7 @@ nvcc_setting = $(subst ",,$(shell $(NVCC) --dryrun -c none.cu 2>&1 | sed -n 's/^
 GPU_LIBS = $(call nvcc_setting,LIBRARIES) -lcudart_static -ldl -lrt
 $(GPU_C:%.c=$(BUILD)/%.o): FILE_FLAGS = $(patsubst -I%,-isystem %,$(call nvcc_setting,INCLUDES))
 
-# What nvcc says, of register spills too, is kept for tests/gpu/check-nvcc.
+# What nvcc says, of spills and the stack too, is kept for tests/gpu/check-nvcc.
 $(BUILD)/cuda/%.o: cuda/%.cu cuda/cuda.mk $(GPU_SETTINGS)
 	@mkdir -p $(@D)
 	$(NVCC) -Ilib -I. $(NVCCFLAGS) $(NVCC_FLAGS) -code=$(GPU_CODE) --threads=0 -MMD -MP -c -o $@ $< \

@@ -215,11 +215,22 @@ template <class Index> HP_DEVICE Index row_start(const hp_gpu_tensor &tensor, In
 }
 
 #ifdef __CUDACC__
-/* The block's shared memory, aligned to 16 bytes. The host shim has its own. */
-static HP_DEVICE void *shared_memory()
+/* The block's shared memory, a 32-bit word or an aligned float4 at a time. The host shim has its
+ * own two functions, which check each access. */
+template <class Words> HP_DEVICE Words *shared_at(int word)
 {
-    extern __shared__ uint4 memory[];
-    return memory;
+    extern __shared__ float4 memory[];
+    return reinterpret_cast<Words *>(reinterpret_cast<float *>(memory) + word);
+}
+
+template <class Words> HP_DEVICE Words load_shared(int word)
+{
+    return *shared_at<Words>(word);
+}
+
+template <class Words> HP_DEVICE void store_shared(int word, Words value)
+{
+    *shared_at<Words>(word) = value;
 }
 #endif
 

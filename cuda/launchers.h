@@ -29,6 +29,11 @@ void hp_launch_fill(const hp_gpu_call *call);
 /* One pass of a resize, from the call's input to its output, with any number of taps. */
 void hp_launch_pass(const hp_gpu_call *call, hp_axis axis, const hp_taps *taps);
 
+/* A conversion that changes the layout. The first takes the usual colour images, and returns false
+ * for all else, having done nothing. */
+bool hp_launch_pixels(const hp_gpu_call *call);
+void hp_launch_layout(const hp_gpu_call *call);
+
 /* Whether this build has code that the current device runs. */
 cudaError_t hp_launch_probe(void);
 

@@ -1,4 +1,6 @@
 /* Kernels that filter one axis: mixes, integer filters, and resizes whose taps fit no tile. */
+#include <algorithm>
+
 #include "cuda/taps.cuh"
 
 struct pass_job {
@@ -13,8 +15,13 @@ struct pass_job {
     patch_grid grid; /* the axis W */
 };
 
+constexpr int FEW_LEVELS = 4; /* of sum_taps: enough for 256 taps */
+
 /* The two arithmetics. Each turns the bits that `read(input, bits)` fetches into an output's. */
-struct in_floats {
+template <int Levels> struct in_floats {
+    /* The pending sums of the longest windows leave registers for only one lane. */
+    static constexpr int most_lanes = Levels <= FEW_LEVELS ? 8 : 1;
+
     template <int Lanes, class Read>
     static HP_DEVICE void sum(const pass_job &job, hp_type from, hp_type to, int32_t output,
                               Read read, uint32_t (&bits)[Lanes])
@@ -26,7 +33,7 @@ struct in_floats {
             for (int i = 0; i < Lanes; i++)
                 values[i] = value_of(from, bits[i]);
         };
-        sum_taps<HP_BLOCK_LEVELS>(job.taps, output, read_values, total);
+        sum_taps<Levels>(job.taps, output, read_values, total);
         HP_UNROLL
         for (int i = 0; i < Lanes; i++)
             bits[i] = bits_of(to, total[i]);
@@ -34,6 +41,8 @@ struct in_floats {
 };
 
 struct in_integers {
+    static constexpr int most_lanes = 8;
+
     template <int Lanes, class Read>
     static HP_DEVICE void sum(const pass_job &job, hp_type, hp_type, int32_t output, Read read,
                               uint32_t (&bits)[Lanes])
@@ -55,25 +64,29 @@ struct in_integers {
     }
 };
 
-constexpr int ROWS = 4; /* that share a thread's weights */
+/* The samples that a thread makes with the same weights: in a column, or else in a row. */
+template <class Arithmetic> constexpr int rows_of = std::min(4, Arithmetic::most_lanes);
+template <class Variant, class Arithmetic>
+constexpr int lanes_of = std::min(Variant::lanes, Arithmetic::most_lanes);
 
 template <class Variant, class Arithmetic> HP_KERNEL filter_rows(pass_job job, int64_t first_block)
 {
     using Index = typename Variant::index;
+    constexpr int rows = rows_of<Arithmetic>;
     hp_type from = Variant::in(job.in), to = Variant::out(job.out);
     place<Index> at = find_patch(job.grid, thread_number<Index>(first_block));
     if (at.n >= (Index)job.out.n)
         return;
-    auto read = [&](int32_t input, uint32_t(&bits)[ROWS]) {
+    auto read = [&](int32_t input, uint32_t(&bits)[rows]) {
         HP_UNROLL
-        for (int r = 0; r < ROWS; r++)
+        for (int r = 0; r < rows; r++)
             bits[r] = load_one(from, job.in.data,
                                row_start(job.in, at.plane, lesser(at.y + r, job.in.h - 1)) + input);
     };
-    uint32_t bits[ROWS];
+    uint32_t bits[rows];
     Arithmetic::sum(job, from, to, (int32_t)at.x, read, bits);
     HP_UNROLL
-    for (int r = 0; r < ROWS; r++)
+    for (int r = 0; r < rows; r++)
         if (at.y + r < (Index)job.out.h)
             store_one(to, job.out.data, row_start(job.out, at.plane, at.y + r) + at.x, bits[r]);
 }
@@ -82,7 +95,7 @@ template <class Variant, class Arithmetic>
 HP_KERNEL filter_layers(pass_job job, int64_t first_block)
 {
     using Index = typename Variant::index;
-    constexpr int lanes = Variant::lanes;
+    constexpr int lanes = lanes_of<Variant, Arithmetic>;
     hp_type from = Variant::in(job.in), to = Variant::out(job.out);
     Index stack = thread_number<Index>(first_block), layer = (Index)job.layer;
     Index thread = take_digit(stack, job.piece_threads), output = take_digit(stack, job.outputs);
@@ -107,7 +120,8 @@ static void launch_pass(const hp_gpu_call *call, hp_axis axis, const hp_taps *ta
     pass_job job = {in, out, send_taps(call, taps, axis), rule};
     if (axis == HP_AXIS_W) {
         with_variant<>(call, [&](auto variant) {
-            launch_on_patches(call, filter_rows<decltype(variant), Arithmetic>, job, 1, ROWS);
+            launch_on_patches(call, filter_rows<decltype(variant), Arithmetic>, job, 1,
+                              rows_of<Arithmetic>);
         });
         return;
     }
@@ -116,7 +130,8 @@ static void launch_pass(const hp_gpu_call *call, hp_axis axis, const hp_taps *ta
     job.layer = in.pitch * (axis > HP_AXIS_H ? in.h : 1) * (axis > HP_AXIS_D ? in.d : 1);
     job.outer = in.samples / job.layer / job.inputs;
     with_variant<Typed...>(call, [&](auto variant) {
-        int64_t threads = job.layer / variant.lanes, pieces = hp_div_up(threads, BLOCK);
+        int64_t threads = job.layer / lanes_of<decltype(variant), Arithmetic>;
+        int64_t pieces = hp_div_up(threads, BLOCK);
         int64_t each = pieces > 1 ? hp_round_up(hp_div_up(threads, pieces), WARP) : threads;
         job.pieces = radix_of(pieces);
         job.piece_threads = radix_of(each);
@@ -127,7 +142,10 @@ static void launch_pass(const hp_gpu_call *call, hp_axis axis, const hp_taps *ta
 
 void hp_launch_pass(const hp_gpu_call *call, hp_axis axis, const hp_taps *taps)
 {
-    launch_pass<in_floats, singles, halves>(call, axis, taps, {});
+    if (taps->taps <= HP_BLOCK << FEW_LEVELS)
+        launch_pass<in_floats<FEW_LEVELS>, singles, halves>(call, axis, taps, {});
+    else
+        launch_pass<in_floats<HP_BLOCK_LEVELS>>(call, axis, taps, {});
 }
 
 void hp_launch_mix(const hp_gpu_call *call)

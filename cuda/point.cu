@@ -25,10 +25,22 @@ HP_DEVICE void load_operand(const point_job &job, const place<Index> &at, float 
                         : __ldg(row + lesser(at.x + i, job.out.w - 1) * (Index)stride[HP_AXIS_W]);
 }
 
+/* Tallies the results, from column `x` on, that become infinite halves. */
+template <int Lanes, class Index>
+HP_DEVICE void count_overflows(const point_job &job, Index x, const float (&results)[Lanes])
+{
+    int overflows = 0;
+    HP_UNROLL
+    for (int i = 0; i < Lanes; i++)
+        overflows += x + i < (Index)job.out.w && hp_overflows_half(results[i]);
+    if (overflows)
+        atomicAdd(job.tally, (unsigned long long)overflows);
+}
+
 /* Calls `use` with the operation as a constant, so that it is chosen once for all lanes. */
 template <int First, int Last, class Use> HP_DEVICE void with_op(hp_point_op op, Use use)
 {
-    if (First == Last || op == First)
+    if (First != HP_POINT_NORMALIZE && (First == Last || op == First)) /* it has its own kernel */
         use((hp_point_op)First);
     else if constexpr (First < Last)
         with_op<First + 1, Last>(op, use);
@@ -66,15 +78,41 @@ HP_KERNEL point(point_job job, int64_t first_block)
                 x[i] = hp_point(op, x[i], y[i], per_channel, plan.low, plan.high);
         };
         with_op<First, Last>(plan.op, apply);
-        int overflows = 0;
-        HP_UNROLL
-        for (int i = 0; i < lanes; i++)
-            overflows += hp_point_counts(plan.op, to) && at.x + i < (Index)job.out.w &&
-                         hp_overflows_half(x[i]);
-        if (overflows)
-            atomicAdd(job.tally, (unsigned long long)overflows);
+        if (hp_point_counts(plan.op, to))
+            count_overflows(job, at.x, x);
     }
     store_values<lanes>(to, job.out.data, row_start(job.out, at.plane, at.y) + at.x, x);
+}
+
+constexpr int ROWS = 4; /* a thread loads them all before it stores, to keep memory busy */
+
+/* Nearly every chain for a model has this operation, whose operand is a number per channel. */
+template <class Variant> HP_KERNEL normalize(point_job job, int64_t first_block)
+{
+    using Index = typename Variant::index;
+    constexpr int lanes = Variant::lanes;
+    const hp_point_plan &plan = job.plan;
+    hp_type from = Variant::in(job.in), to = Variant::out(job.out);
+    place<Index> at = find_patch(job.grid, thread_number<Index>(first_block));
+    if (at.n >= (Index)job.out.n)
+        return;
+    float x[ROWS][lanes];
+    HP_UNROLL
+    for (int r = 0; r < ROWS; r++)
+        load_values(from, job.in.data,
+                    row_start(job.in, at.plane, lesser(at.y + r, job.out.h - 1)) + at.x, x[r]);
+    float mean = __ldg(plan.operand.data + at.c), divisor = __ldg(plan.per_channel + at.c);
+    HP_UNROLL
+    for (int r = 0; r < ROWS; r++) {
+        if (at.y + r >= (Index)job.out.h)
+            break;
+        HP_UNROLL
+        for (int i = 0; i < lanes; i++)
+            x[r][i] = hp_point(HP_POINT_NORMALIZE, x[r][i], mean, divisor, plan.low, plan.high);
+        if (hp_point_counts(HP_POINT_NORMALIZE, to))
+            count_overflows(job, at.x, x[r]);
+        store_values<lanes>(to, job.out.data, row_start(job.out, at.plane, at.y + r) + at.x, x[r]);
+    }
 }
 
 void hp_launch_point(const hp_gpu_call *call)
@@ -84,7 +122,11 @@ void hp_launch_point(const hp_gpu_call *call)
     job.plan.operand.data = send_table(call, plan.operand.data, plan.operand.count);
     job.plan.per_channel = send_table(call, plan.per_channel, call->out.c);
     /* An operand broadcasts, so it is never larger than the input. */
-    if (plan.op >= HP_POINT_TO_LINEAR)
+    if (plan.op == HP_POINT_NORMALIZE)
+        with_variant<singles, halves, typed<HP_U8, HP_F32>>(call, [&](auto variant) {
+            launch_on_patches(call, normalize<decltype(variant)>, job, variant.lanes, ROWS);
+        });
+    else if (plan.op >= HP_POINT_TO_LINEAR)
         with_variant<>(call, [&](auto variant) {
             launch_on_patches(call, point<decltype(variant), HP_POINT_TO_LINEAR, HP_POINT_UNMASK>,
                               job, variant.lanes, 1);

@@ -6,6 +6,7 @@ constexpr int MOST_TAPS = 4 * HP_BLOCK;
 constexpr int MOST_SHARED_WORDS = 10 << 10; /* 40 KiB, so that several blocks fit at once */
 constexpr int ROWS = 4;                     /* that share a thread's horizontal weights */
 constexpr int WARPS = BLOCK / WARP;
+constexpr int BANK_BITS = 5, BANKS = 1 << BANK_BITS;
 constexpr int SHRINK_HEIGHT = WARPS, GROWTH_WIDTH = BLOCK, GROWTH_HEIGHT = 32; /* of a tile */
 
 struct resize_job {
@@ -14,8 +15,42 @@ struct resize_job {
     /* For each tile along the second pass's axis, the first input that it reads and how many. */
     const int32_t *spans;
     int width_bits, stride; /* vertical first: a tile's width, and the floats of a row in it */
+    int scatter;            /* and the mask for scattered() */
     patch_grid grid;
 };
+
+/* Where a column lies in a row of the tile. Shared memory has 32 banks, so in a shrink by 4 a warp,
+ * reading every fourth column, would meet four times in each of 8 banks. With a mask of 3, each of
+ * the four runs of 32 columns that it spans is in another order, and it meets all banks once. */
+HP_INLINE int scattered(int column, int mask)
+{
+    return column ^ (column >> BANK_BITS & mask);
+}
+
+/* Stores a thread's run of columns as whole float4s, so it puts them in their order first. Of two
+ * float4s, every other four threads store the second first, or eight would meet in the same banks.
+ */
+template <int Lanes>
+HP_DEVICE void store_scattered(int row_start, int column, int mask, float (&values)[Lanes])
+{
+    int first = scattered(column, mask), swap = Lanes == 8 ? (column >> BANK_BITS & 1) * 4 : 0;
+    int order = first ^ swap; /* values[i ^ order] takes the place of values[i] */
+    HP_UNROLL
+    for (int bit = 1; bit < Lanes; bit *= 2) {
+        HP_UNROLL
+        for (int i = 0; i < Lanes; i++) {
+            float low = values[i & ~bit], high = values[i | bit];
+            if (i & bit) {
+                values[i - bit] = order & bit ? high : low;
+                values[i] = order & bit ? low : high;
+            }
+        }
+    }
+    HP_UNROLL
+    for (int i = 0; i < Lanes; i += 4)
+        store_shared(row_start + (first & -Lanes) + (i ^ swap),
+                     float4{values[i], values[i + 1], values[i + 2], values[i + 3]});
+}
 
 /* Each warp blends one output row's inputs, so all are on the same columns at once and find one
  * another's rows in the cache. Then each thread filters a column of outputs. */
@@ -24,7 +59,6 @@ template <class Variant, int Taps> HP_KERNEL blend_then_filter(resize_job job, i
     using Index = typename Variant::index;
     constexpr int lanes = Variant::lanes;
     hp_type from = Variant::in(job.in), to = Variant::out(job.out);
-    float *tile = static_cast<float *>(shared_memory());
     int thread = (int)threadIdx.x, width = 1 << job.width_bits;
     place<Index> at = find_patch(job.grid, block_number<Index>(first_block));
     const int32_t *span = job.spans + 2 * (at.x >> job.width_bits);
@@ -39,7 +73,7 @@ template <class Variant, int Taps> HP_KERNEL blend_then_filter(resize_job job, i
         };
         float sum[lanes];
         down.sum(read, sum);
-        store_values<lanes>(HP_F32, tile, row * job.stride + x, sum);
+        store_scattered(row * job.stride, x, job.scatter, sum);
     }
     __syncthreads();
     for (int i = thread; i < width * (SHRINK_HEIGHT / ROWS); i += BLOCK) {
@@ -48,9 +82,10 @@ template <class Variant, int Taps> HP_KERNEL blend_then_filter(resize_job job, i
         if (x >= (Index)job.out.w || top >= height)
             continue;
         auto read = [&](int32_t input, float(&values)[ROWS]) {
+            int column = scattered(input - left, job.scatter);
             HP_UNROLL
             for (int r = 0; r < ROWS; r++)
-                values[r] = tile[lesser(top + r, height - 1) * job.stride + (input - left)];
+                values[r] = load_shared<float>(lesser(top + r, height - 1) * job.stride + column);
         };
         float sum[ROWS];
         tap_window<Taps>{job.x, (int32_t)x}.sum(read, sum);
@@ -70,7 +105,6 @@ template <class Variant, int Taps> HP_KERNEL filter_then_blend(resize_job job, i
     constexpr int half = GROWTH_WIDTH / 2;
     static_assert(half == 4 * WARP);
     hp_type from = Variant::in(job.in), to = Variant::out(job.out);
-    float *tile = static_cast<float *>(shared_memory());
     int thread = (int)threadIdx.x;
     place<Index> at = find_patch(job.grid, block_number<Index>(first_block));
     const int32_t *span = job.spans + 2 * (at.y / GROWTH_HEIGHT);
@@ -91,7 +125,7 @@ template <class Variant, int Taps> HP_KERNEL filter_then_blend(resize_job job, i
         HP_UNROLL
         for (int r = 0; r < ROWS; r++)
             if (row + r < rows)
-                tile[(row + r) * GROWTH_WIDTH + thread] = sum[r];
+                store_shared((row + r) * GROWTH_WIDTH + thread, sum[r]);
     }
     __syncthreads();
     int x = thread % WARP * 4;
@@ -101,7 +135,7 @@ template <class Variant, int Taps> HP_KERNEL filter_then_blend(resize_job job, i
             HP_UNROLL
             for (int i = 0; i < 8; i += 4) {
                 int word = (input - top) * GROWTH_WIDTH + i / 4 * half + x;
-                float4 four = *reinterpret_cast<const float4 *>(tile + word);
+                float4 four = load_shared<float4>(word);
                 values[i] = four.x, values[i + 1] = four.y;
                 values[i + 2] = four.z, values[i + 3] = four.w;
             }
@@ -127,6 +161,23 @@ static int64_t find_spans(const hp_taps *taps, int64_t side, int64_t step, int32
         longest = hp_max(longest, spans[1]);
     }
     return longest;
+}
+
+/* The mask for scattered() with which a warp in the middle of a row meets least in any one bank. */
+static int choose_scatter(const hp_taps *taps)
+{
+    int64_t count = hp_min(taps->outputs, WARP);
+    const int32_t *first = taps->first + (taps->outputs - count) / 2;
+    int best = 0, least = INT32_MAX;
+    for (int mask = 0; mask < BANKS; mask = 2 * mask + 1) {
+        int reads[BANKS] = {}, most = 0;
+        for (int i = 0; i < count; i++)
+            if (i == 0 || first[i] != first[i - 1]) /* threads share a read of one word */
+                most = (int)hp_max(most, ++reads[scattered(first[i], mask) % BANKS]);
+        if (most < least)
+            best = mask, least = most;
+    }
+    return best;
 }
 
 static resize_job send_job(const hp_gpu_call *call, const int32_t *spans, int64_t tiles)
@@ -161,12 +212,13 @@ static bool fuse_vertical_first(const hp_gpu_call *call)
     if (!spans || plan.x.taps > MOST_TAPS || plan.y.taps > MOST_TAPS)
         return false;
     for (int bits = widest_bits; bits >= narrowest_bits; bits--) {
-        int64_t stride = find_spans(&plan.x, 1 << bits, HP_GPU_ROW_STEP, spans);
+        int64_t stride = hp_round_up(find_spans(&plan.x, 1 << bits, HP_GPU_ROW_STEP, spans), BANKS);
         if (stride * SHRINK_HEIGHT > MOST_SHARED_WORDS)
             continue;
         resize_job job = send_job(call, spans, hp_div_up(call->out.w, 1 << bits));
         job.width_bits = bits;
         job.stride = (int)stride;
+        job.scatter = choose_scatter(&plan.x);
         job.grid = cut_into_patches(job.out, 1 << bits, SHRINK_HEIGHT);
         with_variant_and_taps(call, [&](auto variant, auto taps) {
             launch(call, blend_then_filter<decltype(variant), decltype(taps)::value>, job,

@@ -89,7 +89,9 @@ template <class Sample, int Lanes> HP_DEVICE void store_packed(Sample *to, const
 template <int Lanes, class Index>
 HP_DEVICE void load_bits(hp_type type, const void *data, Index at, uint32_t (&bits)[Lanes])
 {
-    if (type == HP_F32)
+    if constexpr (Lanes == 1)
+        bits[0] = load_one(type, data, at);
+    else if (type == HP_F32)
         load_packed<uint32_t, Lanes>(static_cast<const uint32_t *>(data) + at, bits);
     else if (type == HP_U8)
         load_packed<uint8_t, Lanes>(static_cast<const uint8_t *>(data) + at, bits);
@@ -100,7 +102,9 @@ HP_DEVICE void load_bits(hp_type type, const void *data, Index at, uint32_t (&bi
 template <int Lanes, class Index>
 HP_DEVICE void store_bits(hp_type type, void *data, Index at, const uint32_t (&bits)[Lanes])
 {
-    if (type == HP_F32)
+    if constexpr (Lanes == 1)
+        store_one(type, data, at, bits[0]);
+    else if (type == HP_F32)
         store_packed<uint32_t, Lanes>(static_cast<uint32_t *>(data) + at, bits);
     else if (type == HP_U8)
         store_packed<uint8_t, Lanes>(static_cast<uint8_t *>(data) + at, bits);

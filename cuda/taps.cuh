@@ -32,7 +32,7 @@ static inline gpu_taps send_taps(const hp_gpu_call *call, const hp_taps *taps, h
 }
 
 /* Sums one output for several lanes, whose samples of an input `read(input, values)` fetches. It
- * takes up to HP_BLOCK << Levels taps. */
+ * takes up to HP_BLOCK << Levels taps, and Levels * Lanes registers. */
 template <int Levels, int Lanes, class Read>
 HP_DEVICE void sum_taps(const gpu_taps &taps, int32_t output, Read read, float (&sum)[Lanes])
 {
@@ -52,10 +52,12 @@ HP_DEVICE void sum_taps(const gpu_taps &taps, int32_t output, Read read, float (
                 sum[i] = vf_fma(weight, values[i], sum[i]);
         }
         /* The sum takes in the pending ones that it carries through, and waits at the first free
-         * level; the last goes through them all. Only a loop of fixed length is unrolled, which
-         * puts the pending sums in registers: right for few levels, and ruinous for many. */
+         * level; the last goes through them all. Unrolling keeps the pending sums in registers. */
         bool carrying = !last || block > 0;
-        for (int level = 0; Levels <= 2 ? level < Levels : carrying; level++) {
+#ifdef __CUDACC__ /* once it is unrolled, gcc takes them for uninitialised */
+#pragma unroll
+#endif
+        for (int level = 0; level < Levels; level++) {
             bool taken = block >> level & 1;
             HP_UNROLL
             for (int i = 0; i < Lanes; i++) {
@@ -65,6 +67,8 @@ HP_DEVICE void sum_taps(const gpu_taps &taps, int32_t output, Read read, float (
                     pending[level][i] = sum[i];
             }
             carrying &= last ? block >> level > 1 : taken;
+            if (Levels > 2 && !carrying)
+                break;
         }
         if (last)
             return;

@@ -33,8 +33,19 @@ inline thread_local dim3 blockIdx(0), threadIdx(0);
 /* Every thread of a block must reach it, and once only. */
 void __syncthreads();
 
-/* Poisoned for each block, and no larger than the launch asked, to within 16 bytes. */
-void *shared_memory();
+/* Shared memory is poisoned for each block. An access that is misaligned, or beyond what the launch
+ * asked for, aborts. */
+void *shim_shared_at(int word, int words, bool stores);
+
+template <class Words> Words load_shared(int word)
+{
+    return *static_cast<Words *>(shim_shared_at(word, sizeof(Words) / 4, false));
+}
+
+template <class Words> void store_shared(int word, Words value)
+{
+    *static_cast<Words *>(shim_shared_at(word, sizeof(Words) / 4, true)) = value;
+}
 
 /* Aborts unless that many bytes there are device memory, and aligned to their number. */
 void shim_check_access(const void *data, size_t bytes);

@@ -6,6 +6,7 @@
  *   CUDA_VISIBLE_DEVICES    if empty, there is no device
  *   HALFPIX_SHIM_DEVICES    otherwise how many there are, by default 1 and at most 4
  *   HALFPIX_SHIM_MEMORY     a device's size in bytes
+ *   HALFPIX_SHIM_BANKS      if set, a conflict in the banks of shared memory aborts
  *   HALFPIX_SHIM_BACKWARDS  if set, blocks and threads run from the last to the first */
 #ifndef HP_CUDA_HOST_CUDA_RUNTIME_API_H
 #define HP_CUDA_HOST_CUDA_RUNTIME_API_H

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "banks.h"
 #include "shim.h"
 
 namespace
@@ -16,7 +17,10 @@ struct launch {
     unsigned threads;
     bool backwards;
     std::vector<shim_memory> memory;
+    size_t shared_bytes;
+    bool checks_banks;
     std::vector<uint4> shared;
+    shim_banks banks;
     unsigned started, arrived; /* of the block under way */
 };
 
@@ -43,9 +47,13 @@ void __syncthreads()
     threadIdx.x = own;
 }
 
-void *shared_memory()
+void *shim_shared_at(int word, int words, bool stores)
 {
-    return running->shared.data();
+    if (word < 0 || word % words || (word + words) * sizeof(uint32_t) > running->shared_bytes)
+        shim_fault("an access to shared memory that is misaligned or outside it");
+    if (running->checks_banks)
+        running->banks.note(threadIdx.x, word, words, stores);
+    return reinterpret_cast<uint32_t *>(running->shared.data()) + word;
 }
 
 void shim_check_access(const void *data, size_t bytes)
@@ -68,8 +76,12 @@ cudaError_t shim_launch(std::function<void()> kernel, dim3 blocks, dim3 threads,
     shim_lock held = shim_enter();
     shim_counted.launches++;
     shim_enqueue(stream, [=, device = shim_device()] {
-        launch state = {kernel, threads.x, getenv("HALFPIX_SHIM_BACKWARDS") != nullptr,
-                        shim_allocations(device)};
+        launch state = {kernel,
+                        threads.x,
+                        getenv("HALFPIX_SHIM_BACKWARDS") != nullptr,
+                        shim_allocations(device),
+                        shared_bytes,
+                        getenv("HALFPIX_SHIM_BANKS") != nullptr};
         state.shared.resize((shared_bytes + sizeof(uint4) - 1) / sizeof(uint4));
         running = &state;
         for (unsigned turn = 0; turn < blocks.x; turn++) {
@@ -79,6 +91,7 @@ cudaError_t shim_launch(std::function<void()> kernel, dim3 blocks, dim3 threads,
             state.started = state.arrived = 0;
             while (state.started < state.threads)
                 start_thread();
+            state.banks.end_block();
         }
         running = nullptr;
     });

@@ -67,6 +67,26 @@ needs_shim() {
   halfpix pad --pad 1 c.npy -o - | cmp - out/c.npy
 }
 
+@test "whole shrinks, growths and transpositions have no bank conflicts in shared memory" {
+  needs_shim
+  export HALFPIX_SHIM_BANKS=1
+  local type by
+  for type in fp32 fp16; do
+    for by in 2 3 4 6 8 16; do
+      noise in.npy "$((8 * by)),$((300 * by))" --dtype "$type"
+      # At the edges, windows are cut short and no longer evenly spaced.
+      same a.npy resize --scale "1/$by" --mode bicubic "then" crop --size 288x8 in.npy
+    done
+    noise in.npy 8,150 --dtype "$type"
+    same a.npy resize --scale 2 --no-antialias in.npy
+  done
+  noise in.npy 32,1,64
+  same a.npy convert-fp16 --layout hwc in.npy
+  # Windows that are 2.5 apart cannot avoid them, which shows that the shim looks.
+  noise in.npy 20,750
+  fails 134 'a bank conflict of 2 ways' "$GPU" resize --scale 0.4 in.npy --device cuda -o b.npy
+}
+
 @test "warnings count what the device saw" {
   py 'grid = np.zeros((4, 5, 2), np.float32); grid[1, :3] = np.nan; np.save("grid.npy", grid)'
   halfpix fill --shape 6,1,3,3 --value 1e6 -o in.npy

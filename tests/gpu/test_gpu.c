@@ -88,6 +88,78 @@ static void report(const char *name)
     }
 }
 
+static void end_in_bf16(test_case *test)
+{
+    case_replan(test);
+    case_store(test, HP_BF16, random_one_in(&test->pool.random, 2));
+    case_store(test, HP_F32, random_one_in(&test->pool.random, 2));
+}
+
+/* Takes the channels for the parts of wider samples, where their number allows it. */
+static void keep_type(test_case *test)
+{
+    int64_t channels = test->start.tensor.shape.c;
+    test->start.keeps_type = channels % 2 == 0;
+    test->start.kept = channels % 4 ? HP_I32 : HP_I64;
+    case_replan(test);
+}
+
+static void colour_background(test_case *test)
+{
+    for (const hp_plan *plan = test->chain.plans; plan < test->chain.plans + test->chain.count;
+         plan++)
+        if (plan->kind == HP_PLAN_POINT)
+            for (int64_t c = 0; c < plan->out.shape.c; c++)
+                plan->point.per_channel[c] *= (float)random_real(&test->pool.random, 0, 1);
+}
+
+/* Options that no family draws, each as a change to the cases of one. */
+static const struct {
+    const char *name;
+    test_family family;
+    void (*change)(test_case *test);
+} variations[] = {
+    {"convert-bf16", FAMILY_CROP, end_in_bf16},
+    {"patchify --keep-type", FAMILY_PATCHIFY, keep_type},
+    {"--background", FAMILY_FLATTEN, colour_background},
+};
+
+static void check_random_cases(const char *name, test_family family, void (*change)(test_case *),
+                               uint64_t first_seed, uint64_t count)
+{
+    for (uint64_t seed = first_seed; seed < first_seed + count; seed++) {
+        test_case test;
+        case_draw(&test, family, seed, SAMPLES_WILD);
+        if (change)
+            change(&test);
+        check_case(&test, name, seed);
+    }
+    report(name);
+}
+
+/* Colour images have kernels for each pair of types, and in each a path for windows that start at
+ * a whole vector and one for the rest. Every width leaves another part of the last vector empty. */
+static void check_colour_layouts(void)
+{
+    static const hp_type types[][2] = {
+        {HP_U8, HP_U8}, {HP_F32, HP_F32}, {HP_F16, HP_F16}, {HP_F32, HP_U8}, {HP_F16, HP_U8}};
+    for (int i = 0; i < HP_COUNT(types); i++) {
+        for (int64_t seed = 0; seed < 32; seed++) {
+            int64_t channels = 3 + seed % 2, left = seed / 2 % 2 ? 8 : 3, width = 9 + seed / 4;
+            hp_chain start = {.tensor = {{2, channels, 2, 4, left + width}, types[i][0], true},
+                              .dtype = types[i][0] == HP_F16 ? HP_F16 : HP_F32,
+                              .labels = true};
+            hp_crop_options crop = {.size = {width, 3}, .at = {left, 1}, .placed = true};
+            test_case test;
+            case_begin(&test, start, seed);
+            case_add(&test, (test_step){FAMILY_CROP, .crop = crop});
+            case_store(&test, types[i][1], true);
+            check_case(&test, hp_type_name(types[i][0]), seed);
+        }
+    }
+    report("layouts of colour images");
+}
+
 #define RESIZE(w, h, filter)                                                                       \
     {                                                                                              \
         FAMILY_RESIZE, .resize = {.size = {w, h}, .mode = HP_RESIZE_##filter, .antialias = true }  \
@@ -110,6 +182,11 @@ static const struct {
     {"a shrink of many tiles", {1, 2, 1, 61, 1700}, RESIZE(555, 19, BICUBIC)},
     {"a shrink with the most taps that fuse", {1, 1, 1, 192, 1280}, RESIZE(20, 3, AREA)},
     {"a shrink with one tap more", {1, 1, 1, 195, 1300}, RESIZE(20, 3, AREA)},
+    {"a shrink with the most taps for vectors", {1, 1, 1, 512, 768}, RESIZE(3, 2, AREA)},
+    {"a shrink with one tap more than that", {1, 1, 1, 514, 771}, RESIZE(3, 2, AREA)},
+    {"a shrink with thousands of taps", {1, 2, 1, 3, 20000}, RESIZE(3, 2, BICUBIC)},
+    {"a shrink by 8, with scattered columns", {1, 1, 1, 88, 2400}, RESIZE(300, 11, BILINEAR)},
+    {"a shrink by 32, with the most scattered", {1, 1, 1, 96, 2400}, RESIZE(75, 3, AREA)},
     {"a shrink to one pixel", {1, 1, 1, 700, 300}, RESIZE(1, 1, LANCZOS)},
     {"a growth of many tiles", {2, 1, 1, 45, 290}, RESIZE(650, 99, LANCZOS)},
     {"a linear growth of many tiles", {1, 1, 1, 30, 200}, RESIZE(601, 91, BILINEAR)},
@@ -146,15 +223,14 @@ int main(int argc, char **argv)
     gpu = hp_gpu_open(0, &error);
     require(gpu, &error);
 
-    printf("1..%d\n# on %s\n", (FAMILIES + HP_COUNT(large_cases)) * MANNERS, gpu->description);
-    for (test_family family = 0; family < FAMILIES; family++) {
-        for (uint64_t seed = first; seed < first + cases; seed++) {
-            test_case test;
-            case_draw(&test, family, seed, SAMPLES_WILD);
-            check_case(&test, family_names[family], seed);
-        }
-        report(family_names[family]);
-    }
+    int groups = FAMILIES + HP_COUNT(variations) + 1 + HP_COUNT(large_cases);
+    printf("1..%d\n# on %s\n", groups * MANNERS, gpu->description);
+    for (test_family family = 0; family < FAMILIES; family++)
+        check_random_cases(family_names[family], family, NULL, first, cases);
+    for (int i = 0; i < HP_COUNT(variations); i++)
+        check_random_cases(variations[i].name, variations[i].family, variations[i].change, first,
+                           cases);
+    check_colour_layouts();
     check_large_cases();
     gpu->close(gpu);
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;

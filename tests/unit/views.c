@@ -126,6 +126,8 @@ double view_get(const hp_view *view, test_place at)
         return *(const float *)sample;
     case HP_F16:
         return hp_half_widen(*(const uint16_t *)sample);
+    case HP_BF16:
+        return hp_float_from_bits((uint32_t) * (const uint16_t *)sample << 16);
     case HP_U16:
         return *(const uint16_t *)sample;
     default:
