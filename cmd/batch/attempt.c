@@ -24,7 +24,8 @@ bool cli_attempt_open(cli_attempt *self)
     self->opened = true;
     if (!hp_job_open(&self->job, &self->recipe, cli_input_source(self->input)))
         return false;
-    self->watcher = (hp_watcher){admit, self->input->part ? NULL : advance, self};
+    self->watcher = (hp_watcher){admit, self->input->part ? NULL : advance, self,
+                                 hp_work_queue_usual_threads(self->worker)};
     self->job.watcher = self->batch->bench_runs ? NULL : &self->watcher;
     hp_shape shape = self->job.reader.tensor.shape;
     if (self->batch->count == 1 && !self->input->part)

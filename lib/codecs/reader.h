@@ -5,6 +5,7 @@
 
 #include "codecs/codec.h"
 #include "codecs/metadata/metadata.h"
+#include "codecs/ycbcr.h"
 
 typedef enum { HP_LAYOUT_UNSTATED, HP_LAYOUT_CHW, HP_LAYOUT_HWC } hp_layout;
 
@@ -71,6 +72,14 @@ struct hp_reader {
     void (*report)(const hp_reader *reader, hp_warnings *warnings);
     /* Optional. Frees what is not in the arena, also after open_reader has failed. */
     void (*release)(hp_reader *reader);
+
+    /* Optional, for an image of bytes. It is called before the first `read`, once `wanted` is
+     * final, and sets `ycbcr`. From then on the rows of `read` and `least_rows` are block rows,
+     * of which the pipeline makes the tensor. Unless `task_pixels` is 0, there are threads to
+     * spare, and it may clear `ordered`, for calls of about that size. Those are then of exactly
+     * `least_rows`, and may warn, one at a time. */
+    bool (*plan_ycbcr)(hp_reader *reader, int64_t task_pixels, hp_error *error);
+    hp_ycbcr ycbcr;
 
     /* These may change between opening and the first `read`. */
     hp_range

@@ -32,6 +32,7 @@
     X(convert)                                                                                     \
     X(split)                                                                                       \
     X(merge)                                                                                       \
+    X(ycbcr_to_rgb)                                                                                \
     X(pick)                                                                                        \
     X(transpose)                                                                                   \
     X(blend)                                                                                       \

@@ -150,6 +150,19 @@ typedef struct {
     float row_weight, row_before;
 } hp_stitch_row;
 
+enum { HP_YCBCR_PADDING = 64 }; /* how many bytes past a row may be read */
+
+/* One row of a JPEG's pixels, and the Cb and Cr that lie nearest to it and next nearest. The
+ * pointers are at the same column. */
+typedef struct {
+    const uint8_t *luma, *near[2], *far[2];
+    int across, down;     /* how many pixels share a sample of chroma: 1 or 2 */
+    bool interpolated;    /* if not, chroma is repeated, and `far` must be `near` */
+    bool lower;           /* it is the second row of two that share */
+    int64_t chroma_count; /* the samples in a row of chroma, whose ends count as edges */
+    uint8_t *rgb[3];      /* each gets the pixels from its start on */
+} hp_ycbcr_row;
+
 /* The kernels of one instruction set. `count` is a row's length, in samples or pixels. */
 typedef struct {
     const char *name;     /* as HALFPIX_ISA gives it */
@@ -163,6 +176,9 @@ typedef struct {
     /* The reverse of `split`. */
     void (*merge)(const void *rows, int64_t stride, void *pixels, hp_type type, int64_t channels,
                   int64_t count);
+    /* Converts `columns` of `row` in libjpeg's arithmetic. `scratch` has room for two rows of
+     * chroma, each with twice HP_YCBCR_PADDING more samples. */
+    void (*ycbcr_to_rgb)(const hp_ycbcr_row *row, hp_range columns, int16_t *scratch);
     /* Sets out[i] to in[index[i]], for samples of `type`. */
     void (*pick)(const void *in, const int32_t *index, hp_type type, void *out, int64_t count);
     /* Writes `rows` of `item` in every plane of `out`. `in` must hold all of that item. */

@@ -30,17 +30,43 @@ static bool run_recolour(void *state, const hp_work *work, hp_error *error)
     return true;
 }
 
-bool hp_stages_add_reader(hp_pipeline *pipeline, hp_reader *reader, hp_error *error)
+/* Each block row is one row of bytes to the scheduler. */
+static hp_stage *add_block_rows(hp_pipeline *pipeline, hp_reader *reader, hp_error *error)
 {
-    hp_stage *stage = add_rows(pipeline, &reader->tensor, reader->least_rows, error);
+    enum { TASK_PIXELS = 1 << 18 }; /* this outweighs starting a decoder */
+    int threads = pipeline->watcher ? pipeline->watcher->usual_threads : pipeline->threads;
+    int64_t task_pixels = pipeline->band_bytes ? pipeline->band_bytes : TASK_PIXELS;
+    if (!reader->plan_ycbcr(reader, threads > 1 ? task_pixels : 0, error))
+        return NULL;
+    const hp_ycbcr *layout = &reader->ycbcr;
+    int64_t bytes = hp_ycbcr_offset(layout, layout->planes, 0);
+    hp_shape shape = {1, 1, 1, hp_div_up(reader->tensor.shape.h, layout->height),
+                      bytes + HP_YCBCR_PADDING};
+    int64_t rows = hp_pipeline_band_height(pipeline, bytes / layout->height, layout->height);
+    hp_stage *stage = hp_pipeline_add_bands(
+        pipeline, shape, reader->ordered ? rows / layout->height : reader->least_rows, error);
+    if (stage)
+        stage->out.tensor = (hp_tensor){shape, HP_U8, false};
+    return stage;
+}
+
+bool hp_stages_add_reader(hp_pipeline *pipeline, hp_reader *reader, const hp_kernels *kernels,
+                          bool cropped, hp_error *error)
+{
+    hp_stage *stage = reader->plan_ycbcr
+                          ? add_block_rows(pipeline, reader, error)
+                          : add_rows(pipeline, &reader->tensor, reader->least_rows, error);
     if (!stage)
         return false;
     stage->run = run_read;
     stage->report = report_read;
     stage->state = reader;
     stage->ordered = reader->ordered;
-    stage->out.tensor = reader->tensor;
     pipeline->held_bytes += reader->held_bytes;
+    if (!reader->plan_ycbcr)
+        stage->out.tensor = reader->tensor;
+    else if (!hp_stages_add_ycbcr(pipeline, reader, kernels, cropped, error))
+        return false;
     if (!reader->recolour)
         return true;
     stage = add_rows(pipeline, &reader->tensor, 1, error);

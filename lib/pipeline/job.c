@@ -73,6 +73,19 @@ void hp_job_close(hp_job *job)
     hp_arena_free(&job->arena);
 }
 
+/* Tells the reader what the `first` plan takes of its picture. Returns whether the reader's stages
+ * can do all that the plan does. */
+static bool narrow_reader(hp_reader *reader, const hp_plan *first)
+{
+    if (first->kind != HP_PLAN_CONVERT)
+        return false;
+    int64_t x = first->convert.x, y = first->convert.y;
+    reader->wanted[HP_AXIS_W] = (hp_range){x, x + first->out.shape.w};
+    reader->wanted[HP_AXIS_H] = (hp_range){y, y + first->out.shape.h};
+    return reader->plan_ycbcr && !reader->recolour && first->out.type == first->in.type &&
+           first->out.interleaved == first->in.interleaved;
+}
+
 bool hp_job_start_pipeline(hp_job *job, const hp_view *from, const hp_view *to,
                            hp_pipeline *pipeline)
 {
@@ -86,14 +99,13 @@ bool hp_job_start_pipeline(hp_job *job, const hp_view *from, const hp_view *to,
                               .watcher = job->watcher};
     if (from && !hp_stages_add_tensor(pipeline, from, error))
         return false;
+    const hp_plan *plans = chain->plans;
+    int count = chain->count;
     if (!from && job->reader.read) {
-        const hp_plan *first = chain->plans;
-        if (chain->count && first->kind == HP_PLAN_CONVERT) {
-            int64_t x = first->convert.x, y = first->convert.y;
-            job->reader.wanted[HP_AXIS_W] = (hp_range){x, x + first->out.shape.w};
-            job->reader.wanted[HP_AXIS_H] = (hp_range){y, y + first->out.shape.h};
-        }
-        if (!hp_stages_add_reader(pipeline, &job->reader, error))
+        bool cropped = count && narrow_reader(&job->reader, plans);
+        if (cropped)
+            plans++, count--;
+        if (!hp_stages_add_reader(pipeline, &job->reader, engine->kernels, cropped, error))
             return false;
     }
     if (pipeline->last && hp_type_is_opaque(pipeline->last->out.tensor.type)) {
@@ -102,8 +114,8 @@ bool hp_job_start_pipeline(hp_job *job, const hp_view *from, const hp_view *to,
             return false;
     }
     if (!hp_type_is_opaque(chain->tensor.type))
-        return hp_engine_add_plans(engine, pipeline, chain->plans, chain->count, to, error);
-    return hp_engine_add_plans(engine, pipeline, chain->plans, chain->count, NULL, error) &&
+        return hp_engine_add_plans(engine, pipeline, plans, count, to, error);
+    return hp_engine_add_plans(engine, pipeline, plans, count, NULL, error) &&
            hp_stages_add_opaque_copy(pipeline, &chain->tensor, error) &&
            hp_engine_add_plans(engine, pipeline, NULL, 0, to, error);
 }

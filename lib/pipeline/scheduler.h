@@ -62,6 +62,7 @@ typedef struct {
     /* After each task, on one thread at a time. `done` ends at 1. Optional. */
     void (*advance)(void *context, double done);
     void *context;
+    int usual_threads; /* what `admit` returns unless memory is short */
 } hp_watcher;
 
 /* A line of stages. Set the first part, add the stages in order, and run it once. */

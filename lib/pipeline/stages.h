@@ -8,9 +8,15 @@
 #include "cpu/kernels.h"
 #include "pipeline/scheduler.h"
 
-/* A pipeline starts with an open reader, with a whole tensor in memory, or with a fill plan. */
-bool hp_stages_add_reader(hp_pipeline *pipeline, hp_reader *reader, hp_error *error);
+/* A pipeline starts with an open reader, with a whole tensor in memory, or with a fill plan.
+ * `cropped` is as for hp_stages_add_ycbcr, and needs a reader of block rows with no `recolour`. */
+bool hp_stages_add_reader(hp_pipeline *pipeline, hp_reader *reader, const hp_kernels *kernels,
+                          bool cropped, hp_error *error);
 bool hp_stages_add_tensor(hp_pipeline *pipeline, const hp_view *whole, hp_error *error);
+
+/* Makes the reader's tensor from its block rows or, if `cropped`, a tensor of what is wanted. */
+bool hp_stages_add_ycbcr(hp_pipeline *pipeline, const hp_reader *reader, const hp_kernels *kernels,
+                         bool cropped, hp_error *error);
 
 /* Runs `count` plans on the CPU, a stage each unless they fuse. If `whole` is not NULL, the last of
  * them writes to that tensor and ends the pipeline. */

@@ -127,6 +127,11 @@ int hp_work_queue_admit(hp_worker *worker, int64_t bytes)
     return queue->list->threads / (int)side_by_side;
 }
 
+int hp_work_queue_usual_threads(const hp_worker *worker)
+{
+    return worker->queue->list->threads / worker->queue->workers;
+}
+
 void hp_work_queue_wait_turn(const hp_worker *worker)
 {
     hp_work_queue *queue = worker->queue;

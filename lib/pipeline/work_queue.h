@@ -46,6 +46,9 @@ void hp_work_queue_run(const hp_work_list *list);
  * `work` returns. Returns how many threads the job may use. */
 int hp_work_queue_admit(hp_worker *worker, int64_t bytes);
 
+/* How many that is, unless the job holds so much that fewer run side by side. */
+int hp_work_queue_usual_threads(const hp_worker *worker);
+
 /* Waits until all jobs before the worker's have ended. */
 void hp_work_queue_wait_turn(const hp_worker *worker);
 

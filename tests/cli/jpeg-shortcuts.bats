@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
-# Where the JPEG reader does less than a full decode: under a crop, and with --fast-decode.
+# Where the JPEG reader does less than a full decode: under a crop, with --fast-decode, and on each
+# thread of several.
 load common
 load imagefiles
 
@@ -51,6 +52,25 @@ for coding in ("-baseline", "-progressive", "-arithmetic"):
             refused(data[:length], "truncated", f"crop --size 9x9 --at 0,{y}")
             if coding != "-arithmetic":  # which may end anywhere
                 refused(data[:length] + b"\xff\xd9", "truncated", f"crop --size 9x9 --at 0,{y}")
+PY
+}
+
+@test "threads share a file with restart markers, with the pixels and the messages of one" {
+  with_files <<'PY'
+photo = picture(1000, 900, grain=5)
+for options in ("-restart 1", "-restart 50B -sample 2x1", "-restart 2 -grayscale"):
+    data = cjpeg(photo, *options.split())
+    wanted, middle = pixels(data), data.index(b"\xff\xd3", len(data) // 2)
+    same(samples(data, "convert-fp32 -j 3"), wanted, options)
+    same(samples(data, "crop --size 301x500 --at 333,271 -j 3"), wanted[271:771, 333:634], options)
+    corner = "crop --size 9x9 --at 0,0 -j 3"
+    stray = data[:middle] + b"x" + data[middle:]
+    same(samples(stray, "convert-fp32 -j 3", warning="stray bytes"), wanted, options)
+    refused(stray, "stray bytes", corner + " --strict")
+    refused(data[: middle - 20] + data[middle:], "corrupt", corner)
+    refused(data[:-20] + data[-2:], "truncated", corner)
+    samples(data + data, corner, warning="another picture")
+    samples(with_segments(data, segment(0xE2, b"MPF\0" + exif(1))) + data, corner)
 PY
 }
 

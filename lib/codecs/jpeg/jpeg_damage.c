@@ -160,7 +160,7 @@ void hp_jpeg_watch_attach(hp_jpeg_watch *watch, j_decompress_ptr codec, hp_reade
     codec->err->emit_message = on_message;
 }
 
-static bool picture_comes_next(hp_jpeg_source *source)
+bool hp_jpeg_picture_comes_next(hp_jpeg_source *source)
 {
     uint8_t head[HP_SIGNATURE_BYTES];
     int bytes = 0, padding = 0, byte;
@@ -178,6 +178,6 @@ void hp_jpeg_watch_finish(j_decompress_ptr codec, bool declares_more)
     if (source->exhausted && !has_all_scans(codec)) /* it ran out between two scans */
         record_cut(codec);
     jpeg_finish_decompress(codec);
-    if (!declares_more && (watch->picture_follows || picture_comes_next(source)))
+    if (!declares_more && (watch->picture_follows || hp_jpeg_picture_comes_next(source)))
         hp_reader_warn_of_more_pictures(watch->reader);
 }

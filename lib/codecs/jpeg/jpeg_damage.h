@@ -21,4 +21,7 @@ void hp_jpeg_watch_attach(hp_jpeg_watch *watch, j_decompress_ptr codec, hp_reade
  * unless the header `declares_more`. */
 void hp_jpeg_watch_finish(j_decompress_ptr codec, bool declares_more);
 
+/* Whether another picture starts at the source's next byte, or after padding. */
+bool hp_jpeg_picture_comes_next(hp_jpeg_source *source);
+
 #endif

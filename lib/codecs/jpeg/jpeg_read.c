@@ -1,9 +1,14 @@
-/* Reads JPEG with libjpeg's defaults, the accurate DCT and fancy upsampling: Pillow's pixels. */
+/* Reads JPEG with libjpeg's defaults, the accurate DCT and fancy upsampling: Pillow's pixels.
+ * The usual kinds are delivered as block rows, and libjpeg makes the pixels only of the others. */
+#include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "codecs/jpeg/jpeg_band.h"
 #include "codecs/jpeg/jpeg_codec.h"
 #include "codecs/jpeg/jpeg_damage.h"
 #include "codecs/jpeg/jpeg_markers.h"
+#include "codecs/jpeg/jpeg_ycbcr.h"
 
 enum { ROWS_AT_ONCE = 16 };
 
@@ -16,7 +21,13 @@ typedef struct {
     hp_jpeg_segments_seen seen;
     bool started;
     int64_t left_margin; /* bytes of each row that are not decoded */
-    hp_jpeg_source source;
+
+    hp_jpeg_restarts *restarts; /* if not NULL, each band has a decoder of its own */
+    pthread_mutex_t lock;       /* then guards `codec`, `started` and the next two */
+    bool refused;
+    hp_error refusal;
+
+    hp_jpeg_source source; /* last, since it is large and need not be zeroed */
 } jpeg_decoder;
 
 /* libjpeg's own way to save segments keeps them all, and takes quadratic time. */
@@ -155,13 +166,66 @@ static bool read_rows(jpeg_decoder *decoder, const hp_view *view, hp_range rows)
     return true;
 }
 
+static bool read_block_rows(jpeg_decoder *decoder, const hp_view *view, hp_range rows)
+{
+    j_decompress_ptr codec = &decoder->codec;
+    if (!decoder->started)
+        hp_jpeg_ycbcr_start(codec, decoder->reader);
+    decoder->started = true;
+    hp_jpeg_ycbcr_read(codec, decoder->reader, view, rows);
+    if (rows.end == codec->total_iMCU_rows)
+        hp_jpeg_watch_finish(codec, decoder->seen.declares_more);
+    return true;
+}
+
+/* Without rows, this reads the header. */
 static bool read_guarded(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
 {
     jpeg_decoder *decoder = reader->state;
     decoder->guard.error = error;
     if (setjmp(decoder->guard.escape))
         return false;
-    return view ? read_rows(decoder, view, rows) : read_header(decoder, error);
+    if (rows.end == 0)
+        return read_header(decoder, error);
+    return (reader->plan_ycbcr ? read_block_rows : read_rows)(decoder, view, rows);
+}
+
+/* The first flaw that any band shows has the whole file read in order, for no pixels. So the
+ * warnings and the error are those of one thread. */
+static bool read_band(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
+{
+    jpeg_decoder *decoder = reader->state;
+    hp_jpeg_band_result result = hp_jpeg_band_read(decoder->restarts, reader, view, rows, error);
+    if (result == HP_JPEG_BAND_FLAWLESS ||
+        (result == HP_JPEG_BAND_BEFORE_PICTURE && decoder->seen.declares_more))
+        return true;
+    pthread_mutex_lock(&decoder->lock);
+    if (!decoder->started && !decoder->refused) {
+        hp_range all = {0, decoder->codec.total_iMCU_rows};
+        decoder->refused = !read_guarded(reader, NULL, all, &decoder->refusal);
+    }
+    bool refused = decoder->refused;
+    if (refused)
+        *error = decoder->refusal;
+    pthread_mutex_unlock(&decoder->lock);
+    return !refused && result != HP_JPEG_BAND_FAILED;
+}
+
+static bool plan_ycbcr(hp_reader *reader, int64_t task_pixels, hp_error *error)
+{
+    jpeg_decoder *decoder = reader->state;
+    reader->ycbcr = hp_jpeg_ycbcr_layout(&decoder->codec, reader);
+    reader->least_rows = 1;
+    if (task_pixels &&
+        !hp_jpeg_restarts_find(&decoder->restarts, &decoder->codec, reader,
+                               hp_jpeg_source_position(&decoder->source), task_pixels, error))
+        return false;
+    if (decoder->restarts) {
+        reader->read = read_band;
+        reader->ordered = false;
+        reader->least_rows = decoder->restarts->band_rows;
+    }
+    return true;
 }
 
 static void release(hp_reader *reader)
@@ -173,13 +237,21 @@ static void release(hp_reader *reader)
 
 bool hp_jpeg_open_reader(hp_reader *reader, hp_error *error)
 {
-    jpeg_decoder *decoder = hp_arena_zeroed(reader->arena, 1, sizeof *decoder, error);
+    jpeg_decoder *decoder = hp_arena_alloc(reader->arena, 1, sizeof *decoder, error);
     if (!decoder)
         return false;
+    memset(decoder, 0, offsetof(jpeg_decoder, source));
+    decoder->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     decoder->reader = reader;
     decoder->codec.err = hp_jpeg_guard_init(&decoder->guard);
     reader->state = decoder;
     reader->read = read_guarded;
     reader->release = release;
-    return read_guarded(reader, NULL, (hp_range){0, 0}, error);
+    if (!read_guarded(reader, NULL, (hp_range){0, 0}, error))
+        return false;
+    if (hp_jpeg_has_ycbcr(&decoder->codec)) {
+        reader->plan_ycbcr = plan_ycbcr;
+        reader->tensor.interleaved &= reader->options.to_srgb && reader->colour.profile;
+    }
+    return true;
 }

@@ -92,6 +92,7 @@ static void do_nothing(j_decompress_ptr codec)
 void hp_jpeg_source_attach(hp_jpeg_source *source, j_decompress_ptr codec, hp_input *input,
                            hp_jpeg_guard *guard)
 {
+    memset(source, 0, offsetof(hp_jpeg_source, buffer));
     source->manager = (struct jpeg_source_mgr){.next_input_byte = first_byte(source),
                                                .init_source = do_nothing,
                                                .fill_input_buffer = fill_buffer,
@@ -104,6 +105,15 @@ void hp_jpeg_source_attach(hp_jpeg_source *source, j_decompress_ptr codec, hp_in
     source->end = INT64_MAX;
     source->counted = first_byte(source);
     codec->src = &source->manager;
+}
+
+void hp_jpeg_source_splice(hp_jpeg_source *source, const uint8_t *bytes, int count, hp_range part)
+{
+    memcpy(first_byte(source), bytes, count);
+    source->manager.bytes_in_buffer = count;
+    source->offset = part.first;
+    source->end = part.end;
+    source->in_header = false;
 }
 
 int64_t hp_jpeg_source_position(const hp_jpeg_source *source)

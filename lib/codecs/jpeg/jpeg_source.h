@@ -3,6 +3,7 @@
 #define HP_CODECS_JPEG_JPEG_SOURCE_H
 
 #include "codecs/jpeg/jpeg_guard.h"
+#include "core/tensor.h"
 #include "io/input.h"
 
 enum { HP_JPEG_MARKER_BYTES = 2, HP_JPEG_BUFFER_BYTES = 64 << 10 };
@@ -26,9 +27,12 @@ typedef struct {
     uint8_t buffer[HP_JPEG_MARKER_BYTES + HP_JPEG_BUFFER_BYTES];
 } hp_jpeg_source;
 
-/* Makes `source`, which starts zeroed, the codec's source. */
+/* Makes `source`, which may start unset, the codec's source. */
 void hp_jpeg_source_attach(hp_jpeg_source *source, j_decompress_ptr codec, hp_input *input,
                            hp_jpeg_guard *guard);
+
+/* Has a new source give a few `bytes`, and then only the `part` of its input. */
+void hp_jpeg_source_splice(hp_jpeg_source *source, const uint8_t *bytes, int count, hp_range part);
 
 /* Where in the input the next byte that libjpeg takes is. */
 int64_t hp_jpeg_source_position(const hp_jpeg_source *source);
