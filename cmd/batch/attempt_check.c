@@ -17,7 +17,7 @@ static bool plan_like(cli_attempt *self, const cli_manifest_entry *entry)
     if (!cli_attempt_open(self) || !cli_attempt_plan(self, entry->format))
         return false;
     /* If the steps do not lead to that type by themselves, it came from --dtype. */
-    hp_type type = self->job.chain.tensor.type;
+    hp_type type = self->stored;
     if (type == entry->type || type == HP_BF16 || recipe->dtype_given || recipe->keep_type ||
         self->input->standard_input || !self->job.reader.input.regular)
         return true;

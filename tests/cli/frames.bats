@@ -156,3 +156,13 @@ assert column("name")[2:] == ["two-000000-000002.npy", "two-000001-000000.npy"]
 run("flip two.npy --frames --split --check m.jsonl")
 PY
 }
+
+@test "--split --check agrees where storing changes the type of the steps' result" {
+  for options in '-f png' '-f png --depth 16' '-f npy --dtype fp16'; do
+    command=(tile --size 64x64 'then' resize --size 9x7 --split "$TESTDATA/card.png")
+    # shellcheck disable=SC2086
+    halfpix "${command[@]}" $options -o out/ --manifest m.jsonl
+    halfpix "${command[@]}" --check m.jsonl
+  done
+  fails 1 'digest differs' halfpix "${command[@]}" --mode area --check m.jsonl
+}
