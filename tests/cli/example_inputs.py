@@ -1,6 +1,7 @@
 """Stocks a folder with the inputs that the examples name. Most pictures are 96x64."""
 
 import struct
+import subprocess
 import sys
 import tarfile
 import zlib
@@ -65,8 +66,17 @@ for name, orientation in [("IMG_1.JPG", 1), ("100APPLE/IMG_2.JPG", 6), ("-Zoë's
     exif[ExifTags.Base.Orientation] = orientation
     picture("RGB").resize((1920, 1280)).save(place(f"DCIM/{name}"), exif=exif)
 picture("RGBA").save(place("DCIM/Screenshot at 10.00.PNG"))
-place("DCIM/IMG_3.HEIC").write_bytes(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic")
+encode = ["heif-enc", place("scan.png"), "-o", place("DCIM/IMG_3.HEIC")]
+subprocess.run(encode, check=True, capture_output=True)
 place("DCIM/IMG_3.MOV").write_bytes(b"\0\0\0\x14ftypqt  \0\0\0\0qt  ")
+
+picture("RGBA").save(place("scraped/a.webp"))
+place("scraped/a.txt").write_text("a caption")
+picture("L").save(place("scraped/b.jpg"), "GIF")
+
+for name, kind in ("stack.tif", "u2"), ("cells.tif", "i4"):
+    first, *rest = map(Image.fromarray, rng.integers(0, 2**16, (4, 8, 8), kind))
+    first.save(place(name), save_all=True, append_images=rest)
 
 y, x = np.mgrid[:HEIGHT, :WIDTH]
 pixels = np.dstack([x, y])

@@ -58,7 +58,7 @@ pipelines_block() {
   py '
 import json, tarfile
 from pathlib import Path
-from PIL import Image
+from PIL import Image, ImageSequence
 
 def pixels(path):
     return np.array(Image.open(path), int)
@@ -69,6 +69,8 @@ assert [small[name].size for name in sorted(small)] == sizes
 for name, image in small.items():
     assert not image.getexif()
     assert Image.open(f"squares/{name}").size == (48, 48)
+assert Image.open("previews/IMG_3.jpg").size == (96, 64)
+assert np.load("pixels.npy").shape == (1, 3, 224, 224)
 
 stack = np.load("calibration.npy")
 names = [json.loads(line)["name"] for line in open("calibration.jsonl")]
@@ -81,6 +83,18 @@ assert np.load("own.npy").shape == (4, 3, 96, 96)
 assert np.load("clip.npy").shape == (2, 3, 224, 224)
 for path, name in ("small-shards/001.tar", "001cat.jpg"), ("webp.tar", "000cat.webp"):
     assert Image.open(tarfile.open(path).extractfile(name)).size == (72, 48)
+
+clean = tarfile.open("clean-00.tar")
+assert clean.getnames() == ["scraped/a.txt", "scraped/a.jpg", "scraped/b.jpg"]
+for image in (Image.open(clean.extractfile(f"scraped/{stem}.jpg")) for stem in "ab"):
+    assert (image.format, image.mode, image.size) == ("JPEG", "RGB", (72, 48))
+
+def slices(path):
+    return np.array([np.array(page) for page in ImageSequence.Iterator(Image.open(path))])
+
+assert slices("even.tif").shape == (10, 8, 8) and slices("even.tif").dtype == "u2"
+assert np.array_equal(slices("even-cells.tif"), slices("cells.tif")[[0, 0, 1, 1, 1, 2, 2, 3, 3, 3]])
+assert np.array_equal(pixels("joined.png"), pixels("mask.png"))
 
 labels = np.pad(pixels("masks/a.png")[1::2, 1::2], [(8, 8), (0, 0)], constant_values=255)
 assert np.array_equal(pixels("small/masks/a.png"), labels)
