@@ -92,7 +92,7 @@ void hp_refuse_letter(const hp_command *command, const char *word, char letter)
                   "a chain has no option %.*s; give it only steps, with the options that "
                   "halfpix(3) lists",
                   SHOWN, word);
-    /* One byte of a longer character would be no text. */
+    /* One byte of a multibyte character cannot be printed alone. */
     if (word[2] && isalnum((unsigned char)letter))
         hp_refuse(command->parser,
                   "%s has no option -%c (in '%.*s'); a file of that name can follow '--'", verb,

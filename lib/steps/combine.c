@@ -47,7 +47,7 @@ bool hp_combine_plan_step(hp_chain *chain, const void *options, hp_error *error)
     if (!plan)
         return false;
     plan->point = (hp_point_plan){.op = combine->op, .operand = operand};
-    /* Arithmetic, such as masking or averaging, leaves colours in their space. Truths are none. */
+    /* Arithmetic, such as masking or averaging, keeps the colour space. Comparing does not. */
     chain->recoloured |= combine->op >= HP_POINT_LESS;
     hp_chain_note_arithmetic(chain);
     return true;

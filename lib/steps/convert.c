@@ -15,7 +15,7 @@ bool hp_convert_plan_step(hp_chain *chain, const void *options, hp_error *error)
         plan->convert = (hp_convert_plan){
             .in_range = hp_chain_range(chain, plan->in.type), .out_range = 1, .clip = true};
     } else if (convert->dtype != chain->dtype && (stored != HP_U8 || chain->dtype == HP_F16)) {
-        /* Bytes on their way to fp16 can wait: they only come to stand for halves. */
+        /* Bytes can stay bytes: the chain only notes that their values are rounded to fp16. */
         ok = hp_chain_store(chain, convert->dtype, false, error);
     }
     chain->dtype = convert->dtype;

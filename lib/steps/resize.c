@@ -54,7 +54,7 @@ static const hp_option option_table[] = {
     [ANTIALIAS] = {"antialias", NULL, "as in Pillow and torchvision (the default)"},
     [NO_ANTIALIAS] = {"no-antialias", NULL, "as in F.interpolate and OpenCV"},
     [ALIGN_CORNERS] = {"align-corners", NULL, "keep the corner pixels' centres; no antialiasing"},
-    [EXACT] = {"exact", "LIBRARY", "its 8-bit arithmetic", libraries},
+    [EXACT] = {"exact", "LIBRARY", "match its 8-bit result", libraries},
     [LINEAR] = {"linear", NULL, "blend in linear light"},
     [IGNORE] = {"ignore", "V|nan", "leave out samples of this value", .rare = true},
     [VECTORS] = {"vectors", NULL, "scale channels 0 and 1 with the sides", .rare = true},
@@ -103,7 +103,7 @@ static void read_buckets(const hp_arg *arg, hp_resize_options *resize)
     }
 }
 
-/* Whether --round has a say in the sides. */
+/* Whether --round can change the sides. */
 static bool takes_rounding(const hp_resize_options *resize)
 {
     switch (resize->rounding) {
@@ -255,7 +255,7 @@ static hp_step build(const hp_step_request *request)
     check_mode(args, resize->mode, request);
     resize->align_corners = args[ALIGN_CORNERS].text;
     resize->linear = args[LINEAR].text;
-    /* An area takes in every input whatever is said, which --fast-decode must know. */
+    /* Mode area always averages every input pixel, which --fast-decode must know. */
     if ((args[ANTIALIAS].text || args[NO_ANTIALIAS].text) && resize->mode != HP_RESIZE_AREA)
         resize->antialias = args[ANTIALIAS].position > args[NO_ANTIALIAS].position;
     else
