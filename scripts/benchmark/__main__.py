@@ -122,7 +122,7 @@ def main() -> int:
     memory.keep_heap_warm()
     CACHE.mkdir(parents=True, exist_ok=True)
     try:
-        with tempfile.TemporaryDirectory(prefix="run-", dir=CACHE) as scratch:
+        with tempfile.TemporaryDirectory(prefix="halfpix-bench-") as scratch:
             results = _run(options, Program(options.program.absolute(), Path(scratch)))
         print(report.markdown(results))
         if options.record:

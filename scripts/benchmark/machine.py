@@ -53,5 +53,8 @@ def describe(program: Program) -> dict[str, str]:
     return {
         "CPU": f"{_cpu()}, {len(os.sched_getaffinity(0))} cores",
         "halfpix": f"{_version([program.path, '--version'])}, with its {program.isa()} kernels",
+        "File system of the outputs": process.run(
+            ["stat", "-fc%T", program.scratch]
+        ).stdout.strip(),
         "Peers": ", ".join(f"{name} {release}" for name, release in peers.items()),
     }

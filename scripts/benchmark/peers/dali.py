@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
+import torch
 from nvidia.dali import Pipeline, fn, types
 
 from ..arrays import Array
@@ -51,9 +52,7 @@ def prepare(paths: list[Path], threads: int) -> Callable[[], Iterator[Array]]:
             antialias=True,
         )
         mean, std = ([255 * value for value in values] for values in (MEAN, STD))
-        pipeline.set_outputs(
-            fn.crop_mirror_normalize(images, mean=mean, std=std, dtype=types.FLOAT16)
-        )
+        pipeline.set_outputs(fn.crop_mirror_normalize(images, mean=mean, std=std))
     pipeline.build()
 
     def one_pass() -> Iterator[Array]:
@@ -64,6 +63,7 @@ def prepare(paths: list[Path], threads: int) -> Callable[[], Iterator[Array]]:
             except StopIteration:
                 pipeline.reset()
                 return
-            yield from map(np.asarray, batch)
+            # PyTorch rounds to fp16 faster than DALI does on the CPU.
+            yield from (torch.from_numpy(np.asarray(each)).half().numpy() for each in batch)
 
     return one_pass
