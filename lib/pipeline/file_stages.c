@@ -1,4 +1,5 @@
 /* The stages at the two ends of a pipeline. */
+#include "codecs/array/spans.h"
 #include "pipeline/stages.h"
 #include "plan/opaque.h"
 
@@ -136,17 +137,37 @@ static bool add_packing(hp_pipeline *pipeline, hp_writer *writer, hp_error *erro
     return true;
 }
 
+/* Adds a stage that takes the last one's rows in order. If it takes a small tensor whole, that is
+ * laid out as an array, so that it can be written with no copy and in one system call. */
+static hp_stage *add_sink(hp_pipeline *pipeline, int64_t least_rows, hp_error *error)
+{
+    hp_view *rows = &pipeline->last->out;
+    int64_t height = hp_tensor_rows(&rows->tensor), row_bytes = hp_tensor_row_bytes(&rows->tensor);
+    int64_t bytes = hp_mul(height, hp_pipeline_row_bytes(&rows->tensor));
+    if (!rows->data && least_rows >= height && bytes <= HP_SMALL_ARRAY_BYTES) {
+        *rows = (hp_view){.tensor = rows->tensor,
+                          .data = hp_arena_alloc(pipeline->arena, bytes, 1, error),
+                          .row_stride = row_bytes,
+                          .plane_stride = row_bytes * height,
+                          .capacity = height};
+        if (!rows->data)
+            return NULL;
+    }
+    hp_stage *stage = add_rows(pipeline, &rows->tensor, least_rows, error);
+    if (stage)
+        stage->ordered = true;
+    return stage;
+}
+
 bool hp_stages_add_writer(hp_pipeline *pipeline, hp_writer *writer, hp_error *error)
 {
     if (writer->pack && !add_packing(pipeline, writer, error))
         return false;
-    hp_stage *stage = add_rows(pipeline, &pipeline->last->out.tensor,
-                               writer->pack ? 1 : writer->least_rows, error);
+    hp_stage *stage = add_sink(pipeline, writer->pack ? 1 : writer->least_rows, error);
     if (!stage)
         return false;
     stage->run = run_write;
     stage->state = writer;
-    stage->ordered = true;
     return true;
 }
 
@@ -159,11 +180,10 @@ static bool run_consumer(void *state, const hp_work *work, hp_error *error)
 bool hp_stages_add_consumer(hp_pipeline *pipeline, hp_row_consumer *consumer, int64_t least_rows,
                             hp_error *error)
 {
-    hp_stage *stage = add_rows(pipeline, &pipeline->last->out.tensor, least_rows, error);
+    hp_stage *stage = add_sink(pipeline, least_rows, error);
     if (!stage)
         return false;
     stage->run = run_consumer;
     stage->state = consumer;
-    stage->ordered = true;
     return true;
 }

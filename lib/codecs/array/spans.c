@@ -13,8 +13,8 @@ int64_t hp_spans_least_rows(const hp_tensor *tensor, bool in_order)
 
 int64_t hp_spans_least_written(const hp_tensor *tensor, bool in_order)
 {
-    enum { SMALL_BYTES = 1 << 20 };
-    bool small = hp_shape_count(&tensor->shape) * hp_type_bytes(tensor->type) <= SMALL_BYTES;
+    bool small =
+        hp_shape_count(&tensor->shape) * hp_type_bytes(tensor->type) <= HP_SMALL_ARRAY_BYTES;
     return small ? tensor->shape.h : hp_spans_least_rows(tensor, in_order);
 }
 
@@ -26,18 +26,16 @@ static uint8_t *array_row(const hp_view *view, int64_t index)
     return hp_view_row(view, plane % planes, plane / planes * height + index % height);
 }
 
-/* How many of the array's `rows`, from the first on, lie in the view without a gap. */
-static int64_t adjoining_rows(const hp_view *view, hp_range rows)
+/* Whether the view is one item that lies in memory as it does in the array. */
+static bool is_like_array(const hp_view *view)
 {
-    if (view->row_stride != hp_tensor_row_bytes(&view->tensor))
-        return 1;
-    int64_t height = view->tensor.shape.h, y = rows.first % height;
-    int64_t item = rows.first / height / hp_tensor_planes(&view->tensor);
-    int64_t until_wrap = view->capacity - hp_view_slot(view, item * height + y);
-    return hp_min(rows.end - rows.first, hp_min(height - y, until_wrap));
+    const hp_tensor *tensor = &view->tensor;
+    return tensor->shape.n == 1 && view->capacity == tensor->shape.h &&
+           view->row_stride == hp_tensor_row_bytes(tensor) &&
+           view->plane_stride == view->row_stride * view->capacity;
 }
 
-/* Large rows move in place, as do long runs of adjoining ones. The rest are packed together. */
+/* Large rows move in place, and so do all rows of such a view. Others are packed together. */
 static bool move_array_rows(const hp_span_mover *mover, const hp_view *view, hp_range rows,
                             hp_error *error)
 {
@@ -45,11 +43,10 @@ static bool move_array_rows(const hp_span_mover *mover, const hp_view *view, hp_
     int64_t row_bytes = hp_tensor_row_bytes(&view->tensor),
             bytes = hp_type_bytes(view->tensor.type);
     int64_t width = row_bytes / bytes;
-    for (int64_t first = rows.first, count; first < rows.end; first += count) {
-        count = adjoining_rows(view, (hp_range){first, rows.end});
-        bool packing = row_bytes < LARGE_BYTES && count * row_bytes < SPAN_BYTES;
-        if (packing)
-            count = hp_min(SPAN_BYTES / row_bytes, rows.end - first);
+    bool at_once = is_like_array(view), packing = !at_once && row_bytes < LARGE_BYTES;
+    int64_t step = at_once ? rows.end - rows.first : packing ? SPAN_BYTES / row_bytes : 1;
+    for (int64_t first = rows.first; first < rows.end; first += step) {
+        int64_t count = hp_min(step, rows.end - first);
         int64_t samples = hp_min(count * width, mover->total - first * width);
         uint8_t *span = packing ? packed : array_row(view, first);
         for (int64_t i = 0; packing && !mover->reading && i < count; i++)

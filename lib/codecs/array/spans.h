@@ -26,8 +26,9 @@ bool hp_spans_write(const hp_output *output, int64_t start, int64_t total, const
  * one plane after the other, so several planes have to go by whole items. */
 int64_t hp_spans_least_rows(const hp_tensor *tensor, bool in_order);
 
-/* The same for writing. A small array goes whole, since a file takes a few long spans quicker than
- * many scattered ones. */
+/* The same for writing. A small array goes whole, since one long span is written quicker than many
+ * scattered ones. */
+enum { HP_SMALL_ARRAY_BYTES = 1 << 20 };
 int64_t hp_spans_least_written(const hp_tensor *tensor, bool in_order);
 
 #endif
