@@ -79,6 +79,8 @@ HP_INLINE void scale_levels_to(hp_type type, hp_level_formula formula, const uin
                                hp_row out, int64_t count)
 {
     out.type = type;
+    if (!out.stream) /* a caller's tensor is seldom in the cache */
+        prefetch_ahead(out.data, 0, hp_min(count * hp_type_bytes(type), READ_AHEAD));
     int64_t at = 0;
     for (int64_t whole = streamable(out, count); at + LANES <= whole; at += LANES)
         scale_vector(formula, levels, out, at, LANES);
