@@ -60,8 +60,16 @@ $(BUILD)/cuda/absent.o: $(GPU_SETTINGS)
 $(BUILD)/halfpix: $(GPU_OBJECTS)
 $(BUILD)/halfpix: private HP_LIBS += $(GPU_LIBS)
 
+# The libraries load the back end as a module, so that it costs nothing until a GPU is asked for.
+# Without CUDA, the module only says so.
+GPU_MODULE := $(BUILD)/halfpix-$(VERSION)/halfpix-cuda.so
+GPU_MODULE_NEEDS := $(filter $(BUILD)/lib/core/% $(BUILD)/lib/plan/%,$(LIB_OBJECTS))
+$(GPU_MODULE): $(GPU_OBJECTS) $(GPU_MODULE_NEEDS)
+$(GPU_MODULE): private HP_LIBS = $(GPU_LIBS) -lm -pthread
+
 # The same sources against the shim in cuda/host, which stands in for CUDA's headers and runtime.
-SHIM_OBJECTS := $(patsubst %,$(BUILD)/%.shim.o,$(GPU_KERNELS) $(GPU_C) $(wildcard cuda/host/*.cpp))
+SHIM_OBJECTS := $(patsubst %,$(BUILD)/%.shim.o,$(GPU_KERNELS) \
+	$(filter-out cuda/current.c,$(GPU_C)) $(wildcard cuda/host/*.cpp))
 
 $(BUILD)/cuda/%.c.shim.o: cuda/%.c Makefile cuda/cuda.mk
 	@mkdir -p $(@D)
@@ -75,3 +83,16 @@ $(BUILD)/cuda/%.shim.o: cuda/% Makefile cuda/cuda.mk
 
 $(BUILD)/halfpix-cuda-host: $(CMD_OBJECTS) $(LIB_OBJECTS) $(SHIM_OBJECTS)
 	$(LINK) -lstdc++
+
+# A copy of the shared library, which finds this module beside it. The module also exports the shim,
+# so that a test can make device memory and streams.
+SHIM_LIBRARY := $(BUILD)/cuda-host/libhalfpix.so.1
+SHIM_MODULE := $(GPU_MODULE:$(BUILD)/%=$(BUILD)/cuda-host/%)
+
+$(SHIM_LIBRARY): $(BUILD)/libhalfpix.so.1
+	install -D $< $@
+
+$(SHIM_MODULE): $(BUILD)/lib/pipeline/cuda/module/cuda_module.o $(SHIM_OBJECTS) $(GPU_MODULE_NEEDS)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-Bsymbolic -lstdc++
+$(SHIM_MODULE): private HP_LIBS = -lm -pthread

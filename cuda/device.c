@@ -1,9 +1,10 @@
-/* Opens a device, lends out its queues, and takes a chain of plans through one. */
+/* Opens a device, and lends out its queues. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "cuda/launchers.h"
+#include "cuda/run.h"
 
 typedef struct {
     hp_gpu gpu; /* first, so that a pointer to it is one to this */
@@ -11,15 +12,6 @@ typedef struct {
     pthread_mutex_t lock; /* guards `idle` */
     hp_gpu_queue *idle;
 } device;
-
-static void (*const launchers[])(const hp_gpu_call *call) = {
-    [HP_PLAN_CONVERT] = hp_launch_convert,     [HP_PLAN_REMAP] = hp_launch_remap,
-    [HP_PLAN_TRANSPOSE] = hp_launch_transpose, [HP_PLAN_PATCHES] = hp_launch_patches,
-    [HP_PLAN_TILE] = hp_launch_tile,           [HP_PLAN_STITCH] = hp_launch_stitch,
-    [HP_PLAN_RESIZE] = hp_launch_resize,       [HP_PLAN_MIX] = hp_launch_mix,
-    [HP_PLAN_EXACT] = hp_launch_exact,         [HP_PLAN_WARP] = hp_launch_warp,
-    [HP_PLAN_POINT] = hp_launch_point,         [HP_PLAN_FILL] = hp_launch_fill,
-};
 
 static bool upload(hp_gpu_queue *queue, const hp_view *whole, hp_error *error)
 {
@@ -31,27 +23,7 @@ static bool upload(hp_gpu_queue *queue, const hp_view *whole, hp_error *error)
 static bool run(hp_gpu_queue *queue, const hp_plan *plans, int count, int64_t *tallies,
                 hp_error *error)
 {
-    hp_arena arena = {0};
-    int64_t tally_bytes = count * (int64_t)sizeof *tallies;
-    unsigned long long *counters = hp_queue_buffer(queue, HP_BUFFER_TALLIES, tally_bytes);
-    if (counters)
-        hp_queue_check(queue, cudaMemsetAsync(counters, 0, tally_bytes, queue->stream));
-    if (queue->gpu->strain.exact)
-        hp_queue_free_tables(queue);
-    queue->runs++;
-    queue->result = plans->kind == HP_PLAN_FILL ? (hp_gpu_tensor){0} : queue->input;
-    for (int i = 0; i < count && !queue->failed; i++) {
-        hp_gpu_tensor in = queue->result;
-        queue->result = hp_queue_tensor(queue, HP_BUFFER_EVEN + i % 2, &plans[i].out);
-        queue->plan = &plans[i];
-        queue->plan_tables = 0;
-        if (!queue->failed)
-            launchers[plans[i].kind](
-                &(hp_gpu_call){queue, &plans[i], in, queue->result, counters + i, &arena});
-    }
-    hp_arena_free(&arena);
-    hp_queue_trim_tables(queue);
-    hp_queue_fetch(queue, counters, tallies, tally_bytes);
+    hp_queue_run(queue, plans, count, tallies);
     return hp_queue_finish(queue, error);
 }
 

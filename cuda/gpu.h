@@ -22,6 +22,7 @@ struct hp_gpu {
     int index;
     char description[320]; /* its name, architecture and memory */
     hp_gpu_strain strain;
+    bool in_library; /* so errors advise none of the program's options */
 
     /* Copies a side input to the device once, for all plans that point at it. The array must stay
      * as it is for as long as plans run. Call it before any queue is taken. */

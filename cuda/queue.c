@@ -8,8 +8,9 @@ bool hp_queue_check(hp_gpu_queue *queue, cudaError_t status)
 {
     if (status != cudaSuccess && !queue->failed) {
         queue->failed = true;
-        hp_error_set(&queue->error, NULL, "cuda:%d failed: %s; try --device cpu", queue->gpu->index,
-                     cudaGetErrorString(status));
+        hp_error_set(&queue->error, NULL, "cuda:%d failed: %s; try %s", queue->gpu->index,
+                     cudaGetErrorString(status),
+                     queue->gpu->in_library ? "the CPU" : "--device cpu");
     }
     return !queue->failed;
 }
@@ -55,9 +56,11 @@ void *hp_queue_alloc(hp_gpu_queue *queue, int64_t bytes)
     if (status == cudaErrorMemoryAllocation) {
         queue->failed = true;
         hp_error_set(&queue->error, NULL,
-                     "cuda:%d is out of memory, with %" PRId64
-                     " MiB more needed; use --device cpu, or for a batch fewer --threads",
-                     queue->gpu->index, hp_div_up(bytes, 1 << 20));
+                     "cuda:%d is out of memory, with %" PRId64 " MiB more needed; %s",
+                     queue->gpu->index, hp_div_up(bytes, 1 << 20),
+                     queue->gpu->in_library ? "free some of it, or use the CPU"
+                                            : "use --device cpu, or for a batch fewer --threads");
+        queue->error.out_of_memory = queue->gpu->in_library;
     }
     return hp_queue_check(queue, status) ? data : NULL;
 }
@@ -76,10 +79,24 @@ void *hp_queue_buffer(hp_gpu_queue *queue, hp_buffer which, int64_t bytes)
         queue->buffer[which].data = hp_queue_alloc(queue, bytes);
         queue->buffer[which].bytes = bytes;
     }
+    if (bytes > queue->buffer[which].bytes / 2)
+        queue->buffer[which].run = queue->runs;
     return queue->failed ? NULL : queue->buffer[which].data;
 }
 
-hp_gpu_tensor hp_queue_tensor(hp_gpu_queue *queue, hp_buffer which, const hp_tensor *tensor)
+void hp_queue_trim_buffers(hp_gpu_queue *queue)
+{
+    enum { SMALL_BYTES = 4 << 20, PATIENCE = 64 };
+    for (int i = 0; i < HP_BUFFERS; i++) {
+        if (queue->buffer[i].bytes <= SMALL_BYTES || queue->runs - queue->buffer[i].run < PATIENCE)
+            continue;
+        hp_queue_free(queue, queue->buffer[i].data);
+        queue->buffer[i].data = NULL;
+        queue->buffer[i].bytes = 0;
+    }
+}
+
+hp_gpu_tensor hp_gpu_tensor_of(const hp_tensor *tensor)
 {
     hp_shape rows = tensor->shape;
     if (tensor->interleaved) {
@@ -89,6 +106,12 @@ hp_gpu_tensor hp_queue_tensor(hp_gpu_queue *queue, hp_buffer which, const hp_ten
     hp_gpu_tensor made = {NULL, tensor->type, rows.n, rows.c, rows.d, rows.h, rows.w};
     made.pitch = rows.w = hp_round_up(rows.w, HP_GPU_ROW_STEP);
     made.samples = hp_shape_count(&rows);
+    return made;
+}
+
+hp_gpu_tensor hp_queue_tensor(hp_gpu_queue *queue, hp_buffer which, const hp_tensor *tensor)
+{
+    hp_gpu_tensor made = hp_gpu_tensor_of(tensor);
     made.data = hp_queue_buffer(queue, which, hp_mul(made.samples, hp_type_bytes(made.type)));
     return made;
 }

@@ -58,6 +58,7 @@ struct hp_gpu_queue {
     struct {
         void *data;
         int64_t bytes;
+        int64_t run; /* the last that needed over half of it */
     } buffer[HP_BUFFERS];
     hp_gpu_tensor input, result;
 
@@ -66,6 +67,9 @@ struct hp_gpu_queue {
     const hp_plan *plan;         /* under way */
     int plan_tables;             /* how many it has asked for */
 };
+
+/* How a tensor lies in a buffer, without the data. */
+hp_gpu_tensor hp_gpu_tensor_of(const hp_tensor *tensor);
 
 /* Both expect the queue's device to be the thread's current one. */
 void hp_queue_start(hp_gpu_queue *queue);
@@ -84,6 +88,9 @@ void hp_queue_free(hp_gpu_queue *queue, void *data);
 /* One of the queue's buffers, with room for that much. Its earlier contents are lost. */
 void *hp_queue_buffer(hp_gpu_queue *queue, hp_buffer which, int64_t bytes);
 hp_gpu_tensor hp_queue_tensor(hp_gpu_queue *queue, hp_buffer which, const hp_tensor *tensor);
+
+/* Frees the large buffers that the last few dozen runs have had no need of. */
+void hp_queue_trim_buffers(hp_gpu_queue *queue);
 
 /* Copies through the stages. The host's side is done with on return. */
 void hp_queue_send(hp_gpu_queue *queue, void *device, const void *host, int64_t bytes);

@@ -29,6 +29,7 @@ typedef enum {
     cudaErrorInsufficientDriver,
     cudaErrorInvalidDeviceFunction,
     cudaErrorNoDevice,
+    cudaErrorNotReady,
     cudaErrorNoKernelImageForDevice,
 } cudaError_t;
 
@@ -66,6 +67,7 @@ cudaError_t cudaMemsetAsync(void *data, int value, size_t bytes, cudaStream_t st
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+cudaError_t cudaStreamQuery(cudaStream_t stream);
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
@@ -73,7 +75,16 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
 
-/* The rest is not CUDA's. It tells a test what the process has asked for so far. */
+/* The rest is not CUDA's, and is for tests. */
+
+/* Counts that memory as the current device's, until shim_disown. */
+void shim_adopt(void *data, size_t bytes);
+void shim_disown(void *data);
+
+/* The thread's current device, or -1 if it has chosen none. */
+int shim_current_device(void);
+
+/* What the process has asked for so far. */
 typedef struct {
     size_t launches;
     size_t copies;       /* and memsets */

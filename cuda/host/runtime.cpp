@@ -7,6 +7,10 @@
 
 #include "shim.h"
 
+extern "C" {
+#include "cuda/current.h"
+}
+
 shim_counts shim_counted;
 static std::vector<shim_memory> &allocations = *new std::vector<shim_memory>; /* outlasts exit */
 static thread_local int current_device = -1;
@@ -80,6 +84,24 @@ cudaError_t cudaGetDevice(int *device)
     return cudaSuccess;
 }
 
+/* These two stand in for cuda/current.c, which needs the driver. */
+static char contexts[SHIM_MOST_DEVICES];
+
+void *hp_current_save(void)
+{
+    return current_device < 0 ? nullptr : &contexts[current_device];
+}
+
+void hp_current_restore(void *saved)
+{
+    current_device = saved ? (int)(static_cast<char *>(saved) - contexts) : -1;
+}
+
+int shim_current_device(void)
+{
+    return current_device;
+}
+
 int shim_device()
 {
     if (current_device < 0)
@@ -101,7 +123,7 @@ static size_t used_bytes(int device)
 {
     size_t used = 0;
     for (const shim_memory &memory : shim_allocations(device))
-        used += memory.pinned || memory.freed ? 0 : memory.bytes;
+        used += memory.pinned || memory.uncounted ? 0 : memory.bytes;
     return used;
 }
 
@@ -175,7 +197,7 @@ cudaError_t cudaFreeAsync(void *data, cudaStream_t stream)
 {
     shim_lock held = shim_enter();
     shim_counted.allocations++;
-    find_allocation(data, false)->freed = true;
+    find_allocation(data, false)->uncounted = true;
     shim_enqueue(stream, [=] { release(data, false); });
     return cudaSuccess;
 }
@@ -188,6 +210,18 @@ cudaError_t cudaMallocHost(void **data, size_t bytes)
 cudaError_t cudaFreeHost(void *data)
 {
     return release_at_once(data, true);
+}
+
+void shim_adopt(void *data, size_t bytes)
+{
+    shim_lock held = shim_enter();
+    allocations.push_back({(uintptr_t)data, bytes, false, shim_device(), true});
+}
+
+void shim_disown(void *data)
+{
+    shim_lock held = shim_enter();
+    allocations.erase(find_allocation(data, false));
 }
 
 static void check_range(int device, const void *data, size_t bytes, bool pinned)

@@ -16,7 +16,7 @@ struct shim_memory {
     size_t bytes;
     bool pinned;
     int device;
-    bool freed; /* on a stream that has not got that far */
+    bool uncounted; /* adopted, or freed on a stream that has not got that far */
 
     bool holds(const void *data, size_t length) const
     {

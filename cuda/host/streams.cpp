@@ -103,6 +103,12 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream)
     return wait_for(end_of(list_of(stream)));
 }
 
+cudaError_t cudaStreamQuery(cudaStream_t stream)
+{
+    shim_lock held = shim_enter();
+    return list_of(stream)->waiting.empty() ? cudaSuccess : cudaErrorNotReady;
+}
+
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned)
 {
     shim_lock held = shim_enter();

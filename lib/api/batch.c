@@ -4,6 +4,7 @@
 
 #include "api/chain.h"
 #include "api/context.h"
+#include "api/gpu_calls.h"
 #include "api/input_job.h"
 #include "api/tensors.h"
 #include "pipeline/work_queue.h"
@@ -14,6 +15,7 @@ typedef struct {
     const halfpix_input *inputs;
     int64_t count;
     hp_strided result, first_item;
+    bool to_gpu;
     _Atomic int64_t failed; /* some input that has failed, or `count`; none after it is started */
     atomic_bool starved;    /* there was no memory for a report */
 } batch;
@@ -103,7 +105,8 @@ static void *run_input(void *context, hp_worker *worker)
     input.job.watcher = &watcher;
     /* The first input shows whether the caller's tensor is right, and then it is the standard. */
     ok = ok && (index == 0 || is_like_first(&input, &place)) &&
-         hp_input_job_run(&input, &place, &self->result);
+         hp_input_job_run(&input, &place, &self->result,
+                          self->to_gpu ? worker->thread : HP_RESULT_ON_CPU);
     hp_input_job_close(&input);
     if (ok && input.job.warnings.count == 0)
         return NULL;
@@ -130,11 +133,21 @@ static void end_input(void *context, void *result)
     free(said);
 }
 
+/* Inputs that are all on the GPU leave threads nothing to do. */
+static int threads_for(const batch *self)
+{
+    for (int64_t i = 0; i < self->count; i++)
+        if (!hp_tensor_is_on_gpu(self->inputs[i].tensor))
+            return self->recipe.engine.threads;
+    return 1;
+}
+
 static void run_into(batch *self, const halfpix_tensor *result)
 {
     hp_error error;
     hp_strided *all = &self->result;
-    halfpix_status status = hp_tensor_import_result(result, all, &error);
+    halfpix_status status =
+        hp_tensor_import_result(result, self->recipe.engine.session, all, &error);
     if (status == HALFPIX_OK && (all->dims.rank == 0 || all->dims.size[0] != self->count)) {
         hp_error_set(&error, NULL,
                      "the result has shape %s, but its first axis must be %zu, the "
@@ -151,13 +164,19 @@ static void run_into(batch *self, const halfpix_tensor *result)
         self->first_item.dims.size[i - 1] = all->dims.size[i];
         self->first_item.stride[i - 1] = all->stride[i];
     }
+    int threads = threads_for(self);
+    self->to_gpu = hp_tensor_is_on_gpu(result);
+    if (self->to_gpu && !hp_gpu_call_begin(self->context, threads))
+        return;
     hp_work_queue_run(&(hp_work_list){.count = self->count,
                                       .pool = self->recipe.engine.pool,
-                                      .threads = self->recipe.engine.threads,
+                                      .threads = threads,
                                       .most_at_once = HP_MAX_THREADS,
                                       .work = run_input,
                                       .end = end_input,
                                       .context = self});
+    if (self->to_gpu)
+        hp_gpu_call_end(self->context);
     if (hp_call_may_go_on(self->context) && self->starved) {
         (void)hp_fail_memory(&error, "out of memory");
         hp_call_fail(self->context, HALFPIX_NO_MEMORY, HP_NO_SUBJECT, &error);
@@ -172,7 +191,8 @@ halfpix_status halfpix_batch_describe(halfpix_context *context, const halfpix_ch
     hp_type type;
     hp_dims dims;
     if (begin(&self, context, chain, inputs, count, result) && describe(&self, &type, &dims))
-        *result = hp_tensor_export(type, &dims, context->shape, context->strides);
+        *result = hp_tensor_export(type, &dims, context->engine.session, context->shape,
+                                   context->strides);
     return hp_call_end(context);
 }
 
@@ -198,11 +218,11 @@ halfpix_status halfpix_batch_run(halfpix_context *context, const halfpix_chain *
         !result)
         return hp_call_end(context);
     hp_error error;
-    halfpix_tensor *made = hp_tensor_new(type, &dims, &error);
+    halfpix_tensor *made = hp_tensor_new(type, &dims, context->engine.session, &error);
     if (made)
         run_into(&self, made);
     else
-        hp_call_fail(context, HALFPIX_NO_MEMORY, HP_NO_SUBJECT, &error);
+        hp_call_fail(context, HALFPIX_GPU_FAILED, HP_NO_SUBJECT, &error);
     if (context->status == HALFPIX_OK)
         *result = made;
     else

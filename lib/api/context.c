@@ -31,6 +31,8 @@ void halfpix_context_free(halfpix_context *context)
     if (!context)
         return;
     hp_pool_close(&context->pool);
+    if (context->engine.session)
+        context->engine.session->close(context->engine.session);
     for (int i = 0; i < context->engine.threads; i++)
         hp_plan_cache_free(&context->plans[i]);
     hp_arena_free(&context->arena);

@@ -13,6 +13,7 @@
 struct halfpix_context {
     hp_pool pool;
     hp_engine engine; /* without kernels until the first call */
+    void *stream;     /* the caller's, if the engine has a session */
     locale_t c_locale;
     atomic_bool cancelled; /* for good, so that it does not matter when a call begins */
 

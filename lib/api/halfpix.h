@@ -21,9 +21,10 @@ typedef enum {
     HALFPIX_BAD_INPUT = 1,    /* it cannot be read, or the chain does not suit it */
     HALFPIX_BAD_CHAIN = 2,    /* the text has a mistake, or a file that it names cannot be read */
     HALFPIX_BAD_ARGUMENT = 3, /* such as a buffer of the wrong shape or type */
-    HALFPIX_UNSUPPORTED = 4,  /* this release does not take that device or type */
+    HALFPIX_UNSUPPORTED = 4,  /* that device or type cannot be used */
     HALFPIX_NO_MEMORY = 5,
-    HALFPIX_CANCELLED = 6 /* by halfpix_context_cancel */
+    HALFPIX_CANCELLED = 6, /* by halfpix_context_cancel */
+    HALFPIX_GPU_FAILED = 7 /* CUDA reported an error */
 } halfpix_status;
 
 /* The release, such as "1.1.0". */
@@ -55,7 +56,8 @@ typedef struct {
 /* The bytes that `tensor`'s samples take without gaps, or SIZE_MAX if no memory could hold them. */
 size_t halfpix_tensor_bytes(const halfpix_tensor *tensor);
 
-/* Frees a result of halfpix_run or halfpix_batch_run, samples and all. NULL is allowed. */
+/* Frees a result of halfpix_run or halfpix_batch_run, samples and all. For one on a GPU, this first
+ * waits for all work there. NULL is allowed. */
 void halfpix_tensor_free(halfpix_tensor *result);
 
 /* ---- Contexts ---- */
@@ -69,8 +71,15 @@ typedef struct halfpix_context halfpix_context;
  * for each processor. Returns NULL if there is no memory. */
 halfpix_context *halfpix_context_new(int threads);
 
-/* Ends the context's threads and frees it. Chains and results outlive it. NULL is allowed. */
+/* Ends the context's threads, waits for its work on a GPU, and frees it. Chains and results outlive
+ * it. NULL is allowed. */
 void halfpix_context_free(halfpix_context *context);
+
+/* Lets the context's later calls take HALFPIX_CUDA tensors whose `device.id` is `device`, and puts
+ * new and described results there. A call whose result is on the GPU only queues its work on
+ * `stream`, a cudaStream_t of that device or NULL, and returns. A `device` of -1 goes back to the
+ * CPU, as does a failure. Changing only the stream costs nothing. */
+halfpix_status halfpix_context_set_stream(halfpix_context *context, int device, void *stream);
 
 /* Makes a batch that is running on the context start no more inputs and fail, and every later call
  * on it fail too, with HALFPIX_CANCELLED. It does not wait. Any thread, or a signal handler, may

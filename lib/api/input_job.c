@@ -3,9 +3,10 @@
 #include <inttypes.h>
 
 #include "api/tensors.h"
+#include "pipeline/gpu_job.h"
 #include "pipeline/stack.h"
 
-static bool find_source(hp_input_job *self, const halfpix_input *input)
+static bool find_source(hp_input_job *self, const halfpix_input *input, const hp_gpu_session *gpu)
 {
     hp_error *error = &self->job.error;
     self->status = HALFPIX_BAD_ARGUMENT;
@@ -16,10 +17,11 @@ static bool find_source(hp_input_job *self, const halfpix_input *input)
     self->source = (hp_source){.path = input->path,
                                .bytes = input->bytes,
                                .size = input->bytes ? (int64_t)input->size : 0};
+    self->on_gpu = hp_tensor_is_on_gpu(input->tensor);
     if (!input->tensor)
         return true;
     self->source.array = &self->array;
-    self->status = hp_tensor_import(input->tensor, "the input", &self->array, error);
+    self->status = hp_tensor_import(input->tensor, "the input", gpu, &self->array, error);
     return self->status == HALFPIX_OK;
 }
 
@@ -28,7 +30,7 @@ bool hp_input_job_open(hp_input_job *self, const hp_recipe *recipe, const halfpi
 {
     hp_job *job = &self->job;
     job->warnings.count = 0;
-    self->opened = find_source(self, input);
+    self->opened = find_source(self, input, recipe->engine.session);
     if (!self->opened)
         return false;
     self->status = HALFPIX_BAD_INPUT;
@@ -55,7 +57,8 @@ bool hp_input_job_fits(const hp_input_job *self, const hp_strided *result)
     return result->type == self->type && hp_dims_equal(&result->dims, &self->dims);
 }
 
-bool hp_input_job_run(hp_input_job *self, const hp_strided *result, const hp_strided *written)
+bool hp_input_job_run(hp_input_job *self, const hp_strided *result, const hp_strided *written,
+                      int gpu_thread)
 {
     hp_error *error = &self->job.error;
     self->status = HALFPIX_BAD_ARGUMENT;
@@ -67,8 +70,15 @@ bool hp_input_job_run(hp_input_job *self, const hp_strided *result, const hp_str
                        hp_type_name(result->type), hp_dims_text(&result->dims).text);
     if (overlaps_input(self, written))
         return hp_fail(error, "the result overlaps the input; give it memory of its own");
+    if (self->on_gpu && gpu_thread == HP_RESULT_ON_CPU)
+        return hp_fail(error, "the input is on a GPU, but the result is not; put it there too");
     self->status = HALFPIX_BAD_INPUT;
-    return hp_job_store(&self->job, result);
+    if (gpu_thread == HP_RESULT_ON_CPU)
+        return hp_job_store(&self->job, result);
+    hp_gpu_job_outcome outcome = hp_gpu_job_store(&self->job, self->on_gpu, result, gpu_thread);
+    if (outcome == HP_GPU_JOB_GPU_FAILED)
+        self->status = HALFPIX_GPU_FAILED;
+    return outcome == HP_GPU_JOB_QUEUED;
 }
 
 void hp_input_job_close(hp_input_job *self)

@@ -11,6 +11,7 @@ typedef struct {
     halfpix_status status; /* for that error */
     bool opened;
     hp_strided array; /* the input, if it is a tensor */
+    bool on_gpu;      /* that tensor is */
     hp_source source;
     hp_type type; /* of the result */
     hp_dims dims;
@@ -26,8 +27,11 @@ bool hp_input_job_open(hp_input_job *self, const hp_recipe *recipe, const halfpi
 bool hp_input_job_fits(const hp_input_job *self, const hp_strided *result);
 
 /* Runs the job into `result`, if that fits. `written` is all that the call writes, which must lie
- * apart from the input. */
-bool hp_input_job_run(hp_input_job *self, const hp_strided *result, const hp_strided *written);
+ * apart from the input. For a result on the GPU, `gpu_thread` is this thread's number in the call
+ * (see gpu_calls.h). */
+enum { HP_RESULT_ON_CPU = -1 };
+bool hp_input_job_run(hp_input_job *self, const hp_strided *result, const hp_strided *written,
+                      int gpu_thread);
 
 /* The warnings, the error and the status outlive this. */
 void hp_input_job_close(hp_input_job *self);

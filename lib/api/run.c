@@ -1,6 +1,7 @@
 /* The calls that run a chain on one input. */
 #include "api/chain.h"
 #include "api/context.h"
+#include "api/gpu_calls.h"
 #include "api/input_job.h"
 #include "api/tensors.h"
 
@@ -28,17 +29,29 @@ static bool begin(call *self, halfpix_context *context, const halfpix_chain *cha
     return false;
 }
 
+static void run_job(call *self, const hp_strided *array, int gpu_thread)
+{
+    if (hp_input_job_run(&self->input, array, array, gpu_thread))
+        hp_call_warn(self->context, self->subject, &self->input.job.warnings);
+    else
+        hp_call_fail(self->context, self->input.status, self->subject, &self->input.job.error);
+}
+
 static void run_into(call *self, const halfpix_tensor *result)
 {
+    halfpix_context *context = self->context;
     hp_strided array;
     hp_error error;
-    halfpix_status status = hp_tensor_import_result(result, &array, &error);
-    if (status != HALFPIX_OK)
-        hp_call_fail(self->context, status, HP_NO_SUBJECT, &error);
-    else if (!hp_input_job_run(&self->input, &array, &array))
-        hp_call_fail(self->context, self->input.status, self->subject, &self->input.job.error);
-    else
-        hp_call_warn(self->context, self->subject, &self->input.job.warnings);
+    halfpix_status status =
+        hp_tensor_import_result(result, context->engine.session, &array, &error);
+    if (status != HALFPIX_OK) {
+        hp_call_fail(context, status, HP_NO_SUBJECT, &error);
+    } else if (!hp_tensor_is_on_gpu(result)) {
+        run_job(self, &array, HP_RESULT_ON_CPU);
+    } else if (hp_gpu_call_begin(context, 1)) {
+        run_job(self, &array, 0);
+        hp_gpu_call_end(context);
+    }
 }
 
 halfpix_status halfpix_describe(halfpix_context *context, const halfpix_chain *chain,
@@ -46,8 +59,8 @@ halfpix_status halfpix_describe(halfpix_context *context, const halfpix_chain *c
 {
     call self;
     if (begin(&self, context, chain, input, result)) {
-        *result =
-            hp_tensor_export(self.input.type, &self.input.dims, context->shape, context->strides);
+        *result = hp_tensor_export(self.input.type, &self.input.dims, context->engine.session,
+                                   context->shape, context->strides);
         hp_input_job_close(&self.input);
     }
     return hp_call_end(context);
@@ -73,11 +86,12 @@ halfpix_status halfpix_run(halfpix_context *context, const halfpix_chain *chain,
     if (!begin(&self, context, chain, input, result) || !result)
         return hp_call_end(context);
     hp_error error;
-    halfpix_tensor *made = hp_tensor_new(self.input.type, &self.input.dims, &error);
+    halfpix_tensor *made =
+        hp_tensor_new(self.input.type, &self.input.dims, context->engine.session, &error);
     if (made)
         run_into(&self, made);
     else
-        hp_call_fail(context, HALFPIX_NO_MEMORY, self.subject, &error);
+        hp_call_fail(context, HALFPIX_GPU_FAILED, self.subject, &error);
     hp_input_job_close(&self.input);
     if (context->status == HALFPIX_OK)
         *result = made;

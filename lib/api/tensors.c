@@ -9,16 +9,34 @@ static const char kinds[] = {
 typedef struct {
     halfpix_tensor tensor; /* first, so that a pointer to it is one to the whole */
     int64_t shape[HP_MAX_RANK], strides[HP_MAX_RANK];
-    hp_arena arena; /* owns this and the samples */
+    hp_arena arena; /* owns this, and samples on the CPU */
+    struct {
+        void *data;
+        int index;
+        void (*free)(int index, void *data);
+    } gpu;
 } owned_tensor;
+
+static bool check_device(const halfpix_tensor *tensor, const char *role, const hp_gpu_session *gpu,
+                         hp_error *error)
+{
+    int type = tensor->device.type, id = tensor->device.id;
+    if (type == HALFPIX_CPU || type == HALFPIX_CUDA_HOST)
+        return true;
+    if (type != HALFPIX_CUDA)
+        return hp_fail(error, "%s is on a device of type %d; give one on the CPU or a CUDA GPU",
+                       role, type);
+    if (!gpu)
+        return hp_fail(error, "%s is on cuda:%d; call halfpix_context_set_stream first", role, id);
+    return id == gpu->index ||
+           hp_fail(error, "%s is on cuda:%d, but the call runs on cuda:%d; keep to one GPU", role,
+                   id, gpu->index);
+}
 
 static bool import_type(const halfpix_tensor *tensor, const char *role, hp_type *type,
                         hp_error *error)
 {
-    int device = tensor->device.type, code = tensor->dtype.code, bits = tensor->dtype.bits;
-    if (device != HALFPIX_CPU && device != HALFPIX_CUDA_HOST)
-        return hp_fail(error, "%s is on a device of type %d; give one on the CPU (HALFPIX_CPU)",
-                       role, device);
+    int code = tensor->dtype.code, bits = tensor->dtype.bits;
     if (code == HALFPIX_BFLOAT && bits == 16 && tensor->dtype.lanes == 1) {
         *type = HP_BF16;
         return true;
@@ -60,21 +78,24 @@ static bool import_axes(const halfpix_tensor *tensor, const char *role, hp_strid
     if (!tensor->data && count > 0)
         return hp_fail(error, "%s has no data; set that pointer", role);
     array->data = tensor->data ? (uint8_t *)tensor->data + tensor->byte_offset : NULL;
+    if (hp_tensor_is_on_gpu(tensor) && (uintptr_t)array->data % bytes)
+        return hp_fail(error, "%s is not aligned; on a GPU, its address must be a multiple of %d",
+                       role, (int)bytes);
     return true;
 }
 
-halfpix_status hp_tensor_import(const halfpix_tensor *tensor, const char *role, hp_strided *array,
-                                hp_error *error)
+halfpix_status hp_tensor_import(const halfpix_tensor *tensor, const char *role,
+                                const hp_gpu_session *gpu, hp_strided *array, hp_error *error)
 {
-    if (!import_type(tensor, role, &array->type, error))
+    if (!check_device(tensor, role, gpu, error) || !import_type(tensor, role, &array->type, error))
         return HALFPIX_UNSUPPORTED;
     return import_axes(tensor, role, array, error) ? HALFPIX_OK : HALFPIX_BAD_ARGUMENT;
 }
 
-halfpix_status hp_tensor_import_result(const halfpix_tensor *tensor, hp_strided *array,
-                                       hp_error *error)
+halfpix_status hp_tensor_import_result(const halfpix_tensor *tensor, const hp_gpu_session *gpu,
+                                       hp_strided *array, hp_error *error)
 {
-    halfpix_status status = hp_tensor_import(tensor, "the result", array, error);
+    halfpix_status status = hp_tensor_import(tensor, "the result", gpu, array, error);
     if (status != HALFPIX_OK || !hp_strided_folds(array))
         return status;
     hp_error_set(error, NULL,
@@ -82,7 +103,8 @@ halfpix_status hp_tensor_import_result(const halfpix_tensor *tensor, hp_strided 
     return HALFPIX_BAD_ARGUMENT;
 }
 
-halfpix_tensor hp_tensor_export(hp_type type, const hp_dims *dims, int64_t *shape, int64_t *strides)
+halfpix_tensor hp_tensor_export(hp_type type, const hp_dims *dims, const hp_gpu_session *gpu,
+                                int64_t *shape, int64_t *strides)
 {
     int64_t stride = 1;
     for (int i = dims->rank - 1; i >= 0; i--) {
@@ -93,7 +115,7 @@ halfpix_tensor hp_tensor_export(hp_type type, const hp_dims *dims, int64_t *shap
     const char *kind = memchr(kinds, hp_type_kind(type), sizeof kinds);
     uint8_t code = type == HP_BF16 ? HALFPIX_BFLOAT : (uint8_t)(kind - kinds);
     return (halfpix_tensor){
-        .device = {HALFPIX_CPU, 0},
+        .device = {gpu ? HALFPIX_CUDA : HALFPIX_CPU, gpu ? gpu->index : 0},
         .ndim = dims->rank,
         .dtype = {code, (uint8_t)(8 * hp_type_bytes(type)), 1},
         .shape = shape,
@@ -101,18 +123,27 @@ halfpix_tensor hp_tensor_export(hp_type type, const hp_dims *dims, int64_t *shap
     };
 }
 
-halfpix_tensor *hp_tensor_new(hp_type type, const hp_dims *dims, hp_error *error)
+halfpix_tensor *hp_tensor_new(hp_type type, const hp_dims *dims, const hp_gpu_session *gpu,
+                              hp_error *error)
 {
     hp_arena arena = {0};
-    void *data = hp_arena_alloc(&arena, hp_dims_count(dims), hp_type_bytes(type), error);
-    owned_tensor *owned = data ? hp_arena_alloc(&arena, 1, sizeof *owned, error) : NULL;
-    if (!owned) {
+    int64_t count = hp_dims_count(dims), bytes = hp_type_bytes(type);
+    owned_tensor *owned = hp_arena_zeroed(&arena, 1, sizeof *owned, error);
+    void *data = !owned ? NULL
+                 : gpu  ? gpu->alloc(gpu->index, hp_mul(count, bytes), error)
+                        : hp_arena_alloc(&arena, count, bytes, error);
+    if (!data) {
         hp_arena_free(&arena);
         return NULL;
     }
-    owned->tensor = hp_tensor_export(type, dims, owned->shape, owned->strides);
+    owned->tensor = hp_tensor_export(type, dims, gpu, owned->shape, owned->strides);
     owned->tensor.data = data;
     owned->arena = arena;
+    if (gpu) {
+        owned->gpu.data = data;
+        owned->gpu.index = gpu->index;
+        owned->gpu.free = gpu->free;
+    }
     return &owned->tensor;
 }
 
@@ -128,6 +159,9 @@ void halfpix_tensor_free(halfpix_tensor *result)
 {
     if (!result)
         return;
-    hp_arena arena = ((owned_tensor *)result)->arena;
+    const owned_tensor *owned = (owned_tensor *)result;
+    if (owned->gpu.data)
+        owned->gpu.free(owned->gpu.index, owned->gpu.data);
+    hp_arena arena = owned->arena;
     hp_arena_free(&arena);
 }

@@ -16,13 +16,7 @@ void hp_strided_pack(hp_strided *array, bool fortran_order)
     }
 }
 
-/* An array's samples as the fewest axes, the last first. There is always one. */
-typedef struct {
-    int count;
-    int64_t size[HP_MAX_RANK], stride[HP_MAX_RANK];
-} merged_axes;
-
-static void merge_axes(const hp_strided *array, merged_axes *axes)
+void hp_strided_merge(const hp_strided *array, hp_merged_axes *axes)
 {
     int last = 0;
     axes->size[0] = 1;
@@ -68,8 +62,8 @@ void hp_copy_samples(uint8_t *to, int64_t to_step, const uint8_t *from, int64_t 
 static void copy(const hp_strided *array, int64_t first, uint8_t *packed, int64_t count,
                  bool reading)
 {
-    merged_axes axes;
-    merge_axes(array, &axes);
+    hp_merged_axes axes;
+    hp_strided_merge(array, &axes);
     int bytes = hp_type_bytes(array->type);
     int64_t index[HP_MAX_RANK] = {0}, at = 0;
     for (int i = 0; i < axes.count && count > 0; i++) {
@@ -119,8 +113,8 @@ bool hp_strided_view(const hp_strided *array, const hp_tensor *tensor, hp_view *
     int64_t size[VIEW_AXES] = {hp_tensor_row_bytes(tensor) / bytes, tensor->shape.h,
                                hp_tensor_planes(tensor), tensor->shape.n};
     int64_t stride[VIEW_AXES], packed = bytes;
-    merged_axes axes;
-    merge_axes(array, &axes);
+    hp_merged_axes axes;
+    hp_strided_merge(array, &axes);
     for (int i = 0, from = 0; i < VIEW_AXES; i++) {
         from += axes.size[from] == 1 && from + 1 < axes.count;
         stride[i] = size[i] > 1 ? axes.stride[from] : packed;

@@ -14,6 +14,13 @@ typedef struct {
 /* Sets the strides for samples without gaps, in C order or else in Fortran order. */
 void hp_strided_pack(hp_strided *array, bool fortran_order);
 
+/* An array's samples as the fewest axes, the last first. There is always one. */
+typedef struct {
+    int count;
+    int64_t size[HP_MAX_RANK], stride[HP_MAX_RANK];
+} hp_merged_axes;
+void hp_strided_merge(const hp_strided *array, hp_merged_axes *axes);
+
 /* Copies `count` samples of 1, 2, 4 or 8 `bytes`. The steps from one to the next are in bytes. */
 void hp_copy_samples(uint8_t *to, int64_t to_step, const uint8_t *from, int64_t from_step,
                      int64_t count, int bytes);

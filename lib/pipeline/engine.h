@@ -4,6 +4,7 @@
 
 #include "cpu/kernels.h"
 #include "cuda/gpu.h"
+#include "cuda/session.h"
 #include "pipeline/scheduler.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     hp_gpu *gpu;        /* if not NULL it runs the plans, and the threads only read and write */
     /* For timing: a queue of that GPU which holds the input already, and keeps the result. */
     hp_gpu_queue *resident;
+    hp_gpu_session *session; /* the GPU of a library's caller, or NULL; see gpu_job.h */
 } hp_engine;
 
 /* The kernels that the environment variable HALFPIX_ISA names, or else the fastest. NULL, with the

@@ -86,8 +86,7 @@ static bool narrow_reader(hp_reader *reader, const hp_plan *first)
            first->out.interleaved == first->in.interleaved;
 }
 
-bool hp_job_start_pipeline(hp_job *job, const hp_view *from, const hp_view *to,
-                           hp_pipeline *pipeline)
+bool hp_job_start_reading(hp_job *job, const hp_view *from, hp_pipeline *pipeline, int *plans_done)
 {
     const hp_engine *engine = &job->recipe->engine;
     const hp_chain *chain = &job->chain;
@@ -99,20 +98,28 @@ bool hp_job_start_pipeline(hp_job *job, const hp_view *from, const hp_view *to,
                               .watcher = job->watcher};
     if (from && !hp_stages_add_tensor(pipeline, from, error))
         return false;
-    const hp_plan *plans = chain->plans;
-    int count = chain->count;
-    if (!from && job->reader.read) {
-        bool cropped = count && narrow_reader(&job->reader, plans);
-        if (cropped)
-            plans++, count--;
-        if (!hp_stages_add_reader(pipeline, &job->reader, engine->kernels, cropped, error))
-            return false;
-    }
-    if (pipeline->last && hp_type_is_opaque(pipeline->last->out.tensor.type)) {
-        hp_tensor parts = hp_opaque_cut(&pipeline->last->out.tensor);
-        if (!hp_stages_add_opaque_copy(pipeline, &parts, error))
-            return false;
-    }
+    bool reads = !from && job->reader.read;
+    bool cropped = reads && chain->count && narrow_reader(&job->reader, chain->plans);
+    *plans_done = cropped;
+    if (reads && !hp_stages_add_reader(pipeline, &job->reader, engine->kernels, cropped, error))
+        return false;
+    if (!pipeline->last || !hp_type_is_opaque(pipeline->last->out.tensor.type))
+        return true;
+    hp_tensor parts = hp_opaque_cut(&pipeline->last->out.tensor);
+    return hp_stages_add_opaque_copy(pipeline, &parts, error);
+}
+
+bool hp_job_start_pipeline(hp_job *job, const hp_view *from, const hp_view *to,
+                           hp_pipeline *pipeline)
+{
+    const hp_engine *engine = &job->recipe->engine;
+    const hp_chain *chain = &job->chain;
+    hp_error *error = &job->error;
+    int done;
+    if (!hp_job_start_reading(job, from, pipeline, &done))
+        return false;
+    const hp_plan *plans = done ? chain->plans + done : chain->plans;
+    int count = chain->count - done;
     if (!hp_type_is_opaque(chain->tensor.type))
         return hp_engine_add_plans(engine, pipeline, plans, count, to, error);
     return hp_engine_add_plans(engine, pipeline, plans, count, NULL, error) &&
@@ -120,7 +127,7 @@ bool hp_job_start_pipeline(hp_job *job, const hp_view *from, const hp_view *to,
            hp_engine_add_plans(engine, pipeline, NULL, 0, to, error);
 }
 
-static bool check_strict(hp_job *job)
+bool hp_job_check_strict(hp_job *job)
 {
     if (!job->recipe->strict || job->warnings.count == 0)
         return true;
@@ -130,7 +137,7 @@ static bool check_strict(hp_job *job)
 
 bool hp_job_run_pipeline(hp_job *job, hp_pipeline *pipeline)
 {
-    return hp_pipeline_run(pipeline, &job->warnings, &job->error) && check_strict(job);
+    return hp_pipeline_run(pipeline, &job->warnings, &job->error) && hp_job_check_strict(job);
 }
 
 hp_dims hp_job_output_dims(const hp_job *job)
@@ -170,7 +177,7 @@ bool hp_job_drain(hp_job *job, hp_row_consumer *consumer, int64_t least_rows)
 {
     hp_row_consumer nobody = {discard, NULL};
     hp_pipeline pipeline;
-    if (!check_strict(job) || !hp_job_start_pipeline(job, NULL, NULL, &pipeline))
+    if (!hp_job_check_strict(job) || !hp_job_start_pipeline(job, NULL, NULL, &pipeline))
         return false;
     hp_stage *result = pipeline.last;
     return hp_stages_add_consumer(&pipeline, consumer ? consumer : &nobody, least_rows,
@@ -202,7 +209,7 @@ bool hp_job_store(hp_job *job, const hp_strided *array)
     bool writes_in_place = hp_strided_view(array, &job->chain.tensor, &to);
     hp_row_consumer copier = {write_to_array, (void *)array};
     hp_pipeline pipeline;
-    return check_strict(job) &&
+    return hp_job_check_strict(job) &&
            hp_job_start_pipeline(job, reads_in_place ? &from : NULL, writes_in_place ? &to : NULL,
                                  &pipeline) &&
            (writes_in_place || hp_stages_add_consumer(&pipeline, &copier, 1, &job->error)) &&
@@ -253,7 +260,7 @@ bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output)
     bool lost_palette = job->reader.palette.entries && !palette.entries;
     if (lost_palette)
         warn_of_lost_palette(job);
-    if (!check_strict(job))
+    if (!hp_job_check_strict(job))
         return false;
     hp_writer writer = {
         .format = job->format,

@@ -41,6 +41,12 @@ bool hp_job_plan_storing(hp_job *job, const hp_codec *format, bool keep_planar);
 bool hp_job_start_pipeline(hp_job *job, const hp_view *from, const hp_view *to,
                            hp_pipeline *pipeline);
 
+/* The first part of that, up to the plans. Reading may itself do the first few, and counts them. */
+bool hp_job_start_reading(hp_job *job, const hp_view *from, hp_pipeline *pipeline, int *plans_done);
+
+/* Under `strict`, fails if there is a warning. */
+bool hp_job_check_strict(hp_job *job);
+
 /* Runs such a pipeline. Under `strict`, fails if there is a warning by then. */
 bool hp_job_run_pipeline(hp_job *job, hp_pipeline *pipeline);
 

@@ -10,6 +10,7 @@ from ._library import BFLOAT, BOOL, CPU, FLOAT, INT, UINT, Error, ResultHandle, 
 
 _CODES = {"i": INT, "u": UINT, "f": FLOAT, "b": BOOL}
 _KINDS = {code: kind for kind, code in _CODES.items()} | {BFLOAT: "i"}
+_TORCH_NAMES = {INT: "int", UINT: "uint", FLOAT: "float", BFLOAT: "bfloat"}
 _IN_HOST_MEMORY = (CPU, 3)  # the second is CUDA's pinned memory
 
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
@@ -20,6 +21,10 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 def is_torch(value: object) -> bool:
     """Whoever has a tensor has imported PyTorch already."""
     return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
+
+
+def is_on_gpu(value: Any) -> bool:
+    return is_torch(value) and bool(value.is_cuda)
 
 
 def _from_numpy(array: np.ndarray[Any, Any], written: bool) -> Tensor:
@@ -42,12 +47,19 @@ def _from_numpy(array: np.ndarray[Any, Any], written: bool) -> Tensor:
 
 def _from_dlpack(array: Any) -> Tensor:
     try:
-        on_host = array.__dlpack_device__()[0] in _IN_HOST_MEMORY
-        capsule = array.__dlpack__() if on_host else None
+        if is_on_gpu(array):
+            # Unlike the method, this takes a tensor of any GPU, and leaves the streams alone.
+            capsule = sys.modules["torch"].utils.dlpack.to_dlpack(array)
+        else:
+            on_host = array.__dlpack_device__()[0] in _IN_HOST_MEMORY
+            capsule = array.__dlpack__() if on_host else None
     except (BufferError, RuntimeError, TypeError, ValueError) as error:
         raise Error(f"the {type(array).__name__} cannot share its memory: {error}") from error
     if capsule is None:
-        raise Error(f"the {type(array).__name__} is not on the CPU; move it there, as .cpu() does")
+        raise Error(
+            f"the {type(array).__name__} is not on the CPU; move it there, as .cpu() does, "
+            "or for a CUDA GPU give a PyTorch tensor, as torch.from_dlpack() makes"
+        )
     # The capsule is left unconsumed, so that freeing it releases the samples.
     tensor = Tensor.from_address(_capsule_pointer(capsule, b"dltensor"))
     tensor.owner = capsule
@@ -88,6 +100,15 @@ class _Samples:
             "shape": tuple(tensor.shape[: tensor.ndim]),
             "typestr": f"={_KINDS[tensor.code]}{tensor.bits // 8}",
         }
+
+
+def empty_torch(like: Tensor, device: Any) -> Any:
+    """A new PyTorch tensor of that shape and type."""
+    torch = sys.modules["torch"]
+    name = "bool" if like.code == BOOL else f"{_TORCH_NAMES[like.code]}{like.bits}"
+    if not hasattr(torch, name):
+        raise Error(f"this PyTorch has no {name}; install a newer one, or choose another type")
+    return torch.empty(like.shape[: like.ndim], dtype=getattr(torch, name), device=device)
 
 
 def from_result(result: ResultHandle, to_torch: bool) -> Any:

@@ -3,12 +3,14 @@
 import os
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from ctypes import byref, c_char_p
 from typing import Any
 
 from . import _library
-from ._arrays import as_out, from_result, is_torch
-from ._library import ChainHandle, Context, Error, Input, ResultHandle, c_string
+from ._arrays import as_out, empty_torch, from_result, is_torch
+from ._gpu import gpu_context, gpu_of
+from ._library import ChainHandle, Context, Error, Input, ResultHandle, Tensor, c_string
 from ._sources import as_input
 
 
@@ -67,13 +69,22 @@ class Chain:
     def __call__(self, source: object, *, out: Any = None) -> Any:
         """Runs the chain on a path, a file's bytes, an array or a Pillow image, on this thread.
 
-        A PyTorch tensor gives a PyTorch tensor, and anything else a NumPy array. With `out`, which
-        must have the result's shape and type, the samples go there and it is returned.
+        A PyTorch tensor gives a PyTorch tensor on the same device, and anything else a NumPy array.
+        With `out`, which must have the result's shape and type, the samples go there and it is
+        returned. Work for a result on a GPU is queued on PyTorch's current stream.
         """
         result = ResultHandle()
         run = _library.run if out is None else _library.run_into
         place = result if out is None else as_out(out)
         given = as_input(source, self._uses_profiles)
+        if (gpu := gpu_of((out, source))) is not None:
+            with gpu_context(gpu, 1) as context:
+                call = context, self._handle, byref(given)
+                if out is None:
+                    context.report(_library.describe(*call, byref(like := Tensor())))
+                    place = as_out(out := empty_torch(like, gpu))
+                context.report(_library.run_into(*call, byref(place)))
+            return out
         try:
             context = self._idle.pop()
         except IndexError:  # other threads have them all
@@ -85,28 +96,35 @@ class Chain:
     def batch(self, sources: Iterable[object], *, out: Any = None) -> Any:
         """Runs the chain on all cores, and gives the results as the items of one N,C,H,W array.
 
-        That is a PyTorch tensor if any source is one. `out` is as for a single source.
+        That is a PyTorch tensor if any source is one, and on a GPU if any is. `out` is as for a
+        single source.
         """
         if isinstance(sources, str | bytes | bytearray) or not isinstance(sources, Iterable):
             raise Error(f"a batch takes a list of sources, not {type(sources).__name__}")
-        context, result = Context(0), ResultHandle()
-        run = _library.batch_run if out is None else _library.batch_run_into
+        result = ResultHandle()
         place = result if out is None else as_out(out)
-        inputs, to_torch = [], False
+        inputs, tensors = [], []
         for index, source in enumerate(sources):
             try:
                 inputs.append(as_input(source, self._uses_profiles))
             except Error as error:
                 raise Error(f"input {index}: {error}") from error.__cause__
-            to_torch = to_torch or is_torch(source)
+            if is_torch(source):
+                tensors.append(source)
 
-        # This holds all that the library uses, in case a second Ctrl-C leaves it running.
-        def call() -> int:
-            array = (Input * len(inputs))(*inputs)
-            return int(run(context, self._handle, array, len(inputs), byref(place)))
+        gpu = gpu_of((out, *tensors))
+        with nullcontext(Context(0)) if gpu is None else gpu_context(gpu, 0) as context:
+            # This holds all that the library uses, in case a second Ctrl-C leaves it running.
+            def call(function: Callable[..., int], tensor: Tensor | ResultHandle) -> int:
+                array = (Input * len(inputs))(*inputs)
+                return function(context, self._handle, array, len(inputs), byref(tensor))
 
-        context.report(_interruptibly(context, call))
-        return from_result(result, to_torch) if out is None else out
+            if gpu is not None and out is None:
+                context.report(call(_library.batch_describe, like := Tensor()))
+                place = as_out(out := empty_torch(like, gpu))
+            run = _library.batch_run if out is None else _library.batch_run_into
+            context.report(_interruptibly(context, lambda: call(run, place)))
+        return from_result(result, bool(tensors)) if out is None else out
 
     def __reduce__(self) -> tuple[type["Chain"], tuple[str | list[str]]]:
         return type(self), (self._steps,)

@@ -56,10 +56,15 @@ _message = _function("message", c_char_p, c_void_p)
 _warning = _function("warning", c_char_p, c_void_p, c_size_t)
 _context_new = _function("context_new", c_void_p, c_int)
 context_cancel = _function("context_cancel", None, c_void_p)
+context_set_stream = _function("context_set_stream", c_int, c_void_p, c_int, c_void_p)
 chain_parse = _function("chain_parse", c_int, c_void_p, c_char_p, c_void_p)
 chain_parse_words = _function("chain_parse_words", c_int, c_void_p, c_void_p, c_size_t, c_void_p)
+describe = _function("describe", c_int, c_void_p, c_void_p, c_void_p, c_void_p)
 run = _function("run", c_int, c_void_p, c_void_p, c_void_p, c_void_p)
 run_into = _function("run_into", c_int, c_void_p, c_void_p, c_void_p, c_void_p)
+batch_describe = _function(
+    "batch_describe", c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p
+)
 batch_run = _function("batch_run", c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p)
 batch_run_into = _function(
     "batch_run_into", c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p
@@ -100,7 +105,7 @@ class ResultHandle(Handle):
 
 
 class Context(Handle):
-    """Serves one call at a time. None with workers is kept, so a fork finds no idle ones."""
+    """Serves one call at a time. On the CPU, none with workers is kept for a fork to find."""
 
     _free = _function("context_free", None, c_void_p)
 

@@ -1,7 +1,7 @@
 # Tests of libhalfpix that know only its public header. Each test_*.c is a cmocka program.
 HOST_SOURCES := $(call sources,tests/host,test_*.c)
 HOST_PROGRAMS := $(HOST_SOURCES:%.c=$(BUILD)/%)
-HOST_OBJECTS := $(addprefix $(BUILD)/tests/host/,host.o arrays.o)
+HOST_OBJECTS := $(addprefix $(BUILD)/tests/host/,host.o arrays.o stride_cases.o)
 HOST_CALLERS := $(addprefix $(BUILD)/,tests/host/to_npy examples/server examples/batch)
 TEST_PROGRAMS += $(HOST_PROGRAMS) tests/host/host.bats
 TIDY_SOURCES += $(call sources,tests/host,*.c) examples/server.c examples/batch.c

@@ -1,0 +1,2 @@
+# The libraries' CUDA back end. cuda/cuda.mk gives this module its objects.
+MODULES += lib/pipeline/cuda
