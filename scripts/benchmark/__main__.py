@@ -21,6 +21,7 @@ from .command_cases import COMMAND_CASES
 from .containers import CONTAINER_CASES
 from .decoders import DECODER_CASES
 from .errors import BenchError
+from .interleaved import INTERLEAVED_CASES
 from .kernel_cases import KERNEL_CASES
 from .paths import CACHE, ROOT
 from .program import Program
@@ -28,8 +29,8 @@ from .python_cases import PYTHON_CASES
 from .results import Results
 
 KERNELS = {case.name: case for case in KERNEL_CASES}
-MANY_PICTURES = DECODER_CASES | BATCH_CASES | CONTAINER_CASES | PYTHON_CASES
-NAMES = [*KERNELS, *COMMAND_CASES, *MANY_PICTURES, *library.CASES]
+JOBS = INTERLEAVED_CASES | DECODER_CASES | BATCH_CASES | CONTAINER_CASES | PYTHON_CASES
+NAMES = [*KERNELS, *COMMAND_CASES, *JOBS, *library.CASES]
 
 
 def _parse() -> argparse.Namespace:
@@ -76,8 +77,8 @@ def _measure(name: str, photo: Path, program: Program, rounds: int, results: Res
         kernels.measure(KERNELS[name], program, rounds, results)
     elif name in library.CASES:
         library.CASES[name](name, program, rounds, results)
-    elif name in MANY_PICTURES:
-        MANY_PICTURES[name](name, photo, program, rounds, results)
+    elif name in JOBS:
+        JOBS[name](name, photo, program, rounds, results)
     else:
         contest = COMMAND_CASES[name](photo, program.scratch)
         commands.measure(name, contest, program, rounds, results)

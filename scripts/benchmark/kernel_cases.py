@@ -41,7 +41,7 @@ class KernelCase:
     interleaved: bool = False
 
     def describe(self) -> str:
-        channels = {1: " gray", 3: ""}.get(self.shape[0], f" of {self.shape[0]} channels")
+        channels = {1: " of 1 channel", 3: ""}.get(self.shape[0], f" of {self.shape[0]} channels")
         return f"{sides(self.shape[1:])}{channels} {describe(self.work)}"
 
 

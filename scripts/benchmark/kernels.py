@@ -7,9 +7,11 @@ import numpy as np
 
 from . import memory, tensors
 from .agreement import check_tensors
+from .arrays import Array
 from .kernel_cases import MEAN_TARGETS, TWO_THREAD_SPEEDUP, KernelCase
 from .peers import fast_image_resize, opencv, pillow, pytorch, zimg
 from .peers.fastest import fastest
+from .process import Argv
 from .program import Program, step
 from .results import (
     COPY,
@@ -37,14 +39,29 @@ PEERS = {
 }
 
 
+def options(case: KernelCase, dtype: str) -> list[str]:
+    """halfpix's command line, but for its input and output."""
+    words = list(map(str, step(case.work, case.shape[1:], dtype)))
+    if dtype == "uint8":
+        words += ["--depth", "8"]
+    if case.interleaved:
+        words += ["--input-layout", "hwc"]
+    return words
+
+
+def peer_turns(case: KernelCase, source: Array, ours: Array) -> Iterator[tuple[str, Turn]]:
+    """Each peer that can do the case, once its result is found to agree with ours."""
+    for peer, list_methods in PEERS.items():
+        if methods := list_methods(case.work, case.shape[1:]):
+            method, run = fastest(methods, source)
+            check_tensors(f"{peer} on {source.dtype}", ours, run(), method.tolerance, method.margin)
+            yield peer, turn_of(run)
+
+
 def _contenders(case: KernelCase, dtype: str, program: Program) -> Iterator[tuple[str, Turn]]:
     size = case.shape[1:]
     path = tensors.noise_file(case.shape, dtype, case.interleaved)
-    arguments = [*step(case.work, size, dtype), path]
-    if dtype == "uint8":
-        arguments += ["--depth", "8"]
-    if case.interleaved:
-        arguments += ["--input-layout", "hwc"]
+    arguments: Argv = [*options(case, dtype), path]
     ours, turn = program.prepare(arguments)
     yield HALFPIX, turn
     if dtype in case.threaded:
@@ -53,11 +70,7 @@ def _contenders(case: KernelCase, dtype: str, program: Program) -> Iterator[tupl
     source = np.load(path)
     if case.interleaved:
         source, ours = np.moveaxis(source, -1, 1), np.moveaxis(ours, -1, 1)
-    for peer, list_methods in PEERS.items():
-        if methods := list_methods(case.work, size):
-            method, run = fastest(methods, source)
-            check_tensors(f"{peer} on {dtype}", ours, run(), method.tolerance, method.margin)
-            yield peer, turn_of(run)
+    yield from peer_turns(case, source, ours)
 
     read, written = source.nbytes, ours.nbytes
     if isinstance(case.work, Warp):

@@ -69,6 +69,13 @@ class Program:
     def isa(self) -> str:
         return self._bench(["convert-fp16", tensors.noise_file((1, 8, 8), "fp32")], 1)[1]
 
+    def python_folder(self) -> Path:
+        """Where `make python` has laid out the package."""
+        folder = self.path.with_name("python")
+        if not folder.exists():
+            raise BenchError(f"{folder} is missing; run make python")
+        return folder
+
     def result(self, arguments: Argv) -> Array:
         """The result of a command line that lacks only its output."""
         output = self.scratch / "result.npy"

@@ -7,7 +7,6 @@ from pathlib import Path
 from statistics import median
 
 from . import photos, process
-from .errors import BenchError
 from .paths import ROOT
 from .program import Program
 from .results import HALFPIX, TORCHVISION_TENSORS, CommandRow, Ratio, Results
@@ -19,11 +18,8 @@ TIME_IMPORT = (
 
 
 def _python(program: Program, *arguments: str | Path) -> str:
-    """Runs Python with the package that `make python` has laid out beside the program."""
-    folder = program.path.with_name("python")
-    if not folder.exists():
-        raise BenchError(f"{folder} is missing; run make python")
-    path = f"PYTHONPATH={folder}:{ROOT / 'scripts'}"
+    """Runs Python with the package that lies beside the program."""
+    path = f"PYTHONPATH={program.python_folder()}:{ROOT / 'scripts'}"
     return process.run(["env", path, sys.executable, "-s", *arguments]).stdout
 
 
@@ -39,7 +35,7 @@ def _contest(peer: str, target: float) -> Callable[[str, Path, Program, int, Res
 
 
 def _import(case: str, _photo: Path, program: Program, rounds: int, results: Results) -> None:
-    _python(program, "-m", "compileall", "-q", program.path.with_name("python"))  # as pip does
+    _python(program, "-m", "compileall", "-q", program.python_folder())  # as pip does
     ms = 1000 * median(float(_python(program, "-c", TIME_IMPORT)) for _ in range(rounds))
     results.ratios.append(Ratio(case, "after NumPy", ms, IMPORT_TARGET_MS, True, " ms"))
 

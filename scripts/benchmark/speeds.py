@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from . import interleaved
 from .kernel_cases import KERNEL_CASES, KernelCase
 from .results import HALFPIX, KERNEL_PEERS, Results
 
@@ -28,6 +29,10 @@ JOB_WORK = {
     "frames": "1080p frames to 720p in a pipe",
     "python-loader": "JPEG bytes to ImageNet tensors in a `DataLoader`",
     "python-processor": "JPEG bytes to CLIP's tensors in Python, by `preset --from`",
+    **{
+        name: f"an interleaved array in Python, one thread: {case.describe()}"
+        for name, case in interleaved.WORK.items()
+    },
 }
 
 
