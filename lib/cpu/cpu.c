@@ -14,19 +14,6 @@ static int64_t run_transpose(const hp_cpu_plan *cpu, const hp_band *band)
     return 0;
 }
 
-static bool prepare_warp(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
-{
-    (void)arena, (void)error;
-    cpu->scratch_bytes = HP_WARP_SCRATCH_BYTES;
-    return true;
-}
-
-static int64_t run_warp(const hp_cpu_plan *cpu, const hp_band *band)
-{
-    return cpu->kernels->warp(cpu->plan, band->in, band->out, band->item, band->rows,
-                              band->scratch);
-}
-
 static const struct {
     bool (*prepare)(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
     int64_t (*run)(const hp_cpu_plan *cpu, const hp_band *band);
@@ -41,7 +28,7 @@ static const struct {
     [HP_PLAN_RESIZE] = {hp_cpu_prepare_resize, hp_cpu_run_resize, 4},
     [HP_PLAN_MIX] = {hp_cpu_prepare_mix, hp_cpu_run_mix, 1},
     [HP_PLAN_EXACT] = {hp_cpu_prepare_exact, hp_cpu_run_exact, 1},
-    [HP_PLAN_WARP] = {prepare_warp, run_warp, 16},
+    [HP_PLAN_WARP] = {hp_cpu_prepare_warp, hp_cpu_run_warp, 16},
     [HP_PLAN_POINT] = {hp_cpu_prepare_point, hp_cpu_run_point, 1},
     [HP_PLAN_FILL] = {prepare_nothing, hp_cpu_run_fill, 1},
 };

@@ -1,6 +1,7 @@
 #include "cpu/join.h"
 
 #include "cpu/resize/vertical_first.h"
+#include "cpu/warp/run_warp.h"
 
 /* Whether `plan` does nothing but separate the channels of a window of its input. */
 static bool only_splits(const hp_plan *plan)
@@ -22,13 +23,21 @@ static bool reads_pixels(const hp_plan *plan, const hp_plan *split, bool streame
 {
     if (plan->kind == HP_PLAN_RESIZE)
         return hp_vertical_first_reads_pixels(plan, streamed);
+    if (plan->kind == HP_PLAN_WARP)
+        return hp_cpu_warps_bytes(plan) && split->in.shape.w == split->out.shape.w &&
+               split->in.shape.h == split->out.shape.h;
     return plan->kind == HP_PLAN_EXACT && plan->exact.rule == HP_EXACT_OPENCV_FIRST &&
            split->in.shape.h == split->out.shape.h;
 }
 
 static bool writes_bytes(const hp_plan *plan)
 {
-    return plan->kind == HP_PLAN_RESIZE;
+    return plan->kind == HP_PLAN_RESIZE || plan->kind == HP_PLAN_WARP;
+}
+
+static bool writes_pixels(const hp_plan *plan)
+{
+    return plan->kind == HP_PLAN_WARP && hp_cpu_warps_bytes(plan);
 }
 
 /* Moves the windows of `taps` on by `by` inputs. The table that it had stays as it was. */
@@ -47,6 +56,8 @@ static bool shift_taps(hp_taps *taps, int64_t by, hp_arena *arena, hp_error *err
 static bool take_in_split(hp_plan *plan, const hp_plan *split, hp_arena *arena, hp_error *error)
 {
     plan->in = split->in;
+    if (plan->kind == HP_PLAN_WARP)
+        return true;
     if (plan->kind == HP_PLAN_EXACT)
         return shift_taps(&plan->exact.taps, split->convert.x, arena, error);
     return shift_taps(&plan->resize.x, split->convert.x, arena, error) &&
@@ -63,9 +74,11 @@ int hp_cpu_join(hp_plan *joined, hp_plan *plans, int count, bool streamed, hp_ar
         return 0;
     if (taken == count || !writes_bytes(joined) || !rounds_to_bytes(&plans[taken]))
         return taken;
-    joined->out.type = HP_U8;
-    if (!plans[taken].out.interleaved)
+    if (!plans[taken].out.interleaved || writes_pixels(joined)) {
+        joined->out = plans[taken].out;
         return taken + 1;
+    }
+    joined->out.type = HP_U8;
     plans[taken].in.type = HP_U8; /* all that is left for it is to interleave them */
     return taken;
 }

@@ -43,6 +43,7 @@
     X(interpolate)                                                                                 \
     X(filter_exact)                                                                                \
     X(warp)                                                                                        \
+    X(warp_bytes)                                                                                  \
     X(stitch)                                                                                      \
     X(point)                                                                                       \
     X(scale_levels)                                                                                \

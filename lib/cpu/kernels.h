@@ -15,6 +15,7 @@
 /* A kernel that reads interleaved pixels takes up to this many channels. */
 enum { HP_MAX_PIXEL_CHANNELS = 4 };
 enum { HP_MAX_LANES = 16, HP_WARP_SCRATCH_BYTES = 448 << 10 };
+enum { HP_WARP_BYTES_WIDTH = 16 }; /* the narrowest output of the warp_bytes kernel */
 
 /* Samples in a row. If `stream`, `data` starts a cache line and writes may bypass the cache. */
 typedef struct {
@@ -210,6 +211,10 @@ typedef struct {
      * HP_ALIGNMENT. Returns the tally. */
     int64_t (*warp)(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
                     hp_range rows, void *scratch);
+    /* The same for a bilinear warp of bytes by a matrix, if hp_cpu_warps_bytes accepts it. Bytes
+     * may be interleaved, in the input and in the output. */
+    int64_t (*warp_bytes)(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
+                          hp_range rows);
     /* Takes each sample of `row` into its `mean`, which need not be set before its first tile. */
     void (*stitch)(const hp_stitch_row *row, float *mean, int64_t count);
     /* Applies the operation of `row` to each of its samples, into `out`. Returns the tally. */

@@ -14,6 +14,7 @@ bool hp_cpu_prepare_stitch(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
 bool hp_cpu_prepare_resize(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
 bool hp_cpu_prepare_mix(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
 bool hp_cpu_prepare_exact(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
+bool hp_cpu_prepare_warp(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
 bool hp_cpu_prepare_point(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error);
 
 /* Each does what hp_cpu_run promises, apart from the fence after streaming stores. */
@@ -25,6 +26,7 @@ int64_t hp_cpu_run_stitch(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_resize(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_mix(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_exact(const hp_cpu_plan *cpu, const hp_band *band);
+int64_t hp_cpu_run_warp(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_point(const hp_cpu_plan *cpu, const hp_band *band);
 int64_t hp_cpu_run_fill(const hp_cpu_plan *cpu, const hp_band *band);
 

@@ -260,11 +260,12 @@ HP_INLINE void sample_channels(const warp_variant *variant, const warp_source *s
 {
     hp_shape to = out->tensor.shape;
     int64_t channel_bytes = in->tensor.shape.d * in->plane_stride;
+    const bool stream = out->uncached && out->tensor.type != HP_U8 && patch->width == PATCH_WIDTH;
     warp_channel channel = {.data = source->data};
     for (int64_t row = 0; row < patch->height; row++) {
         uint8_t *data = hp_view_row(out, patch->corner[2], item * to.h + patch->corner[1] + row);
         channel.out[row] = (hp_row){data + patch->corner[0] * hp_type_bytes(out->tensor.type),
-                                    out->tensor.type, out->uncached && patch->width == PATCH_WIDTH};
+                                    out->tensor.type, stream};
     }
     for (int64_t c = 0; c < to.c; c++) {
         channel.constant = source->plan->constant[c];

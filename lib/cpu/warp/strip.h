@@ -50,8 +50,10 @@ HP_OUTLINE void store_strip(const float *groups, const hp_row *out, int64_t widt
         store_strip_as(out->type, out->stream, groups, out, width, height);
     else if (out->type == HP_F32)
         store_strip_as(HP_F32, out->stream, groups, out, PATCH_WIDTH, GROUP_HEIGHT);
-    else
+    else if (out->type == HP_F16)
         store_strip_as(HP_F16, out->stream, groups, out, PATCH_WIDTH, GROUP_HEIGHT);
+    else
+        store_strip_as(HP_U8, false, groups, out, PATCH_WIDTH, GROUP_HEIGHT);
 }
 
 #endif

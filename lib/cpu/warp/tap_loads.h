@@ -3,6 +3,7 @@
 #ifndef HP_CPU_WARP_TAP_LOADS_H
 #define HP_CPU_WARP_TAP_LOADS_H
 
+#include "cpu/warp/border_index.h"
 #include "cpu/warp/footprint.h"
 #include "cpu/warp/positions.h"
 #include "cpu/warp/window.h"
@@ -87,20 +88,6 @@ HP_INLINE bool classify_groups(const warp_source *shared, int taps, int axes, wa
     return edges;
 }
 
-HP_INLINE void index_through_border(hp_border border, vi wanted, int32_t size, int32_t index[LANES])
-{
-    vm outside = hp_warp_misses(wanted, 1, size);
-    bool constant = border == HP_BORDER_CONSTANT,
-         folds = !constant && border != HP_BORDER_REPLICATE;
-    vi_store(index,
-             constant ? vi_select(outside, vi_set(HP_OUTSIDE), wanted)
-             : folds  ? wanted
-                      : vi_clamp(wanted, 0, size - 1),
-             false);
-    for (unsigned rest = folds ? vm_bits(outside) : 0; rest; rest &= rest - 1)
-        index[__builtin_ctz(rest)] = hp_border_index(border, index[__builtin_ctz(rest)], size);
-}
-
 /* True if the taps that are not the constant fit a window, whose corner and origin are then set. */
 HP_INLINE bool fit_edge_window(const warp_source *source, int taps, const warp_edge *edge,
                                vi corner[2], int32_t *origin)
@@ -148,15 +135,10 @@ HP_INLINE int resolve_edge(const warp_source *source, int taps, int axes, warp_p
 {
     const hp_border border = source->plan->border;
     const uint64_t group = (uint64_t)(strip->at + i) / LANES;
-    vm invalid = vi_less(vi_set(0), vi_set(0)), constant = invalid;
     vi first[3];
-    for (int axis = 0; axis < axes; axis++) {
+    for (int axis = 0; axis < axes; axis++)
         first[axis] = vi_load(&strip->whole[axis][i]) - hp_warp_reach(taps);
-        invalid = vm_or(invalid, vi_less(first[axis], vi_set(HP_POSITION_INVALID + 1)));
-        if (border == HP_BORDER_CONSTANT)
-            constant = vm_or(constant, hp_warp_misses(first[axis], taps, source->size[axis]));
-    }
-    constant = vm_or(constant, invalid);
+    vm constant, invalid = find_constant_lanes(border, taps, axes, first, source->size, &constant);
     if (vm_bits(constant) == ALL_LANES) {
         patch->kind[group] = GROUP_CONSTANT;
     } else {
