@@ -120,12 +120,23 @@ typedef struct {
     void *scratch; /* 4 * HP_FILTER_ROWS bytes per sample of the columns, taps and padding */
 } hp_filter;
 
-/* One row of OpenCV's first pass, in which each output has two taps. */
+/* The taps of OpenCV's first pass, in which each output has two. */
 typedef struct {
     const hp_taps *taps;
     const int32_t *weight; /* per output: its two weights, as 16-bit integers */
+    /* In a planar input, `run` outputs at a time may find their taps in one load of 4 * `run`
+     * bytes, from the first one's on. Per output, `order` then has their places in it, as a
+     * shuffle. */
+    int run; /* 1, 2 or 4 */
+    const int32_t *order;
+} hp_two_taps;
+
+/* One row of that pass. */
+typedef struct {
+    hp_two_taps table;
     const uint8_t *in;
     int64_t width, channels; /* of the input, whose channels are interleaved */
+    int64_t ahead;           /* prefetch what lies this many bytes further; any distance is safe */
     uint16_t *out;
     int64_t out_stride; /* the bytes from one channel's results to the next's */
 } hp_interpolation;

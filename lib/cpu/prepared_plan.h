@@ -17,6 +17,7 @@ typedef struct {
     const hp_taps *horizontal;
     hp_grouped_taps grouped;
     hp_pair_taps paired;
+    hp_two_taps two_taps; /* for OpenCV's arithmetic, which has no tiles */
     hp_tile *tiles;
     int64_t tile_count, tile_columns, tile_outputs; /* the last two are the most of any tile */
 

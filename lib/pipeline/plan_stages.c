@@ -24,9 +24,15 @@ static int64_t run_band(const plan_state *state, hp_band band)
 {
     if (!state->unread)
         return hp_cpu_run(&state->cpu, &band);
-    for (int64_t y = band.rows.first, end = band.rows.end; y < end; y++) {
-        band.rows = (hp_range){y, y + 1};
-        if (!state->unread[y])
+    for (int64_t y = band.rows.first, end = band.rows.end; y < end;) {
+        band.rows.first = y;
+        while (y < end && !state->unread[y])
+            y++;
+        band.rows.end = y;
+        while (y < end && state->unread[y])
+            y++;
+        band.skipped = y - band.rows.end;
+        if (band.rows.end > band.rows.first)
             hp_cpu_run(&state->cpu, &band);
     }
     return 0;
@@ -52,7 +58,7 @@ static void report_tally(void *context, hp_warnings *warnings)
     hp_plan_warn(state->cpu.plan, state->tally, warnings);
 }
 
-static hp_stage *add_bands(hp_pipeline *pipeline, plan_state *state, bool between_wholes,
+static hp_stage *add_bands(hp_pipeline *pipeline, plan_state *state, bool from_whole, bool to_whole,
                            hp_error *error)
 {
     const hp_plan *plan = state->cpu.plan;
@@ -64,11 +70,16 @@ static hp_stage *add_bands(hp_pipeline *pipeline, plan_state *state, bool betwee
     int64_t height =
         hp_pipeline_band_height(pipeline, hp_max(in_bytes, hp_pipeline_row_bytes(&plan->out)),
                                 pipeline->band_bytes ? 1 : state->cpu.least_rows);
-    if (!pipeline->band_bytes)
-        height = hp_round_up(height, hp_max(state->cpu.least_rows, 1));
     int64_t tasks = pipeline->threads > 1 ? TASKS_PER_THREAD * pipeline->threads : 1;
-    if (between_wholes && !pipeline->band_bytes)
-        height = hp_max(height, hp_div_up(hp_tensor_rows(&plan->out), tasks));
+    int64_t share = hp_div_up(hp_tensor_rows(&plan->out), tasks);
+    if (!pipeline->band_bytes) {
+        /* A whole tensor has no ring that a taller band would make larger. */
+        int64_t for_output =
+            hp_pipeline_band_height(pipeline, hp_pipeline_row_bytes(&plan->out), 1);
+        height = hp_max(height, from_whole ? hp_min(for_output, share) : 1);
+        height = hp_round_up(height, hp_max(state->cpu.least_rows, 1));
+        height = hp_max(height, from_whole && to_whole ? share : 1);
+    }
 
     hp_stage *stage = hp_pipeline_add_bands(pipeline, plan->out.shape, height, error);
     if (!stage)
@@ -174,7 +185,7 @@ static hp_stage *add_plan(hp_pipeline *pipeline, plan_state *state, bool from_wh
         return add_accumulator(pipeline, state, error);
     if (!from_whole && hp_cpu_canvas_is_smaller(state->cpu.plan))
         return add_canvas(pipeline, state, error);
-    return add_bands(pipeline, state, from_whole && to_whole, error);
+    return add_bands(pipeline, state, from_whole, to_whole, error);
 }
 
 /* A shrink that does not antialias skips rows. The plan before it may skip them too, if it has no

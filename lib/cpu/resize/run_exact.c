@@ -6,14 +6,30 @@
 
 enum { TILE_COLUMNS = 4096 };
 
+static bool runs_fit(const hp_taps *taps, int64_t run)
+{
+    for (int64_t i = 0; i + run <= taps->outputs; i += run)
+        if (taps->first[i + run - 1] + 2 - taps->first[i] > 4 * run)
+            return false;
+    return true;
+}
+
 static bool prepare_interpolation(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
     const hp_taps *taps = &cpu->plan->exact.taps;
-    int32_t *weight = hp_arena_alloc(arena, taps->outputs, sizeof *weight, error);
-    for (int64_t i = 0; weight && i < taps->outputs; i++)
+    int run = cpu->plan->in.interleaved ? 1 : runs_fit(taps, 4) ? 4 : runs_fit(taps, 2) ? 2 : 1;
+    int32_t *weight = hp_arena_alloc(arena, taps->outputs, 2 * sizeof *weight, error);
+    if (!weight)
+        return false;
+    int32_t *order = weight + taps->outputs;
+    for (int64_t i = 0; i < taps->outputs; i++) {
+        int64_t start = i & -run;
+        uint32_t place = (uint32_t)(start % 4 * 4 + taps->first[i] - taps->first[start]);
         weight[i] = taps->fixed[2 * i] | taps->fixed[2 * i + 1] << 16;
-    cpu->paired = (hp_pair_taps){weight, 1};
-    return weight != NULL;
+        order[i] = (int32_t)(0x80008000u | place | (place + 1) << 16);
+    }
+    cpu->two_taps = (hp_two_taps){taps, weight, run, order};
+    return true;
 }
 
 bool hp_cpu_prepare_exact(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
@@ -67,11 +83,11 @@ static void filter_rows(const hp_cpu_plan *cpu, const hp_band *band)
 static void interpolate_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane, int64_t y)
 {
     cpu->kernels->interpolate(&(hp_interpolation){
-        .taps = &cpu->plan->exact.taps,
-        .weight = cpu->paired.weight,
+        .table = cpu->two_taps,
         .in = hp_band_in(band, plane, y, 0).data,
         .width = cpu->plan->in.shape.w,
         .channels = hp_tensor_pixel_samples(&cpu->plan->in),
+        .ahead = (hp_min(hp_range_size(band->rows), 2) + band->skipped) * band->in->row_stride,
         .out = hp_band_out(band, plane, y).data,
         .out_stride = hp_band_out_channel_stride(band),
     });

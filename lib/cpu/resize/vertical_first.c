@@ -11,8 +11,9 @@
 #include "cpu/resize/sum.h"
 
 enum {
-    TILE_COLUMNS = 4096,    /* rows are best read from memory in long runs */
-    STREAMS = 8,            /* with more rows coming from memory at once, it slows down */
+    TILE_COLUMNS = 4096, /* rows are best read from memory in long runs */
+    PAIR_STREAMS = 8,    /* with more rows of floats coming from memory at once, it slows down */
+    BYTE_PAIR_STREAMS = 16,
     LARGE_BYTES = 16 << 20, /* an input past this is taken to come from memory */
     PAIR_BYTES = 256 << 10, /* of input, beside the filter's lines in a second-level cache */
     BAND_INPUTS = 64,       /* rows; more would fill the filter, but take memory */
@@ -46,27 +47,41 @@ static int64_t pending_floats(const hp_cpu_plan *cpu)
            hp_pending_stride(samples_in(cpu, cpu->tile_columns));
 }
 
+static int64_t input_rows(const hp_taps *vertical)
+{
+    return hp_range_size(hp_taps_span(vertical, (hp_range){0, vertical->outputs}));
+}
+
+/* How many input rows each output is the first to read. */
+static int64_t fresh_rows(const hp_taps *vertical)
+{
+    return hp_min(input_rows(vertical) / vertical->outputs, vertical->taps);
+}
+
 static bool goes_in_pairs(const hp_cpu_plan *cpu)
 {
     const hp_tensor *in = &cpu->plan->in;
     const hp_taps *vertical = &cpu->plan->resize.y;
-    int64_t inputs = hp_range_size(hp_taps_span(vertical, (hp_range){0, vertical->outputs}));
-    int64_t fresh = hp_min(inputs / vertical->outputs, vertical->taps); /* rows for each output */
+    int64_t inputs = input_rows(vertical), fresh = fresh_rows(vertical);
     int64_t held =
         (vertical->taps + 3 * fresh) * samples_in(cpu, cpu->tile_columns) * hp_type_bytes(in->type);
     bool rereads = inputs > vertical->outputs && vertical->taps > fresh + 1;
     int64_t bytes = hp_mul(hp_tensor_planes(in), hp_mul(inputs, hp_tensor_row_bytes(in)));
     bool memory_bound = rereads && in->type == HP_F32 && bytes > LARGE_BYTES;
-    return vertical->taps <= HP_PAIR_TAPS && 2 * fresh <= STREAMS && held <= PAIR_BYTES &&
-           !memory_bound;
+    return vertical->taps <= HP_PAIR_TAPS &&
+           2 * fresh <= (in->type == HP_U8 ? BYTE_PAIR_STREAMS : PAIR_STREAMS) &&
+           held <= PAIR_BYTES && !memory_bound;
 }
 
-static bool goes_in_strips(const hp_plan *plan)
+/* Strips save widening a byte for each pair that reads it, but read many rows at once. AVX-512, the
+ * only set with 16 lanes, widens so quickly that they pay in fewer cases. */
+static bool goes_in_strips(const hp_cpu_plan *cpu)
 {
-    const hp_taps *vertical = &plan->resize.y;
-    int64_t inputs = hp_range_size(hp_taps_span(vertical, (hp_range){0, vertical->outputs}));
-    return plan->in.type == HP_U8 && !plan->resize.x.copies && vertical->taps <= HP_PAIR_TAPS &&
-           vertical->taps > inputs / vertical->outputs + 1;
+    const hp_plan *plan = cpu->plan;
+    const int64_t taps = plan->resize.y.taps, fresh = fresh_rows(&plan->resize.y);
+    bool pays = cpu->kernels->lanes == 16 ? taps > 3 * fresh + 2 && fresh <= 5
+                                          : taps > fresh + 1 && fresh <= 8;
+    return pays && plan->in.type == HP_U8 && !plan->resize.x.copies && taps <= HP_PAIR_TAPS;
 }
 
 static int64_t most_under_way(const hp_taps *vertical)
@@ -79,9 +94,8 @@ static int64_t most_under_way(const hp_taps *vertical)
 
 static int64_t band_outputs(const hp_plan *plan)
 {
-    const hp_taps *vertical = &plan->resize.y;
-    int64_t inputs = hp_range_size(hp_taps_span(vertical, (hp_range){0, vertical->outputs}));
-    return hp_clamp(plan->out.shape.h * BAND_INPUTS / inputs, 1, HP_FILTER_ROWS);
+    return hp_clamp(plan->out.shape.h * BAND_INPUTS / input_rows(&plan->resize.y), 1,
+                    HP_FILTER_ROWS);
 }
 
 /* Planes fill the filter together, but pixels need a band with enough rows of its own. And a tile
@@ -99,7 +113,7 @@ bool hp_vertical_first_prepare(hp_cpu_plan *cpu, hp_arena *arena, hp_error *erro
     if (!hp_horizontal_prepare(cpu, &cpu->plan->resize.x, TILE_COLUMNS, arena, error))
         return false;
     cpu->ring_rows =
-        goes_in_strips(cpu->plan) || goes_in_pairs(cpu) ? 0 : most_under_way(&cpu->plan->resize.y);
+        goes_in_strips(cpu) || goes_in_pairs(cpu) ? 0 : most_under_way(&cpu->plan->resize.y);
     cpu->scratch_bytes += cpu->ring_rows * pending_floats(cpu) * (int64_t)sizeof(float);
     cpu->least_rows = band_outputs(cpu->plan);
     return true;
@@ -198,6 +212,12 @@ static void shrink_in_strips(tile_run *run)
     }
 }
 
+/* The rows in a sweep. More would crowd the cache. */
+static int64_t sweep_rows(hp_type type)
+{
+    return type == HP_F32 ? 4 : type == HP_F16 ? 8 : 12;
+}
+
 /* Adds `inputs` to those of the `outputs` whose windows they meet. */
 static void shrink_in_sweeps(tile_run *run, hp_range inputs, hp_range outputs, float *sums)
 {
@@ -207,8 +227,8 @@ static void shrink_in_sweeps(tile_run *run, hp_range inputs, hp_range outputs, f
     const int64_t per_output = pending_floats(cpu), width = tile_samples(run);
     hp_blend job;
     job.type = cpu->plan->in.type;
-    /* Each sweep prefetches the whole of the next. More rows of fp32 would crowd the cache. */
-    const int64_t sweep = job.type == HP_F32 ? STREAMS / 2 : STREAMS;
+    /* Each sweep prefetches the whole of the next. */
+    const int64_t sweep = sweep_rows(job.type);
     job.leading = 0;
     job.ahead = sweep * run->band->in->row_stride;
     for (int64_t top = inputs.first; top < inputs.end; top += sweep) {
@@ -251,7 +271,7 @@ static void shrink(const hp_cpu_plan *cpu, const hp_band *band,
             else if (cpu->ring_rows)
                 shrink_in_sweeps(&run, hp_taps_span(vertical, band->rows), band->rows,
                                  hp_horizontal_scratch_end(cpu, band));
-            else if (goes_in_strips(cpu->plan))
+            else if (goes_in_strips(cpu))
                 shrink_in_strips(&run);
             else
                 shrink_in_pairs(&run);

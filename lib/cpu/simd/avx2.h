@@ -130,6 +130,20 @@ HP_INLINE vi vi_shuffle_quads(vi value, vi order)
     return (vi)_mm256_shuffle_epi8((__m256i)value, (__m256i)order);
 }
 
+HP_INLINE vi vi_gather_runs(const uint8_t *base, const int32_t *at, int bytes)
+{
+    return (vi)avx_gather_in_order(base, at, bytes);
+}
+
+/* The bits of hp_dequantize for bytes, with one instruction for the FMA units instead of two or
+ * three. With the exponent of 2^15, a byte x counts as x / 256. */
+#define HAS_LOAD_LEVELS
+HP_INLINE vf vf_load_levels(const uint8_t *from)
+{
+    vf x = (vf)(vi_load_u8(from) | (vi)vf_set(0x1p15f)) - vf_set(0x1p15f);
+    return vf_fma(x, vf_set(1.0f / 255), x);
+}
+
 HP_INLINE vi vi_dot_pairs(vi a, vi b)
 {
     return (vi)_mm256_madd_epi16((__m256i)a, (__m256i)b);

@@ -123,6 +123,12 @@ HP_INLINE vi vi_shuffle_quads(vi value, vi order)
     return (vi)_mm512_shuffle_epi8((__m512i)value, (__m512i)order);
 }
 
+HP_INLINE vi vi_gather_runs(const uint8_t *base, const int32_t *at, int bytes)
+{
+    return (vi)avx_join(avx_gather_in_order(base, at, bytes),
+                        avx_gather_in_order(base, at + 8, bytes));
+}
+
 HP_INLINE vi vi_dot_pairs(vi a, vi b)
 {
     return (vi)_mm512_madd_epi16((__m512i)a, (__m512i)b);

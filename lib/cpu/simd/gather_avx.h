@@ -72,6 +72,13 @@ HP_INLINE __m256 avx_gather_run(const uint8_t *base, const int32_t *at, int scal
     return bytes == 8 ? avx_gather64(base, at, scale) : avx_gather128(base, at, scale);
 }
 
+/* Eight lanes of vi_gather_runs. */
+HP_INLINE __m256 avx_gather_in_order(const uint8_t *base, const int32_t *at, int bytes)
+{
+    return bytes == 16 ? avx_gather128(base, at, 1)
+                       : avx_gather64(base, (int32_t[]){at[0], at[2], 0, 0, at[4], at[6]}, 1);
+}
+
 /* The halves that widen to what avx_gather64 (for 2) or avx_gather128 (for 4) gives of floats. */
 HP_INLINE __m128i avx_gather_halves(const uint16_t *base, const int32_t *at, int count)
 {

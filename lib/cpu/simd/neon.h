@@ -91,6 +91,17 @@ HP_INLINE vi vi_pack_bytes(const vi value[4])
                          (uint8x16_t)vuzp1q_u16((uint16x8_t)value[2], (uint16x8_t)value[3]));
 }
 
+HP_INLINE vi vi_shuffle_quads(vi value, vi order)
+{
+    return (vi)vqtbl1q_u8((uint8x16_t)value, (uint8x16_t)order);
+}
+
+HP_INLINE vi vi_gather_runs(const uint8_t *base, const int32_t *at, int bytes)
+{
+    return bytes == 16 ? vi_load(base + at[0])
+                       : (vi)vcombine_u8(vld1_u8(base + at[0]), vld1_u8(base + at[2]));
+}
+
 HP_INLINE vi vi_dot_pairs(vi a, vi b)
 {
     int16x8_t left = (int16x8_t)a, right = (int16x8_t)b;

@@ -92,6 +92,14 @@ HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int 
     memcpy(word, base + (int64_t)at[0] * scale, bytes);
 }
 
+/* Only vectors of four lanes or more have these two:
+ *
+ * vi_gather_runs(base, at, bytes) fills each run of 8 or 16 `bytes` of a vector from base + at[i],
+ * where i is the run's first lane.
+ *
+ * vi_shuffle_quads(value, order) makes each byte the one that `order` names among its own 16, or 0
+ * where `order` has 0x80. */
+
 /* Each lane loads 2 or 4 halves from base[at[lane]] on: its k-th, widened, into the bits of
  * word[k]. */
 HP_INLINE void vi_gather_halves(const uint16_t *base, const int32_t *at, int count, vi word[4])
