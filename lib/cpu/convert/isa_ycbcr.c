@@ -9,6 +9,9 @@
 
 enum { PAIRS = HP_YCBCR_PADDING / 2, PIXELS = 2 * PAIRS, NEUTRAL = 128 };
 
+/* JFIF's 1, 1.402, -0.34414, -0.71414 and 1.772, to libjpeg's 16 binary places. */
+enum { ONE = 65536, CR_RED = 91881, CB_GREEN = -22554, CR_GREEN = -46802, CB_BLUE = 116130 };
+
 typedef enum { FULL, HALF_HEIGHT, HALF_WIDTH } sampling;
 
 typedef struct {
@@ -59,11 +62,18 @@ HP_INLINE int16_t interpolate(int16_t near, int16_t far, int16_t bias, int shift
     return (int16_t)((int16_t)(3 * near + far + bias) >> shift);
 }
 
-/* (a * cb + b * cr) / 2^shift, rounded half up. */
-HP_INLINE int16_t weigh(weight a, int16_t cb, weight b, int16_t cr, int shift)
+/* chroma * factor / 2^16, rounded half up. */
+HP_INLINE int16_t scale(int16_t chroma, int16_t factor)
+{
+    int16_t twice = (int16_t)((int16_t)(2 * chroma) * factor >> 16);
+    return (int16_t)((int16_t)(twice + 1) >> 1);
+}
+
+/* (cb * a + cr * b) / 2^15, likewise. */
+HP_INLINE int16_t weigh(int16_t cb, weight a, int16_t cr, weight b)
 {
     int16_t high = (int16_t)(a.high * cb + b.high * cr), low = (int16_t)(a.low * cb + b.low * cr);
-    return (int16_t)((int16_t)(high + (low >> 8) + (1 << (shift - 9))) >> (shift - 8));
+    return (int16_t)((int16_t)(high + (low >> 8) + 64) >> 7);
 }
 
 /* Makes the PIXELS from column `x` on. `sums` are for HALF_WIDTH: chroma after the vertical step,
@@ -82,9 +92,7 @@ HP_INLINE void convert(sampling kind, const hp_ycbcr_row *row, const int16_t *co
         near[k] = (x + k) >> 1;
         far[k] = near[k] + (row->interpolated ? 2 * odd - 1 : 0);
     }
-    /* JFIF's 1.402, -0.34414, -0.71414 and 1.772, to libjpeg's 16 binary places. */
-    weight none = {0, 0}, cr_red = weight_of(91881 - 65536), cb_green = weight_of(-22554 / 2),
-           cr_green = weight_of(-46802 / 2), cb_blue = weight_of((116130 - 65536) / 2);
+    weight cb_green = weight_of(CB_GREEN / 2), cr_green = weight_of(CR_GREEN / 2);
     int16_t top = hidden(255);
     HP_INDEPENDENT
     for (int64_t i = 0; i < PAIRS; i++) {
@@ -103,9 +111,9 @@ HP_INLINE void convert(sampling kind, const hp_ycbcr_row *row, const int16_t *co
                     chroma[c].of[k] = (int16_t)(load_pair(row->near[c] + x, i).of[k] - NEUTRAL);
             }
             int16_t y = luma.of[k], cb = chroma[0].of[k], cr = chroma[1].of[k];
-            r.of[k] = (int16_t)(y + cr + weigh(none, cb, cr_red, cr, 16));
-            g.of[k] = (int16_t)(y + weigh(cb_green, cb, cr_green, cr, 15));
-            b.of[k] = (int16_t)(y + cb + weigh(cb_blue, cb, none, cr, 15));
+            r.of[k] = (int16_t)(y + cr + scale(cr, CR_RED - ONE));
+            g.of[k] = (int16_t)(y + weigh(cb, cb_green, cr, cr_green));
+            b.of[k] = (int16_t)(y + 2 * cb + scale(cb, CB_BLUE - 2 * ONE));
         }
         store_pair(red, i, r, top);
         store_pair(green, i, g, top);
