@@ -82,6 +82,39 @@ static void check_case(outcome *result)
     pool_free(&test.pool);
 }
 
+/* No plan runs this kernel: the JPEG reader's stage does. Returns how many cases differ. */
+static int check_ycbcr(const hp_kernels *table, uint64_t first, uint64_t cases)
+{
+    enum { WIDTH = 200 };
+    int faults = 0;
+    for (uint64_t seed = first; seed < first + cases; seed++) {
+        test_random random = {seed};
+        uint8_t in[5][WIDTH + HP_YCBCR_PADDING], out[2][3][WIDTH] = {0};
+        int16_t scratch[2 * (WIDTH + 2 * HP_YCBCR_PADDING)] = {0};
+        for (int i = 0; i < HP_COUNT(in); i++)
+            for (int x = 0; x < HP_COUNT(in[0]); x++)
+                in[i][x] = (uint8_t)random_bits(&random);
+        int kind = random_int(&random, 0, 7);
+        hp_ycbcr_row row = {.luma = in[0],
+                            .near = {in[1], in[2]},
+                            .far = {in[3], in[4]},
+                            .across = 1 + kind % 2,
+                            .down = 1 + kind / 2 % 2,
+                            .interpolated = true,
+                            .lower = kind / 4};
+        row.chroma_count = WIDTH / row.across;
+        hp_range columns = {random_int(&random, 0, WIDTH - 1)};
+        columns.end = random_int(&random, columns.first + 1, WIDTH);
+        for (int i = 0; i < 2; i++) {
+            for (int c = 0; c < 3; c++)
+                row.rgb[c] = out[i][c];
+            (i ? table : baseline)->ycbcr_to_rgb(&row, columns, scratch);
+        }
+        faults += memcmp(out[0], out[1], sizeof out[0]) != 0;
+    }
+    return faults;
+}
+
 static const hp_kernels *find_table(const char *name)
 {
     int t = 0;
@@ -106,7 +139,7 @@ int main(int argc, char **argv)
         table_count = 1;
     }
 
-    printf("1..%d\n", FAMILIES * table_count);
+    printf("1..%d\n", (FAMILIES + 1) * table_count);
     int number = 0, faults = 0;
     for (test_family family = 0; family < FAMILIES; family++) {
         outcome result = {.family = family};
@@ -118,6 +151,11 @@ int main(int argc, char **argv)
             faults += result.faults[t];
         }
         printf("# digest of %s: %016" PRIx64 "\n", family_names[family], result.digest);
+    }
+    for (int t = 0; t < table_count; t++) {
+        int wrong = check_ycbcr(tables[t], first, cases);
+        printf("%s %d - YCbCr on %s\n", wrong ? "not ok" : "ok", ++number, tables[t]->name);
+        faults += wrong;
     }
     return faults ? EXIT_FAILURE : EXIT_SUCCESS;
 }

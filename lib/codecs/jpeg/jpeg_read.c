@@ -178,7 +178,7 @@ static bool read_block_rows(jpeg_decoder *decoder, const hp_view *view, hp_range
     return true;
 }
 
-/* Without rows, this reads the header. */
+/* With no rows, this reads the header. With no view, it only checks block rows. */
 static bool read_guarded(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
 {
     jpeg_decoder *decoder = reader->state;
@@ -187,7 +187,8 @@ static bool read_guarded(hp_reader *reader, const hp_view *view, hp_range rows, 
         return false;
     if (rows.end == 0)
         return read_header(decoder, error);
-    return (reader->plan_ycbcr ? read_block_rows : read_rows)(decoder, view, rows);
+    return view && !reader->plan_ycbcr ? read_rows(decoder, view, rows)
+                                       : read_block_rows(decoder, view, rows);
 }
 
 /* The first flaw that any band shows has the whole file read in order, for no pixels. So the
