@@ -5,8 +5,9 @@
 GPU_SETTINGS := $(BUILD)/cuda/settings
 $(if $(filter install,$(MAKECMDGOALS))$(QUICK),$(eval $(file <$(GPU_SETTINGS))))
 
+# A wheel is for passing on, so NVIDIA's runtime, which is not free software, goes in only on request.
 NVCC ?= nvcc
-CUDA ?= $(if $(SANITIZE)$(QUICK),0,$(if $(shell command -v $(NVCC)),1,0))
+CUDA ?= $(if $(SANITIZE)$(QUICK)$(filter wheel,$(MAKECMDGOALS)),0,$(if $(shell command -v $(NVCC)),1,0))
 
 GPU_C := $(filter-out cuda/absent.c,$(call sources,cuda,*.c))
 GPU_KERNELS := $(call sources,cuda,*.cu)

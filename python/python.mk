@@ -25,4 +25,4 @@ python-cuda-host: python $(SHIM_MODULE)
 	cp $(SHIM_MODULE) $(BUILD)/cuda-host/python/halfpix/_native/$(MODULE_FOLDER)
 
 wheel: python
-	MAKEFLAGS= python/make-wheel $(BUILD)
+	MAKEFLAGS= CUDA=$(CUDA) python/make-wheel $(BUILD)

@@ -89,7 +89,7 @@ static const hp_cached_plan *find(hp_plan_cache *cache, hp_job *job, const hp_co
 
 bool hp_plan_cache_plan(hp_plan_cache *cache, hp_job *job, const hp_codec *format)
 {
-    if (job->recipe->fast_decode) /* planning then changes the reader */
+    if (job->recipe->fast_decode && job->reader.format->image) /* planning changes that reader */
         return hp_job_plan(job, format);
     const hp_cached_plan *entry = find(cache, job, format);
     if (!entry)

@@ -26,7 +26,7 @@ TEST(a_repeated_call_is_launches_alone)
     static const char *const texts[] = {
         "resize --size 16x12 --mode bicubic",
         "resize --size 99x77 --mode bilinear",
-        "resize --size 1x1 --mode lanczos",
+        "resize --size 1x1 --mode lanczos --fast-decode",
         "resize --size 21x9 --exact pillow",
         "resize --short 20 then crop --size 16x16 then normalize --mean 0.5 --std 2 then "
         "convert-fp16",

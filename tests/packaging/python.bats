@@ -83,8 +83,8 @@ bare() {
   git -C "$origin" --work-tree="$ROOT" add -A
   git -C "$origin" -c user.name=test -c user.email= commit -qm 'The working tree'
   /usr/bin/python3 -m venv --system-site-packages "$VENV"
-  # These flags compile sooner than the default ones.
-  CFLAGS=-O1 "$VENV/bin/pip" install -q "git+file://$origin"
+  # These settings compile sooner than the default ones.
+  CUDA=0 CFLAGS=-O1 "$VENV/bin/pip" install -q "git+file://$origin"
   rm -rf "$origin"
   PATH=$VENV/bin:$PATH
   holds_to_digests halfpix ./to_npy

@@ -116,7 +116,9 @@ class Tensor:
     def __dlpack__(self):
         # NumPy exports neither of these two types.
         code = {"V": BFLOAT, "b": BOOL}.get(self._array.dtype.kind)
-        capsule = (self._array.view(f"u{self._array.itemsize}") if code else self._array).__dlpack__()
+        capsule = (
+            self._array.view(f"u{self._array.itemsize}") if code else self._array
+        ).__dlpack__()
         tensor = DLTensor.from_address(_capsule_pointer(capsule, b"dltensor"))
         tensor.device_type, tensor.device_id = self.__dlpack_device__()
         tensor.code = code or tensor.code
