@@ -90,9 +90,11 @@ TEST(so_are_chains_and_sizes_that_take_turns_and_batches_on_the_gpu)
 TEST(rows_of_a_multiple_of_8_samples_are_used_where_they_lie)
 {
     halfpix_context *context = gpu_context(1, NULL);
-    for (int odd = 0; odd < 2; odd++) {
+    for (int i = 0; i < 4; i++) {
         trial one;
-        trial_make(&one, "flip", TENSOR(NULL, HALFPIX_FLOAT, 32, 2, 3, 9, 24 + odd), 1);
+        int odd = i % 2;
+        trial_make(&one, i < 2 ? "flip" : "convert-fp16",
+                   TENSOR(NULL, HALFPIX_FLOAT, 32, 3, 96, 80 + odd), 1);
         shim_counts before = shim_count();
         trial_run(&one, context);
         assert_int_equal(since(before).launches, odd ? 3 : 1);

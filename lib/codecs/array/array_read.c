@@ -244,6 +244,17 @@ static void move_channels_last(hp_strided *array)
     array->stride[last] = stride;
 }
 
+/* A flat tensor whose last row reaches past the samples cannot be used where it lies. Rows of a
+ * power of two often divide them evenly. */
+static void fit_flat_rows(hp_reader *reader)
+{
+    enum { LEAST_WIDTH = 512 };
+    hp_shape *shape = &reader->tensor.shape;
+    int64_t count = hp_dims_count(&reader->dims), width = count & -count;
+    if (reader->flat && count % shape->w && width >= LEAST_WIDTH)
+        *shape = (hp_shape){1, 1, 1, count / width, width};
+}
+
 bool hp_array_open_memory(hp_reader *reader, const hp_strided *array, hp_error *error)
 {
     array_source *source =
@@ -252,6 +263,7 @@ bool hp_array_open_memory(hp_reader *reader, const hp_strided *array, hp_error *
         return false;
     source->whole = *array;
     reader->array = &source->whole;
+    fit_flat_rows(reader);
     if (!lies_interleaved(reader, array))
         return true;
     if (!hp_reader_unflatten(reader, error))
