@@ -20,7 +20,7 @@ typedef struct {
 
 static inline int hp_ycbcr_plane_rows(const hp_ycbcr *layout, int plane)
 {
-    return plane ? layout->height / layout->down : layout->height;
+    return plane && layout->down == 2 ? layout->height / 2 : layout->height;
 }
 
 /* Where in a block row the given row of a plane starts. Row 0 of plane `planes` is its end. */
@@ -28,9 +28,9 @@ static inline int64_t hp_ycbcr_offset(const hp_ycbcr *layout, int plane, int64_t
 {
     if (plane == 0)
         return row * layout->stride;
+    int64_t stride = layout->across == 2 ? layout->stride / 2 : layout->stride;
     return layout->height * layout->stride +
-           ((int64_t)(plane - 1) * hp_ycbcr_plane_rows(layout, 1) + row) *
-               (layout->stride / layout->across);
+           ((int64_t)(plane - 1) * hp_ycbcr_plane_rows(layout, 1) + row) * stride;
 }
 
 /* The block rows from which `rows` are made, in a picture that is `height` rows tall. */

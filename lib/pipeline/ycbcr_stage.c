@@ -18,7 +18,8 @@ static hp_range wanted_rows(const ycbcr_state *state, hp_range rows)
                       hp_min(rows.end + state->y, wanted.end)};
 }
 
-static const uint8_t *plane_row(const hp_ycbcr *layout, const hp_view *blocks, int plane, int row)
+HP_INLINE const uint8_t *plane_row(const hp_ycbcr *layout, const hp_view *blocks, int plane,
+                                   int row)
 {
     int rows = hp_ycbcr_plane_rows(layout, plane);
     return hp_view_row(blocks, 0, row / rows) + hp_ycbcr_offset(layout, plane, row % rows);
@@ -41,7 +42,7 @@ static hp_ycbcr_row gather_row(const hp_reader *reader, const hp_view *blocks, i
                           .down = layout->down,
                           .interpolated = layout->interpolated,
                           .lower = y % 2,
-                          .chroma_count = hp_div_up(held, layout->across)};
+                          .chroma_count = layout->across == 2 ? (held + 1) / 2 : held};
 }
 
 static void make_row(const ycbcr_state *state, const hp_work *work, int y)
