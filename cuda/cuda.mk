@@ -42,8 +42,8 @@ $(GPU_C:%.c=$(BUILD)/%.o): FILE_FLAGS = $(patsubst -I%,-isystem %,$(call nvcc_se
 # What nvcc says, of spills and the stack too, is kept for tests/gpu/check-nvcc.
 $(BUILD)/cuda/%.o: cuda/%.cu cuda/cuda.mk $(GPU_SETTINGS)
 	@mkdir -p $(@D)
-	$(NVCC) -Ilib -I. $(NVCCFLAGS) $(NVCC_FLAGS) -code=$(GPU_CODE) --threads=0 -MMD -MP -c -o $@ $< \
-		2>$(@:.o=.log); status=$$?; cat $(@:.o=.log) >&2; exit $$status
+	$(NVCC) -Ilib -I. $(NVCCFLAGS) $(NVCC_FLAGS) -code=$(GPU_CODE) -Xfatbin=-compress-all --threads=0 \
+		-MMD -MP -c -o $@ $< 2>$(@:.o=.log); status=$$?; cat $(@:.o=.log) >&2; exit $$status
 
 $(BUILD)/cuda/%.ptx: cuda/%.cu $(BUILD)/cuda/%.o
 	$(NVCC) -Ilib -I. $(NVCCFLAGS) $(NVCC_FLAGS) --ptx -o $@ $<
