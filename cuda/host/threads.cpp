@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <algorithm>
+
 #include "banks.h"
 #include "shim.h"
 
@@ -16,7 +18,7 @@ struct launch {
     const std::function<void()> &kernel;
     unsigned threads;
     bool backwards;
-    std::vector<shim_memory> memory;
+    std::vector<shim_memory> memory; /* in order of address */
     size_t shared_bytes;
     bool checks_banks;
     std::vector<uint4> shared;
@@ -60,10 +62,12 @@ void shim_check_access(const void *data, size_t bytes)
 {
     if ((uintptr_t)data & (bytes - 1))
         shim_fault("a misaligned access");
-    for (const shim_memory &memory : running->memory)
-        if (memory.holds(data, bytes) && !memory.pinned)
-            return;
-    shim_fault("an access outside device memory");
+    const std::vector<shim_memory> &all = running->memory;
+    auto after = std::partition_point(all.begin(), all.end(), [&](const shim_memory &memory) {
+        return memory.start <= (uintptr_t)data;
+    });
+    if (after == all.begin() || !after[-1].holds(data, bytes) || after[-1].pinned)
+        shim_fault("an access outside device memory");
 }
 
 cudaError_t shim_launch(std::function<void()> kernel, dim3 blocks, dim3 threads,
@@ -82,6 +86,8 @@ cudaError_t shim_launch(std::function<void()> kernel, dim3 blocks, dim3 threads,
                         shim_allocations(device),
                         shared_bytes,
                         getenv("HALFPIX_SHIM_BANKS") != nullptr};
+        std::sort(state.memory.begin(), state.memory.end(),
+                  [](const shim_memory &a, const shim_memory &b) { return a.start < b.start; });
         state.shared.resize((shared_bytes + sizeof(uint4) - 1) / sizeof(uint4));
         running = &state;
         for (unsigned turn = 0; turn < blocks.x; turn++) {
