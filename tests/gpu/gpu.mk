@@ -32,6 +32,12 @@ $(BUNDLES:%=%/bin/halfpix) $(BUNDLES:%=%/bin/test_gpu):
 	$(LINK) $(BUNDLE_FLAGS) $(if $(filter %-host/bin,$(@D)),-lstdc++,$(GPU_LIBS))
 
 .PHONY: gpu-bundle gpu-bundle-host
+gpu-bundle: python
+gpu-bundle-host: python-cuda-host
 gpu-bundle gpu-bundle-host: %: $(BUILD)/%/bin/halfpix $(BUILD)/%/bin/test_gpu
 	$(if $(filter gpu-bundle0,$@$(CUDA)),$(error the bundle needs nvcc))
-	scripts/gpu-bundle $(BUILD)/$@
+	scripts/gpu-bundle $(BUILD)/$@ $(BUILD)/$(if $(filter %-host,$@),cuda-host/)python/halfpix
+
+# Python cannot load a library that is built with a sanitizer.
+TEST_PROGRAMS += $(if $(SANITIZE),,tests/gpu/gpu_check.bats)
+$(call results_of,gpu_check.bats): gpu-bundle-host

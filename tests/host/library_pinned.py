@@ -29,15 +29,23 @@ def chain_and_input(words):
     return re.sub(r"--bench \d+", "", chain.replace("-f png", depth)), source
 
 
+def can_express(row):
+    return row[1] != "fill" and not {"jpeg", "safetensors"} & set(row)
+
+
 def main(table, program, to_npy):
     pinned.make_inputs(table)
     rows = [line.split() for line in table.splitlines() if line[:1].isalnum()]
-    rows = [row for row in rows if row[1] != "fill" and not {"jpeg", "safetensors"} & set(row)]
+    rows = [row for row in rows if can_express(row)]
     jobs = [chain_and_input(row[1:]) for row in rows]
     lines = "".join(f"{source}\t{at}\t{chain}\n" for at, (chain, source) in enumerate(jobs))
-    done = subprocess.run([to_npy], input=lines, capture_output=True, text=True, check=True)
+    done = subprocess.run([to_npy], input=lines, capture_output=True, text=True)
     failures = [line for line in done.stdout.splitlines() if ": warning: " not in line]
-    assert not failures and not done.stderr, (failures, done.stderr)
+    assert not (done.returncode or failures or done.stderr), (
+        done.returncode,
+        failures,
+        done.stderr,
+    )
 
     info = subprocess.check_output([program, "info", "--json", *map(str, range(len(rows)))])
     digests = {int(got["file"]): got["digest"] for got in map(json.loads, info.splitlines())}
@@ -46,4 +54,5 @@ def main(table, program, to_npy):
     print(len(rows))
 
 
-main(Path(sys.argv[1]).read_text(), *sys.argv[2:])
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).read_text(), *sys.argv[2:])
