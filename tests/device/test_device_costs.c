@@ -28,8 +28,7 @@ TEST(a_repeated_call_is_launches_alone)
         "resize --size 99x77 --mode bilinear",
         "resize --size 1x1 --mode lanczos --fast-decode",
         "resize --size 21x9 --exact pillow",
-        "resize --short 20 then crop --size 16x16 then normalize --mean 0.5 --std 2 then "
-        "convert-fp16",
+        "resize --short 20 then crop --size 16x16 then normalize --mean 0.5 then convert-fp16",
         "pad --pad 3 --mode reflect --layout hwc",
         "warp-grid --rotate 20",
         "warp-grid --grid " GRID,

@@ -88,8 +88,9 @@ TEST(a_batch_of_files_bytes_and_tensors_of_different_sizes)
     expect(context, halfpix_batch_run(context, chain, inputs, COUNT(inputs), &want), HALFPIX_OK,
            "");
     inputs[6].tensor = inputs[13].tensor = &there;
-    cudaStream_t streams[] = {new_stream(), NULL, cudaStreamPerThread};
-    for (size_t i = 0; i < COUNT(streams); i++) {
+    enum { STREAMS = 3 };
+    cudaStream_t streams[STREAMS] = {new_stream(), NULL, cudaStreamPerThread};
+    for (int i = 0; i < STREAMS; i++) {
         set_stream(context, 0, streams[i]);
         expect(context, halfpix_batch_run(context, chain, inputs, COUNT(inputs), &got), HALFPIX_OK,
                "");
