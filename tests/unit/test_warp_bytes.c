@@ -52,7 +52,7 @@ static hp_plan draw_plan(test_pool *pool)
     test_random *random = &pool->random;
     hp_shape in = {random_int(random, 1, 2), random_int(random, 1, HP_MAX_PIXEL_CHANNELS), 1};
     in.h = random_int(random, 2, 50);
-    in.w = random_int(random, 2, 150);
+    in.w = random_int(random, 2, 200);
     hp_plan plan = {HP_PLAN_WARP, {in, HP_U8}, {in, RANDOM_PICK(random, types)}};
     plan.in.interleaved = in.c > 1 && random_one_in(random, 2);
     plan.out.interleaved = in.c > 1 && plan.out.type == HP_U8 && random_one_in(random, 2);

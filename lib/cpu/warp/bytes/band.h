@@ -6,7 +6,7 @@
 #include "cpu/simd/memory.h"
 #include "plan/warp_math.h"
 
-enum { RUN = HP_WARP_BYTES_WIDTH, TILE_RUNS = 4, TILE_WIDTH = TILE_RUNS * RUN, BAND_ROWS = 16 };
+enum { RUN = HP_WARP_BYTES_WIDTH, TILE_RUNS = 8, TILE_WIDTH = TILE_RUNS * RUN, BAND_ROWS = 16 };
 
 /* How the input holds a pixel. It is a constant by the time that a function is inlined. */
 typedef struct {

@@ -12,26 +12,21 @@ HP_INLINE vd vd_set(double value) { return value; }
 HP_INLINE vd vd_fma(vd a, vd b, vd c) { return fma(a, b, c); }
 /* Rounds each lane to a float. */
 HP_INLINE void vd_store_floats(float *to, vd value) { *to = (float)value; }
-/* Returns what `value`, which is positive, has over its `whole` part. */
-HP_INLINE vd vd_split(vd value, vd *whole) { *whole = floor(value); return value - *whole; }
 #elif defined(HP_FOR_neon)
 typedef float64x2_t vd;
 HP_INLINE vd vd_set(double value) { return vdupq_n_f64(value); }
 HP_INLINE vd vd_fma(vd a, vd b, vd c) { return vfmaq_f64(c, a, b); }
 HP_INLINE void vd_store_floats(float *to, vd value) { vst1_f32(to, vcvt_f32_f64(value)); }
-HP_INLINE vd vd_split(vd value, vd *whole) { *whole = vrndmq_f64(value); return value - *whole; }
 #elif defined(HP_FOR_avx2)
 typedef __m256d vd;
 HP_INLINE vd vd_set(double value) { return _mm256_set1_pd(value); }
 HP_INLINE vd vd_fma(vd a, vd b, vd c) { return _mm256_fmadd_pd(a, b, c); }
 HP_INLINE void vd_store_floats(float *to, vd value) { _mm_storeu_ps(to, _mm256_cvtpd_ps(value)); }
-HP_INLINE vd vd_split(vd value, vd *whole) { *whole = _mm256_floor_pd(value); return value - *whole; }
 #else
 typedef __m512d vd;
 HP_INLINE vd vd_set(double value) { return _mm512_set1_pd(value); }
 HP_INLINE vd vd_fma(vd a, vd b, vd c) { return _mm512_fmadd_pd(a, b, c); }
 HP_INLINE void vd_store_floats(float *to, vd value) { _mm256_storeu_ps(to, _mm512_cvtpd_ps(value)); }
-HP_INLINE vd vd_split(vd value, vd *whole) { vd part = _mm512_reduce_pd(value, _MM_FROUND_TO_ZERO); *whole = value - part; return part; }
 #endif
 /* clang-format on */
 

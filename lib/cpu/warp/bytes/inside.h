@@ -45,25 +45,37 @@ typedef struct {
     vd slope[3], start[3];
 } row_line;
 
+/* Stores the fractions of positions of at least 0.5, and returns their whole pixels plus
+ * OFFSET_BIAS. The sum's own rounding finds those, in less time than a floor. It may make a whole
+ * position the pixel before and a fraction of 1, which blends to the same bits. */
+HP_INLINE vd split_positions(vd position, float *part)
+{
+    const vd biased = position + vd_set(OFFSET_BIAS - 0.5);
+    vd_store_floats(part, position - (biased - vd_set(OFFSET_BIAS)));
+    return biased;
+}
+
 /* Both axes share one division: a product with a correctly rounded reciprocal, corrected by its
  * remainder, is the correctly rounded quotient. */
 HP_INLINE void locate_run(int step, bool projective, const row_line *line, vd stride,
                           const double *columns, run_slot *slot)
 {
-    const vd unit[2] = {vd_set(step), stride};
+    const vd bias = vd_set(OFFSET_BIAS);
     HP_UNROLL
     for (int i = 0; i < RUN; i += DOUBLE_LANES) {
         const vd x = vd_load(columns + i), divisor = vd_fma(line->slope[2], x, line->start[2]);
         const vd reciprocal = vd_set(1) / divisor;
-        vd offset = vd_set(OFFSET_BIAS);
+        vd biased[2];
         HP_UNROLL
         for (int axis = 0; axis < 2; axis++) {
-            vd at = vd_fma(line->slope[axis], x, line->start[axis]), rough = at * reciprocal, whole;
+            vd at = vd_fma(line->slope[axis], x, line->start[axis]), rough = at * reciprocal;
             if (projective)
                 at = vd_fma(vd_fma(-rough, divisor, at), reciprocal, rough);
-            vd_store_floats(&slot->part[axis][i], vd_split(at, &whole));
-            offset = vd_fma(whole, unit[axis], offset);
+            biased[axis] = split_positions(at, &slot->part[axis][i]);
         }
+        if (step > 1)
+            biased[0] = vd_fma(biased[0] - bias, vd_set(step), bias);
+        const vd offset = vd_fma(biased[1] - bias, stride, biased[0]);
         memcpy(&slot->blocks.offset[i], &offset, sizeof offset);
     }
 }

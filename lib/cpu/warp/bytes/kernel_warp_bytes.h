@@ -1,6 +1,7 @@
 /* The warp_bytes kernel, whose contract is in cpu/kernels.h. It cuts the output into bands, tiles
  * and runs (band.h), and finds where the runs sample from their ends alone (zones.h). Nearly all
- * are wholly inside the input (inside.h) or wholly outside it; edges.h samples the others. */
+ * are wholly inside the input (inside.h) or wholly outside it; edges.h samples the others.
+ * Both load their taps through blocks.h, and write through store.h. */
 #ifndef HP_CPU_WARP_BYTES_KERNEL_WARP_BYTES_H
 #define HP_CPU_WARP_BYTES_KERNEL_WARP_BYTES_H
 

@@ -24,7 +24,8 @@ HP_INLINE void store_levels(int channels, pixel_format format, uint8_t *to, cons
 }
 
 /* `value` has a vector for each channel. If `scaled`, those are blends of what vf_from_byte gives,
- * which need no clamp. */
+ * at positions inside the input. They need no clamp, and their weights are too large for any
+ * product to underflow, so the scale has changed no rounding. */
 HP_INLINE void store_pixels(int channels, pixel_format format, uint8_t *to, const vf *value,
                             bool scaled)
 {

@@ -13,16 +13,15 @@ enum {
     ZONE_NEGATIVE = 5,            /* the bits are shifted by this if the divisor is negative */
 };
 
-/* In pixels. It is far more than the rounding of a position, and it keeps the weights so large
- * that no product of them underflows, as it might without BYTE_SCALE and not with it. */
+/* In pixels; far more than the rounding of a position. */
 #define ZONE_MARGIN 0x1p-10
 
 /* Sets the zones of column `x` in each row. To need no division, it scales the bounds. */
 HP_OUTLINE void find_zones(int step, const byte_source *restrict source,
                            const warp_band *restrict band, int64_t x, int64_t *restrict zones)
 {
-    /* The room that fetch_blocks needs. */
-    const double low[2] = {(step == 1 ? 2 : 0) + ZONE_MARGIN, ZONE_MARGIN};
+    /* The room that fetch_blocks and split_positions need. */
+    const double low[2] = {(step == 1 ? 2 : 0.5) + ZONE_MARGIN, 0.5 + ZONE_MARGIN};
     const double high[2] = {source->size[0] - (step == 3 ? 2 : 1) - ZONE_MARGIN,
                             source->size[1] - 1 - ZONE_MARGIN};
     const double past[2] = {source->size[0] + ZONE_MARGIN, source->size[1] + ZONE_MARGIN};
