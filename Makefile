@@ -1,5 +1,5 @@
 # `make` builds build/halfpix and its completions. docs/install.md lists the targets and variables.
-VERSION := 1.0.0
+VERSION := 1.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
