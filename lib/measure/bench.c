@@ -16,8 +16,7 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* Runs the chain's plans into `to`, which is allocated if it has no data yet, and empties the chain
- * for the plans that follow. */
+/* Does what hp_job_run_whole does, and empties the chain for the plans that follow. */
 static bool run_whole(hp_job *job, const hp_view *from, hp_view *to)
 {
     hp_chain *chain = &job->chain;
@@ -25,12 +24,7 @@ static bool run_whole(hp_job *job, const hp_view *from, hp_view *to)
         *to = *from;
         return true;
     }
-    if (!to->data && !hp_view_alloc(to, &chain->tensor, hp_tensor_rows(&chain->tensor), &job->arena,
-                                    &job->error))
-        return false;
-    hp_pipeline pipeline;
-    bool ok =
-        hp_job_start_pipeline(job, from, to, &pipeline) && hp_job_run_pipeline(job, &pipeline);
+    bool ok = hp_job_run_whole(job, from, to);
     chain->plans = NULL;
     chain->count = chain->room = 0;
     return ok;

@@ -130,15 +130,6 @@ static hp_job *turn_to(hp_comparison *comparison, int file)
     return &comparison->jobs[file];
 }
 
-static bool load_whole(hp_job *job, hp_view *whole)
-{
-    const hp_tensor *tensor = &job->chain.tensor;
-    hp_pipeline pipeline;
-    return hp_view_alloc(whole, tensor, hp_tensor_rows(tensor), &job->arena, &job->error) &&
-           hp_job_start_pipeline(job, NULL, whole, &pipeline) &&
-           hp_job_run_pipeline(job, &pipeline);
-}
-
 static double peak(const hp_comparison *comparison)
 {
     bool wide = comparison->jobs[0].chain.tensor.type == HP_U16 ||
@@ -177,7 +168,7 @@ static bool measure(hp_comparison *comparison)
                       .other_is_whole = !is_plain_array(&comparison->jobs[other]),
                       .total = hp_dims_count(&comparison->jobs[0].dims)};
     choose_scales(&state);
-    if (state.other_is_whole && !load_whole(turn_to(comparison, other), &state.other_rows))
+    if (state.other_is_whole && !hp_job_run_whole(turn_to(comparison, other), NULL, &state.other_rows))
         return false;
 
     hp_job *job = turn_to(comparison, !other);

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <string.h>
 #include <xxhash.h>
 
 #include "codecs/array/spans.h"
+#include "core/strided.h"
 
 enum { BLOCK_BYTES = 4096, CANONICAL_NAN = 0x7fc00000, CANONICAL_HALF_NAN = 0x7e00 };
 
@@ -109,12 +109,6 @@ static void close_block(hp_digest *digest, open_block **link)
     digest->spare = block;
 }
 
-HP_INLINE void gather(uint8_t *to, const uint8_t *from, int64_t count, int64_t stride, int bytes)
-{
-    for (int64_t i = 0; i < count; i++)
-        memcpy(to + i * bytes, from + i * stride, bytes);
-}
-
 /* Adds `count` samples, `stride` bytes apart, that start at index `first` of the array. */
 static bool add_samples(hp_digest *digest, int64_t first, const uint8_t *from, int64_t count,
                         int64_t stride, hp_error *error)
@@ -126,13 +120,7 @@ static bool add_samples(hp_digest *digest, int64_t first, const uint8_t *from, i
         open_block **link = find_block(digest, index, error);
         if (!link)
             return false;
-        uint8_t *to = (*link)->data.bytes + offset;
-        if (stride == bytes)
-            memcpy(to, from, part * bytes);
-        else if (bytes == 1)
-            gather(to, from, part, stride, 1);
-        else
-            gather(to, from, part, stride, bytes);
+        hp_copy_samples((*link)->data.bytes + offset, bytes, from, stride, part, bytes);
         (*link)->filled += part * bytes;
         if ((*link)->filled == hp_min(BLOCK_BYTES, digest->bytes - index * BLOCK_BYTES))
             close_block(digest, link);
@@ -143,7 +131,7 @@ static bool add_samples(hp_digest *digest, int64_t first, const uint8_t *from, i
     return true;
 }
 
-static bool add_piece(void *context, int64_t first, void *samples, int64_t count, hp_error *error)
+static bool add_span(void *context, int64_t first, void *samples, int64_t count, hp_error *error)
 {
     hp_digest *digest = context;
     return add_samples(digest, first, samples, count, hp_type_bytes(digest->type), error);
@@ -166,7 +154,7 @@ static bool add_by_channel(hp_digest *digest, const hp_view *view, hp_range rows
 
 bool hp_digest_add(hp_digest *digest, const hp_view *view, hp_range rows, hp_error *error)
 {
-    hp_span_mover mover = {add_piece, digest, false, hp_dims_count(&digest->dims)};
+    hp_span_mover mover = {add_span, digest, false, hp_dims_count(&digest->dims)};
     pthread_mutex_lock(&digest->lock);
     bool ok = digest->by_channel ? add_by_channel(digest, view, rows, error)
                                  : hp_spans_move(&mover, view, rows, error);

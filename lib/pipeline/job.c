@@ -140,6 +140,15 @@ bool hp_job_run_pipeline(hp_job *job, hp_pipeline *pipeline)
     return hp_pipeline_run(pipeline, &job->warnings, &job->error) && hp_job_check_strict(job);
 }
 
+bool hp_job_run_whole(hp_job *job, const hp_view *from, hp_view *to)
+{
+    const hp_tensor *result = &job->chain.tensor;
+    hp_pipeline pipeline;
+    return (to->data ||
+            hp_view_alloc(to, result, hp_tensor_rows(result), &job->arena, &job->error)) &&
+           hp_job_start_pipeline(job, from, to, &pipeline) && hp_job_run_pipeline(job, &pipeline);
+}
+
 hp_dims hp_job_output_dims(const hp_job *job)
 {
     hp_shape shape = job->chain.tensor.shape;

@@ -50,6 +50,10 @@ bool hp_job_check_strict(hp_job *job);
 /* Runs such a pipeline. Under `strict`, fails if there is a warning by then. */
 bool hp_job_run_pipeline(hp_job *job, hp_pipeline *pipeline);
 
+/* Runs the plans on `from`, as above, into the whole tensor `to`. If that has no data yet, it is
+ * first allocated in the job's arena. */
+bool hp_job_run_whole(hp_job *job, const hp_view *from, hp_view *to);
+
 /* Runs the plans on `from`, as above, and writes the file to `output`. The caller opens that, and
  * commits it if this succeeds. */
 bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output);

@@ -207,9 +207,7 @@ static bool fit_to_image(hp_job *job)
 {
     const hp_codec *format = job->format;
     hp_chain *chain = &job->chain;
-    hp_shape shape = chain->tensor.shape;
-    if (chain->keeps_type && chain->tensor.type != chain->kept)
-        shape.c /= hp_opaque_parts(chain->kept);
+    hp_shape shape = hp_chain_shape(chain);
     bool levels = hp_type_is_levels(chain->keeps_type ? chain->kept : stored_type(job));
     job->warnings.hinted[HP_HINT_CLIPPED_IMAGE] |= chain->normalized && levels;
     if (shape.n > 1 || (shape.d > 1 && !format->volumes) || (shape.c > 4 && format->channels))

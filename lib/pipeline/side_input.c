@@ -20,9 +20,7 @@ static bool load(hp_job *job, hp_array *array, hp_arena *arena)
     array->was_half = job->reader.tensor.type == HP_F16;
     array->dims = array->is_image ? hp_dims_from_shape(shape, job->reader.dims.rank, false)
                                   : job->reader.dims;
-    hp_pipeline pipeline;
-    return whole.data && hp_job_start_pipeline(job, NULL, &whole, &pipeline) &&
-           hp_job_run_pipeline(job, &pipeline);
+    return whole.data && hp_job_run_whole(job, NULL, &whole);
 }
 
 bool hp_side_input_load(const hp_step *step, hp_source source, const hp_recipe *recipe,

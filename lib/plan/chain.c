@@ -121,8 +121,7 @@ bool hp_chain_store_kept(hp_chain *chain, bool interleaved, hp_error *error)
     if (!hp_type_is_opaque(chain->kept))
         return hp_chain_convert(chain, chain->kept, interleaved, error);
     if (tensor->type != chain->kept) {
-        hp_tensor joined = {tensor->shape, chain->kept};
-        joined.shape.c /= hp_opaque_parts(chain->kept);
+        hp_tensor joined = {hp_chain_shape(chain), chain->kept};
         if (!hp_chain_convert(chain, hp_opaque_cut(&joined).type, false, error))
             return false;
         *tensor = joined;
@@ -145,8 +144,7 @@ bool hp_chain_make_readable(hp_chain *chain, hp_error *error)
     return hp_chain_store(chain, chain->dtype, false, error);
 }
 
-/* The shape that the user thinks of, in which the parts of an opaque sample are not channels. */
-static hp_shape users_shape(const hp_chain *chain)
+hp_shape hp_chain_shape(const hp_chain *chain)
 {
     hp_shape shape = chain->tensor.shape;
     if (chain->keeps_type && chain->tensor.type != chain->kept)
@@ -156,7 +154,7 @@ static hp_shape users_shape(const hp_chain *chain)
 
 hp_dims hp_chain_dims(const hp_chain *chain, bool channels_last)
 {
-    hp_shape shape = users_shape(chain);
+    hp_shape shape = hp_chain_shape(chain);
     if (chain->grid[HP_AXIS_W] && chain->rank == 4)
         return (hp_dims){3, {shape.n, shape.h, shape.w}};
     return hp_dims_from_shape(shape, chain->rank, channels_last);
@@ -170,7 +168,7 @@ hp_dims_string hp_chain_shape_text(const hp_chain *chain)
 
 float *hp_chain_per_channel(hp_chain *chain, hp_values values, const char *option, hp_error *error)
 {
-    int64_t channels = users_shape(chain).c;
+    int64_t channels = hp_chain_shape(chain).c;
     if (values.count > 1 && values.count != channels) {
         hp_error_set(error, NULL,
                      "%s has %d values, but the input of shape %s has %" PRId64
@@ -189,7 +187,7 @@ float *hp_chain_per_channel(hp_chain *chain, hp_values values, const char *optio
 static bool cut_values(const hp_chain *chain, hp_values values, float *each, hp_error *error)
 {
     hp_type type = chain->kept;
-    for (int64_t c = 0; values.count && c < users_shape(chain).c; c++) {
+    for (int64_t c = 0; values.count && c < hp_chain_shape(chain).c; c++) {
         int64_t i = values.count > 1 ? c : 0;
         double value = values.at[i];
         long double whole = values.whole ? values.whole[i] : value;

@@ -108,7 +108,10 @@ bool hp_chain_transform(const hp_chain *chain, int64_t item, hp_transform transf
 /* The integer that stands for 1 in `type`. */
 float hp_chain_range(const hp_chain *chain, hp_type type);
 
-/* The shape as the user would state it. Rows of patches have no axis of channels. */
+/* The shape as the user thinks of it, in which the parts of an opaque sample are not channels. */
+hp_shape hp_chain_shape(const hp_chain *chain);
+
+/* That shape as an array would state it. Rows of patches have no axis of channels. */
 hp_dims hp_chain_dims(const hp_chain *chain, bool channels_last);
 
 /* The same in the input's layout, for messages. */

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/strided.h"
+
 int hp_opaque_parts(hp_type type)
 {
     return hp_type_is_opaque(type) ? (hp_type_bytes(type) + 1) / 2 : 1;
@@ -15,34 +17,26 @@ hp_tensor hp_opaque_cut(const hp_tensor *opaque)
     return parts;
 }
 
-/* `spaced` has a part every `step` bytes, and `packed` has them side by side. */
-HP_INLINE void copy_parts(bool cutting, uint8_t *spaced, int64_t step, uint8_t *packed, int bytes,
-                          int64_t count)
-{
-    for (int64_t x = 0; x < count; x++, spaced += step, packed += bytes)
-        memcpy(cutting ? packed : spaced, cutting ? spaced : packed, bytes);
-}
-
 void hp_opaque_copy(const hp_view *from, const hp_view *to, hp_range rows)
 {
     bool cutting = hp_type_is_opaque(from->tensor.type);
     const hp_view *opaque = cutting ? from : to, *cut = cutting ? to : from;
     hp_shape shape = opaque->tensor.shape;
     bool interleaved = opaque->tensor.interleaved;
-    int64_t bytes = hp_type_bytes(opaque->tensor.type),
-            parts = hp_opaque_parts(opaque->tensor.type);
+    int bytes = hp_type_bytes(opaque->tensor.type), part_bytes = hp_type_bytes(cut->tensor.type);
+    int parts = bytes / part_bytes;
     int64_t step = interleaved ? shape.c * bytes : bytes;
     for (int64_t row = rows.first; row < rows.end; row++) {
         for (int64_t plane = 0; plane < hp_tensor_planes(&cut->tensor); plane++) {
-            int64_t z = plane % shape.d, c = plane / shape.d / parts,
-                    part = plane / shape.d % parts;
-            uint8_t *first = interleaved ? hp_view_row(opaque, z, row) + c * bytes
-                                         : hp_view_row(opaque, c * shape.d + z, row);
+            int64_t z = plane % shape.d, channel = plane / shape.d, c = channel / parts;
+            uint8_t *sample = interleaved ? hp_view_row(opaque, z, row) + c * bytes
+                                          : hp_view_row(opaque, c * shape.d + z, row);
+            uint8_t *part = sample + channel % parts * part_bytes;
             uint8_t *packed = hp_view_row(cut, plane, row);
-            if (bytes == 1)
-                copy_parts(cutting, first, step, packed, 1, shape.w);
+            if (cutting)
+                hp_copy_samples(packed, part_bytes, part, step, shape.w, part_bytes);
             else
-                copy_parts(cutting, first + 2 * part, step, packed, 2, shape.w);
+                hp_copy_samples(part, step, packed, part_bytes, shape.w, part_bytes);
         }
     }
 }

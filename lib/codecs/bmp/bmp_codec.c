@@ -38,10 +38,7 @@ static bool read_profile(hp_reader *reader, const hp_bmp_header *header, hp_erro
         hp_input_read(&reader->input, header->profile_start, profile, header->profile_bytes, error);
     if (got < 0)
         return false;
-    hp_colour *colour = &reader->colour;
-    colour->profile_bytes = hp_profile_length(profile, got);
-    colour->profile = colour->profile_bytes ? profile : NULL;
-    colour->profile_unusable = !colour->profile;
+    hp_profile_set(&reader->colour, profile, got);
     return true;
 }
 

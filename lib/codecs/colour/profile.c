@@ -22,3 +22,10 @@ int64_t hp_profile_length(const uint8_t *data, int64_t bytes)
             return 0;
     return length;
 }
+
+void hp_profile_set(hp_colour *colour, const uint8_t *data, int64_t bytes)
+{
+    colour->profile_bytes = hp_profile_length(data, bytes);
+    colour->profile = colour->profile_bytes ? data : NULL;
+    colour->profile_unusable = !colour->profile;
+}

@@ -14,10 +14,7 @@ static bool read_profile(hp_reader *reader, const struct heif_image_handle *imag
     if (!profile)
         return false;
     heif_image_handle_get_raw_color_profile(image, profile);
-    hp_colour *colour = &reader->colour;
-    colour->profile_bytes = hp_profile_length(profile, bytes);
-    colour->profile_unusable = !colour->profile_bytes;
-    colour->profile = colour->profile_unusable ? NULL : profile;
+    hp_profile_set(&reader->colour, profile, bytes);
     return true;
 }
 

@@ -13,18 +13,16 @@ static const uint8_t *keep(hp_reader *reader, const void *data, int64_t bytes, h
 
 static bool read_profile(TIFF *tiff, hp_reader *reader, hp_error *error)
 {
-    hp_colour *colour = &reader->colour;
     uint32_t bytes;
     uint8_t *data;
     if (!TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &bytes, &data))
         return true;
     if (bytes > HP_MAX_PROFILE_BYTES)
         return hp_profile_too_large(error);
-    colour->profile_bytes = hp_profile_length(data, bytes);
-    colour->profile_unusable = !colour->profile_bytes;
-    if (colour->profile_bytes)
-        colour->profile = keep(reader, data, colour->profile_bytes, error);
-    return colour->profile || colour->profile_unusable;
+    const uint8_t *profile = keep(reader, data, bytes, error);
+    if (profile)
+        hp_profile_set(&reader->colour, profile, bytes);
+    return profile != NULL;
 }
 
 static bool read_xmp(TIFF *tiff, hp_reader *reader, hp_error *error)

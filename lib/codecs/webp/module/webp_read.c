@@ -93,10 +93,8 @@ static bool read_metadata(hp_reader *reader, const webp_source *source, hp_error
     WebPData profile = find_chunk(source, "ICCP"), exif = find_chunk(source, "EXIF");
     if (profile.size > HP_MAX_PROFILE_BYTES)
         return hp_profile_too_large(error);
-    hp_colour *colour = &reader->colour;
-    colour->profile_bytes = hp_profile_length(profile.bytes, (int64_t)profile.size);
-    colour->profile = colour->profile_bytes ? profile.bytes : NULL;
-    colour->profile_unusable = profile.bytes && !colour->profile;
+    if (profile.bytes)
+        hp_profile_set(&reader->colour, profile.bytes, (int64_t)profile.size);
 
     hp_metadata *metadata = &reader->metadata;
     int64_t exif_bytes = (int64_t)exif.size;
