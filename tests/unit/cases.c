@@ -1,6 +1,5 @@
 #include "cases.h"
 
-#include <float.h>
 #include <math.h>
 
 #include "plan/blending.h"
@@ -11,16 +10,6 @@ const char *const family_names[FAMILIES] = {
     "flip",     "normalize", "combine", "tile",     "stitch", "convert", "orient",
     "channels", "fill",      "flatten", "patchify", "chain",
 };
-
-float wild_draw(test_random *random)
-{
-    static const float wild[] = {
-        NAN,      INFINITY, 0,        FLT_TRUE_MIN, 1e-40f, FLT_MIN,    0x1p-25f,
-        0x1p-24f, 3e-6f,    65504.0f, 65519.996f,   65520,  0x1.002p0f, FLT_MAX,
-    };
-    float value = RANDOM_PICK(random, wild);
-    return random_one_in(random, 2) ? value : -value;
-}
 
 static void draw_samples(test_case *test)
 {
@@ -146,18 +135,6 @@ void case_replan(test_case *test)
     for (int i = 0; i < count; i++)
         case_add(test, test->steps[i]);
     case_store(test, test->chain.dtype, false);
-}
-
-void sides_draw(test_random *random, hp_shape *shape)
-{
-    static const int widest[] = {4, 20, 40, 70, 70, 150, 300, 1500};
-    int64_t area = 16000 / (shape->n * shape->c * shape->d) + 1;
-    int limit = RANDOM_PICK(random, widest);
-    shape->w = random_int(random, 1, hp_min(limit, area));
-    if (random_one_in(random, 8))
-        shape->w = hp_round_up(shape->w, 16);
-    limit = random_one_in(random, 4) ? 150 : 20;
-    shape->h = random_int(random, 1, hp_clamp(area / shape->w, 1, limit));
 }
 
 static hp_shape draw_shape(test_random *random, test_family family, int rank)

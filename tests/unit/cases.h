@@ -1,5 +1,5 @@
 /* Test cases: an input, some steps and their plans, either drawn from a seed or put together by
- * hand. This module needs only lib/core and lib/plan, so that any back end can run its cases:
+ * hand. This module needs no codec and no pipeline, so that any back end can run its cases:
  *
  *     test_case test;
  *     case_draw(&test, FAMILY_WARP, seed, SAMPLES_WILD);
@@ -101,10 +101,13 @@ void case_store(test_case *test, hp_type type, bool interleaved);
 /* Drops the plans, and makes those of the steps again up to a planar tensor of the dtype. */
 void case_replan(test_case *test);
 
-/* Between cases.c and case_steps.c: valid random options for a step after those so far, and a
- * random width and height for the other sizes of `shape`. */
+/* The rest is in case_steps.c. */
+
+/* Valid random options for a step that follows the case's steps so far. */
 test_step step_draw(test_case *test, test_family family);
+/* Sets a random width and height that suit the other sizes of `shape`. */
 void sides_draw(test_random *random, hp_shape *shape);
+/* One of the values that SAMPLES_WILD adds. */
 float wild_draw(test_random *random);
 
 #endif

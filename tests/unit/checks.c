@@ -19,6 +19,45 @@ void check_same(const hp_view *got, const hp_view *want, const char *what, uint6
         fail_msg("%s, seed %" PRIu64 ": %s", what, seed, fault);
 }
 
+/* The result of a case's first step, by reference.h. */
+static ref_tensor expected_result(test_case *test)
+{
+    const test_step *step = &test->steps[0];
+    ref_tensor in = ref_load(test);
+    switch (step->family) {
+    case FAMILY_PAD:
+        return ref_pad(test, step->pad, in);
+    case FAMILY_CROP:
+        return ref_crop(test, &step->crop, in);
+    case FAMILY_FLIP:
+        return ref_flip(test, &step->flip, in);
+    case FAMILY_PATCHIFY:
+        return ref_patchify(test, &step->patches, in);
+    case FAMILY_TILE:
+        return ref_tile(test, &step->tile, in);
+    case FAMILY_STITCH:
+        return ref_stitch(test, &step->stitch, in);
+    case FAMILY_FIELD:
+        return ref_resize_field(test, &step->resize, in);
+    case FAMILY_NORMALIZE:
+        return ref_normalize(test, &step->normalize, in);
+    case FAMILY_COMBINE:
+        return ref_combine(test, &step->combine, in);
+    case FAMILY_CONVERT:
+        return ref_convert(&step->convert, in);
+    case FAMILY_ORIENT:
+        return ref_orient(test, step->orientation, in);
+    case FAMILY_CHANNELS:
+        return ref_channels(test, step->channels, in);
+    case FAMILY_FILL:
+        return ref_fill(&step->fill, in);
+    case FAMILY_FLATTEN:
+        return ref_flatten(test, in);
+    default:
+        return ref_blend(test, step, in);
+    }
+}
+
 /* What the output holds for an exact result. Every rounding here keeps values in order. */
 static double as_stored(const test_case *test, double value)
 {
@@ -53,7 +92,7 @@ void check_against_reference(test_case *test, uint64_t seed)
 {
     const char *what = family_names[test->steps[0].family];
     hp_view got = run_case(test, fastest_kernels());
-    ref_tensor want = ref_step(test);
+    ref_tensor want = expected_result(test);
     assert_memory_equal(&got.tensor.shape, &want.shape, sizeof want.shape);
     FOR_EACH_PLACE (at, want.shape) {
         ref_sample sample = *ref_at(&want, at);

@@ -20,6 +20,8 @@ typedef struct {
 
 ref_tensor ref_make(test_pool *pool, hp_shape shape);
 ref_sample *ref_at(const ref_tensor *tensor, test_place at);
+/* The value of another channel of the pixel at `at`. */
+double ref_in_channel(const ref_tensor *tensor, test_place at, int64_t channel);
 int64_t *ref_coordinate(test_place *place, hp_axis axis);
 double ref_largest(const ref_tensor *tensor);
 
@@ -36,8 +38,28 @@ uint64_t ref_threefry(uint64_t key, uint64_t counter);
 
 /* The values that a case's input stands for. */
 ref_tensor ref_load(test_case *test);
-/* The result of a case's first step. */
-ref_tensor ref_step(test_case *test);
+
+/* Each of the rest gives a step's result, and may overwrite its input to do so. */
+
+/* In reference_moves.c. */
+ref_tensor ref_pad(test_case *test, hp_pad_options options, ref_tensor in);
+ref_tensor ref_crop(test_case *test, const hp_crop_options *options, ref_tensor in);
+ref_tensor ref_flip(test_case *test, const hp_flip_options *options, ref_tensor in);
+ref_tensor ref_patchify(test_case *test, const hp_patches_plan *plan, ref_tensor in);
+ref_tensor ref_orient(test_case *test, int orientation, ref_tensor in);
+
+/* In reference_point.c. */
+ref_tensor ref_channels(test_case *test, hp_channels to, ref_tensor in);
+ref_tensor ref_normalize(test_case *test, const hp_normalize_options *options, ref_tensor in);
+ref_tensor ref_combine(test_case *test, const hp_combine_options *options, ref_tensor in);
+ref_tensor ref_convert(const hp_convert_options *options, ref_tensor in);
+ref_tensor ref_fill(const hp_fill_plan *plan, ref_tensor out);
+ref_tensor ref_flatten(test_case *test, ref_tensor in);
+
+/* In reference_blending.c: a resize or a warp with alpha and linear light, and a resize with
+ * --ignore or --vectors. */
+ref_tensor ref_blend(test_case *test, const test_step *step, ref_tensor in);
+ref_tensor ref_resize_field(test_case *test, const hp_resize_options *resize, ref_tensor in);
 
 /* In reference_resize.c and reference_warp.c: the blends themselves, without alpha or light.
  * `constant` has a value per channel. */

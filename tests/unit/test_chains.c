@@ -1,5 +1,5 @@
-/* Planning shortcuts change no bit: not integers kept as integers, fp16 loads, or crops moved back.
- */
+/* The planner's shortcuts change no bit. It keeps integers as integers, loads fp16 directly, and
+ * moves crops back into earlier plans. */
 #include "checks.h"
 #include "reference.h"
 

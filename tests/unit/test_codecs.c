@@ -1,18 +1,12 @@
 /* The table of codecs, modules, and what planning does with a codec's fields. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <cmocka.h>
-
-#include "cpu/kernels.h"
+#include "checks.h"
 #include "pipeline/job.h"
 
-static void every_row_agrees_with_its_codec(void **state)
+TEST(every_row_agrees_with_its_codec)
 {
-    (void)state;
     const char *const *written = hp_written_codec_names;
     for (const hp_codec *const *row = hp_codecs; *row; row++) {
         const hp_codec *codec = *row;
@@ -42,9 +36,8 @@ static bool write_through(const char *module, hp_buffer *buffer, hp_error *error
     return ok;
 }
 
-static void a_module_is_found_beside_the_program(void **state)
+TEST(a_module_is_found_beside_the_program)
 {
-    (void)state;
     for (int i = 0; i < 2; i++) {
         hp_buffer buffer = HP_EMPTY_BUFFER;
         hp_error error;
@@ -55,9 +48,8 @@ static void a_module_is_found_beside_the_program(void **state)
     }
 }
 
-static void a_missing_or_stale_module_names_the_package(void **state)
+TEST(a_missing_or_stale_module_names_the_package)
 {
-    (void)state;
     hp_buffer buffer = HP_EMPTY_BUFFER;
     hp_error error;
     assert_false(write_through("absent", &buffer, &error));
@@ -74,16 +66,13 @@ static void open_levels(hp_job *job, hp_recipe *recipe)
     static uint16_t levels[] = {0, 341, 1023};
     static const hp_strided array = {(uint8_t *)levels, HP_U16, {2, {1, 3}}, {6, 2}};
     recipe->max_pixels = 3;
-    const hp_kernels *tables[HP_MAX_KERNEL_TABLES];
-    hp_kernels_usable(tables);
-    recipe->engine = (hp_engine){.kernels = tables[0], .threads = 1};
+    recipe->engine = (hp_engine){.kernels = fastest_kernels(), .threads = 1};
     assert_true(hp_job_open(job, recipe, (hp_source){.array = &array}));
     job->reader.max_level = 1023;
 }
 
-static void short_levels_are_divided_by_their_own_largest(void **state)
+TEST(short_levels_are_divided_by_their_own_largest)
 {
-    (void)state;
     for (int unscaled = 0; unscaled < 2; unscaled++) {
         hp_recipe recipe = {.unscaled = unscaled};
         hp_job job;
@@ -108,9 +97,8 @@ static hp_type type_written(unsigned types, hp_recipe recipe)
     return type;
 }
 
-static void an_image_holds_levels_unless_a_tensor_is_meant(void **state)
+TEST(an_image_holds_levels_unless_a_tensor_is_meant)
 {
-    (void)state;
     hp_recipe plain = {0}, half = {.makes_tensor = true, .dtype_given = true, .dtype = HP_F16};
     assert_int_equal(type_written(HP_ALL_TYPES, plain), HP_U16);
     assert_int_equal(type_written(HP_BIT(HP_U8), plain), HP_U8);

@@ -1,13 +1,9 @@
 /* Pictures that follow each other in a pipe. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include <cmocka.h>
-
+#include "checks.h"
 #include "codecs/pnm/pnm_read.h"
 
 static void check_stop(const char *picture)
@@ -33,9 +29,8 @@ static void check_stop(const char *picture)
     close(ends[0]);
 }
 
-static void measuring_leaves_the_next_picture_in_the_pipe(void **state)
+TEST(measuring_leaves_the_next_picture_in_the_pipe)
 {
-    (void)state;
     check_stop("P6 4 3 255\nabcdefghijklmnopqrstuvwxyz0123456789");
     check_stop("P5\r\n# a comment that is longer than a signature\r\n1 1 65535\r\nab");
     check_stop("P4 9 18\nabcdefghijklmnopqrstuvwxyz0123456789");
