@@ -84,7 +84,7 @@ bool cli_attempt_stack(cli_attempt *self)
     if (batch->has_parts) { /* its place is known only in its turn */
         hp_output waiting = hp_output_to_buffer(&self->result->bytes, NULL);
         return cli_attempt_spares_inputs(self) &&
-               hp_stack_render(job, &waiting, &self->result->piece);
+               hp_stack_render(job, &waiting, &self->result->entry);
     }
     if (!batch->stack_started)
         hp_work_queue_wait_turn(self->worker);

@@ -11,9 +11,9 @@ typedef struct {
     int64_t line_count, line_room;
     bool fresh; /* the manifest does not have those lines yet */
 
-    hp_buffer bytes;            /* a file or a piece of a stack, which must wait for its turn */
+    hp_buffer bytes;            /* a file or an entry of a stack, which must wait for its turn */
     const hp_codec *format;     /* of that file */
-    hp_stack_piece piece;       /* describes that piece */
+    hp_stack_entry entry;       /* describes that entry */
     hp_channel_moments moments; /* with --stats */
 } cli_result;
 

@@ -62,7 +62,7 @@ void cli_batch_append_to_stack(cli_batch *batch, const cli_input *input, cli_res
     hp_error_set(&error, batch->destination.target.path, "the stack could not be written");
     int64_t first = batch->stack.appended;
     if (!batch->stack_lost && cli_batch_open_stack(batch, &error) &&
-        hp_stack_append(&batch->stack, batch->recipe, &result->piece, result->bytes.data, &error)) {
+        hp_stack_append(&batch->stack, batch->recipe, &result->entry, result->bytes.data, &error)) {
         keep_items(batch, (hp_range){first, batch->stack.appended});
         return;
     }

@@ -71,7 +71,7 @@ static int64_t bytes_held(const cli_unit *unit)
 static void *run_unit(void *context, hp_worker *worker)
 {
     cli_batch *batch = ((feed *)context)->batch;
-    cli_unit *unit = worker->job;
+    cli_unit *unit = worker->unit;
     if (unit->kind == CLI_UNIT_INPUT) {
         cli_attempt attempt;
         cli_attempt_start(&attempt, batch, worker, unit->input, &unit->result);

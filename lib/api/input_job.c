@@ -74,8 +74,9 @@ bool hp_input_job_run(hp_input_job *self, const hp_strided *result, const hp_str
         return hp_fail(error, "the input is on a GPU, but the result is not; put it there too");
     self->status = HALFPIX_BAD_INPUT;
     if (gpu_thread == HP_RESULT_ON_CPU)
-        return hp_job_store(&self->job, result);
-    hp_gpu_job_outcome outcome = hp_gpu_job_store(&self->job, self->on_gpu, result, gpu_thread);
+        return hp_job_write_array(&self->job, result);
+    hp_gpu_job_outcome outcome =
+        hp_gpu_job_write_array(&self->job, self->on_gpu, result, gpu_thread);
     if (outcome == HP_GPU_JOB_GPU_FAILED)
         self->status = HALFPIX_GPU_FAILED;
     return outcome == HP_GPU_JOB_QUEUED;

@@ -96,7 +96,7 @@ halfpix_status hp_tensor_import_result(const halfpix_tensor *tensor, const hp_gp
                                        hp_strided *array, hp_error *error)
 {
     halfpix_status status = hp_tensor_import(tensor, "the result", gpu, array, error);
-    if (status != HALFPIX_OK || !hp_strided_folds(array))
+    if (status != HALFPIX_OK || !hp_strided_overlaps_itself(array))
         return status;
     hp_error_set(error, NULL,
                  "the result's strides let its samples overlap; give each its own place");

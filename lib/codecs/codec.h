@@ -104,9 +104,9 @@ struct hp_codec {
      * and once it is over `limit` it need not be exact. -1 if the end cannot be told. */
     int64_t (*measure)(hp_input *stream, int64_t limit, hp_error *error);
 
-    /* Or, for a file of pages, all of which can be read: the place of the page that follows the one
-     * at `after`, or for 0 of the first. 0 if there is none, and -1 on failure. The reader then
-     * finds that place in its input's `page`. */
+    /* Or, for a file of pages, all of which can be read: the offset of the page that follows the
+     * one at `after`, or of the first page if that is 0. 0 if there is none, and -1 on failure. The
+     * reader then finds that offset in its input's `page`. */
     int64_t (*find_page)(hp_input *file, int64_t after, hp_error *error);
 
     hp_codec_functions functions; /* unless there is a `module` */

@@ -11,7 +11,7 @@ typedef struct {
     hp_input input;
     int64_t count;         /* of the frames so far */
     int64_t done, size;    /* in bytes; the size of a pipe is 0 */
-    const hp_codec *whole; /* the input's format, unless it is cut into files */
+    const hp_codec *whole; /* the format of an input that is one file; NULL for a row of files */
     int64_t landmark;      /* an earlier page, which a circle of pages would come back to */
 } hp_frames;
 

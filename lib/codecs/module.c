@@ -10,14 +10,14 @@
 
 /* From the folder of the program or library to those that may hold the modules' folder. A RUNPATH
  * would do this too, but would slow every start with a search for each library that is linked. */
-static const char *const places[] = {".", "../lib", ("../lib/" HP_MULTIARCH), "../lib64"};
+static const char *const search_path[] = {".", "../lib", ("../lib/" HP_MULTIARCH), "../lib64"};
 
 /* Sets `folder` to that of the program or library that holds this code. */
 static bool find_own_folder(char folder[PATH_MAX])
 {
     Dl_info own, program;
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives this address as a number */
-    if (!dladdr(places, &own) || !dladdr((void *)getauxval(AT_PHDR), &program))
+    if (!dladdr(search_path, &own) || !dladdr((void *)getauxval(AT_PHDR), &program))
         return false;
     /* For a program, dladdr has only the name that it was started by. */
     if (!realpath(own.dli_fbase == program.dli_fbase ? "/proc/self/exe" : own.dli_fname, folder))
@@ -26,16 +26,16 @@ static bool find_own_folder(char folder[PATH_MAX])
     return true;
 }
 
-/* Sets `installed` if the file is in one of the `places`, even if it cannot be loaded. */
+/* Sets `installed` if the file is on the `search_path`, even if it cannot be loaded. */
 static void *open_module(const char *name, bool *installed)
 {
     enum { FLAGS = RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE };
     char folder[PATH_MAX], path[PATH_MAX + 128];
     /* Anyone may link a set-user-ID program into a folder of their own. */
     bool has_folder = !getauxval(AT_SECURE) && find_own_folder(folder);
-    for (int i = 0; has_folder && i < HP_COUNT(places); i++) {
-        snprintf(path, sizeof path, "%s/%s/halfpix-" HP_VERSION "/halfpix-%s.so", folder, places[i],
-                 name);
+    for (int i = 0; has_folder && i < HP_COUNT(search_path); i++) {
+        snprintf(path, sizeof path, "%s/%s/halfpix-" HP_VERSION "/halfpix-%s.so", folder,
+                 search_path[i], name);
         *installed = access(path, F_OK) == 0;
         if (*installed)
             return dlopen(path, FLAGS);

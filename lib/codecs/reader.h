@@ -82,9 +82,8 @@ struct hp_reader {
     hp_ycbcr ycbcr;
 
     /* These may change between opening and the first `read`. */
-    hp_range
-        wanted[2]; /* the columns and rows that are used, by hp_axis; the rest may stay unset */
-    int reduction; /* see hp_reader_reduce */
+    hp_range wanted[2]; /* by hp_axis, the columns and rows in use; others may stay unset */
+    int reduction;      /* see hp_reader_reduce */
 
     /* Set by colour/colour.c. If not NULL, `recolour` turns one row of the tensor into one of
      * `recoloured`, on any thread. */

@@ -11,7 +11,7 @@ enum { HP_MESSAGE_BYTES = 512, HP_MAX_WARNINGS = 8 };
 
 typedef struct {
     const char *file;   /* the file at fault; NULL means the input being worked on */
-    bool out_of_memory; /* the cause; so the same work may succeed later */
+    bool out_of_memory; /* that is the cause, so the same work may succeed later */
     char text[HP_MESSAGE_BYTES];
 } hp_error;
 

@@ -157,7 +157,7 @@ bool hp_strided_overlap(const hp_strided *a, const hp_strided *b)
     return x.first < y.end && y.first < x.end;
 }
 
-bool hp_strided_folds(const hp_strided *array)
+bool hp_strided_overlaps_itself(const hp_strided *array)
 {
     if (hp_dims_count(&array->dims) == 0)
         return false;

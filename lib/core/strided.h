@@ -38,8 +38,8 @@ bool hp_strided_view(const hp_strided *array, const hp_tensor *tensor, hp_view *
 /* Whether the spans of the two, from lowest byte to highest, have any byte in common. */
 bool hp_strided_overlap(const hp_strided *a, const hp_strided *b);
 
-/* Whether two samples may share a place. That is ruled out if, taken from the shortest stride to
- * the longest, each axis steps over all those before it. */
-bool hp_strided_folds(const hp_strided *array);
+/* Whether two of its samples may share an address. That is ruled out if, taken from the shortest
+ * stride to the longest, each axis steps over all those before it. */
+bool hp_strided_overlaps_itself(const hp_strided *array);
 
 #endif

@@ -41,8 +41,9 @@ typedef struct {
     int64_t first, end;
 } hp_range;
 
-/* A ring of `capacity` rows of every plane. It reaches the rows from `base`, a multiple of the
- * capacity, to `base + 2 * capacity`. A whole tensor has base 0 and capacity N * H. */
+/* A ring of `capacity` rows of every plane, in which row r lies in slot r % capacity. To spare that
+ * division, a view addresses only two turns of the ring, from the row `base` on. That is a multiple
+ * of the capacity. A whole tensor has base 0 and capacity N * H. */
 typedef struct {
     hp_tensor tensor;
     uint8_t *data;
@@ -127,7 +128,7 @@ hp_dims_string hp_dims_text(const hp_dims *dims);
 bool hp_view_alloc(hp_view *view, const hp_tensor *tensor, int64_t capacity, hp_arena *arena,
                    hp_error *error);
 
-/* The same ring, reaching `capacity` rows from `row` on. */
+/* The same ring, with a `base` that lets it address the `capacity` rows from `row` on. */
 hp_view hp_view_at(const hp_view *view, int64_t row);
 
 #endif

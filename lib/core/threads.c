@@ -11,7 +11,8 @@
 typedef struct hp_team {
     void (*work)(void *context, int worker);
     void *context;
-    int count, joined, working; /* workers; the last is without the caller */
+    int count, joined; /* how many workers it may have, and how many have begun */
+    int working;       /* how many of the pool's threads are still in `work` */
     struct hp_team *next;
 } hp_team;
 
@@ -60,7 +61,8 @@ static void *serve(void *argument)
     return NULL;
 }
 
-/* Call it with the lock held, which it lets go meanwhile. Returns false if the system refuses. */
+/* Call it with the lock held. It lets go of that while it starts the thread. Returns false if the
+ * system refuses. */
 static bool start_thread(hp_pool *pool)
 {
     /* A fault must still reach its handler, on the thread where it happens. */

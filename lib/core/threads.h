@@ -15,14 +15,14 @@ int hp_threads_available(void);
  * needed. It takes no signals, works in the C locale, and has the floating-point mode of the thread
  * that needed it. After fork, the child's pool starts new threads. */
 typedef struct {
-    pid_t owner;          /* the process in which the rest holds */
+    pid_t owner;          /* the process that the threads belong to; in any other they are gone */
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t wanted, finished;
     struct hp_team *teams; /* the calls of hp_pool_run that are under way */
     int vacancies;         /* how many more workers they could use */
-    int idle, started;     /* threads, with those that are being started */
+    int idle, started;     /* counts of threads, including those that are just being started */
     bool closing;
-    int joinable;
+    int joinable; /* how many of `threads` are set */
     pthread_t threads[HP_MAX_THREADS];
 } hp_pool;
 

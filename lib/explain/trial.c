@@ -40,7 +40,7 @@ bool hp_trial_store(hp_trial *trial, hp_strided *result)
     if (!result->data)
         result->data = hp_arena_alloc(trial->workshop->arena, hp_dims_count(&result->dims),
                                       hp_type_bytes(result->type), &job->error);
-    return (result->data && hp_job_store(job, result)) || pass_on(trial, &job->error);
+    return (result->data && hp_job_write_array(job, result)) || pass_on(trial, &job->error);
 }
 
 void hp_trial_close(hp_trial *trial)

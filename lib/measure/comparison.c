@@ -122,7 +122,7 @@ static void choose_scales(measurer *state)
             integers ? (scaling){(float)state->unit / ranges[i], 1} : (scaling){1, ranges[i]};
 }
 
-/* Whatever fails from here on is that file's. */
+/* Returns the job of `file`, and blames that file for whatever fails next. */
 static hp_job *turn_to(hp_comparison *comparison, int file)
 {
     comparison->culprit = file;
@@ -168,7 +168,8 @@ static bool measure(hp_comparison *comparison)
                       .other_is_whole = !is_plain_array(&comparison->jobs[other]),
                       .total = hp_dims_count(&comparison->jobs[0].dims)};
     choose_scales(&state);
-    if (state.other_is_whole && !hp_job_run_whole(turn_to(comparison, other), NULL, &state.other_rows))
+    if (state.other_is_whole &&
+        !hp_job_run_whole(turn_to(comparison, other), NULL, &state.other_rows))
         return false;
 
     hp_job *job = turn_to(comparison, !other);

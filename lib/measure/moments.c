@@ -24,8 +24,8 @@ static void merge(hp_moments *total, const hp_moments *more)
     }
 }
 
-/* The sum of (value - centre) to the power of 1 or 2. Lanes spare each addition the wait for the
- * last. */
+/* The sum of value - centre, or of its square. With several lanes, an addition need not wait for
+ * the one before. */
 HP_INLINE double sum_about(const double *values, int64_t count, double centre, bool squared)
 {
     double lanes[LANES] = {0};

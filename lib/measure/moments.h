@@ -1,11 +1,11 @@
-/* The count, mean, deviation and range of each channel, over any number of results. The sums have a
- * fixed order, so bands and threads do not change a bit. */
+/* --stats: the count, mean, deviation and range of each channel, over any number of results. The
+ * sums have a fixed order, so bands and threads do not change a bit. */
 #ifndef HP_MEASURE_MOMENTS_H
 #define HP_MEASURE_MOMENTS_H
 
 #include "pipeline/job.h"
 
-/* Of finite samples. Zeroed, it is that of none. */
+/* These describe finite samples only. Zeroed, they describe no samples. */
 typedef struct {
     int64_t count;
     double mean, min, max;

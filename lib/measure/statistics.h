@@ -1,4 +1,4 @@
-/* The statistics of an input's samples, taken as it streams by. */
+/* What `info` says of one input's samples, all channels together. For --stats, see moments.h. */
 #ifndef HP_MEASURE_STATISTICS_H
 #define HP_MEASURE_STATISTICS_H
 

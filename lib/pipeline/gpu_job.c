@@ -41,8 +41,8 @@ static void warn_of_tallies(hp_job *job, const hp_gpu_work *work)
         hp_plan_warn(&work->plans[i], work->tallies[i], &job->warnings);
 }
 
-hp_gpu_job_outcome hp_gpu_job_store(hp_job *job, bool input_on_gpu, const hp_strided *array,
-                                    int thread)
+hp_gpu_job_outcome hp_gpu_job_write_array(hp_job *job, bool input_on_gpu, const hp_strided *array,
+                                          int thread)
 {
     hp_gpu_session *session = job->recipe->engine.session;
     hp_view whole;

@@ -26,44 +26,45 @@ typedef struct {
 bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source);
 void hp_job_close(hp_job *job);
 
-/* Plans all from the reader's rows to the rows of an output in `format`. */
+/* Plans everything from the reader's rows to the rows of an output in `format`. */
 bool hp_job_plan(hp_job *job, const hp_codec *format);
 
-/* The three parts of that: loading, the steps, and storing. Storing can stop short of
- * interleaving, and be planned again to finish. */
+/* The three parts of hp_job_plan: loading, the steps, and storing. With `keep_planar`, storing
+ * stops short of interleaving, and can be planned again to finish. */
 bool hp_job_plan_loading(hp_job *job);
 bool hp_job_plan_steps(hp_job *job);
 bool hp_job_plan_storing(hp_job *job, const hp_codec *format, bool keep_planar);
 
-/* Starts a pipeline that runs the chain's plans on `from`, a whole tensor, or if that is NULL on
- * the reader's rows. If `to` is not NULL, that whole tensor gets the result and ends the pipeline.
- */
+/* Starts a pipeline that runs the chain's plans. Here and below, `from` is a whole tensor to run
+ * them on, or NULL for the reader's rows. If `to` is not NULL, that whole tensor gets the result
+ * and ends the pipeline. */
 bool hp_job_start_pipeline(hp_job *job, const hp_view *from, const hp_view *to,
                            hp_pipeline *pipeline);
 
-/* The first part of that, up to the plans. Reading may itself do the first few, and counts them. */
+/* Starts a pipeline with only the stages that come before the plans. Those stages may do the work
+ * of the first few plans, and `plans_done` is set to how many. */
 bool hp_job_start_reading(hp_job *job, const hp_view *from, hp_pipeline *pipeline, int *plans_done);
 
 /* Under `strict`, fails if there is a warning. */
 bool hp_job_check_strict(hp_job *job);
 
-/* Runs such a pipeline. Under `strict`, fails if there is a warning by then. */
+/* Runs a pipeline that has been started. Under `strict`, fails if there is a warning by then. */
 bool hp_job_run_pipeline(hp_job *job, hp_pipeline *pipeline);
 
-/* Runs the plans on `from`, as above, into the whole tensor `to`. If that has no data yet, it is
+/* Runs the plans on `from` into the whole tensor `to`. If that has no data yet, it is
  * first allocated in the job's arena. */
 bool hp_job_run_whole(hp_job *job, const hp_view *from, hp_view *to);
 
-/* Runs the plans on `from`, as above, and writes the file to `output`. The caller opens that, and
+/* Runs the plans on `from`, and writes the file to `output`. The caller opens that, and
  * commits it if this succeeds. */
 bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output);
 
 /* Runs the plans on the reader's rows and gives the result to `consumer`, as hp_stages_add_consumer
- * does, or if that is NULL to nobody. */
+ * does, or discards it if that is NULL. */
 bool hp_job_drain(hp_job *job, hp_row_consumer *consumer, int64_t least_rows);
 
 /* Runs the plans on the reader's rows, into an array of the job's type and number of samples. */
-bool hp_job_store(hp_job *job, const hp_strided *array);
+bool hp_job_write_array(hp_job *job, const hp_strided *array);
 
 /* Plans a result that is the input itself: upright, and with integers left as integers. The job
  * must have been opened with `recipe`, which this changes. */

@@ -300,3 +300,14 @@ bool hp_job_plan(hp_job *job, const hp_codec *format)
     return hp_job_plan_loading(job) && hp_job_plan_steps(job) &&
            hp_job_plan_storing(job, format, false);
 }
+
+bool hp_job_plan_as_stored(hp_job *job, hp_recipe *recipe)
+{
+    hp_type type = hp_reader_result(&job->reader)->type;
+    /* Levels that do not fill their type would be stretched and rounded. */
+    bool levels =
+        hp_type_is_levels(type) && (recipe->unscaled || !hp_reader_short_range(&job->reader));
+    recipe->depth = levels ? 8 * hp_type_bytes(type) : 0;
+    recipe->keep_type |= type == HP_BF16;
+    return hp_job_plan(job, &hp_raw_codec);
+}

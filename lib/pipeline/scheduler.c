@@ -6,7 +6,8 @@
 enum { BAND_BYTES = 192 << 10 };
 /* A small image has bands of a few rows instead, or faulting its rings in would take longest. */
 enum { SMALL_BAND_ROWS = 16, SMALL_BAND_BYTES = 48 << 10 };
-/* What a ring may take to keep more than two threads busy, before it and after it. */
+/* How much a ring may grow to keep more than two threads busy in the stage that makes its rows, and
+ * in the stage that takes them. */
 enum { MOST_BYTES_MAKING = 72 << 20, MOST_BYTES_TAKING = 24 << 20 };
 
 hp_stage *hp_pipeline_add(hp_pipeline *pipeline, int64_t task_count, hp_error *error)
@@ -60,8 +61,9 @@ static void find_rows_to_keep(hp_stage *stage)
     }
 }
 
-/* The most rows that the next stage holds at once, plus a band, can never deadlock. The rest lets
- * both stages have tasks on every thread. */
+/* How many rows the ring after `stage` holds. To rule out a deadlock, it needs the most rows that
+ * the next stage holds at once, and one band more. The rest lets both stages have a task on every
+ * thread. */
 static int64_t ring_capacity(const hp_stage *stage, int threads)
 {
     const hp_stage *next = stage->after;

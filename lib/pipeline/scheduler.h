@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     int64_t index; /* among the stage's tasks */
     hp_range needs, makes;
-    hp_view in, out; /* they reach those rows */
+    hp_view in, out; /* they can address those rows */
     void *scratch;   /* the stage's `scratch_bytes`, for this thread alone */
 } hp_work;
 

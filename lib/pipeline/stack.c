@@ -27,8 +27,7 @@ static int64_t item_bytes(const hp_stack *stack)
     return hp_dims_count(&stack->item) * hp_type_bytes(stack->type);
 }
 
-/* Where jobs put their items. */
-static const hp_output *item_store(const hp_stack *stack)
+static const hp_output *items_output(const hp_stack *stack)
 {
     return stack->spool ? stack->spool : stack->output;
 }
@@ -47,12 +46,12 @@ static bool write_header(hp_stack *stack, int64_t items, hp_error *error)
     return stack->format->write_header(stack->output, stack->type, &dims, &stack->options, error);
 }
 
-static hp_stack_piece piece_of(const hp_job *job)
+static hp_stack_entry entry_of(const hp_job *job)
 {
-    return (hp_stack_piece){job->chain.tensor.type, hp_stack_item_dims(job), hp_stack_items(job)};
+    return (hp_stack_entry){job->chain.tensor.type, hp_stack_item_dims(job), hp_stack_items(job)};
 }
 
-static bool start(hp_stack *stack, const hp_stack_piece *first, int64_t items, hp_error *error)
+static bool start(hp_stack *stack, const hp_stack_entry *first, int64_t items, hp_error *error)
 {
     stack->type = first->type;
     stack->item = first->item;
@@ -65,22 +64,22 @@ bool hp_stack_start(hp_stack *stack, int64_t items, hp_job *job)
 {
     stack->format = job->format;
     stack->options = job->recipe->write;
-    hp_stack_piece first = piece_of(job);
+    hp_stack_entry first = entry_of(job);
     return start(stack, &first, items, &job->error);
 }
 
-static bool check_fit(const hp_stack *stack, const hp_stack_piece *piece, hp_error *error)
+static bool check_fit(const hp_stack *stack, const hp_stack_entry *entry, hp_error *error)
 {
-    if (!hp_dims_equal(&piece->item, &stack->item))
+    if (!hp_dims_equal(&entry->item, &stack->item))
         return hp_fail(error,
                        "its result has shape %s, but the stack's first has %s; make them alike "
                        "with resize, crop, pad or --channels",
-                       hp_dims_text(&piece->item).text, hp_dims_text(&stack->item).text);
-    return piece->type == stack->type ||
+                       hp_dims_text(&entry->item).text, hp_dims_text(&stack->item).text);
+    return entry->type == stack->type ||
            hp_fail(error,
                    "its result is %s, but the stack's first is %s; add --dtype, in place of any "
                    "--keep-type",
-                   hp_type_name(piece->type), hp_type_name(stack->type));
+                   hp_type_name(entry->type), hp_type_name(stack->type));
 }
 
 /* One job's share of the stack. */
@@ -103,43 +102,43 @@ static bool write_rows(void *context, const hp_view *view, hp_range rows, hp_err
 bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *place)
 {
     const hp_tensor *tensor = &job->chain.tensor;
-    hp_stack_piece piece = piece_of(job);
-    if (!check_fit(stack, &piece, &job->error))
+    hp_stack_entry entry = entry_of(job);
+    if (!check_fit(stack, &entry, &job->error))
         return false;
-    part own = {.output = item_store(stack),
+    part own = {.output = items_output(stack),
                 .place = place,
                 .start = stack->start + place->first_item * item_bytes(stack),
                 .samples = hp_dims_count(&job->dims),
-                .must_wait = !item_store(stack)->seekable,
+                .must_wait = !items_output(stack)->seekable,
                 .wanted = true};
     hp_row_consumer consumer = {write_rows, &own};
     return hp_job_drain(job, &consumer, hp_spans_least_written(tensor, own.must_wait));
 }
 
-bool hp_stack_render(hp_job *job, const hp_output *output, hp_stack_piece *piece)
+bool hp_stack_render(hp_job *job, const hp_output *output, hp_stack_entry *entry)
 {
-    *piece = piece_of(job);
+    *entry = entry_of(job);
     part own = {.output = output, .samples = hp_dims_count(&job->dims), .wanted = true};
     hp_row_consumer consumer = {write_rows, &own};
     return hp_job_drain(job, &consumer, hp_spans_least_written(&job->chain.tensor, false));
 }
 
-bool hp_stack_append(hp_stack *stack, const hp_recipe *recipe, const hp_stack_piece *piece,
+bool hp_stack_append(hp_stack *stack, const hp_recipe *recipe, const hp_stack_entry *entry,
                      const void *samples, hp_error *error)
 {
-    int64_t bytes = hp_dims_count(&piece->item) * hp_type_bytes(piece->type);
+    int64_t bytes = hp_dims_count(&entry->item) * hp_type_bytes(entry->type);
     if (!stack->format) {
         stack->format = recipe->format;
         stack->options = recipe->write;
         /* This leaves room for the header of any length. */
-        if (!start(stack, piece, HP_TOO_LARGE / 2 / hp_max(bytes, 1), error))
+        if (!start(stack, entry, HP_TOO_LARGE / 2 / hp_max(bytes, 1), error))
             return false;
     }
-    if (!check_fit(stack, piece, error) ||
-        !hp_output_write_at(item_store(stack), stack->start + stack->appended * bytes, samples,
-                            piece->items * bytes, error))
+    if (!check_fit(stack, entry, error) ||
+        !hp_output_write_at(items_output(stack), stack->start + stack->appended * bytes, samples,
+                            entry->items * bytes, error))
         return false;
-    stack->appended += piece->items;
+    stack->appended += entry->items;
     return true;
 }
 
@@ -151,7 +150,8 @@ bool hp_stack_close_gaps(hp_stack *stack, const hp_range *kept, int64_t count, h
     /* A header for fewer items is never longer, so it overwrites none of them. */
     bool ok = write_header(stack, items, error);
     for (int64_t i = 0; ok && i < count; i++)
-        ok = hp_output_copy(stack->output, item_store(stack), stack->start + kept[i].first * bytes,
-                            (kept[i].end - kept[i].first) * bytes, error);
+        ok =
+            hp_output_copy(stack->output, items_output(stack), stack->start + kept[i].first * bytes,
+                           (kept[i].end - kept[i].first) * bytes, error);
     return ok && hp_output_truncate(stack->output, error);
 }

@@ -1,6 +1,8 @@
-/* One array output that holds the results of many jobs, one after the other along N. The
- * order of calls is start, put for each job, and close_gaps if some may have failed. Where the
- * number of items is not known beforehand, it is render and append for each job, and close_gaps. */
+/* One array output that holds the results of many jobs, one after the other along N.
+ *
+ * If the number of items is known beforehand, call hp_stack_start, then hp_stack_put for each job,
+ * and then hp_stack_close_gaps if some may have failed. If it is not, call hp_stack_render and
+ * hp_stack_append for each job, and always end with hp_stack_close_gaps. */
 #ifndef HP_PIPELINE_STACK_H
 #define HP_PIPELINE_STACK_H
 
@@ -13,6 +15,7 @@ typedef struct {
     hp_output *spool; /* NULL, or a seekable output for the items until hp_stack_close_gaps */
     bool squeeze;     /* the stack's shape has no axes of size 1 */
 
+    /* The stack's own. */
     const hp_codec *format;
     hp_write_options options;
     hp_type type;
@@ -21,12 +24,12 @@ typedef struct {
     int64_t appended; /* items */
 } hp_stack;
 
-/* Describes a result that is waiting in memory to be appended. */
+/* Describes one job's result: `items` items of the shape `item`. */
 typedef struct {
     hp_type type;
     hp_dims item;
     int64_t items;
-} hp_stack_piece;
+} hp_stack_entry;
 
 /* A job's place in a stack. */
 typedef struct {
@@ -54,13 +57,13 @@ bool hp_stack_start(hp_stack *stack, int64_t items, hp_job *job);
 bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *place);
 
 /* Runs the planned `job`, writes its bare samples to the seekable `output`, and describes them in
- * `piece`. Returns false with the job's error set. */
-bool hp_stack_render(hp_job *job, const hp_output *output, hp_stack_piece *piece);
+ * `entry`. Returns false with the job's error set. */
+bool hp_stack_render(hp_job *job, const hp_output *output, hp_stack_entry *entry);
 
-/* Adds the `samples` of `piece` after all earlier ones. The first piece decides the stack's shape,
+/* Adds the `samples` of `entry` after all earlier ones. The first entry decides the stack's shape,
  * and `recipe` its format. It needs a seekable output or a spool. Returns false with `error` set,
- * which names no file if the piece is unlike the first. Not thread-safe. */
-bool hp_stack_append(hp_stack *stack, const hp_recipe *recipe, const hp_stack_piece *piece,
+ * which names no file if the entry is unlike the first. Not thread-safe. */
+bool hp_stack_append(hp_stack *stack, const hp_recipe *recipe, const hp_stack_entry *entry,
                      const void *samples, hp_error *error);
 
 /* After the last job: leaves in the output only the items in the `count` ascending ranges of

@@ -7,13 +7,13 @@
 #include "core/threads.h"
 
 enum {
-    WINDOW = 8192, /* how far work may run ahead of a slow job, which bounds the results held */
+    WINDOW = 8192, /* how far work may run ahead of a slow unit, which bounds the results held */
     LEAST_BUDGET = 128 << 20,
     BUDGET_PER_THREAD = 48 << 20, /* a camera's photo, held whole to be turned upright */
     RESULT_BYTES_PER_THREAD = 4 << 20,
 };
 
-/* A job from its start to its end. */
+/* A unit from its start to its end. */
 typedef struct {
     void *result;
     int32_t result_bytes;
@@ -37,8 +37,8 @@ struct hp_work_queue {
     slot *slots;           /* a ring of WINDOW */
 };
 
-/* Whoever finds the oldest job ready ends it, and all that become ready meanwhile. */
-static void end_ready_jobs(hp_work_queue *queue)
+/* Whoever finds the oldest unit ready ends it, and all that become ready meanwhile. */
+static void end_ready_units(hp_work_queue *queue)
 {
     if (queue->ending)
         return;
@@ -57,8 +57,8 @@ static void end_ready_jobs(hp_work_queue *queue)
     queue->ending = false;
 }
 
-/* Gives `worker` the next job, once there is room for its result. False if there is none. */
-static bool start_job(hp_work_queue *queue, hp_worker *worker)
+/* Gives `worker` the next unit, once there is room for its result. False if there is none. */
+static bool start_unit(hp_work_queue *queue, hp_worker *worker)
 {
     const hp_work_list *list = queue->list;
     pthread_mutex_lock(&queue->starting);
@@ -70,7 +70,7 @@ static bool start_job(hp_work_queue *queue, hp_worker *worker)
         pthread_cond_wait(&queue->changed, &queue->lock);
     pthread_mutex_unlock(&queue->lock);
     if (!queue->exhausted && list->next)
-        queue->exhausted = !(worker->job = list->next(list->context));
+        queue->exhausted = !(worker->unit = list->next(list->context));
     bool found = !queue->exhausted;
     worker->index = queue->started;
     queue->started += found;
@@ -82,14 +82,14 @@ static void work_through(void *context, int thread)
 {
     hp_work_queue *queue = context;
     const hp_worker idle = {.queue = queue, .thread = thread};
-    for (hp_worker worker = idle; start_job(queue, &worker); worker = idle) {
+    for (hp_worker worker = idle; start_unit(queue, &worker); worker = idle) {
         void *result = queue->list->work(queue->list->context, &worker);
         slot done = {result, (int32_t)hp_min(worker.result_bytes, INT32_MAX), true};
         pthread_mutex_lock(&queue->lock);
         queue->bytes -= worker.bytes;
         queue->slots[worker.index % WINDOW] = done;
         queue->waiting_bytes += done.result_bytes;
-        end_ready_jobs(queue);
+        end_ready_units(queue);
         pthread_cond_broadcast(&queue->changed);
         pthread_mutex_unlock(&queue->lock);
     }
@@ -97,7 +97,7 @@ static void work_through(void *context, int thread)
 
 void hp_work_queue_run(const hp_work_list *list)
 {
-    /* A few jobs touch only a few, and so fault in fewer pages. */
+    /* Only the slots that will be used are cleared, so a short list faults in few pages. */
     slot slots[WINDOW];
     memset(slots, 0, (hp_min(list->count, WINDOW - 1) + 1) * sizeof *slots);
     hp_work_queue queue = {
@@ -114,10 +114,10 @@ void hp_work_queue_run(const hp_work_list *list)
 int hp_work_queue_admit(hp_worker *worker, int64_t bytes)
 {
     hp_work_queue *queue = worker->queue;
-    bytes = hp_min(bytes, queue->budget); /* a larger job runs alone */
+    bytes = hp_min(bytes, queue->budget); /* a larger unit runs alone */
     pthread_mutex_lock(&queue->lock);
     queue->bytes -= worker->bytes;
-    /* Those that hold the memory may be waiting for the oldest. */
+    /* The oldest unit goes ahead anyway, since those that hold the memory may be waiting for it. */
     while (queue->bytes + bytes > queue->budget &&
            !(queue->list->takes_turns && worker->index == queue->ended))
         pthread_cond_wait(&queue->changed, &queue->lock);

@@ -14,7 +14,7 @@ typedef struct {
     double scale, shift;
 } hp_transform;
 
-/* A tile step that no stitch has undone, after which each item has a shift of its own. */
+/* A tile step that no stitch has undone. After it, each item has a transform of its own. */
 typedef struct hp_cut {
     hp_tiling tiling[2];    /* by hp_axis */
     double scale[2];        /* of the steps since */
@@ -29,23 +29,23 @@ typedef struct {
 } hp_reduction;
 
 typedef struct {
-    hp_tensor tensor;   /* the result so far */
-    hp_type dtype;      /* HP_F32 or HP_F16 */
-    int rank;           /* 5 is a volume */
-    bool channels_last; /* the order in which the user's arrays state the axes */
-    bool unscaled;      /* integers stand for themselves */
-    bool keeps_type;    /* the result is to have the type of the input, `kept` */
-    hp_type kept;       /* if that is opaque, `tensor` holds its parts until it is stored */
-    bool labels;        /* the samples were whole numbers, and no step has done arithmetic */
-    bool blended;       /* a step has blended pixels, which may overshoot */
-    bool unit_range;    /* the samples still run from 0 to 1, as an image's do */
-    bool normalized;    /* normalize has taken them out of that range */
-    bool alpha;         /* the last channel is alpha */
-    bool straight_alpha;
-    bool recoloured;    /* the input's colour profile no longer describes the samples */
-    float added_level;  /* the largest value that steps may have brought in; a palette covers it */
-    float least_value;  /* of the steps' --value, if that is under 0 */
-    int64_t max_pixels; /* with 0, plans of any size may be appended */
+    hp_tensor tensor;    /* the result so far */
+    hp_type dtype;       /* HP_F32 or HP_F16 */
+    int rank;            /* 5 is a volume */
+    bool channels_last;  /* the order in which the user's arrays state the axes */
+    bool unscaled;       /* integers stand for themselves */
+    bool keeps_type;     /* the result is to have the type of the input, `kept` */
+    hp_type kept;        /* if that is opaque, `tensor` holds its parts until it is stored */
+    bool labels;         /* the samples were whole numbers, and no step has done arithmetic */
+    bool blended;        /* a step has blended pixels, which may overshoot */
+    bool unit_range;     /* the samples still run from 0 to 1, as an image's do */
+    bool normalized;     /* normalize has taken them out of that range */
+    bool alpha;          /* the last channel is alpha */
+    bool straight_alpha; /* steps blend each channel alone, without weighting by alpha */
+    bool recoloured;     /* the input's colour profile no longer describes the samples */
+    float added_level;   /* the largest value that steps may have brought in; a palette covers it */
+    float least_value;   /* of the steps' --value, if that is under 0 */
+    int64_t max_pixels;  /* with 0, plans of any size may be appended */
     hp_reduction reduced[2]; /* by hp_axis; only a resize may follow, and it clears this */
     hp_warnings *warnings;
     hp_transform transform[2]; /* by hp_axis, from the upright input to the first item */
@@ -84,7 +84,8 @@ hp_plan *hp_chain_append(hp_chain *chain, hp_plan_kind kind, hp_shape shape, hp_
 /* Changes the stored samples to `type`, interleaved or planar, unless they are so already. */
 bool hp_chain_convert(hp_chain *chain, hp_type type, bool interleaved, hp_error *error);
 
-/* The same for the values that they stand for, which may take a rounding to fp16 on the way. */
+/* The same, but converts the values that the samples stand for. If the dtype is fp16, integers are
+ * therefore rounded to that on the way. */
 bool hp_chain_store(hp_chain *chain, hp_type type, bool interleaved, hp_error *error);
 
 /* Ends a chain that keeps its input's type, by storing the samples in that. */
@@ -117,7 +118,7 @@ hp_dims hp_chain_dims(const hp_chain *chain, bool channels_last);
 /* The same in the input's layout, for messages. */
 hp_dims_string hp_chain_shape_text(const hp_chain *chain);
 
-/* A float per channel, in the chain's arena. Fails, naming `option`, on a count that misfits. */
+/* A float per channel, in the chain's arena. Fails, naming `option`, if the count is wrong. */
 float *hp_chain_per_channel(hp_chain *chain, hp_values values, const char *option, hp_error *error);
 
 /* The same for a border's --value, which it checks and records. */

@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 from torchvision.transforms import InterpolationMode, v2
 
 from .pictures import picture
-from .program import ROOT, halfpix
+from .program import PROGRAM, halfpix
 
 FILTERS = {
     "Pillow": ["bilinear", "bicubic", "lanczos", "nearest"],
@@ -122,7 +122,7 @@ def recovers(seed: int, photos: list[Path]) -> tuple[bool, float]:
     want = prepare(path, pipeline, rng)
     np.save("explained.npy", want)
     start = time.perf_counter()
-    command = [f"{ROOT}/build/halfpix", "explain", str(path), "explained.npy", "--json"]
+    command = [str(PROGRAM), "explain", str(path), "explained.npy", "--json"]
     done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
     seconds = time.perf_counter() - start
     found = json.loads(done.stdout)

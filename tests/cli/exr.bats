@@ -5,7 +5,7 @@ load imagefiles
 
 with_exr() {
   with_files <<EOF
-from exr_files import *
+from exrfiles import *
 def colours(kind, names="RGBA"):
     x = (picture(70, 45, len(names)) / 255).astype(kind).transpose(2, 0, 1)
     return x, dict(zip(names, x))

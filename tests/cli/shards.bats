@@ -26,7 +26,7 @@ PY
 
 @test "members keep their owners, modes and times, and images get the extension of their format" {
   check <<'PY'
-own = dict(mode=0o640, mtime=1234567890, uid=70000, gid=5, uname="ann", gname="lab")
+own = dict(mode=0o640, mtime=1234567890, uid=70000, gid=5, uname="user", gname="lab")
 members = [(entry("d", type=tarfile.DIRTYPE), b""), (entry("d/a.JPG", **own), encoded("JPEG")),
     (entry("d/a.txt", **own), b"x"), (entry("d/b.txt", type=tarfile.LNKTYPE, linkname="d/a.txt"), b""),
     (entry("../up", type=tarfile.SYMTYPE, linkname="d"), b"")]

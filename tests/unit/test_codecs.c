@@ -80,7 +80,7 @@ TEST(short_levels_are_divided_by_their_own_largest)
         open_levels(&job, &recipe);
         assert_true(hp_job_plan(&job, &hp_raw_codec));
         assert_true(
-            hp_job_store(&job, &(hp_strided){(uint8_t *)got, HP_F32, {2, {1, 3}}, {12, 4}}));
+            hp_job_write_array(&job, &(hp_strided){(uint8_t *)got, HP_F32, {2, {1, 3}}, {12, 4}}));
         assert_memory_equal(got, want, sizeof want);
         hp_job_close(&job);
     }

@@ -16,8 +16,9 @@ typedef struct {
     hp_reader *reader;
     hp_npy_header header;
     int64_t start, end; /* of the samples in the file */
-    hp_strided
-        whole; /* in memory, as is a file in Fortran order, whose rows are spread all over it */
+    /* Set if the samples are in memory. A file in Fortran order is loaded whole, since each of its
+     * rows is spread all over it. */
+    hp_strided whole;
     _Atomic int64_t lost; /* samples, as hp_decode_opaque counts them */
     atomic_bool cut;
 } array_source;
@@ -146,8 +147,8 @@ static bool pass_over(hp_input *input, int64_t at, int64_t end, hp_error *error)
     return got >= 0;
 }
 
-/* A pipe has no size to hold the header against. Once much has come, the rest is taken on trust and
- * read in order. */
+/* A pipe has no size to check the header against. Once much has come, the rest is taken on trust
+ * and read in order. */
 static bool check_size(array_source *source, hp_error *error)
 {
     hp_reader *reader = source->reader;
@@ -171,7 +172,8 @@ static bool check_size(array_source *source, hp_error *error)
                        hp_dims_text(&reader->dims).text, source->end - source->start,
                        hp_max(size - source->start, 0));
     }
-    /* What a cut file claims is held against nothing else. */
+    /* The shape that a cut file claims has not been checked against its size, so it needs a limit.
+     */
     return size >= source->end || hp_samples_check(hp_dims_count(&reader->dims), "input", error);
 }
 

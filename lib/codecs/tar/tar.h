@@ -11,7 +11,7 @@
 typedef struct hp_tar_reader hp_tar_reader;
 typedef struct hp_tar_writer hp_tar_writer;
 
-/* It does not depend on its reader, and may go from thread to thread. Zeroed, it is none. */
+/* A member may outlast its reader, and go from thread to thread. A zeroed one stands for none. */
 typedef struct {
     const char *name;
     const char *link; /* the name that a link leads to; otherwise NULL */
@@ -19,7 +19,7 @@ typedef struct {
     uint8_t *bytes;   /* from malloc; the caller may put others in their place */
     int64_t size;
     double progress; /* how much of the archive has been read, from 0 to 1; 0 for a pipe */
-    void *header;
+    void *header;    /* libarchive's entry */
 } hp_tar_member;
 
 typedef struct {

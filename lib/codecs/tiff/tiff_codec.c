@@ -41,7 +41,8 @@ static bool is_page(const hp_tiff_file *file, int64_t directory)
            !(hp_tiff_number(file, &entry, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
 }
 
-/* A page's place is that of its directory. A file of nothing but smaller copies gives its first. */
+/* A page's offset is that of its directory. A file of nothing but smaller copies gives its first.
+ */
 static int64_t find_page(hp_input *input, int64_t after, hp_error *error)
 {
     enum { MOST_COPIES = 1000 }; /* of one page; more are directories that lead in a circle */

@@ -32,7 +32,7 @@ static const char *message_of(struct archive *archive)
     return message ? message : "no cause is known";
 }
 
-/* A warning is of a name that the locale cannot spell, which is then kept byte for byte. */
+/* libarchive warns of a name that the locale cannot spell, and keeps it byte for byte. */
 static bool succeeded(int status)
 {
     return status == ARCHIVE_OK || status == ARCHIVE_WARN;
