@@ -56,6 +56,7 @@ static bool copy_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_
     return true;
 }
 
+/* Keeps what `reader` says of the input, and replaces every part of how it delivers rows. */
 static void read_from_task(hp_reader *reader, const hp_work *work)
 {
     reader->tensor = work->in.tensor;
@@ -65,8 +66,11 @@ static void read_from_task(hp_reader *reader, const hp_work *work)
     reader->ordered = false;
     reader->least_rows = 1;
     reader->held_bytes = 0;
-    reader->recolour = NULL;
+    reader->array = NULL;
     reader->report = NULL;
+    reader->release = NULL;
+    reader->plan_ycbcr = NULL;
+    reader->recolour = NULL;
 }
 
 static bool run_item(void *state, const hp_work *work, hp_error *error)

@@ -138,6 +138,16 @@ run(f"{chain} --stack -o one.npy", says="no effect with --stack", status=2)
 PY
 }
 
+@test "--split gives the tiles of a picture in every format" {
+  check <<'PY'
+inputs = [("JPEG", "RGB"), ("JPEG", "L"), ("JPEG", "CMYK"), ("PNG", "RGBA"), ("WebP", "RGB"), ("TIFF", "RGB"), ("GIF", "L"), ("BMP", "RGB")]
+for i, (kind, mode) in enumerate(inputs):
+    write("in", encoded(kind, 40, 24, mode))
+    run(f"tile --size 20x12 in --split -f npy -o {i}/")
+    same(np.stack([np.load(f"{i}/in-00000{item}.npy") for item in range(4)]), step("tile --size 20x12 in"))
+PY
+}
+
 @test "--split takes arrays of any type, layout and rank, and frames" {
   check <<'PY'
 labels = rng.integers(-2**60, 2**60, (3, 2, 5, 7))
