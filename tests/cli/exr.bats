@@ -37,6 +37,8 @@ for names in "Y", "YA", "RG", "RGB", "XYZ", "ABC", "RGBADZ":
     assert list(loaded(exr(channels))[:, 0, 0]) == list(range(len(names))), names
 ids = np.array([[7, 2**24 + 1]], "u4")
 same(loaded(exr({"id": ids}), warning="changed 1 large integer"), [[[7, 2**24]]] * np.ones(1))
+halved = loaded(exr({"id": np.uint32([[2048, 2049]])}), "--dtype fp16", warning="changed 1 large")
+same(halved, np.float16([[[2048, 2048]]]))
 kept = run(exr({"id": ids}), "pad --pad 0 --keep-type")
 same(loaded(kept, "--keep-type"), ids[None])
 mixed = {"U": np.float16([[0.5]]), "V": np.uint32([[9]]), "W": np.float32([[0.1]])}

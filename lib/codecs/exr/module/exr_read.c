@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "codecs/array/npy_decode.h"
 #include "codecs/exr/exr_layout.h"
 #include "codecs/exr/module/exr_library.h"
 #include "codecs/exr/module/exr_module.h"
@@ -27,7 +28,7 @@ typedef struct {
     int64_t pixel_bytes, chunk_bytes;
     pthread_mutex_t lock; /* guards `idle` */
     workspace *idle;
-    atomic_llong changed; /* integers that fp32 cannot hold */
+    atomic_llong changed; /* integers that loading has changed */
     atomic_bool filled;   /* a chunk was missing */
 } exr_source;
 
@@ -106,21 +107,22 @@ static bool decode(hp_reader *reader, hp_exr_chunk chunk, workspace *space, hp_e
     return true;
 }
 
-/* Converts `count` samples to fp32, and returns how many of them that changes. */
-static int64_t widen(const uint8_t *from, hp_type type, float *to, int64_t count)
+/* Converts `count` samples to fp32. Returns how many are lost, as hp_decode_opaque counts them. */
+static int64_t widen(const uint8_t *from, hp_type type, float *to, int64_t count, bool to_half)
 {
-    int64_t changed = 0;
-    for (int64_t x = 0; x < count; x++) {
-        if (type == HP_F16) {
+    if (type == HP_F16) {
+        for (int64_t x = 0; x < count; x++)
             to[x] = hp_half_widen(((const uint16_t *)from)[x]);
-        } else {
-            uint32_t integer;
-            memcpy(&integer, from + 4 * x, 4);
-            to[x] = (float)integer;
-            changed += (int64_t)to[x] != integer;
-        }
+        return 0;
     }
-    return changed;
+    uint32_t aligned[1024]; /* a row may follow an odd number of halves */
+    int64_t lost = 0;
+    for (int64_t x = 0; x < count; x += HP_COUNT(aligned)) {
+        int64_t part = hp_min(count - x, HP_COUNT(aligned));
+        memcpy(aligned, from + x * sizeof *aligned, part * sizeof *aligned);
+        lost += hp_decode_opaque(type, aligned, to + x, part, to_half);
+    }
+    return lost;
 }
 
 static void deliver(hp_reader *reader, hp_exr_chunk chunk, const uint8_t *samples,
@@ -135,7 +137,7 @@ static void deliver(hp_reader *reader, hp_exr_chunk chunk, const uint8_t *sample
             if (stored == loaded)
                 memcpy(to, samples, chunk.width * hp_type_bytes(stored));
             else
-                source->changed += widen(samples, stored, to, chunk.width);
+                source->changed += widen(samples, stored, to, chunk.width, reader->options.to_half);
             samples += chunk.width * hp_type_bytes(stored);
         }
     }
