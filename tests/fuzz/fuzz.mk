@@ -1,6 +1,6 @@
 # `make fuzz` runs each libFuzzer target in tests/fuzz for FUZZ_SECONDS; `make fuzz-npy` runs one.
 # They need clang. Corpora and findings stay in build/fuzz, so a later run goes on from there.
-FUZZ_TARGETS := npy safetensors flo chain resize pnm pfm bmp png
+FUZZ_TARGETS := npy safetensors flo chain resize pnm pfm bmp png frames heif
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD := build/fuzz
 PYTHON ?= /usr/bin/python3
@@ -28,3 +28,4 @@ $(filter $(FUZZ_BUILD)/%,$(KERNEL_OBJECTS)): HP_CFLAGS += -fno-sanitize=undefine
 $(BUILD)/fuzz-chain: FUZZ_LINK := -Wl,--wrap=open64,--wrap=access
 $(BUILD)/fuzz-pnm $(BUILD)/fuzz-pfm $(BUILD)/fuzz-bmp: $(BUILD)/tests/fuzz/picture.o
 $(BUILD)/fuzz-png: $(BUILD)/tests/unit/png_oracle.o
+$(BUILD)/fuzz-heif: $(addprefix $(BUILD)/lib/codecs/heif/module/,heif_boxes.o heif_hevc.o)

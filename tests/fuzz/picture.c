@@ -1,36 +1,14 @@
 #include "tests/fuzz/picture.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Writes the picture to `buffer`, and returns whether it could. */
 static bool convert(const hp_recipe *recipe, hp_source source, const hp_codec *format,
                     hp_buffer *buffer)
 {
-    hp_job job = {0};
     hp_output output = hp_output_to_buffer(buffer, "memory");
-    bool done = hp_job_open(&job, recipe, source) && hp_job_plan(&job, format) &&
-                hp_job_write(&job, NULL, &output);
-    if (!done && !job.error.text[0])
-        abort();
-    hp_job_close(&job);
-    return done;
-}
-
-static bool convert_piped(const hp_recipe *recipe, const uint8_t *data, size_t bytes,
-                          const hp_codec *format, hp_buffer *buffer)
-{
-    int ends[2];
-    char path[32];
-    if (pipe(ends) != 0 || write(ends[1], data, bytes) != (ssize_t)bytes)
-        abort();
-    close(ends[1]);
-    snprintf(path, sizeof path, "/dev/fd/%d", ends[0]);
-    bool done = convert(recipe, (hp_source){.path = path}, format, buffer);
-    close(ends[0]);
-    return done;
+    return fuzz_write(recipe, source, format, &output);
 }
 
 static bool equal(const hp_buffer *a, const hp_buffer *b)
@@ -40,9 +18,8 @@ static bool equal(const hp_buffer *a, const hp_buffer *b)
 
 int fuzz_picture(const uint8_t *data, size_t bytes, const hp_codec *codec)
 {
-    enum { PIPE_BYTES = 64 << 10 };
     hp_error unused;
-    if (bytes > PIPE_BYTES ||
+    if (bytes > FUZZ_PIPE_BYTES ||
         hp_codec_of_head(data, hp_min((int64_t)bytes, HP_SIGNATURE_BYTES), &unused) != codec)
         return -1;
     hp_source source = {.bytes = data, .size = (int64_t)bytes};
@@ -56,7 +33,7 @@ int fuzz_picture(const uint8_t *data, size_t bytes, const hp_codec *codec)
     const hp_codec *format = codec->types ? codec : &hp_raw_codec;
     hp_buffer first = HP_EMPTY_BUFFER, piped = HP_EMPTY_BUFFER, again = HP_EMPTY_BUFFER;
     bool done = convert(&recipe, source, format, &first);
-    if (done != convert_piped(&recipe, data, bytes, format, &piped) ||
+    if (done != convert(&recipe, hp_source_named(fuzz_pipe(data, bytes)), format, &piped) ||
         (done && !equal(&first, &piped)))
         abort();
     hp_source written = {.bytes = first.data, .size = first.size};

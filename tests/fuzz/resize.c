@@ -50,6 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
         resize.size[1] = 2;
         break;
     default:
+        recipe.keep_metadata = true;
         recipe.step_count = 1;
     }
     const hp_codec *formats[] = {&hp_png_codec, &hp_jpeg_codec, &hp_npy_codec};

@@ -1,13 +1,17 @@
 """Writes the starting inputs of each fuzz target into a folder of its name under argv[1]."""
 
+import subprocess
 import sys
+import tempfile
 import zlib
 from pathlib import Path
 
+import exrfiles
 import imagefiles as make
 import numpy as np
 import rasterfiles
 import tensorfiles
+import tifffiles
 
 COMMANDS = [
     "resize --size 8x --mode lanczos --linear then crop --size 4x4 --at 1,0",
@@ -69,6 +73,11 @@ def images():
         for coding in [[], ["-progressive"], ["-arithmetic"], ["-restart", "1"]]:
             yield make.cjpeg(photo, "-quality", "30", "-sample", sampling, *coding)
     yield make.saved(photo, "JPEG", icc_profile=profile, exif=b"Exif\0\0" + make.exif(6))
+    xmp = b'<d xmlns:t="http://ns.adobe.com/tiff/1.0/" t:ImageWidth="9"><t:ImageLength/></d>'
+    tagged = make.segment(0xE1, b"Exif\0\0" + make.camera_exif(6))
+    tagged += make.segment(0xE1, b"http://ns.adobe.com/xap/1.0/\0" + xmp)
+    for padding in range(5):  # the size picks the options
+        yield make.with_segments(make.saved(photo, "JPEG"), tagged) + bytes(padding)
     yield make.saved(make.picture(9, 9, 4), "JPEG", "CMYK", icc_profile=make.press_profile())
     for path in sorted((Path(__file__).parents[2] / "testdata").rglob("*")):
         if path.suffix in (".png", ".jpg") and path.stat().st_size < 8192:
@@ -118,10 +127,31 @@ def bmps():
     yield rasterfiles.bmp(make.noise(2, 2), 24, version=124, profile=make.display_profile())
 
 
+def streams():
+    levels = make.noise(3, 4, 3)
+    files = [make.png(levels), make.cjpeg(levels, "-restart", "1"), make.npy(levels)]
+    files += [rasterfiles.pnm(levels), rasterfiles.pnm(levels, plain=True), rasterfiles.pfm(levels)]
+    yield from (first + gap + first for first in files for gap in (b"", b"\0\n"))
+    yield b"".join(files)
+    yield from (tifffiles.tiff(make.noise(3, 2, 4, 1), bigtiff=big) for big in (False, True))
+    yield exrfiles.exr({"Y": levels[..., 0].astype("f2")})
+    yield from [make.saved(levels, "WebP"), make.flo(levels[..., :2])]
+
+
+def heifs():
+    commands = ["heif-enc -p preset=ultrafast", "avifenc --irot 1 --imir 0", "avifenc --grid 2x1"]
+    with tempfile.TemporaryDirectory() as folder:
+        source, made = Path(folder, "source.png"), Path(folder, "made")
+        source.write_bytes(make.saved(make.picture(128, 64, 4, grain=64), "PNG"))
+        for command in commands:
+            subprocess.run([*command.split(), source, "-o", made], check=True, capture_output=True)
+            yield made.read_bytes()
+
+
 def main():
     commands = (command.encode() for command in COMMANDS)
     targets = {"npy": arrays(), "flo": flows(), "chain": commands, "resize": images()}
-    targets["safetensors"] = tensors()
+    targets |= {"safetensors": tensors(), "frames": streams(), "heif": heifs()}
     targets |= {"pnm": pnms(), "pfm": pfms(), "bmp": bmps(), "png": pngs()}
     for name, seeds in targets.items():
         folder = Path(sys.argv[1], name)
