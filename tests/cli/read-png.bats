@@ -113,7 +113,13 @@ stored = noise(5, 6, 1)
 rows = b"".join(b"\0" + row.tobytes() for row in stored)
 stream = zlib.compress(rows, 0)
 wrong = stream[:10] + b"?" + stream[11:]
-refused(png_of(6, 5, GRAY, 8, chunk(b"IDAT", wrong[:-4]) + chunk(b"IDAT", wrong[-4:])), "corrupt")
+def in_chunks(stream, cuts, width=6, depth=8):
+    parts = [stream[start:end] for start, end in zip([0, *cuts], [*cuts, None])]
+    return png_of(width, 5, GRAY, depth, b"".join(chunk(b"IDAT", part) for part in parts))
+for cuts in [-4], [-4, -2], [-3, -2, -1]:
+    same(samples(in_chunks(stream, cuts)), stored)
+    refused(in_chunks(wrong, cuts), "corrupt")
+    refused(in_chunks(wrong, cuts, width=48, depth=1), "corrupt")
 for surplus in (zlib.compress(rows * 2), stream + b"more"):
     same(samples(png_of(6, 5, GRAY, 8, chunk(b"IDAT", surplus))), stored)
 PY

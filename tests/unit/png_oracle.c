@@ -151,10 +151,10 @@ static oracle_verdict judge_rows(hp_reader *reader, const uint8_t *file, int64_t
         abort();
     libpng_state libpng = {file, file + bytes};
     bool libpng_read = read_with_libpng(&libpng, reader->options.indexed, &theirs);
+    /* After the last row, libpng only warns of damage, or does not look. */
+    const char *fault = zlib_fault(file, bytes);
     if (!read_in_bands(reader, &ours, random))
-        return libpng_read && !libpng.warned ? ORACLE_DISAGREES : ORACLE_REFUSED;
-    /* After the last row, libpng only warns of damage. */
-    const char *fault = !libpng_read || libpng.warned ? zlib_fault(file, bytes) : NULL;
+        return libpng_read && !libpng.warned && !fault ? ORACLE_DISAGREES : ORACLE_REFUSED;
     bool agrees = libpng_read && !fault && same_where_wanted(reader, &ours, &theirs);
     return agrees || is_incomplete_code(fault) ? ORACLE_READ : ORACLE_DISAGREES;
 }

@@ -17,7 +17,7 @@ typedef struct {
     hp_error *error; /* that of the call under way */
     hp_png_extent extent;
     bool starved;           /* an allocation of libpng's has failed */
-    bool warned;            /* libpng has warned since the pixels began */
+    bool doubtful;          /* libpng has warned since the pixels began, or left some unread */
     bool ran_out;           /* of the bytes of a cut file */
     bool usual;             /* of a kind that the fast decoder takes */
     hp_png_fast_rows *fast; /* NULL while libpng decodes the rows */
@@ -47,7 +47,7 @@ static void on_error(png_structp png, png_const_charp message)
 static void on_warning(png_structp png, png_const_charp message)
 {
     png_source *source = png_get_error_ptr(png);
-    source->warned = true;
+    source->doubtful = true;
     (void)message;
 }
 
@@ -106,7 +106,7 @@ static bool read_header(png_source *source, hp_error *error)
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_set_chunk_malloc_max(png, 0);
     png_read_info(png, info);
-    source->warned = false;
+    source->doubtful = false;
 
     int64_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
     int stored_depth = png_get_bit_depth(png, info), stored_channels = png_get_channels(png, info);
@@ -170,11 +170,13 @@ static bool decode_interlaced(png_source *source, int64_t height, int64_t row_by
 
 static bool read_end(png_source *source)
 {
+    /* After the last row libpng inflates at most one more chunk, so it may miss the checksum. If
+     * it does find that wrong it only warns, as it does of harmless things. */
+    source->doubtful |= source->offset + source->used < source->extent.pixels.end;
     if (setjmp(png_jmpbuf(source->png)))
         return false;
     png_read_end(source->png, NULL);
-    /* libpng only warns of a wrong checksum after the last row, as it does of harmless things. */
-    return !source->warned || hp_png_check_pixel_data(&source->reader->input, source->error);
+    return !source->doubtful || hp_png_check_pixel_data(&source->reader->input, source->error);
 }
 
 static bool read_with_libpng(png_source *source, const hp_view *view, hp_range rows)
