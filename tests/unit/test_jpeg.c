@@ -21,16 +21,49 @@ typedef struct {
 static jpeg_file file;
 static hp_pool pool;
 
-static void choose_sampling(test_random *random, j_compress_ptr codec, bool usual)
+/* One whose chroma halfpix upsamples itself, and which fits in one scan. */
+static void choose_usual_sampling(test_random *random, j_compress_ptr codec)
 {
-    /* Across and down for each plane. libjpeg itself makes the pixels of the last few. */
-    static const char *const samplings[] = {"221111", "221111", "221111", "211111", "121111",
-                                            "111111", "221212", "222121", "121212", "412121",
-                                            "141212", "313131", "411111", "222112", "112222"};
-    const char *digits = samplings[random_int(random, 0, HP_COUNT(samplings) - (usual ? 4 : 1))];
+    /* Across and down for each plane. */
+    static const char *const samplings[] = {"221111", "221111", "221111", "211111",
+                                            "121111", "111111", "221212", "222121",
+                                            "121212", "412121", "141212", "313131"};
+    const char *digits = RANDOM_PICK(random, samplings);
     for (int i = 0; i < codec->num_components; i++) {
         codec->comp_info[i].h_samp_factor = *digits++ - '0';
         codec->comp_info[i].v_samp_factor = *digits++ - '0';
+    }
+}
+
+/* Sets the planes' factors along one axis, to any whose ratios are whole. */
+static void choose_factors(test_random *random, int factors[3])
+{
+    int most = random_int(random, 1, MAX_SAMP_FACTOR);
+    for (int i = 0; i < 3; i++)
+        do
+            factors[i] = random_int(random, 1, most);
+        while (most % factors[i]);
+    if (!random_one_in(random, 5))
+        factors[2] = factors[1];
+    factors[random_one_in(random, 5) ? random_int(random, 1, 2) : 0] = most;
+}
+
+/* Where the blocks are too many for one scan, each plane gets its own. */
+static void choose_any_sampling(test_random *random, j_compress_ptr codec)
+{
+    static const jpeg_scan_info by_plane[] = {
+        {1, {0}, .Se = DCTSIZE2 - 1}, {1, {1}, .Se = DCTSIZE2 - 1}, {1, {2}, .Se = DCTSIZE2 - 1}};
+    int across[3], down[3], blocks = 0;
+    choose_factors(random, across);
+    choose_factors(random, down);
+    for (int i = 0; i < codec->num_components; i++) {
+        codec->comp_info[i].h_samp_factor = across[i];
+        codec->comp_info[i].v_samp_factor = down[i];
+        blocks += across[i] * down[i];
+    }
+    if (blocks > C_MAX_BLOCKS_IN_MCU) {
+        codec->scan_info = by_plane;
+        codec->num_scans = codec->num_components;
     }
 }
 
@@ -57,7 +90,10 @@ static void encode(test_random *random, bool in_bands)
     jpeg_set_defaults(&codec);
     if (random_one_in(random, 6))
         jpeg_set_colorspace(&codec, JCS_GRAYSCALE);
-    choose_sampling(random, &codec, in_bands);
+    if (in_bands || random_one_in(random, 2))
+        choose_usual_sampling(random, &codec);
+    else
+        choose_any_sampling(random, &codec);
     jpeg_set_quality(&codec, random_int(random, 1, 100), TRUE);
     codec.optimize_coding = random_one_in(random, 3);
     int coding = in_bands ? 0 : random_int(random, 0, 7);
@@ -65,7 +101,7 @@ static void encode(test_random *random, bool in_bands)
         codec.restart_in_rows = random_int(random, 1, 3);
     else if (coding <= 3)
         codec.restart_interval = random_int(random, 1, 2 + file.width / 8);
-    if (coding == 3 || coding == 4)
+    if ((coding == 3 || coding == 4) && !codec.scan_info)
         jpeg_simple_progression(&codec);
 
     jpeg_start_compress(&codec, TRUE);
@@ -181,7 +217,7 @@ static void check_samples(const reading *self, const reading *other, uint64_t se
 
 TEST(the_pixels_are_libjpegs)
 {
-    uint64_t cases = case_count(1500), in_bands = 0;
+    uint64_t cases = case_count(2500), in_bands = 0;
     for (uint64_t seed = 0; seed < cases; seed++) {
         test_random random = {seed};
         encode(&random, false);
