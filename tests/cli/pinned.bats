@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The samples that release 1.0 gives, which no later one may change. See testdata/README.md.
+# The samples that a release has given, which no later one may change. See testdata/README.md.
 load common
 
 # gives_pinned_digests THIRD PROGRAM [OPTION]...
@@ -9,9 +9,9 @@ gives_pinned_digests() {
   local every=1
   [[ $(nm --dynamic "$2") != *__asan_init* ]] || every=3
   ln -s "$TESTDATA"/* .
-  awk -v every=$every -v third="$1" '/^[0-9a-f]/ && n++ % every == third % every' pinned.txt >want.txt
+  awk -v every=$every -v third="$1" '/^[0-9a-f]/ && n++ % every == third % every' pinned*.txt >want.txt
   [[ -s want.txt ]]
-  "${PYTHON:-/usr/bin/python3}" "$BATS_TEST_DIRNAME/pinned.py" want.txt "${@:2}" >got.txt
+  "${PYTHON:-/usr/bin/python3}" "$BATS_TEST_DIRNAME/pinned_formats.py" want.txt "${@:2}" >got.txt
   diff want.txt got.txt
 }
 

@@ -82,19 +82,30 @@ def make_inputs(table):
         Path(name).write_bytes(encode(samples) if encode else as_png(kind, samples))
 
 
+def reading_option(words):
+    """What `halfpix info` needs in order to see all of that command's output."""
+    return "--keep-type" if "--keep-type" in words else "--volume" if "tiff" in words else ""
+
+
 def print_table(table, program, options):
     lines = table.splitlines()
     commands = {str(at): line.split()[1:] for at, line in enumerate(lines) if line[:1].isalnum()}
     for output, words in commands.items():
         lossless = [] if "-f" in words else ["-f", "npy"]
         subprocess.check_output([program, *words, *lossless, *options, "-q", "-o", output])
-    for text in subprocess.check_output([program, "info", "--json", *commands]).splitlines():
-        found = json.loads(text)
-        lines[int(found["file"])] = " ".join([found["digest"], *commands[found["file"]]])
+    for option in sorted(set(map(reading_option, commands.values()))):
+        outputs = [output for output, words in commands.items() if reading_option(words) == option]
+        info = subprocess.check_output([program, "info", "--json", *option.split(), *outputs])
+        for found in map(json.loads, info.splitlines()):
+            lines[int(found["file"])] = " ".join([found["digest"], *commands[found["file"]]])
     print(*lines, sep="\n")
 
 
+def main():
+    table = Path(sys.argv[1]).read_text()
+    make_inputs(table)
+    print_table(table, sys.argv[2], sys.argv[3:])
+
+
 if __name__ == "__main__":
-    pinned = Path(sys.argv[1]).read_text()
-    make_inputs(pinned)
-    print_table(pinned, sys.argv[2], sys.argv[3:])
+    main()
