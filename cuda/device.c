@@ -139,7 +139,7 @@ int hp_gpu_count(hp_error *error)
     return 0;
 }
 
-static bool check_usable(int index, struct cudaDeviceProp *about, hp_error *error)
+static bool check_usable(int index, struct cudaDeviceProp *about, int *has_pools, hp_error *error)
 {
     int count = hp_gpu_count(error);
     if (count == 0)
@@ -147,6 +147,8 @@ static bool check_usable(int index, struct cudaDeviceProp *about, hp_error *erro
     if (index >= count)
         return hp_fail(error, "there is no GPU %d; choose one that 'halfpix devices' lists", index);
     cudaError_t status = cudaGetDeviceProperties(about, index);
+    if (status == cudaSuccess)
+        status = cudaDeviceGetAttribute(has_pools, cudaDevAttrMemoryPoolsSupported, index);
     if (status == cudaSuccess)
         status = cudaSetDevice(index);
     if (status == cudaSuccess)
@@ -161,7 +163,8 @@ static bool check_usable(int index, struct cudaDeviceProp *about, hp_error *erro
 hp_gpu *hp_gpu_open(int index, hp_error *error)
 {
     struct cudaDeviceProp about = {0};
-    if (!check_usable(index, &about, error))
+    int has_pools = 0;
+    if (!check_usable(index, &about, &has_pools, error))
         return NULL;
     device *own = malloc(sizeof *own);
     if (!own) {
@@ -169,6 +172,7 @@ hp_gpu *hp_gpu_open(int index, hp_error *error)
         return NULL;
     }
     *own = (device){.gpu = {.index = index,
+                            .has_pools = has_pools,
                             .keep = keep,
                             .take = take,
                             .give_back = give_back,

@@ -21,6 +21,7 @@ typedef struct hp_gpu hp_gpu;
 struct hp_gpu {
     int index;
     char description[320]; /* its name, architecture and memory */
+    bool has_pools;        /* of memory, which a virtual GPU may lack */
     hp_gpu_strain strain;
     bool in_library; /* so errors advise none of the program's options */
 

@@ -51,8 +51,11 @@ void hp_queue_stop(hp_gpu_queue *queue)
 
 void *hp_queue_alloc(hp_gpu_queue *queue, int64_t bytes)
 {
+    if (queue->failed)
+        return NULL;
     void *data = NULL;
-    cudaError_t status = queue->failed ? cudaSuccess : cudaMallocAsync(&data, bytes, queue->stream);
+    cudaError_t status = queue->gpu->has_pools ? cudaMallocAsync(&data, bytes, queue->stream)
+                                               : cudaMalloc(&data, bytes);
     if (status == cudaErrorMemoryAllocation) {
         queue->failed = true;
         hp_error_set(&queue->error, NULL,
@@ -67,8 +70,14 @@ void *hp_queue_alloc(hp_gpu_queue *queue, int64_t bytes)
 
 void hp_queue_free(hp_gpu_queue *queue, void *data)
 {
-    if (data)
+    if (!data)
+        return;
+    if (queue->gpu->has_pools) {
         hp_queue_check(queue, cudaFreeAsync(data, queue->stream));
+    } else {
+        hp_queue_check(queue, cudaStreamSynchronize(queue->stream));
+        hp_queue_check(queue, cudaFree(data));
+    }
 }
 
 void *hp_queue_buffer(hp_gpu_queue *queue, hp_buffer which, int64_t bytes)

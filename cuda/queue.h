@@ -80,8 +80,8 @@ bool hp_queue_check(hp_gpu_queue *queue, cudaError_t status);
 
 bool hp_queue_finish(hp_gpu_queue *queue, hp_error *error);
 
-/* Device memory comes and goes in the stream's order, so neither of these waits. NULL may be freed,
- * and freeing still works after a failure. */
+/* Device memory comes and goes in the stream's order, so neither of these waits unless the GPU has
+ * no memory pools. NULL may be freed, and freeing still works after a failure. */
 void *hp_queue_alloc(hp_gpu_queue *queue, int64_t bytes);
 void hp_queue_free(hp_gpu_queue *queue, void *data);
 

@@ -75,6 +75,17 @@ static bool open_lane(state *self, lane *at, hp_error *error)
     return true;
 }
 
+/* A graph would keep the addresses of buffers that later calls free, and would send tables only
+ * when it is launched, although later calls take them for sent. */
+static bool check_not_capturing(const state *self, hp_error *error)
+{
+    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    return check(self->session.index, cudaStreamIsCapturing(self->stream, &capture), error) &&
+           (capture == cudaStreamCaptureStatusNone ||
+            hp_fail(error, "the stream is being captured in a CUDA graph, which cannot hold this "
+                           "call; run the chain outside the graph"));
+}
+
 static bool begin(hp_gpu_session *session, void *stream, int threads, hp_error *error)
 {
     state *self = (state *)session;
@@ -82,12 +93,12 @@ static bool begin(hp_gpu_session *session, void *stream, int threads, hp_error *
         return false;
     self->stream = stream;
     self->saved = hp_current_save();
-    cudaError_t status = cudaSetDevice(session->index);
-    if (status == cudaSuccess && threads > 1)
-        status = cudaEventRecord(self->begun, self->stream);
-    if (status != cudaSuccess)
+    int index = session->index;
+    bool ok = check(index, cudaSetDevice(index), error) && check_not_capturing(self, error) &&
+              (threads == 1 || check(index, cudaEventRecord(self->begun, self->stream), error));
+    if (!ok)
         hp_current_restore(self->saved);
-    return check(session->index, status, error);
+    return ok;
 }
 
 /* The caller's stream may be another than last time, while the work of that call, which uses the

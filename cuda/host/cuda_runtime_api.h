@@ -6,6 +6,7 @@
  *   CUDA_VISIBLE_DEVICES    if empty, there is no device
  *   HALFPIX_SHIM_DEVICES    otherwise how many there are, by default 1 and at most 4
  *   HALFPIX_SHIM_MEMORY     a device's size in bytes
+ *   HALFPIX_SHIM_POOLS      if 0, a device has no memory pools
  *   HALFPIX_SHIM_BANKS      if set, a conflict in the banks of shared memory aborts
  *   HALFPIX_SHIM_BACKWARDS  if set, blocks and threads run from the last to the first */
 #ifndef HP_CUDA_HOST_CUDA_RUNTIME_API_H
@@ -30,10 +31,13 @@ typedef enum {
     cudaErrorInvalidDeviceFunction,
     cudaErrorNoDevice,
     cudaErrorNotReady,
+    cudaErrorNotSupported,
     cudaErrorNoKernelImageForDevice,
 } cudaError_t;
 
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
+enum cudaDeviceAttr { cudaDevAttrMemoryPoolsSupported };
+enum cudaStreamCaptureStatus { cudaStreamCaptureStatusNone, cudaStreamCaptureStatusActive };
 enum { cudaStreamNonBlocking = 1, cudaEventDisableTiming = 2 };
 
 typedef struct shim_stream *cudaStream_t;
@@ -51,8 +55,8 @@ const char *cudaGetErrorString(cudaError_t status);
 cudaError_t cudaDriverGetVersion(int *version);
 cudaError_t cudaGetDeviceCount(int *count);
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *about, int device);
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr which, int device);
 cudaError_t cudaSetDevice(int device);
-cudaError_t cudaGetDevice(int *device);
 cudaError_t cudaDeviceSynchronize(void);
 
 cudaError_t cudaMalloc(void **data, size_t bytes);
@@ -68,6 +72,7 @@ cudaError_t cudaMemsetAsync(void *data, int value, size_t bytes, cudaStream_t st
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaStreamQuery(cudaStream_t stream);
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status);
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags);
@@ -80,6 +85,9 @@ cudaError_t cudaEventDestroy(cudaEvent_t event);
 /* Counts that memory as the current device's, until shim_disown. */
 void shim_adopt(void *data, size_t bytes);
 void shim_disown(void *data);
+
+/* Marks a stream as being captured in a graph, or as no longer so. Work on it then aborts. */
+void shim_set_capture(cudaStream_t stream, enum cudaStreamCaptureStatus status);
 
 /* The thread's current device, or -1 if it has chosen none. */
 int shim_current_device(void);

@@ -30,6 +30,7 @@ void shim_fault(const char *what)
 const char *cudaGetErrorString(cudaError_t status)
 {
     return status == cudaErrorMemoryAllocation       ? "out of memory"
+           : status == cudaErrorNotSupported         ? "operation not supported"
            : status == cudaErrorInvalidConfiguration ? "invalid configuration argument"
                                                      : "invalid argument";
 }
@@ -70,17 +71,22 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *about, int device)
     return device >= 0 && device < device_count() ? cudaSuccess : cudaErrorInvalidValue;
 }
 
+static bool has_pools()
+{
+    return setting("HALFPIX_SHIM_POOLS", 1);
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr, int)
+{
+    *value = has_pools();
+    return cudaSuccess;
+}
+
 cudaError_t cudaSetDevice(int device)
 {
     if (device < 0 || device >= device_count())
         return cudaErrorInvalidValue;
     current_device = device;
-    return cudaSuccess;
-}
-
-cudaError_t cudaGetDevice(int *device)
-{
-    *device = std::max(current_device, 0);
     return cudaSuccess;
 }
 
@@ -187,7 +193,7 @@ cudaError_t cudaFree(void *data)
 /* The second poisoning spoils whatever another stream has written there too early. */
 cudaError_t cudaMallocAsync(void **data, size_t bytes, cudaStream_t stream)
 {
-    cudaError_t status = allocate(data, bytes, false);
+    cudaError_t status = has_pools() ? allocate(data, bytes, false) : cudaErrorNotSupported;
     if (status == cudaSuccess)
         shim_enqueue(stream, [made = *data, bytes] { memset(made, SHIM_POISON, bytes); });
     return status;

@@ -13,6 +13,7 @@ struct work_list {
     int device;
     std::deque<std::function<void()>> waiting;
     size_t done = 0;
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
 };
 
 /* The point on a stream after that much of its work. */
@@ -77,6 +78,8 @@ void shim_enqueue(cudaStream_t stream, std::function<void()> work)
     std::shared_ptr<work_list> list = list_of(stream);
     if (list->device != shim_device())
         shim_fault("work on a stream of another device than the current one");
+    if (list->capture != cudaStreamCaptureStatusNone)
+        shim_fault("work on a stream that is being captured");
     list->waiting.push_back(std::move(work));
 }
 
@@ -107,6 +110,19 @@ cudaError_t cudaStreamQuery(cudaStream_t stream)
 {
     shim_lock held = shim_enter();
     return list_of(stream)->waiting.empty() ? cudaSuccess : cudaErrorNotReady;
+}
+
+void shim_set_capture(cudaStream_t stream, cudaStreamCaptureStatus status)
+{
+    shim_lock held = shim_enter();
+    list_of(stream)->capture = status;
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus *status)
+{
+    shim_lock held = shim_enter();
+    *status = list_of(stream)->capture;
+    return cudaSuccess;
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned)

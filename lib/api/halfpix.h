@@ -24,7 +24,7 @@ typedef enum {
     HALFPIX_UNSUPPORTED = 4,  /* that device or type cannot be used */
     HALFPIX_NO_MEMORY = 5,
     HALFPIX_CANCELLED = 6, /* by halfpix_context_cancel */
-    HALFPIX_GPU_FAILED = 7 /* CUDA reported an error */
+    HALFPIX_GPU_FAILED = 7 /* CUDA reported an error, or cannot take the call */
 } halfpix_status;
 
 /* The release, such as "1.1.0". */

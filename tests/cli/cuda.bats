@@ -19,7 +19,7 @@ same() {
 }
 
 needs_shim() {
-  [[ $("$GPU" devices) == *shim* ]] || skip "a real GPU cannot be made smaller"
+  [[ $("$GPU" devices) == *shim* ]] || skip "only the shim can be set up for this"
 }
 
 @test "images go through a chain to the same bytes" {
@@ -137,6 +137,11 @@ assert 0 < report["min_ms"] <= report["median_ms"], report'
     [[ $("$program" devices) == *$'\ncuda: unusable: '* ]]
   done
   [[ ! -e out.npy ]]
+}
+
+@test "a GPU without memory pools, such as a virtual one, gives the same bytes" {
+  needs_shim
+  HALFPIX_SHIM_POOLS=0 same a.png resize --scale 2 "then" pad --pad 9 "then" pad --pad 9 "$TESTDATA/card.png"
 }
 
 @test "a device that has no such name is a usage error" {

@@ -30,7 +30,7 @@ TEST(work_runs_in_its_streams_order_and_no_sooner)
 
 /* The second call needs the tables that the first has yet to send, and the third frees the buffers
  * of both. */
-TEST(a_new_stream_follows_the_work_on_the_old)
+static void change_streams(void)
 {
     halfpix_context *context = halfpix_context_new(1);
     trial trials[3];
@@ -47,6 +47,14 @@ TEST(a_new_stream_follows_the_work_on_the_old)
         trial_free(&trials[i]);
     }
     halfpix_context_free(context);
+}
+
+TEST(a_new_stream_follows_the_work_on_the_old)
+{
+    change_streams();
+    setenv("HALFPIX_SHIM_POOLS", "0", 1);
+    change_streams();
+    unsetenv("HALFPIX_SHIM_POOLS");
 }
 
 TEST(the_chain_the_input_and_the_stream_may_go_before_the_work_has_run)
@@ -175,6 +183,24 @@ TEST(tensors_in_the_wrong_place_are_refused)
     trial_free(&one);
 }
 
+TEST(a_stream_that_a_graph_is_capturing_is_refused)
+{
+    cudaStream_t stream = new_stream();
+    halfpix_context *context = gpu_context(1, stream);
+    trial one;
+    trial_make(&one, SHRINK, PICTURE, 1);
+    halfpix_input input = {.tensor = &one.input};
+    shim_set_capture(stream, cudaStreamCaptureStatusActive);
+    expect(context, halfpix_run_into(context, one.chain, &input, &one.result), HALFPIX_GPU_FAILED,
+           "captured in a CUDA graph");
+    shim_set_capture(stream, cudaStreamCaptureStatusNone);
+    trial_run(&one, context);
+    halfpix_context_free(context);
+    trial_check(&one);
+    trial_free(&one);
+    cudaStreamDestroy(stream);
+}
+
 TEST(a_context_goes_on_after_the_gpu_fails)
 {
     cudaSetDevice(1);
@@ -217,6 +243,7 @@ int main(void)
         cmocka_unit_test(the_callers_current_device_stays_even_if_it_has_none),
         cmocka_unit_test(a_child_of_fork_is_refused_and_leaves_cuda_alone),
         cmocka_unit_test(tensors_in_the_wrong_place_are_refused),
+        cmocka_unit_test(a_stream_that_a_graph_is_capturing_is_refused),
         cmocka_unit_test(a_context_goes_on_after_the_gpu_fails),
     };
     return cmocka_run_group_tests(tests, set_up_gpus, NULL);
