@@ -65,7 +65,7 @@ bool hp_input_job_run(hp_input_job *self, const hp_strided *result, const hp_str
     if (!hp_input_job_fits(self, result))
         return hp_fail(error,
                        "its result is %s of shape %s, but the place for it is %s of shape %s; "
-                       "fix the size with resize, crop or pad, or describe the result first",
+                       "give a place like the result, or set the size and type in the chain",
                        hp_type_name(self->type), hp_dims_text(&self->dims).text,
                        hp_type_name(result->type), hp_dims_text(&result->dims).text);
     if (overlaps_input(self, written))

@@ -28,6 +28,12 @@ def test_bf16_goes_in_and_out():
         assert chain.batch([PHOTO] * 2, out=out) is out and torch.equal(out, want)
 
 
+def test_compiled_code_can_call_a_disabled_chain():
+    flip, tensor = torch.compiler.disable(halfpix.Chain("flip")), torch.rand(3, 9, 9)
+    compiled = torch.compile(lambda x: flip(x * 2) + 1, backend="eager")
+    assert torch.equal(compiled(tensor), tensor.flip(-1) * 2 + 1)
+
+
 def test_tensors_that_cannot_be_used_raise():
     chain, tensor = halfpix.Chain("flip"), torch.zeros(3, 9, 9)
     for source in tensor.to("meta"), tensor.to_sparse(), tensor.cfloat():
