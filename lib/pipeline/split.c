@@ -11,7 +11,8 @@ static bool plan_item(const hp_job *whole, const hp_recipe *recipe, hp_job *item
     *item = (hp_job){.recipe = recipe, .reader = whole->reader, .chain = whole->chain};
     hp_chain *chain = &item->chain;
     chain->tensor.shape.n = 1;
-    chain->rank = chain->rank == 4 ? 3 : chain->rank;
+    if (chain->rank == 4) /* rows of patches have no axis of channels either */
+        chain->rank = chain->grid[HP_AXIS_W] ? 2 : 3;
     chain->plans = NULL;
     chain->count = chain->room = 0;
     chain->arena = &item->arena;

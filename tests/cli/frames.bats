@@ -153,6 +153,7 @@ PY
 labels = rng.integers(-2**60, 2**60, (3, 2, 5, 7))
 for i, (array, options, items) in enumerate([
     (x := noise(3, 2, 5, 7), "convert-fp16", x.astype("f2")), (x, "flip --layout hwc", x[..., ::-1].transpose(0, 2, 3, 1)),
+    (x, "patchify --size 1", x.reshape(3, 2, 35).transpose(0, 2, 1)),
     (x[0], "convert-fp32", x[:1]), (v := noise(2, 1, 3, 5, 7), "convert-fp32", v[:, None]), (labels, "flip --keep-type", labels[..., ::-1])]):
     write("x.npy", npy(array))
     run(f"{options} x.npy --split -o {i}/ --manifest m.jsonl")
