@@ -17,7 +17,6 @@ typedef struct {
     hp_chain chain;
     const hp_codec *format;    /* of the output */
     hp_dims dims;              /* of the output, as an array */
-    bool premultiplied;        /* an image output has colours that are weighted by its alpha */
     hp_digest_string digest;   /* of the output, once it is made, if the recipe asks for that */
     const hp_watcher *watcher; /* of its pipelines; may be set after opening */
 } hp_job;

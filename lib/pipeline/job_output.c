@@ -120,7 +120,7 @@ bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output)
         .tensor = job->chain.tensor,
         .dims = job->dims,
         .alpha = job->chain.alpha,
-        .premultiplied = job->premultiplied,
+        .premultiplied = job->chain.alpha && job->chain.premultiplied,
         .colour = job->chain.recoloured || lost_palette ? &no_colour : &job->reader.colour,
         .palette = &palette,
         .metadata = job->recipe->keep_metadata ? &job->reader.metadata : NULL,

@@ -44,7 +44,7 @@ static bool scale_short_levels(hp_job *job, hp_type type)
 static bool flatten(hp_job *job, hp_values colour, float opaque)
 {
     hp_chain *chain = &job->chain;
-    bool weighted = chain->alpha && job->reader.premultiplied;
+    bool weighted = chain->alpha && chain->premultiplied;
     return (!weighted || hp_blending_weight(chain, false, &job->error)) &&
            hp_blending_flatten(chain, colour, opaque, &job->error);
 }
@@ -109,6 +109,7 @@ bool hp_job_plan_loading(hp_job *job)
         .labels = holds_labels(job),
         .unit_range = hp_type_is_levels(source->type) && !recipe->unscaled,
         .alpha = reader->alpha,
+        .premultiplied = reader->premultiplied,
         .straight_alpha = recipe->straight_alpha || reader->premultiplied,
         .max_pixels =
             !image && (reader->flat || reader->options.unlimited) ? 0 : recipe->max_pixels,
@@ -246,12 +247,11 @@ static bool fit_to_image(hp_job *job)
 static bool fit_alpha(hp_job *job)
 {
     hp_chain *chain = &job->chain;
-    job->premultiplied = chain->alpha && job->reader.premultiplied;
     if (!chain->alpha || chain->keeps_type || chain->unscaled || chain->normalized ||
-        job->premultiplied == job->format->premultiplied)
+        chain->premultiplied == job->format->premultiplied)
         return true;
-    job->premultiplied = job->format->premultiplied;
-    return hp_blending_weight(chain, job->premultiplied, &job->error);
+    chain->premultiplied = job->format->premultiplied;
+    return hp_blending_weight(chain, chain->premultiplied, &job->error);
 }
 
 int hp_job_batch_rank(const hp_job *job)

@@ -97,7 +97,6 @@ bool hp_plan_cache_plan(hp_plan_cache *cache, hp_job *job, const hp_codec *forma
     const hp_job *planned = &entry->job;
     job->format = format;
     job->dims = planned->dims;
-    job->premultiplied = planned->premultiplied;
     job->chain = planned->chain;
     job->chain.arena = &job->arena;
     job->chain.warnings = &job->warnings;

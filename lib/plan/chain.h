@@ -41,6 +41,7 @@ typedef struct {
     bool unit_range;     /* the samples still run from 0 to 1, as an image's do */
     bool normalized;     /* normalize has taken them out of that range */
     bool alpha;          /* the last channel is alpha */
+    bool premultiplied;  /* if so, the colours are weighted by it */
     bool straight_alpha; /* steps blend each channel alone, without weighting by alpha */
     bool recoloured;     /* the input's colour profile no longer describes the samples */
     float added_level;   /* the largest value that steps may have brought in; a palette covers it */

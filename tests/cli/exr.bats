@@ -68,6 +68,10 @@ data = run(saved(straight, "PNG"), "pad --pad 0 -f exr")
 weighted = np.array([[0.2, 0.08, 0, 0.2], straight[0, 1] / 255]).T[:, None]
 same(loaded(data), weighted, within=1e-7)
 same(pixels(opened(run(data, "pad --pad 0 -f png"))), straight)
+for source, name in (saved(straight, "PNG"), "exr"), (data, "png"):
+    want = run(source, f"flip -f {name}")
+    subprocess.run(f"halfpix flip --bench 2 input -o timed.{name}".split(), check=True)
+    assert Path(f"timed.{name}").read_bytes() == want
 same(result(data, "resize --size 1x1 --mode area"), weighted.mean(2, keepdims=True), within=1e-7)
 same(loaded(data, "--background 1"), weighted[:3] + 1 - weighted[3], within=1e-6)
 EOF
