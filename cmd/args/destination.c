@@ -18,7 +18,8 @@ static void reject_options_not_taken(const hp_arg *shared, const hp_codec *forma
     } options[] = {{CLI_QUALITY, HP_TAKES_QUALITY},
                    {CLI_CHROMA, HP_TAKES_CHROMA},
                    {CLI_COMPRESSION, HP_TAKES_COMPRESSION},
-                   {CLI_LOSSLESS, HP_TAKES_LOSSLESS}};
+                   {CLI_LOSSLESS, HP_TAKES_LOSSLESS},
+                   {CLI_KEEP_METADATA, HP_TAKES_METADATA}};
     for (int i = 0; i < HP_COUNT(options); i++) {
         const hp_arg *arg = &shared[options[i].option];
         if (!arg->text || format->takes & options[i].flag)
@@ -61,13 +62,21 @@ static void reject_unused_options(const hp_arg *shared, const hp_codec *format)
         hp_arg_unused(&shared[HP_OPTION_BATCH_AXIS], unless);
         hp_arg_unused(&shared[HP_OPTION_SQUEEZE], unless);
     }
-    if (!(format->takes & HP_TAKES_METADATA))
-        hp_arg_unused(&shared[CLI_KEEP_METADATA], format->image
-                                                      ? "on a format that holds no metadata"
-                                                      : "unless the output is an image");
 }
 
-/* NULL unless it is one that is written. */
+static void reject_writing_beside_stats(const hp_arg *shared)
+{
+    static const int writing[] = {CLI_OUTPUT_PATH,   CLI_FORMAT,        CLI_QUALITY,
+                                  CLI_CHROMA,        CLI_COMPRESSION,   CLI_LOSSLESS,
+                                  CLI_KEEP_METADATA, HP_OPTION_LAYOUT,  HP_OPTION_BATCH_AXIS,
+                                  HP_OPTION_SQUEEZE, CLI_SKIP_EXISTING, CLI_DRY_RUN,
+                                  CLI_FORCE,         CLI_STACK,         CLI_SPLIT,
+                                  CLI_CHECK};
+    for (int i = 0; i < HP_COUNT(writing); i++)
+        hp_arg_unused(&shared[writing[i]], "with --stats, which writes no result");
+}
+
+/* The format that the extension of `path` names, or NULL if that is none that is written. */
 static const hp_codec *format_of_name(const char *path)
 {
     const hp_codec *format = hp_codec_of_extension(path);
@@ -91,10 +100,8 @@ cli_destination cli_destination_of(const hp_command *command)
 {
     const hp_arg *shared = command->shared;
     const char *path = shared[CLI_OUTPUT_PATH].text;
-    if (shared[CLI_STATS].text) {
-        hp_arg_unused(&shared[CLI_OUTPUT_PATH], "with --stats, which writes no result");
-        hp_arg_unused(&shared[CLI_FORMAT], "with --stats, which writes no result");
-    }
+    if (shared[CLI_STATS].text)
+        reject_writing_beside_stats(shared);
     cli_destination destination = {CLI_TO_FILE, cli_target_named(path),
                                    hp_codec_named(shared[CLI_FORMAT].text)};
     if (path ? !*path
@@ -130,7 +137,7 @@ cli_destination cli_destination_of(const hp_command *command)
         cli_usage_error("%s has no bf16; write safetensors or raw, by the output's name or with -f",
                         format->title);
     if (!destination.format && destination.kind == CLI_TO_STREAM) {
-        hp_arg_unused(&shared[CLI_QUALITY], "on a pipe without -f jpeg");
+        hp_arg_unused(&shared[CLI_QUALITY], "on a pipe without -f jpeg or -f webp");
         hp_arg_unused(&shared[CLI_CHROMA], "on a pipe without -f jpeg");
         hp_arg_unused(&shared[CLI_LOSSLESS], "on a pipe without -f webp");
     }

@@ -125,9 +125,9 @@ static void tell_of_success(const cli_attempt *self, cli_outcome outcome)
     if (!cli_batch_has(self->batch, CLI_VERBOSE))
         return;
     if (self->items && !cli_batch_has(self->batch, CLI_CHECK))
-        cli_say("%s: %s%" PRId64 " files in %s", input,
+        cli_say("%s: %s%" PRId64 " file%s in %s", input,
                 outcome == CLI_SKIPPED ? "skipped, since it has its " : "", self->items,
-                self->batch->destination.target.path);
+                self->items == 1 ? "" : "s", self->batch->destination.target.path);
     else if (outcome == CLI_SKIPPED)
         cli_say("%s: skipped, since %s exists", input, self->output.path);
     else if (cli_batch_has(self->batch, CLI_CHECK))

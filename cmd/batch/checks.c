@@ -22,7 +22,7 @@ static void check_stack(const hp_arg *shared, const cli_destination *destination
     if (destination->format && destination->format->image)
         cli_usage_error(
             "--stack makes an array, which %s cannot hold; write .npy, safetensors or raw",
-            destination->format->name);
+            destination->format->title);
     hp_arg_unused(&shared[HP_OPTION_BATCH_AXIS], "with --stack, which adds that axis anyway");
 }
 
@@ -36,16 +36,6 @@ static void check_manifest(cli_target manifest, const cli_destination *destinati
     if (!to_null && (both_streams || strcmp(path, destination->target.path) == 0 ||
                      cli_targets_collide(manifest, destination->target)))
         cli_usage_error("%s: -o and --manifest name the same file; give each its own", path);
-}
-
-static void check_stats(const hp_arg *shared)
-{
-    static const int writing[] = {CLI_SKIP_EXISTING, CLI_DRY_RUN, CLI_FORCE,
-                                  CLI_STACK,         CLI_SPLIT,   CLI_CHECK};
-    for (int i = 0; i < HP_COUNT(writing); i++)
-        hp_arg_unused(&shared[writing[i]], "with --stats, which writes no result");
-    if (cli_target_named(shared[CLI_MANIFEST].text).standard_output)
-        cli_usage_error("--stats prints on standard output; give --manifest a file");
 }
 
 static void check_parts(const hp_arg *shared, const cli_destination *destination)
@@ -88,8 +78,8 @@ void cli_batch_check_options(const hp_command *command, const cli_destination *d
     for (int i = 0; i < HP_COUNT(files); i++)
         if (shared[files[i]].text)
             hp_arg_file(&shared[files[i]]);
-    if (shared[CLI_STATS].text)
-        check_stats(shared);
+    if (shared[CLI_STATS].text && cli_target_named(shared[CLI_MANIFEST].text).standard_output)
+        cli_usage_error("--stats prints on standard output; give --manifest a file");
     check_parts(shared, destination);
     if (shared[CLI_STACK].text)
         check_stack(shared, destination);
@@ -186,7 +176,7 @@ static _Noreturn void refuse_shared_output(const cli_batch *batch)
         if (!inputs->at[i].standard_input && access(inputs->at[i].path, F_OK) != 0)
             cli_usage_error(
                 "%s: several inputs cannot share one output, and '%s' is taken for one, "
-                "though it is no file; remove it, or end -o in / for a directory",
+                "though there is no such file; remove it, or end -o in / for a directory",
                 batch->destination.target.path, inputs->at[i].path);
     const char *path = batch->destination.target.path;
     cli_usage_error(
@@ -221,8 +211,9 @@ static void check_archive(const cli_batch *batch, const char *name)
     const cli_destination *to = &batch->destination;
     for (int i = 0; i < HP_COUNT(apart); i++)
         if (cli_batch_has(batch, apart[i]))
-            cli_usage_error("%s: --%s does not take a tar archive; leave it out, or unpack that",
-                            name, batch->shared[apart[i]].option->name);
+            cli_usage_error(
+                "%s: --%s does not take a tar archive; unpack the archive, or leave the option out",
+                name, batch->shared[apart[i]].option->name);
     if (to->kind == CLI_TO_FILE && hp_codec_of_extension(to->target.path) &&
         !cli_batch_has(batch, CLI_STACK) && !cli_batch_has(batch, CLI_CHECK))
         cli_usage_error("%s: the result of %s is a tar archive; end -o in .tar or /, or add "
@@ -238,9 +229,10 @@ void cli_batch_check_archives(const cli_batch *batch)
         if (input->tar)
             check_archive(batch, cli_input_name(input->path));
         else if (batch->destination.only_tar && !unknown)
-            cli_usage_error("%s: only a tar archive gives one, and %s is none; pack it with tar, "
-                            "or pipe a compressed archive through its decompressor, or name "
-                            "another output",
-                            batch->destination.target.path, cli_input_name(input->path));
+            cli_usage_error(
+                "%s: a tar output needs a tar input, and %s is not one; pack it with tar, "
+                "pipe a compressed archive through its decompressor, or name "
+                "another output",
+                batch->destination.target.path, cli_input_name(input->path));
     }
 }

@@ -173,6 +173,15 @@ static const char *own_name(const char *root)
     return realpath(root, real) ? cli_keep_text("%s", hp_path_name(real)) : "";
 }
 
+static void warn_of_no_input(const tree *in, const char *path)
+{
+    bool all = in->walk->shared[CLI_ALL_FORMATS].text;
+    warn(in->walk, path,
+         cli_keep_text("it holds no %s file%s",
+                       all ? "image or array" : hp_codecs_in_directories().text,
+                       in->left_directories ? "; add -r for its directories" : ""));
+}
+
 void cli_walk_directory(cli_walk *walk, const char *path, bool lead)
 {
     int length = (int)strlen(path);
@@ -185,9 +194,7 @@ void cli_walk_directory(cli_walk *walk, const char *path, bool lead)
     read_directory(&in, &(level){NULL, identity_of(path)});
     if (inputs->count == first) {
         if (inputs->failures == failures)
-            warn(walk, path,
-                 in.left_directories ? "it holds no image or .npy file; add -r for its directories"
-                                     : "it holds no image or .npy file");
+            warn_of_no_input(&in, path);
         return;
     }
     qsort(inputs->at + first, inputs->count - first, sizeof *inputs->at, by_path);
@@ -208,8 +215,8 @@ void cli_walk_finish(cli_walk *walk)
     if (walk->others == 0)
         return;
     bool all = walk->shared[CLI_ALL_FORMATS].text;
-    const char *why = all ? "of no format that halfpix reads"
-                          : cli_keep_text("no %s", hp_codecs_in_directories().text);
+    const char *why = all ? "not in a format that halfpix reads"
+                          : cli_keep_text("not %s", hp_codecs_in_directories().text);
     const char *remedy = all ? "" : "; --all-formats takes every format that halfpix reads";
     if (walk->others == 1) {
         warn(walk, walk->first_other,

@@ -79,7 +79,7 @@ static bool add_entry(cli_manifest_index *index, const cli_text_reader *reader, 
     }
     free(name);
     return !wrong || hp_fail(error,
-                             "line %" PRId64 " has no valid \"%s\", so it is no manifest's; see "
+                             "line %" PRId64 " has no valid \"%s\", so this is not a manifest; see "
                              "halfpix-manifest(5)",
                              reader->number, wrong);
 }

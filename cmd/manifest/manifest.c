@@ -70,7 +70,7 @@ bool cli_manifest_prepare(cli_manifest *manifest, cli_target target, bool resumi
         return true;
     if (!cli_manifest_recognize(path, resuming))
         cli_usage_error(
-            "%s: --manifest would replace this file, which is no manifest; name another", path);
+            "%s: --manifest would replace this file, which is not a manifest; name another", path);
     if (!dry && !open_file(manifest))
         return false;
     manifest->earlier_fd = dry ? open(path, O_RDONLY | O_CLOEXEC) : dup(manifest->fd);

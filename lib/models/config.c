@@ -195,7 +195,7 @@ void hp_config_check_rest(const hp_config *config, const char *harmless)
             continue;
         char why[200];
         snprintf(why, sizeof why,
-                 "may change the result, and is no setting that halfpix reproduces for %.50s; "
+                 "may change the result, and is not a setting that halfpix reproduces for %.50s; "
                  "if the library ignores it, remove it from a copy of the file",
                  config->owner);
         hp_config_refuse(config, key, why);

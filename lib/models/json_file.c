@@ -98,8 +98,9 @@ static json_t *parse(span text, const char *path, hp_arena *arena, hp_parser *pa
         hp_refuse(parser, "%.200s: only a pointer of Git LFS; fetch the file with git lfs pull",
                   path);
     else if (!make_standard(&text, room))
-        hp_refuse(parser, "%.200s: nested over the limit of %d levels, so it is no model's config",
-                  path, MAX_DEPTH);
+        hp_refuse(parser,
+                  "%.200s: nested over the limit of %d levels, so it is not a model's config", path,
+                  MAX_DEPTH);
     if (parser->failed)
         return NULL;
     json_error_t fault;

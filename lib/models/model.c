@@ -87,7 +87,7 @@ static const hp_processor_class *class_named(const hp_config *config, const char
                          hp_class_branches(name)
                              ? "cuts an image into as many tiles as suit its shape, which no chain "
                                "of steps does; use transformers for this model"
-                             : "is no class that halfpix reproduces; see the list in "
+                             : "is not a class that halfpix reproduces; see the list in "
                                "halfpix-preset(1), or use transformers for this model");
     return class;
 }

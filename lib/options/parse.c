@@ -39,7 +39,7 @@ static void start_clause(reading *in, const char *name)
         return;
     }
     if (verb->run && command->clause_count > 0)
-        hp_refuse(command->parser, "%s is no step, and cannot follow 'then'", name);
+        hp_refuse(command->parser, "%s is not a step, and cannot follow 'then'", name);
     in->own_count = hp_options_count(verb->options);
     in->clause = &command->clauses[command->clause_count++];
     *in->clause =

@@ -183,10 +183,10 @@ load batch_common
   refused 'on a pipe' in/a.png --skip-existing -o -
   refused 'one file' in --stack -o out/
   refused 'skip-failed has no effect' in --skip-failed -o out/
-  refused 'png cannot hold' in --stack -o x.png
+  refused 'PNG cannot hold' in --stack -o x.png
   refused 'writes nothing' in --check m --manifest n
   refused 'same file' in --stack -o x.npy --manifest x.npy
-  refused 'no manifest' in -o out/ --manifest in/a.png
+  refused 'not a manifest' in -o out/ --manifest in/a.png
   refused 'one file' in --bench 1
   for shard in 2/2 0/0 -1/2 1 1/2x 0.5/2; do refused shard in -o out/ --shard "$shard"; done
   [[ $(listing .) == "in/a.png in/b.png" ]]
@@ -223,5 +223,5 @@ load batch_common
   [[ ${lines[*]} == "out/a.npy" ]]
   run -0 --separate-stderr halfpix convert-fp32 -n --all-formats in -o out/
   [[ ${lines[*]} == "out/a.npy out/b.npy out/c.npy" ]]
-  [[ ${stderr_lines[0]} == *"2 files are left out, since they are of no format"*".bin or .txt" ]]
+  [[ ${stderr_lines[0]} == *"2 files are left out, since they are not in a format"*".bin or .txt" ]]
 }

@@ -195,8 +195,8 @@ END
   for text in '{"images":[]}' '{\n "version": 1\n}\n' '{"version":1,"name":"set"}' '{"info":' \
     '{"version":1,"name":"set",\n"images":[]}' '\0\0\0\030ftypmp42\n' '[]'; do
     printf %b "$text" | tee before >coco.json
-    fails 2 'coco.json: .*no manifest' "${batch[@]}" --manifest coco.json
-    fails 2 'coco.json: .*no manifest' "${batch[@]}" --manifest coco.json --skip-existing
+    fails 2 'coco.json: .*not a manifest' "${batch[@]}" --manifest coco.json
+    fails 2 'coco.json: .*not a manifest' "${batch[@]}" --manifest coco.json --skip-existing
     cmp before coco.json
   done
   "${batch[@]}" --manifest whole.jsonl

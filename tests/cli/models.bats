@@ -163,8 +163,8 @@ EOF
 nan = float("nan")
 for name, settings, says in (
     ("LlavaNext", {}, '"LlavaNextImageProcessor" cuts an image into as many tiles'),
-    ("Owlv2", {}, '"Owlv2ImageProcessor" is no class that'),
-    ("*", {}, "is no class that"),
+    ("Owlv2", {}, '"Owlv2ImageProcessor" is not a class that'),
+    ("*", {}, "is not a class that"),
     ("ViT", dict(auto_map={"AutoImageProcessor": "a.B"}), "code of the model's own"),
     ("Gemma3", dict(do_pan_and_scan=True), '"do_pan_and_scan": true may change the result'),
     ("ViT", dict(crop_pct=0.9), '"crop_pct": 0.9 may change the result.* for ViT'),

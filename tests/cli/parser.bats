@@ -83,7 +83,7 @@ agrees() {
   fails 2 'no command' halfpix
   fails 2 "step's name must come before -o" halfpix -o out.npy pad
   fails 2 "a step must follow 'then'" halfpix pad --pad 1 in.npy -o out.npy 'then'
-  fails 2 'fill is no step' halfpix pad --pad 1 then fill
+  fails 2 'fill is not a step' halfpix pad --pad 1 then fill
   fails 2 '--pad needs a value' halfpix pad in.npy -o out.npy --pad
   fails 2 '--manifest needs a value before --force' halfpix pad --manifest --force in.npy -o out/
   fails 2 '-o needs a value' halfpix pad --pad 1 in.npy -o

@@ -42,7 +42,8 @@ write("in/a.png", encoded()), write("in/b.png", encoded(mode="L")), write("in/c.
 printed = run("flip in --stats --manifest m.jsonl", says="b.png: its result has 1 channel, but the first has 3", status=1)
 assert printed == run("flip in/a.png --stats") and column("status") == ["ok", "failed", "failed"]
 assert json.loads(run("flip in/c.png --stats", says="c.png", status=1))["mean"] == []
-for option in "-o out/", "--stack", "--split", "--check m.jsonl", "--skip-existing", "--manifest -":
+for option in ("-o out/", "--stack", "--split", "--check m.jsonl", "--skip-existing", "--manifest -", "--layout hwc",
+    "--batch-axis", "--squeeze", "--keep-metadata", "--quality 50"):
     run(f"flip in --stats {option}", says="--stats", status=2)
 PY
 }
