@@ -1,16 +1,18 @@
 #include "cmd/batch/tar_output.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
 
 #include "cmd/manifest/line.h"
 #include "cmd/memory.h"
+#include "cmd/term/messages.h"
 #include "core/path.h"
 
 enum { MOST_HELD_BYTES = 32 << 20 };
 
-#define LEFT_OUT "it is left out, since another image of its name failed"
+#define LEFT_OUT "it is left out, since an image with the same name up to the first dot failed"
 
 static int by_text(const void *left, const void *right)
 {
@@ -78,12 +80,16 @@ static bool enter_sample(cli_tar_output *self, const char *member, hp_error *err
     return release_held(self, error);
 }
 
-/* Takes back all of the latest sample, at its first failure. */
-static bool drop_sample(cli_tar_output *self, hp_error *error)
+/* Takes back all of the latest sample, if `failed` is its first image to fail. */
+static bool drop_sample(cli_tar_output *self, const cli_input *failed, hp_error *error)
 {
     if (!remember(&self->failed_samples, cli_need(strdup(self->sample))))
         return true;
     int64_t images = self->images - self->sample_first_image;
+    if (images > 0)
+        cli_say("%s: %" PRId64 " earlier image%s left out with it, for having the same name up to "
+                "the first dot",
+                cli_input_label(failed), images, images == 1 ? " is" : "s are");
     self->written -= images;
     cli_progress_count(&self->batch->progress, CLI_DONE, -images);
     cli_progress_count(&self->batch->progress, CLI_NOT_DONE, images);
@@ -120,7 +126,6 @@ static bool write_member(cli_tar_output *self, cli_unit *unit, hp_error *error)
         member->bytes = result->bytes.data;
         member->size = result->bytes.size;
         result->bytes.data = NULL;
-        self->written++;
     }
     if (!remember(&self->members, cli_need(strdup(name))) && member->regular)
         return hp_fail(error,
@@ -144,7 +149,7 @@ bool cli_tar_output_add(cli_tar_output *self, cli_unit *unit, hp_error *error)
     if (!enter_sample(self, unit->member.name, error))
         return false;
     bool failed = unit->input && result->outcome != CLI_DONE;
-    if (failed && !drop_sample(self, error))
+    if (failed && !drop_sample(self, unit->input, error))
         return false;
     bool left_out = tfind(self->sample, &self->failed_samples, by_text);
     if (!left_out && !write_member(self, unit, error))
@@ -154,14 +159,16 @@ bool cli_tar_output_add(cli_tar_output *self, cli_unit *unit, hp_error *error)
     if (left_out && !failed) {
         hp_error cause;
         hp_error_set(&cause, NULL, LEFT_OUT);
+        cli_say_error(cli_input_label(unit->input), &cause);
         cli_result_revoke(result, self->batch, unit->input, &cause);
     }
-    self->images++;
-    self->failures += failed;
-    bool kept =
-        !self->lines || fputs(result->lines[0], self->lines) >= 0 || fail_to_hold_lines(error);
+    if (self->lines && fputs(result->lines[0], self->lines) < 0)
+        return fail_to_hold_lines(error);
     cli_result_drop_lines(result);
-    return kept;
+    self->images++;
+    self->written += !left_out;
+    self->failures += failed;
+    return true;
 }
 
 bool cli_tar_output_finish(cli_tar_output *self, hp_error *error)

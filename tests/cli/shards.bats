@@ -37,7 +37,8 @@ assert got[0].isdir() and got[3].islnk() and got[4].issym() and got[3].linkname 
 assert all(getattr(m, key) == value for m in got[1:3] for key, value in own.items())
 same(loaded(untar(out)[1][1]), decoded(members[1][1]).astype("f2"))
 assert os.listdir() == []
-run("flip - -f npy -o o.tar", tar([("a.jpg", encoded("JPEG")), ("a.png", encoded())]), "two of its members .* a.npy", 1)
+run("flip - -f npy -o o.tar", tar([("a.jpg", encoded("JPEG")), ("a.png", encoded())]),
+    "two of its members .* a.npy.*\nhalfpix: 0 done, 0 skipped, 1 failed", 1)
 link = entry("b.png", type=tarfile.LNKTYPE, linkname="a.png")
 run("flip - --stats", tar([("a.png", encoded()), (link, b"")]), "b.png: it is a link to a.png", 1)
 PY
@@ -48,7 +49,8 @@ PY
 good = encoded()
 write("a.tar", tar([("0.png", good), ("1.cls", b"1"), ("1.seg.png", good), ("1.jpg", b"junk"), ("1.txt", b""),
     ("1.z.png", good), ("10.png", good), ("d.x/1.png", good), ("1.late", b"")]))
-run("flip a.tar -o out/ --manifest m.jsonl -j 3", says="^halfpix: a.tar: 1.jpg: .*\n.* 3 done, 0 skipped, 3 failed", status=1)
+run("flip a.tar -o out/ --manifest m.jsonl -j 3", status=1,
+    says="^halfpix: a.tar: 1.jpg: .*\n.*1.jpg: 1 earlier image is left out.*\n.*1.z.png: it is left out.*\n.* 3 done, 0 skipped, 3 failed")
 assert names("out/a.tar") == ["0.png", "10.png", "d.x/1.png"]
 assert column("status") == ["ok", "failed", "failed", "failed", "ok", "ok"]
 assert run("flip a.tar -o -", says="1.jpg", status=1) == Path("out/a.tar").read_bytes()
@@ -142,7 +144,7 @@ run("flip in -o all/ --all-formats")
 assert os.listdir("out") == ["b.png"] and sorted(os.listdir("all")) == ["a.tar", "b.png"]
 run("flip png.tar -o png.png")
 run("flip in/a.tar -o in/", says="would replace its own input", status=1)
-for rest, says in [("in/a.tar -o a.png", "is a tar archive"), ("in/b.png -o b.tar", "only a tar archive.*pack it"),
+for rest, says in [("in/a.tar -o a.png", "is a tar archive"), ("in/b.png -o b.tar", "needs a tar input.*pack it"),
     ("in -q -o b.tar", "pack them with tar"), ("--files-from - --all-formats -o o/", "no effect without a directory"),
     ("in/a.tar --frames -o -", "does not take"), ("in/a.tar --split -o o/", "does not take"), ("in/a.tar --bench 1", "does not take"),
     ("in/a.tar all/a.tar -o o/", "both write"), ("in/a.tar -o in/ --force --skip-existing --manifest m", "cannot tell")]:
