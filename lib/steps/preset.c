@@ -1,6 +1,7 @@
 #include "steps/preset.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "models/model.h"
@@ -42,6 +43,12 @@ static const char *find_chain(const char *name)
     return NULL;
 }
 
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 static const char *named_chain(const hp_clause *clause, hp_parser *parser)
 {
     const char *name = clause->subject, *chain = find_chain(name);
@@ -53,7 +60,7 @@ static const char *named_chain(const hp_clause *clause, hp_parser *parser)
         hp_guess_try(&guess, preset->name);
     if (!name)
         hp_refuse(parser, "preset needs a name or --from; choose %s", guess.all.text);
-    else if (strchr(name, '/'))
+    else if (strchr(name, '/') || is_folder(name))
         hp_refuse(parser,
                   "unknown preset '%.200s'; choose %s, or put --from before a model's folder", name,
                   guess.all.text);
@@ -202,5 +209,5 @@ const hp_verb hp_preset_step = {
     .options = option_table,
     .has_subject = true,
     .makes_tensor = true,
-    .advice = "to change a step, start from the chain that 'halfpix preset --list' prints",
+    .advice = "to change a step, start from the chain that --print shows",
 };

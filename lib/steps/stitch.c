@@ -24,15 +24,16 @@ static bool find_tiling(const hp_chain *chain, const int64_t overlap[2], hp_shap
     hp_tiling down = tiling[HP_AXIS_H] = hp_tiling_make(out.h, in.h, overlap[HP_AXIS_H]);
     int64_t count = (int64_t)across.count * down.count;
     return in.n % count == 0 ||
-           hp_fail(error,
-                   "a picture of %" PRId64 "x%" PRId64 " takes %" PRId64 " tiles of %" PRId64
-                   "x%" PRId64 " (%" PRId32 " across and %" PRId32
-                   " down), but shape %s has %" PRId64 "; %s",
-                   out.w, out.h, count, in.w, in.h, across.count, down.count,
-                   hp_chain_shape_text(chain).text, in.n,
-                   chain->rank < 4
-                       ? "give stitch all tiles in one N,C,H,W array, which --stack makes of files"
-                       : "give stitch the picture's --size and the --overlap that it was cut with");
+           hp_fail(
+               error,
+               "a picture of %" PRId64 "x%" PRId64 " takes %" PRId64 " tiles of %" PRId64
+               "x%" PRId64 " (%" PRId32 " across and %" PRId32 " down), but shape %s has %" PRId64
+               "; %s",
+               out.w, out.h, count, in.w, in.h, across.count, down.count,
+               hp_chain_shape_text(chain).text, in.n,
+               chain->rank < 4
+                   ? "stitch takes one N,C,H,W array, so first join files with convert-fp32 --stack"
+                   : "give stitch the picture's --size and the --overlap that it was cut with");
 }
 
 static bool overlaps(const hp_tiling *tiling)

@@ -71,7 +71,7 @@ agrees() {
 @test "an option of another step is sent to that step" {
   fails 2 "crop has no option --mode; it belongs after 'resize'" \
     halfpix resize --short 9 then crop --size 8x8 --mode area in.npy -o out.npy
-  fails 2 "start from the chain that 'halfpix preset --list'" halfpix preset clip --size 9x9
+  fails 2 'start from the chain that --print' halfpix preset clip --size 9x9
   fails 2 "it belongs after 'warp-grid'" halfpix resize --rotate 9 in.npy -o out.npy
   fails 2 "'then' must come before 'crop'" halfpix resize --short 9 crop --at 1,1 in.npy -o out.npy
   stock

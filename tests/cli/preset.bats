@@ -66,6 +66,8 @@ EOF
 @test "wrong uses of preset are usage errors" {
   fails 2 'imagenet, imagenet-v2, clip or yolo' halfpix preset resnet in.jpg -o out.npy
   fails 2 "put --from before a model's folder" halfpix preset model/ in.jpg -o out.npy
+  mkdir vit
+  fails 2 "put --from before a model's folder" halfpix preset vit in.jpg -o out.npy
   fails 2 'needs a name' halfpix preset -o out.npy
   fails 2 'no option --short' halfpix preset imagenet --short 300 in.jpg -o out.npy
   fails 2 'stands alone' halfpix preset --list imagenet
