@@ -26,13 +26,6 @@ void *cli_need(void *memory)
     return memory;
 }
 
-void *cli_alloc(int64_t count, int64_t item_bytes)
-{
-    static hp_arena lasting;
-    hp_error error;
-    return cli_need(hp_arena_zeroed(&lasting, count, item_bytes, &error));
-}
-
 void *cli_reallocate(void *items, int64_t count, size_t item_bytes)
 {
     return cli_need(reallocarray(items, hp_max(count, 1), item_bytes));
@@ -48,6 +41,7 @@ void *cli_make_room(void *items, int64_t count, int64_t *room, size_t item_bytes
 
 char *cli_keep_text(const char *format, ...)
 {
+    static hp_arena lasting;
     static char *next;
     static int64_t left;
     for (;;) {
@@ -61,6 +55,7 @@ char *cli_keep_text(const char *format, ...)
             return next - bytes;
         }
         left = hp_max(bytes, TEXT_BLOCK_BYTES);
-        next = cli_alloc(left, 1);
+        hp_error unused;
+        next = cli_need(hp_arena_alloc(&lasting, left, 1, &unused));
     }
 }

@@ -14,10 +14,6 @@ _Noreturn void cli_out_of_memory(void);
 /* Returns `memory`, the result of an allocation, or exits if that is NULL. */
 void *cli_need(void *memory);
 
-/* Returns `count` zeroed items of `item_bytes`, which last until the program ends. For the main
- * thread. */
-void *cli_alloc(int64_t count, int64_t item_bytes);
-
 /* Resizes `items`, which may be NULL, to `count` items of `item_bytes`, as reallocarray does. The
  * caller frees the result. */
 void *cli_reallocate(void *items, int64_t count, size_t item_bytes);

@@ -42,7 +42,7 @@ enum {
 /* The table of those options. Its first row is that of CLI_OUTPUT_PATH. */
 extern const hp_option cli_options[];
 
-/* The recipe that all shared options make, short of its steps and its output format. */
+/* The recipe that all shared options make, without its steps and its output format. */
 hp_recipe cli_recipe_of(const hp_command *command);
 
 /* Refuses a command that would read standard input twice, counting `others` beside its inputs. */

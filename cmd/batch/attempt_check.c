@@ -11,7 +11,8 @@ static bool plan_like(cli_attempt *self, const cli_manifest_entry *entry)
     bool integers = hp_type_is_levels(entry->type) && !recipe->keep_type;
     recipe->format = entry->format;
     recipe->depth = integers ? 8 * hp_type_bytes(entry->type) : 0;
-    /* Stating a layout that it has anyway would refuse an array that is no image. */
+    /* Any stated layout refuses an array of rank 0, 1 or over 5, so the default is left unstated.
+     */
     bool usual = entry->layout == HP_LAYOUT_CHW && recipe->input_layout != HP_LAYOUT_HWC;
     recipe->layout = usual ? HP_LAYOUT_UNSTATED : entry->layout;
     if (!cli_attempt_open(self) || !cli_attempt_plan(self, entry->format))

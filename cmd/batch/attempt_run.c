@@ -38,7 +38,7 @@ static bool rehearse(cli_attempt *self)
     struct stat status;
     bool is_file = self->input->part || self->input->standard_input ||
                    (stat(path, &status) == 0 && !S_ISDIR(status.st_mode));
-    /* Opening what is no file gives the error of a real run. */
+    /* For a missing file or a directory, opening it gives the error that a real run would. */
     return is_file ? cli_attempt_spares_inputs(self) : cli_attempt_open(self);
 }
 
@@ -157,7 +157,7 @@ static char *line_of(cli_attempt *self, cli_outcome outcome)
         return cli_json_line(json_incref(self->recalled));
     if (outcome == CLI_NOT_DONE)
         return cli_json_line(cli_manifest_line_of_failure(self->input, &self->job.error,
-                                                          cli_resume_recall_replacement(self)));
+                                                          cli_kept_lines_recall_replacement(self)));
     return cli_resume_line_of_skip(self);
 }
 
@@ -167,7 +167,7 @@ void cli_attempt_end(cli_attempt *self, cli_outcome outcome)
     cli_result *result = self->result;
     bool container = cli_batch_is_container(batch, self->input);
     bool rehearsed = cli_batch_has(batch, CLI_DRY_RUN) && self->output.path;
-    /* The parts of a container that was read speak for it. */
+    /* A container that was read is reported and counted through its parts. */
     bool silent = container && outcome == CLI_DONE && !rehearsed;
     if (outcome == CLI_NOT_DONE)
         tell_of_failure(self);

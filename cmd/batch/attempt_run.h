@@ -8,7 +8,7 @@
 void cli_attempt_start(cli_attempt *self, cli_batch *batch, hp_worker *worker,
                        const cli_input *input, cli_result *result);
 
-/* Does all the work on an input that is no container. Workers may call this side by side. */
+/* Does all the work on an input that is not a container. Workers may call this side by side. */
 cli_outcome cli_attempt_work(cli_attempt *self);
 
 /* Does what comes before the parts of a container. Returns whether those are to be read. If not,

@@ -56,7 +56,7 @@ static bool prepare(cli_batch *batch)
     }
     if (!batch->manifest)
         return true;
-    cli_resume_choose_kept_lines(batch);
+    cli_kept_lines_choose(batch);
     return cli_manifest_start(batch->manifest, batch->replaces != NULL);
 }
 

@@ -48,7 +48,7 @@ cli_container *cli_container_open(cli_batch *batch, const cli_input *input)
 }
 
 /* As in a directory, a member that is named like an image is one even if it is broken, and hidden
- * ones, such as those that macOS adds, are none. NULL if it is no image. */
+ * ones, such as those that macOS adds, are not. NULL if it is not an image. */
 static const hp_codec *image_format(const hp_tar_member *member)
 {
     if (*hp_path_name(member->name) == '.' || !(member->regular || member->link))

@@ -44,7 +44,7 @@ static void list_strays(cli_manifest_index *earlier)
     qsort(earlier->strays, earlier->stray_count, sizeof(cli_manifest_entry *), by_output_hash);
 }
 
-const cli_manifest_entry *cli_resume_find_stray(const cli_manifest *manifest, const char *path)
+const cli_manifest_entry *cli_kept_lines_find_stray(const cli_manifest *manifest, const char *path)
 {
     const cli_manifest_index *earlier = &manifest->earlier;
     cli_manifest_entry file, *key = &file;
@@ -55,7 +55,7 @@ const cli_manifest_entry *cli_resume_find_stray(const cli_manifest *manifest, co
     return found ? *found : NULL;
 }
 
-void cli_resume_choose_kept_lines(cli_batch *batch)
+void cli_kept_lines_choose(cli_batch *batch)
 {
     cli_manifest *manifest = batch->manifest;
     cli_manifest_index *earlier = &manifest->earlier;
@@ -78,7 +78,7 @@ void cli_resume_choose_kept_lines(cli_batch *batch)
                                       guards_a_file(manifest, entry));
 }
 
-json_t *cli_resume_recall_replacement(const cli_attempt *attempt)
+json_t *cli_kept_lines_recall_replacement(const cli_attempt *attempt)
 {
     const cli_manifest *manifest = attempt->batch->manifest;
     const cli_manifest_entry *entry =

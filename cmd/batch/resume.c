@@ -126,7 +126,7 @@ static bool was_done_under_another_name(cli_attempt *attempt)
     const cli_batch *batch = attempt->batch;
     const cli_manifest_entry *stray =
         cli_batch_replaces(batch, attempt->input) == CLI_REPLACES_OWN
-            ? cli_resume_find_stray(batch->manifest, attempt->output.path)
+            ? cli_kept_lines_find_stray(batch->manifest, attempt->output.path)
             : NULL;
     if (stray)
         hp_error_set(

@@ -1,5 +1,4 @@
-/* A unit of work is what a batch hands to a thread. Units are made in input order, and end in it.
- */
+/* A unit is what a batch hands to a thread. Units are made in input order, and end in it. */
 #ifndef HP_CMD_BATCH_UNIT_H
 #define HP_CMD_BATCH_UNIT_H
 

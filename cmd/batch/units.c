@@ -149,8 +149,8 @@ static void end_unit(void *context, void *returned)
 }
 
 /* Left alone, the allocator hands each file's buffers back to the system, and the next file pays
- * to fault them in again. Those of a large file still go back. Parts are held whole, so theirs are
- * larger. */
+ * to fault them in again. A large file's buffers still go back. The limits are higher for parts,
+ * which are held whole. */
 static void keep_buffers(const cli_batch *batch)
 {
 #ifdef M_MMAP_THRESHOLD
@@ -164,7 +164,7 @@ static void keep_buffers(const cli_batch *batch)
 /* How many inputs can be worked on at once with the descriptors that the process may still open. */
 static int most_at_once(const cli_batch *batch, int64_t count)
 {
-    enum { PER_INPUT = 3, SHARED = 4 }; /* an input, its output and one in passing; a stack's */
+    enum { PER_INPUT = 3, SHARED = 4 }; /* input, output and a spare; the stack's */
     int64_t wanted = hp_min(count, batch->recipe->engine.threads) * PER_INPUT + SHARED;
     int64_t limit = sysconf(_SC_OPEN_MAX), unused = 0;
     for (int fd = 0; count > 1 && fd < limit && unused < wanted; fd++)

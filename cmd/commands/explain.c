@@ -39,9 +39,9 @@ static void print_json(const hp_explanation *explanation)
 static void print_command(const hp_account *account, const char *image)
 {
     char *input = cli_shell_word(image), *line = NULL;
-    bool is_no_file = *image == '-' || strcmp(image, "then") == 0; /* as a word of the command */
+    bool needs_dot = *image == '-' || strcmp(image, "then") == 0; /* or it is not read as a file */
     int length = asprintf(&line, "  halfpix %s %s%s -o explained.npy", account->command.text,
-                          is_no_file ? "./" : "", input);
+                          needs_dot ? "./" : "", input);
     cli_print_line(cli_need(length < 0 ? NULL : line));
     free(line);
     free(input);

@@ -1,6 +1,6 @@
 /* What the preset step prints. Each function returns the exit status. */
-#ifndef CLI_COMMANDS_PRESETS_H
-#define CLI_COMMANDS_PRESETS_H
+#ifndef HP_CMD_COMMANDS_PRESETS_H
+#define HP_CMD_COMMANDS_PRESETS_H
 
 #include "options/command.h"
 

@@ -11,7 +11,8 @@
 #include "cmd/term/messages.h"
 #include "core/path.h"
 
-/* A list's entry is its own name, short of empty and "." parts, unless it could lead outside. */
+/* The name is the entry without its empty and "." parts. An entry that could lead out of the output
+ * directory keeps only its last part. */
 static const char *name_of_entry(const char *entry)
 {
     if (entry[0] == '/')

@@ -91,7 +91,8 @@ static void descend(tree *in, const level *here, bool linked)
         read_directory(in, &below);
 }
 
-/* The extensions tell whether photos are among them, as a phone's .HEIC are among its sidecars. */
+/* Counts a file that is left out. The warning lists the extensions, so that the user can see
+ * whether photos such as .HEIC are among them. */
 static void note_other(cli_walk *walk, const char *path)
 {
     if (walk->others++ == 0 || strcmp(path, walk->first_other) < 0)
@@ -138,7 +139,7 @@ static void consider(tree *in, const level *here, int type)
 
 static void read_directory(tree *in, const level *here)
 {
-    /* No longer path opens, which bounds both the buffer and the depth. */
+    /* A path over PATH_MAX cannot be opened, which bounds both the buffer and the depth. */
     DIR *directory = opendir(in->path);
     char *end = strchr(in->path, '\0');
     const struct dirent *entry;

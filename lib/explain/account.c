@@ -23,7 +23,7 @@ static void set_tolerance(const telling *self)
     hp_account *account = self->account;
     const hp_target *target = self->target;
     const hp_framing *framing = &self->finding->framing;
-    double white = 0; /* less black */
+    double white = 0; /* its distance from black */
     for (int c = 0; c < target->channels; c++)
         white = fmax(white, fabs(self->scaling.range / self->scaling.std[c]));
     account->level = white / 255;

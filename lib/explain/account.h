@@ -7,8 +7,7 @@
 enum { HP_MOST_CALLS = 12 };
 
 typedef struct {
-    hp_phrase
-        command; /* the words between `halfpix` and the input, with a blank between each two */
+    hp_phrase command; /* the words between `halfpix` and the input, joined by single blanks */
     hp_phrase calls[HP_MOST_CALLS];
     int call_count;
     double level;     /* one of the 255 steps from black to white, in the target's units */

@@ -11,12 +11,12 @@ static bool blame(hp_error *error, const char *file)
     return false;
 }
 
-static bool measure(hp_explanation *explanation, const hp_workshop *workshop, hp_source image,
+static bool measure(hp_explanation *explanation, const hp_trial_context *context, hp_source image,
                     const hp_target *target)
 {
     hp_strided made = {0}, widened = {0};
-    if (!hp_trial_run(workshop, explanation->account.command.text, image, &made) ||
-        !hp_trial_run(workshop, "convert-fp32 --unscaled", (hp_source){.array = &made}, &widened))
+    if (!hp_trial_run(context, explanation->account.command.text, image, &made) ||
+        !hp_trial_run(context, "convert-fp32 --unscaled", (hp_source){.array = &made}, &widened))
         return false;
     const float *samples = (const float *)(const void *)widened.data;
     explanation->max_difference = 0;
@@ -40,16 +40,16 @@ static bool was_narrowed(const hp_explanation *explanation, const hp_target *tar
 }
 
 /* For one reading of the tensor's axes. */
-static bool explain_target(hp_explanation *explanation, const hp_workshop *workshop,
+static bool explain_target(hp_explanation *explanation, const hp_trial_context *context,
                            hp_source image, const hp_target *target)
 {
     hp_picture pictures[2];
     hp_finding finding;
-    int count = hp_pictures_load(pictures, workshop, image, target, &explanation->warnings);
-    if (count == 0 || !hp_search(&finding, workshop, pictures, count, target))
+    int count = hp_pictures_load(pictures, context, image, target, &explanation->warnings);
+    if (count == 0 || !hp_search(&finding, context, pictures, count, target))
         return false;
     hp_account_of(&explanation->account, &finding, target, false);
-    if (!measure(explanation, workshop, image, target))
+    if (!measure(explanation, context, image, target))
         return false;
     explanation->verdict = explanation->max_difference <= explanation->account.tolerance
                                ? HP_EXPLAINED
@@ -58,22 +58,22 @@ static bool explain_target(hp_explanation *explanation, const hp_workshop *works
     if (explanation->verdict == HP_NEAREST && was_narrowed(explanation, target)) {
         explanation->verdict = HP_EXPLAINED;
         hp_account_of(&explanation->account, &finding, target, true);
-        return measure(explanation, workshop, image, target);
+        return measure(explanation, context, image, target);
     }
     return true;
 }
 
-static bool explain(hp_explanation *explanation, const hp_workshop *workshop, const char *image,
+static bool explain(hp_explanation *explanation, const hp_trial_context *context, const char *image,
                     const char *tensor)
 {
     hp_target targets[2];
-    int count = hp_targets_load(targets, workshop, hp_source_named(tensor));
+    int count = hp_targets_load(targets, context, hp_source_named(tensor));
     if (count == 0)
-        return blame(workshop->error, tensor);
+        return blame(context->error, tensor);
     for (int i = 0; i < count && (i == 0 || explanation->verdict != HP_EXPLAINED); i++) {
         hp_explanation one;
-        if (!explain_target(&one, workshop, (hp_source){.path = image}, &targets[i]))
-            return blame(workshop->error, image);
+        if (!explain_target(&one, context, (hp_source){.path = image}, &targets[i]))
+            return blame(context->error, image);
         if (i == 0 || one.max_difference < explanation->max_difference)
             *explanation = one;
     }
@@ -84,7 +84,7 @@ bool hp_explain(hp_explanation *explanation, const hp_engine *engine, const char
                 const char *tensor, hp_error *error)
 {
     hp_arena arena = {0};
-    bool ok = explain(explanation, &(hp_workshop){engine, &arena, error}, image, tensor);
+    bool ok = explain(explanation, &(hp_trial_context){engine, &arena, error}, image, tensor);
     hp_arena_free(&arena);
     return ok;
 }

@@ -10,7 +10,7 @@ enum { MOST_CROPPED = 256 }; /* pixels of the short side */
 
 typedef struct {
     hp_shortlist *list;
-    const hp_workshop *workshop;
+    const hp_trial_context *context;
     const hp_picture *picture;
     const hp_target *target;
     bool failed;
@@ -22,7 +22,7 @@ hp_range hp_framing_content(const hp_framing *framing, const hp_target *target, 
     return (hp_range){hp_max(at, 0), hp_min(at + framing->size[axis], target->side[axis])};
 }
 
-/* A picture is never nearer to the bottom right than to the top left. */
+/* If there is any padding, the bottom right pixel is part of it. */
 double hp_framing_padding(const hp_target *target, int channel)
 {
     return hp_target_at(target, channel, target->side[HP_AXIS_H] - 1, target->side[HP_AXIS_W] - 1);
@@ -96,16 +96,15 @@ static double estimate_misfit(const hp_framing *framing, const hp_target *target
     return hp_fit_of(&sums, target->channels).unexplained;
 }
 
-/* Has the steps themselves say where the picture goes. False if they cannot make the target's size.
- */
+/* Plans the steps to see where the picture goes. False if they do not give the target's size. */
 static bool locate(ranking *self, hp_framing *framing)
 {
     hp_phrase words = {0};
     hp_phrase_add(&words, "resize --mode nearest %s%s%s", framing->rule,
                   framing->frame ? " then " : "", hp_frame_step(framing->frame, self->target).text);
     hp_trial trial;
-    bool ok = hp_trial_plan(&trial, self->workshop, words.text, hp_picture_source(self->picture));
-    self->failed |= !ok && self->workshop->error->out_of_memory;
+    bool ok = hp_trial_plan(&trial, self->context, words.text, hp_picture_source(self->picture));
+    self->failed |= !ok && self->context->error->out_of_memory;
     hp_chain *chain = &trial.job.chain;
     for (hp_axis axis = HP_AXIS_W; ok && axis <= HP_AXIS_H; axis++) {
         ok = *hp_shape_axis(&chain->tensor.shape, axis) == self->target->side[axis];
@@ -175,10 +174,10 @@ static void offer(ranking *self, const char *option, int64_t width, int64_t heig
     }
 }
 
-bool hp_framings_rank(hp_shortlist *list, const hp_workshop *workshop, const hp_picture *picture,
-                      const hp_target *target)
+bool hp_framings_rank(hp_shortlist *list, const hp_trial_context *context,
+                      const hp_picture *picture, const hp_target *target)
 {
-    ranking self = {list, workshop, picture, target};
+    ranking self = {list, context, picture, target};
     int64_t w = target->side[HP_AXIS_W], h = target->side[HP_AXIS_H], least = hp_min(w, h);
     int64_t from_w = picture->side[HP_AXIS_W], from_h = picture->side[HP_AXIS_H];
     if (w != h)

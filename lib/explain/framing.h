@@ -31,8 +31,8 @@ typedef struct {
 
 /* Offers the list every framing of a picture. Of those that come to the same, it keeps the
  * plainest. */
-bool hp_framings_rank(hp_shortlist *list, const hp_workshop *workshop, const hp_picture *picture,
-                      const hp_target *target);
+bool hp_framings_rank(hp_shortlist *list, const hp_trial_context *context,
+                      const hp_picture *picture, const hp_target *target);
 
 /* The target's pixels along an axis that show the picture, and not padding. */
 hp_range hp_framing_content(const hp_framing *framing, const hp_target *target, hp_axis axis);

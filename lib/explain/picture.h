@@ -13,7 +13,7 @@ typedef struct {
 
 /* Decodes the image upright and, if that differs, as it is stored. Returns how many pictures that
  * makes, which is 0 on failure. The decoder's warnings go to `warnings`. */
-int hp_pictures_load(hp_picture pictures[2], const hp_workshop *workshop, hp_source source,
+int hp_pictures_load(hp_picture pictures[2], const hp_trial_context *context, hp_source source,
                      const hp_target *target, hp_warnings *warnings);
 
 static inline hp_source hp_picture_source(const hp_picture *picture)

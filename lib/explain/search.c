@@ -9,7 +9,7 @@ enum { ENOUGH_PIXELS = 1 << 15 }; /* for all fits but the last */
 #define ALL_BUT_EXPLAINED 1e-4    /* the share of the variance that is then left */
 
 typedef struct {
-    const hp_workshop *workshop;
+    const hp_trial_context *context;
     const hp_target *target;
     hp_shortlist framings;
     hp_strided result; /* has room for the whole target */
@@ -60,7 +60,7 @@ static bool try_pair(search *self, int framing, int resampler)
     *tried = true;
     hp_phrase words = hp_finding_steps(&finding, self->target);
     hp_phrase_add(&words, "convert-fp32");
-    if (!hp_trial_run(self->workshop, words.text, hp_picture_source(finding.framing.picture),
+    if (!hp_trial_run(self->context, words.text, hp_picture_source(finding.framing.picture),
                       &self->result))
         return false;
     finding.fit = fit_result(self, &finding.framing);
@@ -100,16 +100,16 @@ static bool look_closely(search *self)
            try_resamplers(self, self->best_framing);
 }
 
-bool hp_search(hp_finding *best, const hp_workshop *workshop, const hp_picture *pictures, int count,
-               const hp_target *target)
+bool hp_search(hp_finding *best, const hp_trial_context *context, const hp_picture *pictures,
+               int count, const hp_target *target)
 {
-    search self = {workshop, target, .best.fit.unexplained = INFINITY};
+    search self = {context, target, .best.fit.unexplained = INFINITY};
     self.stride = hp_div_up(target->side[HP_AXIS_W] * target->side[HP_AXIS_H], ENOUGH_PIXELS);
-    self.result.data = hp_arena_alloc(workshop->arena, hp_dims_count(&target->dims), sizeof(float),
-                                      workshop->error);
+    self.result.data =
+        hp_arena_alloc(context->arena, hp_dims_count(&target->dims), sizeof(float), context->error);
     bool ok = self.result.data;
     for (int i = 0; ok && i < count; i++)
-        ok = hp_framings_rank(&self.framings, workshop, &pictures[i], target);
+        ok = hp_framings_rank(&self.framings, context, &pictures[i], target);
     /* Squashing suits any size within the limits, and the error then says which is passed. */
     ok = ok && self.framings.count > 0;
     for (int i = 0; ok && i < hp_min(self.framings.count, LEADING_FRAMINGS); i++)

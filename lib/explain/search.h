@@ -13,8 +13,8 @@ typedef struct {
 } hp_finding;
 
 /* The finding points to one of the pictures. */
-bool hp_search(hp_finding *best, const hp_workshop *workshop, const hp_picture *pictures, int count,
-               const hp_target *target);
+bool hp_search(hp_finding *best, const hp_trial_context *context, const hp_picture *pictures,
+               int count, const hp_target *target);
 
 /* Its steps up to any padding, each followed by " then ". */
 hp_phrase hp_finding_steps(const hp_finding *finding, const hp_target *target);

@@ -53,16 +53,16 @@ static bool take_samples(hp_target *target, const hp_strided *array, hp_error *e
     return true;
 }
 
-int hp_targets_load(hp_target targets[2], const hp_workshop *workshop, hp_source source)
+int hp_targets_load(hp_target targets[2], const hp_trial_context *context, hp_source source)
 {
     hp_trial trial;
     hp_strided array = {0};
-    int count = hp_trial_plan(&trial, workshop, "convert-fp32 --unscaled", source)
-                    ? find_readings(targets, &trial.job, workshop->error)
+    int count = hp_trial_plan(&trial, context, "convert-fp32 --unscaled", source)
+                    ? find_readings(targets, &trial.job, context->error)
                     : 0;
     bool ok = count && hp_trial_store(&trial, &array);
     hp_trial_close(&trial);
     for (int i = 0; ok && i < count; i++)
-        ok = take_samples(&targets[i], &array, workshop->error);
+        ok = take_samples(&targets[i], &array, context->error);
     return ok ? count : 0;
 }

@@ -21,7 +21,7 @@ typedef struct {
 
 /* Reads the file, and fills in a target for each way to read its axes as a picture. Returns how
  * many there are, which is 0 on failure. */
-int hp_targets_load(hp_target targets[2], const hp_workshop *workshop, hp_source source);
+int hp_targets_load(hp_target targets[2], const hp_trial_context *context, hp_source source);
 
 static inline double hp_target_at(const hp_target *target, int channel, int64_t y, int64_t x)
 {

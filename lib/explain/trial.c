@@ -8,21 +8,21 @@ static const hp_grammar grammar = {{hp_steps}, {hp_shared_options}};
 
 static bool pass_on(const hp_trial *trial, const hp_error *error)
 {
-    *trial->workshop->error = *error;
+    *trial->context->error = *error;
     return false;
 }
 
-bool hp_trial_plan(hp_trial *trial, const hp_workshop *workshop, const char *words,
+bool hp_trial_plan(hp_trial *trial, const hp_trial_context *context, const char *words,
                    hp_source source)
 {
-    *trial = (hp_trial){.workshop = workshop};
+    *trial = (hp_trial){.context = context};
     hp_parser parser = {&trial->arena};
     hp_command command;
     if (!hp_command_parse(&command, hp_words_split(&parser, words), &grammar, &parser))
         return pass_on(trial, &parser.error);
     trial->recipe = hp_recipe_of(&command);
     trial->recipe.format = &hp_raw_codec;
-    trial->recipe.engine = *workshop->engine;
+    trial->recipe.engine = *context->engine;
     if (!hp_recipe_add_steps(&trial->recipe, &command))
         return pass_on(trial, &parser.error);
     trial->opened = true;
@@ -38,7 +38,7 @@ bool hp_trial_store(hp_trial *trial, hp_strided *result)
     result->dims = job->dims;
     hp_strided_pack(result, false);
     if (!result->data)
-        result->data = hp_arena_alloc(trial->workshop->arena, hp_dims_count(&result->dims),
+        result->data = hp_arena_alloc(trial->context->arena, hp_dims_count(&result->dims),
                                       hp_type_bytes(result->type), &job->error);
     return (result->data && hp_job_write_array(job, result)) || pass_on(trial, &job->error);
 }
@@ -50,11 +50,11 @@ void hp_trial_close(hp_trial *trial)
     hp_arena_free(&trial->arena);
 }
 
-bool hp_trial_run(const hp_workshop *workshop, const char *words, hp_source source,
+bool hp_trial_run(const hp_trial_context *context, const char *words, hp_source source,
                   hp_strided *result)
 {
     hp_trial trial;
-    bool ok = hp_trial_plan(&trial, workshop, words, source) && hp_trial_store(&trial, result);
+    bool ok = hp_trial_plan(&trial, context, words, source) && hp_trial_store(&trial, result);
     hp_trial_close(&trial);
     return ok;
 }

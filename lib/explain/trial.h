@@ -9,11 +9,11 @@ typedef struct {
     const hp_engine *engine;
     hp_arena *arena; /* for what outlasts a trial */
     hp_error *error;
-} hp_workshop;
+} hp_trial_context;
 
 /* It points into itself, so it must not move. */
 typedef struct {
-    const hp_workshop *workshop;
+    const hp_trial_context *context;
     hp_arena arena;
     hp_recipe recipe;
     hp_job job;
@@ -21,17 +21,16 @@ typedef struct {
 } hp_trial;
 
 /* Plans the words for an input. Close the trial even if this fails. */
-bool hp_trial_plan(hp_trial *trial, const hp_workshop *workshop, const char *words,
+bool hp_trial_plan(hp_trial *trial, const hp_trial_context *context, const char *words,
                    hp_source source);
 
-/* Runs it. `result` gets a packed array: at its `data`, or if that is NULL in the workshop's arena.
- */
+/* Runs it into `result`, packed. If its `data` is NULL, that comes from the context's arena. */
 bool hp_trial_store(hp_trial *trial, hp_strided *result);
 
 void hp_trial_close(hp_trial *trial);
 
-/* All three. */
-bool hp_trial_run(const hp_workshop *workshop, const char *words, hp_source source,
+/* Plans, stores and closes a trial. */
+bool hp_trial_run(const hp_trial_context *context, const char *words, hp_source source,
                   hp_strided *result);
 
 #endif

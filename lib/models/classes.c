@@ -5,13 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
-const hp_statistics hp_imagenet_statistics = {{0.485, 0.456, 0.406}, {0.229, 0.224, 0.225}};
-static const hp_statistics halves = {{0.5, 0.5, 0.5}, {0.5, 0.5, 0.5}};
-static const hp_statistics ones = {{1, 1, 1}, {1, 1, 1}};
-static const hp_statistics clip = {{0.48145466, 0.4578275, 0.40821073},
-                                   {0.26862954, 0.26130258, 0.27577711}};
-static const hp_statistics canopy = {{0.42, 0.411, 0.296}, {0.213, 0.156, 0.143}};
-static const hp_statistics reversed_imagenet = {{0.406, 0.456, 0.485}, {0.225, 0.224, 0.229}};
+const hp_normalization hp_imagenet_normalization = {{0.485, 0.456, 0.406}, {0.229, 0.224, 0.225}};
+static const hp_normalization halves = {{0.5, 0.5, 0.5}, {0.5, 0.5, 0.5}};
+static const hp_normalization ones = {{1, 1, 1}, {1, 1, 1}};
+static const hp_normalization clip = {{0.48145466, 0.4578275, 0.40821073},
+                                      {0.26862954, 0.26130258, 0.27577711}};
+static const hp_normalization canopy = {{0.42, 0.411, 0.296}, {0.213, 0.156, 0.143}};
+static const hp_normalization reversed_imagenet = {{0.406, 0.456, 0.485}, {0.225, 0.224, 0.229}};
 
 /* clang-format off */
 #define FIXED(width, height) {HP_FORM_FIXED, width, height}
@@ -19,7 +19,7 @@ static const hp_statistics reversed_imagenet = {{0.406, 0.456, 0.485}, {0.225, 0
 #define SHORT(side) {HP_FORM_SHORT, side, side}
 #define LONG(side) {HP_FORM_LONG, side, side}
 #define BETWEEN(least, most) {HP_FORM_SHORT_LONG, least, most}
-#define IMAGENET (&hp_imagenet_statistics)
+#define IMAGENET (&hp_imagenet_normalization)
 #define BILINEAR HP_PIL_BILINEAR
 #define BICUBIC HP_PIL_BICUBIC
 #define PLAIN HP_SIZED_PLAINLY

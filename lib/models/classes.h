@@ -52,9 +52,9 @@ enum {
 
 typedef struct {
     double mean[3], std[3];
-} hp_statistics;
+} hp_normalization;
 
-extern const hp_statistics hp_imagenet_statistics;
+extern const hp_normalization hp_imagenet_normalization;
 
 /* Apart from the first three fields and `traits`, these are the defaults of a config's keys. */
 typedef struct {
@@ -63,7 +63,7 @@ typedef struct {
     hp_sizing sizing;
     hp_model_size size;
     hp_pil_filter resample;
-    const hp_statistics *statistics; /* NULL if it has none */
+    const hp_normalization *normalization; /* NULL if it has none */
     unsigned traits;
     double crop, pad; /* the sides of squares; 0 for none */
     double crop_pct;

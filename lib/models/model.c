@@ -1,5 +1,4 @@
-/* Finds a model's settings among its files, and their class, in the order that transformers does.
- */
+/* Finds a model's settings and their class, searching its files as transformers does. */
 #include "models/model.h"
 
 #include <string.h>

@@ -37,8 +37,7 @@ static void rescale_like_numpy(const hp_processor *processor, double factor)
     hp_config_unsupported(processor->config, "rescale_factor");
 }
 
-/* Adds a step that subtracts `mean`, unless that is NULL, and divides by `std`, each times `unit`.
- */
+/* Adds a step that subtracts `mean`, if not NULL, and divides by `std`, each times `unit`. */
 static void normalize(hp_chain_text *chain, const double *mean, const double *std, float unit,
                       bool bgr)
 {
@@ -52,11 +51,11 @@ static void normalize(hp_chain_text *chain, const double *mean, const double *st
     }
 }
 
-static hp_statistics read_statistics(const hp_processor *processor)
+static hp_normalization read_normalization(const hp_processor *processor)
 {
     hp_config *config = processor->config;
-    const hp_statistics *usual = processor->class->statistics;
-    hp_statistics numbers = usual ? *usual : (hp_statistics){0};
+    const hp_normalization *usual = processor->class->normalization;
+    hp_normalization numbers = usual ? *usual : (hp_normalization){0};
     if (!usual && !(hp_config_value(config, "image_mean") && hp_config_value(config, "image_std")))
         hp_config_refuse(config, "do_normalize", "needs an \"image_mean\" and an \"image_std\"");
     hp_config_colour(config, "image_mean", numbers.mean);
@@ -94,8 +93,8 @@ bool hp_processor_write_scaling(const hp_processor *processor, bool bgr)
     bool divides_again = has_top && hp_config_flag(config, "include_top", true);
     double usual = processor->class->rescale_factor ? processor->class->rescale_factor : 1.0 / 255;
     double factor = rescales ? hp_config_factor(config, "rescale_factor", usual) : 1;
-    hp_statistics numbers =
-        normalizes || divides_again ? read_statistics(processor) : (hp_statistics){0};
+    hp_normalization numbers =
+        normalizes || divides_again ? read_normalization(processor) : (hp_normalization){0};
     if (!rescales && !normalizes && !divides_again)
         return false;
 

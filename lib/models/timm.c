@@ -76,7 +76,7 @@ void hp_timm_write(hp_config *config, hp_chain_text *chain)
     double sides[2];
     read_input_size(config, sides);
     check_model_args(&whole, sides);
-    hp_statistics numbers = hp_imagenet_statistics;
+    hp_normalization numbers = hp_imagenet_normalization;
     hp_config_colour(config, "mean", numbers.mean);
     hp_config_colour(config, "std", numbers.std);
     float mean[3], std[3];

@@ -1,5 +1,4 @@
-/* getopt_long is no help here: it keeps its place in globals, so threads could not parse at once.
- */
+/* getopt_long is not used: it keeps its place in globals, so threads could not parse at once. */
 #include "options/parse.h"
 
 #include <string.h>

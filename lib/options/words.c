@@ -48,7 +48,7 @@ hp_words hp_words_split(hp_parser *parser, const char *text)
 hp_words hp_words_copy(hp_parser *parser, const char *const *words, size_t count)
 {
     if (count >= INT_MAX)
-        hp_refuse(parser, "there are over the limit of 2^31 words");
+        hp_refuse(parser, "the number of words is over the limit of 2^31");
     int64_t bytes = 0;
     for (size_t i = 0; i < count; i++)
         bytes += (int64_t)strlen(words[i]) + 1;

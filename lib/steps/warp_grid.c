@@ -63,8 +63,7 @@ static void set_matrix(hp_warp_plan *plan, const hp_warp_options *warp, hp_shape
         plan->projective = hp_homography_invert(warp->numbers, plan->matrix);
         return;
     }
-    /* The other two kinds first map offsets from the output's centre to offsets from the input's.
-     */
+    /* The other kinds first map offsets from the output's centre to offsets from the input's. */
     double(*m)[3] = plan->matrix;
     int64_t in_side[2] = {in.w, in.h}, out_side[2] = {out.w, out.h};
     if (warp->source == HP_WARP_ROTATE) {
