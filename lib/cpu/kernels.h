@@ -50,14 +50,21 @@ typedef struct {
     int64_t ahead;    /* any distance is safe */
 } hp_blend;
 
-/* Pairs of outputs that follow one another, each a job for the blend_pair kernel on bytes. A pair's
- * rows before `leading` are also the previous pair's, and `ahead` is unused. */
-enum { HP_STRIP_PAIRS = 8 };
+/* A weighted sum of `count` rows of an hp_strips, from its `first` on. */
 typedef struct {
-    hp_blend pair[HP_STRIP_PAIRS];
-    int advance[HP_STRIP_PAIRS]; /* how many of its rows lie before the next pair's */
-    int pairs, taps;             /* how many are set, and the longest window */
-    int64_t below;               /* the bytes from these rows to the next job's, for prefetching */
+    int64_t first, count;
+    const float *weight;
+    float *out;
+} hp_strip_output;
+
+/* Outputs that follow one another in a vertical pass over bytes. Their windows start and end in
+ * order, and leave no row out. */
+enum { HP_STRIP_OUTPUTS = 16, HP_STRIP_TAPS = 2 * HP_BLOCK };
+typedef struct {
+    const void *row[HP_STRIP_OUTPUTS * HP_STRIP_TAPS];
+    hp_strip_output output[HP_STRIP_OUTPUTS];
+    int outputs;   /* how many are set */
+    int64_t below; /* the bytes from these rows to the next job's, for prefetching */
 } hp_strips;
 
 /* In floats, between the levels of `pending` for rows of `width`. */
@@ -204,7 +211,7 @@ typedef struct {
      * outputs differ only in address. The first starts at row 0, and the second, with no gap, ends
      * at the last row. */
     void (*blend_pair)(const hp_blend *blend, int64_t count);
-    /* Runs the pairs of `strips`, whose outputs do not stream. */
+    /* Makes the outputs of `strips`. */
     void (*blend_strips)(const hp_strips *strips, int64_t count);
     /* Runs one tile of the horizontal pass, from fp32 to a readable type. */
     void (*filter)(const hp_filter *filter);

@@ -1,4 +1,4 @@
-/* What the two blend kernels share. Each function handles the same few vectors of a row, which its
+/* What the blend kernels share. Each function handles the same few vectors of a row, which its
  * `x` names: it loads, adds, prefetches or stores them. `sum` and `values` hold that many. */
 #ifndef HP_CPU_RESIZE_KERNEL_ROWS_H
 #define HP_CPU_RESIZE_KERNEL_ROWS_H

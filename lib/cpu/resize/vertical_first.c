@@ -3,8 +3,8 @@
  * A mild shrink sums its outputs in pairs, while it prefetches the rows of the next pair. Where
  * that would read too many rows at once, or memory sets the pace, it goes in sweeps instead: the
  * next few input rows are added to every output under way, and so are read only once. Bytes go in
- * strips of several pairs, where their windows overlap. An interleaved input is blended as it is,
- * and the horizontal pass separates its channels. */
+ * strips, where their windows overlap. An interleaved input is blended as it is, and the
+ * horizontal pass separates its channels. */
 #include "cpu/resize/vertical_first.h"
 
 #include "cpu/resize/horizontal.h"
@@ -73,15 +73,14 @@ static bool goes_in_pairs(const hp_cpu_plan *cpu)
            held <= PAIR_BYTES && !memory_bound;
 }
 
-/* Strips save widening a byte for each pair that reads it, but read many rows at once. AVX-512, the
- * only set with 16 lanes, widens so quickly that they pay in fewer cases. */
+/* Strips save widening a byte for each pair of outputs that reads it, but read many rows at once.
+ * AVX-512, the only set with 16 lanes, widens so quickly that they pay in fewer cases. */
 static bool goes_in_strips(const hp_cpu_plan *cpu)
 {
     const hp_plan *plan = cpu->plan;
     const int64_t taps = plan->resize.y.taps, fresh = fresh_rows(&plan->resize.y);
-    bool pays = cpu->kernels->lanes == 16 ? taps > 3 * fresh + 2 && fresh <= 5
-                                          : taps > fresh + 1 && fresh <= 8;
-    return pays && plan->in.type == HP_U8 && !plan->resize.x.copies && taps <= HP_PAIR_TAPS;
+    bool pays = cpu->kernels->lanes == 16 ? taps > 3 * fresh + 2 && fresh <= 5 : taps > fresh + 1;
+    return pays && plan->in.type == HP_U8 && !plan->resize.x.copies && taps <= HP_STRIP_TAPS;
 }
 
 static int64_t most_under_way(const hp_taps *vertical)
@@ -191,20 +190,20 @@ static void shrink_in_strips(tile_run *run)
 {
     const hp_taps *vertical = &run->cpu->plan->resize.y;
     hp_strips job;
-    job.taps = vertical->taps;
+    _Static_assert((int)HP_FILTER_ROWS <= HP_STRIP_OUTPUTS, "a job can fill the filter");
     for (int64_t top = run->band->rows.first, end; top < run->band->rows.end; top = end) {
         end = hp_min(top + HP_FILTER_ROWS - run->filter.rows, run->band->rows.end);
         job.below = advance_by(vertical, top, end - top) * run->band->in->row_stride;
-        job.pairs = 0;
-        int handed_on = 0;
-        for (int64_t y = top; y < end; y += 2) {
-            hp_blend *pair = &job.pair[job.pairs];
-            start_pair(run, pair, y, end);
-            pair->leading = handed_on;
-            /* Where a pair's windows have a gap, its rows are not the input's in order. */
-            bool gapless = pair->chain[1].first == advance_by(vertical, y, 1);
-            handed_on = gapless ? (int)hp_max(pair->rows - advance_by(vertical, y, 2), 0) : 0;
-            job.advance[job.pairs++] = pair->rows - handed_on;
+        job.outputs = 0;
+        for (int64_t y = top, rows = 0, listed = 0; y < end; y++) {
+            const int64_t count = vertical->count[y], window_end = vertical->first[y] + count;
+            const int64_t fresh = hp_min(window_end - listed, count);
+            hp_band_in_rows(run->band, run->plane, window_end - fresh,
+                            run->filter.tile.columns.first, fresh, job.row + rows);
+            rows += fresh;
+            listed = window_end;
+            job.output[job.outputs++] = (hp_strip_output){
+                rows - count, count, vertical->weight + y * vertical->taps, claim_row(run, y).data};
         }
         run->cpu->kernels->blend_strips(&job, tile_samples(run));
         if (run->filter.rows == HP_FILTER_ROWS)
