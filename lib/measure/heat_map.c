@@ -1,6 +1,5 @@
 #include "measure/heat_map.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "codecs/open.h"

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "checks.h"
-#include "cpu/cpu.h"
 #include "cpu/resize/vertical_first.h"
 #include "cpu/tiles/stitch_canvas.h"
 #include "pipeline/engine.h"

@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/sizes.h"
-
 #define TIFF "http://ns.adobe.com/tiff/1.0/"
 #define EXIF "http://ns.adobe.com/exif/1.0/"
 #define CAMERA "http://ns.google.com/photos/1.0/camera/"

@@ -1,6 +1,5 @@
 /* Reads the primary image of a HEIC or AVIF through libheif, which decodes it all at once. */
 #include <libheif/heif.h>
-#include <string.h>
 
 #include "codecs/heif/module/heif_boxes.h"
 #include "codecs/heif/module/heif_metadata.h"

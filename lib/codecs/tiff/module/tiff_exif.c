@@ -2,8 +2,6 @@
 
 #include <tiff.h>
 
-#include "core/sizes.h"
-
 enum { MOST_TAGS = 512 }; /* of one part; the standard has about a hundred */
 
 static const int part_tags[HP_TIFF_EXIF_PARTS] = {TIFFTAG_EXIFIFD, TIFFTAG_GPSIFD};
