@@ -79,14 +79,19 @@ HP_INLINE vi hp_exact_term(hp_exact_rule rule, vi sample, vi weight)
     return rule == HP_EXACT_OPENCV_SECOND ? (sample * weight) >> 16 : sample * weight;
 }
 
+/* Pillow's level for a sum, before it is clamped. */
+HP_INLINE vi hp_pillow_round(vi sum)
+{
+    return (vi)((vu)sum + (1u << (HP_PILLOW_BITS - 1))) >> (int)HP_PILLOW_BITS;
+}
+
 HP_INLINE vi hp_exact_finish(hp_exact_rule rule, vi sum)
 {
     if (rule == HP_EXACT_OPENCV_FIRST)
         return sum >> 4;
     if (rule == HP_EXACT_OPENCV_SECOND)
         return (sum + 2) >> 2;
-    vi level = ((sum >> (HP_PILLOW_BITS - 1)) + 1) >> 1;
-    return vi_clamp(level, 0, 255);
+    return vi_clamp(hp_pillow_round(sum), 0, 255);
 }
 
 #endif

@@ -15,17 +15,18 @@ HP_INLINE void blend_exact_vectors(const void *const *rows, const int32_t *weigh
                 hp_exact_term(HP_EXACT_PILLOW, load_bits(HP_U8, rows[k], at + v * LANES, lanes),
                               vi_set(weight[k]));
     }
+    if (vectors < 4) {
+        store_bits(HP_U8, out, at, hp_exact_finish(HP_EXACT_PILLOW, sum[0]), lanes, false);
+        return;
+    }
     HP_UNROLL
-    for (int v = 0; v < vectors; v++)
-        sum[v] = hp_exact_finish(HP_EXACT_PILLOW, sum[v]);
-    if (vectors == 4)
-        vi_store(out + at, vi_pack_bytes(sum), false);
-    else
-        store_bits(HP_U8, out, at, sum[0], lanes, false);
+    for (int v = 0; v < 4; v++)
+        sum[v] = hp_pillow_round(sum[v]);
+    vi_store(out + at, vi_pack_bytes(sum, false), false);
 }
 
 HP_INLINE void blend_like_pillow(const void *const *rows, const int32_t *weight, int taps,
-                                 uint8_t *out, int64_t count)
+                                 uint8_t *restrict out, int64_t count)
 {
     const int64_t stretch = 4 * (int64_t)LANES;
     for (int64_t at = 0; count >= stretch && at < count; at += stretch)
@@ -51,7 +52,9 @@ HP_INLINE void blend_like_opencv(const void *const *rows, const int32_t *weight,
 static void blend_exact(hp_exact_rule rule, const void *const *rows, const int32_t *weight,
                         int taps, uint8_t *out, int64_t count)
 {
-    if (rule == HP_EXACT_PILLOW)
+    if (rule == HP_EXACT_PILLOW && taps == 3) /* a mild bilinear shrink, as for most models */
+        blend_like_pillow(rows, weight, 3, out, count);
+    else if (rule == HP_EXACT_PILLOW)
         blend_like_pillow(rows, weight, taps, out, count);
     else
         blend_like_opencv(rows, weight, out, count);

@@ -158,52 +158,57 @@ HP_INLINE void sum_floats(const hp_filter *job, int64_t origin, int64_t channel,
     }
 }
 
-/* Two outputs, finished and packed side by side, as they will lie in their row. */
-HP_INLINE void sum_two_integers(const hp_filter *job, int64_t origin, int64_t output,
-                                vu packed[ROW_VECTORS])
+/* One output of each row, not yet clamped. Rows past the last are garbage, and wrap. */
+HP_INLINE void sum_pairs(const int32_t *columns, const int32_t *weights, int64_t pairs,
+                         vi level[ROW_VECTORS][4], int j)
 {
-    const int64_t pairs = job->paired.pairs;
-    const int32_t *columns[2], *weights[2];
-    /* By output, then the weights' high and low bits. Rows past the last are garbage, and wrap. */
-    vu sum[2][2][ROW_VECTORS];
+    vu high[ROW_VECTORS], low[ROW_VECTORS];
     HP_UNROLL
-    for (int j = 0; j < 2; j++) {
-        int64_t i = hp_min(output + j, job->tile.outputs.end - 1);
-        columns[j] =
-            (const int32_t *)job->scratch + (uint64_t)(job->taps->first[i] - origin) / 2 * COLUMN;
-        weights[j] = job->paired.weight + 2 * i * pairs;
-        for (int v = 0; v < ROW_VECTORS; v++)
-            sum[j][0][v] = sum[j][1][v] = (vu)vi_set(0);
-    }
+    for (int v = 0; v < ROW_VECTORS; v++)
+        high[v] = low[v] = (vu)vi_set(0);
     for (int64_t k = 0; k < pairs; k++) {
         HP_UNROLL
-        for (int64_t i = 0; i < 2 * (int64_t)ROW_VECTORS; i++) {
-            int64_t j = i / ROW_VECTORS, v = i % ROW_VECTORS;
-            vi samples = vi_load(columns[j] + k * COLUMN + v * LANES);
-            sum[j][0][v] += (vu)vi_dot_pairs(samples, vi_set(weights[j][2 * k]));
-            sum[j][1][v] += (vu)vi_dot_pairs(samples, vi_set(weights[j][2 * k + 1]));
+        for (int64_t v = 0; v < ROW_VECTORS; v++) {
+            vi samples = vi_load(columns + k * COLUMN + v * LANES);
+            high[v] += (vu)vi_dot_pairs(samples, vi_set(weights[2 * k]));
+            low[v] += (vu)vi_dot_pairs(samples, vi_set(weights[2 * k + 1]));
         }
     }
     HP_UNROLL
-    for (int i = 0; i < 2 * ROW_VECTORS; i++) {
-        int j = i / ROW_VECTORS, v = i % ROW_VECTORS;
-        vi total = (vi)((sum[j][0][v] << (int)HP_PAIR_LOW_BITS) + sum[j][1][v]);
-        vu level = (vu)hp_exact_finish(HP_EXACT_PILLOW, total);
-        packed[v] = j ? packed[v] | level << 8 : level;
+    for (int v = 0; v < ROW_VECTORS; v++)
+        level[v][j] = hp_pillow_round((vi)((high[v] << (int)HP_PAIR_LOW_BITS) + low[v]));
+}
+
+HP_INLINE void sum_integers_of(int64_t pairs, const hp_filter *job, int64_t origin, int64_t first,
+                               int64_t count, int32_t *words)
+{
+    const int32_t *start = job->taps->first, *weight = job->paired.weight, *columns = job->scratch;
+    const int64_t last = job->tile.outputs.end - 1;
+    for (int64_t i = first; i < first + count; i += 4, words += COLUMN) {
+        vi level[ROW_VECTORS][4];
+        HP_UNROLL
+        for (int j = 0; j < 4; j++) {
+            int64_t output = hp_min(i + j, last);
+            sum_pairs(columns + (uint64_t)(start[output] - origin) / 2 * COLUMN,
+                      weight + 2 * output * pairs, pairs, level, j);
+        }
+        HP_UNROLL
+        for (int64_t v = 0; v < ROW_VECTORS; v++)
+            vi_store(words + v * LANES, vi_pack_bytes(level[v], true), false);
     }
 }
 
+/* The short sums of mild shrinks, which most models ask for, are unrolled. */
 HP_INLINE void sum_integers(const hp_filter *job, int64_t origin, int64_t first, int64_t count,
                             int32_t *words)
 {
-    for (int64_t i = 0; i < count; i += 4, words += COLUMN) {
-        vu word[ROW_VECTORS], upper[ROW_VECTORS];
-        sum_two_integers(job, origin, first + i, word);
-        sum_two_integers(job, origin, first + i + 2, upper);
-        HP_UNROLL
-        for (int64_t v = 0; v < ROW_VECTORS; v++)
-            vi_store(words + v * LANES, (vi)(word[v] | upper[v] << 16), false);
-    }
+    const int64_t pairs = job->paired.pairs;
+    if (LANES > 1 && pairs == 2)
+        sum_integers_of(2, job, origin, first, count, words);
+    else if (LANES > 1 && pairs == 3)
+        sum_integers_of(3, job, origin, first, count, words);
+    else
+        sum_integers_of(pairs, job, origin, first, count, words);
 }
 
 /* Transposes `count` results per row back, into `rows` of `out` from byte `at` on. */

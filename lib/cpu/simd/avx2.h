@@ -104,11 +104,13 @@ HP_INLINE vi vi_byte_pair(vi word, bool upper)
                                    _mm256_broadcastsi128_si256(avx_byte_pair_order(upper)));
 }
 
-HP_INLINE vi vi_pack_bytes(const vi value[4])
+HP_INLINE vi vi_pack_bytes(const vi value[4], bool by_lane)
 {
     const vi order = {0, 4, 1, 5, 2, 6, 3, 7};
     __m256i bytes = _mm256_packus_epi16(_mm256_packs_epi32((__m256i)value[0], (__m256i)value[1]),
                                         _mm256_packs_epi32((__m256i)value[2], (__m256i)value[3]));
+    if (by_lane)
+        return (vi)_mm256_shuffle_epi8(bytes, _mm256_broadcastsi128_si256(avx_transposed_bytes()));
     return (vi)_mm256_permutevar8x32_epi32(bytes, (__m256i)order);
 }
 

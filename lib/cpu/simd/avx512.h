@@ -77,11 +77,13 @@ HP_INLINE vi vi_byte_pair(vi word, bool upper)
                                    _mm512_broadcast_i32x4(avx_byte_pair_order(upper)));
 }
 
-HP_INLINE vi vi_pack_bytes(const vi value[4])
+HP_INLINE vi vi_pack_bytes(const vi value[4], bool by_lane)
 {
     const vi order = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
     __m512i bytes = _mm512_packus_epi16(_mm512_packs_epi32((__m512i)value[0], (__m512i)value[1]),
                                         _mm512_packs_epi32((__m512i)value[2], (__m512i)value[3]));
+    if (by_lane)
+        return (vi)_mm512_shuffle_epi8(bytes, _mm512_broadcast_i32x4(avx_transposed_bytes()));
     return (vi)_mm512_permutexvar_epi32((__m512i)order, bytes);
 }
 

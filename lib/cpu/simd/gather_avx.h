@@ -95,6 +95,12 @@ HP_INLINE __m128i avx_gather_halves(const uint16_t *base, const int32_t *at, int
                                          _mm_blend_ps(pair[2], pair[3], 0xa), 0xc));
 }
 
+/* The shuffle that transposes four words of four bytes. */
+HP_INLINE __m128i avx_transposed_bytes(void)
+{
+    return _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+}
+
 /* The byte shuffle for vi_byte_pair. An index with its top bit set gives 0. */
 HP_INLINE __m128i avx_byte_pair_order(bool upper)
 {

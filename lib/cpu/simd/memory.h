@@ -155,7 +155,7 @@ HP_INLINE void store_four_as_bytes(uint8_t *to, const vf values[4])
     HP_UNROLL
     for (int v = 0; v < 4; v++)
         levels[v] = hp_quantize(values[v], 255, 255);
-    vi_store(to, vi_pack_bytes(levels), false);
+    vi_store(to, vi_pack_bytes(levels, false), false);
 }
 
 /* Prefetches the cache line that lies `bytes` past `base`. That address may be anywhere, so it is

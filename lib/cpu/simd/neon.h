@@ -85,10 +85,13 @@ HP_INLINE vi vi_byte_pair(vi word, bool upper)
     return (vi)vqtbl1q_u8((uint8x16_t)word, order + vdupq_n_u8(upper ? 2 : 0));
 }
 
-HP_INLINE vi vi_pack_bytes(const vi value[4])
+HP_INLINE vi vi_pack_bytes(const vi value[4], bool by_lane)
 {
-    return (vi)vuzp1q_u8((uint8x16_t)vuzp1q_u16((uint16x8_t)value[0], (uint16x8_t)value[1]),
-                         (uint8x16_t)vuzp1q_u16((uint16x8_t)value[2], (uint16x8_t)value[3]));
+    const uint8x16_t transposed = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+    uint8x16_t bytes =
+        vqmovun_high_s16(vqmovun_s16(vqmovn_high_s32(vqmovn_s32(value[0]), value[1])),
+                         vqmovn_high_s32(vqmovn_s32(value[2]), value[3]));
+    return (vi)(by_lane ? vqtbl1q_u8(bytes, transposed) : bytes);
 }
 
 HP_INLINE vi vi_shuffle_quads(vi value, vi order)

@@ -65,10 +65,15 @@ HP_INLINE vi vi_byte_pair(vi word, bool upper)
     return (vi)((two & 255) | (two & 0xff00) << 8);
 }
 
-/* The lanes of four vectors, each from 0 to 255, as the bytes of one. */
-HP_INLINE vi vi_pack_bytes(const vi value[4])
+/* The lanes of four vectors, each clamped to between 0 and 255, as the bytes of one. They go vector
+ * by vector or, if `by_lane`, each lane has the bytes of its own four. */
+HP_INLINE vi vi_pack_bytes(const vi value[4], bool by_lane)
 {
-    return (vi)((vu)value[0] | (vu)value[1] << 8 | (vu)value[2] << 16 | (vu)value[3] << 24);
+    (void)by_lane;
+    vu bytes = 0;
+    for (int i = 0; i < 4; i++)
+        bytes |= (vu)vi_clamp(value[i], 0, 255) << 8 * i;
+    return (vi)bytes;
 }
 
 /* The dot product of two pairs of signed 16-bit integers. */
