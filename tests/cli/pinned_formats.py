@@ -9,7 +9,7 @@ import io
 import zlib
 from pathlib import Path
 
-import exr_files
+import exrfiles
 import imagefiles
 import pinned
 import rasterfiles
@@ -76,8 +76,8 @@ def module_formats(palette):
         "signed.tif": tifffiles.tiff(levels(1, "<i2")),
         "bands.tif": tifffiles.tiff(unit(5, "f2"), planarconfig="separate", tile=(16, 16)),
         "pages.tif": tifffiles.tiff(levels(5, "<u2").transpose(2, 0, 1)[..., None]),
-        "rgba.exr": exr_files.exr(dict(zip("RGBA", half, strict=True))),
-        "named.exr": exr_files.exr(dict(zip("ZXY", single, strict=True))),
+        "rgba.exr": exrfiles.exr(dict(zip("RGBA", half, strict=True))),
+        "named.exr": exrfiles.exr(dict(zip("ZXY", single, strict=True))),
     }
 
 
