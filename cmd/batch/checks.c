@@ -45,7 +45,8 @@ static void check_parts(const hp_arg *shared, const cli_destination *destination
     if (shared[CLI_CHECK].text || shared[CLI_STACK].text || !path)
         return;
     if (shared[CLI_SPLIT].text && destination->kind != CLI_TO_DIRECTORY)
-        cli_usage_error("%s: --split makes many files; end -o in / for a directory", path);
+        cli_usage_error("%s: --split makes many files; end -o in / for a directory",
+                        cli_target_name(destination->target));
     struct stat status;
     if (shared[CLI_FRAMES].text && destination->kind == CLI_TO_FILE &&
         (stat(path, &status) != 0 || S_ISREG(status.st_mode)))
@@ -98,7 +99,8 @@ static _Noreturn void refuse_shared_output(const cli_batch *batch)
                 batch->destination.target.path, inputs->at[i].path);
     const char *path = batch->destination.target.path;
     cli_usage_error(
-        "%s: several inputs cannot share one output; end -o in / for a directory, or %s", path,
+        "%s: several inputs cannot share one output; end -o in / for a directory, or %s",
+        cli_target_name(batch->destination.target),
         hp_tar_has_extension(path) ? "pack them with tar first, and name that archive"
                                    : "add --stack for one array");
 }

@@ -79,6 +79,12 @@ void hp_refuse_long_option(const hp_command *command, const char *word)
     if (*guess.nearest.text)
         hp_refuse(command->parser, "%s has no option %.*s; did you mean %s?", verb->name, shown,
                   word, guess.nearest.text);
+    /* The program's help would show options such as --split, which a chain does not take. */
+    if (!command->grammar->options[1])
+        hp_refuse(command->parser,
+                  "%s has no option %.*s in a chain; see halfpix-%s(1) for its own, and halfpix(3) "
+                  "for the shared ones",
+                  verb->name, shown, word, verb->name);
     hp_refuse(command->parser, "%s has no option %.*s; %s%s%ssee 'halfpix help %s'", verb->name,
               shown, word, *own.text ? "choose " : "", own.text, *own.text ? ", or " : "",
               verb->name);

@@ -13,8 +13,8 @@ bool hp_tile_plan_step(hp_chain *chain, const void *options, hp_error *error)
     if (in.w < out.w || in.h < out.h)
         return hp_fail(error,
                        "the image of %" PRId64 "x%" PRId64 " is smaller than a tile of %" PRId64
-                       "x%" PRId64 "; put pad --to %" PRId64 "x%" PRId64 " before tile",
-                       in.w, in.h, out.w, out.h, hp_max(in.w, out.w), hp_max(in.h, out.h));
+                       "x%" PRId64 "; put pad --at-least %" PRId64 "x%" PRId64 " before tile",
+                       in.w, in.h, out.w, out.h, out.w, out.h);
     hp_tiling across = hp_tiling_make(in.w, out.w, tile->overlap[HP_AXIS_W]);
     hp_tiling down = hp_tiling_make(in.h, out.h, tile->overlap[HP_AXIS_H]);
     out.n = hp_mul(in.n, (int64_t)across.count * down.count);

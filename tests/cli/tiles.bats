@@ -75,7 +75,7 @@ PY
 
 @test "sizes that do not fit are refused, with the remedy" {
   check <<'PY'
-refuses("tile --size 8x4", noise(3, 6, 7), "7x6", "8x4", "pad --to 8x6")
+refuses("tile --size 8x4", noise(3, 6, 7), "7x6", "8x4", "pad --at-least 8x4")
 x = noise(5, 1, 4, 4)
 refuses("stitch --size 12x8", x, "takes 6 tiles", "3 across and 2 down", "has 5", "--overlap")
 refuses("stitch --size 12x8", x[0], "takes 6 tiles", "N,C,H,W", "--stack")

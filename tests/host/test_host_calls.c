@@ -148,6 +148,7 @@ TEST(a_chain_has_nothing_that_is_the_programs_own)
     refuse_chain("halfpix", "the chain is empty");
     refuse_chain("pad --pad 1 photo.jpg", "'photo.jpg' is no step or option");
     refuse_chain("pad --pad 1 -o out.npy", "a chain has no option -o; give it only steps");
+    refuse_chain("tile --size 8x8 --split", "tile has no option --split in a chain");
     refuse_chain("pad --help", "no option --help");
     refuse_chain("info", "info");
     refuse_chain("preset --list", "only the halfpix program");
