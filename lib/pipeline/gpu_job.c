@@ -1,7 +1,7 @@
 #include "pipeline/gpu_job.h"
 
-#include "codecs/array/npy_decode.h"
 #include "codecs/module.h"
+#include "codecs/samples.h"
 
 hp_gpu_session *hp_gpu_session_open(int index, int threads, hp_error *error)
 {

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "codecs/array/npy_decode.h"
 #include "codecs/array/spans.h"
+#include "codecs/samples.h"
 
 enum { DECODE_SAMPLES = 8192, PIPE_TRUST_BYTES = 8 << 20 };
 

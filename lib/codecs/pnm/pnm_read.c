@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "codecs/array/npy_decode.h"
 #include "codecs/pnm/pnm_header.h"
 #include "codecs/raster/raster.h"
 #include "codecs/remnant.h"
+#include "codecs/samples.h"
 
 /* How far a file is read ahead for its header, and how far past its picture for another. */
 enum { LOOK_BYTES = 256 };

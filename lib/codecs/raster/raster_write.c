@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "codecs/array/npy_decode.h"
 #include "codecs/raster/raster.h"
+#include "codecs/samples.h"
 
 typedef struct {
     int64_t start; /* of the rows in the output */

@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "codecs/array/npy_decode.h"
 #include "codecs/exr/exr_layout.h"
 #include "codecs/exr/module/exr_library.h"
 #include "codecs/exr/module/exr_module.h"
 #include "codecs/exr/module/exr_zip.h"
 #include "codecs/reader.h"
+#include "codecs/samples.h"
 #include "core/fp16.h"
 
 /* What one thread needs to decode a chunk. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "codecs/array/npy_decode.h"
+#include "codecs/samples.h"
 
 void hp_tiff_decoder_close(hp_tiff_decoder *decoder)
 {

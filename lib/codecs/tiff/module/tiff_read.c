@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "codecs/array/npy_decode.h"
+#include "codecs/samples.h"
 #include "codecs/tiff/module/tiff_decode.h"
 #include "codecs/tiff/module/tiff_module.h"
 #include "codecs/tiff/module/tiff_picture.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "codecs/array/npy_decode.h"
+#include "codecs/samples.h"
 #include "core/fp16.h"
 #include "core/strided.h"
 

@@ -1,4 +1,4 @@
-#include "codecs/array/npy_decode.h"
+#include "codecs/samples.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,6 @@
-/* From the samples in an array's file to those that plans work on. */
-#ifndef HP_CODECS_ARRAY_NPY_DECODE_H
-#define HP_CODECS_ARRAY_NPY_DECODE_H
+/* From samples as a file stores them to those that plans work on. */
+#ifndef HP_CODECS_SAMPLES_H
+#define HP_CODECS_SAMPLES_H
 
 #include "core/tensor.h"
 
