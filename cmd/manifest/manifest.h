@@ -37,7 +37,7 @@ typedef struct {
 
 /* Reads the lines that `target` has already, and unless the run is `dry` locks other runs out. It
  * changes nothing on the disk. `resuming` stands for --skip-existing. Exits with a usage error if
- * the file is no manifest. Close `manifest` whether or not this succeeds. */
+ * the file is not a manifest. Close `manifest` whether or not this succeeds. */
 bool cli_manifest_prepare(cli_manifest *manifest, cli_target target, bool resuming, bool dry);
 
 /* Opens the manifest for writing. Of the earlier lines, those whose entries are marked `kept` will

@@ -188,11 +188,14 @@ static bool check_type(hp_job *job)
     if (loses && format->takes & HP_TAKES_LOSSLESS && (job->chain.keeps_type || recipe->indexed))
         return hp_fail(&job->error, "lossy %s would change the labels; add --lossless, or -f png",
                        format->title);
-    if (job->chain.keeps_type && (loses || !hp_codec_stores(format, job->chain.kept)))
+    if (job->chain.keeps_type && !hp_codec_stores(format, job->chain.kept))
         return hp_fail(&job->error,
                        "%s cannot hold the %s that --keep-type keeps; write %s instead",
                        format->title, hp_type_name(job->chain.kept),
                        job->chain.kept == HP_BF16 ? "safetensors or raw" : ".npy");
+    if (job->chain.keeps_type && loses)
+        return hp_fail(&job->error, "%s would change the values that --keep-type keeps; add -f png",
+                       format->title);
     if (recipe->indexed && loses)
         return hp_fail(&job->error, "%s cannot hold --indexed labels; add -f png", format->title);
     if (recipe->depth && !hp_codec_stores(format, stored_type(job)))

@@ -88,7 +88,7 @@ def _readme(results: Results) -> list[str]:
         if case in cases:
             ratios = cases[case].ratios[dtype]
             rows.append((work, "; ".join(f"{times(ratios[peer])} {peer}" for peer in peers)))
-    return [f"Measured on {results.facts['CPU']}.", _table(("Work", "Speed"), rows)]
+    return [f"Measured on this processor: {results.facts['CPU']}.", _table(("Work", "Speed"), rows)]
 
 
 def _write_between_marks(path: Path, blocks: list[str]) -> None:

@@ -86,6 +86,10 @@ same(step("resize --scale 1 --keep-type --stack 0.npy 1.npy 2.npy"), items)
 EOF
 }
 
+@test "--keep-type refuses to write a JPEG into a folder, since that is lossy" {
+  fails 1 'JPEG would change the values .*-f png' halfpix flip --keep-type "$TESTDATA"/checked/*.jpg -o out/
+}
+
 @test "compare and digests tell apart integers that floats cannot, under --keep-type" {
   py 'np.save("a.npy", np.full((2, 2), 2**60)); np.save("b.npy", np.full((2, 2), 2**60 + 1))'
   halfpix compare --keep-type a.npy a.npy

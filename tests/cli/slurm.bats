@@ -97,10 +97,10 @@ is_complete() {
   is_complete
 }
 
-@test "a file that is no manifest is kept, and so is a manifest when the folder is mistyped" {
+@test "a file that is not a manifest is kept, and so is a manifest when the folder is mistyped" {
   prepare
   echo '{"images": []}' >coco.json
-  fails 2 'coco.json: .*no manifest' array --manifest coco.json
+  fails 2 'coco.json: .*not a manifest' array --manifest coco.json
   [[ $(<coco.json) == '{"images": []}' ]]
   cp single.jsonl m.jsonl
   command=(halfpix resize --scale 0.5 inn -o out/)
