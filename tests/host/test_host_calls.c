@@ -52,7 +52,7 @@ TEST(a_context_never_confuses_the_plans_that_it_keeps)
     for (size_t i = 0; i < sizeof samples; i++)
         samples[i] = (uint8_t)(i * 37);
     for (int side = 3; side < 6; side++) {
-        char text[32];
+        char text[64];
         snprintf(text, sizeof text, "resize --size %dx%d", side, side);
         halfpix_chain *chain = parse(context, text);
         for (int i = 0; i < 60; i++) {
