@@ -27,7 +27,7 @@ def _contest(peer: str, target: float) -> Callable[[str, Path, Program, int, Res
     def measure(case: str, photo: Path, program: Program, rounds: int, results: Results) -> None:
         folder = photos.snapshots(photo, (500, 375), 40)
         module = f"{__package__}.python_contests"
-        ms = json.loads(_python(program, "-m", module, peer, folder, str(rounds)))
+        ms = json.loads(_python(program, "-m", module, case, peer, folder, str(rounds)))
         results.commands += [CommandRow(case, name, time) for name, time in ms.items()]
         results.ratios.append(Ratio(case, f"speed against {peer}", ms[peer] / ms[HALFPIX], target))
 
@@ -43,6 +43,7 @@ def _import(case: str, _photo: Path, program: Program, rounds: int, results: Res
 # As BATCH_CASES.
 PYTHON_CASES = {
     "python-loader": _contest(TORCHVISION_TENSORS, 2.5),
+    "python-collate": _contest(TORCHVISION_TENSORS, 2.5),
     "python-processor": _contest("transformers", 3),
     "python-import": _import,
 }

@@ -1,7 +1,8 @@
-"""Times the Python package and a peer. Arguments: the peer, a folder of JPEGs, and the rounds.
+"""Times the Python package and a peer.
 
-Prints each one's milliseconds for all the files, as JSON. It is a program of its own because
-forking is not safe once the benchmark has used PyTorch's threads.
+Its arguments are the case, the peer, a folder of JPEGs and the rounds. It prints each one's
+milliseconds for all the files, as JSON. It is a program of its own because forking is not safe
+once the benchmark has used PyTorch's threads.
 """
 
 import io
@@ -9,7 +10,7 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
@@ -28,6 +29,7 @@ CORES = len(os.sched_getaffinity(0))
 
 # One pass over all the files, by halfpix and by the peer.
 Contest = tuple[Callable[[], object], Callable[[], object]]
+Loader = Iterable[torch.Tensor]
 
 
 class Photos:
@@ -41,21 +43,36 @@ class Photos:
         return self.transform(self.files[index])
 
 
-def _loaders(files: list[bytearray]) -> Contest:
+def _with_workers(files: list[bytearray], transform: Callable[[bytearray], object]) -> Loader:
     """A DataLoader with a worker for each core. They stay between passes, as in a long epoch."""
-    ours, theirs = (
-        torch.utils.data.DataLoader(
-            Photos(files, transform),
-            BATCH,
-            num_workers=CORES,
-            multiprocessing_context="fork",
-            persistent_workers=True,
-        )
-        for transform in (halfpix.Chain("preset imagenet"), torchvision.on_tensors)
+    loader: Loader = torch.utils.data.DataLoader(
+        Photos(files, transform),
+        BATCH,
+        num_workers=CORES,
+        multiprocessing_context="fork",
+        persistent_workers=True,
     )
+    return loader
+
+
+def _against_torchvision(ours: Loader, files: list[bytearray]) -> Contest:
+    theirs = _with_workers(files, torchvision.on_tensors)
     for a, b in zip(ours, theirs, strict=True):
         imagenet.check(TORCHVISION_TENSORS, a.numpy(), b.numpy(), imagenet.OTHER_WEIGHTS)
     return lambda: sum(map(len, ours)), lambda: sum(map(len, theirs))
+
+
+def _in_workers(files: list[bytearray]) -> Contest:
+    return _against_torchvision(_with_workers(files, halfpix.Chain("preset imagenet")), files)
+
+
+def _in_collate(files: list[bytearray]) -> Contest:
+    """halfpix's DataLoader has no workers, and makes each batch on the library's threads."""
+    chain = halfpix.Chain("preset imagenet")
+    ours = torch.utils.data.DataLoader(
+        files, BATCH, collate_fn=lambda batch: torch.from_numpy(chain.batch(batch))
+    )
+    return _against_torchvision(ours, files)
 
 
 def _processors(files: list[bytearray]) -> Contest:
@@ -81,10 +98,17 @@ def _processors(files: list[bytearray]) -> Contest:
     return partial(whole_pass, chain.batch), partial(whole_pass, process)
 
 
+CONTESTS = {
+    "python-loader": _in_workers,
+    "python-collate": _in_collate,
+    "python-processor": _processors,
+}
+
+
 def main() -> None:
-    peer, folder, rounds = sys.argv[1:]
+    case, peer, folder, rounds = sys.argv[1:]
     files = [bytearray(path.read_bytes()) for path in sorted(Path(folder).iterdir())]
-    ours, theirs = {TORCHVISION_TENSORS: _loaders, "transformers": _processors}[peer](files)
+    ours, theirs = CONTESTS[case](files)
     turns = {HALFPIX: partial(time_once, ours), peer: partial(time_once, theirs)}
     print(json.dumps(take_turns(turns, int(rounds))))
 

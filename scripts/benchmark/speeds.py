@@ -27,7 +27,8 @@ JOB_WORK = {
     "dataset": "JPEGs of about 500x375 to a file of ImageNet fp16 each, two threads",
     "shard": "a tar shard of such JPEGs to one of smaller JPEGs",
     "frames": "1080p frames to 720p in a pipe",
-    "python-loader": "JPEG bytes to ImageNet tensors in a `DataLoader`",
+    "python-loader": "JPEG bytes to ImageNet tensors in a `DataLoader`'s workers",
+    "python-collate": "the same, with `chain.batch` as `collate_fn` in place of halfpix's workers",
     "python-processor": "JPEG bytes to CLIP's tensors in Python, by `preset --from`",
     **{
         name: f"an interleaved array in Python, one thread: {case.describe()}"
