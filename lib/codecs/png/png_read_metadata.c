@@ -69,9 +69,7 @@ static bool record_profile(hp_reader *reader, const hp_png_chunk *chunk, hp_erro
         return false;
     if (size > HP_MAX_PROFILE_BYTES)
         return hp_profile_too_large(error);
-    colour->profile_bytes = profile ? hp_profile_length(profile, size) : 0;
-    colour->profile = colour->profile_bytes ? profile : NULL;
-    colour->profile_unusable = !colour->profile;
+    hp_profile_set(colour, profile, profile ? size : 0);
     if (colour->profile)
         forget_colour_chunk(colour, "sRGB"); /* a PNG may not hold both */
     return true;
