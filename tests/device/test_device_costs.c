@@ -31,7 +31,7 @@ TEST(a_repeated_call_is_launches_alone)
         "resize --short 20 then crop --size 16x16 then normalize --mean 0.5 then convert-fp16",
         "pad --pad 3 --mode reflect --layout hwc",
         "warp-grid --rotate 20",
-        "warp-grid --grid " GRID,
+        ("warp-grid --grid " GRID),
         "normalize --matrix 0.3,0.6,0.1",
         "tile --size 16x16 --overlap 4 then stitch --size 41x30 --overlap 4 --blend linear",
         "patchify --size 1",

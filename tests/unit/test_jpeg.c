@@ -56,7 +56,7 @@ static void choose_any_sampling(test_random *random, j_compress_ptr codec)
     int across[3], down[3], blocks = 0;
     choose_factors(random, across);
     choose_factors(random, down);
-    for (int i = 0; i < HP_COUNT(across) && i < codec->num_components; i++) {
+    for (int i = 0; i < 3 && i < codec->num_components; i++) {
         codec->comp_info[i].h_samp_factor = across[i];
         codec->comp_info[i].v_samp_factor = down[i];
         blocks += across[i] * down[i];

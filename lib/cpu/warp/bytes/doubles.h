@@ -30,7 +30,7 @@ HP_INLINE void vd_store_floats(float *to, vd value) { _mm256_storeu_ps(to, _mm51
 #endif
 /* clang-format on */
 
-enum { DOUBLE_LANES = sizeof(vd) / sizeof(double) };
+enum { DOUBLE_LANES = (LANES + 1) / 2 };
 
 HP_INLINE vd vd_load(const double *from)
 {

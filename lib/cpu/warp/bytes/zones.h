@@ -34,7 +34,7 @@ HP_OUTLINE void find_zones(int step, const byte_source *restrict source,
         for (int axis = 0; axis < 2; axis++) {
             const double at = copysign(1, divisor) * map_pixel(source, band, axis, (double)x, row);
             ordinary &= fabs(at) < HP_POSITION_LIMIT / 2 * unit;
-            inside = (at > low[axis] * unit) & (at < high[axis] * unit) ? inside : 0;
+            inside = ((at > low[axis] * unit) & (at < high[axis] * unit)) ? inside : 0;
             misses |= at < (-1 - ZONE_MARGIN) * unit ? 2 << 2 * axis : 0;
             misses |= at > past[axis] * unit ? 4 << 2 * axis : 0;
         }
