@@ -9,10 +9,10 @@ UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(UNIT_SOURCES),$(call 
 TEST_PROGRAMS += $(UNIT_PROGRAMS)
 TIDY_SOURCES += $(LIB_SOURCES) $(CMD_SOURCES) $(call sources,tests/unit,*.c)
 
-BATS_SUITES := $(call sources,tests/cli,*.bats)
+CLI_SUITES := $(call sources,tests/cli,*.bats) $(call sources,tests/cli,test_*.py)
 # Running a suite makes its result, a file of TAP.
 results_of = $(patsubst %,$(BUILD)/results/%.tap,$(basename $(notdir $(1))))
-results_using = $(call results_of,$(shell grep -lE '$(1)' $(BATS_SUITES) </dev/null))
+results_using = $(call results_of,$(shell grep -lE '$(1)' $(CLI_SUITES) </dev/null))
 
 # Random cases, and all that runs them on the CPU (tests/unit/cases.h, run.h), for the tests of any
 # back end. Presets are left out, since they need Jansson.
@@ -32,10 +32,10 @@ $(filter-out $(KERNEL_TEST),$(UNIT_PROGRAMS)): %: %.o $(UNIT_OBJECTS) $(LIB_OBJE
 include $(wildcard tests/*/*.mk)
 
 define suite_rule
-$(call results_of,$(1)): $(1) $(if $(filter %.bats,$(1)),all) always
+$(call results_of,$(1)): $(1) $(if $(filter %.bats %.py,$(1)),all) always
 	@HALFPIX=$(BUILD)/halfpix tests/run-suite $(1) $$@
 endef
-SUITES := $(TEST_PROGRAMS) $(BATS_SUITES)
+SUITES := $(TEST_PROGRAMS) $(CLI_SUITES)
 $(foreach suite,$(SUITES),$(eval $(call suite_rule,$(suite))))
 
 # `make suites` runs those whose names match a pattern in ONLY and none in EXCEPT. The ones that take

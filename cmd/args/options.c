@@ -61,10 +61,11 @@ hp_recipe cli_recipe_of(const hp_command *command)
 {
     const hp_arg *shared = command->shared;
     hp_recipe recipe = hp_recipe_of(command);
-    recipe.keep_metadata = shared[CLI_KEEP_METADATA].text;
+    recipe.read.keep_metadata = shared[CLI_KEEP_METADATA].text;
     recipe.write.quality = (int)hp_arg_whole(&shared[CLI_QUALITY], 1, 100, 90);
-    recipe.quality_given = shared[CLI_QUALITY].text;
+    recipe.write.quality_given = shared[CLI_QUALITY].text;
     recipe.write.full_chroma = hp_arg_choice(&shared[CLI_CHROMA], 0);
+    recipe.write.chroma_given = shared[CLI_CHROMA].text;
     recipe.write.small = hp_arg_choice(&shared[CLI_COMPRESSION], 0);
     recipe.write.lossless = shared[CLI_LOSSLESS].text;
     static hp_pool pool; /* its threads wait until the program ends */

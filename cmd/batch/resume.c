@@ -53,9 +53,9 @@ static bool looks_whole(const cli_batch *batch, const char *output, const cli_in
 static bool decodes_to(const cli_attempt *attempt, const cli_manifest_entry *entry)
 {
     const hp_recipe *run = attempt->batch->recipe;
-    hp_recipe recipe = {.max_pixels = INT64_MAX,
-                        .indexed = run->indexed,
-                        .unscaled = run->indexed,
+    hp_recipe recipe = {.read.max_pixels = INT64_MAX,
+                        .read.indexed = run->read.indexed,
+                        .unscaled = run->read.indexed,
                         .format = &hp_npy_codec,
                         .digest = true,
                         .engine = {.kernels = run->engine.kernels, .threads = 1}};

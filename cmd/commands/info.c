@@ -21,13 +21,13 @@ static void print_json(const char *path, const hp_job *job, const hp_statistics 
     cli_json_set_path(line, "file", path);
     cli_json_set(line, "format", json_string(job->reader.format->name));
     cli_json_set(line, "shape", cli_json_dims(&job->dims));
-    cli_json_set(line, "dtype", json_string(job->reader.stored_type));
+    cli_json_set(line, "dtype", json_string(hp_type_name(job->reader.description.stored_type)));
     cli_json_set(line, "min", cli_json_real(statistics->min));
     cli_json_set(line, "max", cli_json_real(statistics->max));
     cli_json_set(line, "mean", cli_json_real(statistics->mean));
     cli_json_set(line, "nan", json_integer(statistics->nan));
     cli_json_set(line, "inf", json_integer(statistics->inf));
-    cli_json_set(line, "orientation", json_integer(job->reader.orientation));
+    cli_json_set(line, "orientation", json_integer(job->reader.description.orientation));
     cli_json_set(line, "profile", cli_json_text(profile));
     cli_json_set(line, "digest", json_string(job->digest.text));
     cli_json_print(line);
@@ -55,13 +55,14 @@ static void print_text(const char *path, const hp_job *job, const hp_statistics 
     if (reader->format->image)
         printf(", %" PRId64 "x%" PRId64 " pixels", job->chain.tensor.shape.w,
                job->chain.tensor.shape.h);
-    printf("\n  dtype        %s\n", reader->stored_type);
+    printf("\n  dtype        %s\n", hp_type_name(reader->description.stored_type));
     print_number("min", statistics->min);
     print_number("max", statistics->max);
     print_number("mean", statistics->mean);
     printf("  nan          %" PRId64 "\n  inf          %" PRId64 "\n", statistics->nan,
            statistics->inf);
-    printf("  orientation  %d (stored %s)\n", reader->orientation, turns[reader->orientation - 1]);
+    printf("  orientation  %d (stored %s)\n", reader->description.orientation,
+           turns[reader->description.orientation - 1]);
     printf("  profile      %s\n  digest       %s\n", profile ? profile : "none", job->digest.text);
 }
 
@@ -70,13 +71,14 @@ static bool describe(const char *path, hp_recipe recipe, const hp_command *comma
     hp_job job;
     hp_statistics statistics;
     hp_profile_name name;
-    const hp_colour *colour = &job.reader.colour;
-    bool ok = hp_job_open(&job, &recipe, hp_source_named(path)) &&
-              hp_job_plan_as_stored(&job, &recipe) && hp_statistics_measure(&job, &statistics) &&
-              (!colour->profile || hp_colour_profile_name(colour, &name, &job.arena, &job.error));
+    const hp_colour *colour = &job.reader.description.colour;
+    bool ok =
+        hp_job_open(&job, &recipe, hp_source_named(path)) && hp_job_plan_as_stored(&job, &recipe) &&
+        hp_statistics_measure(&job, &statistics) &&
+        (!colour->profile.data || hp_colour_profile_name(colour, &name, &job.arena, &job.error));
     if (ok)
         (command->clauses[0].args[JSON].text ? print_json : print_text)(
-            path, &job, &statistics, colour->profile ? name.text : NULL);
+            path, &job, &statistics, colour->profile.data ? name.text : NULL);
     fflush(stdout);
     if (!ok)
         cli_say_error(path, &job.error);

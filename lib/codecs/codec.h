@@ -25,8 +25,12 @@ typedef struct {
 
 /* How to write a file. A codec heeds those that it names in `takes`. */
 typedef struct {
-    int quality;             /* --quality, 1 to 100 */
-    bool full_chroma;        /* --chroma 444 */
+    int quality;                      /* --quality, 1 to 100 */
+    bool full_chroma;                 /* --chroma 444 */
+    bool quality_given, chroma_given; /* or else those two are only defaults */
+    /* Where they are not given, the output is to be no coarser than an input of its own format,
+     * whose coding is in the description's `native`. */
+    bool as_fine_as_input;
     bool small;              /* --compression small */
     bool lossless;           /* --lossless */
     const char *tensor_name; /* --tensor, or NULL */
@@ -38,6 +42,21 @@ enum {
     HP_TAKES_COMPRESSION = 4,
     HP_TAKES_LOSSLESS = 8,
     HP_TAKES_METADATA = 16, /* --keep-metadata */
+};
+
+/* The parts of a description that a format's writer can store. */
+enum {
+    HP_CARRIES_PALETTE = 1,
+    HP_CARRIES_PROFILE = 2,
+    HP_CARRIES_BANDS = 4,
+    HP_CARRIES_NAMES = 8,
+    HP_CARRIES_HOLE = 16,
+    HP_CARRIES_MAP = 32,
+    HP_CARRIES_WINDOWS = 64,
+    HP_CARRIES_RESOLUTION = 128,
+    HP_CARRIES_SPACING = 256,
+    HP_CARRIES_PAGES = 512,      /* an hp_sequence of pictures of any sizes */
+    HP_CARRIES_ANIMATION = 1024, /* an hp_sequence of frames of one size, with their timing */
 };
 
 /* The functions that decode and encode, which for a heavy codec are in a module. */
@@ -79,7 +98,7 @@ struct hp_codec {
     unsigned channels;  /* of an image, HP_BIT of each count; 0 for any */
     int64_t max_side;   /* of an image; 0 for no limit of its own */
     bool volumes;       /* an image may have depth */
-    bool palette;       /* an image may be indices with a palette */
+    unsigned carries;   /* HP_CARRIES_ flags */
     bool premultiplied; /* an image's colours are stored multiplied by its alpha */
     bool planar;        /* an image's writer takes planar rows, not interleaved ones */
     bool lossy;         /* it changes the samples, unless it takes --lossless and is given that */

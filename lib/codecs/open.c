@@ -46,7 +46,7 @@ bool hp_reader_open(hp_reader *reader, hp_source source, const hp_read_options *
     *reader = (hp_reader){.options = *options,
                           .arena = arena,
                           .warnings = warnings,
-                          .orientation = 1,
+                          .description.orientation = 1,
                           .least_rows = 1,
                           .reduction = 1,
                           .input.fd = -1};
@@ -89,9 +89,10 @@ void hp_reader_close(hp_reader *reader)
 
 static void warn_of_lost_profile(const hp_writer *writer)
 {
-    if (writer->colour->profile_unusable)
+    if (writer->description.colour.profile_unusable)
         hp_warn(writer->warnings, HP_PROFILE_LEFT_OUT);
-    else if (writer->colour->profile && !(writer->format->takes & HP_TAKES_METADATA))
+    else if (writer->description.colour.profile.data &&
+             !(writer->format->takes & HP_TAKES_METADATA))
         hp_warn(writer->warnings,
                 "%s holds no ICC profile, so it is left out; add --to-srgb, or write a TIFF",
                 writer->format->title);

@@ -1,14 +1,18 @@
 #include "codecs/reader.h"
 
-#include <stdio.h>
-
 bool hp_reader_set_image(hp_reader *reader, int64_t width, int64_t height, int channels,
                          hp_type type, hp_error *error)
 {
     reader->tensor = (hp_tensor){{1, channels, 1, height, width}, type, channels > 1};
     reader->ordered = true;
-    snprintf(reader->stored_type, sizeof reader->stored_type, "%s", hp_type_name(type));
+    reader->description.stored_type = type;
     return hp_shape_check(&reader->tensor.shape, reader->options.max_pixels, "input", error);
+}
+
+bool hp_reader_check_claim(const hp_reader *reader, hp_error *error)
+{
+    int64_t lower = reader->options.max_claimed_pixels;
+    return !lower || hp_shape_check(&reader->tensor.shape, lower, "input", error);
 }
 
 bool hp_reader_set_volume(hp_reader *reader, int64_t depth, hp_error *error)
@@ -28,8 +32,20 @@ bool hp_reader_accept_cut(hp_reader *reader, const char *cause, hp_error *error)
     return true;
 }
 
+bool hp_reader_accept_damage(hp_reader *reader, const char *cause, hp_error *error)
+{
+    if (!reader->options.allow_truncated)
+        return hp_fail(error,
+                       "the file is damaged: %s; copy or download it again, or add "
+                       "--allow-truncated to read it as it is",
+                       cause);
+    hp_warn(reader->warnings, "the file is damaged: %s; some pixels are wrong", cause);
+    return true;
+}
+
 void hp_reader_warn_of_more_pictures(hp_reader *reader)
 {
+    reader->extras = "another picture";
     hp_warn(reader->warnings, "another picture follows the first, and is not read; %s",
             reader->format->measure ? "--frames reads them all" : "give each a file of its own");
 }

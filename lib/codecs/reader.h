@@ -4,24 +4,31 @@
 #define HP_CODECS_READER_H
 
 #include "codecs/codec.h"
-#include "codecs/metadata/metadata.h"
 #include "codecs/ycbcr.h"
+#include "core/description.h"
+
+#define HP_DEFAULT_MAX_CLAIMED_PIXELS (INT64_C(1) << 28)
 
 typedef enum { HP_LAYOUT_UNSTATED, HP_LAYOUT_CHW, HP_LAYOUT_HWC } hp_layout;
 
 typedef struct {
-    hp_layout layout;        /* of an array */
-    bool flat;               /* an array of any rank is read as hp_shape_flat() */
-    bool unlimited;          /* an array may have any size */
-    bool flow;               /* the input is for warp-grid --flow */
-    int64_t max_pixels;      /* the limit for one item */
-    bool indexed;            /* an image with a palette gives its indices, and sets `palette` */
+    hp_layout layout;           /* of an array */
+    bool flat;                  /* an array of any rank is read as hp_shape_flat() */
+    bool unlimited;             /* an array may have any size */
+    bool flow;                  /* the input is for warp-grid --flow */
+    int64_t max_pixels;         /* the limit for one item */
+    int64_t max_claimed_pixels; /* a lower one, or 0: see hp_reader_check_claim */
+    bool indexed;               /* an image with a palette gives its indices, and sets `palette` */
+    bool keep_palette;       /* the same, but only for a palette of up to 256 entries of 8 bits */
     bool to_srgb;            /* an image is to be converted through its profile */
     bool to_half;            /* the caller rounds the samples to fp16 */
     bool keep_type;          /* samples stay in the type that they are stored in */
     bool allow_truncated;    /* a cut file is read as far as it goes, with a warning */
     bool thorough;           /* look for more kinds of damage, at some cost in speed */
-    bool keep_metadata;      /* fill in the reader's `metadata` */
+    bool keep_metadata;      /* fill in all of the description's `metadata` */
+    bool keep_native;        /* the result may be an image, so fill in the description's `native` */
+    bool find_extras;        /* fill in the reader's `extras`, even if that takes more reading */
+    bool every_picture;      /* the caller goes on to the file's further pages or frames */
     bool volume;             /* a file's pages are the slices of a volume */
     const char *tensor_name; /* which of a file's tensors to read; NULL for its only one */
 } hp_read_options;
@@ -40,22 +47,18 @@ struct hp_reader {
      * Unsigned levels of up to 8 bits come as HP_U8, those of up to 16 as HP_U16, and fp16 and
      * bf16 as they are. All else comes by value as HP_F32, or with `keep_type` in its own type. */
     hp_tensor tensor;
-    /* The level that stands for 1, where that is not the type's largest: 1023 for 10 bits, or 1
-     * for one bit. Such levels are delivered as they are stored, neither shifted nor stretched, and
-     * none is larger. Loading divides by this, except under --unscaled and --keep-type. */
-    int max_level;
-    char stored_type[16];     /* the name of the type in the file, as hp_type_name spells it */
     hp_dims dims;             /* an array's own shape; an image's is worked out from the tensor */
     bool flat, channels_last; /* of an array: see `options` */
     bool volume;              /* an image has the shape 1,C,D,H,W, and not C,H,W */
-    bool alpha;               /* the last channel is alpha */
-    bool premultiplied;       /* colours are weighted by it already, so each channel blends alone */
-    bool cmyk;        /* four interleaved inks, as levels of the whole range; 0 is full ink */
-    bool lossless;    /* the format may be lossy, but this file is not */
-    int orientation;  /* as in EXIF, 1 to 8; the rows are delivered as they are stored */
-    hp_colour colour; /* for `to_srgb` to use a profile, the tensor must be interleaved */
-    hp_palette palette;
-    hp_metadata metadata;
+    bool lossless;            /* the format may be lossy, but this file is not */
+    /* What the samples mean. For `to_srgb` to use a profile, the tensor must be interleaved. */
+    hp_description description;
+    /* What the file holds besides the picture that is read, or NULL. It is a phrase for a message,
+     * such as "further pages" or "a gain map". Only under `find_extras` must it be complete. */
+    const char *extras;
+    /* How many pages or frames the file has, the first of which is read; 0 stands for 1. Under
+     * `every_picture` the others are not `extras`, and draw no warning. */
+    int64_t pictures;
 
     /* Fills `rows` of every plane of `view`; see hp_view_row. Each row is asked for at most once.
      * If `ordered`, all are, in order and one call at a time, and the last checks the file's end.
@@ -102,8 +105,9 @@ static inline const hp_tensor *hp_reader_result(const hp_reader *reader)
 /* The level of that result that stands for 1 if it is not its type's largest, and otherwise 0. */
 static inline int hp_reader_short_range(const hp_reader *reader)
 {
-    bool whole = reader->transform || (float)reader->max_level == hp_type_max(reader->tensor.type);
-    return whole ? 0 : reader->max_level;
+    bool whole = reader->transform ||
+                 (float)reader->description.max_level == hp_type_max(reader->tensor.type);
+    return whole ? 0 : reader->description.max_level;
 }
 
 /* After the last row: adds to `warnings` what reading the rows has found. */
@@ -117,6 +121,9 @@ void hp_reader_report(const hp_reader *reader, hp_warnings *warnings);
 bool hp_reader_set_image(hp_reader *reader, int64_t width, int64_t height, int channels,
                          hp_type type, hp_error *error);
 
+/* For an image that a tiny file could claim to hold, checks its size against that lower limit. */
+bool hp_reader_check_claim(const hp_reader *reader, hp_error *error);
+
 /* Makes that image a volume of `depth` slices, and checks the limits again. */
 bool hp_reader_set_volume(hp_reader *reader, int64_t depth, hp_error *error);
 
@@ -125,6 +132,9 @@ bool hp_reader_set_volume(hp_reader *reader, int64_t depth, hp_error *error);
 /* For a file that ends before its pixels do, as `cause` says. Under --allow-truncated this warns,
  * and the codec goes on to fill the rest. Otherwise it fails. */
 bool hp_reader_accept_cut(hp_reader *reader, const char *cause, hp_error *error);
+
+/* The same for damage that the decoder has reported in the pixels, and can go on from. */
+bool hp_reader_accept_damage(hp_reader *reader, const char *cause, hp_error *error);
 
 /* For an input that goes on with another picture. */
 void hp_reader_warn_of_more_pictures(hp_reader *reader);

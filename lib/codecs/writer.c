@@ -8,13 +8,13 @@
 static bool update_exif(const hp_writer *writer, hp_metadata *metadata,
                         const hp_picture_facts *picture, hp_error *error)
 {
-    uint8_t *exif = hp_arena_alloc(writer->arena, metadata->exif_bytes + 1, 1, error);
+    uint8_t *exif = hp_arena_alloc(writer->arena, metadata->exif.size + 1, 1, error);
     if (!exif)
         return false;
-    memcpy(exif, metadata->exif, metadata->exif_bytes);
-    metadata->exif_bytes = hp_exif_update(exif, metadata->exif_bytes, picture);
-    metadata->exif = metadata->exif_bytes ? exif : NULL;
-    if (!metadata->exif)
+    memcpy(exif, metadata->exif.data, metadata->exif.size);
+    metadata->exif.size = hp_exif_update(exif, metadata->exif.size, picture);
+    metadata->exif.data = metadata->exif.size ? exif : NULL;
+    if (!metadata->exif.data)
         hp_warn(writer->warnings, "its EXIF is damaged, and is left out");
     return true;
 }
@@ -22,7 +22,7 @@ static bool update_exif(const hp_writer *writer, hp_metadata *metadata,
 bool hp_writer_metadata(const hp_writer *writer, hp_metadata *metadata, hp_error *error)
 {
     enum { FIRST_TRANSPOSING_ORIENTATION = 5 };
-    *metadata = writer->metadata ? *writer->metadata : (hp_metadata){0};
+    *metadata = writer->description.metadata;
     hp_picture_facts picture = {
         .width = writer->tensor.shape.w,
         .height = writer->tensor.shape.h,
@@ -32,6 +32,6 @@ bool hp_writer_metadata(const hp_writer *writer, hp_metadata *metadata, hp_error
     hp_resolution stored = metadata->resolution;
     if (picture.transposed)
         metadata->resolution = (hp_resolution){stored.y, stored.x, stored.in_inches};
-    return (!metadata->exif || update_exif(writer, metadata, &picture, error)) &&
-           (!metadata->xmp || hp_xmp_update(metadata, &picture, writer->arena, error));
+    return (!metadata->exif.data || update_exif(writer, metadata, &picture, error)) &&
+           (!metadata->xmp.data || hp_xmp_update(metadata, &picture, writer->arena, error));
 }

@@ -4,7 +4,16 @@
 #define HP_CODECS_WRITER_H
 
 #include "codecs/codec.h"
-#include "codecs/metadata/metadata.h"
+#include "core/description.h"
+
+/* A file of several pages or frames. Each has a writer of its own on the same output, which is
+ * closed before the next is opened. The last row of the last one completes the file. */
+typedef struct {
+    int64_t index, count; /* `index` is that of the picture being written, from 0 */
+    void *state;          /* the codec's own, from one picture to the next; NULL at first */
+    /* The codec sets this with `state`. The caller calls it at the end, also after a failure. */
+    void (*release)(void *state);
+} hp_sequence;
 
 struct hp_writer {
     /* The caller sets these, and zeroes the rest. The tensor is within what the format states: an
@@ -12,16 +21,13 @@ struct hp_writer {
     const hp_codec *format;
     hp_write_options options;
     hp_tensor tensor;
-    hp_dims dims;                /* of an array */
-    bool alpha;                  /* the last channel is known to be alpha */
-    bool premultiplied;          /* and the colours are weighted by it */
-    const hp_colour *colour;     /* of an image */
-    const hp_palette *palette;   /* what an image's samples index, if it has any entries */
-    const hp_metadata *metadata; /* the input's, or NULL: see hp_writer_metadata */
-    int applied_orientation;     /* the EXIF orientation that loading has applied; 1 for none */
-    hp_warnings *warnings;       /* for what the file cannot hold */
-    hp_output *output;           /* may be a pipe, which takes bytes only in order */
-    hp_arena *arena;             /* lasts until the writer is closed; for one thread at a time */
+    hp_dims dims;               /* of an array */
+    hp_description description; /* of an image: as much as the format `carries` */
+    hp_sequence *sequence;      /* NULL unless the picture is one of several pages or frames */
+    int applied_orientation;    /* the EXIF orientation that loading has applied; 1 for none */
+    hp_warnings *warnings;      /* for what the file cannot hold */
+    hp_output *output;          /* may be a pipe, which takes bytes only in order */
+    hp_arena *arena;            /* lasts until the writer is closed; for one thread at a time */
 
     /* The codec's open_writer sets the rest.
      *

@@ -17,7 +17,7 @@ static bool decode(hp_picture *picture, hp_trial *trial)
     }
     picture->side[HP_AXIS_W] = job->chain.tensor.shape.w;
     picture->side[HP_AXIS_H] = job->chain.tensor.shape.h;
-    if (job->reader.orientation != 1)
+    if (job->reader.description.orientation != 1)
         picture->exif = trial->recipe.orient ? HP_EXIF_APPLIED : HP_EXIF_IGNORED;
     return hp_trial_store(trial, &picture->pixels);
 }

@@ -16,6 +16,7 @@ typedef struct {
     const hp_strided *array;  /* samples that are in no file format */
     struct hp_input *started; /* a pipe whose start has been looked at; opening takes it over */
     int64_t page; /* to read that page alone, an offset from the codec's `find_page`; otherwise 0 */
+    bool replaced; /* the result is to take the place of this file */
 } hp_source;
 
 /* Returns the source that `name` stands for on the command line: "-" is standard input, and NULL is

@@ -58,15 +58,11 @@ static void colour_in(const hp_heat_map *map)
 bool hp_heat_map_write(hp_heat_map *map, hp_output *output, const hp_engine *engine,
                        hp_arena *arena, hp_error *error)
 {
-    static const hp_colour no_colour;
-    static const hp_palette no_palette;
     colour_in(map);
     hp_warnings none = {0};
     hp_writer writer = {.format = &hp_png_codec,
                         .warnings = &none,
                         .tensor = map->pixels.tensor,
-                        .colour = &no_colour,
-                        .palette = &no_palette,
                         .output = output,
                         .arena = arena};
     hp_pipeline pipeline = {.arena = arena, .pool = engine->pool, .threads = engine->threads};

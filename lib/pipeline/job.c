@@ -21,9 +21,9 @@ static bool describe_fill(hp_job *job, const hp_read_options *options)
     *reader = (hp_reader){.format = &hp_npy_codec,
                           .dims = *dims,
                           .flat = options->flat,
-                          .orientation = 1,
+                          .description.orientation = 1,
                           .input.fd = -1};
-    reader->tensor.type = job->recipe->dtype;
+    reader->tensor.type = reader->description.stored_type = job->recipe->dtype;
     if (!reader->flat && (dims->rank < 2 || dims->rank > 5 || hp_dims_count(dims) == 0))
         return hp_fail(&job->error, "shape %s is no image; write .npy without --layout",
                        hp_dims_text(dims).text);
@@ -46,21 +46,13 @@ bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source)
     memset(job->warnings.hinted, 0, sizeof job->warnings.hinted);
     job->watcher = NULL;
     bool to_array = recipe->format && !recipe->format->image;
-    hp_read_options options = {
-        .layout = recipe->input_layout,
-        .unlimited = only_converts(recipe) && to_array,
-        .max_pixels = recipe->max_pixels,
-        .indexed = recipe->indexed,
-        .to_srgb = recipe->to_srgb,
-        .to_half = recipe->dtype_given && recipe->dtype == HP_F16,
-        .keep_type = recipe->keep_type,
-        .allow_truncated = recipe->allow_truncated,
-        .thorough = recipe->strict,
-        .keep_metadata = recipe->keep_metadata,
-        .volume = recipe->volume,
-        .tensor_name = recipe->tensor_name,
-    };
-    options.flat = options.unlimited && !recipe->input_layout && !recipe->layout;
+    hp_read_options options = recipe->read;
+    options.unlimited = only_converts(recipe) && to_array;
+    options.to_half = recipe->dtype_given && recipe->dtype == HP_F16;
+    options.keep_native = !to_array;
+    options.find_extras = source.replaced;
+    options.keep_metadata |= source.replaced;
+    options.flat = options.unlimited && !recipe->read.layout && !recipe->layout;
     if (recipe->fill_dims)
         return describe_fill(job, &options);
     return hp_reader_open(&job->reader, source, &options, &job->arena, &job->warnings, &job->error);

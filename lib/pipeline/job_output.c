@@ -84,10 +84,10 @@ static hp_palette output_palette(const hp_job *job)
 {
     hp_palette palette = {0};
     const hp_tensor *tensor = &job->chain.tensor;
-    if (job->format->palette && job->reader.palette.entries && tensor->shape.c == 1 &&
-        tensor->type == HP_U8) {
+    if (job->format->carries & HP_CARRIES_PALETTE && job->reader.description.palette.entries &&
+        tensor->shape.c == 1 && tensor->type == HP_U8) {
         float level = job->chain.added_level;
-        palette = job->reader.palette;
+        palette = job->reader.description.palette;
         palette.entries = (int)hp_max(palette.entries, level < 255 ? (int)(level + 1.5f) : 256);
     }
     return palette;
@@ -98,10 +98,11 @@ static void warn_of_lost_palette(hp_job *job)
 {
     const hp_codec *format = job->format;
     if (format->image && job->chain.tensor.shape.c == 1 &&
-        !(format->palette && job->recipe->depth == 16))
+        !(format->carries & HP_CARRIES_PALETTE && job->recipe->depth == 16))
         hp_warn(&job->warnings, "%s%s holds no palette, so only the indices are written; %s",
-                format->title, format->palette ? " of floats" : "",
-                format->palette ? "--depth 8 would keep it" : "PNG would keep it");
+                format->title, format->carries & HP_CARRIES_PALETTE ? " of floats" : "",
+                format->carries & HP_CARRIES_PALETTE ? "--depth 8 would keep it"
+                                                     : "PNG would keep it");
 }
 
 bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output)
@@ -109,7 +110,7 @@ bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output)
     static const hp_colour no_colour;
     hp_error *error = &job->error;
     hp_palette palette = output_palette(job);
-    bool lost_palette = job->reader.palette.entries && !palette.entries;
+    bool lost_palette = job->reader.description.palette.entries && !palette.entries;
     if (lost_palette)
         warn_of_lost_palette(job);
     if (!hp_job_check_strict(job))
@@ -119,12 +120,16 @@ bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output)
         .options = hp_job_write_options(job),
         .tensor = job->chain.tensor,
         .dims = job->dims,
-        .alpha = job->chain.alpha,
-        .premultiplied = job->chain.alpha && job->chain.premultiplied,
-        .colour = job->chain.recoloured || lost_palette ? &no_colour : &job->reader.colour,
-        .palette = &palette,
-        .metadata = job->recipe->keep_metadata ? &job->reader.metadata : NULL,
-        .applied_orientation = job->recipe->orient ? job->reader.orientation : 1,
+        .description = {.alpha = job->chain.alpha,
+                        .premultiplied = job->chain.alpha && job->chain.premultiplied,
+                        .colour = job->chain.recoloured || lost_palette
+                                      ? no_colour
+                                      : job->reader.description.colour,
+                        .palette = palette,
+                        .metadata = job->recipe->read.keep_metadata
+                                        ? job->reader.description.metadata
+                                        : (hp_metadata){.upright = false}},
+        .applied_orientation = job->recipe->orient ? job->reader.description.orientation : 1,
         .warnings = &job->warnings,
         .output = output,
         .arena = &job->arena,

@@ -82,9 +82,9 @@ static bool lay_over_background(hp_job *job, hp_values colour)
 /* Whether the samples are whole numbers that stand for themselves. */
 static bool holds_labels(const hp_job *job)
 {
-    hp_type stored;
-    if (job->recipe->indexed || !hp_type_named(job->reader.stored_type, &stored))
-        return job->recipe->indexed;
+    hp_type stored = job->reader.description.stored_type;
+    if (job->recipe->read.indexed)
+        return true;
     return hp_type_kind(stored) != 'f' &&
            (!hp_type_is_levels(stored) || (job->recipe->unscaled && !job->reader.format->image));
 }
@@ -104,20 +104,20 @@ bool hp_job_plan_loading(hp_job *job)
         .rank = reader->flat ? 2 : reader->dims.rank,
         .channels_last = reader->channels_last,
         .unscaled = recipe->unscaled,
-        .keeps_type = recipe->keep_type,
+        .keeps_type = recipe->read.keep_type,
         .kept = source->type,
         .labels = holds_labels(job),
         .unit_range = hp_type_is_levels(source->type) && !recipe->unscaled,
-        .alpha = reader->alpha,
-        .premultiplied = reader->premultiplied,
-        .straight_alpha = recipe->straight_alpha || reader->premultiplied,
+        .alpha = reader->description.alpha,
+        .premultiplied = reader->description.premultiplied,
+        .straight_alpha = recipe->straight_alpha || reader->description.premultiplied,
         .max_pixels =
-            !image && (reader->flat || reader->options.unlimited) ? 0 : recipe->max_pixels,
+            !image && (reader->flat || reader->options.unlimited) ? 0 : recipe->read.max_pixels,
         .warnings = &job->warnings,
         .transform = {{.scale = 1}, {.scale = 1}},
         .arena = &job->arena,
     };
-    int orientation = recipe->orient ? reader->orientation : 1;
+    int orientation = recipe->orient ? reader->description.orientation : 1;
     if (recipe->fast_decode)
         reduce_input(job, orientation);
     int range = hp_reader_short_range(reader);
@@ -175,7 +175,7 @@ static bool holds_channels(const hp_codec *format, int64_t channels)
 hp_write_options hp_job_write_options(const hp_job *job)
 {
     hp_write_options options = job->recipe->write;
-    options.lossless |= job->reader.lossless && !job->recipe->quality_given;
+    options.lossless |= job->reader.lossless && !job->recipe->write.quality_given;
     return options;
 }
 
@@ -185,7 +185,8 @@ static bool check_type(hp_job *job)
     const hp_recipe *recipe = job->recipe;
     hp_write_options options = hp_job_write_options(job);
     bool loses = hp_codec_loses(format, &options);
-    if (loses && format->takes & HP_TAKES_LOSSLESS && (job->chain.keeps_type || recipe->indexed))
+    if (loses && format->takes & HP_TAKES_LOSSLESS &&
+        (job->chain.keeps_type || recipe->read.indexed))
         return hp_fail(&job->error, "lossy %s would change the labels; add --lossless, or -f png",
                        format->title);
     if (job->chain.keeps_type && !hp_codec_stores(format, job->chain.kept))
@@ -196,7 +197,7 @@ static bool check_type(hp_job *job)
     if (job->chain.keeps_type && loses)
         return hp_fail(&job->error, "%s would change the values that --keep-type keeps; add -f png",
                        format->title);
-    if (recipe->indexed && loses)
+    if (recipe->read.indexed && loses)
         return hp_fail(&job->error, "%s cannot hold --indexed labels; add -f png", format->title);
     if (recipe->depth && !hp_codec_stores(format, stored_type(job)))
         return hp_fail(&job->error, "%s cannot hold --depth %d; add -f png", format->title,
@@ -311,6 +312,6 @@ bool hp_job_plan_as_stored(hp_job *job, hp_recipe *recipe)
     bool levels =
         hp_type_is_levels(type) && (recipe->unscaled || !hp_reader_short_range(&job->reader));
     recipe->depth = levels ? 8 * hp_type_bytes(type) : 0;
-    recipe->keep_type |= type == HP_BF16;
+    recipe->read.keep_type |= type == HP_BF16;
     return hp_job_plan(job, &hp_raw_codec);
 }

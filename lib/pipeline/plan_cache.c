@@ -20,11 +20,9 @@ static bool plan_alike(const hp_reader *a, const hp_reader *b)
     return a->format == b->format && are_equal(&a->tensor, &b->tensor) &&
            are_equal(hp_reader_result(a), hp_reader_result(b)) &&
            hp_dims_equal(&a->dims, &b->dims) &&
-           hp_reader_short_range(a) == hp_reader_short_range(b) &&
-           strcmp(a->stored_type, b->stored_type) == 0 && a->flat == b->flat &&
-           a->channels_last == b->channels_last && a->alpha == b->alpha &&
-           a->premultiplied == b->premultiplied && a->orientation == b->orientation &&
-           a->lossless == b->lossless;
+           hp_reader_short_range(a) == hp_reader_short_range(b) && a->flat == b->flat &&
+           a->channels_last == b->channels_last && a->lossless == b->lossless &&
+           hp_description_equal(&a->description, &b->description);
 }
 
 static void discard(hp_cached_plan *entry)
@@ -42,7 +40,9 @@ static hp_cached_plan *plan_afresh(hp_job *job, const hp_codec *format)
         return NULL;
     }
     *entry = (hp_cached_plan){job->recipe->serial, {.recipe = job->recipe, .reader = job->reader}};
-    if (hp_job_plan(&entry->job, format))
+    if (hp_description_detach(&entry->job.reader.description, &entry->job.arena,
+                              &entry->job.error) &&
+        hp_job_plan(&entry->job, format))
         return entry;
     job->error = entry->job.error;
     discard(entry);

@@ -41,29 +41,32 @@ hp_recipe hp_recipe_of(const hp_command *command)
     int depth = hp_arg_choice(&shared[HP_OPTION_DEPTH], -1);
     hp_recipe recipe = {
         .serial = hp_serial_next(),
-        .input_layout = HP_LAYOUT_CHW + hp_arg_choice(&shared[HP_OPTION_INPUT_LAYOUT], -1),
-        .max_pixels =
+        .read.layout = HP_LAYOUT_CHW + hp_arg_choice(&shared[HP_OPTION_INPUT_LAYOUT], -1),
+        .read.max_pixels =
             hp_arg_whole(&shared[HP_OPTION_MAX_PIXELS], 1, INT64_MAX, HP_DEFAULT_MAX_PIXELS),
         .dtype_given = shared[HP_OPTION_DTYPE].text,
         .dtype = hp_arg_choice(&shared[HP_OPTION_DTYPE], HP_F32),
         .channels = HP_CHANNELS_GRAY + hp_arg_choice(&shared[HP_OPTION_CHANNELS], -1),
         .unscaled = shared[HP_OPTION_UNSCALED].text || indexed || keep_type,
-        .keep_type = keep_type,
-        .indexed = indexed,
+        .read.keep_type = keep_type,
+        .read.indexed = indexed,
         .orient = shared[HP_OPTION_ORIENT].position >= shared[HP_OPTION_NO_ORIENT].position,
-        .to_srgb = shared[HP_OPTION_TO_SRGB].text,
+        .read.to_srgb = shared[HP_OPTION_TO_SRGB].text,
         .fast_decode = shared[HP_OPTION_FAST_DECODE].text,
-        .allow_truncated = shared[HP_OPTION_ALLOW_TRUNCATED].text,
+        .read.allow_truncated = shared[HP_OPTION_ALLOW_TRUNCATED].text,
         .straight_alpha = shared[HP_OPTION_STRAIGHT_ALPHA].text,
-        .volume = shared[HP_OPTION_VOLUME].text,
-        .tensor_name = shared[HP_OPTION_TENSOR].text,
+        .read.volume = shared[HP_OPTION_VOLUME].text,
+        .read.tensor_name = shared[HP_OPTION_TENSOR].text,
         .write.tensor_name = shared[HP_OPTION_TENSOR].text,
         .depth = depth < 0 ? 0 : 8 << depth,
         .layout = HP_LAYOUT_CHW + hp_arg_choice(&shared[HP_OPTION_LAYOUT], -1),
         .batch_axis = shared[HP_OPTION_BATCH_AXIS].text,
         .squeeze = shared[HP_OPTION_SQUEEZE].text,
+        .read.thorough = shared[HP_OPTION_STRICT].text,
         .strict = shared[HP_OPTION_STRICT].text,
     };
+    recipe.read.max_claimed_pixels =
+        shared[HP_OPTION_MAX_PIXELS].text ? 0 : HP_DEFAULT_MAX_CLAIMED_PIXELS;
     recipe.background = hp_arg_reals(&shared[HP_OPTION_BACKGROUND], HP_FINITE);
     if (recipe.background.count == 2 || recipe.background.count > 3)
         hp_arg_refuse(&shared[HP_OPTION_BACKGROUND], "expected one value, or red, green and blue");
@@ -82,10 +85,10 @@ bool hp_recipe_add_steps(hp_recipe *recipe, const hp_command *command)
     hp_parser *parser = command->parser;
     hp_step_request request = {
         .parser = parser,
-        .labels = recipe->keep_type ? "keep-type"
-                  : recipe->indexed ? "indexed"
-                                    : NULL,
-        .keep_type = recipe->keep_type,
+        .labels = recipe->read.keep_type ? "keep-type"
+                  : recipe->read.indexed ? "indexed"
+                                         : NULL,
+        .keep_type = recipe->read.keep_type,
         .unscaled = recipe->unscaled,
         .has_known_extension = has_known_extension,
     };
@@ -93,7 +96,7 @@ bool hp_recipe_add_steps(hp_recipe *recipe, const hp_command *command)
     bool blends = false, patches = false;
     for (int i = 0; i < command->clause_count; i++) {
         const hp_verb *verb = command->clauses[i].verb;
-        if (verb->makes_tensor && !verb->only_moves && recipe->keep_type)
+        if (verb->makes_tensor && !verb->only_moves && recipe->read.keep_type)
             refuse_changing(parser, "", verb->name);
         request.args = command->clauses[i].args;
         request.settings = hp_parser_alloc(parser, 1, verb->settings_bytes);

@@ -13,17 +13,14 @@ typedef struct {
     uint64_t serial; /* which only its copies share; its address may serve another recipe later */
 
     /* Loading */
-    hp_layout input_layout;
-    int64_t max_pixels;
+    hp_read_options read; /* a job adds those that follow from the steps and the output */
     bool dtype_given;
     hp_type dtype;
     hp_channels channels;
-    bool unscaled, indexed, orient, to_srgb, straight_alpha, allow_truncated;
-    bool volume;
-    const char *tensor_name; /* or NULL */
-    bool keep_type;          /* implies `unscaled` */
-    hp_values background;    /* none, one, or red, green and blue */
-    bool fast_decode;        /* only if the first step is one for hp_resize_takes_reduced */
+    bool unscaled; /* implied by --indexed and --keep-type */
+    bool orient, straight_alpha;
+    hp_values background; /* none, one, or red, green and blue */
+    bool fast_decode;     /* only if the first step is one for hp_resize_takes_reduced */
 
     const hp_step *steps;
     int step_count;
@@ -32,13 +29,13 @@ typedef struct {
     /* Storing */
     const hp_codec *format; /* NULL where it follows each input's */
     hp_write_options write;
-    bool quality_given;
     int depth;         /* 8, 16, or 0 for the format's default */
     bool makes_tensor; /* the chain is meant to give floats, so an image that can holds them */
     hp_layout layout;
-    bool batch_axis, squeeze, keep_metadata;
-    bool digest; /* jobs work out that of their output */
-    bool strict; /* a warning fails the job */
+    bool batch_axis, squeeze;
+    bool drop_extras; /* a replaced input may lose what it holds besides its picture */
+    bool digest;      /* jobs work out that of their output */
+    bool strict;      /* a warning fails the job */
 
     hp_engine engine;
 } hp_recipe;

@@ -26,7 +26,7 @@ static bool load(hp_job *job, hp_array *array, hp_arena *arena)
 bool hp_side_input_load(const hp_step *step, hp_source source, const hp_recipe *recipe,
                         hp_arena *arena, hp_warnings *warnings, hp_error *error)
 {
-    hp_recipe loading = {.max_pixels = recipe->max_pixels,
+    hp_recipe loading = {.read.max_pixels = recipe->read.max_pixels,
                          .dtype_given = true,
                          .dtype = HP_F32,
                          .unscaled = recipe->unscaled,
@@ -36,10 +36,10 @@ bool hp_side_input_load(const hp_step *step, hp_source source, const hp_recipe *
                          .engine = recipe->engine};
     hp_read_options options = {.flat = true,
                                .flow = step->takes_flow,
-                               .max_pixels = recipe->max_pixels,
-                               .indexed = recipe->indexed,
-                               .to_srgb = recipe->to_srgb,
-                               .allow_truncated = recipe->allow_truncated};
+                               .max_pixels = recipe->read.max_pixels,
+                               .indexed = recipe->read.indexed,
+                               .to_srgb = recipe->read.to_srgb,
+                               .allow_truncated = recipe->read.allow_truncated};
     hp_job job = {.recipe = &loading};
     bool ok = hp_reader_open(&job.reader, source, &options, &job.arena, &job.warnings, &job.error);
     if (!job.reader.flat && job.reader.tensor.shape.c > 1)

@@ -10,7 +10,7 @@ int64_t hp_stack_items(const hp_job *job)
 hp_dims hp_stack_item_dims(const hp_job *job)
 {
     const hp_dims *dims = &job->dims;
-    hp_layout layout = job->recipe->layout ? job->recipe->layout : job->recipe->input_layout;
+    hp_layout layout = job->recipe->layout ? job->recipe->layout : job->recipe->read.layout;
     bool one_channel = dims->rank == 2 && !job->chain.grid[HP_AXIS_W];
     if (one_channel && layout == HP_LAYOUT_HWC)
         return (hp_dims){3, {dims->size[0], dims->size[1], 1}};

@@ -36,7 +36,7 @@ hp_recipe fuzz_recipe(const hp_step *steps, int step_count)
 {
     const hp_kernels *tables[HP_MAX_KERNEL_TABLES];
     int count = hp_kernels_usable(tables);
-    return (hp_recipe){.max_pixels = 1 << 16,
+    return (hp_recipe){.read.max_pixels = 1 << 16,
                        .orient = true,
                        .steps = steps,
                        .step_count = step_count,

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
     hp_recipe recipe = fuzz_recipe(NULL, 0);
     recipe.format = &hp_npy_codec;
     fuzz_job(&recipe, path, &hp_npy_codec);
-    recipe.input_layout = HP_LAYOUT_HWC;
+    recipe.read.layout = HP_LAYOUT_HWC;
     recipe.layout = HP_LAYOUT_CHW;
     recipe.batch_axis = true;
     fuzz_job(&recipe, path, &hp_npy_codec);

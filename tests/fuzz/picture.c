@@ -28,8 +28,8 @@ int fuzz_picture(const uint8_t *data, size_t bytes, const hp_codec *codec)
         codec->is_whole(&input);
 
     hp_recipe recipe = fuzz_recipe(NULL, 0);
-    recipe.allow_truncated = data[bytes - 1] & 1;
-    recipe.indexed = data[bytes - 1] & 2;
+    recipe.read.allow_truncated = data[bytes - 1] & 1;
+    recipe.read.indexed = data[bytes - 1] & 2;
     const hp_codec *format = codec->types ? codec : &hp_raw_codec;
     hp_buffer first = HP_EMPTY_BUFFER, piped = HP_EMPTY_BUFFER, again = HP_EMPTY_BUFFER;
     bool done = convert(&recipe, source, format, &first);

@@ -34,11 +34,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
     hp_recipe recipe = fuzz_recipe(steps, 2);
     switch (bytes % 5) {
     case 0:
-        recipe.indexed = recipe.unscaled = true;
+        recipe.read.indexed = recipe.unscaled = true;
         resize.mode = HP_RESIZE_NEAREST_EXACT;
         break;
     case 1:
-        recipe.to_srgb = resize.linear = true;
+        recipe.read.to_srgb = resize.linear = true;
         break;
     case 2: /* the crop comes first, and lets a JPEG skip */
         steps[0] = steps[1];
@@ -50,7 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
         resize.size[1] = 2;
         break;
     default:
-        recipe.keep_metadata = true;
+        recipe.read.keep_metadata = true;
         recipe.step_count = 1;
     }
     const hp_codec *formats[] = {&hp_png_codec, &hp_jpeg_codec, &hp_npy_codec};

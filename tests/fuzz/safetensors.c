@@ -11,12 +11,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
     hp_recipe recipe = fuzz_recipe(NULL, 0);
     recipe.format = &hp_safetensors_codec;
     fuzz_job(&recipe, path, &hp_safetensors_codec);
-    recipe.tensor_name = "b";
-    recipe.keep_type = recipe.unscaled = true;
+    recipe.read.tensor_name = "b";
+    recipe.read.keep_type = recipe.unscaled = true;
     fuzz_job(&recipe, path, &hp_safetensors_codec);
     recipe = fuzz_recipe(NULL, 0);
-    recipe.tensor_name = "a";
-    recipe.allow_truncated = true;
+    recipe.read.tensor_name = "a";
+    recipe.read.allow_truncated = true;
     fuzz_job(&recipe, path, &hp_png_codec);
     return 0;
 }

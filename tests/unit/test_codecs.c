@@ -65,10 +65,10 @@ static void open_levels(hp_job *job, hp_recipe *recipe)
 {
     static uint16_t levels[] = {0, 341, 1023};
     static const hp_strided array = {(uint8_t *)levels, HP_U16, {2, {1, 3}}, {6, 2}};
-    recipe->max_pixels = 3;
+    recipe->read.max_pixels = 3;
     recipe->engine = (hp_engine){.kernels = fastest_kernels(), .threads = 1};
     assert_true(hp_job_open(job, recipe, (hp_source){.array = &array}));
-    job->reader.max_level = 1023;
+    job->reader.description.max_level = 1023;
 }
 
 TEST(short_levels_are_divided_by_their_own_largest)

@@ -10,7 +10,7 @@ enum { HEIGHT = 700, WIDTH = 601 }; /* large enough for an array to be written o
 
 static uint8_t samples[3][HEIGHT][WIDTH];
 static hp_strided picture = {&samples[0][0][0], HP_U8, {3, {3, HEIGHT, WIDTH}}};
-static hp_recipe recipe = {.max_pixels = INT64_MAX, .depth = 8, .write.quality = 90};
+static hp_recipe recipe = {.read.max_pixels = INT64_MAX, .depth = 8, .write.quality = 90};
 
 static int set_up(__attribute__((unused)) void **state)
 {

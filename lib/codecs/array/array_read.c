@@ -181,7 +181,7 @@ static bool check_size(array_source *source, hp_error *error)
 static array_source *start_reading(hp_reader *reader, const hp_npy_header *header, hp_error *error)
 {
     hp_type type = header->type;
-    snprintf(reader->stored_type, sizeof reader->stored_type, "%s", hp_type_name(type));
+    reader->description.stored_type = type;
     reader->dims = header->dims;
     reader->tensor.type = hp_type_is_opaque(type) && !reader->options.keep_type ? HP_F32 : type;
     if (!set_shape(reader, error))

@@ -38,7 +38,7 @@ static bool read_profile(hp_reader *reader, const hp_bmp_header *header, hp_erro
         hp_input_read(&reader->input, header->profile_start, profile, header->profile_bytes, error);
     if (got < 0)
         return false;
-    hp_profile_set(&reader->colour, profile, got);
+    hp_profile_set(&reader->description.colour, profile, got);
     return true;
 }
 
@@ -56,11 +56,11 @@ static bool open_reader(hp_reader *reader, hp_error *error)
         return false;
     reader->state = source;
     reader->read = read_rows;
-    reader->max_level = pixels->max_level;
-    reader->alpha = pixels->channels == 4;
-    reader->metadata.resolution = header->resolution;
+    reader->description.max_level = pixels->max_level;
+    reader->description.alpha = pixels->channels == 4;
+    reader->description.metadata.resolution = header->resolution;
     if (reader->options.indexed)
-        reader->palette = header->palette;
+        reader->description.palette = header->palette;
     if (header->run_length)
         return (source->runs = hp_bmp_runs_open(reader, header, pixels, error)) != NULL;
     source->raster =

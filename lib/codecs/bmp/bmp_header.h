@@ -2,7 +2,7 @@
 #ifndef HP_CODECS_BMP_BMP_HEADER_H
 #define HP_CODECS_BMP_BMP_HEADER_H
 
-#include "codecs/metadata/metadata.h"
+#include "core/description.h"
 #include "io/input.h"
 
 typedef struct {

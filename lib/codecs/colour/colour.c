@@ -28,7 +28,7 @@ static void deep_cmyk_to_rgb(const hp_reader *reader, const void *in, void *out)
 /* Little CMS knows only levels that fill their type. */
 static void stretch_levels(const hp_reader *reader, const void *in, void *out)
 {
-    uint32_t top = reader->max_level;
+    uint32_t top = reader->description.max_level;
     for (int64_t i = 0; i < reader->tensor.shape.w * reader->tensor.shape.c; i++) {
         if (reader->tensor.type == HP_U8)
             ((uint8_t *)out)[i] = (uint8_t)((((const uint8_t *)in)[i] * 255u + top / 2) / top);
@@ -39,7 +39,7 @@ static void stretch_levels(const hp_reader *reader, const void *in, void *out)
 
 static void through_profile(const hp_reader *reader, const void *in, void *out)
 {
-    if (reader->max_level) {
+    if (reader->description.max_level) {
         stretch_levels(reader, in, out);
         in = out;
     }
@@ -48,7 +48,9 @@ static void through_profile(const hp_reader *reader, const void *in, void *out)
 
 static int colour_channels(const hp_reader *reader)
 {
-    return reader->palette.entries ? 3 : (int)reader->tensor.shape.c - reader->alpha;
+    return reader->description.palette.entries
+               ? 3
+               : (int)reader->tensor.shape.c - reader->description.alpha;
 }
 
 static bool profile_fits(const hp_reader *reader)
@@ -56,9 +58,9 @@ static bool profile_fits(const hp_reader *reader)
     enum { SPACE_AT = 16, HEADER_BYTES = 128 };
     int channels = colour_channels(reader);
     const char *space = channels == 1 ? "GRAY" : channels == 3 ? "RGB " : "CMYK";
-    return (channels == 1 || channels == 3 || reader->cmyk) &&
-           reader->colour.profile_bytes >= HEADER_BYTES &&
-           memcmp(reader->colour.profile + SPACE_AT, space, 4) == 0;
+    return (channels == 1 || channels == 3 || reader->description.cmyk) &&
+           reader->description.colour.profile.size >= HEADER_BYTES &&
+           memcmp(reader->description.colour.profile.data + SPACE_AT, space, 4) == 0;
 }
 
 /* sRGB, or gray with its curve. */
@@ -74,7 +76,7 @@ static cmsHPROFILE create_target(cmsContext context, bool gray)
 static cmsUInt32Number pixel_format(const hp_reader *reader, int channels)
 {
     int space = channels == 1 ? PT_GRAY : channels == 3 ? PT_RGB : PT_CMYK;
-    return COLORSPACE_SH(space) | CHANNELS_SH(channels) | EXTRA_SH(reader->alpha) |
+    return COLORSPACE_SH(space) | CHANNELS_SH(channels) | EXTRA_SH(reader->description.alpha) |
            BYTES_SH(hp_type_bytes(reader->tensor.type)) | FLAVOR_SH(channels == 4) |
            FLOAT_SH(!hp_type_is_levels(reader->tensor.type));
 }
@@ -83,13 +85,15 @@ static void create_transform(cmsContext context, void *argument)
 {
     hp_reader *reader = argument;
     int from = colour_channels(reader), to = from == 1 ? 1 : 3;
-    cmsHPROFILE source = cmsOpenProfileFromMemTHR(context, reader->colour.profile,
-                                                  (cmsUInt32Number)reader->colour.profile_bytes);
+    cmsHPROFILE source =
+        cmsOpenProfileFromMemTHR(context, reader->description.colour.profile.data,
+                                 (cmsUInt32Number)reader->description.colour.profile.size);
     cmsHPROFILE target = create_target(context, to == 1);
     /* Without its one-pixel cache a transform can be shared by threads. The optimised 16-bit
      * tables would throw away most of the precision of those samples, and the usual few points
      * miss the dark end of a gray curve. */
-    cmsUInt32Number flags = cmsFLAGS_NOCACHE | (reader->alpha ? cmsFLAGS_COPY_ALPHA : 0) |
+    cmsUInt32Number flags = cmsFLAGS_NOCACHE |
+                            (reader->description.alpha ? cmsFLAGS_COPY_ALPHA : 0) |
                             (reader->tensor.type == HP_U16 ? cmsFLAGS_NOOPTIMIZE : 0) |
                             (from == 1 ? cmsFLAGS_GRIDPOINTS(255) : 0);
     if (source && target)
@@ -106,7 +110,7 @@ static bool open_transform(hp_reader *reader, hp_error *error)
     if (!reader->cms || !hp_cms_guard_run(reader->cms, create_transform, reader, error))
         return false;
     reader->recolour = through_profile;
-    reader->colour = (hp_colour){0};
+    reader->description.colour = (hp_colour){0};
     return reader->transform ||
            hp_fail(error,
                    "its ICC profile cannot be used; leave out --to-srgb to keep the samples");
@@ -115,22 +119,23 @@ static bool open_transform(hp_reader *reader, hp_error *error)
 bool hp_colour_open(hp_reader *reader, hp_error *error)
 {
     reader->recoloured = reader->tensor;
-    if (reader->cmyk)
+    if (reader->description.cmyk)
         reader->recoloured.shape.c = 3;
-    if (reader->colour.profile && !profile_fits(reader)) {
-        reader->colour.profile = NULL;
-        reader->colour.profile_unusable = true;
+    if (reader->description.colour.profile.data && !profile_fits(reader)) {
+        reader->description.colour.profile.data = NULL;
+        reader->description.colour.profile_unusable = true;
     }
-    if (reader->colour.profile_unusable && reader->options.to_srgb) {
+    if (reader->description.colour.profile_unusable && reader->options.to_srgb) {
         hp_warn(reader->warnings,
                 "its ICC profile is damaged or not for its channels, and is ignored");
-        reader->colour.profile_unusable = false; /* so that a writer does not say it again */
+        reader->description.colour.profile_unusable =
+            false; /* so that a writer does not say it again */
     }
-    if (reader->colour.profile && reader->options.to_srgb)
+    if (reader->description.colour.profile.data && reader->options.to_srgb)
         return open_transform(reader, error);
-    if (reader->cmyk) {
+    if (reader->description.cmyk) {
         reader->recolour = reader->tensor.type == HP_U8 ? cmyk_to_rgb : deep_cmyk_to_rgb;
-        reader->colour.profile = NULL;
+        reader->description.colour.profile.data = NULL;
     }
     return true;
 }
@@ -149,8 +154,8 @@ typedef struct {
 static void read_name(cmsContext context, void *argument)
 {
     const name_query *query = argument;
-    cmsHPROFILE profile = cmsOpenProfileFromMemTHR(context, query->colour->profile,
-                                                   (cmsUInt32Number)query->colour->profile_bytes);
+    cmsHPROFILE profile = cmsOpenProfileFromMemTHR(context, query->colour->profile.data,
+                                                   (cmsUInt32Number)query->colour->profile.size);
     if (profile)
         cmsGetProfileInfoASCII(profile, cmsInfoDescription, "en", "US", query->name->text,
                                sizeof query->name->text);

@@ -25,7 +25,7 @@ int64_t hp_profile_length(const uint8_t *data, int64_t bytes)
 
 void hp_profile_set(hp_colour *colour, const uint8_t *data, int64_t bytes)
 {
-    colour->profile_bytes = hp_profile_length(data, bytes);
-    colour->profile = colour->profile_bytes ? data : NULL;
-    colour->profile_unusable = !colour->profile;
+    colour->profile.size = hp_profile_length(data, bytes);
+    colour->profile.data = colour->profile.size ? data : NULL;
+    colour->profile_unusable = !colour->profile.data;
 }

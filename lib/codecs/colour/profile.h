@@ -2,7 +2,7 @@
 #ifndef HP_CODECS_COLOUR_PROFILE_H
 #define HP_CODECS_COLOUR_PROFILE_H
 
-#include "codecs/metadata/metadata.h"
+#include "core/description.h"
 #include "core/error.h"
 
 /* The length of the profile that starts `data`, of `bytes`; 0 if that is not a whole profile. */

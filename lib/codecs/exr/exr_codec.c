@@ -25,6 +25,7 @@ const hp_codec hp_exr_codec = {
     .signatures = {HP_SIGNATURE(0, HP_EXR_SIGNATURE)},
     .image = true,
     .types = HP_FLOAT_TYPES | HP_BIT(HP_U32),
+    .carries = HP_CARRIES_BANDS,
     .planar = true,
     .premultiplied = true,
     .is_whole = is_whole,

@@ -63,6 +63,7 @@ const hp_codec hp_jpeg_codec = {
     .channels = HP_BIT(1) | HP_BIT(3),
     .max_side = 65500,
     .lossy = true,
+    .carries = HP_CARRIES_PROFILE | HP_CARRIES_RESOLUTION,
     .takes = HP_TAKES_QUALITY | HP_TAKES_CHROMA | HP_TAKES_METADATA,
     .is_whole = is_whole,
     .measure = measure,

@@ -35,12 +35,13 @@ static bool keep(hp_reader *reader, const uint8_t *data, int64_t bytes, int64_t 
 static bool record_metadata(hp_jpeg_segments_seen *seen, hp_reader *reader, const uint8_t *data,
                             int64_t bytes, hp_error *error)
 {
-    hp_metadata *metadata = &reader->metadata;
+    hp_metadata *metadata = &reader->description.metadata;
     if (starts_with(data, bytes, "Exif") && !seen->has_exif) {
         seen->has_exif = true;
-        return hp_exif_read(data, bytes, &reader->orientation, &metadata->resolution, error) &&
-               keep(reader, data, bytes, sizeof HP_EXIF_PREFIX, &metadata->exif,
-                    &metadata->exif_bytes, error);
+        return hp_exif_read(data, bytes, &reader->description.orientation, &metadata->resolution,
+                            error) &&
+               keep(reader, data, bytes, sizeof HP_EXIF_PREFIX, &metadata->exif.data,
+                    &metadata->exif.size, error);
     }
     bool extended = starts_with(data, bytes, "http://ns.adobe.com/xmp/extension/");
     if (!extended && !starts_with(data, bytes, HP_XMP_PREFIX))
@@ -51,7 +52,7 @@ static bool record_metadata(hp_jpeg_segments_seen *seen, hp_reader *reader, cons
     if (extended || seen->has_xmp)
         return true;
     seen->has_xmp = true;
-    return keep(reader, data, bytes, sizeof HP_XMP_PREFIX, &metadata->xmp, &metadata->xmp_bytes,
+    return keep(reader, data, bytes, sizeof HP_XMP_PREFIX, &metadata->xmp.data, &metadata->xmp.size,
                 error);
 }
 

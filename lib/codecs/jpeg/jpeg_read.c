@@ -78,17 +78,17 @@ static bool read_header(jpeg_decoder *decoder, hp_error *error)
         return hp_fail(error,
                        "the JPEG has %d channels of no known colour space; convert it to a PNG",
                        channels);
-    reader->cmyk = channels == 4;
+    reader->description.cmyk = channels == 4;
     int64_t end;
     if (!hp_reader_set_image(reader, codec->image_width, codec->image_height, channels, HP_U8,
                              error) ||
         !hp_jpeg_check_scans(reader, codec, hp_jpeg_source_position(&decoder->source), &end, error))
         return false;
     hp_jpeg_source_begin_scans(&decoder->source, end);
-    hp_resolution_offer(&reader->metadata.resolution, jfif_resolution(codec));
+    hp_resolution_offer(&reader->description.metadata.resolution, jfif_resolution(codec));
     unsigned bytes;
     if (jpeg_read_icc_profile(codec, &decoder->profile, &bytes))
-        reader->colour = (hp_colour){.profile = decoder->profile, .profile_bytes = bytes};
+        reader->description.colour = (hp_colour){.profile = {decoder->profile, bytes}};
     reader->least_rows = ROWS_AT_ONCE;
     for (int i = 0; jpeg_has_multiple_scans(codec) && i < channels; i++)
         reader->held_bytes += (int64_t)sizeof(JBLOCK) * codec->comp_info[i].width_in_blocks *
@@ -252,7 +252,8 @@ bool hp_jpeg_open_reader(hp_reader *reader, hp_error *error)
         return false;
     if (hp_jpeg_has_ycbcr(&decoder->codec)) {
         reader->plan_ycbcr = plan_ycbcr;
-        reader->tensor.interleaved &= reader->options.to_srgb && reader->colour.profile;
+        reader->tensor.interleaved &=
+            reader->options.to_srgb && reader->description.colour.profile.data;
     }
     return true;
 }

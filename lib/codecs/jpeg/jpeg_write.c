@@ -90,13 +90,13 @@ static void write_header(jpeg_sink *sink)
     const hp_metadata *metadata = &sink->metadata;
     set_resolution(codec, metadata->resolution);
     jpeg_start_compress(codec, TRUE);
-    write_metadata(sink, "EXIF", HP_EXIF_PREFIX, sizeof HP_EXIF_PREFIX, metadata->exif,
-                   metadata->exif_bytes);
-    write_metadata(sink, "XMP", HP_XMP_PREFIX, sizeof HP_XMP_PREFIX, metadata->xmp,
-                   metadata->xmp_bytes);
-    if (writer->colour->profile)
-        jpeg_write_icc_profile(codec, writer->colour->profile,
-                               (unsigned)writer->colour->profile_bytes);
+    write_metadata(sink, "EXIF", HP_EXIF_PREFIX, sizeof HP_EXIF_PREFIX, metadata->exif.data,
+                   metadata->exif.size);
+    write_metadata(sink, "XMP", HP_XMP_PREFIX, sizeof HP_XMP_PREFIX, metadata->xmp.data,
+                   metadata->xmp.size);
+    if (writer->description.colour.profile.data)
+        jpeg_write_icc_profile(codec, writer->description.colour.profile.data,
+                               (unsigned)writer->description.colour.profile.size);
 }
 
 static void write_rows(j_compress_ptr codec, const hp_view *view, hp_range rows)

@@ -2,7 +2,7 @@
 #ifndef HP_CODECS_METADATA_EXIF_H
 #define HP_CODECS_METADATA_EXIF_H
 
-#include "codecs/metadata/metadata.h"
+#include "core/description.h"
 #include "core/error.h"
 
 /* What comes before the data in a JPEG, and in some PNGs. Its final zero counts. */

@@ -125,15 +125,15 @@ bool hp_xmp_update(hp_metadata *metadata, const hp_picture_facts *picture, hp_ar
         {true, CAMERA, "MicroVideo", NULL},
         {true, CAMERA, "MicroVideoOffset", NULL},
     };
-    int64_t room = metadata->xmp_bytes + 1 + (int64_t)HP_COUNT(changes) * MAX_NUMBER_BYTES;
+    int64_t room = metadata->xmp.size + 1 + (int64_t)HP_COUNT(changes) * MAX_NUMBER_BYTES;
     char *xmp = hp_arena_zeroed(arena, room, 1, error);
     if (!xmp)
         return false;
-    memcpy(xmp, metadata->xmp, metadata->xmp_bytes);
+    memcpy(xmp, metadata->xmp.data, metadata->xmp.size);
     for (int i = 0; i < HP_COUNT(changes); i++)
         if (changes[i].applies)
             set_property(xmp, changes[i].uri, changes[i].property, changes[i].value);
-    metadata->xmp = (const uint8_t *)xmp;
-    metadata->xmp_bytes = (int64_t)strlen(xmp);
+    metadata->xmp.data = (const uint8_t *)xmp;
+    metadata->xmp.size = (int64_t)strlen(xmp);
     return true;
 }

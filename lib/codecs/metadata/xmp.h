@@ -2,8 +2,8 @@
 #ifndef HP_CODECS_METADATA_XMP_H
 #define HP_CODECS_METADATA_XMP_H
 
-#include "codecs/metadata/metadata.h"
 #include "core/arena.h"
+#include "core/description.h"
 
 /* What comes before the packet in a JPEG. Its final zero counts. */
 #define HP_XMP_PREFIX "http://ns.adobe.com/xap/1.0/"

@@ -123,7 +123,7 @@ static bool read_header(png_source *source, hp_error *error)
     bool has_palette = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
     bool indexed = has_palette && reader->options.indexed;
     if (has_palette)
-        get_palette(source, indexed ? &reader->palette : &source->expanded);
+        get_palette(source, indexed ? &reader->description.palette : &source->expanded);
     if (indexed)
         png_set_packing(png);
     else
@@ -132,7 +132,7 @@ static bool read_header(png_source *source, hp_error *error)
     source->passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     int channels = png_get_channels(png, info);
-    reader->alpha = channels % 2 == 0;
+    reader->description.alpha = channels % 2 == 0;
     if (source->passes > 1)
         reader->held_bytes = hp_mul((int64_t)png_get_rowbytes(png, info), height);
     source->usual = source->extent.orderly && source->passes == 1 && stored_depth >= 8 &&

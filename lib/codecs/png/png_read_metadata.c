@@ -13,7 +13,8 @@ static bool record_exif(hp_reader *reader, const hp_png_chunk *chunk, hp_error *
     uint8_t data[MAX_SEARCHED_EXIF_BYTES];
     int64_t bytes = hp_min(chunk->bytes, sizeof data);
     if (!hp_input_read_all(&reader->input, chunk->at, data, bytes, error) ||
-        !hp_exif_read(data, bytes, &reader->orientation, &reader->metadata.resolution, error))
+        !hp_exif_read(data, bytes, &reader->description.orientation,
+                      &reader->description.metadata.resolution, error))
         return false;
     if (!reader->options.keep_metadata)
         return true;
@@ -24,8 +25,8 @@ static bool record_exif(hp_reader *reader, const hp_png_chunk *chunk, hp_error *
         return true;
     }
     uint8_t *copy = hp_arena_alloc(reader->arena, kept + 1, 1, error);
-    reader->metadata.exif = copy;
-    reader->metadata.exif_bytes = kept;
+    reader->description.metadata.exif.data = copy;
+    reader->description.metadata.exif.size = kept;
     return copy && hp_input_read_all(&reader->input, chunk->at + prefix, copy, kept, error);
 }
 
@@ -39,7 +40,7 @@ static bool record_resolution(hp_reader *reader, const hp_png_chunk *chunk, hp_e
     bool metric = data[8] == PNG_RESOLUTION_METER;
     double scale = metric ? HP_METRES_PER_INCH : 1;
     hp_resolution_offer(
-        &reader->metadata.resolution,
+        &reader->description.metadata.resolution,
         (hp_resolution){png_get_uint_32(data) * scale, png_get_uint_32(data + 4) * scale, metric});
     return true;
 }
@@ -56,7 +57,7 @@ static void forget_colour_chunk(hp_colour *colour, const char *name)
 /* An iCCP chunk holds a keyword, a zero for the method of compression, and the profile. */
 static bool record_profile(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
 {
-    hp_colour *colour = &reader->colour;
+    hp_colour *colour = &reader->description.colour;
     char head[HP_PNG_MAX_KEYWORD_BYTES + 1];
     int64_t bytes = hp_min(chunk->bytes, sizeof head);
     if (!hp_input_read_all(&reader->input, chunk->at, head, bytes, error))
@@ -70,17 +71,17 @@ static bool record_profile(hp_reader *reader, const hp_png_chunk *chunk, hp_erro
     if (size > HP_MAX_PROFILE_BYTES)
         return hp_profile_too_large(error);
     hp_profile_set(colour, profile, profile ? size : 0);
-    if (colour->profile)
+    if (colour->profile.data)
         forget_colour_chunk(colour, "sRGB"); /* a PNG may not hold both */
     return true;
 }
 
 static bool record_colour(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
 {
-    hp_colour *colour = &reader->colour;
+    hp_colour *colour = &reader->description.colour;
     int bytes = hp_png_chunk_is(chunk, "gAMA") || hp_png_chunk_is(chunk, "cICP") ? 4
                 : hp_png_chunk_is(chunk, "cHRM")                                 ? 32
-                : hp_png_chunk_is(chunk, "sRGB") && !colour->profile             ? 1
+                : hp_png_chunk_is(chunk, "sRGB") && !colour->profile.data        ? 1
                                                                                  : -1;
     bool wanted = chunk->bytes == bytes;
     for (int i = 0; i < colour->chunk_count; i++)
@@ -104,7 +105,7 @@ bool hp_png_read_metadata(hp_png_chunks_seen *seen, hp_reader *reader, const hp_
     }
     if (hp_png_chunk_is(chunk, "iCCP") && !seen->has_profile) {
         seen->has_profile = true;
-        reader->colour.profile_unusable = seen->after_pixels;
+        reader->description.colour.profile_unusable = seen->after_pixels;
         return seen->after_pixels || record_profile(reader, chunk, error);
     }
     if (hp_png_chunk_is(chunk, "pHYs"))

@@ -99,17 +99,17 @@ bool hp_png_read_text(hp_png_chunks_seen *seen, hp_reader *reader, const hp_png_
     if (!load_text(reader, chunk, head, &text, error) ||
         (text.data && !plain && !decode_raw_profile(&text, reader->arena, error)))
         return false;
-    hp_metadata *metadata = &reader->metadata;
+    hp_metadata *metadata = &reader->description.metadata;
     if (!text.data) {
         hp_warn(reader->warnings, "its %s is damaged or over the limit of %d MiB, and is left out",
                 xmp ? "XMP" : "EXIF", HP_MAX_METADATA_BYTES >> 20);
     } else if (xmp) {
-        metadata->xmp = text.data;
-        metadata->xmp_bytes = text.bytes;
+        metadata->xmp.data = text.data;
+        metadata->xmp.size = text.bytes;
     } else {
         int64_t prefix = hp_exif_prefix_bytes(text.data, text.bytes);
-        metadata->exif = text.data + prefix;
-        metadata->exif_bytes = text.bytes - prefix;
+        metadata->exif.data = text.data + prefix;
+        metadata->exif.size = text.bytes - prefix;
     }
     return true;
 }

@@ -52,7 +52,7 @@ static bool deflate_small(const hp_writer *writer, uint8_t *raw, bool last, stri
                        .avail_in = (uInt)packet->raw_bytes,
                        .next_out = packet->data,
                        .avail_out = (uInt)packet_room(writer)};
-    int strategy = writer->palette->entries ? Z_DEFAULT_STRATEGY : Z_FILTERED;
+    int strategy = writer->description.palette.entries ? Z_DEFAULT_STRATEGY : Z_FILTERED;
     if (deflateInit2(&stream, SMALL_LEVEL, Z_DEFLATED, -MAX_WBITS, MAX_MEM_LEVEL, strategy) != Z_OK)
         return false;
     bool done = deflate(&stream, last ? Z_FINISH : Z_SYNC_FLUSH) == (last ? Z_STREAM_END : Z_OK);
@@ -73,7 +73,7 @@ static bool pack(const hp_writer *writer, const hp_view *view, hp_range rows, vo
     for (int64_t y = rows.first; y < rows.end; y++, to += row.bytes + 1) {
         row.row = hp_view_row(view, 0, y);
         row.above = y ? hp_view_row(view, 0, y - 1) : memset(scratch->rows, 0, row.bytes);
-        if (writer->palette->entries) /* neighbouring indices are not near in value */
+        if (writer->description.palette.entries) /* neighbouring indices are not near in value */
             hp_png_filter_row(HP_PNG_NONE, &row, to);
         else if (writer->options.small)
             hp_png_filter_best(&row, to);
@@ -116,7 +116,7 @@ static void write_header(png_sink *sink)
     static const int colour_types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
                                        PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
     const hp_writer *writer = sink->writer;
-    const hp_palette *palette = writer->palette;
+    const hp_palette *palette = &writer->description.palette;
     hp_shape shape = writer->tensor.shape;
     png_structp png = sink->png;
     png_set_write_fn(png, sink, on_write, NULL);

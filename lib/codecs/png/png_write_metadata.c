@@ -8,14 +8,14 @@
 
 bool hp_png_prepare_metadata(hp_png_output_chunks *chunks, const hp_writer *writer, hp_error *error)
 {
-    const hp_colour *colour = writer->colour;
+    const hp_colour *colour = &writer->description.colour;
     *chunks = (hp_png_output_chunks){.colour = colour};
     if (!hp_writer_metadata(writer, &chunks->metadata, error))
         return false;
-    if (!colour->profile)
+    if (!colour->profile.data)
         return true;
     /* This leaves out the padding that may follow a profile in a JPEG. */
-    uLong bytes = hp_profile_length(colour->profile, colour->profile_bytes);
+    uLong bytes = hp_profile_length(colour->profile.data, colour->profile.size);
     if (!bytes) {
         hp_warn(writer->warnings, HP_PROFILE_LEFT_OUT);
         return true;
@@ -23,7 +23,7 @@ bool hp_png_prepare_metadata(hp_png_output_chunks *chunks, const hp_writer *writ
     chunks->packed_bytes = compressBound(bytes);
     chunks->packed_profile = hp_arena_alloc(writer->arena, (int64_t)chunks->packed_bytes, 1, error);
     return chunks->packed_profile && (compress(chunks->packed_profile, &chunks->packed_bytes,
-                                               colour->profile, bytes) == Z_OK ||
+                                               colour->profile.data, bytes) == Z_OK ||
                                       hp_fail_memory(error, "out of memory encoding the PNG"));
 }
 
@@ -63,6 +63,6 @@ void hp_png_write_metadata(png_structp png, const hp_png_output_chunks *chunks)
         write_chunk(png, chunk->name, NULL, 0, chunk->data, chunk->bytes);
     if (metadata->resolution.x > 0)
         write_resolution(png, metadata->resolution);
-    write_chunk(png, "eXIf", NULL, 0, metadata->exif, metadata->exif_bytes);
-    write_chunk(png, "iTXt", xmp_head, sizeof xmp_head, metadata->xmp, metadata->xmp_bytes);
+    write_chunk(png, "eXIf", NULL, 0, metadata->exif.data, metadata->exif.size);
+    write_chunk(png, "iTXt", xmp_head, sizeof xmp_head, metadata->xmp.data, metadata->xmp.size);
 }

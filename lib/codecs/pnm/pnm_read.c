@@ -183,7 +183,7 @@ bool hp_pnm_open_reader(hp_reader *reader, hp_error *error)
                              error))
         return false;
     reader->state = source;
-    reader->max_level = header->maximum;
+    reader->description.max_level = header->maximum;
     reader->read = header->plain ? read_plain : read_raw;
     reader->report = report;
     if (!header->plain) {

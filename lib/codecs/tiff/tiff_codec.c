@@ -72,7 +72,7 @@ const hp_codec hp_tiff_codec = {
     .types = HP_LEVEL_TYPES | HP_FLOAT_TYPES | HP_BIT(HP_F64) | HP_BIT(HP_U32) | HP_BIT(HP_U64) |
              HP_BIT(HP_I8) | HP_BIT(HP_I16) | HP_BIT(HP_I32) | HP_BIT(HP_I64),
     .volumes = true,
-    .palette = true,
+    .carries = HP_CARRIES_PALETTE | HP_CARRIES_PROFILE | HP_CARRIES_RESOLUTION | HP_CARRIES_BANDS,
     .takes = HP_TAKES_COMPRESSION | HP_TAKES_METADATA,
     .is_whole = is_whole,
     .find_page = find_page,

@@ -34,6 +34,7 @@ const hp_codec hp_webp_codec = {
     .channels = HP_BIT(1) | HP_BIT(2) | HP_BIT(3) | HP_BIT(4),
     .max_side = 16383,
     .lossy = true,
+    .carries = HP_CARRIES_PROFILE,
     .takes = HP_TAKES_QUALITY | HP_TAKES_LOSSLESS | HP_TAKES_METADATA,
     .is_whole = is_whole,
     .module = "webp",

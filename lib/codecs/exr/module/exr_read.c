@@ -177,7 +177,7 @@ static void report(const hp_reader *reader, hp_warnings *warnings)
     if (changed)
         hp_warn(warnings, "loading it as floats changed %" PRId64 " large integer%s; %s", changed,
                 changed == 1 ? "" : "s",
-                strcmp(reader->stored_type, hp_type_name(HP_U32)) == 0
+                reader->description.stored_type == HP_U32
                     ? "--keep-type keeps them"
                     : "give them a file of their own, and add --keep-type");
 }
@@ -275,10 +275,10 @@ bool hp_exr_open_reader(hp_reader *reader, hp_error *error)
         return false;
     if (source->layout.parts > 1)
         hp_reader_warn_of_more_pictures(reader);
-    snprintf(reader->stored_type, sizeof reader->stored_type, "%s", hp_type_name(stored));
+    reader->description.stored_type = stored;
     reader->tensor.interleaved = reader->ordered = false;
-    reader->alpha = order_channels(picture, source->planes);
-    reader->premultiplied = true;
+    reader->description.alpha = order_channels(picture, source->planes);
+    reader->description.premultiplied = true;
     /* Chroma is interpolated from many rows around, which each call decodes again. */
     reader->least_rows = hp_min(picture->luminance_chroma ? hp_round_up(256, picture->chunk_height)
                                                           : picture->chunk_height,

@@ -36,7 +36,7 @@ static int64_t plane_of(const hp_writer *writer, int64_t channel)
 static void name_plane(const hp_writer *writer, int64_t plane, char name[NAME_BYTES])
 {
     int64_t count = writer->tensor.shape.c;
-    const char *letters = count == 1 || (count == 2 && writer->alpha) ? "YA" : "RGBA";
+    const char *letters = count == 1 || (count == 2 && writer->description.alpha) ? "YA" : "RGBA";
     int digits = (int)hp_min(snprintf(NULL, 0, "%" PRId64, count - 1), NAME_BYTES - 4);
     if (count <= 4)
         snprintf(name, NAME_BYTES, "%c", letters[plane]);

@@ -119,10 +119,10 @@ static int choose_colours(hp_reader *reader, gif_source *source)
             source->colours[i][0] = (uint8_t)i;
     }
     if (indexed)
-        reader->palette = palette;
+        reader->description.palette = palette;
     source->blank = (uint8_t)hp_max(transparent, 0);
-    reader->alpha = transparent != NO_TRANSPARENT_COLOR && !indexed;
-    return colours + reader->alpha;
+    reader->description.alpha = transparent != NO_TRANSPARENT_COLOR && !indexed;
+    return colours + reader->description.alpha;
 }
 
 static void release(hp_reader *reader)

@@ -14,7 +14,7 @@ static bool read_profile(hp_reader *reader, const struct heif_image_handle *imag
     if (!profile)
         return false;
     heif_image_handle_get_raw_color_profile(image, profile);
-    hp_profile_set(&reader->colour, profile, bytes);
+    hp_profile_set(&reader->description.colour, profile, bytes);
     return true;
 }
 
@@ -36,7 +36,7 @@ static void read_colour_codes(hp_reader *reader, const struct heif_image_handle 
     if (primaries == heif_color_primaries_ITU_R_BT_709_5 &&
         curve == heif_transfer_characteristic_IEC_61966_2_1)
         return;
-    reader->colour.chunks[reader->colour.chunk_count++] =
+    reader->description.colour.chunks[reader->description.colour.chunk_count++] =
         (hp_colour_chunk){"cICP", 4, {primaries, curve, 0, 1}}; /* RGB, of the full range */
     if (reader->options.to_srgb)
         hp_warn(reader->warnings, "its colours are not sRGB, but it has no ICC profile, so "
@@ -55,26 +55,26 @@ static bool keep_exif(hp_reader *reader, const uint8_t *data, int64_t bytes, hp_
         return true;
     }
     start += hp_exif_prefix_bytes(data + start, bytes - start);
-    hp_metadata *metadata = &reader->metadata;
-    metadata->exif = data + start;
-    metadata->exif_bytes = bytes - start;
+    hp_metadata *metadata = &reader->description.metadata;
+    metadata->exif.data = data + start;
+    metadata->exif.size = bytes - start;
     int unused;
-    return hp_exif_read(metadata->exif, metadata->exif_bytes, &unused, &metadata->resolution,
+    return hp_exif_read(metadata->exif.data, metadata->exif.size, &unused, &metadata->resolution,
                         error);
 }
 
 static bool keep_metadata(hp_reader *reader, const struct heif_image_handle *image, hp_error *error)
 {
-    hp_metadata *metadata = &reader->metadata;
-    metadata->upright = reader->orientation == 1;
+    hp_metadata *metadata = &reader->description.metadata;
+    metadata->upright = reader->description.orientation == 1;
     heif_item_id items[64];
     int count =
         heif_image_handle_get_list_of_metadata_block_IDs(image, NULL, items, HP_COUNT(items));
     for (int i = 0; i < count; i++) {
         const char *type = heif_image_handle_get_metadata_type(image, items[i]);
         const char *content = heif_image_handle_get_metadata_content_type(image, items[i]);
-        bool exif = !metadata->exif && strcmp(type, "Exif") == 0;
-        bool xmp = !metadata->xmp && strcmp(content, "application/rdf+xml") == 0;
+        bool exif = !metadata->exif.data && strcmp(type, "Exif") == 0;
+        bool xmp = !metadata->xmp.data && strcmp(content, "application/rdf+xml") == 0;
         int64_t bytes = (int64_t)heif_image_handle_get_metadata_size(image, items[i]);
         if (!bytes || !(exif || xmp))
             continue;
@@ -90,8 +90,8 @@ static bool keep_metadata(hp_reader *reader, const struct heif_image_handle *ima
         if (exif && !keep_exif(reader, data, bytes, error))
             return false;
         if (!exif) {
-            metadata->xmp = data;
-            metadata->xmp_bytes = (int64_t)strnlen((const char *)data, bytes);
+            metadata->xmp.data = data;
+            metadata->xmp.size = (int64_t)strnlen((const char *)data, bytes);
         }
     }
     return true;

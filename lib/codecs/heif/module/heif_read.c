@@ -51,7 +51,7 @@ static bool find_plane(const hp_reader *reader, int c, plane *found, hp_error *e
     const struct heif_image *decoded = ((heif_source *)reader->state)->decoded;
     hp_shape shape = reader->tensor.shape;
     enum heif_channel channel =
-        reader->alpha && c == shape.c - 1 ? heif_channel_Alpha : heif_channel_R + c;
+        reader->description.alpha && c == shape.c - 1 ? heif_channel_Alpha : heif_channel_R + c;
     int bits = heif_image_get_bits_per_pixel_range(decoded, channel);
     found->data = heif_image_get_plane_readonly(decoded, channel, &found->stride);
     if (!found->data || bits < 8 || bits > 16 ||
@@ -77,7 +77,7 @@ static void copy_row(const hp_reader *reader, const plane *from, const plane *we
                      int c, uint8_t *to)
 {
     int64_t width = reader->tensor.shape.w, step = reader->tensor.shape.c;
-    uint64_t top = reader->max_level;
+    uint64_t top = reader->description.max_level;
     if (top == 255 && from->top == 255 && !weight) {
         const uint8_t *row = from->data + y * from->stride;
         for (int64_t x = 0; x < width; x++)
@@ -111,7 +111,8 @@ static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_
     for (int c = 0; c < channels; c++)
         if (!find_plane(reader, c, &planes[c], error))
             return false;
-    bool weighted = reader->alpha && heif_image_handle_is_premultiplied_alpha(source->image);
+    bool weighted =
+        reader->description.alpha && heif_image_handle_is_premultiplied_alpha(source->image);
     for (int64_t y = rows.first; y < rows.end; y++)
         for (int c = 0; c < channels; c++)
             copy_row(reader, &planes[c], weighted && c < last ? &planes[last] : NULL, y, c,
@@ -159,20 +160,22 @@ static bool describe(hp_reader *reader, const hp_heif_facts *facts, hp_error *er
                        "the %s is corrupt (its picture has no size or depth); "
                        "copy or download it again",
                        reader->format->title);
-    reader->alpha = heif_image_handle_has_alpha_channel(image);
-    if (facts->alpha && !reader->alpha)
+    reader->description.alpha = heif_image_handle_has_alpha_channel(image);
+    if (facts->alpha && !reader->description.alpha)
         hp_warn(
             reader->warnings,
             "its alpha is not of the picture's size, so libheif leaves it out; convert it to PNG");
     if (!hp_shape_check(&coded, reader->options.max_pixels, "input", error) ||
         !check_hevc(reader, facts, coded, error) ||
-        !hp_reader_set_image(reader, width, height, (facts->gray ? 1 : 3) + reader->alpha,
+        !hp_reader_set_image(reader, width, height,
+                             (facts->gray ? 1 : 3) + reader->description.alpha,
                              bits > 8 ? HP_U16 : HP_U8, error))
         return false;
-    reader->max_level = (1 << bits) - 1;
-    reader->orientation = facts->orientation;
+    reader->description.max_level = (1 << bits) - 1;
+    reader->description.orientation = facts->orientation;
     /* The picture is held in luma and chroma, and again in RGB. */
-    reader->held_bytes = 2 * coded.w * coded.h * (3 + reader->alpha) * (bits > 8 ? 2 : 1);
+    reader->held_bytes =
+        2 * coded.w * coded.h * (3 + reader->description.alpha) * (bits > 8 ? 2 : 1);
     /* A grid states its size a second time, which only libheif sees. */
     heif_context_set_maximum_image_size_limit(source->context,
                                               (int)hp_max(coded.w, coded.h) + SIZE_SLACK);

@@ -137,7 +137,7 @@ bool hp_tiff_exif_to_block(hp_tiff_exif *exif, hp_metadata *metadata, hp_arena *
     hp_tiff_exif_make_parts(block + parts_at, exif, false, parts_at);
     hp_tiff_make_directory(block + HP_TIFF_HEADER_BYTES, tags->entries, tags->count, false,
                            HP_TIFF_HEADER_BYTES, 0);
-    metadata->exif = block;
-    metadata->exif_bytes = parts_at + parts;
+    metadata->exif.data = block;
+    metadata->exif.size = parts_at + parts;
     return true;
 }

@@ -3,9 +3,9 @@
 #ifndef HP_CODECS_TIFF_MODULE_TIFF_EXIF_H
 #define HP_CODECS_TIFF_MODULE_TIFF_EXIF_H
 
-#include "codecs/metadata/metadata.h"
 #include "codecs/tiff/tiff_directory.h"
 #include "core/arena.h"
+#include "core/description.h"
 
 typedef struct {
     hp_tiff_entry *entries;

@@ -21,7 +21,7 @@ static bool read_profile(TIFF *tiff, hp_reader *reader, hp_error *error)
         return hp_profile_too_large(error);
     const uint8_t *profile = keep(reader, data, bytes, error);
     if (profile)
-        hp_profile_set(&reader->colour, profile, bytes);
+        hp_profile_set(&reader->description.colour, profile, bytes);
     return profile != NULL;
 }
 
@@ -34,9 +34,9 @@ static bool read_xmp(TIFF *tiff, hp_reader *reader, hp_error *error)
     if (bytes > HP_MAX_METADATA_BYTES)
         return hp_fail(error, "its XMP is over the limit of %d MiB; leave out --keep-metadata",
                        HP_MAX_METADATA_BYTES >> 20);
-    reader->metadata.xmp = keep(reader, data, bytes, error);
-    reader->metadata.xmp_bytes = bytes;
-    return reader->metadata.xmp != NULL;
+    reader->description.metadata.xmp.data = keep(reader, data, bytes, error);
+    reader->description.metadata.xmp.size = bytes;
+    return reader->description.metadata.xmp.data != NULL;
 }
 
 static void read_resolution(TIFF *tiff, hp_resolution *resolution)
@@ -60,17 +60,17 @@ static bool read_exif(hp_tiff_handle *handle, hp_reader *reader, hp_error *error
         return false;
     if (exif.damaged)
         hp_warn(reader->warnings, "some of its tags are damaged, and are left out");
-    return hp_tiff_exif_to_block(&exif, &reader->metadata, reader->arena, error);
+    return hp_tiff_exif_to_block(&exif, &reader->description.metadata, reader->arena, error);
 }
 
 bool hp_tiff_read_metadata(hp_tiff_handle *handle, hp_reader *reader, hp_error *error)
 {
     TIFF *tiff = handle->tiff;
-    reader->orientation = hp_tiff_short(tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
+    reader->description.orientation = hp_tiff_short(tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
     if (!read_profile(tiff, reader, error))
         return false;
     if (!reader->options.keep_metadata)
         return true;
-    read_resolution(tiff, &reader->metadata.resolution);
+    read_resolution(tiff, &reader->description.metadata.resolution);
     return read_xmp(tiff, reader, error) && read_exif(handle, reader, error);
 }

@@ -119,9 +119,9 @@ static bool announce_palette(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *read
         multiplied &= value % 257 == 0;
     }
     if (reader->options.indexed && pixels->samples == 1) {
-        reader->palette.entries = pixels->stored == HP_U8 ? entries : 0;
-        for (int i = 0; i < 3 * reader->palette.entries; i++)
-            reader->palette.rgb[i / 3][i % 3] = (uint8_t)(map[i % 3][i / 3] >> shift);
+        reader->description.palette.entries = pixels->stored == HP_U8 ? entries : 0;
+        for (int i = 0; i < 3 * reader->description.palette.entries; i++)
+            reader->description.palette.rgb[i / 3][i % 3] = (uint8_t)(map[i % 3][i / 3] >> shift);
         return hp_reader_set_image(reader, pixels->width, pixels->height, 1, pixels->stored, error);
     }
     if (reader->options.indexed)
@@ -141,17 +141,17 @@ static bool announce_palette(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *read
 
 bool hp_tiff_pixels_announce(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *reader, hp_error *error)
 {
-    reader->alpha = pixels->alpha && pixels->alpha == pixels->samples - 1;
-    reader->cmyk = pixels->photometric == PHOTOMETRIC_SEPARATED;
+    reader->description.alpha = pixels->alpha && pixels->alpha == pixels->samples - 1;
+    reader->description.cmyk = pixels->photometric == PHOTOMETRIC_SEPARATED;
     if (pixels->photometric == PHOTOMETRIC_PALETTE)
         return announce_palette(pixels, tiff, reader, error);
     hp_type type = pixels->stored;
     if (hp_type_is_levels(type) && pixels->bits % 8)
-        reader->max_level = (1 << pixels->bits) - 1;
+        reader->description.max_level = (1 << pixels->bits) - 1;
     if (hp_type_is_opaque(type) && !reader->options.keep_type)
         type = HP_F32;
     bool ok =
         hp_reader_set_image(reader, pixels->width, pixels->height, pixels->samples, type, error);
-    snprintf(reader->stored_type, sizeof reader->stored_type, "%s", hp_type_name(pixels->stored));
+    reader->description.stored_type = pixels->stored;
     return ok;
 }

@@ -130,7 +130,8 @@ void hp_tiff_finish_row(const hp_tiff_pixels *pixels, const hp_reader *reader, u
     hp_range columns = reader->wanted[HP_AXIS_W];
     int bytes = hp_type_bytes(type), added = pixels->colours ? 2 : 0;
     int colours = hp_tiff_colour_samples(pixels) + added;
-    uint32_t top = reader->max_level ? (uint32_t)reader->max_level : (uint32_t)hp_type_max(type);
+    uint32_t top = reader->description.max_level ? (uint32_t)reader->description.max_level
+                                                 : (uint32_t)hp_type_max(type);
     bool inverted = is_inverted(pixels);
     for (int64_t x = columns.first; x < columns.end; x++) {
         uint8_t *pixel = row + x * reader->tensor.shape.c * bytes;

@@ -30,7 +30,7 @@ static uint16_t *add_shorts(hp_tiff_trailer *trailer, int tag, int64_t count, in
 
 static bool add_palette(hp_tiff_trailer *trailer, const hp_writer *writer, hp_error *error)
 {
-    const hp_palette *palette = writer->palette;
+    const hp_palette *palette = &writer->description.palette;
     int64_t entries = (int64_t)hp_type_max(writer->tensor.type) + 1;
     uint16_t *map = add_shorts(trailer, TIFFTAG_COLORMAP, 3 * entries, 0, writer->arena, error);
     for (int i = 0; map && i < 3 * palette->entries; i++)
@@ -45,8 +45,9 @@ static bool add_samples(hp_tiff_trailer *trailer, const hp_writer *writer, hp_er
 {
     hp_type type = writer->tensor.type;
     int64_t channels = writer->tensor.shape.c;
-    bool alpha = writer->alpha && channels > 1, rgb = channels == 3 + alpha || channels == 4;
-    bool indexed = writer->palette->entries && hp_type_is_levels(type);
+    bool alpha = writer->description.alpha && channels > 1,
+         rgb = channels == 3 + alpha || channels == 4;
+    bool indexed = writer->description.palette.entries && hp_type_is_levels(type);
     int64_t extra = channels - (rgb ? 3 : 1);
     int format = hp_type_kind(type) == 'f'   ? SAMPLEFORMAT_IEEEFP
                  : hp_type_kind(type) == 'i' ? SAMPLEFORMAT_INT
@@ -66,7 +67,8 @@ static bool add_samples(hp_tiff_trailer *trailer, const hp_writer *writer, hp_er
     uint16_t *kinds = add_shorts(trailer, TIFFTAG_EXTRASAMPLES, extra, EXTRASAMPLE_UNSPECIFIED,
                                  writer->arena, error);
     if (kinds && alpha)
-        kinds[extra - 1] = writer->premultiplied ? EXTRASAMPLE_ASSOCALPHA : EXTRASAMPLE_UNASSALPHA;
+        kinds[extra - 1] =
+            writer->description.premultiplied ? EXTRASAMPLE_ASSOCALPHA : EXTRASAMPLE_UNASSALPHA;
     return kinds != NULL;
 }
 
@@ -96,7 +98,7 @@ static bool load_exif(hp_tiff_trailer *trailer, const hp_writer *writer,
 {
     hp_input block;
     hp_tiff_file file;
-    hp_source source = {.bytes = metadata->exif, .size = metadata->exif_bytes};
+    hp_source source = {.bytes = metadata->exif.data, .size = metadata->exif.size};
     bool ok = hp_input_open(&block, source, error);
     trailer->exif.damaged = ok && !hp_tiff_file_open(&file, &block, source.size);
     if (ok && !trailer->exif.damaged)
@@ -109,7 +111,7 @@ static bool load_exif(hp_tiff_trailer *trailer, const hp_writer *writer,
 
 bool hp_tiff_trailer_open(hp_tiff_trailer *trailer, const hp_writer *writer, hp_error *error)
 {
-    const hp_colour *colour = writer->colour;
+    const hp_colour *colour = &writer->description.colour;
     hp_metadata metadata;
     trailer->tables =
         hp_arena_alloc(writer->arena, trailer->strips_per_page, 2 * sizeof(int64_t), error);
@@ -128,11 +130,12 @@ bool hp_tiff_trailer_open(hp_tiff_trailer *trailer, const hp_writer *writer, hp_
         !add_resolution(trailer, metadata.resolution, writer->arena, error))
         return false;
     trailer->page_count = trailer->count;
-    if (colour->profile)
-        add(trailer, TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, colour->profile_bytes, colour->profile);
-    if (metadata.xmp)
-        add(trailer, TIFFTAG_XMLPACKET, TIFF_BYTE, metadata.xmp_bytes, metadata.xmp);
-    return !metadata.exif || load_exif(trailer, writer, &metadata, error);
+    if (colour->profile.data)
+        add(trailer, TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, colour->profile.size,
+            colour->profile.data);
+    if (metadata.xmp.data)
+        add(trailer, TIFFTAG_XMLPACKET, TIFF_BYTE, metadata.xmp.size, metadata.xmp.data);
+    return !metadata.exif.data || load_exif(trailer, writer, &metadata, error);
 }
 
 /* Fills `entries` for the first page or a later one, and returns how many they are. `tables` holds

@@ -179,8 +179,8 @@ bool hp_tiff_open_writer(hp_writer *writer, hp_error *error)
     trailer->strips_per_page = hp_div_up(tensor->shape.h, trailer->strip_rows);
     trailer->deflated = writer->options.small;
     /* Neighbouring indices are not near in value. */
-    trailer->predicted =
-        trailer->deflated && hp_type_is_levels(tensor->type) && !writer->palette->entries;
+    trailer->predicted = trailer->deflated && hp_type_is_levels(tensor->type) &&
+                         !writer->description.palette.entries;
     int64_t strips = tensor->shape.d * trailer->strips_per_page;
     trailer->offsets = hp_arena_alloc(writer->arena, 2 * strips, sizeof(int64_t), error);
     if (!trailer->offsets || !hp_tiff_trailer_open(trailer, writer, error))

@@ -66,9 +66,10 @@ static bool read_header(hp_reader *reader, webp_source *source, hp_error *error)
     if (source->frame.x_offset + frame->width > canvas.width ||
         source->frame.y_offset + frame->height > canvas.height)
         return fail(error);
-    reader->alpha = canvas.has_alpha;
+    reader->description.alpha = canvas.has_alpha;
     reader->lossless = frame->format == LOSSLESS_FORMAT;
-    if (!hp_reader_set_image(reader, canvas.width, canvas.height, 3 + reader->alpha, HP_U8, error))
+    if (!hp_reader_set_image(reader, canvas.width, canvas.height, 3 + reader->description.alpha,
+                             HP_U8, error))
         return false;
     if (source->frame.num_frames > 1)
         hp_warn(reader->warnings, "it is animated; only its first frame is read");
@@ -94,23 +95,23 @@ static bool read_metadata(hp_reader *reader, const webp_source *source, hp_error
     if (profile.size > HP_MAX_PROFILE_BYTES)
         return hp_profile_too_large(error);
     if (profile.bytes)
-        hp_profile_set(&reader->colour, profile.bytes, (int64_t)profile.size);
+        hp_profile_set(&reader->description.colour, profile.bytes, (int64_t)profile.size);
 
-    hp_metadata *metadata = &reader->metadata;
+    hp_metadata *metadata = &reader->description.metadata;
     int64_t exif_bytes = (int64_t)exif.size;
-    if (exif.bytes &&
-        !hp_exif_read(exif.bytes, exif_bytes, &reader->orientation, &metadata->resolution, error))
+    if (exif.bytes && !hp_exif_read(exif.bytes, exif_bytes, &reader->description.orientation,
+                                    &metadata->resolution, error))
         return false;
     if (!reader->options.keep_metadata)
         return true;
     if (exif.bytes) {
         int64_t prefix = hp_exif_prefix_bytes(exif.bytes, exif_bytes);
-        metadata->exif = exif.bytes + prefix;
-        metadata->exif_bytes = exif_bytes - prefix;
+        metadata->exif.data = exif.bytes + prefix;
+        metadata->exif.size = exif_bytes - prefix;
     }
     WebPData xmp = find_chunk(source, "XMP ");
-    metadata->xmp = xmp.bytes;
-    metadata->xmp_bytes = (int64_t)xmp.size;
+    metadata->xmp.data = xmp.bytes;
+    metadata->xmp.size = (int64_t)xmp.size;
     return true;
 }
 
@@ -126,7 +127,7 @@ static bool start_decoding(hp_reader *reader, webp_source *source, hp_error *err
     if (!source->pixels)
         return false;
     WebPDecBuffer *output = &source->config.output;
-    output->colorspace = reader->alpha ? MODE_RGBA : MODE_RGB;
+    output->colorspace = reader->description.alpha ? MODE_RGBA : MODE_RGB;
     output->is_external_memory = 1;
     output->u.RGBA = (WebPRGBABuffer){source->pixels, (int)stride, stride * options->scaled_height};
     source->decoder = WebPIDecode(NULL, 0, &source->config);
@@ -191,8 +192,8 @@ int hp_webp_choose_reduction(const hp_reader *reader, int64_t most)
 {
     const WebPBitstreamFeatures *frame = &((const webp_source *)reader->state)->config.input;
     hp_shape canvas = reader->tensor.shape;
-    if (reader->lossless || reader->alpha || frame->has_alpha || frame->width < canvas.w ||
-        frame->height < canvas.h)
+    if (reader->lossless || reader->description.alpha || frame->has_alpha ||
+        frame->width < canvas.w || frame->height < canvas.h)
         return 1;
     int64_t factor = hp_max(most, 1);
     while (canvas.w % factor || canvas.h % factor)

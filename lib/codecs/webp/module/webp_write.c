@@ -41,12 +41,13 @@ static bool write_file(hp_writer *writer, const webp_sink *sink, hp_error *error
     const hp_metadata *metadata = &sink->metadata;
     WebPData file = {0};
     WebPMux *container = WebPMuxCreate(&(WebPData){sink->encoded.mem, sink->encoded.size}, 0);
-    bool ok = container && add_chunk(container, "ICCP", sink->profile) &&
-              (!metadata->exif ||
-               add_chunk(container, "EXIF", (WebPData){metadata->exif, metadata->exif_bytes})) &&
-              (!metadata->xmp ||
-               add_chunk(container, "XMP ", (WebPData){metadata->xmp, metadata->xmp_bytes})) &&
-              WebPMuxAssemble(container, &file) == WEBP_MUX_OK;
+    bool ok =
+        container && add_chunk(container, "ICCP", sink->profile) &&
+        (!metadata->exif.data ||
+         add_chunk(container, "EXIF", (WebPData){metadata->exif.data, metadata->exif.size})) &&
+        (!metadata->xmp.data ||
+         add_chunk(container, "XMP ", (WebPData){metadata->xmp.data, metadata->xmp.size})) &&
+        WebPMuxAssemble(container, &file) == WEBP_MUX_OK;
     ok = ok ? hp_output_write(writer->output, file.bytes, (int64_t)file.size, error)
             : out_of_memory(error);
     WebPDataClear(&file);
@@ -79,15 +80,15 @@ static void release(hp_writer *writer)
 
 static bool choose_metadata(const hp_writer *writer, webp_sink *sink, hp_error *error)
 {
-    const hp_colour *colour = writer->colour;
-    if (colour->profile && writer->tensor.shape.c < 3)
+    const hp_colour *colour = &writer->description.colour;
+    if (colour->profile.data && writer->tensor.shape.c < 3)
         hp_warn(writer->warnings, "WebP has no gray, so its ICC profile is left out; add "
                                   "--to-srgb, or write a PNG");
-    else if (colour->profile)
-        sink->profile = (WebPData){colour->profile, colour->profile_bytes};
+    else if (colour->profile.data)
+        sink->profile = (WebPData){colour->profile.data, colour->profile.size};
     if (!hp_writer_metadata(writer, &sink->metadata, error))
         return false;
-    if (sink->metadata.resolution.in_inches && !sink->metadata.exif)
+    if (sink->metadata.resolution.in_inches && !sink->metadata.exif.data)
         hp_warn(writer->warnings,
                 "WebP holds a resolution only in EXIF, so it is left out; PNG would keep it");
     return true;
