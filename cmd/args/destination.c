@@ -102,6 +102,8 @@ cli_destination cli_destination_of(const hp_command *command)
     const char *path = shared[CLI_OUTPUT_PATH].text;
     if (shared[CLI_STATS].text)
         reject_writing_beside_stats(shared);
+    if (!shared[CLI_FORCE].text)
+        hp_arg_unused(&shared[CLI_DROP_EXTRAS], "without --force");
     cli_destination destination = {CLI_TO_FILE, cli_target_named(path),
                                    hp_codec_named(shared[CLI_FORMAT].text)};
     if (path ? !*path
@@ -137,9 +139,9 @@ cli_destination cli_destination_of(const hp_command *command)
         cli_usage_error("%s has no bf16; write safetensors or raw, by the output's name or with -f",
                         format->title);
     if (!destination.format && destination.kind == CLI_TO_STREAM) {
-        hp_arg_unused(&shared[CLI_QUALITY], "on a pipe without -f jpeg or -f webp");
+        hp_arg_unused(&shared[CLI_QUALITY], "on a pipe without -f jpeg, webp or avif");
         hp_arg_unused(&shared[CLI_CHROMA], "on a pipe without -f jpeg");
-        hp_arg_unused(&shared[CLI_LOSSLESS], "on a pipe without -f webp");
+        hp_arg_unused(&shared[CLI_LOSSLESS], "on a pipe without -f webp or -f avif");
     }
     reject_unused_options(shared, destination.format);
     return destination;

@@ -22,7 +22,9 @@ bool cli_attempt_open(cli_attempt *self)
     if (self->input->fault)
         return hp_fail(&self->job.error, "%s", self->input->fault);
     self->opened = true;
-    if (!hp_job_open(&self->job, &self->recipe, cli_input_source(self->input)))
+    hp_source source = cli_input_source(self->input);
+    source.replaced = cli_batch_replaces(self->batch, self->input) == CLI_REPLACES_OWN;
+    if (!hp_job_open(&self->job, &self->recipe, source))
         return false;
     self->watcher = (hp_watcher){admit, self->input->part ? NULL : advance, self,
                                  hp_work_queue_usual_threads(self->worker)};
