@@ -19,7 +19,7 @@ FUNCTION_PAGES = $(shell sed -n 's/^ *\(halfpix_.*\);/\1.3/p' lib/api/halfpix.ma
 .PHONY: install uninstall
 install: all
 	install -D -m 755 -t $(call destination,$(BINDIR)) $(BUILD)/halfpix
-	install -m 755 scripts/slurm-array $(call destination,$(BINDIR)/halfpix-slurm-array)
+	install -m 755 slurm/halfpix-slurm-array $(call destination,$(BINDIR)/halfpix-slurm-array)
 	install -D -m 644 -t $(call destination,$(BASHDIR)) $(BUILD)/completions/halfpix
 	install -D -m 644 -t $(call destination,$(ZSHDIR)) $(BUILD)/completions/_halfpix
 	install -D -m 644 -t $(call destination,$(INCLUDEDIR)) lib/api/halfpix.h

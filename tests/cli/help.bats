@@ -61,7 +61,7 @@ EOF
 
 @test "the page of halfpix-slurm-array lists the options of its help" {
   check_manual <<'EOF'
-entries = re.findall(r"^  (?:(-\w), )?(--\w+)", printed(MAN.parent / "scripts/slurm-array", "-h"), re.M)
+entries = re.findall(r"^  (?:(-\w), )?(--\w+)", printed(MAN.parent / "slurm/halfpix-slurm-array", "-h"), re.M)
 assert man_entries("halfpix-slurm-array.1").keys() == {word for pair in entries for word in pair if word}
 EOF
 }

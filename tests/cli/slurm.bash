@@ -4,7 +4,7 @@
 mock_slurm() {
   local bin=$BATS_TEST_TMPDIR/bin name
   unset "${!SLURM_@}" "${!SBATCH_@}"
-  ln -sf "$ROOT/scripts/slurm-array" "$bin/halfpix-slurm-array"
+  ln -sf "$ROOT/slurm/halfpix-slurm-array" "$bin/halfpix-slurm-array"
   for name in sbatch scancel scontrol squeue; do
     ln -sf "$ROOT/tests/cli/mock_slurm.py" "$bin/$name"
   done
