@@ -175,3 +175,15 @@ bool hp_colour_profile_name(const hp_colour *colour, hp_profile_name *name, hp_a
         *name = (hp_profile_name){"unnamed"};
     return ok;
 }
+
+bool hp_colour_fit(hp_reader *reader, const hp_codec *output, int channels, hp_error *error)
+{
+    (void)reader, (void)output, (void)channels, (void)error;
+    return true;
+}
+
+bool hp_colour_restate(hp_writer *writer, hp_error *error)
+{
+    (void)writer, (void)error;
+    return true;
+}
