@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 CACHE = ROOT / "build" / "bench"
 VIPS = Path(sys.base_prefix) / "bin" / "vips"
 # The distribution's libvips reads EXR, and the one among the other peers does not.

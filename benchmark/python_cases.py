@@ -19,7 +19,7 @@ TIME_IMPORT = (
 
 def _python(program: Program, *arguments: str | Path) -> str:
     """Runs Python with the package that lies beside the program."""
-    path = f"PYTHONPATH={program.python_folder()}:{ROOT / 'scripts'}"
+    path = f"PYTHONPATH={program.python_folder()}:{ROOT}"
     return process.run(["env", path, sys.executable, "-s", *arguments]).stdout
 
 
