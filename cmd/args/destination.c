@@ -15,11 +15,11 @@ static void reject_options_not_taken(const hp_arg *shared, const hp_codec *forma
     static const struct {
         int option;
         unsigned flag;
-    } options[] = {{CLI_QUALITY, HP_TAKES_QUALITY},
-                   {CLI_CHROMA, HP_TAKES_CHROMA},
-                   {CLI_COMPRESSION, HP_TAKES_COMPRESSION},
-                   {CLI_LOSSLESS, HP_TAKES_LOSSLESS},
-                   {CLI_KEEP_METADATA, HP_TAKES_METADATA}};
+    } options[] = {{HP_OPTION_QUALITY, HP_TAKES_QUALITY},
+                   {HP_OPTION_CHROMA, HP_TAKES_CHROMA},
+                   {HP_OPTION_COMPRESSION, HP_TAKES_COMPRESSION},
+                   {HP_OPTION_LOSSLESS, HP_TAKES_LOSSLESS},
+                   {HP_OPTION_KEEP_METADATA, HP_TAKES_METADATA}};
     for (int i = 0; i < HP_COUNT(options); i++) {
         const hp_arg *arg = &shared[options[i].option];
         if (!arg->text || format->takes & options[i].flag)
@@ -29,8 +29,8 @@ static void reject_options_not_taken(const hp_arg *shared, const hp_codec *forma
                  hp_codecs_taking(options[i].flag).text);
         hp_arg_unused(arg, unless);
     }
-    if (shared[CLI_LOSSLESS].text)
-        hp_arg_unused(&shared[CLI_QUALITY], "with --lossless");
+    if (shared[HP_OPTION_LOSSLESS].text)
+        hp_arg_unused(&shared[HP_OPTION_QUALITY], "with --lossless");
 }
 
 static void reject_losses(const hp_arg *shared, const hp_codec *format)
@@ -40,7 +40,7 @@ static void reject_losses(const hp_arg *shared, const hp_codec *format)
         cli_usage_error("%s holds only floats; leave out --depth", format->title);
     if (deep && !hp_codec_stores(format, HP_U16))
         cli_usage_error("--depth 16 is more than %s holds; write a PNG instead", format->title);
-    if (!hp_codec_loses(format, &(hp_write_options){.lossless = shared[CLI_LOSSLESS].text}))
+    if (!hp_codec_loses(format, &(hp_write_options){.lossless = shared[HP_OPTION_LOSSLESS].text}))
         return;
     if (shared[HP_OPTION_INDEXED].text)
         cli_usage_error("%s would blur the labels of --indexed; write a PNG instead",
@@ -66,11 +66,21 @@ static void reject_unused_options(const hp_arg *shared, const hp_codec *format)
 
 static void reject_writing_beside_stats(const hp_arg *shared)
 {
-    static const int writing[] = {CLI_OUTPUT_PATH,   CLI_FORMAT,        CLI_QUALITY,
-                                  CLI_CHROMA,        CLI_COMPRESSION,   CLI_LOSSLESS,
-                                  CLI_KEEP_METADATA, HP_OPTION_LAYOUT,  HP_OPTION_BATCH_AXIS,
-                                  HP_OPTION_SQUEEZE, CLI_SKIP_EXISTING, CLI_DRY_RUN,
-                                  CLI_FORCE,         CLI_STACK,         CLI_SPLIT,
+    static const int writing[] = {CLI_OUTPUT_PATH,
+                                  CLI_FORMAT,
+                                  HP_OPTION_QUALITY,
+                                  HP_OPTION_CHROMA,
+                                  HP_OPTION_COMPRESSION,
+                                  HP_OPTION_LOSSLESS,
+                                  HP_OPTION_KEEP_METADATA,
+                                  HP_OPTION_LAYOUT,
+                                  HP_OPTION_BATCH_AXIS,
+                                  HP_OPTION_SQUEEZE,
+                                  CLI_SKIP_EXISTING,
+                                  CLI_DRY_RUN,
+                                  CLI_FORCE,
+                                  CLI_STACK,
+                                  CLI_SPLIT,
                                   CLI_CHECK};
     for (int i = 0; i < HP_COUNT(writing); i++)
         hp_arg_unused(&shared[writing[i]], "with --stats, which writes no result");
@@ -139,9 +149,9 @@ cli_destination cli_destination_of(const hp_command *command)
         cli_usage_error("%s has no bf16; write safetensors or raw, by the output's name or with -f",
                         format->title);
     if (!destination.format && destination.kind == CLI_TO_STREAM) {
-        hp_arg_unused(&shared[CLI_QUALITY], "on a pipe without -f jpeg, webp or avif");
-        hp_arg_unused(&shared[CLI_CHROMA], "on a pipe without -f jpeg");
-        hp_arg_unused(&shared[CLI_LOSSLESS], "on a pipe without -f webp or -f avif");
+        hp_arg_unused(&shared[HP_OPTION_QUALITY], "on a pipe without -f jpeg, webp or avif");
+        hp_arg_unused(&shared[HP_OPTION_CHROMA], "on a pipe without -f jpeg");
+        hp_arg_unused(&shared[HP_OPTION_LOSSLESS], "on a pipe without -f webp or -f avif");
     }
     reject_unused_options(shared, destination.format);
     return destination;

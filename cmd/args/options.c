@@ -5,21 +5,12 @@
 #include "core/threads.h"
 #include "options/values.h"
 
-/* Each in the order of the enum that it stands for. */
-static const char *const chromas[] = {"420", "444", NULL};
-static const char *const compressions[] = {"fast", "small", NULL};
-
 #define ROW(index) [(index)-CLI_OUTPUT_PATH]
 
 /* clang-format off */
 const hp_option cli_options[] = {
     ROW(CLI_OUTPUT_PATH) = {"output", "PATH", "a file, a directory, or - for standard output", NULL, 'o', HP_FOR_OUTPUT},
     ROW(CLI_FORMAT) = {"format", "FORMAT", "instead of the extension's", hp_written_codec_names, 'f', HP_FOR_OUTPUT},
-    ROW(CLI_KEEP_METADATA) = {"keep-metadata", NULL, "copy DPI, EXIF, XMP and IPTC to an image output", NULL, 0, HP_FOR_OUTPUT},
-    ROW(CLI_QUALITY) = {"quality", "N", "of a JPEG, WebP or AVIF, 1 to 100 (default 90)", NULL, 0, HP_FOR_OUTPUT},
-    ROW(CLI_CHROMA) = {"chroma", "SAMPLING", "JPEG chroma (default 420)", chromas, 0, HP_FOR_OUTPUT},
-    ROW(CLI_COMPRESSION) = {"compression", "EFFORT", "for PNG and TIFF (default fast)", compressions, 0, HP_FOR_OUTPUT},
-    ROW(CLI_LOSSLESS) = {"lossless", NULL, "write a WebP or AVIF that keeps every sample", NULL, 0, HP_FOR_OUTPUT},
     ROW(CLI_FORCE) = {"force", NULL, "allow an output to replace its own input", NULL, 0, HP_FOR_OUTPUT},
     ROW(CLI_DROP_EXTRAS) = {"drop-extras", NULL, "even if that has more pages, parts or tensors", NULL, 0, HP_FOR_OUTPUT},
     ROW(CLI_RECURSIVE) = {"recursive", NULL, "take directories' trees, and mirror them", NULL, 'r', HP_FOR_BATCH},
@@ -62,13 +53,6 @@ hp_recipe cli_recipe_of(const hp_command *command)
 {
     const hp_arg *shared = command->shared;
     hp_recipe recipe = hp_recipe_of(command);
-    recipe.read.keep_metadata = shared[CLI_KEEP_METADATA].text;
-    recipe.write.quality = (int)hp_arg_whole(&shared[CLI_QUALITY], 1, 100, 90);
-    recipe.write.quality_given = shared[CLI_QUALITY].text;
-    recipe.write.full_chroma = hp_arg_choice(&shared[CLI_CHROMA], 0);
-    recipe.write.chroma_given = shared[CLI_CHROMA].text;
-    recipe.write.small = hp_arg_choice(&shared[CLI_COMPRESSION], 0);
-    recipe.write.lossless = shared[CLI_LOSSLESS].text;
     recipe.drop_extras = shared[CLI_DROP_EXTRAS].text;
     static hp_pool pool; /* its threads wait until the program ends */
     recipe.engine.pool = &pool;

@@ -8,7 +8,7 @@
 static bool plan_like(cli_attempt *self, const cli_manifest_entry *entry)
 {
     hp_recipe *recipe = &self->recipe;
-    bool integers = hp_type_is_levels(entry->type) && !recipe->read.keep_type;
+    bool integers = hp_type_is_levels(entry->type) && !recipe->keep_type;
     recipe->format = entry->format;
     recipe->depth = integers ? 8 * hp_type_bytes(entry->type) : 0;
     /* Any stated layout refuses an array of rank 0, 1 or over 5, so the default is left unstated.
@@ -19,7 +19,7 @@ static bool plan_like(cli_attempt *self, const cli_manifest_entry *entry)
         return false;
     /* If the steps do not lead to that type by themselves, it came from --dtype. */
     hp_type type = self->stored;
-    if (type == entry->type || type == HP_BF16 || recipe->dtype_given || recipe->read.keep_type ||
+    if (type == entry->type || type == HP_BF16 || recipe->dtype_given || recipe->keep_type ||
         self->input->standard_input || !self->job.reader.input.regular)
         return true;
     if (entry->type == HP_BF16)
@@ -49,7 +49,7 @@ static const cli_manifest_entry *meet_entry(cli_attempt *self, const char *name)
     else if (!entry->format)
         hp_error_set(error, NULL, "%.200s has no digest for it, since it failed then",
                      manifest_name(self));
-    else if (hp_type_is_opaque(entry->type) && !self->recipe.read.keep_type)
+    else if (hp_type_is_opaque(entry->type) && !self->recipe.keep_type)
         hp_error_set(error, NULL, "%.200s has a result of %s for it; add --keep-type",
                      manifest_name(self), hp_type_name(entry->type));
     else

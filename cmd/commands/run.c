@@ -43,7 +43,7 @@ int cli_run_fill(const hp_command *command, hp_recipe *recipe)
                         batch.destination.target.path);
     hp_arg_unused(&command->shared[CLI_FORCE], "on fill, which has no input to replace");
     hp_arg_unused(&command->shared[HP_OPTION_KEEP_TYPE], "on fill, which has no input");
-    hp_arg_unused(&command->shared[CLI_KEEP_METADATA], "on fill, which has no input");
+    hp_arg_unused(&command->shared[HP_OPTION_KEEP_METADATA], "on fill, which has no input");
     if (!recipe->depth && !(recipe->format && recipe->format->image))
         hp_arg_unused(&command->shared[HP_OPTION_UNSCALED], "on fill, unless it writes integers");
     if (!cli_open_device(&command->shared[CLI_DEVICE], &recipe->engine))

@@ -4,6 +4,7 @@
 #define HP_CODECS_READER_H
 
 #include "codecs/codec.h"
+#include "codecs/samples.h"
 #include "codecs/ycbcr.h"
 #include "core/description.h"
 
@@ -21,8 +22,8 @@ typedef struct {
     bool indexed;               /* an image with a palette gives its indices, and sets `palette` */
     bool keep_palette;       /* the same, but only for a palette of up to 256 entries of 8 bits */
     bool to_srgb;            /* an image is to be converted through its profile */
-    bool to_half;            /* the caller rounds the samples to fp16 */
-    bool keep_type;          /* samples stay in the type that they are stored in */
+    hp_narrowing narrowing;  /* for hp_decode_opaque */
+    unsigned kept_types;     /* HP_BIT of each type that is delivered as it is stored */
     bool allow_truncated;    /* a cut file is read as far as it goes, with a warning */
     bool thorough;           /* look for more kinds of damage, at some cost in speed */
     bool keep_metadata;      /* fill in all of the description's `metadata` */
@@ -45,7 +46,7 @@ struct hp_reader {
      *
      * The tensor is what `read` delivers, planar or interleaved, with any number of channels.
      * Unsigned levels of up to 8 bits come as HP_U8, those of up to 16 as HP_U16, and fp16 and
-     * bf16 as they are. All else comes by value as HP_F32, or with `keep_type` in its own type. */
+     * bf16 as they are. All else comes by value as HP_F32, unless it is one of the `kept_types`. */
     hp_tensor tensor;
     hp_dims dims;             /* an array's own shape; an image's is worked out from the tensor */
     bool flat, channels_last; /* of an array: see `options` */
@@ -114,6 +115,13 @@ static inline int hp_reader_short_range(const hp_reader *reader)
 void hp_reader_report(const hp_reader *reader, hp_warnings *warnings);
 
 /* The rest is for codecs. */
+
+/* The type in which to deliver samples that the file stores as `stored`. */
+static inline hp_type hp_reader_delivered_type(const hp_reader *reader, hp_type stored)
+{
+    bool kept = !hp_type_is_opaque(stored) || reader->options.kept_types & HP_BIT(stored);
+    return kept ? stored : HP_F32;
+}
 
 /* Describes an interleaved image that is read in order, and checks it against the limits. Call it
  * before spending memory. The codec may then clear `tensor.interleaved` or `ordered`, and change

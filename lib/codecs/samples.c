@@ -55,11 +55,24 @@ static void convert(hp_type type, const void *stored, float *floats, int64_t cou
     }
 }
 
+/* Of the two floats around `exact`, one of which is `nearest`, the one whose last bit is set. */
+static float rounded_to_odd(float nearest, double exact)
+{
+    uint32_t bits = hp_float_bits(nearest) - (fabs((double)nearest) > fabs(exact));
+    return hp_float_from_bits(bits | (nearest != exact));
+}
+
 int64_t hp_decode_opaque(hp_type type, const void *stored, float *floats, int64_t count,
-                         bool to_half)
+                         hp_narrowing narrowing)
 {
     convert(type, stored, floats, count);
+    for (int64_t i = 0; narrowing && type == HP_F64 && i < count; i++) {
+        double value;
+        memcpy(&value, (const uint8_t *)stored + i * sizeof value, sizeof value);
+        floats[i] = rounded_to_odd(floats[i], value);
+    }
     /* Only large values can be lost. Looking for one first leaves both loops to the vectoriser. */
+    bool to_half = narrowing == HP_LOADED_AS_HALF;
     float least_at_risk = type == HP_F64 ? INFINITY : to_half ? 0x1p11f : 0x1p24f;
     int32_t at_risk = 0;
     for (int64_t i = 0; i < count; i++)
@@ -74,6 +87,20 @@ int64_t hp_decode_opaque(hp_type type, const void *stored, float *floats, int64_
             lost += value != (to_half ? hp_half_widen(hp_half_round(floats[i])) : floats[i]);
     }
     return lost;
+}
+
+void hp_encode_opaque(hp_type type, const float *floats, void *stored, int64_t count)
+{
+    char kind = hp_type_kind(type);
+    int bytes = hp_type_bytes(type);
+    long double end = kind == 'b' ? 2 : ldexpl(1, 8 * bytes - (kind == 'i'));
+    for (int64_t i = 0; i < count; i++) {
+        double wide = floats[i];
+        long double whole =
+            isnan(wide) ? 0 : fminl(fmaxl(rint(wide), kind == 'i' ? -end : 0), end - 1);
+        uint64_t bits = whole < 0 ? (uint64_t)(int64_t)whole : (uint64_t)whole;
+        memcpy((uint8_t *)stored + i * bytes, kind == 'f' ? (void *)&wide : &bits, bytes);
+    }
 }
 
 void hp_warn_of_lost_samples(hp_type type, int64_t count, hp_warnings *warnings)

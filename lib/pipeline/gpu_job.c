@@ -54,7 +54,7 @@ hp_gpu_job_outcome hp_gpu_job_write_array(hp_job *job, bool input_on_gpu, const 
                         .result = {array, job->chain.tensor},
                         .plans = done ? job->chain.plans + done : job->chain.plans,
                         .count = job->chain.count - done,
-                        .to_half = job->reader.options.to_half};
+                        .to_half = job->reader.options.narrowing == HP_LOADED_AS_HALF};
     if (job->recipe->strict) {
         work.tallies = hp_arena_alloc(&job->arena, work.count + 1, sizeof(int64_t), &job->error);
         if (!work.tallies)

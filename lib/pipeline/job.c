@@ -48,7 +48,6 @@ bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source)
     bool to_array = recipe->format && !recipe->format->image;
     hp_read_options options = recipe->read;
     options.unlimited = only_converts(recipe) && to_array;
-    options.to_half = recipe->dtype_given && recipe->dtype == HP_F16;
     options.keep_native = !to_array;
     options.find_extras = source.replaced;
     options.keep_metadata |= source.replaced;

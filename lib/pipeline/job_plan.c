@@ -104,7 +104,7 @@ bool hp_job_plan_loading(hp_job *job)
         .rank = reader->flat ? 2 : reader->dims.rank,
         .channels_last = reader->channels_last,
         .unscaled = recipe->unscaled,
-        .keeps_type = recipe->read.keep_type,
+        .keeps_type = recipe->keep_type,
         .kept = source->type,
         .labels = holds_labels(job),
         .unit_range = hp_type_is_levels(source->type) && !recipe->unscaled,
@@ -312,6 +312,6 @@ bool hp_job_plan_as_stored(hp_job *job, hp_recipe *recipe)
     bool levels =
         hp_type_is_levels(type) && (recipe->unscaled || !hp_reader_short_range(&job->reader));
     recipe->depth = levels ? 8 * hp_type_bytes(type) : 0;
-    recipe->read.keep_type |= type == HP_BF16;
+    recipe->keep_type |= type == HP_BF16;
     return hp_job_plan(job, &hp_raw_codec);
 }

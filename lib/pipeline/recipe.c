@@ -32,6 +32,19 @@ static void check_indexed(const hp_command *command)
                       hp_shared_options[colouring[i]].name);
 }
 
+static hp_write_options write_options_of(const hp_arg *shared)
+{
+    return (hp_write_options){
+        .quality = (int)hp_arg_whole(&shared[HP_OPTION_QUALITY], 1, 100, 90),
+        .quality_given = shared[HP_OPTION_QUALITY].text,
+        .full_chroma = hp_arg_choice(&shared[HP_OPTION_CHROMA], 0),
+        .chroma_given = shared[HP_OPTION_CHROMA].text,
+        .small = hp_arg_choice(&shared[HP_OPTION_COMPRESSION], 0),
+        .lossless = shared[HP_OPTION_LOSSLESS].text,
+        .tensor_name = shared[HP_OPTION_TENSOR].text,
+    };
+}
+
 hp_recipe hp_recipe_of(const hp_command *command)
 {
     const hp_arg *shared = command->shared;
@@ -48,7 +61,8 @@ hp_recipe hp_recipe_of(const hp_command *command)
         .dtype = hp_arg_choice(&shared[HP_OPTION_DTYPE], HP_F32),
         .channels = HP_CHANNELS_GRAY + hp_arg_choice(&shared[HP_OPTION_CHANNELS], -1),
         .unscaled = shared[HP_OPTION_UNSCALED].text || indexed || keep_type,
-        .read.keep_type = keep_type,
+        .keep_type = keep_type,
+        .read.kept_types = keep_type ? HP_ALL_TYPES : 0,
         .read.indexed = indexed,
         .orient = shared[HP_OPTION_ORIENT].position >= shared[HP_OPTION_NO_ORIENT].position,
         .read.to_srgb = shared[HP_OPTION_TO_SRGB].text,
@@ -57,7 +71,9 @@ hp_recipe hp_recipe_of(const hp_command *command)
         .straight_alpha = shared[HP_OPTION_STRAIGHT_ALPHA].text,
         .read.volume = shared[HP_OPTION_VOLUME].text,
         .read.tensor_name = shared[HP_OPTION_TENSOR].text,
-        .write.tensor_name = shared[HP_OPTION_TENSOR].text,
+        .read.keep_metadata = shared[HP_OPTION_KEEP_METADATA].text,
+        .keep_values = shared[HP_OPTION_KEEP_VALUES].text,
+        .write = write_options_of(shared),
         .depth = depth < 0 ? 0 : 8 << depth,
         .layout = HP_LAYOUT_CHW + hp_arg_choice(&shared[HP_OPTION_LAYOUT], -1),
         .batch_axis = shared[HP_OPTION_BATCH_AXIS].text,
@@ -67,6 +83,8 @@ hp_recipe hp_recipe_of(const hp_command *command)
     };
     recipe.read.max_claimed_pixels =
         shared[HP_OPTION_MAX_PIXELS].text ? 0 : HP_DEFAULT_MAX_CLAIMED_PIXELS;
+    if (recipe.dtype == HP_F16)
+        recipe.read.narrowing = HP_LOADED_AS_HALF;
     recipe.background = hp_arg_reals(&shared[HP_OPTION_BACKGROUND], HP_FINITE);
     if (recipe.background.count == 2 || recipe.background.count > 3)
         hp_arg_refuse(&shared[HP_OPTION_BACKGROUND], "expected one value, or red, green and blue");
@@ -85,10 +103,10 @@ bool hp_recipe_add_steps(hp_recipe *recipe, const hp_command *command)
     hp_parser *parser = command->parser;
     hp_step_request request = {
         .parser = parser,
-        .labels = recipe->read.keep_type ? "keep-type"
+        .labels = recipe->keep_type      ? "keep-type"
                   : recipe->read.indexed ? "indexed"
                                          : NULL,
-        .keep_type = recipe->read.keep_type,
+        .keep_type = recipe->keep_type,
         .unscaled = recipe->unscaled,
         .has_known_extension = has_known_extension,
     };
@@ -96,7 +114,7 @@ bool hp_recipe_add_steps(hp_recipe *recipe, const hp_command *command)
     bool blends = false, patches = false;
     for (int i = 0; i < command->clause_count; i++) {
         const hp_verb *verb = command->clauses[i].verb;
-        if (verb->makes_tensor && !verb->only_moves && recipe->read.keep_type)
+        if (verb->makes_tensor && !verb->only_moves && recipe->keep_type)
             refuse_changing(parser, "", verb->name);
         request.args = command->clauses[i].args;
         request.settings = hp_parser_alloc(parser, 1, verb->settings_bytes);

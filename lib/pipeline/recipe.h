@@ -18,7 +18,7 @@ typedef struct {
     hp_type dtype;
     hp_channels channels;
     bool unscaled; /* implied by --indexed and --keep-type */
-    bool orient, straight_alpha;
+    bool orient, straight_alpha, keep_type, keep_values;
     hp_values background; /* none, one, or red, green and blue */
     bool fast_decode;     /* only if the first step is one for hp_resize_takes_reduced */
 

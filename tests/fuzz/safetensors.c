@@ -12,7 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
     recipe.format = &hp_safetensors_codec;
     fuzz_job(&recipe, path, &hp_safetensors_codec);
     recipe.read.tensor_name = "b";
-    recipe.read.keep_type = recipe.unscaled = true;
+    recipe.keep_type = recipe.unscaled = true;
+    recipe.read.kept_types = HP_ALL_TYPES;
     fuzz_job(&recipe, path, &hp_safetensors_codec);
     recipe = fuzz_recipe(NULL, 0);
     recipe.read.tensor_name = "a";

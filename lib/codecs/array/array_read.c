@@ -64,7 +64,7 @@ static bool read_span(void *context, int64_t first, void *samples, int64_t count
         if (!fetch(source, first + done, stored, part, error))
             return false;
         source->lost += hp_decode_opaque(source->header.type, stored, (float *)samples + done, part,
-                                         reader->options.to_half);
+                                         reader->options.narrowing);
     }
     return true;
 }
@@ -183,7 +183,7 @@ static array_source *start_reading(hp_reader *reader, const hp_npy_header *heade
     hp_type type = header->type;
     reader->description.stored_type = type;
     reader->dims = header->dims;
-    reader->tensor.type = hp_type_is_opaque(type) && !reader->options.keep_type ? HP_F32 : type;
+    reader->tensor.type = hp_reader_delivered_type(reader, type);
     if (!set_shape(reader, error))
         return NULL;
     array_source *source = hp_arena_alloc(reader->arena, 1, sizeof *source, error);

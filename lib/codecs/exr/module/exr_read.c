@@ -108,7 +108,8 @@ static bool decode(hp_reader *reader, hp_exr_chunk chunk, workspace *space, hp_e
 }
 
 /* Converts `count` samples to fp32. Returns how many are lost, as hp_decode_opaque counts them. */
-static int64_t widen(const uint8_t *from, hp_type type, float *to, int64_t count, bool to_half)
+static int64_t widen(const uint8_t *from, hp_type type, float *to, int64_t count,
+                     hp_narrowing narrowing)
 {
     if (type == HP_F16) {
         for (int64_t x = 0; x < count; x++)
@@ -120,7 +121,7 @@ static int64_t widen(const uint8_t *from, hp_type type, float *to, int64_t count
     for (int64_t x = 0; x < count; x += HP_COUNT(aligned)) {
         int64_t part = hp_min(count - x, HP_COUNT(aligned));
         memcpy(aligned, from + x * sizeof *aligned, part * sizeof *aligned);
-        lost += hp_decode_opaque(type, aligned, to + x, part, to_half);
+        lost += hp_decode_opaque(type, aligned, to + x, part, narrowing);
     }
     return lost;
 }
@@ -137,7 +138,8 @@ static void deliver(hp_reader *reader, hp_exr_chunk chunk, const uint8_t *sample
             if (stored == loaded)
                 memcpy(to, samples, chunk.width * hp_type_bytes(stored));
             else
-                source->changed += widen(samples, stored, to, chunk.width, reader->options.to_half);
+                source->changed +=
+                    widen(samples, stored, to, chunk.width, reader->options.narrowing);
             samples += chunk.width * hp_type_bytes(stored);
         }
     }
@@ -265,7 +267,7 @@ bool hp_exr_open_reader(hp_reader *reader, hp_error *error)
         if (picture->channels[c].type != stored)
             stored = HP_F32;
     }
-    hp_type loaded = stored == HP_U32 && !reader->options.keep_type ? HP_F32 : stored;
+    hp_type loaded = hp_reader_delivered_type(reader, stored);
     source->planes = hp_arena_alloc(reader->arena, picture->channel_count, sizeof(int), error);
     if (!source->planes ||
         !hp_reader_set_image(reader, picture->width, picture->height, picture->channel_count,

@@ -148,7 +148,7 @@ bool hp_tiff_pixels_announce(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *read
     hp_type type = pixels->stored;
     if (hp_type_is_levels(type) && pixels->bits % 8)
         reader->description.max_level = (1 << pixels->bits) - 1;
-    if (hp_type_is_opaque(type) && !reader->options.keep_type)
+    if (hp_reader_delivered_type(reader, type) != type)
         type = HP_F32;
     bool ok =
         hp_reader_set_image(reader, pixels->width, pixels->height, pixels->samples, type, error);

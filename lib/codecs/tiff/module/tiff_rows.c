@@ -84,7 +84,7 @@ int64_t hp_tiff_place_run(const hp_tiff_pixels *pixels, const hp_reader *reader,
         return 0;
     }
     if (tensor->type != pixels->stored) {
-        lost = hp_decode_opaque(pixels->stored, run.data, floats, count, reader->options.to_half);
+        lost = hp_decode_opaque(pixels->stored, run.data, floats, count, reader->options.narrowing);
         run.data = scratch;
     }
     copy_run(run, view, z, y);
