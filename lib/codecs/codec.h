@@ -108,6 +108,9 @@ struct hp_codec {
     /* What its files become where no format is asked for, if it is only read. NULL stands for
      * PNG, so a format that may hold floats must name one that keeps them. */
     const hp_codec *written_as;
+    /* Optional. Returns the codec for `file`, where some files of the format are written as
+     * another than the rest are. */
+    const hp_codec *(*variant)(hp_input *file);
 
     /* For an array that is a header and then its samples in C order, as --stack needs: writes that
      * header. One for fewer items must never be longer. */

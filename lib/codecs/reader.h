@@ -34,6 +34,8 @@ typedef struct {
     const char *tensor_name; /* which of a file's tensors to read; NULL for its only one */
 } hp_read_options;
 
+struct hp_canvas; /* in frames.h */
+
 struct hp_reader {
     /* These are set before the codec's open_reader is called. */
     const hp_codec *format;
@@ -57,9 +59,12 @@ struct hp_reader {
     /* What the file holds besides the picture that is read, or NULL. It is a phrase for a message,
      * such as "further pages" or "a gain map". Only under `find_extras` must it be complete. */
     const char *extras;
-    /* How many pages or frames the file has, the first of which is read; 0 stands for 1. Under
-     * `every_picture` the others are not `extras`, and draw no warning. */
+    /* How many pages or frames the file has, the first of which is read; 0 stands for 1. The
+     * others are no `extras` and draw no warning here, since the output may carry them. */
     int64_t pictures;
+    /* For an animation. Each call composes the next frame, starting with the first, and updates
+     * `canvas`, which starts zeroed. A reader that is used for this is not asked for rows. */
+    bool (*compose)(hp_reader *reader, struct hp_canvas *canvas, hp_error *error);
 
     /* Fills `rows` of every plane of `view`; see hp_view_row. Each row is asked for at most once.
      * If `ordered`, all are, in order and one call at a time, and the last checks the file's end.

@@ -82,7 +82,8 @@ const hp_codec *hp_codec_of_input(hp_input *input, hp_error *error)
 {
     uint8_t head[HP_SIGNATURE_BYTES];
     int64_t bytes = hp_input_read(input, 0, head, sizeof head, error);
-    return bytes >= 0 ? hp_codec_of_head(head, bytes, error) : NULL;
+    const hp_codec *codec = bytes >= 0 ? hp_codec_of_head(head, bytes, error) : NULL;
+    return codec && codec->variant ? codec->variant(input) : codec;
 }
 
 const hp_codec *hp_codec_of_file(const char *path)
@@ -110,9 +111,8 @@ bool hp_codec_starts_picture(const uint8_t *head, int64_t bytes)
 
 const hp_codec *hp_codec_for_result(const hp_codec *input, bool to_pipe)
 {
-    if (input->types && !(to_pipe && input->lossy))
-        return input;
-    return input->written_as ? input->written_as : &hp_png_codec;
+    const hp_codec *format = input->types ? input : input->written_as;
+    return format && !(to_pipe && format->lossy) ? format : &hp_png_codec;
 }
 
 /* Joins those of the words that are not NULL. */

@@ -45,6 +45,8 @@ bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source)
     job->warnings.count = 0;
     memset(job->warnings.hinted, 0, sizeof job->warnings.hinted);
     job->watcher = NULL;
+    job->source = source;
+    job->sequence = NULL;
     bool to_array = recipe->format && !recipe->format->image;
     hp_read_options options = recipe->read;
     options.unlimited = only_converts(recipe) && to_array;

@@ -10,6 +10,7 @@
  * and only closing is left. The warnings and the error's text outlive it. */
 typedef struct {
     const hp_recipe *recipe;
+    hp_source source;
     hp_arena arena;
     hp_warnings warnings;
     hp_error error;
@@ -19,7 +20,15 @@ typedef struct {
     hp_dims dims;              /* of the output, as an array */
     hp_digest_string digest;   /* of the output, once it is made, if the recipe asks for that */
     const hp_watcher *watcher; /* of its pipelines; may be set after opening */
+    hp_sequence *sequence;     /* while the job is one of several pages or frames of its output */
 } hp_job;
+
+/* Whether an output in `format` gets all of the input's pages or frames. */
+static inline bool hp_job_carries_pictures(const hp_job *job, const hp_codec *format)
+{
+    unsigned needed = job->reader.compose ? HP_CARRIES_ANIMATION : HP_CARRIES_PAGES;
+    return job->reader.pictures > 1 && format->carries & needed;
+}
 
 /* Reads the header of `source`, which a fill ignores. Close the job even if this fails. */
 bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source);

@@ -130,6 +130,7 @@ bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output)
                                         ? job->reader.description.metadata
                                         : (hp_metadata){.upright = false}},
         .applied_orientation = job->recipe->orient ? job->reader.description.orientation : 1,
+        .sequence = job->sequence,
         .warnings = &job->warnings,
         .output = output,
         .arena = &job->arena,
