@@ -74,8 +74,7 @@ static bool load_side_inputs(const cli_batch *batch, hp_arena *arena)
         if (!array)
             continue;
         if (!hp_side_input_load(step, hp_source_named(array->file), batch->recipe, arena, &warnings,
-                                &error) ||
-            !hp_engine_keep(&batch->recipe->engine, array, &error)) {
+                                &error)) {
             cli_say_error(array->file, &error);
             return false;
         }
