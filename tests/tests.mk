@@ -41,7 +41,7 @@ $(foreach suite,$(SUITES),$(eval $(call suite_rule,$(suite))))
 # `make suites` runs those whose names match a pattern in ONLY and none in EXCEPT. The ones that take
 # longest start first, so that the short ones fill the cores at the end.
 ONLY ?= %
-LONGEST := pinned chains faults examples
+LONGEST := pinned test_then test_faults test_examples
 SUITE_NAMES := $(filter-out $(EXCEPT),$(filter $(ONLY),$(basename $(notdir $(SUITES)))))
 .PHONY: suites tidy
 suites: $(call results_of,$(filter $(SUITE_NAMES),$(LONGEST)) $(SUITE_NAMES))

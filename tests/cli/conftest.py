@@ -2,12 +2,14 @@
 build/halfpix) on the PATH as `halfpix`. The results are also printed as TAP."""
 
 import os
-from pathlib import Path
+import sys
 
+import numpy as np
 import pytest
+import steps
+from commands import HALFPIX, ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
-HALFPIX = Path(os.environ.get("HALFPIX", ROOT / "build/halfpix")).resolve()
+sys.path.append(str(ROOT / "tests/faults"))
 
 
 @pytest.fixture(autouse=True)
@@ -20,8 +22,14 @@ def _empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "work")
 
 
+@pytest.fixture(autouse=True)
+def _same_noise():
+    """A test gets the same random numbers whichever tests ran before it."""
+    steps.rng.bit_generator.state = np.random.default_rng(0).bit_generator.state
+
+
 def pytest_terminal_summary(terminalreporter):
-    lines = {"passed": "ok {}", "skipped": "ok {} # skip", "failed": "not ok {}"}
-    for outcome, line in lines.items():
+    not_ok = dict.fromkeys(["failed", "error"], "not ok {}")
+    for outcome, line in ({"passed": "ok {}", "skipped": "ok {} # skip"} | not_ok).items():
         for report in terminalreporter.stats.get(outcome, []):
             terminalreporter.write_line(line.format(report.nodeid))

@@ -1,28 +1,28 @@
-"""Prints a document's examples as one shell script. Arguments: man, help or markdown; the file."""
+"""Finds the examples in the text of a man page, of a page of the help, or of Markdown."""
 
 import re
-import sys
-from pathlib import Path
 
 ROFF = {"e": "\\", "&": "", "-": "-", "(aq": "'", "(dq": '"', "(ga": "`", "(ti": "~", "(ha": "^"}
 DISPLAY = r'^(\.\\" not run: [^\n]+\n)?(?:\.Bd -literal[^\n]*\n(.*?)^\.Ed$|\.Dl ([^\n]*))'
 
 
-def man(text):
-    for excuse, block, line in re.findall(DISPLAY, text, re.M | re.S):
-        if not excuse:
-            yield re.sub(r"\\(\(..|.)", lambda escape: ROFF[escape[1]], block or line)
+def roff_text(roff):
+    return re.sub(r"\\(\(..|.)", lambda escape: ROFF[escape[1]], roff)
 
 
-def help_page(text):
-    yield text.partition("Example:\n")[2]
+def in_man(text):
+    displays = re.findall(DISPLAY, text, re.M | re.S)
+    return [roff_text(block or line) for excuse, block, line in displays if not excuse]
 
 
-def markdown(text):
-    for block in re.findall(r"^```sh\n(.*?)^```", text, re.M | re.S):
-        if not re.search(r"^(scripts/|make |sudo )", block, re.M):
-            yield block
+def in_help(text):
+    return [text.partition("Example:\n")[2]]
 
 
-reader = {"man": man, "help": help_page, "markdown": markdown}[sys.argv[1]]
-print("\n".join(reader(Path(sys.argv[2]).read_text())))
+def code_blocks(text, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
+
+
+def in_markdown(text):
+    builds = re.compile(r"^(scripts/|make |sudo )", re.M)
+    return [block for block in code_blocks(text, "sh") if not builds.search(block)]

@@ -1,22 +1,19 @@
 """Reads the options that the tables, the help and the man pages each state."""
 
-import os
 import re
 import subprocess
 from collections import namedtuple
-from pathlib import Path
 
-MAN = Path(os.environ["ROOT"]) / "man"
+from commands import HALFPIX, ROOT
+
+MAN = ROOT / "man"
 
 
 def printed(*command):
     return subprocess.check_output(command, text=True)
 
 
-ROWS = [
-    row.split("@")
-    for row in printed(Path(os.environ["HALFPIX"]).parent / "completions/table").splitlines()
-]
+ROWS = [row.split("@") for row in printed(HALFPIX.parent / "completions/table").splitlines()]
 VERBS = [row[1] for row in ROWS if not row[0]]
 Option = namedtuple("Option", "value choices help")
 # By verb, and by option as it is typed.
@@ -25,7 +22,18 @@ OPTIONS = {
     for verb in VERBS
 }
 COMMON = OPTIONS["convert-fp32"]  # which has none of its own
-TOPICS = os.environ["TOPICS"].split()
+
+
+def topics():
+    """The commands and the groups of options that the help's overview names."""
+    found = []
+    lists = r"^  ([a-z0-9-]+)  |^More.* help (.*)|^Other commands: (.*)"
+    for names in re.findall(lists, printed(HALFPIX, "help"), re.M):
+        found += re.split(r"\||, ", "".join(names))
+    return found
+
+
+TOPICS = topics()
 
 
 def without_common(options):

@@ -1,4 +1,4 @@
-# halfpix with faults on demand, for tests/cli/faults.bats.
+# halfpix with faults on demand, for tests/cli/test_faults.py.
 TIDY_SOURCES += tests/faults/faults.c
 $(call results_using,faulty|each_fault): $(BUILD)/halfpix-faulty
 
