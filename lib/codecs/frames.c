@@ -22,7 +22,17 @@ static const hp_codec *next_format(hp_input *input, hp_error *error)
     }
 }
 
-bool hp_frames_open(hp_frames *frames, hp_source source, hp_error *error)
+static const hp_codec *first_format(hp_input *input, hp_error *error)
+{
+    if (!input->regular)
+        return next_format(input, error);
+    uint8_t head[HP_SIGNATURE_BYTES];
+    int64_t bytes = hp_input_read(input, 0, head, sizeof head, error);
+    return bytes < 0 ? NULL : hp_codec_of_head(head, bytes, error);
+}
+
+bool hp_frames_start(hp_frames *frames, hp_source source, const hp_read_options *options,
+                     hp_error *error)
 {
     *frames = (hp_frames){.source = source};
     hp_input *input = &frames->input;
@@ -30,8 +40,7 @@ bool hp_frames_open(hp_frames *frames, hp_source source, hp_error *error)
         return false;
     hp_descriptor_widen(input->fd);
     frames->size = input->size;
-    const hp_codec *format =
-        input->regular ? hp_codec_of_input(input, error) : next_format(input, error);
+    const hp_codec *format = first_format(input, error);
     if (!format)
         return false;
     if (format->measure) {
@@ -39,10 +48,18 @@ bool hp_frames_open(hp_frames *frames, hp_source source, hp_error *error)
         return true;
     }
     frames->whole = format;
+    if (!hp_frames_source_again(input, &frames->source, error))
+        return false;
+    return !format->image || format->find_page ||
+           hp_animation_open(&frames->animation, frames->source, options, error);
+}
+
+bool hp_frames_source_again(hp_input *input, hp_source *source, hp_error *error)
+{
     if (input->regular)
         return true;
     int64_t size = hp_input_size(input, INT64_MAX, error);
-    frames->source = (hp_source){.bytes = input->held, .size = size};
+    *source = (hp_source){.bytes = input->held, .size = size, .replaced = source->replaced};
     return size >= 0;
 }
 
@@ -51,10 +68,13 @@ void hp_frames_stop(hp_frames *frames)
     if (frames->input.fd >= 0)
         close(frames->input.fd);
     frames->input.fd = -1;
+    hp_animation_stop(frames->animation);
 }
 
 void hp_frames_close(hp_frames *frames)
 {
+    hp_animation_close(frames->animation);
+    frames->animation = NULL;
     hp_input_close(&frames->input);
 }
 
@@ -124,11 +144,26 @@ static bool turn_page(hp_frames *frames, hp_frame *frame, hp_error *error)
     return true;
 }
 
+static bool compose_frame(hp_frames *frames, hp_frame *frame, hp_error *error)
+{
+    int64_t count = hp_animation_frames(frames->animation);
+    if (frames->count == count)
+        return true;
+    hp_decoded_frame *decoded = hp_animation_next(frames->animation, frames->whole, error);
+    if (!decoded)
+        return false;
+    *frame = (hp_frame){frames->whole,
+                        {.frame = decoded, .replaced = frames->source.replaced},
+                        (uint8_t *)decoded,
+                        (double)frames->count / (double)count};
+    return true;
+}
+
 bool hp_frames_next(hp_frames *frames, hp_frame *frame, hp_error *error)
 {
     *frame = (hp_frame){0};
     if (frames->whole) {
-        if (!turn_page(frames, frame, error))
+        if (!(frames->animation ? compose_frame : turn_page)(frames, frame, error))
             return false;
     } else {
         int more = skip_padding(frames, error);

@@ -2,17 +2,18 @@
 #ifndef HP_CODECS_FRAMES_H
 #define HP_CODECS_FRAMES_H
 
-#include "codecs/codec.h"
+#include "codecs/animation.h"
 
 #define HP_MAX_FRAME_BYTES (INT64_C(1) << 30)
 
 typedef struct {
     hp_source source;
     hp_input input;
-    int64_t count;         /* of the frames so far */
-    int64_t done, size;    /* in bytes; the size of a pipe is 0 */
-    const hp_codec *whole; /* the format of an input that is one file; NULL for a row of files */
-    int64_t landmark;      /* an earlier page, which a circle of pages would come back to */
+    int64_t count;           /* of the frames so far */
+    int64_t done, size;      /* in bytes; the size of a pipe is 0 */
+    const hp_codec *whole;   /* the format of an input that is one file; NULL for a row of files */
+    int64_t landmark;        /* an earlier page, which a circle of pages would come back to */
+    hp_animation *animation; /* if that one file is an animation */
 } hp_frames;
 
 typedef struct {
@@ -22,9 +23,17 @@ typedef struct {
     double progress;        /* how much of the input has been read, from 0 to 1; 0 for a pipe */
 } hp_frame;
 
-/* Opens `source`, a path or standard input. Close `frames` whether or not this succeeds. */
-bool hp_frames_open(hp_frames *frames, hp_source source, hp_error *error);
+/* Opens `source`, which is a file or a pipe. The frames are for readers with `options`. Close
+ * `frames` whether or not this succeeds. */
+bool hp_frames_start(hp_frames *frames, hp_source source, const hp_read_options *options,
+                     hp_error *error);
+#define hp_frames_open(frames, source, error)                                                      \
+    hp_frames_start(frames, source, &(hp_read_options){.max_pixels = INT32_MAX}, error)
 void hp_frames_close(hp_frames *frames);
+
+/* Makes `source`, which `input` was opened from, one that can be opened again while the input is
+ * open. For that, a pipe is held whole. */
+bool hp_frames_source_again(hp_input *input, hp_source *source, hp_error *error);
 
 /* Lets go of the file once no further frame is wanted. The frames so far stay valid. */
 void hp_frames_stop(hp_frames *frames);

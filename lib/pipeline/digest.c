@@ -181,3 +181,10 @@ hp_digest_string hp_digest_finish(hp_digest *digest)
     hp_arena_free(&digest->blocks);
     return hexadecimal(XXH3_128bits(text, length));
 }
+
+hp_digest_string hp_digest_join(hp_digest_string earlier, hp_digest_string last)
+{
+    char text[2 * sizeof last.text];
+    int length = snprintf(text, sizeof text, "%s %s", earlier.text, last.text);
+    return hexadecimal(XXH3_128bits(text, length));
+}

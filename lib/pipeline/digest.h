@@ -28,4 +28,7 @@ bool hp_digest_add(hp_digest *digest, const hp_view *view, hp_range rows, hp_err
 /* Frees what is not in the arena. The result means something only if every row was added. */
 hp_digest_string hp_digest_finish(hp_digest *digest);
 
+/* The digest of several pages or frames, from that of all but the last and that of the last. */
+hp_digest_string hp_digest_join(hp_digest_string earlier, hp_digest_string last);
+
 #endif

@@ -15,4 +15,10 @@ static inline int64_t hp_webp_stated_size(const uint8_t head[HP_RIFF_HEAD_BYTES]
     return 8 + (head[4] | head[5] << 8 | head[6] << 16 | (int64_t)head[7] << 24);
 }
 
+static inline void hp_webp_state_size(uint8_t head[HP_RIFF_HEAD_BYTES], int64_t size)
+{
+    for (int i = 0; i < 4; i++)
+        head[4 + i] = (uint8_t)((size - 8) >> 8 * i);
+}
+
 #endif

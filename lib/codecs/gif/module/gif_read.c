@@ -1,58 +1,41 @@
-/* Reads the first frame of a GIF on its canvas, as Pillow gives it. */
+/* Reads the first frame of a GIF on its canvas, row by row, as Pillow gives it. */
 #include <string.h>
 
-#include "codecs/gif/module/gif_stream.h"
+#include "codecs/gif/module/gif_canvas.h"
 #include "codecs/module.h"
 
 typedef struct {
     hp_gif_stream stream;
-    bool cut;
+    hp_gif_canvas canvas;    /* only for `compose` */
     uint8_t blank;           /* the index of what the frame does not cover */
     uint8_t colours[256][4]; /* the channels that each index stands for */
-    uint8_t *indices;        /* a row of the frame, or all of it if it is interlaced */
+    uint8_t *row;            /* the indices of a row of the canvas */
+    uint8_t *whole;          /* those of the frame, if it has been decoded at once */
 } gif_source;
 
-/* The rows that a cut file lacks stay as they are. */
-static bool decode_row(gif_source *source, uint8_t *row, hp_error *error)
+static bool decode_whole(hp_reader *reader, gif_source *source, hp_error *error)
 {
     hp_gif_stream *stream = &source->stream;
-    return stream->ran_out || DGifGetLine(stream->gif, row, stream->gif->Image.Width) ||
-           (source->cut && stream->ran_out) || hp_gif_fail(stream, error);
-}
-
-static bool decode_interlaced(gif_source *source, hp_error *error)
-{
-    static const struct {
-        int64_t first, step;
-    } passes[] = {{0, 8}, {4, 8}, {2, 4}, {1, 2}};
-    int64_t width = source->stream.gif->Image.Width, height = source->stream.gif->Image.Height;
-    for (int i = 0; i < HP_COUNT(passes); i++) {
-        for (int64_t y = passes[i].first; y < height; y += passes[i].step) {
-            uint8_t *row = source->indices + y * width;
-            /* In case it is missing, a row starts as the nearest one above from an earlier pass. */
-            if (source->cut && i > 0)
-                memcpy(row, row - passes[i].first * width, width);
-            else if (source->cut)
-                memset(row, source->blank, width);
-            if (!decode_row(source, row, error))
-                return false;
-        }
+    int64_t width = stream->gif->Image.Width, height = stream->gif->Image.Height;
+    if (!(source->whole = hp_arena_alloc(reader->arena, height, width, error)))
+        return false;
+    for (int64_t i = 0, above; i < height; i++) {
+        uint8_t *row = source->whole + hp_gif_row_at(stream, i, &above) * width;
+        /* In case it is missing, a row starts as the nearest one above from an earlier pass. */
+        if (above)
+            memcpy(row, row - above * width, width);
+        else
+            memset(row, source->blank, width);
+        if (!hp_gif_decode_row(stream, row, error))
+            return false;
     }
     return true;
 }
 
-static bool start_decoding(hp_reader *reader, gif_source *source, hp_error *error)
+HP_INLINE void paint(const gif_source *source, int64_t width, uint8_t *to, int channels)
 {
-    const GifImageDesc *frame = &source->stream.gif->Image;
-    source->indices =
-        hp_arena_alloc(reader->arena, frame->Interlace ? frame->Height : 1, frame->Width, error);
-    return source->indices && (!frame->Interlace || decode_interlaced(source, error));
-}
-
-HP_INLINE void paint(const gif_source *source, const uint8_t *indices, int64_t count, uint8_t *to,
-                     int channels)
-{
-    for (int64_t x = 0; x < count; x++)
+    const uint8_t *indices = source->row;
+    for (int64_t x = 0; x < width; x++)
         memcpy(to + x * channels, source->colours[indices[x]], channels);
 }
 
@@ -61,57 +44,46 @@ static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_
     gif_source *source = reader->state;
     const GifImageDesc *frame = &source->stream.gif->Image;
     int64_t width = reader->tensor.shape.w, channels = reader->tensor.shape.c;
-    if (!source->indices && !start_decoding(reader, source, error))
+    if (frame->Interlace && !source->whole && !decode_whole(reader, source, error))
         return false;
     for (int64_t y = rows.first; y < rows.end; y++) {
-        uint8_t *row = hp_view_row(view, 0, y), *indices = source->indices;
+        uint8_t *row = hp_view_row(view, 0, y), *indices = source->row + frame->Left;
         bool covered = y >= frame->Top && y < frame->Top + frame->Height;
-        for (int64_t x = 0; (!covered || frame->Width < width) && x < width; x++)
-            memcpy(row + x * channels, source->colours[source->blank], channels);
-        if (!covered)
-            continue;
-        if (frame->Interlace)
-            indices += (y - frame->Top) * frame->Width;
-        else if (!decode_row(source, memset(indices, source->blank, frame->Width), error))
+        memset(source->row, source->blank, width);
+        if (covered && source->whole)
+            memcpy(indices, source->whole + (y - frame->Top) * frame->Width, frame->Width);
+        else if (covered && !hp_gif_decode_row(&source->stream, indices, error))
             return false;
         /* A constant size makes each copy a move or two. */
-        row += frame->Left * channels;
         if (channels == 1)
-            paint(source, indices, frame->Width, row, 1);
+            paint(source, width, row, 1);
         else if (channels == 2)
-            paint(source, indices, frame->Width, row, 2);
+            paint(source, width, row, 2);
         else if (channels == 3)
-            paint(source, indices, frame->Width, row, 3);
+            paint(source, width, row, 3);
         else
-            paint(source, indices, frame->Width, row, 4);
+            paint(source, width, row, 4);
     }
     return true;
 }
 
-/* Whether each index is its own level of gray, as it also is without a palette. */
-static bool is_gray(const ColorMapObject *map)
+static bool compose(hp_reader *reader, hp_canvas *canvas, hp_error *error)
 {
-    for (int i = 0; map && i < map->ColorCount; i++)
-        if (map->Colors[i].Red != i || map->Colors[i].Green != i || map->Colors[i].Blue != i)
-            return false;
-    return true;
+    gif_source *source = reader->state;
+    return hp_gif_compose(&source->canvas, &source->stream, canvas, error);
 }
 
 /* Fills in `colours`, and returns how many channels they have. */
 static int choose_colours(hp_reader *reader, gif_source *source)
 {
-    const GifFileType *gif = source->stream.gif;
-    const ColorMapObject *map = gif->Image.ColorMap ? gif->Image.ColorMap : gif->SColorMap;
-    int transparent = source->stream.transparent;
-    bool gray = is_gray(map), indexed = reader->options.indexed;
-    /* The pixels may use indices past a short palette, so --indexed gives every one an entry. */
+    const hp_gif_stream *stream = &source->stream;
+    int transparent = stream->frame.transparent;
+    bool indexed = reader->options.indexed ||
+                   (reader->options.keep_palette && !stream->gray && reader->pictures == 1);
     hp_palette palette = {.entries = 256, .alpha_entries = transparent + 1};
-    int colours = gray || indexed ? 1 : 3;
+    int colours = stream->gray || indexed ? 1 : 3;
+    memcpy(palette.rgb, stream->rgb, sizeof palette.rgb);
     for (int i = 0; i < palette.entries; i++) {
-        if (gray)
-            memset(palette.rgb[i], i, 3);
-        else if (i < map->ColorCount)
-            memcpy(palette.rgb[i], &map->Colors[i], 3);
         palette.alpha[i] = i == transparent ? 0 : 255;
         memcpy(source->colours[i], palette.rgb[i], 3);
         source->colours[i][colours] = palette.alpha[i];
@@ -121,8 +93,22 @@ static int choose_colours(hp_reader *reader, gif_source *source)
     if (indexed)
         reader->description.palette = palette;
     source->blank = (uint8_t)hp_max(transparent, 0);
-    reader->description.alpha = transparent != NO_TRANSPARENT_COLOR && !indexed;
+    reader->description.alpha = transparent != HP_GIF_OPAQUE && !indexed;
     return colours + reader->description.alpha;
+}
+
+/* Pixels may use indices past a short palette, which is why each index has been given an entry.
+ * Takes back those that are not needed, so that a border can add its colour. */
+static bool shorten_palette(hp_reader *reader, gif_source *source, hp_error *error)
+{
+    const GifImageDesc *frame = &source->stream.gif->Image;
+    if (!decode_whole(reader, source, error))
+        return false;
+    uint8_t largest = source->blank;
+    for (int64_t i = 0; i < (int64_t)frame->Width * frame->Height; i++)
+        largest = source->whole[i] > largest ? source->whole[i] : largest;
+    reader->description.palette.entries = (int)hp_max(source->stream.entries, largest + 1);
+    return true;
 }
 
 static void release(hp_reader *reader)
@@ -140,23 +126,27 @@ static bool open_reader(hp_reader *reader, hp_error *error)
     reader->read = read_rows;
     reader->release = release;
     hp_gif_stream *stream = &source->stream;
-    if (!hp_gif_open(stream, &reader->input, error))
+    if (!hp_gif_open(stream, reader, &reader->pictures, error))
         return false;
-    /* The canvas grows to hold a frame that sticks out of it. */
+    /* The canvas grows to hold a first frame that sticks out of it. */
     const GifImageDesc *frame = &stream->gif->Image;
-    bool more;
     if (!hp_reader_set_image(reader, hp_max(stream->gif->SWidth, frame->Left + frame->Width),
                              hp_max(stream->gif->SHeight, frame->Top + frame->Height),
                              choose_colours(reader, source), HP_U8, error) ||
-        !hp_gif_look_ahead(stream, &source->cut, &more, error) ||
-        (source->cut && !hp_reader_accept_cut(reader, HP_TRUNCATED, error)))
+        !hp_reader_check_claim(reader, error) ||
+        (stream->frame.cut && !hp_reader_accept_cut(reader, HP_TRUNCATED, error)) ||
+        !(source->row = hp_arena_alloc(reader->arena, reader->tensor.shape.w, 1, error)))
         return false;
-    if (more)
-        hp_warn(reader->warnings, "it is animated; only its first frame is read");
+    if (reader->pictures > 1) {
+        reader->compose = compose;
+        reader->lossless = true;
+        reader->description.playback =
+            (hp_playback){true, stream->frame.milliseconds, stream->frame.plays};
+    }
     if (frame->Interlace)
         reader->held_bytes = (int64_t)frame->Width * frame->Height;
-    hp_gif_close(stream);
-    return hp_gif_open(stream, &reader->input, error);
+    bool too_long = reader->description.palette.entries > stream->entries;
+    return !too_long || reader->options.indexed || shorten_palette(reader, source, error);
 }
 
 static const hp_codec_functions functions = {open_reader};

@@ -2,33 +2,21 @@
 
 #include <string.h>
 
-#include "core/sizes.h"
+enum { GIFLIB_CODE_SIZE = 8, LARGEST_CODE_SIZE = 11 };
 
-/* giflib asks for at most a palette at a time, and mostly for far less. */
 static int supply(GifFileType *gif, GifByteType *to, int wanted)
 {
-    hp_gif_stream *stream = gif->UserData;
-    if (stream->position + wanted > stream->buffer_end) {
-        int64_t got = hp_input_read(stream->input, stream->position, stream->buffer,
-                                    HP_GIF_BUFFER_BYTES, &stream->read_error);
-        stream->read_failed |= got < 0;
-        stream->ran_out |= got >= 0 && got < wanted;
-        stream->buffer_start = stream->position;
-        stream->buffer_end = stream->position + hp_max(got, 0);
-    }
-    int64_t count = hp_min(wanted, stream->buffer_end - stream->position);
-    memcpy(to, stream->buffer + (stream->position - stream->buffer_start), count);
-    stream->position += count;
-    return (int)count;
+    return hp_gif_take(gif->UserData, to, wanted);
 }
 
-bool hp_gif_fail(const hp_gif_stream *stream, hp_error *error)
+/* For a header that could not be read. */
+static bool fail(const hp_gif_stream *stream, hp_error *error)
 {
-    if (stream->read_failed) {
-        *error = stream->read_error;
+    if (stream->cursor.failed) {
+        *error = stream->cursor.error;
         return false;
     }
-    if (stream->ran_out)
+    if (stream->cursor.ran_out)
         return hp_input_truncated(error);
     /* Nothing else keeps giflib from opening a file that has the signature. */
     if (!stream->gif || stream->gif->Error == D_GIF_ERR_NOT_ENOUGH_MEM)
@@ -36,46 +24,62 @@ bool hp_gif_fail(const hp_gif_stream *stream, hp_error *error)
     return hp_fail(error, "its GIF data is corrupt; copy or download it again");
 }
 
-static bool read_extension(hp_gif_stream *stream)
+static void read_palette(hp_gif_stream *stream)
 {
-    int code;
-    GifByteType *block; /* its length comes first */
-    GraphicsControlBlock control;
-    if (!DGifGetExtension(stream->gif, &code, &block))
-        return false;
-    if (code == GRAPHICS_EXT_FUNC_CODE && block && DGifExtensionToGCB(*block, block + 1, &control))
-        stream->transparent = control.TransparentColor;
-    while (block)
-        if (!DGifGetExtensionNext(stream->gif, &block))
-            return false;
+    const GifFileType *gif = stream->gif;
+    const ColorMapObject *map = gif->Image.ColorMap ? gif->Image.ColorMap : gif->SColorMap;
+    stream->entries = map ? map->ColorCount : 0;
+    stream->gray = true;
+    memset(stream->rgb, 0, sizeof stream->rgb);
+    for (int i = 0; i < stream->entries; i++) {
+        GifColorType colour = map->Colors[i];
+        memcpy(stream->rgb[i], &colour, 3);
+        stream->gray &= colour.Red == i && colour.Green == i && colour.Blue == i;
+    }
+    for (int i = 0; stream->gray && i < HP_COUNT(stream->rgb); i++)
+        memset(stream->rgb[i], i, 3);
+}
+
+static bool start_frame(hp_gif_stream *stream, hp_error *error)
+{
+    const hp_gif_frame *frame = &stream->frame;
+    GifFileType *gif = stream->gif;
+    stream->stopped = !frame->start;
+    if (stream->stopped) {
+        gif->Image.Width = gif->Image.Height = 0;
+        return true;
+    }
+    if (frame->code_size > GIFLIB_CODE_SIZE && frame->code_size <= LARGEST_CODE_SIZE)
+        return hp_fail(error,
+                       "it is a GIF with an LZW code size of %d, and only sizes up to %d are read; "
+                       "save it again with another program, such as Pillow",
+                       frame->code_size, GIFLIB_CODE_SIZE);
+    stream->cursor.position = frame->start;
+    stream->cursor.ran_out = false;
+    if (!DGifGetImageDesc(gif))
+        return fail(stream, error);
+    GifFreeSavedImages(gif); /* or giflib keeps a copy of each frame's header */
+    gif->ImageCount = 0;
+    read_palette(stream);
     return true;
 }
 
-/* Passes over extensions, and stray bytes as other decoders do. Returns the next record, which is
- * undefined on failure. */
-static GifRecordType find_frame(hp_gif_stream *stream)
+bool hp_gif_open(hp_gif_stream *stream, hp_reader *reader, int64_t *frames, hp_error *error)
 {
-    for (;;) {
-        GifRecordType record = UNDEFINED_RECORD_TYPE;
-        if (!DGifGetRecordType(stream->gif, &record) && (stream->ran_out || stream->read_failed))
-            return UNDEFINED_RECORD_TYPE;
-        if (record == IMAGE_DESC_RECORD_TYPE || record == TERMINATE_RECORD_TYPE)
-            return record;
-        if (record == EXTENSION_RECORD_TYPE && !read_extension(stream))
-            return UNDEFINED_RECORD_TYPE;
-    }
-}
-
-bool hp_gif_open(hp_gif_stream *stream, hp_input *input, hp_error *error)
-{
-    *stream = (hp_gif_stream){.transparent = NO_TRANSPARENT_COLOR, .input = input};
-    stream->gif = DGifOpen(stream, supply, NULL);
-    GifRecordType record = stream->gif ? find_frame(stream) : UNDEFINED_RECORD_TYPE;
-    if (record == TERMINATE_RECORD_TYPE)
-        return hp_fail(error, "the GIF holds no frame");
-    bool ok = record == IMAGE_DESC_RECORD_TYPE && DGifGetImageDesc(stream->gif) &&
-              !stream->ran_out && stream->gif->Image.Width && stream->gif->Image.Height;
-    return ok || hp_gif_fail(stream, error);
+    *stream = (hp_gif_stream){.reader = reader, .cursor.input = &reader->input};
+    hp_gif_cursor *cursor = &stream->cursor;
+    stream->gif = DGifOpen(cursor, supply, NULL);
+    if (!stream->gif)
+        return fail(stream, error);
+    if (!hp_gif_next_frame(cursor, &stream->frame) || !stream->frame.start)
+        return cursor->ran_out ? fail(stream, error) : hp_fail(error, "the GIF holds no frame");
+    *frames = 1;
+    for (hp_gif_frame later = stream->frame; hp_gif_next_frame(cursor, &later);)
+        ++*frames;
+    if (cursor->failed)
+        return fail(stream, error);
+    return start_frame(stream, error) &&
+           ((stream->gif->Image.Width && stream->gif->Image.Height) || fail(stream, error));
 }
 
 void hp_gif_close(hp_gif_stream *stream)
@@ -85,12 +89,40 @@ void hp_gif_close(hp_gif_stream *stream)
     stream->gif = NULL;
 }
 
-bool hp_gif_look_ahead(hp_gif_stream *stream, bool *cut, bool *more, hp_error *error)
+bool hp_gif_advance(hp_gif_stream *stream, hp_error *error)
 {
-    GifByteType *block;
-    do
-        *cut = !DGifGetCodeNext(stream->gif, &block);
-    while (!*cut && block);
-    *more = !*cut && find_frame(stream) == IMAGE_DESC_RECORD_TYPE;
-    return !stream->read_failed || hp_gif_fail(stream, error);
+    if (!hp_gif_next_frame(&stream->cursor, &stream->frame))
+        return fail(stream, error);
+    return (!stream->frame.cut || hp_reader_accept_cut(stream->reader, HP_TRUNCATED, error)) &&
+           start_frame(stream, error);
+}
+
+bool hp_gif_decode_row(hp_gif_stream *stream, uint8_t *row, hp_error *error)
+{
+    GifFileType *gif = stream->gif;
+    if (stream->stopped || !gif->Image.Width || DGifGetLine(gif, row, gif->Image.Width))
+        return true;
+    stream->stopped = true;
+    if (stream->cursor.failed)
+        return fail(stream, error);
+    /* A cut has been accepted before the frame's first row. */
+    return (stream->frame.cut && stream->cursor.ran_out) ||
+           hp_reader_accept_damage(stream->reader, "its GIF data is corrupt", error);
+}
+
+int64_t hp_gif_row_at(const hp_gif_stream *stream, int64_t index, int64_t *above)
+{
+    static const struct {
+        int first, step;
+    } passes[] = {{0, 8}, {4, 8}, {2, 4}, {1, 2}};
+    const GifImageDesc *place = &stream->gif->Image;
+    *above = 0;
+    for (int i = 0; place->Interlace && i < HP_COUNT(passes); i++) {
+        int64_t rows = hp_div_up(hp_max(place->Height - passes[i].first, 0), passes[i].step);
+        *above = passes[i].first;
+        if (index < rows)
+            return passes[i].first + index * passes[i].step;
+        index -= rows;
+    }
+    return index;
 }

@@ -5,6 +5,7 @@
 #include <webp/demux.h>
 
 #include "codecs/colour/profile.h"
+#include "codecs/decoded_frame.h"
 #include "codecs/metadata/exif.h"
 #include "codecs/webp/module/webp_module.h"
 #include "codecs/webp/riff.h"
@@ -15,6 +16,7 @@ enum { PIECE_BYTES = 32 << 10, LOSSLESS_FORMAT = 2 /* in WebPBitstreamFeatures *
 
 typedef struct {
     WebPData file;
+    uint8_t *head; /* the file's start, to write to */
     bool cut;
     WebPDemuxer *container;
     WebPIterator frame;       /* the first, which in an animation may not fill the canvas */
@@ -24,6 +26,7 @@ typedef struct {
     int64_t given_bytes;
     int decoded_rows;
     bool finished;
+    WebPAnimDecoder *composer; /* only for `compose`, which also moves `frame` on */
 } webp_source;
 
 /* For a call of libwebp that has failed, and before which errno was cleared. The library reports
@@ -32,6 +35,13 @@ static bool fail(hp_error *error)
 {
     return errno == ENOMEM ? out_of_memory(error)
                            : hp_fail(error, "its WebP data is corrupt; copy or download it again");
+}
+
+/* The same for pixels, after which --allow-truncated goes on. */
+static bool accept_damage(hp_reader *reader, hp_error *error)
+{
+    return errno == ENOMEM ? out_of_memory(error)
+                           : hp_reader_accept_damage(reader, "its WebP data is corrupt", error);
 }
 
 static bool load_file(hp_reader *reader, webp_source *source, hp_error *error)
@@ -44,6 +54,7 @@ static bool load_file(hp_reader *reader, webp_source *source, hp_error *error)
     if (!bytes || !hp_input_read_all(&reader->input, 0, bytes, size, error))
         return false;
     source->file = (WebPData){bytes, size};
+    source->head = bytes;
     source->cut = size < stated;
     int64_t more = hp_input_read(&reader->input, size, head, sizeof head, error);
     if (more >= HP_RIFF_HEAD_BYTES && hp_webp_stated_size(head))
@@ -69,10 +80,9 @@ static bool read_header(hp_reader *reader, webp_source *source, hp_error *error)
     reader->description.alpha = canvas.has_alpha;
     reader->lossless = frame->format == LOSSLESS_FORMAT;
     if (!hp_reader_set_image(reader, canvas.width, canvas.height, 3 + reader->description.alpha,
-                             HP_U8, error))
+                             HP_U8, error) ||
+        !hp_reader_check_claim(reader, error))
         return false;
-    if (source->frame.num_frames > 1)
-        hp_warn(reader->warnings, "it is animated; only its first frame is read");
     int64_t pixel_bytes = reader->tensor.shape.c + (frame->format == LOSSLESS_FORMAT ? 4 : 0);
     reader->held_bytes = (int64_t)source->file.size + pixel_bytes * frame->width * frame->height;
     return !source->cut || hp_reader_accept_cut(reader, HP_TRUNCATED, error);
@@ -135,7 +145,7 @@ static bool start_decoding(hp_reader *reader, webp_source *source, hp_error *err
 }
 
 /* Goes on until `rows` of the frame are there, or else to the end of its data. */
-static bool decode_up_to(webp_source *source, int64_t rows, hp_error *error)
+static bool decode_up_to(hp_reader *reader, webp_source *source, int64_t rows, hp_error *error)
 {
     const WebPData *data = &source->frame.fragment;
     int64_t size = (int64_t)data->size;
@@ -148,9 +158,11 @@ static bool decode_up_to(webp_source *source, int64_t rows, hp_error *error)
         bool ran_out = status == VP8_STATUS_SUSPENDED && source->given_bytes == size;
         if (status == VP8_STATUS_OUT_OF_MEMORY)
             return out_of_memory(error);
-        if (ran_out ? !source->cut : status != VP8_STATUS_OK && status != VP8_STATUS_SUSPENDED)
-            return fail(error);
-        source->finished = ran_out || status == VP8_STATUS_OK;
+        bool damaged =
+            ran_out ? !source->cut : status != VP8_STATUS_OK && status != VP8_STATUS_SUSPENDED;
+        if (damaged && !accept_damage(reader, error))
+            return false;
+        source->finished = ran_out || status != VP8_STATUS_SUSPENDED;
         WebPIDecGetRGB(source->decoder, &source->decoded_rows, NULL, NULL, NULL);
     }
     return true;
@@ -162,7 +174,7 @@ static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_
     int64_t top = source->frame.y_offset, channels = reader->tensor.shape.c;
     bool last = rows.end == reader->tensor.shape.h;
     if ((!source->decoder && !start_decoding(reader, source, error)) ||
-        !decode_up_to(source, last ? INT64_MAX : rows.end - top, error))
+        !decode_up_to(reader, source, last ? INT64_MAX : rows.end - top, error))
         return false;
     int64_t stride = source->config.output.u.RGBA.stride;
     int64_t row_bytes = hp_tensor_row_bytes(&reader->tensor);
@@ -178,18 +190,76 @@ static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_
     return true;
 }
 
+/* libwebp composes only a whole file, so a cut one is made to end with its last whole frame. */
+static void mend_end(const hp_reader *reader, webp_source *source)
+{
+    WebPIterator last;
+    if (!WebPDemuxGetFrame(source->container, (int)reader->pictures, &last))
+        return;
+    size_t end = last.fragment.bytes + last.fragment.size - source->file.bytes;
+    hp_webp_state_size(source->head, (int64_t)(end + end % 2));
+    WebPDemuxReleaseIterator(&last);
+}
+
+static bool compose(hp_reader *reader, hp_canvas *canvas, hp_error *error)
+{
+    webp_source *source = reader->state;
+    const WebPData *data = &source->frame.fragment;
+    errno = 0;
+    if (source->composer) {
+        if (!WebPDemuxNextFrame(&source->frame))
+            return fail(error);
+    } else {
+        if (source->cut)
+            mend_end(reader, source);
+        if (!(source->composer = WebPAnimDecoderNew(&source->file, NULL)))
+            return fail(error);
+    }
+    uint8_t *pixels;
+    int unused;
+    /* libwebp cannot get past a damaged frame, so the canvas then stays as it is. */
+    if (WebPAnimDecoderGetNext(source->composer, &pixels, &unused))
+        canvas->pixels = pixels;
+    else if (!(canvas->pixels ? accept_damage(reader, error) : fail(error)))
+        return false;
+    WebPBitstreamFeatures frame;
+    canvas->in_colour = true;
+    canvas->milliseconds = source->frame.duration;
+    canvas->lossless = WebPGetFeatures(data->bytes, data->size, &frame) == VP8_STATUS_OK &&
+                       frame.format == LOSSLESS_FORMAT;
+    return true;
+}
+
+static void describe_animation(hp_reader *reader, const webp_source *source)
+{
+    WebPIterator last;
+    if (WebPDemuxGetFrame(source->container, source->frame.num_frames, &last)) {
+        reader->pictures = last.num_frames - !last.complete;
+        WebPDemuxReleaseIterator(&last);
+    }
+    if (reader->pictures < 2)
+        return;
+    reader->compose = compose;
+    reader->description.playback = (hp_playback){
+        true, source->frame.duration, (int)WebPDemuxGetI(source->container, WEBP_FF_LOOP_COUNT)};
+}
+
 static void release(hp_reader *reader)
 {
     webp_source *source = reader->state;
+    WebPAnimDecoderDelete(source->composer);
     WebPIDelete(source->decoder);
     WebPDemuxReleaseIterator(&source->frame);
     WebPDemuxDelete(source->container);
 }
 
 /* libwebp averages over equal shares of a side, so the factor must divide both. That saves time
- * only in a lossy picture, and would weight colours by alpha whatever the command says. */
+ * only in a lossy picture, and would weight colours by alpha whatever the command says. The
+ * frames of an animation are composed at full size. */
 int hp_webp_choose_reduction(const hp_reader *reader, int64_t most)
 {
+    if (reader->description.playback.animated)
+        return 1;
     const WebPBitstreamFeatures *frame = &((const webp_source *)reader->state)->config.input;
     hp_shape canvas = reader->tensor.shape;
     if (reader->lossless || reader->description.alpha || frame->has_alpha ||
@@ -211,6 +281,8 @@ bool hp_webp_open_reader(hp_reader *reader, hp_error *error)
     reader->state = source;
     reader->read = read_rows;
     reader->release = release;
-    return load_file(reader, source, error) && read_header(reader, source, error) &&
-           read_metadata(reader, source, error);
+    if (!load_file(reader, source, error) || !read_header(reader, source, error))
+        return false;
+    describe_animation(reader, source);
+    return read_metadata(reader, source, error);
 }
