@@ -57,6 +57,11 @@ enum {
     HP_CARRIES_SPACING = 256,
     HP_CARRIES_PAGES = 512,      /* an hp_sequence of pictures of any sizes */
     HP_CARRIES_ANIMATION = 1024, /* an hp_sequence of frames of one size, with their timing */
+    HP_CARRIES_PALETTE_ALPHA = 1 << 11,
+    HP_CARRIES_GRAY_PROFILE = 1 << 12,
+    HP_CARRIES_COLOUR_CODES = 1 << 13, /* those of H.273, for the full range */
+    HP_CARRIES_GAMMA = 1 << 14,        /* and all the rest of an hp_colour, apart from `linear` */
+    HP_CARRIES_LINEAR_LIGHT = 1 << 15, /* with its chromaticities, and no other colour space */
 };
 
 /* The functions that decode and encode, which for a heavy codec are in a module. */

@@ -87,21 +87,10 @@ void hp_reader_close(hp_reader *reader)
     hp_input_close(&reader->input);
 }
 
-static void warn_of_lost_profile(const hp_writer *writer)
-{
-    if (writer->description.colour.profile_unusable)
-        hp_warn(writer->warnings, HP_PROFILE_LEFT_OUT);
-    else if (writer->description.colour.profile.data &&
-             !(writer->format->takes & HP_TAKES_METADATA))
-        hp_warn(writer->warnings,
-                "%s holds no ICC profile, so it is left out; add --to-srgb, or write a TIFF",
-                writer->format->title);
-}
-
 bool hp_writer_open(hp_writer *writer, hp_error *error)
 {
-    if (writer->format->image)
-        warn_of_lost_profile(writer);
+    if (writer->format->image && !hp_colour_restate(writer, error))
+        return false;
     writer->least_rows = 1;
     const hp_codec_functions *functions = functions_of(writer->format, error);
     return functions && functions->open_writer(writer, error);

@@ -21,7 +21,7 @@ typedef struct {
     int64_t max_claimed_pixels; /* a lower one, or 0: see hp_reader_check_claim */
     bool indexed;               /* an image with a palette gives its indices, and sets `palette` */
     bool keep_palette;       /* the same, but only for a palette of up to 256 entries of 8 bits */
-    bool to_srgb;            /* an image is to be converted through its profile */
+    bool to_srgb;            /* an image is to be converted to sRGB */
     hp_narrowing narrowing;  /* for hp_decode_opaque */
     unsigned kept_types;     /* HP_BIT of each type that is delivered as it is stored */
     bool allow_truncated;    /* a cut file is read as far as it goes, with a warning */
@@ -54,7 +54,7 @@ struct hp_reader {
     bool flat, channels_last; /* of an array: see `options` */
     bool volume;              /* an image has the shape 1,C,D,H,W, and not C,H,W */
     bool lossless;            /* the format may be lossy, but this file is not */
-    /* What the samples mean. For `to_srgb` to use a profile, the tensor must be interleaved. */
+    /* What the samples mean. */
     hp_description description;
     /* What the file holds besides the picture that is read, or NULL. It is a phrase for a message,
      * such as "further pages" or "a gain map". Only under `find_extras` must it be complete. */
@@ -94,12 +94,11 @@ struct hp_reader {
     hp_range wanted[2]; /* by hp_axis, the columns and rows in use; others may stay unset */
     int reduction;      /* see hp_reader_reduce */
 
-    /* Set by colour/colour.c. If not NULL, `recolour` turns one row of the tensor into one of
-     * `recoloured`, on any thread. */
-    void (*recolour)(const hp_reader *reader, const void *in, void *out);
+    /* Set by colour/colour.c. If not NULL, `recolour` turns `rows` of the tensor into those of
+     * `recoloured`, on any thread. Its levels fill their type. */
+    void (*recolour)(const hp_reader *reader, const hp_view *in, const hp_view *out, hp_range rows);
     hp_tensor recoloured;
-    void *transform;
-    struct hp_cms_guard *cms; /* which owns `transform` */
+    struct hp_conversion *conversion;
 };
 
 /* What the reader gives in the end, after `recolour`. */
@@ -111,7 +110,7 @@ static inline const hp_tensor *hp_reader_result(const hp_reader *reader)
 /* The level of that result that stands for 1 if it is not its type's largest, and otherwise 0. */
 static inline int hp_reader_short_range(const hp_reader *reader)
 {
-    bool whole = reader->transform ||
+    bool whole = reader->recolour ||
                  (float)reader->description.max_level == hp_type_max(reader->tensor.type);
     return whole ? 0 : reader->description.max_level;
 }

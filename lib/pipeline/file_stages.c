@@ -25,9 +25,7 @@ static bool run_recolour(void *state, const hp_work *work, hp_error *error)
 {
     (void)error;
     const hp_reader *reader = state;
-    for (int64_t z = 0; z < reader->tensor.shape.d; z++)
-        for (int64_t y = work->makes.first; y < work->makes.end; y++)
-            reader->recolour(reader, hp_view_row(&work->in, z, y), hp_view_row(&work->out, z, y));
+    reader->recolour(reader, &work->in, &work->out, work->makes);
     return true;
 }
 
@@ -70,7 +68,7 @@ bool hp_stages_add_reader(hp_pipeline *pipeline, hp_reader *reader, const hp_ker
         return false;
     if (!reader->recolour)
         return true;
-    stage = add_rows(pipeline, &reader->tensor, 1, error);
+    stage = add_rows(pipeline, &reader->recoloured, 1, error);
     if (!stage)
         return false;
     stage->run = run_recolour;

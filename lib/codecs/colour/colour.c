@@ -2,188 +2,291 @@
 
 #include <string.h>
 
-#include "codecs/colour/cms_guard.h"
+#include "codecs/colour/cms.h"
+#include "codecs/colour/conversion.h"
 
-/* JPEG stores inks inverted, as Adobe does, so a sample is already 255 - ink. */
-static void cmyk_to_rgb(const hp_reader *reader, const void *in, void *out)
-{
-    const uint8_t *restrict inks = in;
-    uint8_t *restrict rgb = out;
-    int64_t width = reader->tensor.shape.w;
-    for (int64_t x = 0; x < width; x++)
-        for (int c = 0; c < 3; c++)
-            rgb[3 * x + c] = (uint8_t)((inks[4 * x + c] * inks[4 * x + 3] + 127) / 255);
-}
-
-static void deep_cmyk_to_rgb(const hp_reader *reader, const void *in, void *out)
-{
-    const uint16_t *inks = in;
-    uint16_t *rgb = out;
-    for (int64_t x = 0; x < reader->tensor.shape.w; x++)
-        for (int c = 0; c < 3; c++)
-            rgb[3 * x + c] =
-                (uint16_t)(((uint32_t)inks[4 * x + c] * inks[4 * x + 3] + 32767) / 65535);
-}
-
-/* Little CMS knows only levels that fill their type. */
-static void stretch_levels(const hp_reader *reader, const void *in, void *out)
-{
-    uint32_t top = reader->description.max_level;
-    for (int64_t i = 0; i < reader->tensor.shape.w * reader->tensor.shape.c; i++) {
-        if (reader->tensor.type == HP_U8)
-            ((uint8_t *)out)[i] = (uint8_t)((((const uint8_t *)in)[i] * 255u + top / 2) / top);
-        else
-            ((uint16_t *)out)[i] = (uint16_t)((((const uint16_t *)in)[i] * 65535u + top / 2) / top);
-    }
-}
-
-static void through_profile(const hp_reader *reader, const void *in, void *out)
-{
-    if (reader->description.max_level) {
-        stretch_levels(reader, in, out);
-        in = out;
-    }
-    cmsDoTransform(reader->transform, in, out, (cmsUInt32Number)reader->tensor.shape.w);
-}
-
-static int colour_channels(const hp_reader *reader)
-{
-    return reader->description.palette.entries
-               ? 3
-               : (int)reader->tensor.shape.c - reader->description.alpha;
-}
-
-static bool profile_fits(const hp_reader *reader)
+static bool profile_is_for(hp_bytes profile, const char *space)
 {
     enum { SPACE_AT = 16, HEADER_BYTES = 128 };
-    int channels = colour_channels(reader);
-    const char *space = channels == 1 ? "GRAY" : channels == 3 ? "RGB " : "CMYK";
-    return (channels == 1 || channels == 3 || reader->description.cmyk) &&
-           reader->description.colour.profile.size >= HEADER_BYTES &&
-           memcmp(reader->description.colour.profile.data + SPACE_AT, space, 4) == 0;
+    return profile.size >= HEADER_BYTES && memcmp(profile.data + SPACE_AT, space, 4) == 0;
 }
 
-/* sRGB, or gray with its curve. */
-static cmsHPROFILE create_target(cmsContext context, bool gray)
+/* How many of the first channels make the colour. Beside bands, a gray profile may say so. */
+static int count_colours(const hp_description *description, const hp_tensor *tensor)
 {
-    if (!gray)
-        return cmsCreate_sRGBProfileTHR(context);
-    const double srgb[] = {2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
-    return cmsCreateGrayProfileTHR(context, cmsD50_xyY(),
-                                   cmsBuildParametricToneCurve(context, 4, srgb));
+    if (description->palette.entries || description->cmyk)
+        return description->cmyk ? 4 : 3;
+    bool gray = tensor->shape.c - description->alpha < 3 ||
+                (description->bands && profile_is_for(description->colour.profile, "GRAY"));
+    return gray ? 1 : 3;
 }
 
-static cmsUInt32Number pixel_format(const hp_reader *reader, int channels)
+static void recolour(const hp_reader *reader, const hp_view *in, const hp_view *out, hp_range rows)
 {
-    int space = channels == 1 ? PT_GRAY : channels == 3 ? PT_RGB : PT_CMYK;
-    return COLORSPACE_SH(space) | CHANNELS_SH(channels) | EXTRA_SH(reader->description.alpha) |
-           BYTES_SH(hp_type_bytes(reader->tensor.type)) | FLAVOR_SH(channels == 4) |
-           FLOAT_SH(!hp_type_is_levels(reader->tensor.type));
+    hp_conversion_run(reader->conversion, in, out, rows);
 }
 
-static void create_transform(cmsContext context, void *argument)
+static void recolour_palette(const hp_conversion *conversion, hp_palette *palette)
 {
-    hp_reader *reader = argument;
-    int from = colour_channels(reader), to = from == 1 ? 1 : 3;
-    cmsHPROFILE source =
-        cmsOpenProfileFromMemTHR(context, reader->description.colour.profile.data,
-                                 (cmsUInt32Number)reader->description.colour.profile.size);
-    cmsHPROFILE target = create_target(context, to == 1);
-    /* Without its one-pixel cache a transform can be shared by threads. The optimised 16-bit
-     * tables would throw away most of the precision of those samples, and the usual few points
-     * miss the dark end of a gray curve. */
-    cmsUInt32Number flags = cmsFLAGS_NOCACHE |
-                            (reader->description.alpha ? cmsFLAGS_COPY_ALPHA : 0) |
-                            (reader->tensor.type == HP_U16 ? cmsFLAGS_NOOPTIMIZE : 0) |
-                            (from == 1 ? cmsFLAGS_GRIDPOINTS(255) : 0);
-    if (source && target)
-        reader->transform =
-            cmsCreateTransformTHR(context, source, pixel_format(reader, from), target,
-                                  pixel_format(reader, to), INTENT_PERCEPTUAL, flags);
+    hp_view entries = {.tensor = {{1, 3, 1, 1, palette->entries}, HP_U8, true},
+                       .data = (uint8_t *)palette->rgb,
+                       .capacity = 1};
+    hp_conversion_run(conversion, &entries, &entries, (hp_range){0, 1});
 }
 
-static bool open_transform(hp_reader *reader, hp_error *error)
+/* The palette that holds the reader's colours, or NULL if its rows do. */
+static hp_palette *palette_of(hp_reader *reader)
 {
-    if (reader->tensor.shape.c > 1 && !reader->tensor.interleaved)
-        return hp_fail(error, "--to-srgb does not take its separate planes; leave that out");
-    reader->cms = hp_cms_guard_open(reader->arena, error);
-    if (!reader->cms || !hp_cms_guard_run(reader->cms, create_transform, reader, error))
+    if (reader->description.palette.entries)
+        return &reader->description.palette;
+    return reader->conversion ? reader->conversion->expanded : NULL;
+}
+
+/* Gives the reader its `conversion`, which remembers the file's colour space, if it has none. */
+static bool begin_conversion(hp_reader *reader, hp_error *error)
+{
+    const hp_description *description = &reader->description;
+    if (reader->conversion)
+        return true;
+    reader->conversion = hp_arena_alloc(reader->arena, 1, sizeof *reader->conversion, error);
+    if (!reader->conversion)
         return false;
-    reader->recolour = through_profile;
-    reader->description.colour = (hp_colour){0};
-    return reader->transform ||
-           hp_fail(error,
-                   "its ICC profile cannot be used; leave out --to-srgb to keep the samples");
+    hp_type type = reader->tensor.type;
+    int max_level = description->palette.entries ? UINT8_MAX
+                    : !hp_type_is_levels(type)   ? 0
+                    : description->max_level     ? description->max_level
+                                                 : (int)hp_type_max(type);
+    *reader->conversion = (hp_conversion){.source = description->colour,
+                                          .colours = count_colours(description, &reader->tensor),
+                                          .max_level = max_level};
+    return true;
+}
+
+/* Makes the conversion take effect, with samples of `type` as its result. */
+static void end_conversion(hp_reader *reader, hp_type type, bool to_linear)
+{
+    hp_description *description = &reader->description;
+    description->colour = (hp_colour){.linear = to_linear};
+    if (palette_of(reader)) {
+        recolour_palette(reader->conversion, palette_of(reader));
+        return;
+    }
+    reader->recolour = recolour;
+    reader->recoloured.type = type;
+    reader->recoloured.shape.c = reader->tensor.shape.c - description->cmyk;
+}
+
+/* Unless it is `asked_for`, a profile is passed over if it would change nothing, or if it cannot
+ * be used, since viewers then show the samples as sRGB. */
+static bool convert_by_profile(hp_reader *reader, hp_type type, bool to_linear, bool asked_for,
+                               hp_error *error)
+{
+    hp_conversion *conversion = reader->conversion;
+    hp_type working = hp_type_is_levels(type) ? type : HP_F32;
+    hp_cms_request request = {conversion->source.profile, conversion->colours, working, working};
+    if (!conversion->guard && !(conversion->guard = hp_cms_guard_open(reader->arena, error)))
+        return false;
+    /* Levels may turn out to be sRGB already, and floats to be linear light. */
+    bool idle = false;
+    request.to_linear = conversion->max_level == 0;
+    if (!asked_for && !hp_cms_is_idle(conversion->guard, &request, &idle, error))
+        return false;
+    if (idle) {
+        reader->description.colour = (hp_colour){.linear = request.to_linear};
+        return true;
+    }
+    request.to_linear = to_linear;
+    if (!hp_cms_transform(conversion->guard, &request, &conversion->transform, error))
+        return false;
+    if (conversion->transform)
+        end_conversion(reader, type, to_linear);
+    else if (asked_for)
+        return hp_fail(error,
+                       "its ICC profile cannot be used; leave out --to-srgb to keep the samples");
+    else
+        reader->description.colour = (hp_colour){.profile_unusable = true};
+    return true;
+}
+
+/* Converts from the file's colour space to sRGB, or to linear light with its primaries. */
+static bool convert(hp_reader *reader, bool to_linear, bool asked_for, hp_error *error)
+{
+    if (!begin_conversion(reader, error))
+        return false;
+    hp_conversion *conversion = reader->conversion;
+    const hp_colour *source = &conversion->source;
+    const char *remedy = asked_for ? "leave out --to-srgb" : "add --keep-values";
+    hp_space space = hp_space_of(source, conversion->colours == 1);
+    hp_type type = palette_of(reader) ? HP_U8 : reader->tensor.type;
+    if (space.kind == HP_SPACE_UNKNOWN)
+        return hp_fail(error,
+                       "its colour space is not one that halfpix can convert (H.273 primaries %d "
+                       "and transfer %d); %s to keep the samples",
+                       source->primaries, source->transfer, remedy);
+    if (hp_type_is_opaque(type) || type == HP_BF16)
+        return hp_fail(error, "the colours of %s samples cannot be converted; %s to keep them",
+                       hp_type_name(type), remedy);
+    to_linear &= !palette_of(reader);
+    if (to_linear && hp_type_is_levels(type))
+        type = HP_F32;
+    conversion->premultiplied = reader->description.alpha && reader->description.premultiplied &&
+                                !(source->linear && to_linear) && !conversion->max_level;
+    if (space.kind == HP_SPACE_PROFILE)
+        return convert_by_profile(reader, type, to_linear, asked_for, error);
+    conversion->formula =
+        hp_formula_make(&space, conversion->max_level, to_linear, reader->arena, error);
+    if (conversion->formula)
+        end_conversion(reader, type, to_linear);
+    return conversion->formula != NULL;
 }
 
 bool hp_colour_open(hp_reader *reader, hp_error *error)
 {
+    hp_colour *colour = &reader->description.colour;
+    int colours = count_colours(&reader->description, &reader->tensor);
+    const char *space = colours == 1 ? "GRAY" : colours == 3 ? "RGB " : "CMYK";
     reader->recoloured = reader->tensor;
-    if (reader->description.cmyk)
-        reader->recoloured.shape.c = 3;
-    if (reader->description.colour.profile.data && !profile_fits(reader)) {
-        reader->description.colour.profile.data = NULL;
-        reader->description.colour.profile_unusable = true;
+    if (colour->profile.data && !profile_is_for(colour->profile, space)) {
+        colour->profile = (hp_bytes){0};
+        colour->profile_unusable = true;
     }
-    if (reader->description.colour.profile_unusable && reader->options.to_srgb) {
-        hp_warn(reader->warnings,
-                "its ICC profile is damaged or not for its channels, and is ignored");
-        reader->description.colour.profile_unusable =
-            false; /* so that a writer does not say it again */
+    if (reader->options.to_srgb) {
+        if (colour->profile_unusable)
+            hp_warn(reader->warnings,
+                    "its ICC profile is damaged or not for its channels, and is ignored");
+        colour->profile_unusable = false; /* so that a writer does not say it again */
+        if (hp_space_of(colour, colours == 1).kind != HP_SPACE_SRGB)
+            return convert(reader, false, true, error);
     }
-    if (reader->description.colour.profile.data && reader->options.to_srgb)
-        return open_transform(reader, error);
-    if (reader->description.cmyk) {
-        reader->recolour = reader->tensor.type == HP_U8 ? cmyk_to_rgb : deep_cmyk_to_rgb;
-        reader->description.colour.profile.data = NULL;
-    }
+    if (!reader->description.cmyk)
+        return true;
+    bool unusable = colour->profile_unusable;
+    if (!begin_conversion(reader, error))
+        return false;
+    end_conversion(reader, reader->tensor.type, false);
+    colour->profile_unusable = unusable;
     return true;
 }
 
 void hp_colour_close(hp_reader *reader)
 {
-    hp_cms_guard_close(reader->cms);
-    reader->cms = NULL;
+    if (reader->conversion)
+        hp_cms_guard_close(reader->conversion->guard);
+    reader->conversion = NULL;
 }
 
-typedef struct {
-    const hp_colour *colour;
-    hp_profile_name *name;
-} name_query;
-
-static void read_name(cmsContext context, void *argument)
+static void expand_indices(const hp_reader *reader, const hp_view *in, const hp_view *out,
+                           hp_range rows)
 {
-    const name_query *query = argument;
-    cmsHPROFILE profile = cmsOpenProfileFromMemTHR(context, query->colour->profile.data,
-                                                   (cmsUInt32Number)query->colour->profile.size);
-    if (profile)
-        cmsGetProfileInfoASCII(profile, cmsInfoDescription, "en", "US", query->name->text,
-                               sizeof query->name->text);
+    const hp_palette *palette = reader->conversion->expanded;
+    hp_shape shape = out->tensor.shape;
+    for (int64_t z = 0; z < shape.d; z++)
+        for (int64_t y = rows.first; y < rows.end; y++) {
+            const uint8_t *indices = hp_view_row(in, z, y);
+            uint8_t *pixel = hp_view_row(out, z, y);
+            for (int64_t x = 0; x < shape.w; x++, pixel += shape.c) {
+                int index = indices[x];
+                memcpy(pixel, palette->rgb[index], 3);
+                if (shape.c == 4)
+                    pixel[3] = index < palette->alpha_entries ? palette->alpha[index] : UINT8_MAX;
+            }
+        }
 }
 
-bool hp_colour_profile_name(const hp_colour *colour, hp_profile_name *name, hp_arena *arena,
-                            hp_error *error)
+bool hp_colour_expand_palette(hp_reader *reader, hp_error *error)
 {
-    *name = (hp_profile_name){""};
-    hp_cms_guard *guard = hp_cms_guard_open(arena, error);
-    bool ok = guard && hp_cms_guard_run(guard, read_name, &(name_query){colour, name}, error);
-    hp_cms_guard_close(guard);
-    for (char *letter = name->text; *letter; letter++)
-        if (*letter < ' ' || *letter > '~')
-            *letter = '?';
-    if (!name->text[0])
-        *name = (hp_profile_name){"unnamed"};
-    return ok;
+    hp_description *description = &reader->description;
+    if (!description->palette.entries)
+        return true;
+    hp_palette *palette = hp_arena_alloc(reader->arena, 1, sizeof *palette, error);
+    if (!palette || !begin_conversion(reader, error))
+        return false;
+    *palette = description->palette;
+    description->palette = (hp_palette){0};
+    description->alpha = palette->alpha_entries > 0;
+    reader->conversion->expanded = palette;
+    reader->recolour = expand_indices;
+    reader->recoloured = (hp_tensor){reader->tensor.shape, HP_U8, true};
+    reader->recoloured.shape.c = 3 + description->alpha;
+    reader->dims = hp_dims_from_shape(reader->recoloured.shape, reader->dims.rank, false);
+    return true;
+}
+
+static bool holds_profile(const hp_codec *format, bool gray)
+{
+    return format->carries & (gray ? HP_CARRIES_GRAY_PROFILE : HP_CARRIES_PROFILE);
+}
+
+static bool holds_codes(const hp_codec *format, const hp_space *space)
+{
+    return format->carries & HP_CARRIES_COLOUR_CODES && !space->narrow_range &&
+           (space->from_codes || space->kind == HP_SPACE_UNKNOWN);
+}
+
+/* Whether `format` can state a colour space that is not linear light, in one way or another. */
+static bool can_state(const hp_codec *format, const hp_space *space, bool gray)
+{
+    return format->carries & HP_CARRIES_GAMMA || holds_codes(format, space) ||
+           (holds_profile(format, gray) &&
+            (space->kind == HP_SPACE_PROFILE || hp_space_fits_profile(space)));
 }
 
 bool hp_colour_fit(hp_reader *reader, const hp_codec *output, int channels, hp_error *error)
 {
-    (void)reader, (void)output, (void)channels, (void)error;
-    return true;
+    hp_description *description = &reader->description;
+    hp_conversion *conversion = reader->conversion;
+    bool to_linear = output->carries & HP_CARRIES_LINEAR_LIGHT;
+    hp_type stored = description->stored_type;
+    /* Integers that are not levels have no white. */
+    if (!reader->format->image || (hp_type_kind(stored) != 'f' && !hp_type_is_levels(stored)))
+        return true;
+    if (description->cmyk) /* unless --to-srgb has used its profile, the inks are only mixed */
+        return !conversion->source.profile.data || conversion->transform ||
+               convert(reader, to_linear, false, error);
+    bool floats = !hp_type_is_levels(reader->tensor.type);
+    if (floats && to_linear && reader->recolour) { /* --to-srgb would give them a curve */
+        description->colour = conversion->source;
+        reader->recolour = NULL;
+        conversion->transform = NULL;
+    }
+
+    int colours = count_colours(description, hp_reader_result(reader));
+    hp_space space = hp_space_of(&description->colour, colours == 1);
+    bool same_channels = channels == 0 || channels == colours;
+    if (description->colour.linear)
+        return !space.own_primaries || (to_linear && same_channels) ||
+               convert(reader, true, false, error);
+    /* Floats are mostly linear, and would be too coarse in the dark as levels. */
+    bool carried = same_channels && can_state(output, &space, colours == 1) &&
+                   (!floats || output->types & HP_FLOAT_TYPES);
+    return space.kind == HP_SPACE_SRGB || carried || convert(reader, to_linear, false, error);
 }
 
 bool hp_colour_restate(hp_writer *writer, hp_error *error)
 {
-    (void)writer, (void)error;
-    return true;
+    hp_colour *colour = &writer->description.colour;
+    const hp_codec *format = writer->format;
+    if (colour->profile_unusable)
+        hp_warn(writer->warnings, HP_PROFILE_LEFT_OUT);
+    if (colour->linear && format->carries & HP_CARRIES_LINEAR_LIGHT)
+        return true;
+    if (colour->linear && hp_type_is_levels(writer->tensor.type)) /* they are plain numbers */
+        *colour = (hp_colour){0};
+    bool gray = count_colours(&writer->description, &writer->tensor) == 1;
+    hp_space space = hp_space_of(colour, gray);
+    hp_colour stated = *colour;
+    bool needs_profile;
+    if (format->carries & HP_CARRIES_GAMMA) {
+        /* Few readers of such a format know codes yet. */
+        needs_profile = space.from_codes && !stated.profile.data && !stated.says_srgb;
+    } else if (holds_codes(format, &space)) {
+        *colour = (hp_colour){.primaries = stated.primaries, .transfer = stated.transfer};
+        needs_profile = false;
+    } else {
+        bool keeps_profile = space.kind == HP_SPACE_PROFILE && holds_profile(format, gray);
+        *colour = (hp_colour){.profile = keeps_profile ? stated.profile : (hp_bytes){0}};
+        needs_profile = true;
+    }
+    return !needs_profile || !holds_profile(format, gray) || !hp_space_fits_profile(&space) ||
+           hp_cms_make_profile(&space, gray, &colour->profile, writer->arena, error);
 }

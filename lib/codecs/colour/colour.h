@@ -1,4 +1,4 @@
-/* ICC profiles, and the colour conversions on loading. Only this folder calls Little CMS. */
+/* Decides whether a colour space is carried or converted. Only this folder calls Little CMS. */
 #ifndef HP_CODECS_COLOUR_COLOUR_H
 #define HP_CODECS_COLOUR_COLOUR_H
 
@@ -10,11 +10,16 @@
 bool hp_colour_open(hp_reader *reader, hp_error *error);
 void hp_colour_close(hp_reader *reader);
 
+/* Sets up `recolour` to turn a reader's indices into RGB, or RGBA if its palette has alpha. Its
+ * description then has no palette. A reader without one is left as it is. */
+bool hp_colour_expand_palette(hp_reader *reader, hp_error *error);
+
 /* For a picture that is to look the same in an image of the format `output`. Call it before
  * planning. If that format cannot state the reader's colour space, this sets up `recolour` to
  * convert it to sRGB or, if the format holds linear light, to fp32 of that with sRGB's primaries.
  * `channels` is 1 or 3 if loading makes the picture gray or RGB, -1 if it reorders the colours,
- * and otherwise 0. The reader's description is then that of the converted samples.
+ * and otherwise 0. The description is then that of the converted samples. A palette is converted
+ * in place, and always to sRGB.
  *
  * The caller applies sRGB's curve itself, between linear light and levels. So `linear` samples
  * stay linear, and get sRGB's primaries unless the output can state theirs. */

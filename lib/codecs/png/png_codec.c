@@ -30,7 +30,9 @@ const hp_codec hp_png_codec = {
     .image = true,
     .types = HP_LEVEL_TYPES,
     .channels = HP_BIT(1) | HP_BIT(2) | HP_BIT(3) | HP_BIT(4),
-    .carries = HP_CARRIES_PALETTE | HP_CARRIES_PROFILE | HP_CARRIES_RESOLUTION,
+    .carries = HP_CARRIES_PALETTE | HP_CARRIES_PALETTE_ALPHA | HP_CARRIES_PROFILE |
+               HP_CARRIES_GRAY_PROFILE | HP_CARRIES_COLOUR_CODES | HP_CARRIES_GAMMA |
+               HP_CARRIES_RESOLUTION,
     .takes = HP_TAKES_COMPRESSION | HP_TAKES_METADATA,
     .is_whole = is_whole,
     .measure = hp_png_measure,

@@ -45,15 +45,6 @@ static bool record_resolution(hp_reader *reader, const hp_png_chunk *chunk, hp_e
     return true;
 }
 
-static void forget_colour_chunk(hp_colour *colour, const char *name)
-{
-    int kept = 0;
-    for (int i = 0; i < colour->chunk_count; i++)
-        if (strcmp(colour->chunks[i].name, name) != 0)
-            colour->chunks[kept++] = colour->chunks[i];
-    colour->chunk_count = kept;
-}
-
 /* An iCCP chunk holds a keyword, a zero for the method of compression, and the profile. */
 static bool record_profile(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
 {
@@ -71,27 +62,40 @@ static bool record_profile(hp_reader *reader, const hp_png_chunk *chunk, hp_erro
     if (size > HP_MAX_PROFILE_BYTES)
         return hp_profile_too_large(error);
     hp_profile_set(colour, profile, profile ? size : 0);
-    if (colour->profile.data)
-        forget_colour_chunk(colour, "sRGB"); /* a PNG may not hold both */
+    colour->says_srgb &= !colour->profile.data; /* a PNG may not hold both */
     return true;
 }
 
+static bool is_new(const hp_png_chunk *chunk, const char *name, int bytes, bool known)
+{
+    return hp_png_chunk_is(chunk, name) && chunk->bytes == bytes && !known;
+}
+
+/* The first of each kind holds. */
 static bool record_colour(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
 {
     hp_colour *colour = &reader->description.colour;
-    int bytes = hp_png_chunk_is(chunk, "gAMA") || hp_png_chunk_is(chunk, "cICP") ? 4
-                : hp_png_chunk_is(chunk, "cHRM")                                 ? 32
-                : hp_png_chunk_is(chunk, "sRGB") && !colour->profile.data        ? 1
-                                                                                 : -1;
-    bool wanted = chunk->bytes == bytes;
-    for (int i = 0; i < colour->chunk_count; i++)
-        wanted &= !hp_png_chunk_is(chunk, colour->chunks[i].name);
-    if (!wanted)
+    hp_chromaticities *stated = &colour->chromaticities;
+    uint8_t data[32];
+    if (chunk->bytes > (int64_t)sizeof data)
         return true;
-    hp_colour_chunk *kept = &colour->chunks[colour->chunk_count++];
-    memcpy(kept->name, chunk->name, sizeof kept->name);
-    kept->bytes = (uint8_t)bytes;
-    return hp_input_read_all(&reader->input, chunk->at, kept->data, bytes, error);
+    if (!hp_input_read_all(&reader->input, chunk->at, data, chunk->bytes, error))
+        return false;
+    if (is_new(chunk, "gAMA", 4, colour->gamma > 0)) {
+        colour->gamma = png_get_uint_32(data) / (double)PNG_FP_1;
+    } else if (is_new(chunk, "cHRM", 32, stated->white[1] > 0)) {
+        float *points[] = {stated->white, stated->red, stated->green, stated->blue};
+        for (size_t i = 0; i < 8; i++)
+            points[i / 2][i % 2] = (float)(png_get_int_32(data + 4 * i) / (double)PNG_FP_1);
+    } else if (is_new(chunk, "sRGB", 1, colour->says_srgb || colour->profile.data)) {
+        colour->says_srgb = true;
+        colour->intent = data[0];
+    } else if (is_new(chunk, "cICP", 4, colour->transfer) && data[0] && data[1] && !data[2]) {
+        colour->primaries = data[0];
+        colour->transfer = data[1];
+        colour->narrow_range = !data[3];
+    }
+    return true;
 }
 
 bool hp_png_read_metadata(hp_png_chunks_seen *seen, hp_reader *reader, const hp_png_chunk *chunk,

@@ -50,6 +50,30 @@ static void write_resolution(png_structp png, hp_resolution resolution)
     write_chunk(png, "pHYs", NULL, 0, data, sizeof data);
 }
 
+static void save_fixed(uint8_t *to, double value)
+{
+    png_save_uint_32(to, (png_uint_32)llround(value * PNG_FP_1));
+}
+
+static void write_colour(png_structp png, const hp_colour *colour)
+{
+    const hp_chromaticities *stated = &colour->chromaticities;
+    const float *points[] = {stated->white, stated->red, stated->green, stated->blue};
+    uint8_t data[32];
+    save_fixed(data, colour->gamma);
+    if (colour->gamma > 0)
+        write_chunk(png, "gAMA", NULL, 0, data, 4);
+    for (size_t i = 0; i < 8; i++)
+        save_fixed(data + 4 * i, points[i / 2][i % 2]);
+    if (stated->white[1] > 0)
+        write_chunk(png, "cHRM", NULL, 0, data, 32);
+    if (colour->says_srgb)
+        write_chunk(png, "sRGB", NULL, 0, &colour->intent, 1);
+    const uint8_t codes[] = {colour->primaries, colour->transfer, 0, !colour->narrow_range};
+    if (colour->transfer)
+        write_chunk(png, "cICP", NULL, 0, codes, sizeof codes);
+}
+
 void hp_png_write_metadata(png_structp png, const hp_png_output_chunks *chunks)
 {
     /* Each is a keyword, then fields that are zero or empty. */
@@ -58,9 +82,7 @@ void hp_png_write_metadata(png_structp png, const hp_png_output_chunks *chunks)
     const hp_metadata *metadata = &chunks->metadata;
     write_chunk(png, "iCCP", profile_head, sizeof profile_head, chunks->packed_profile,
                 chunks->packed_bytes);
-    for (const hp_colour_chunk *chunk = colour->chunks;
-         chunk < colour->chunks + colour->chunk_count; chunk++)
-        write_chunk(png, chunk->name, NULL, 0, chunk->data, chunk->bytes);
+    write_colour(png, colour);
     if (metadata->resolution.x > 0)
         write_resolution(png, metadata->resolution);
     write_chunk(png, "eXIf", NULL, 0, metadata->exif.data, metadata->exif.size);

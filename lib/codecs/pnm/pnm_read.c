@@ -44,7 +44,7 @@ static bool unpack_samples(const hp_reader *reader, const uint8_t *stored, void 
     memcpy(samples, stored, count * hp_type_bytes(header->type));
     if (header->type != HP_U8)
         hp_reverse_bytes(samples, header->type, count);
-    if (!hp_reader_short_range(reader))
+    if (header->type == HP_F32 || (float)header->maximum == hp_type_max(header->type))
         return true;
     bool over = false;
     if (header->type == HP_U8)
