@@ -1,15 +1,17 @@
-# Modules, as codecs/module.h describes them. A folder under lib/ gets a library through one line in
-# its packages.mk, which names pkg-config's packages:
-#
-#   PACKAGES += zlib                          links it into the program and into libhalfpix
-#   MODULES += lib/codecs/tiff:libtiff-4      links it and lib/codecs/tiff/module/*.c into
-#                                             halfpix-tiff.so; more packages follow more colons
+# Builds the modules that codecs/module.h describes. The Makefile's table says what each one needs.
 MODULE_FOLDER := halfpix-$(VERSION)
-LIBDIR ?= $(PREFIX)/lib
-TIDY_SOURCES += $(MODULE_SOURCES)
+MODULE_FILE := $(BUILD)/$(MODULE_FOLDER)/halfpix-%.so
+MODULE_FILES := $(MODULES:%=$(MODULE_FILE))
 
-HP_CPPFLAGS += -DHP_MULTIARCH='"$(shell $(CC) -print-multiarch 2>/dev/null)"'
-HP_LIBS += -ldl
+# sudo drops PKG_CONFIG_PATH, so a module that is built already does not count as left out.
+LEFT_OUT = $(foreach name,$(filter-out $(MODULES),$(ALL_MODULES)),\
+	$(if $(wildcard $(name:%=$(MODULE_FILE))),,$(name)))
+
+.PHONY: modules
+all: modules
+modules: $(MODULE_FILES)
+	@$(foreach name,$(LEFT_OUT),echo 'The $(name) module is left out: to build it, install the headers of' \
+		'$(NEEDS_$(name))$(LIBS_$(name):-l%=lib%)' >&2;) :
 
 # A module takes from this archive only the objects that it calls.
 MODULE_SUPPORT := $(BUILD)/lib/module-support.a
@@ -23,31 +25,15 @@ $(BUILD)/lib/%.o: lib/%.cpp Makefile
 	$(CC) $(HP_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -std=c++17 $(filter-out -std=% %-prototypes,$(HP_CFLAGS)) \
 		-fvisibility-inlines-hidden -MMD -MP -c -o $@ $<
 
-# $(call module_rule,FILE,SOURCES,PACKAGES). Clang leaves a sanitizer's names for the program to give.
-define module_rule
-$(1): $(patsubst %,$(BUILD)/%.o,$(basename $(2))) $(MODULE_SUPPORT)
-	@mkdir -p $$(@D)
-	$$(CC) $$(CFLAGS) $$(LDFLAGS) $$(HP_FLOAT) $$(HP_SANITIZE) -shared $(if $(SANITIZE),,-z defs) -o $$@ $$^ \
-		-Xlinker --version-script=lib/codecs/module.map \
-		$(if $(3),$(shell $(PKG_CONFIG) --libs $(3))) $(if $(filter %.cpp,$(2)),-lstdc++) \
-		-Xlinker --as-needed $$(HP_LIBS)
-endef
+module_sources = $(call sources,$(filter %/$(1)/module,$(MODULE_FOLDERS)),$(2))
+module_objects = $(patsubst %,$(BUILD)/%.o,$(basename $(call module_sources,$(1),*.c) $(call module_sources,$(1),*.cpp)))
+module_libs = $(if $(NEEDS_$(1)),$(shell $(PKG_CONFIG) --libs '$(NEEDS_$(1))')) $(LIBS_$(1)) \
+	$(if $(call module_sources,$(1),*.cpp),-lstdc++)
 
-module_source = $(firstword $(subst :, ,$(1)))
-module_file = $(BUILD)/$(MODULE_FOLDER)/halfpix-$(notdir $(call module_source,$(1))).so
-MODULE_FILES := $(foreach module,$(MODULES),$(call module_file,$(module)))
-$(foreach module,$(MODULES),$(eval $(call module_rule,$(call module_file,$(module)),\
-	$(call sources,$(call module_source,$(module))/module,*.c) \
-	$(call sources,$(call module_source,$(module))/module,*.cpp),$(wordlist 2,9,$(subst :, ,$(module))))))
+# Clang leaves a sanitizer's names for the program to give.
+LINK_MODULE = $(LINKER) -shared $(if $(SANITIZE),,-z defs) -o $@ $^ \
+	-Xlinker --version-script=lib/codecs/module.map $(call module_libs,$*) -Xlinker --as-needed $(HP_LIBS)
 
-.PHONY: modules install-modules uninstall-modules
-all: modules
-modules: $(MODULE_FILES)
-
-install: install-modules
-install-modules: modules
-	$(if $(MODULES),install -D -m 755 -t $(call destination,$(LIBDIR)/$(MODULE_FOLDER)) $(MODULE_FILES))
-
-uninstall: uninstall-modules
-uninstall-modules:
-	rm -rf $(call destination,$(LIBDIR)/$(MODULE_FOLDER))
+$(MODULE_FILES): $(MODULE_FILE): $$(call module_objects,$$*) $(MODULE_SUPPORT)
+	@mkdir -p $(@D)
+	$(LINK_MODULE)

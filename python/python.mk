@@ -6,12 +6,12 @@ PYTHON_PROGRAM := $(BUILD)/python/program/halfpix
 .PHONY: python python-cuda-host wheel
 
 # The package's program has no CUDA, whatever the build's own has.
-$(PYTHON_PROGRAM): $(CMD_OBJECTS) $(filter-out $(BUILD)/lib/api/%,$(LIB_OBJECTS)) $(BUILD)/cuda/absent.o
+$(PYTHON_PROGRAM): $(PROGRAM_OBJECTS) $(BUILD)/cuda/absent.o
 	@mkdir -p $(@D)
 	$(LINK)
 
 # It is copied afresh, so that no file of an earlier build stays in it.
-python: $(PYTHON_PROGRAM) $(BUILD)/$(SONAME) $(MODULE_FILES)
+python: $(PYTHON_PROGRAM) $(BUILD)/$(SONAME) modules
 	rm -rf $(PYTHON_PACKAGE)
 	install -D -m 644 -t $(PYTHON_PACKAGE) python/halfpix/*.py python/halfpix/py.typed
 	install -D -m 755 -t $(PYTHON_PACKAGE)/_native $(PYTHON_PROGRAM) $(BUILD)/$(SONAME)

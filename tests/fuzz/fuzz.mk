@@ -1,10 +1,9 @@
 # `make fuzz` runs each libFuzzer target in tests/fuzz for FUZZ_SECONDS; `make fuzz-npy` runs one.
 # They need clang. Corpora and findings stay in build/fuzz, so a later run goes on from there.
-FUZZ_TARGETS := npy safetensors flo chain resize pnm pfm bmp png frames heif
+FUZZ_TARGETS := $(filter-out harness picture,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD := build/fuzz
 PYTHON ?= /usr/bin/python3
-TIDY_SOURCES += $(wildcard tests/fuzz/*.c)
 
 .PHONY: fuzz fuzzers $(FUZZ_TARGETS:%=fuzz-%)
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)

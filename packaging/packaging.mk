@@ -1,4 +1,4 @@
-# `make install` and `make uninstall`.
+# `make install`, `make uninstall`, `make dist` and `make deb`.
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
@@ -16,7 +16,7 @@ destination = $(call quoted,$(DESTDIR)$(1))
 # Each function's name is a link to halfpix(3).
 FUNCTION_PAGES = $(shell sed -n 's/^ *\(halfpix_.*\);/\1.3/p' lib/api/halfpix.map)
 
-.PHONY: install uninstall
+.PHONY: install uninstall dist deb
 install: all
 	install -D -m 755 -t $(call destination,$(BINDIR)) $(BUILD)/halfpix
 	install -m 755 slurm/halfpix-slurm-array $(call destination,$(BINDIR)/halfpix-slurm-array)
@@ -26,6 +26,7 @@ install: all
 	install -D -m 755 -t $(call destination,$(LIBDIR)) $(BUILD)/$(SONAME)
 	install -m 644 -t $(call destination,$(LIBDIR)) $(BUILD)/libhalfpix.a
 	ln -sf $(SONAME) $(call destination,$(LIBDIR)/libhalfpix.so)
+	install -D -m 755 -t $(call destination,$(LIBDIR)/$(MODULE_FOLDER)) $(BUILD)/$(MODULE_FOLDER)/*.so
 	text=$$(packaging/print-pc $(call quoted,$(PREFIX)) $(call quoted,$(LIBDIR)) \
 		$(call quoted,$(INCLUDEDIR)) $(VERSION) '$(PACKAGES)') && printf '%s\n' "$$text" | \
 		install -D -m 644 /dev/stdin $(call destination,$(PKGCONFIGDIR)/halfpix.pc)
@@ -36,8 +37,9 @@ install: all
 		ln -sf halfpix.3 $(call destination,$(MANDIR))/man3/$$page || exit; \
 	done
 
-# The folders stay, since other programs share them.
+# The folders that other programs share stay.
 uninstall:
+	rm -rf $(call destination,$(LIBDIR)/$(MODULE_FOLDER))
 	rm -f $(call destination,$(BINDIR)/halfpix) $(call destination,$(BINDIR)/halfpix-slurm-array) \
 		$(call destination,$(BASHDIR)/halfpix) $(call destination,$(ZSHDIR)/_halfpix) \
 		$(call destination,$(INCLUDEDIR)/halfpix.h) $(call destination,$(PKGCONFIGDIR)/halfpix.pc) \
@@ -45,3 +47,20 @@ uninstall:
 	for page in man/*.[1-8] $(FUNCTION_PAGES); do \
 		rm -f $(call destination,$(MANDIR))/man$${page##*.}/$${page#man/} || exit; \
 	done
+
+# `make dist` packs the last commit, and `make deb` builds the Debian packages from that tarball.
+RELEASE := halfpix-$(VERSION)
+
+# git takes every date and mode from the commit and gzip -n adds none, so a commit has one tarball.
+dist:
+	$(if $(wildcard .git),,$(error make dist needs a git checkout, and so does make deb))
+	@git diff --quiet HEAD || echo 'warning: changes that are not committed are left out' >&2
+	@mkdir -p $(BUILD)
+	git -c tar.umask=022 archive --prefix=$(RELEASE)/ -o $(BUILD)/$(RELEASE).tar HEAD
+	gzip -9nf $(BUILD)/$(RELEASE).tar
+
+deb: dist
+	rm -rf $(BUILD)/deb
+	mkdir $(BUILD)/deb
+	tar -xzf $(BUILD)/$(RELEASE).tar.gz -C $(BUILD)/deb
+	cd $(BUILD)/deb/$(RELEASE) && MAKEFLAGS= dpkg-buildpackage --no-sign --post-clean
