@@ -26,8 +26,8 @@ reads() {
   "$HALFPIX" flip "$1" -o want.npy
   "$2" flip "$1" -o program.npy
   "$3" <<<"$1"$'\tlibrary.npy\tflip'
-  py 'for name in "program.npy", "library.npy":
-    assert np.array_equal(np.load(name), np.load("want.npy"))'
+  "$HALFPIX" compare want.npy program.npy
+  "$HALFPIX" compare want.npy library.npy
 }
 
 # Gives the folder above a Python, the libraries that manylinux takes for granted, and no others.
