@@ -2,6 +2,7 @@
 
 #include "codecs/array/array_read.h"
 #include "codecs/colour/colour.h"
+#include "codecs/decoded_frame.h"
 #include "codecs/module.h"
 #include "codecs/table.h"
 #include "codecs/tar/tar.h"
@@ -25,6 +26,8 @@ static void name_archive(hp_input *input, hp_error *error)
 
 static bool open_source(hp_reader *reader, hp_source source, hp_error *error)
 {
+    if (source.frame)
+        return hp_decoded_frame_open(reader, source.frame, error);
     if (source.array) {
         reader->format = &hp_npy_codec;
         return hp_array_open_memory(reader, source.array, error);

@@ -46,6 +46,7 @@ bool hp_reader_accept_damage(hp_reader *reader, const char *cause, hp_error *err
 void hp_reader_warn_of_more_pictures(hp_reader *reader)
 {
     reader->extras = "another picture";
+    reader->unread_pictures = true;
     hp_warn(reader->warnings, "another picture follows the first, and is not read; %s",
             reader->format->measure ? "--frames reads them all" : "give each a file of its own");
 }

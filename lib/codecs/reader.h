@@ -34,7 +34,7 @@ typedef struct {
     const char *tensor_name; /* which of a file's tensors to read; NULL for its only one */
 } hp_read_options;
 
-struct hp_canvas; /* in frames.h */
+struct hp_canvas; /* in decoded_frame.h */
 
 struct hp_reader {
     /* These are set before the codec's open_reader is called. */
@@ -59,6 +59,7 @@ struct hp_reader {
     /* What the file holds besides the picture that is read, or NULL. It is a phrase for a message,
      * such as "further pages" or "a gain map". Only under `find_extras` must it be complete. */
     const char *extras;
+    bool unread_pictures; /* among those are further pages, frames or parts, which cannot be read */
     /* How many pages or frames the file has, the first of which is read; 0 stands for 1. The
      * others are no `extras` and draw no warning here, since the output may carry them. */
     int64_t pictures;
@@ -113,6 +114,14 @@ static inline int hp_reader_short_range(const hp_reader *reader)
     bool whole = reader->recolour ||
                  (float)reader->description.max_level == hp_type_max(reader->tensor.type);
     return whole ? 0 : reader->description.max_level;
+}
+
+/* The number that stands for 1 in what the reader gives. */
+static inline float hp_reader_full_level(const hp_reader *reader)
+{
+    hp_type type = hp_reader_result(reader)->type;
+    int range = hp_reader_short_range(reader);
+    return !hp_type_is_levels(type) ? 1 : range ? (float)range : hp_type_max(type);
 }
 
 /* After the last row: adds to `warnings` what reading the rows has found. */

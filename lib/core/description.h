@@ -23,9 +23,13 @@ typedef struct {
     enum {
         HP_HOLE_NONE,
         HP_HOLE_VALUE, /* those that equal `value`, which may be NaN */
-        HP_HOLE_HUGE,  /* those whose magnitude is over `value`, as in optical flow */
+        HP_HOLE_HUGE,  /* NaN, and pixels of two channels of which one is over `value` in magnitude
+                        */
+        HP_HOLE_LOST,  /* there may be some, but arithmetic has left no one value to tell them by */
     } kind;
-    double value; /* in the numbers that the file stores: 255, not 1, for the last of 8 bits */
+    /* To readers and writers, a number as the file stores it: 255 for the last level of 8 bits. To
+     * steps, the number that it loads as: 1. */
+    double value;
 } hp_hole;
 
 /* Where a picture lies in a larger frame, as OpenEXR's data and display windows say. */
@@ -55,6 +59,7 @@ typedef struct {
      * none is larger. Loading divides by this, except under --unscaled and --keep-type. */
     int max_level;
     hp_hole hole;
+    bool rescaled; /* arithmetic or a change of channels has taken them out of the file's units */
 
     /* The channels */
     bool alpha;         /* the last one is alpha */

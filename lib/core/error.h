@@ -29,6 +29,7 @@ typedef struct {
     bool hinted[HP_HINTS];
     int count;
     char text[HP_MAX_WARNINGS][HP_MESSAGE_BYTES];
+    char failure[HP_MESSAGE_BYTES]; /* unless it is empty, what a run has found fails the input */
 } hp_warnings;
 
 /* Sets the cause, and its remedy if there is one. `file` may be NULL. */

@@ -108,9 +108,9 @@ static bool locate(ranking *self, hp_framing *framing)
     hp_chain *chain = &trial.job.chain;
     for (hp_axis axis = HP_AXIS_W; ok && axis <= HP_AXIS_H; axis++) {
         ok = *hp_shape_axis(&chain->tensor.shape, axis) == self->target->side[axis];
-        hp_transform move = chain->transform[axis];
-        framing->size[axis] = llrint(move.scale * (double)self->picture->side[axis]);
-        framing->at[axis] = llrint(move.shift);
+        const double *move = chain->description.matrix.at[axis];
+        framing->size[axis] = llrint(move[axis] * (double)self->picture->side[axis]);
+        framing->at[axis] = llrint(move[2]);
     }
     hp_trial_close(&trial);
     return ok;

@@ -14,7 +14,7 @@ typedef struct {
     const void *bytes; /* the `size` bytes of a file, in memory */
     int64_t size;
     const hp_strided *array;              /* samples that are in no file format */
-    const struct hp_decoded_frame *frame; /* of an animation: see codecs/frames.h */
+    const struct hp_decoded_frame *frame; /* of an animation: see codecs/decoded_frame.h */
     struct hp_input *started; /* a pipe whose start has been looked at; opening takes it over */
     int64_t page; /* to read that page alone, an offset from the codec's `find_page`; otherwise 0 */
     bool replaced; /* the result is to take the place of this file */

@@ -20,13 +20,14 @@ static int ascending(const void *a, const void *b)
 static bool run_whole(hp_job *job, const hp_view *from, hp_view *to)
 {
     hp_chain *chain = &job->chain;
-    if (chain->count == 0 && from && !hp_type_is_opaque(chain->tensor.type)) {
+    if (chain->count == 0 && !chain->fork && from && !hp_type_is_opaque(chain->tensor.type)) {
         *to = *from;
         return true;
     }
     bool ok = hp_job_run_whole(job, from, to);
     chain->plans = NULL;
     chain->count = chain->room = 0;
+    chain->fork = NULL;
     return ok;
 }
 

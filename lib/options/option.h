@@ -42,11 +42,12 @@ typedef struct {
 } hp_parser;
 
 /* An option as it was last given. */
-typedef struct {
+typedef struct hp_arg {
     const hp_option *option;
-    hp_parser *parser; /* gets any mistake in it */
-    const char *text;  /* NULL if it was not given, and "" for a flag */
-    int position;      /* 0 if it was not given; later ones are higher */
+    hp_parser *parser;            /* gets any mistake in it */
+    const char *text;             /* NULL if it was not given, and "" for a flag */
+    int position;                 /* 0 if it was not given; later ones are higher */
+    const struct hp_arg *earlier; /* the same option as it was given before, or NULL */
 } hp_arg;
 
 /* Records a mistake in the command, unless there is one already. */

@@ -65,6 +65,10 @@ static hp_arg *find_option(const reading *in, const char *typed, char letter)
 static bool give(reading *in, hp_arg *arg, const char *attached)
 {
     const hp_option *option = arg->option;
+    hp_arg *earlier = arg->text ? hp_parser_alloc(arg->parser, 1, sizeof *earlier) : NULL;
+    if (earlier)
+        *earlier = *arg;
+    arg->earlier = earlier;
     arg->text = !option->value ? "" : attached ? attached : take_word(in);
     if (!arg->text)
         return false;

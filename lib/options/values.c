@@ -199,7 +199,7 @@ static hp_values read_reals(const hp_arg *arg, hp_real_kind kind, int *rows)
     int64_t most = (int64_t)strlen(text) / 2 + 1;
     double *numbers = hp_parser_alloc(arg->parser, most, sizeof *numbers);
     long double *wholes =
-        kind == HP_STORED ? hp_parser_alloc(arg->parser, most, sizeof *wholes) : NULL;
+        kind != HP_FINITE ? hp_parser_alloc(arg->parser, most, sizeof *wholes) : NULL;
     if (!numbers || arg->parser->failed)
         return (hp_values){0};
     int count = 0, row_count = 0, columns = 0;

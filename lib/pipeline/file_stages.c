@@ -92,20 +92,44 @@ static bool run_opaque_copy(void *state, const hp_work *work, hp_error *error)
     return true;
 }
 
-bool hp_stages_add_opaque_copy(hp_pipeline *pipeline, const hp_tensor *out, hp_error *error)
+static bool run_encoding(void *state, const hp_work *work, hp_error *error)
+{
+    (void)state, (void)error;
+    const hp_tensor *out = &work->out.tensor;
+    int64_t count = hp_tensor_row_bytes(out) / hp_type_bytes(out->type);
+    for (int64_t plane = 0; plane < hp_tensor_planes(out); plane++)
+        for (int64_t y = work->makes.first; y < work->makes.end; y++)
+            hp_encode_opaque(out->type,
+                             (const float *)(const void *)hp_view_row(&work->in, plane, y),
+                             hp_view_row(&work->out, plane, y), count);
+    return true;
+}
+
+static bool add_row_by_row(hp_pipeline *pipeline, bool (*run)(void *, const hp_work *, hp_error *),
+                           const hp_tensor *out, hp_error *error)
 {
     hp_stage *stage = add_rows(pipeline, out, 1, error);
     if (!stage)
         return false;
-    stage->run = run_opaque_copy;
+    stage->run = run;
     stage->out.tensor = *out;
     return true;
+}
+
+bool hp_stages_add_opaque_copy(hp_pipeline *pipeline, const hp_tensor *out, hp_error *error)
+{
+    return add_row_by_row(pipeline, run_opaque_copy, out, error);
+}
+
+bool hp_stages_add_encoding(hp_pipeline *pipeline, const hp_tensor *out, hp_error *error)
+{
+    return add_row_by_row(pipeline, run_encoding, out, error);
 }
 
 static bool run_pack(void *state, const hp_work *work, hp_error *error)
 {
     const hp_writer *writer = state;
-    hp_range rows = {work->index * writer->least_rows, work->needs.end};
+    hp_range rows = {work->needs.first + (work->index > 0), work->needs.end};
     return writer->pack(writer, &work->in, rows, work->scratch,
                         hp_view_row(&work->out, 0, work->index), error);
 }

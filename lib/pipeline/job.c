@@ -1,10 +1,13 @@
-/* Opens a job, and builds and runs its pipelines. See also job_plan.c and job_output.c. */
+/* Opens a job, and builds and runs its pipelines. See also job_load.c, job_store.c and
+ * job_output.c. */
 #include "pipeline/job.h"
 
 #include <string.h>
 
+#include "codecs/colour/colour.h"
 #include "pipeline/stages.h"
 #include "plan/opaque.h"
+#include "plan/palette.h"
 
 static bool only_converts(const hp_recipe *recipe)
 {
@@ -38,11 +41,46 @@ static bool describe_fill(hp_job *job, const hp_read_options *options)
            hp_samples_check(hp_dims_count(dims), "output", &job->error);
 }
 
+/* Whether the palette can be kept in `format`, with an entry for each of the steps' borders. */
+static bool palette_fits(const hp_job *job, const hp_codec *format)
+{
+    const hp_recipe *recipe = job->recipe;
+    hp_palette palette = job->reader.description.palette;
+    for (const hp_step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
+        if (step->border && hp_palette_entry(&palette, step->border->at, step->border->count,
+                                             hp_recipe_white(recipe)) < 0)
+            return false;
+    return format->carries &
+           (palette.alpha_entries ? HP_CARRIES_PALETTE_ALPHA : HP_CARRIES_PALETTE);
+}
+
+/* Has the reader convert the colours that the output's format could not carry. */
+static bool fit_colours(hp_job *job)
+{
+    const hp_recipe *recipe = job->recipe;
+    hp_reader *reader = &job->reader;
+    const hp_codec *format =
+        recipe->format ? recipe->format : hp_codec_for_result(reader->format, false);
+    if (!reader->format->image || !format->image || recipe->read.indexed)
+        return true;
+    if (reader->description.palette.entries && !palette_fits(job, format) &&
+        !hp_colour_expand_palette(reader, &job->error))
+        return false;
+    int channels = recipe->channels == HP_CHANNELS_GRAY  ? 1
+                   : recipe->channels == HP_CHANNELS_BGR ? -1
+                   : recipe->channels                    ? 3
+                                                         : 0;
+    return recipe->keep_values || recipe->unscaled ||
+           hp_colour_fit(reader, format, channels, &job->error);
+}
+
 bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source)
 {
     job->recipe = recipe;
     job->arena = (hp_arena){0};
+    job->format = NULL;
     job->warnings.count = 0;
+    job->warnings.failure[0] = '\0';
     memset(job->warnings.hinted, 0, sizeof job->warnings.hinted);
     job->watcher = NULL;
     job->source = source;
@@ -50,13 +88,18 @@ bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source)
     bool to_array = recipe->format && !recipe->format->image;
     hp_read_options options = recipe->read;
     options.unlimited = only_converts(recipe) && to_array;
-    options.keep_native = !to_array;
+    if (recipe->format && !recipe->keep_type)
+        options.kept_types &= recipe->format->types;
+    options.keep_palette &= !recipe->format || recipe->format->carries & HP_CARRIES_PALETTE;
+    options.keep_native = !to_array || source.replaced;
     options.find_extras = source.replaced;
     options.keep_metadata |= source.replaced;
     options.flat = options.unlimited && !recipe->read.layout && !recipe->layout;
     if (recipe->fill_dims)
         return describe_fill(job, &options);
-    return hp_reader_open(&job->reader, source, &options, &job->arena, &job->warnings, &job->error);
+    return hp_reader_open(&job->reader, source, &options, &job->arena, &job->warnings,
+                          &job->error) &&
+           fit_colours(job);
 }
 
 void hp_job_close(hp_job *job)
@@ -83,6 +126,8 @@ bool hp_job_start_reading(hp_job *job, const hp_view *from, hp_pipeline *pipelin
     const hp_engine *engine = &job->recipe->engine;
     const hp_chain *chain = &job->chain;
     hp_error *error = &job->error;
+    if (chain->fork && !(from = hp_job_run_fork(job, from)))
+        return false;
     *pipeline = (hp_pipeline){.arena = chain->arena,
                               .pool = engine->pool,
                               .threads = engine->threads,
@@ -115,12 +160,27 @@ bool hp_job_start_pipeline(hp_job *job, const hp_view *from, const hp_view *to,
     if (!hp_type_is_opaque(chain->tensor.type))
         return hp_engine_add_plans(engine, pipeline, plans, count, to, error);
     return hp_engine_add_plans(engine, pipeline, plans, count, NULL, error) &&
-           hp_stages_add_opaque_copy(pipeline, &chain->tensor, error) &&
+           (chain->keeps_type ? hp_stages_add_opaque_copy
+                              : hp_stages_add_encoding)(pipeline, &chain->tensor, error) &&
            hp_engine_add_plans(engine, pipeline, NULL, 0, to, error);
+}
+
+static void warn_of_pictures(hp_job *job)
+{
+    if (job->reader.compose)
+        hp_warn(&job->warnings, "it is animated; only its first frame is read; --frames reads them "
+                                "all, and a WebP output keeps them");
+    else if (job->reader.format->find_page)
+        hp_warn(&job->warnings, "it has more pages, and only the first is read; add --frames or "
+                                "--volume to read them all");
 }
 
 bool hp_job_check_strict(hp_job *job)
 {
+    if (hp_job_leaves_pictures(job))
+        warn_of_pictures(job);
+    if (job->warnings.failure[0])
+        return hp_fail(&job->error, "%s", job->warnings.failure);
     if (!job->recipe->strict || job->warnings.count == 0)
         return true;
     job->warnings.count = 0;

@@ -30,9 +30,19 @@ static inline bool hp_job_carries_pictures(const hp_job *job, const hp_codec *fo
     return job->reader.pictures > 1 && format->carries & needed;
 }
 
+/* Whether a planned job reads only the first of several. */
+static inline bool hp_job_leaves_pictures(const hp_job *job)
+{
+    return job->reader.pictures > 1 && !job->sequence && !job->reader.options.every_picture &&
+           !(job->format && hp_job_carries_pictures(job, job->format));
+}
+
 /* Reads the header of `source`, which a fill ignores. Close the job even if this fails. */
 bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source);
 void hp_job_close(hp_job *job);
+
+/* The orientation, 1 to 8, that loading applies to the input. */
+int hp_job_orientation(const hp_job *job);
 
 /* Plans everything from the reader's rows to the rows of an output in `format`. */
 bool hp_job_plan(hp_job *job, const hp_codec *format);
@@ -53,7 +63,11 @@ bool hp_job_start_pipeline(hp_job *job, const hp_view *from, const hp_view *to,
  * of the first few plans, and `plans_done` is set to how many. */
 bool hp_job_start_reading(hp_job *job, const hp_view *from, hp_pipeline *pipeline, int *plans_done);
 
-/* Under `strict`, fails if there is a warning. */
+/* For hp_job_start_reading: runs the trunk of the chain's fork once, and each branch on its result.
+ * Returns the joined items as a whole tensor in the job's arena, or NULL. */
+const hp_view *hp_job_run_fork(hp_job *job, const hp_view *from);
+
+/* Fails if the warnings hold a failure or, under `strict`, anything at all. */
 bool hp_job_check_strict(hp_job *job);
 
 /* Runs a pipeline that has been started. Under `strict`, fails if there is a warning by then. */
@@ -77,6 +91,10 @@ bool hp_job_write_array(hp_job *job, const hp_strided *array);
 /* Plans a result that is the input itself: upright, and with integers left as integers. The job
  * must have been opened with `recipe`, which this changes. */
 bool hp_job_plan_as_stored(hp_job *job, hp_recipe *recipe);
+
+/* Whether a planned job would only write its input again, in the same format. An input that is
+ * `replaced` is then better left as it is. */
+bool hp_job_changes_nothing(const hp_job *job);
 
 /* The recipe's options for writing, with --lossless implied by a lossless input unless --quality
  * is given. */

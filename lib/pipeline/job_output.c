@@ -1,12 +1,15 @@
 /* Runs a planned job to where its result goes: a consumer, an array in memory, or a file. */
 #include "codecs/array/spans.h"
+#include "pipeline/carry.h"
 #include "pipeline/job.h"
+#include "pipeline/pages.h"
 #include "pipeline/stages.h"
 
 hp_dims hp_job_output_dims(const hp_job *job)
 {
     hp_shape shape = job->chain.tensor.shape;
-    return job->format->image ? hp_dims_from_shape(shape, shape.d > 1 ? 5 : 3, false) : job->dims;
+    return job->format->image ? hp_dims_from_shape(shape, shape.d > 1 || shape.n > 1 ? 5 : 3, false)
+                              : job->dims;
 }
 
 static bool add_to_digest(void *digest, const hp_view *view, hp_range rows, hp_error *error)
@@ -38,6 +41,8 @@ static bool discard(void *state, const hp_view *view, hp_range rows, hp_error *e
 
 bool hp_job_drain(hp_job *job, hp_row_consumer *consumer, int64_t least_rows)
 {
+    if (!consumer && !job->sequence && hp_job_carries_pictures(job, job->format))
+        return hp_pages_write(job, NULL, NULL);
     hp_row_consumer nobody = {discard, NULL};
     hp_pipeline pipeline;
     if (!hp_job_check_strict(job) || !hp_job_start_pipeline(job, NULL, NULL, &pipeline))
@@ -79,40 +84,30 @@ bool hp_job_write_array(hp_job *job, const hp_strided *array)
            hp_job_run_pipeline(job, &pipeline);
 }
 
-/* PNG requires an entry for every index, so those that steps may have brought in get black. */
-static hp_palette output_palette(const hp_job *job)
+/* Fails if the output is to replace a file that holds more than it will. */
+static bool check_extras(hp_job *job)
 {
-    hp_palette palette = {0};
-    const hp_tensor *tensor = &job->chain.tensor;
-    if (job->format->carries & HP_CARRIES_PALETTE && job->reader.description.palette.entries &&
-        tensor->shape.c == 1 && tensor->type == HP_U8) {
-        float level = job->chain.added_level;
-        palette = job->reader.description.palette;
-        palette.entries = (int)hp_max(palette.entries, level < 255 ? (int)(level + 1.5f) : 256);
-    }
-    return palette;
-}
-
-/* Whoever asks a format that has palettes for 16 bits has chosen to do without one. */
-static void warn_of_lost_palette(hp_job *job)
-{
-    const hp_codec *format = job->format;
-    if (format->image && job->chain.tensor.shape.c == 1 &&
-        !(format->carries & HP_CARRIES_PALETTE && job->recipe->depth == 16))
-        hp_warn(&job->warnings, "%s%s holds no palette, so only the indices are written; %s",
-                format->title, format->carries & HP_CARRIES_PALETTE ? " of floats" : "",
-                format->carries & HP_CARRIES_PALETTE ? "--depth 8 would keep it"
-                                                     : "PNG would keep it");
+    const hp_reader *reader = &job->reader;
+    if (!reader->options.find_extras || job->recipe->drop_extras)
+        return true;
+    const char *lost = reader->extras                ? reader->extras
+                       : hp_job_leaves_pictures(job) ? "further pages or frames"
+                       : reader->description.cmyk    ? "CMYK inks, which become RGB"
+                                                     : NULL;
+    return !lost ||
+           hp_fail(
+               &job->error,
+               "replacing it would lose %s; write the result to another file, or add --drop-extras",
+               lost);
 }
 
 bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output)
 {
-    static const hp_colour no_colour;
     hp_error *error = &job->error;
-    hp_palette palette = output_palette(job);
-    bool lost_palette = job->reader.description.palette.entries && !palette.entries;
-    if (lost_palette)
-        warn_of_lost_palette(job);
+    if (!check_extras(job))
+        return false;
+    if (!job->sequence && hp_job_carries_pictures(job, job->format))
+        return hp_pages_write(job, from, output);
     if (!hp_job_check_strict(job))
         return false;
     hp_writer writer = {
@@ -120,16 +115,8 @@ bool hp_job_write(hp_job *job, const hp_view *from, hp_output *output)
         .options = hp_job_write_options(job),
         .tensor = job->chain.tensor,
         .dims = job->dims,
-        .description = {.alpha = job->chain.alpha,
-                        .premultiplied = job->chain.alpha && job->chain.premultiplied,
-                        .colour = job->chain.recoloured || lost_palette
-                                      ? no_colour
-                                      : job->reader.description.colour,
-                        .palette = palette,
-                        .metadata = job->recipe->read.keep_metadata
-                                        ? job->reader.description.metadata
-                                        : (hp_metadata){.upright = false}},
-        .applied_orientation = job->recipe->orient ? job->reader.description.orientation : 1,
+        .description = hp_carry_description(job),
+        .applied_orientation = hp_job_orientation(job),
         .sequence = job->sequence,
         .warnings = &job->warnings,
         .output = output,

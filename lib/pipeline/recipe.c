@@ -2,6 +2,7 @@
 
 #include "core/serial.h"
 #include "options/values.h"
+#include "plan/opaque.h"
 #include "steps/resize.h"
 #include "steps/shared_options.h"
 
@@ -65,6 +66,7 @@ hp_recipe hp_recipe_of(const hp_command *command)
         .read.kept_types = keep_type ? HP_ALL_TYPES : 0,
         .read.indexed = indexed,
         .orient = shared[HP_OPTION_ORIENT].position >= shared[HP_OPTION_NO_ORIENT].position,
+        .orient_tiff = shared[HP_OPTION_ORIENT_TIFF].text,
         .read.to_srgb = shared[HP_OPTION_TO_SRGB].text,
         .fast_decode = shared[HP_OPTION_FAST_DECODE].text,
         .read.allow_truncated = shared[HP_OPTION_ALLOW_TRUNCATED].text,
@@ -96,6 +98,39 @@ hp_recipe hp_recipe_of(const hp_command *command)
 static bool has_known_extension(const char *path)
 {
     return hp_codec_of_extension(path);
+}
+
+/* HP_BIT of each type that holds every border of the steps. */
+static unsigned types_of_borders(const hp_recipe *recipe)
+{
+    unsigned types = HP_ALL_TYPES;
+    for (const hp_step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
+        for (int i = 0; step->border && i < step->border->count; i++)
+            for (hp_type type = HP_U32; type <= HP_BOOL; type++)
+                if (!hp_opaque_holds(type, step->border->whole[i]))
+                    types &= ~HP_BIT(type);
+    return types;
+}
+
+/* Tells readers how much of a file's samples can reach the output, or the first rounding, as it is.
+ */
+static void ask_for_stored_samples(hp_recipe *recipe)
+{
+    hp_read_options *read = &recipe->read;
+    if (recipe->dtype_given || recipe->background.count || read->to_srgb ||
+        recipe->channels == HP_CHANNELS_GRAY)
+        return;
+    int moving = 0;
+    while (moving < recipe->step_count && recipe->steps[moving].only_moves)
+        moving++;
+    recipe->only_moves = moving == recipe->step_count;
+    if (!recipe->only_moves && recipe->steps[moving].narrows)
+        read->narrowing = HP_CONVERTED;
+    if (!recipe->only_moves || recipe->keep_type)
+        return;
+    if (!recipe->depth && recipe->channels != HP_CHANNELS_RGBA)
+        read->kept_types = types_of_borders(recipe);
+    read->keep_palette = recipe->depth != 16 && !recipe->channels && !recipe->makes_tensor;
 }
 
 bool hp_recipe_add_steps(hp_recipe *recipe, const hp_command *command)
@@ -139,5 +174,7 @@ bool hp_recipe_add_steps(hp_recipe *recipe, const hp_command *command)
     recipe->makes_tensor = command->makes_tensor || recipe->dtype_given;
     recipe->steps = steps;
     recipe->step_count = command->clause_count;
+    if (!parser->failed)
+        ask_for_stored_samples(recipe);
     return !parser->failed;
 }

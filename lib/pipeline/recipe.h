@@ -18,12 +18,13 @@ typedef struct {
     hp_type dtype;
     hp_channels channels;
     bool unscaled; /* implied by --indexed and --keep-type */
-    bool orient, straight_alpha, keep_type, keep_values;
+    bool orient, orient_tiff, straight_alpha, keep_type, keep_values;
     hp_values background; /* none, one, or red, green and blue */
     bool fast_decode;     /* only if the first step is one for hp_resize_takes_reduced */
 
     const hp_step *steps;
     int step_count;
+    bool only_moves;          /* every step does, and loading changes no sample */
     const hp_dims *fill_dims; /* if not NULL there is no input, and the first step is a fill */
 
     /* Storing */
@@ -39,6 +40,12 @@ typedef struct {
 
     hp_engine engine;
 } hp_recipe;
+
+/* The number that stands for white in a --value for a picture of bytes. */
+static inline float hp_recipe_white(const hp_recipe *recipe)
+{
+    return recipe->unscaled ? UINT8_MAX : 1;
+}
 
 /* Reads the options of steps/shared_options.h. The steps, the output's format and the engine are
  * left to fill in. A mistake goes to the command's parser. */

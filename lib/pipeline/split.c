@@ -4,17 +4,41 @@
 
 #include "codecs/array/array_read.h"
 
-/* Plans the storing of one item. Only the arena of `item` is then to be freed: its reader is a
- * copy of the whole job's, which storing and writing ask about the input. */
-static bool plan_item(const hp_job *whole, const hp_recipe *recipe, hp_job *item)
+/* The reader of an item, whose state is the task that has its rows. */
+static bool copy_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
 {
-    *item = (hp_job){.recipe = recipe, .reader = whole->reader, .chain = whole->chain};
+    (void)error;
+    const hp_work *work = reader->state;
+    for (int64_t plane = 0; plane < hp_tensor_planes(&reader->tensor); plane++)
+        for (int64_t y = rows.first; y < rows.end; y++)
+            memcpy(hp_view_row(view, plane, y),
+                   hp_view_row(&work->in, plane, work->needs.first + y),
+                   hp_tensor_row_bytes(&reader->tensor));
+    return true;
+}
+
+/* Plans the storing of item `index`. Only the arena of `item` is then to be freed. */
+static bool plan_item(const hp_job *whole, const hp_recipe *recipe, int64_t index, hp_job *item)
+{
+    const hp_reader *input = &whole->reader;
+    *item = (hp_job){.recipe = recipe, .chain = whole->chain};
+    item->reader = (hp_reader){.format = input->format,
+                               .options = input->options,
+                               .tensor = input->tensor,
+                               .dims = input->dims,
+                               .lossless = input->lossless,
+                               .description = input->description,
+                               .read = copy_rows,
+                               .least_rows = 1};
     hp_chain *chain = &item->chain;
+    chain->description.matrix = hp_chain_matrix(chain, index);
+    chain->cut = NULL;
     chain->tensor.shape.n = 1;
     if (chain->rank == 4) /* rows of patches have no axis of channels either */
         chain->rank = chain->grid[HP_AXIS_W] ? 2 : 3;
     chain->plans = NULL;
     chain->count = chain->room = 0;
+    chain->fork = NULL;
     chain->arena = &item->arena;
     chain->warnings = &item->warnings;
     return hp_job_plan_storing(item, whole->format, false);
@@ -27,9 +51,11 @@ bool hp_split_plan(hp_job *job, const hp_codec *format, hp_type *stored)
         !hp_job_plan_steps(job))
         return false;
     hp_job item;
-    bool ok = plan_item(job, job->recipe, &item);
+    bool ok = plan_item(job, job->recipe, 0, &item);
     if (!ok)
         job->error = item.error;
+    else
+        job->dims = hp_job_output_dims(&item);
     *stored = item.chain.tensor.type;
     hp_arena_free(&item.arena);
     return ok;
@@ -44,42 +70,14 @@ typedef struct {
     hp_warnings warnings;
 } splitter;
 
-/* The reader of an item, whose state is the task that has its rows. */
-static bool copy_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
-{
-    (void)error;
-    const hp_work *work = reader->state;
-    for (int64_t plane = 0; plane < hp_tensor_planes(&reader->tensor); plane++)
-        for (int64_t y = rows.first; y < rows.end; y++)
-            memcpy(hp_view_row(view, plane, y),
-                   hp_view_row(&work->in, plane, work->needs.first + y),
-                   hp_tensor_row_bytes(&reader->tensor));
-    return true;
-}
-
-/* Keeps what `reader` says of the input, and replaces every part of how it delivers rows. */
-static void read_from_task(hp_reader *reader, const hp_work *work)
-{
-    reader->tensor = work->in.tensor;
-    reader->tensor.shape.n = 1;
-    reader->read = copy_rows;
-    reader->state = (void *)work;
-    reader->ordered = false;
-    reader->least_rows = 1;
-    reader->held_bytes = 0;
-    reader->array = NULL;
-    reader->report = NULL;
-    reader->release = NULL;
-    reader->plan_ycbcr = NULL;
-    reader->recolour = NULL;
-}
-
 static bool run_item(void *state, const hp_work *work, hp_error *error)
 {
     splitter *self = state;
     hp_job item;
-    bool ok = plan_item(&self->whole, &self->recipe, &item);
-    read_from_task(&item.reader, work);
+    bool ok = plan_item(&self->whole, &self->recipe, work->index, &item);
+    item.reader.tensor = work->in.tensor;
+    item.reader.tensor.shape.n = 1;
+    item.reader.state = (void *)work;
     ok = ok && self->take(self->context, work->index, &item);
     if (!ok)
         *error = item.error;
@@ -112,5 +110,8 @@ bool hp_split_run(hp_job *job, hp_item_taker take, void *context)
     stage->run = run_item;
     stage->report = report;
     stage->state = &self;
-    return hp_job_run_pipeline(job, &pipeline);
+    job->format = NULL; /* so that further pages of the input count as left out */
+    bool ok = hp_job_run_pipeline(job, &pipeline);
+    job->format = self.whole.format;
+    return ok;
 }

@@ -5,7 +5,8 @@
 #include "pipeline/job.h"
 
 /* Plans the open `job` up to the end of its steps, so that its chain's N counts the items. Checks
- * that `format` can hold an item, and sets `stored` to the type that it has there. */
+ * that `format` can hold an item, and sets `stored` and the job's `dims` to the type and the shape
+ * that it has there. */
 bool hp_split_plan(hp_job *job, const hp_codec *format, hp_type *stored);
 
 /* Takes item `index` as a planned job of its own, to write or drain. It must not close the job. On

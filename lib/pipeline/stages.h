@@ -27,6 +27,9 @@ bool hp_stages_add_plans(hp_pipeline *pipeline, const hp_plan *plans, int count,
  * `out` is the tensor that results. */
 bool hp_stages_add_opaque_copy(hp_pipeline *pipeline, const hp_tensor *out, hp_error *error);
 
+/* Stores fp32 samples in the opaque type of `out`, by value. */
+bool hp_stages_add_encoding(hp_pipeline *pipeline, const hp_tensor *out, hp_error *error);
+
 /* Ends the pipeline with an open writer. */
 bool hp_stages_add_writer(hp_pipeline *pipeline, hp_writer *writer, hp_error *error);
 

@@ -15,8 +15,12 @@ bool hp_blending_begin(hp_chain *chain, bool linear, hp_blending *blending, hp_e
 /* Appends what comes after it, leaving the chain's dtype. */
 bool hp_blending_end(hp_chain *chain, const hp_blending *blending, hp_error *error);
 
-/* Multiplies the colours by alpha, or unless `weighted` divides them by it. The result is fp32. */
+/* Multiplies the colours by alpha, or unless `weighted` divides them by it, in fp32. It does
+ * nothing if they are so already, or have no alpha. */
 bool hp_blending_weight(hp_chain *chain, bool weighted, hp_error *error);
+
+/* Takes the colours from sRGB's curve to linear light, or back. The result is fp32. */
+bool hp_blending_curve(hp_chain *chain, bool to_linear, hp_error *error);
 
 /* Lays the image over `colour` and drops its last channel, the alpha, which is `opaque` where
  * nothing shows through. The result is fp32. */

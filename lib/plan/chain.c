@@ -7,6 +7,7 @@
 #include "core/fp16.h"
 #include "core/serial.h"
 #include "plan/opaque.h"
+#include "plan/palette.h"
 
 hp_plan *hp_chain_append(hp_chain *chain, hp_plan_kind kind, hp_shape shape, hp_type type,
                          hp_error *error)
@@ -24,6 +25,7 @@ hp_plan *hp_chain_append(hp_chain *chain, hp_plan_kind kind, hp_shape shape, hp_
         chain->room = room;
     }
     hp_plan *plan = memset(&chain->plans[chain->count++], 0, sizeof *plan);
+    chain->touched = true;
     plan->kind = kind;
     plan->serial = hp_serial_next();
     plan->in = chain->tensor;
@@ -33,26 +35,35 @@ hp_plan *hp_chain_append(hp_chain *chain, hp_plan_kind kind, hp_shape shape, hp_
 
 void hp_chain_move(hp_chain *chain, hp_axis axis, double scale, double shift)
 {
-    hp_transform *so_far = &chain->transform[axis];
-    *so_far = (hp_transform){so_far->scale * scale, so_far->shift * scale + shift};
-    for (hp_cut *cut = chain->cut; cut; cut = cut->earlier)
-        cut->scale[axis] *= scale;
+    hp_matrix move = HP_IDENTITY;
+    move.at[axis][axis] = scale;
+    move.at[axis][2] = shift;
+    chain->description.matrix = hp_matrix_then(&chain->description.matrix, &move);
+}
+
+hp_matrix hp_chain_matrix(const hp_chain *chain, int64_t item)
+{
+    if (chain->cut && item == HP_EVERY_ITEM)
+        return (hp_matrix){0};
+    hp_matrix matrix = chain->description.matrix;
+    for (const hp_cut *cut = chain->cut; cut; cut = cut->earlier) {
+        hp_tile_place place = hp_tiling_place(cut->tiling, item);
+        hp_matrix to_tile = HP_IDENTITY;
+        for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++)
+            to_tile.at[axis][2] = -hp_tiling_start(&cut->tiling[axis], place.index[axis]);
+        to_tile = hp_matrix_then(&cut->before, &to_tile);
+        matrix = hp_matrix_then(&to_tile, &matrix);
+        item = place.picture;
+    }
+    return matrix;
 }
 
 bool hp_chain_transform(const hp_chain *chain, int64_t item, hp_transform transform[2])
 {
-    if (chain->warped || (chain->cut && item == HP_EVERY_ITEM))
-        return false;
-    memcpy(transform, chain->transform, sizeof chain->transform);
-    for (const hp_cut *cut = chain->cut; cut; cut = cut->earlier) {
-        hp_tile_place place = hp_tiling_place(cut->tiling, item);
-        for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++)
-            if (place.index[axis])
-                transform[axis].shift -=
-                    cut->scale[axis] * hp_tiling_start(&cut->tiling[axis], place.index[axis]);
-        item = place.picture;
-    }
-    return true;
+    hp_matrix matrix = hp_chain_matrix(chain, item);
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++)
+        transform[axis] = (hp_transform){matrix.at[axis][axis], matrix.at[axis][2]};
+    return !chain->warped && hp_matrix_exists(&matrix);
 }
 
 float hp_chain_range(const hp_chain *chain, hp_type type)
@@ -133,7 +144,48 @@ bool hp_chain_store_kept(hp_chain *chain, bool interleaved, hp_error *error)
 void hp_chain_note_arithmetic(hp_chain *chain)
 {
     chain->added_level = INFINITY;
-    chain->labels = chain->unit_range = chain->normalized = false;
+    chain->description.rescaled = true;
+    chain->labels = chain->any_range = chain->unit_range = chain->normalized = false;
+}
+
+void hp_chain_forget_colour(hp_chain *chain)
+{
+    if (!chain->description.colour.linear)
+        chain->description.colour = (hp_colour){0};
+}
+
+void hp_chain_forget_channels(hp_chain *chain, bool alpha)
+{
+    hp_description *description = &chain->description;
+    description->alpha = alpha;
+    description->rescaled = true;
+    description->bands = description->vectors = false;
+    description->names = (hp_bytes){0};
+    if (description->hole.kind == HP_HOLE_HUGE)
+        description->hole.kind = HP_HOLE_LOST;
+}
+
+void hp_chain_guard_range(hp_chain *chain)
+{
+    for (int i = 0; chain->any_range && i < chain->count; i++) {
+        hp_plan *plan = &chain->plans[i];
+        if (plan->kind != HP_PLAN_CONVERT || hp_type_is_levels(plan->in.type) ||
+            !hp_type_is_levels(plan->out.type))
+            continue;
+        hp_convert_plan *convert = &plan->convert;
+        float white = hp_type_max(plan->out.type) / convert->out_range;
+        if (!convert->counts_clamped) {
+            convert->counts_clamped = convert->guards_range = true;
+            convert->low = -white;
+            convert->high = 2 * white;
+        }
+        return;
+    }
+}
+
+bool hp_chain_widen_bf16(hp_chain *chain, hp_error *error)
+{
+    return chain->tensor.type != HP_BF16 || hp_chain_convert(chain, HP_F32, false, error);
 }
 
 bool hp_chain_make_readable(hp_chain *chain, hp_error *error)
@@ -204,6 +256,14 @@ static bool cut_values(const hp_chain *chain, hp_values values, float *each, hp_
 
 float *hp_chain_border_value(hp_chain *chain, hp_values values, hp_error *error)
 {
+    hp_description *description = &chain->description;
+    double own = description->hole.value;
+    bool is_hole = !values.count && description->hole.kind == HP_HOLE_VALUE;
+    if (!is_hole && chain->palette_white != 0)
+        own =
+            hp_palette_entry(&description->palette, values.at, values.count, chain->palette_white);
+    if (is_hole || chain->palette_white != 0)
+        values = (hp_values){&own, 1};
     float *each = hp_chain_per_channel(chain, values, "--value", error);
     if (each && chain->keeps_type && !cut_values(chain, values, each, error))
         return NULL;

@@ -6,6 +6,7 @@
 #ifndef HP_PLAN_CHAIN_H
 #define HP_PLAN_CHAIN_H
 
+#include "core/description.h"
 #include "plan/plan.h"
 
 /* Where the steps so far take a position along one axis: to scale * x + shift, with the pixels'
@@ -14,10 +15,10 @@ typedef struct {
     double scale, shift;
 } hp_transform;
 
-/* A tile step that no stitch has undone. After it, each item has a transform of its own. */
+/* A tile step that no stitch has undone. After it, each item has a matrix of its own. */
 typedef struct hp_cut {
-    hp_tiling tiling[2];    /* by hp_axis */
-    double scale[2];        /* of the steps since */
+    hp_tiling tiling[2]; /* by hp_axis */
+    hp_matrix before;    /* the description's until then; after a cut, it starts anew at a tile */
     struct hp_cut *earlier; /* the one whose tiles this cut again, or NULL */
 } hp_cut;
 
@@ -29,46 +30,44 @@ typedef struct {
 } hp_reduction;
 
 typedef struct {
-    hp_tensor tensor;    /* the result so far */
-    hp_type dtype;       /* HP_F32 or HP_F16 */
-    int rank;            /* 5 is a volume */
-    bool channels_last;  /* the order in which the user's arrays state the axes */
+    /* The result so far */
+    hp_tensor tensor;
+    hp_description description;
+    hp_type dtype;      /* HP_F32 or HP_F16 */
+    int rank;           /* 5 is a volume */
+    bool from_image;    /* the input is an image, and no array */
+    bool channels_last; /* the order in which the user's arrays state the axes */
+    int64_t grid[2]; /* by hp_axis, the patches that have become rows; 0 if it is still a picture */
+    hp_matrix turn;  /* from the input's rows as they are stored to the upright input */
+    hp_cut *cut;     /* the latest, or NULL */
+    hp_reduction reduced[2]; /* by hp_axis; only a resize may follow, and it clears this */
+
+    /* How steps treat it */
     bool unscaled;       /* integers stand for themselves */
     bool keeps_type;     /* the result is to have the type of the input, `kept` */
     hp_type kept;        /* if that is opaque, `tensor` holds its parts until it is stored */
-    bool labels;         /* the samples were whole numbers, and no step has done arithmetic */
-    bool blended;        /* a step has blended pixels, which may overshoot */
-    bool unit_range;     /* the samples still run from 0 to 1, as an image's do */
-    bool normalized;     /* normalize has taken them out of that range */
-    bool alpha;          /* the last channel is alpha */
-    bool premultiplied;  /* if so, the colours are weighted by it */
     bool straight_alpha; /* steps blend each channel alone, without weighting by alpha */
-    bool recoloured;     /* the input's colour profile no longer describes the samples */
-    float added_level;   /* the largest value that steps may have brought in; a palette covers it */
-    float least_value;   /* of the steps' --value, if that is under 0 */
+    float palette_white; /* if not 0, a border's --value is no index but a colour, up to this */
     int64_t max_pixels;  /* with 0, plans of any size may be appended */
-    hp_reduction reduced[2]; /* by hp_axis; only a resize may follow, and it clears this */
-    hp_warnings *warnings;
-    hp_transform transform[2]; /* by hp_axis, from the upright input to the first item */
-    hp_cut *cut;               /* the latest, or NULL */
-    bool warped;               /* `transform` does not hold */
-    int64_t grid[2]; /* by hp_axis, the patches that have become rows; 0 if it is still a picture */
 
+    /* What the steps have done to it */
+    bool touched;       /* anything at all */
+    bool warped;        /* a step has warped it */
+    bool blended;       /* a step has blended pixels, which may overshoot */
+    bool shows_colours; /* the samples were an image's levels, and are still colours */
+    bool labels;        /* they were whole numbers, and no step has done arithmetic */
+    bool any_range;     /* they were numbers of no stated range, and no step has done arithmetic */
+    bool unit_range;    /* they still run from 0 to 1, as an image's do */
+    bool normalized;    /* normalize has taken them out of that range */
+    float added_level;  /* the largest value that steps may have brought in; a palette covers it */
+    float least_value;  /* of the steps' --value, if that is under 0 */
+
+    const struct hp_fork *fork; /* if not NULL, the plans start from its result: see fork.h */
     hp_plan *plans;
     int count, room;
     hp_arena *arena; /* owns the plans and their tables */
+    hp_warnings *warnings;
 } hp_chain;
-
-/* A step of a command: `plan` appends it to a chain. */
-typedef struct {
-    bool (*plan)(hp_chain *chain, const void *options, hp_error *error);
-    const void *options;
-    bool any_shape;       /* it treats all samples alike, so the shape does not matter */
-    bool blends;          /* it blends pixels, so that --straight-alpha may matter */
-    bool makes_patches;   /* its result is no picture, and only `any_shape` steps may follow */
-    hp_array *side_input; /* if not NULL, a file that must be loaded before the step is planned */
-    bool takes_flow;      /* that file may be a .flo */
-} hp_step;
 
 /* Numbers given once for all channels, or once for each. None means 0. */
 typedef struct {
@@ -76,6 +75,20 @@ typedef struct {
     int count;
     const long double *whole; /* the same, with 64-bit integers exact; NULL if `at` will do */
 } hp_values;
+
+/* A step of a command: `plan` appends it to a chain. */
+typedef struct {
+    bool (*plan)(hp_chain *chain, const void *options, hp_error *error);
+    const void *options;
+    bool any_shape;  /* it treats all samples alike, so the shape does not matter */
+    bool only_moves; /* each sample of its result is one of its input's, or of its `border` */
+    const hp_values *border; /* the constant that it may bring in, or NULL */
+    bool narrows;            /* it rounds to a float of 16 bits */
+    bool blends;             /* it blends pixels, so that --straight-alpha may matter */
+    bool makes_patches;      /* its result is no picture, and only `any_shape` steps may follow */
+    hp_array *side_input; /* if not NULL, a file that must be loaded before the step is planned */
+    bool takes_flow;      /* that file may be a .flo */
+} hp_step;
 
 /* Checks the output against the limits, appends a planar plan that is otherwise zeroed, and makes
  * its output the chain's tensor. The pointer lasts until the next call. NULL on failure. */
@@ -95,16 +108,31 @@ bool hp_chain_store_kept(hp_chain *chain, bool interleaved, hp_error *error);
 /* Records that a step does arithmetic, after which the samples may have any values. */
 void hp_chain_note_arithmetic(hp_chain *chain);
 
+/* Records that the samples are no longer in the input's colour space. Linear light stays so. */
+void hp_chain_forget_colour(hp_chain *chain);
+
+/* Records that the channels are others than the input's, and that only the last may be `alpha`. */
+void hp_chain_forget_channels(hp_chain *chain, bool alpha);
+
+/* For a chain that is stored as an image's levels: has it fail if that clips its samples away. */
+void hp_chain_guard_range(hp_chain *chain);
+
+/* Only conversions know bf16, so all else must get those values as fp32. */
+bool hp_chain_widen_bf16(hp_chain *chain, hp_error *error);
+
 /* Makes the stored type a readable one (see plan/plan.h). */
 bool hp_chain_make_readable(hp_chain *chain, hp_error *error);
 
 /* Records that a step takes positions along HP_AXIS_W or HP_AXIS_H to scale * x + shift. */
 void hp_chain_move(hp_chain *chain, hp_axis axis, double scale, double shift);
 
-/* Sets `transform`, by hp_axis, to where the steps take a position of the input in `item` of the
- * result. Items differ only if they are tiles. False if no transform describes that item, or for
- * HP_EVERY_ITEM if no single one describes them all. */
+/* Where the steps take a position of the upright input in `item` of the result. Items differ only
+ * if they are tiles. None if no matrix describes that item, or for HP_EVERY_ITEM if no single one
+ * describes them all. */
 enum { HP_EVERY_ITEM = -1 };
+hp_matrix hp_chain_matrix(const hp_chain *chain, int64_t item);
+
+/* Sets `transform`, by hp_axis, to the same. False if there is none, or the chain is `warped`. */
 bool hp_chain_transform(const hp_chain *chain, int64_t item, hp_transform transform[2]);
 
 /* The integer that stands for 1 in `type`. */
@@ -122,7 +150,8 @@ hp_dims_string hp_chain_shape_text(const hp_chain *chain);
 /* A float per channel, in the chain's arena. Fails, naming `option`, if the count is wrong. */
 float *hp_chain_per_channel(hp_chain *chain, hp_values values, const char *option, hp_error *error);
 
-/* The same for a border's --value, which it checks and records. */
+/* The same for a border's --value, which it checks and records. If there is none, the border is a
+ * hole where the samples have a value for that, and otherwise 0. */
 float *hp_chain_border_value(hp_chain *chain, hp_values values, hp_error *error);
 
 /* Whether a number seems meant for samples from 0 to 255, where the chain's run from 0 to 1. */

@@ -41,19 +41,24 @@ void hp_opaque_copy(const hp_view *from, const hp_view *to, hp_range rows)
     }
 }
 
-bool hp_opaque_cut_value(hp_type type, double value, long double whole, float *levels)
+bool hp_opaque_holds(hp_type type, long double whole)
 {
     char kind = hp_type_kind(type);
+    long double end = kind == 'b' ? 2 : ldexpl(1, 8 * hp_type_bytes(type) - (kind == 'i'));
+    return kind == 'f' ||
+           (whole >= (kind == 'i' ? -end : 0) && whole < end && whole == floorl(whole));
+}
+
+bool hp_opaque_cut_value(hp_type type, double value, long double whole, float *levels)
+{
+    if (!hp_opaque_holds(type, whole))
+        return false;
     int bits = 8 * hp_type_bytes(type);
     uint64_t stored;
-    if (kind == 'f') {
+    if (hp_type_kind(type) == 'f')
         memcpy(&stored, &value, sizeof stored);
-    } else {
-        long double end = kind == 'b' ? 2 : ldexpl(1, bits - (kind == 'i'));
-        if (!(whole >= (kind == 'i' ? -end : 0) && whole < end) || whole != floorl(whole))
-            return false;
+    else
         stored = whole < 0 ? (uint64_t)(int64_t)whole : (uint64_t)whole;
-    }
     for (int part = 0; part < hp_opaque_parts(type); part++)
         levels[part] = (float)(stored >> 16 * part & (bits == 8 ? 0xff : 0xffff));
     return true;

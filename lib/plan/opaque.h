@@ -1,4 +1,4 @@
-/* --keep-type: samples of a type that no kernel knows, such as int64 labels.
+/* Keeping samples of a type that no kernel knows, such as int64 labels.
  *
  * Such a sample is cut into parts of one or two bytes, and each part becomes a channel of unscaled
  * levels: channel c * parts + p holds part p of channel c. Steps that only move samples move the
@@ -17,6 +17,9 @@ hp_tensor hp_opaque_cut(const hp_tensor *opaque);
 /* Copies `rows` between an opaque tensor, in either layout, and its parts. Which of the two views
  * is the opaque one decides whether this cuts or joins. */
 void hp_opaque_copy(const hp_view *from, const hp_view *to, hp_range rows);
+
+/* Whether `type` has this number, of which `whole` is exact up to 2^64. */
+bool hp_opaque_holds(hp_type type, long double whole);
 
 /* Cuts one value of an integer, bool or fp64 `type` into hp_opaque_parts(type) levels. `whole` is
  * the same number as `value`, but exact up to 2^64. False if the type does not hold it. */

@@ -9,12 +9,33 @@ static hp_reduction moved(hp_reduction axis, bool flipped)
     return axis;
 }
 
+static bool flips_columns(int orientation)
+{
+    return orientation == 2 || orientation == 3 || orientation >= 7;
+}
+
+static bool flips_rows(int orientation)
+{
+    return orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+}
+
+hp_matrix hp_orient_matrix(int orientation, int64_t width, int64_t height)
+{
+    bool transposes = hp_orient_transposes(orientation);
+    hp_matrix matrix = {.at[2][2] = 1};
+    double *from_x = matrix.at[transposes], *from_y = matrix.at[!transposes];
+    from_x[0] = flips_columns(orientation) ? -1 : 1;
+    from_x[2] = flips_columns(orientation) ? (double)width : 0;
+    from_y[1] = flips_rows(orientation) ? -1 : 1;
+    from_y[2] = flips_rows(orientation) ? (double)height : 0;
+    return matrix;
+}
+
 bool hp_orient_plan(hp_chain *chain, int orientation, hp_error *error)
 {
     if (orientation == 1)
         return true;
-    bool flip_columns = orientation == 2 || orientation == 3 || orientation >= 7;
-    bool flip_rows = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+    bool flip_columns = flips_columns(orientation), flip_rows = flips_rows(orientation);
     bool transposes = hp_orient_transposes(orientation);
     hp_reduction columns = moved(chain->reduced[HP_AXIS_W], flip_columns);
     hp_reduction rows = moved(chain->reduced[HP_AXIS_H], flip_rows);

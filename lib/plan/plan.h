@@ -41,7 +41,8 @@ typedef struct {
     int64_t x, y; /* the window's corner */
     float in_range, out_range;
     bool clip, counts_clamped;
-    bool for_exact; /* the integers are those that resize --exact works on, and no output */
+    bool guards_range; /* the input fails if that count is over 1% of the samples */
+    bool for_exact;    /* the integers are those that resize --exact works on, and no output */
     float low, high;
 } hp_convert_plan;
 
@@ -161,13 +162,14 @@ typedef enum {
      * provided that the output has it. */
     HP_POINT_PREMULTIPLY,
     HP_POINT_UNPREMULTIPLY,
-    HP_POINT_FLATTEN, /* onto the colour `per_channel`; an opaque alpha is `high` */
-    HP_POINT_TO_LINEAR,
+    HP_POINT_FLATTEN,   /* onto the colour `per_channel`; an opaque alpha is `high` */
+    HP_POINT_TO_LINEAR, /* these two copy a channel whose `per_channel` is 0 */
     HP_POINT_TO_SRGB,
-    /* These two leave out samples that equal `low`, which may be NaN. The first doubles the
-     * channels: the samples, with 0 for those left out, and then their weights of 1 or 0, for which
-     * `per_channel` is 1. The second halves them again: each sample over its weight, times
-     * `per_channel`, or `low` where the weight is under HP_LEAST_WEIGHT. */
+    /* These two leave out samples that equal `low`, which may be NaN, and pixels of two channels
+     * of which one is over `high` in magnitude. The first doubles the channels: the samples, with 0
+     * for those left out, and then their weights of 1 or 0, for which `per_channel` is 1. The
+     * second halves them again: each sample over its weight, times `per_channel`, or `low` where
+     * the weight is under HP_LEAST_WEIGHT. */
     HP_POINT_MASK,
     HP_POINT_UNMASK,
 } hp_point_op;
@@ -239,6 +241,8 @@ HP_INLINE int64_t hp_point_source(int64_t c, int64_t channels)
 /* The one that is its operand, unless the plan has an `operand`. */
 HP_INLINE int64_t hp_point_partner(hp_point_op op, int64_t c, int64_t channels)
 {
+    if (op == HP_POINT_MASK)
+        return channels - 1 - hp_point_source(c, channels);
     return op == HP_POINT_UNMASK ? c + channels / 2 : channels - 1;
 }
 

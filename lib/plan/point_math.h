@@ -43,9 +43,10 @@ HP_INLINE vf hp_truth(vm mask)
     return vf_select(mask, vf_set(1), vf_set(0));
 }
 
-HP_INLINE vf hp_mask(vf x, float is_weight, float ignored)
+HP_INLINE vf hp_mask(vf x, vf other, float is_weight, float ignored, float largest)
 {
-    vf kept = is_weight != 0 ? vf_set(1) : x;
+    vm huge = vm_or(vf_less(vf_set(largest), vf_abs(x)), vf_less(vf_set(largest), vf_abs(other)));
+    vf kept = vf_select(huge, vf_set(0), is_weight != 0 ? vf_set(1) : x);
     return ignored == ignored ? vf_select(vf_equal(x, vf_set(ignored)), vf_set(0), kept)
                               : vf_select(vf_equal(x, x), kept, vf_set(0));
 }
@@ -82,11 +83,11 @@ HP_INLINE vf hp_point(hp_point_op op, vf x, vf y, float per_channel, float low, 
         return vf_fma(x, cover, (vf_set(1) - cover) * vf_set(per_channel));
     }
     case HP_POINT_TO_LINEAR:
-        return hp_srgb_to_linear(x);
+        return per_channel != 0 ? hp_srgb_to_linear(x) : x;
     case HP_POINT_TO_SRGB:
-        return hp_linear_to_srgb(x);
+        return per_channel != 0 ? hp_linear_to_srgb(x) : x;
     case HP_POINT_MASK:
-        return hp_mask(x, per_channel, low);
+        return hp_mask(x, y, per_channel, low, high);
     case HP_POINT_UNMASK:
         return vf_select(vf_less(y, vf_set(HP_LEAST_WEIGHT)), vf_set(low),
                          x / y * vf_set(per_channel));

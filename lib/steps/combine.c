@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "options/values.h"
+#include "plan/fields.h"
 
 /* NumPy's rules, lining dimensions up from the last. An image is C, H, W in any layout. */
 static bool broadcast(const hp_chain *chain, const hp_array *with, hp_operand *operand)
@@ -48,7 +49,11 @@ bool hp_combine_plan_step(hp_chain *chain, const void *options, hp_error *error)
         return false;
     plan->point = (hp_point_plan){.op = combine->op, .operand = operand};
     /* Arithmetic, such as masking or averaging, keeps the colour space. Comparing does not. */
-    chain->recoloured |= combine->op >= HP_POINT_LESS;
+    if (combine->op >= HP_POINT_LESS) {
+        chain->description.colour = (hp_colour){0};
+        chain->description.vectors = chain->shows_colours = false;
+    }
+    hp_field_follow_holes(chain);
     hp_chain_note_arithmetic(chain);
     return true;
 }

@@ -1,5 +1,10 @@
 #include "steps/convert.h"
 
+#include <math.h>
+
+#include "core/fp16.h"
+#include "plan/fields.h"
+
 bool hp_convert_plan_step(hp_chain *chain, const void *options, hp_error *error)
 {
     const hp_convert_options *convert = options;
@@ -19,6 +24,12 @@ bool hp_convert_plan_step(hp_chain *chain, const void *options, hp_error *error)
         ok = hp_chain_store(chain, convert->dtype, false, error);
     }
     chain->dtype = convert->dtype;
+    hp_hole *hole = &chain->description.hole;
+    if (convert->clip && hole->kind && fabs(hole->value) > HP_HALF_MAX)
+        *hole = hole->kind == HP_HOLE_VALUE
+                    ? (hp_hole){HP_HOLE_VALUE, copysign(HP_HALF_MAX, hole->value)}
+                    : (hp_hole){HP_HOLE_LOST};
+    hp_field_round_holes(&chain->description, chain->dtype);
     return ok;
 }
 
@@ -28,6 +39,7 @@ static bool plan_bf16(hp_chain *chain, const void *options, hp_error *error)
     (void)options;
     bool ok = hp_chain_store(chain, HP_BF16, false, error);
     chain->dtype = HP_F32;
+    hp_field_round_holes(&chain->description, HP_BF16);
     return ok;
 }
 
@@ -39,7 +51,8 @@ static const hp_option option_table[] = {
 
 static hp_step step_for(const hp_convert_options *convert)
 {
-    return (hp_step){hp_convert_plan_step, convert, .any_shape = true};
+    return (hp_step){hp_convert_plan_step, convert, .any_shape = true,
+                     .narrows = convert->dtype == HP_F16};
 }
 
 static hp_step build_fp16(const hp_step_request *request)
@@ -59,7 +72,7 @@ static hp_step build_fp32(const hp_step_request *request)
 static hp_step build_bf16(const hp_step_request *request)
 {
     (void)request;
-    return (hp_step){plan_bf16, .any_shape = true};
+    return (hp_step){plan_bf16, .any_shape = true, .narrows = true};
 }
 
 const hp_verb hp_convert_fp16_step = {

@@ -158,7 +158,7 @@ static hp_step build(const hp_step_request *request)
     if (crop->placed)
         hp_arg_unused(&args[ROUND], "with --at");
     crop->round_down = hp_arg_choice(&args[ROUND], 0);
-    return (hp_step){hp_crop_plan_step, crop};
+    return (hp_step){hp_crop_plan_step, crop, .only_moves = true};
 }
 
 const hp_verb hp_crop_step = {

@@ -1,5 +1,6 @@
 #include "steps/flip.h"
 
+#include "plan/fields.h"
 #include "plan/orient.h"
 
 bool hp_flip_plan_step(hp_chain *chain, const void *options, hp_error *error)
@@ -8,7 +9,12 @@ bool hp_flip_plan_step(hp_chain *chain, const void *options, hp_error *error)
     const hp_flip_options *flip = options;
     hp_axis axis = flip->vertical ? HP_AXIS_H : HP_AXIS_W;
     hp_chain_move(chain, axis, -1, (double)*hp_shape_axis(&chain->tensor.shape, axis));
-    return hp_orient_plan(chain, flip->vertical ? UPSIDE_DOWN : MIRRORED, error);
+    double signs[2] = {1, 1};
+    signs[axis] = -1;
+    hp_field field;
+    return hp_field_begin(chain, false, NULL, &field, error) &&
+           hp_orient_plan(chain, flip->vertical ? UPSIDE_DOWN : MIRRORED, error) &&
+           hp_field_end(chain, &field, chain->description.vectors ? signs : NULL, error);
 }
 
 enum { VERTICAL };
@@ -21,7 +27,7 @@ static hp_step build(const hp_step_request *request)
 {
     hp_flip_options *flip = request->settings;
     flip->vertical = request->args[VERTICAL].text;
-    return (hp_step){hp_flip_plan_step, flip};
+    return (hp_step){hp_flip_plan_step, flip, .only_moves = true};
 }
 
 const hp_verb hp_flip_step = {

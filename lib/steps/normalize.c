@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "options/values.h"
+#include "plan/fields.h"
 #include "plan/taps.h"
 
 static bool plan_matrix(hp_chain *chain, const hp_normalize_options *normalize, hp_error *error)
@@ -25,7 +26,9 @@ static bool plan_matrix(hp_chain *chain, const hp_normalize_options *normalize, 
         plan->mix.taps.count[row] = columns;
     for (int i = 0; i < rows * columns; i++)
         plan->mix.taps.weight[i] = (float)normalize->matrix.at[i];
-    chain->alpha &= rows == columns;
+    if (rows != columns)
+        hp_chain_forget_channels(chain, false);
+    hp_field_follow_holes(chain);
     if (rows > 1 && chain->rank == 2)
         chain->rank = 3;
     return true;
@@ -49,6 +52,7 @@ static bool plan_scaling(hp_chain *chain, const hp_normalize_options *normalize,
         .low = normalize->clamp ? (float)normalize->low : -INFINITY,
         .high = normalize->clamp ? (float)normalize->high : INFINITY,
     };
+    hp_field_follow_holes(chain);
     return true;
 }
 
@@ -68,7 +72,10 @@ bool hp_normalize_plan_step(hp_chain *chain, const void *options, hp_error *erro
     const hp_normalize_options *normalize = options;
     bool shifts = normalize->mean.count || normalize->std.count;
     bool scales = shifts || normalize->clamp, mixes = normalize->matrix.count > 0;
-    chain->recoloured |= shifts || mixes;
+    if (shifts || mixes) {
+        hp_chain_forget_colour(chain);
+        chain->shows_colours = false;
+    }
     for (int i = 0; i < normalize->mean.count && !mixes; i++)
         chain->warnings->hinted[HP_HINT_MEAN_IN_LEVELS] |=
             hp_chain_looks_like_level(chain, (float)normalize->mean.at[i]);

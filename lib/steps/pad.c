@@ -44,9 +44,11 @@ bool hp_pad_plan_step(hp_chain *chain, const void *options, hp_error *error)
                        hp_chain_shape_text(chain).text);
 
     hp_range part[3];
+    bool grows = false;
     for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_D; axis++) {
         int64_t *side = hp_shape_axis(&out, axis);
         part[axis] = extended_part(&pad, axis, *side);
+        grows |= pad.before[axis] > 0 || pad.after[axis] > 0;
         *side += pad.before[axis] + pad.after[axis];
         if (*side < 1 || part[axis].end <= part[axis].first)
             return hp_fail(error, "the negative amounts of --pad leave nothing of shape %s",
@@ -56,8 +58,13 @@ bool hp_pad_plan_step(hp_chain *chain, const void *options, hp_error *error)
     for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++)
         hp_chain_move(chain, axis, 1, (double)pad.before[axis]);
 
-    float *constant = hp_chain_border_value(chain, pad.value, error);
-    hp_remap_plan *remap = constant ? hp_remap_append(chain, out, constant, error) : NULL;
+    bool fills = pad.value.count || (grows && pad.border == HP_BORDER_CONSTANT);
+    float *constant = fills ? hp_chain_border_value(chain, pad.value, error) : NULL;
+    if (fills && !constant)
+        return false;
+    if (!grows && hp_shape_count(&out) == hp_shape_count(&in))
+        return true;
+    hp_remap_plan *remap = hp_remap_append(chain, out, constant, error);
     if (!remap)
         return false;
     for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_D; axis++) {
@@ -123,7 +130,8 @@ static hp_step build(const hp_step_request *request)
     if (pad->border != HP_BORDER_CONSTANT)
         hp_arg_unused(&args[VALUE], "unless --mode is constant");
     pad->value = hp_arg_reals(&args[VALUE], request->keep_type ? HP_STORED : HP_ANY_REAL);
-    return (hp_step){hp_pad_plan_step, pad};
+    return (hp_step){hp_pad_plan_step, pad, .only_moves = true,
+                     .border = pad->border == HP_BORDER_CONSTANT ? &pad->value : NULL};
 }
 
 const hp_verb hp_pad_step = {

@@ -31,8 +31,9 @@ bool hp_patchify_plan_step(hp_chain *chain, const void *options, hp_error *error
     chain->grid[HP_AXIS_W] = in.w / size;
     chain->grid[HP_AXIS_H] = in.h / size;
     chain->rank = chain->rank == 4 ? 4 : 2;
-    chain->channels_last = chain->alpha = false;
-    chain->recoloured = true;
+    chain->channels_last = chain->shows_colours = false;
+    hp_chain_forget_channels(chain, false);
+    hp_chain_forget_colour(chain);
     return true;
 }
 
@@ -52,7 +53,7 @@ static hp_step build(const hp_step_request *request)
     patches->size = hp_arg_whole(&args[SIZE], 1, HP_MAX_SIDE, 1);
     patches->merge = hp_arg_whole(&args[MERGE], 1, HP_MAX_SIDE, 1);
     patches->repeat = hp_arg_whole(&args[REPEAT], 1, HP_MAX_SIDE, 1);
-    return (hp_step){hp_patchify_plan_step, patches, .makes_patches = true};
+    return (hp_step){hp_patchify_plan_step, patches, .only_moves = true, .makes_patches = true};
 }
 
 const hp_verb hp_patchify_step = {

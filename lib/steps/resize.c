@@ -176,7 +176,8 @@ static void check_exact(const hp_arg *args, hp_resize_mode mode, hp_arithmetic a
         [HP_LIKE_PILLOW] = {HP_RESIZE_NEAREST_EXACT, HP_RESIZE_LANCZOS,
                             "nearest-exact, bilinear, bicubic or lanczos"},
         [HP_LIKE_OPENCV] = {HP_RESIZE_BILINEAR, HP_RESIZE_BILINEAR, "bilinear"},
-        [HP_LIKE_TORCHVISION] = {HP_RESIZE_BILINEAR, HP_RESIZE_BICUBIC, "bilinear or bicubic"},
+        [HP_LIKE_TORCHVISION] = {HP_RESIZE_BILINEAR, HP_RESIZE_LANCZOS,
+                                 "bilinear, bicubic or lanczos"},
     };
     const char *library = args[EXACT].text;
     if (mode < takes[arithmetic].first || mode > takes[arithmetic].last)
@@ -250,6 +251,7 @@ static hp_step build(const hp_step_request *request)
     resize->mode = hp_arg_choice(&args[MODE], bilinear ? HP_RESIZE_BILINEAR
                                               : labels ? HP_RESIZE_NEAREST_EXACT
                                                        : HP_RESIZE_BICUBIC);
+    resize->default_mode = !args[MODE].text && resize->mode == HP_RESIZE_BICUBIC;
     if (resize->arithmetic != HP_LIKE_PYTORCH)
         check_exact(args, resize->mode, resize->arithmetic);
     check_mode(args, resize->mode, request);
@@ -260,7 +262,9 @@ static hp_step build(const hp_step_request *request)
         resize->antialias = args[ANTIALIAS].position > args[NO_ANTIALIAS].position;
     else
         resize->antialias = !resize->align_corners && resize->mode != HP_RESIZE_TRILINEAR;
-    return (hp_step){hp_resize_plan_step, resize, .blends = resize->mode > HP_RESIZE_NEAREST_EXACT};
+    bool blends = resize->mode > HP_RESIZE_NEAREST_EXACT;
+    return (hp_step){hp_resize_plan_step, resize, .blends = blends,
+                     .only_moves = !blends && !resize->field.vectors};
 }
 
 const hp_verb hp_resize_step = {

@@ -3,7 +3,6 @@
 #define HP_STEPS_RESIZE_H
 
 #include "options/grammar.h"
-#include "steps/resize_fields.h"
 
 typedef enum {
     HP_RESIZE_NEAREST,
@@ -41,6 +40,12 @@ typedef enum {
 } hp_rounding;
 
 typedef struct {
+    bool ignores; /* samples that equal `ignored`, which may be NaN, take no part */
+    float ignored;
+    bool vectors; /* channels 0 and 1 grow with the width and the height */
+} hp_field_options;
+
+typedef struct {
     hp_size_rule rule;
     int64_t size[3]; /* by hp_axis, 0 where left open; the short side is size[0] */
     double scale[3];
@@ -52,6 +57,7 @@ typedef struct {
     hp_rounding rounding;
     bool recompute_scale, no_enlarge;
     hp_resize_mode mode;
+    bool default_mode; /* none was asked for, so samples with holes take bilinear instead */
     bool antialias, align_corners, linear;
     hp_arithmetic arithmetic;
     hp_field_options field;

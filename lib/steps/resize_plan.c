@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "plan/blending.h"
+#include "plan/fields.h"
 #include "plan/remap.h"
 #include "plan/taps.h"
 #include "steps/crop.h"
@@ -48,18 +49,22 @@ static hp_sampling sampling_of(const hp_chain *chain, const hp_resize_options *r
     return sampling;
 }
 
-static void record_move(hp_chain *chain, const hp_sampling *sampling, hp_axis axis)
+/* Returns how much the axis is stretched. */
+static double record_move(hp_chain *chain, const hp_sampling *sampling, hp_axis axis)
 {
     double in = (double)sampling->in, out = (double)sampling->out;
     if (sampling->in == sampling->out)
-        return;
-    if (sampling->align_corners && sampling->in > 1) {
-        double scale = (out - 1) / (in - 1);
-        hp_chain_move(chain, axis, scale, (1 - scale) / 2);
-    } else {
-        /* The reciprocal of a quotient would be rounded twice. */
-        hp_chain_move(chain, axis, sampling->step == in / out ? out / in : 1 / sampling->step, 0);
-    }
+        return 1;
+    bool corners = sampling->align_corners && sampling->in > 1;
+    /* The reciprocal of a quotient would be rounded twice. */
+    double scale = corners                      ? (out - 1) / (in - 1)
+                   : sampling->step == in / out ? out / in
+                                                : 1 / sampling->step;
+    if (axis != HP_AXIS_D)
+        hp_chain_move(chain, axis, scale, corners ? (1 - scale) / 2 : 0);
+    else if (scale > 0)
+        chain->description.spacing.z /= scale;
+    return scale;
 }
 
 /* In fp32 on purpose: its rounding decides PyTorch's ties. */
@@ -165,16 +170,26 @@ static bool plan_filter(hp_chain *chain, const hp_resize_options *resize, hp_sha
     return hp_blending_end(chain, &blending, error);
 }
 
-static bool plan_like_pytorch(hp_chain *chain, const hp_resize_options *resize, hp_shape out,
-                              hp_error *error)
+/* `stretch` is that of each axis, by hp_axis. */
+static bool plan_samples(hp_chain *chain, const hp_resize_options *resize, hp_shape out,
+                         const double *stretch, hp_error *error)
 {
-    hp_field_start start;
-    if (!hp_field_begin(chain, &resize->field, &start, error))
-        return false;
-    out.c = chain->tensor.shape.c;
+    hp_shape in = chain->tensor.shape;
+    double by_sides[] = {(double)out.w / (double)in.w, (double)out.h / (double)in.h};
+    const double *scale = resize->field.vectors        ? by_sides
+                          : chain->description.vectors ? stretch
+                                                       : NULL;
     bool nearest = resize->mode <= HP_RESIZE_NEAREST_EXACT;
+    const float *ignored = resize->field.ignores ? &resize->field.ignored : NULL;
+    hp_field field;
+    if (!hp_field_begin(chain, !nearest || scale, ignored, &field, error) ||
+        (scale && !hp_chain_make_readable(chain, error)))
+        return false;
+    if (scale)
+        chain->dtype = HP_F32; /* so that the result is rounded once, at the end */
+    out.c = chain->tensor.shape.c;
     return (nearest ? plan_nearest : plan_filter)(chain, resize, out, error) &&
-           hp_field_end(chain, &resize->field, &start, error);
+           hp_field_end(chain, &field, scale, error);
 }
 
 static bool plan_exact_pass(hp_chain *chain, const hp_resize_options *resize, hp_shape out,
@@ -205,14 +220,8 @@ static bool plan_exact(hp_chain *chain, const hp_resize_options *resize, hp_shap
                        hp_error *error)
 {
     hp_shape in = chain->tensor.shape;
-    bool nearest = resize->mode == HP_RESIZE_NEAREST_EXACT;
-    if (chain->alpha && !nearest)
+    if (chain->description.alpha)
         return hp_fail(error, "--exact takes no image with alpha; drop it with --channels rgb");
-    if (chain->rank == 5)
-        return hp_fail(error, "--exact takes images, not a volume of shape %s",
-                       hp_chain_shape_text(chain).text);
-    if (nearest)
-        return plan_nearest(chain, resize, out, error);
     bool converts = chain->tensor.type != HP_U8;
     if (!hp_chain_store(chain, HP_U8, false, error))
         return false;
@@ -225,9 +234,34 @@ static bool plan_exact(hp_chain *chain, const hp_resize_options *resize, hp_shap
            plan_exact_pass(chain, resize, out, tall ? HP_AXIS_W : HP_AXIS_H, error);
 }
 
+static bool check_field(const hp_chain *chain, const hp_resize_options *resize, hp_error *error)
+{
+    const hp_field_options *field = &resize->field;
+    bool alpha = chain->description.alpha;
+    if (field->vectors && chain->tensor.shape.c - alpha < 2)
+        return hp_fail(error, "--vectors needs channels for x and y, but shape %s has only one%s",
+                       hp_chain_shape_text(chain).text, alpha ? " besides alpha" : "");
+    chain->warnings->hinted[HP_HINT_IGNORE_IN_LEVELS] |=
+        field->ignores && hp_chain_looks_like_level(chain, field->ignored);
+    if (resize->mode <= HP_RESIZE_NEAREST_EXACT)
+        return true;
+    bool exact = resize->arithmetic != HP_LIKE_PYTORCH;
+    if (exact && chain->description.vectors)
+        return hp_fail(error,
+                       "--exact works on bytes, which cannot hold its vectors; leave that out");
+    const char *unfit = exact                               ? "--exact"
+                        : resize->linear                    ? "--linear"
+                        : resize->mode == HP_RESIZE_BICUBIC ? "--mode bicubic"
+                        : resize->mode == HP_RESIZE_LANCZOS ? "--mode lanczos"
+                                                            : NULL;
+    return !unfit || !hp_field_has_holes(chain) || hp_field_refuse(chain, unfit, error);
+}
+
 bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error)
 {
-    const hp_resize_options *resize = options;
+    hp_resize_options chosen = *(const hp_resize_options *)options, *resize = &chosen;
+    if (resize->default_mode && hp_field_has_holes(chain))
+        resize->mode = HP_RESIZE_BILINEAR;
     const char *for_volumes = resize->mode == HP_RESIZE_TRILINEAR ? "--mode trilinear"
                               : resize->size[2]                   ? "a --size with a depth"
                               : resize->scales == 3               ? "a --scale with three factors"
@@ -237,7 +271,10 @@ bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error)
                        hp_chain_shape_text(chain).text,
                        chain->rank == 3 ? "; for the pages of a TIFF, add --volume" : "");
 
-    if (!hp_field_check(chain, &resize->field, error))
+    if (resize->arithmetic != HP_LIKE_PYTORCH && chain->rank == 5)
+        return hp_fail(error, "--exact takes images, not a volume of shape %s",
+                       hp_chain_shape_text(chain).text);
+    if (!check_field(chain, resize, error))
         return false;
 
     hp_shape in = full_shape(chain), out = hp_resize_shape(resize, in);
@@ -246,19 +283,20 @@ bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error)
     if (!hp_shape_check(&out, chain->max_pixels, "output", error))
         return false;
 
-    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++) {
+    double stretch[3];
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_D; axis++) {
         hp_sampling sampling = sampling_of(chain, resize, out, axis);
-        record_move(chain, &sampling, axis);
+        stretch[axis] = record_move(chain, &sampling, axis);
     }
 
     /* The result has been checked, and what lies between the passes never exists whole. */
     int64_t max_pixels = chain->max_pixels;
     chain->max_pixels = 0;
     bool ok = true;
-    if (resize->arithmetic != HP_LIKE_PYTORCH)
+    if (resize->arithmetic != HP_LIKE_PYTORCH && resize->mode != HP_RESIZE_NEAREST_EXACT)
         ok = plan_exact(chain, resize, out, error);
     else if (out.w != in.w || out.h != in.h || out.d != in.d)
-        ok = plan_like_pytorch(chain, resize, out, error);
+        ok = plan_samples(chain, resize, out, stretch, error);
     chain->max_pixels = max_pixels;
     chain->reduced[HP_AXIS_W] = chain->reduced[HP_AXIS_H] = (hp_reduction){0};
     if (!ok || resize->rule != HP_SIZE_BUCKETS)

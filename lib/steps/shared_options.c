@@ -16,6 +16,7 @@ const hp_option hp_shared_options[] = {
     [HP_OPTION_INDEXED] = {"indexed", NULL, "keep a palette's indices, as for label masks", NULL, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
     [HP_OPTION_ORIENT] = {"orient", NULL, "apply EXIF orientation (the default)", NULL, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
     [HP_OPTION_NO_ORIENT] = {"no-orient", NULL, "ignore EXIF orientation", NULL, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
+    [HP_OPTION_ORIENT_TIFF] = {"orient-tiff", NULL, "but still apply a TIFF's, as Pillow does", NULL, 0, HP_FOR_INPUT},
     [HP_OPTION_TO_SRGB] = {"to-srgb", NULL, "convert from the colour space that the file states", NULL, 0, HP_FOR_INPUT | HP_FOR_INSPECTING},
     [HP_OPTION_KEEP_VALUES] = {"keep-values", NULL, "plain numbers: no colour conversion, vectors or holes", NULL, 0, HP_FOR_INPUT},
     [HP_OPTION_FAST_DECODE] = {"fast-decode", NULL, "let a JPEG or WebP shrink while it is decoded", NULL, 0, HP_FOR_INPUT},

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "options/values.h"
+#include "plan/fields.h"
 #include "steps/tile.h"
 
 /* Sets `tiling` to how a picture of shape `out` was cut into the chain's items. */
@@ -67,14 +68,16 @@ static bool make_weights(hp_stitch_plan *plan, hp_axis axis, bool linear, hp_are
 }
 
 /* Whether each tile goes back to where it was cut from, as the steps since have scaled that. */
-static bool undoes(const hp_tiling tiling[2], const hp_cut *cut)
+static bool undoes(const hp_tiling tiling[2], const hp_cut *cut, const hp_matrix *since)
 {
+    if (!hp_matrix_is_affine(since) || since->at[0][1] != 0 || since->at[1][0] != 0)
+        return false;
     for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++) {
         if (tiling[axis].count != cut->tiling[axis].count)
             return false;
         for (int32_t tile = 0; tile < tiling[axis].count; tile++)
             if (hp_tiling_start(&tiling[axis], tile) !=
-                cut->scale[axis] * hp_tiling_start(&cut->tiling[axis], tile))
+                since->at[axis][axis] * hp_tiling_start(&cut->tiling[axis], tile))
                 return false;
     }
     return true;
@@ -96,21 +99,29 @@ bool hp_stitch_plan_step(hp_chain *chain, const void *options, hp_error *error)
     if (out.n == in.n)
         return true;
 
-    if (chain->cut && undoes(made.tiling, chain->cut))
+    hp_matrix *matrix = &chain->description.matrix;
+    if (chain->cut && undoes(made.tiling, chain->cut, matrix)) {
+        *matrix = hp_matrix_then(&chain->cut->before, matrix);
         chain->cut = chain->cut->earlier;
-    else
-        chain->warped = true;
+    } else {
+        *matrix = (hp_matrix){0};
+    }
     made.blends = stitch->blend != HP_STITCH_NEAREST && (overlaps(across) || overlaps(down));
     bool linear = stitch->blend == HP_STITCH_LINEAR;
+    hp_field field;
+    if (!hp_field_begin(chain, made.blends, NULL, &field, error))
+        return false;
+    out.c = chain->tensor.shape.c;
     if (made.blends && !(hp_chain_make_readable(chain, error) &&
                          make_weights(&made, HP_AXIS_W, linear, chain->arena, error) &&
                          make_weights(&made, HP_AXIS_H, linear, chain->arena, error)))
         return false;
     hp_type type = made.blends ? chain->dtype : chain->tensor.type;
     hp_plan *plan = hp_chain_append(chain, HP_PLAN_STITCH, out, type, error);
-    if (plan)
-        plan->stitch = made;
-    return plan != NULL;
+    if (!plan)
+        return false;
+    plan->stitch = made;
+    return hp_field_end(chain, &field, NULL, error);
 }
 
 enum { SIZE, OVERLAP, BLEND };
@@ -137,7 +148,7 @@ static hp_step build(const hp_step_request *request)
                   "--blend %s would blend the labels of --%s; leave it out, and each pixel comes "
                   "from the tile with the nearest centre",
                   args[BLEND].text, request->labels);
-    return (hp_step){hp_stitch_plan_step, stitch};
+    return (hp_step){hp_stitch_plan_step, stitch, .only_moves = stitch->blend == HP_STITCH_NEAREST};
 }
 
 const hp_verb hp_stitch_step = {

@@ -28,7 +28,8 @@ bool hp_tile_plan_step(hp_chain *chain, const void *options, hp_error *error)
     if (!plan)
         return false;
     plan->tile = (hp_tile_plan){{across, down}};
-    *cut = (hp_cut){{across, down}, {1, 1}, chain->cut};
+    *cut = (hp_cut){{across, down}, chain->description.matrix, chain->cut};
+    chain->description.matrix = HP_IDENTITY;
     chain->cut = cut;
     return true;
 }
@@ -57,7 +58,7 @@ static hp_step build(const hp_step_request *request)
     if (args[OVERLAP].text && (tile->overlap[HP_AXIS_W] >= tile->size[HP_AXIS_W] ||
                                tile->overlap[HP_AXIS_H] >= tile->size[HP_AXIS_H]))
         hp_arg_refuse(&args[OVERLAP], "it must be less than the size of a tile");
-    return (hp_step){hp_tile_plan_step, tile};
+    return (hp_step){hp_tile_plan_step, tile, .only_moves = true};
 }
 
 const hp_verb hp_tile_step = {

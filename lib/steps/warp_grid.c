@@ -7,6 +7,7 @@
 
 #include "options/values.h"
 #include "plan/blending.h"
+#include "plan/fields.h"
 #include "plan/sine.h"
 #include "steps/borders.h"
 
@@ -159,6 +160,54 @@ static void set_field_units(hp_warp_plan *plan, const hp_warp_options *warp, hp_
     }
 }
 
+/* Where the warp takes the input's positions; none unless a matrix gives them. */
+static hp_matrix move_of(const hp_warp_plan *plan, const hp_warp_options *warp)
+{
+    /* The step's own matrices have the pixels' centres at whole numbers, and not their corners. */
+    static const hp_matrix to_centres = {{{1, 0, -0.5}, {0, 1, -0.5}, {0, 0, 1}}};
+    static const hp_matrix to_corners = {{{1, 0, 0.5}, {0, 1, 0.5}, {0, 0, 1}}};
+    hp_matrix move = {0};
+    if (warp->source == HP_WARP_HOMOGRAPHY) {
+        memcpy(move.at, warp->numbers, sizeof move.at);
+    } else if (warp->source == HP_WARP_AFFINE || warp->source == HP_WARP_ROTATE) {
+        memcpy(move.at, plan->matrix, sizeof move.at);
+        move.at[2][2] = 1;
+        move = hp_matrix_inverse(&move);
+    }
+    move = hp_matrix_then(&to_centres, &move);
+    return hp_matrix_then(&move, &to_corners);
+}
+
+/* Appends the warp `made` and all that surrounds it. */
+static bool plan_warp(hp_chain *chain, const hp_warp_options *warp, hp_warp_plan made, hp_shape out,
+                      hp_error *error)
+{
+    hp_matrix move = move_of(&made, warp);
+    chain->description.matrix = hp_matrix_then(&chain->description.matrix, &move);
+    bool blends = warp->taps > 1, turns = chain->description.vectors && hp_matrix_is_affine(&move);
+    if (warp->taps == 4 && hp_field_has_holes(chain))
+        return hp_field_refuse(chain, "--mode bicubic", error);
+    hp_field field;
+    float *border = hp_chain_border_value(chain, warp->value, error);
+    if (!border || !hp_field_begin(chain, blends || turns, NULL, &field, error) ||
+        (turns && !hp_field_turn(chain, &move, error)))
+        return false;
+
+    hp_blending blending = {.type = chain->dtype};
+    made.constant = hp_field_border(chain, &field, border, error);
+    if (!made.constant || !(blends ? hp_blending_begin(chain, false, &blending, error)
+                                   : hp_chain_make_readable(chain, error)))
+        return false;
+    out.c = chain->tensor.shape.c;
+    for (int64_t c = 0; blending.weighted && c < out.c - 1; c++)
+        made.constant[c] *= made.constant[out.c - 1];
+    hp_plan *plan = hp_chain_append(chain, HP_PLAN_WARP, out, blending.type, error);
+    if (!plan)
+        return false;
+    plan->warp = made;
+    return hp_blending_end(chain, &blending, error) && hp_field_end(chain, &field, NULL, error);
+}
+
 bool hp_warp_plan_step(hp_chain *chain, const void *options, hp_error *error)
 {
     const hp_warp_options *warp = options;
@@ -175,7 +224,6 @@ bool hp_warp_plan_step(hp_chain *chain, const void *options, hp_error *error)
         if (!read_field_shape(chain, warp, &out, &made.field, error))
             return false;
         out.n = in.n;
-        out.c = in.c;
         set_field_units(&made, warp, in);
         if (warp->field.was_half)
             warn_if_coarse(chain, warp, fmaxf(made.scale[0], fmaxf(made.scale[1], made.scale[2])));
@@ -186,19 +234,7 @@ bool hp_warp_plan_step(hp_chain *chain, const void *options, hp_error *error)
         out.h = warp->size[1] ? warp->size[1] : in.h;
         set_matrix(&made, warp, in, out);
     }
-
-    hp_blending blending = {.type = chain->dtype};
-    made.constant = hp_chain_border_value(chain, warp->value, error);
-    if (!made.constant || !(warp->taps == 1 ? hp_chain_make_readable(chain, error)
-                                            : hp_blending_begin(chain, false, &blending, error)))
-        return false;
-    for (int64_t c = 0; blending.weighted && c < in.c - 1; c++)
-        made.constant[c] *= made.constant[in.c - 1];
-    hp_plan *plan = hp_chain_append(chain, HP_PLAN_WARP, out, blending.type, error);
-    if (!plan)
-        return false;
-    plan->warp = made;
-    return hp_blending_end(chain, &blending, error);
+    return plan_warp(chain, warp, made, out, error);
 }
 
 enum {
@@ -278,6 +314,8 @@ static hp_step build(const hp_step_request *request)
     const char *labels = request->labels;
     warp->taps = 1 << hp_arg_choice(&args[MODE], labels ? 0 : 1);
     step.blends = warp->taps > 1;
+    step.only_moves = !step.blends;
+    step.border = &warp->value;
     if (labels && step.blends)
         hp_refuse(args->parser, "--mode %s would blend the labels of --%s; use nearest",
                   args[MODE].text, labels);

@@ -55,7 +55,8 @@ static hp_values draw_constant(test_case *test)
     static const double levels[] = {114.0 / 255, 1, 7, -0.0};
     if (random_one_in(&test->pool.random, 3))
         return (hp_values){&RANDOM_PICK(&test->pool.random, levels), 1};
-    return draw_per_channel(test, test->chain.tensor.shape.c, test->chain.alpha ? 0 : -1, 1);
+    return draw_per_channel(test, test->chain.tensor.shape.c,
+                            test->chain.description.alpha ? 0 : -1, 1);
 }
 
 static void draw_pad(test_case *test, hp_pad_options *pad)

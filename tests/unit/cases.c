@@ -19,7 +19,7 @@ static void draw_samples(test_case *test)
     const hp_tensor *tensor = &test->input.tensor;
     bool wild = test->samples == SAMPLES_WILD;
     double high = scales[random_int(random, 0, wild ? 7 : 4)];
-    double low = random_one_in(random, 2) && (wild || !test->start.alpha) ? -high : 0;
+    double low = random_one_in(random, 2) && (wild || !test->start.description.alpha) ? -high : 0;
     int rarity = RANDOM_PICK(random, rarities);
     if (hp_type_is_levels(tensor->type))
         low = 0, high = hp_type_max(tensor->type);
@@ -184,9 +184,9 @@ static hp_chain draw_start(test_random *random, test_family family)
     start.dtype = half != random_one_in(random, 4) ? HP_F16 : HP_F32;
     start.unscaled = random_one_in(random, 8);
     start.channels_last = start.tensor.interleaved && random_one_in(random, 2);
-    start.alpha = family == FAMILY_FLATTEN ||
-                  (family != FAMILY_EXACT && family != FAMILY_FIELD && start.rank == 3 &&
-                   shape.c % 2 == 0 && random_one_in(random, 2));
+    start.description.alpha = family == FAMILY_FLATTEN ||
+                              (family != FAMILY_EXACT && family != FAMILY_FIELD &&
+                               start.rank == 3 && shape.c % 2 == 0 && random_one_in(random, 2));
     start.straight_alpha = random_one_in(random, 4);
     start.labels = start.unscaled;
     if (family == FAMILY_FILL)
@@ -202,7 +202,7 @@ static test_family draw_follower(test_case *test)
         random_one_in(random, 4) ? FAMILY_CROP : random_int(random, FAMILY_PAD, FAMILY_CONVERT);
     if (test->steps[test->step_count - 1].family == FAMILY_TILE && random_one_in(random, 3))
         return FAMILY_STITCH;
-    bool inexact = test->chain.alpha || test->chain.rank == 5;
+    bool inexact = test->chain.description.alpha || test->chain.rank == 5;
     return (family == FAMILY_EXACT || family == FAMILY_FIELD) && inexact ? FAMILY_RESIZE : family;
 }
 

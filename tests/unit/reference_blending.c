@@ -37,8 +37,8 @@ ref_tensor ref_blend(test_case *test, const test_step *step, ref_tensor in)
 {
     bool warp = step->family == FAMILY_WARP, linear = !warp && step->resize.linear;
     bool blends = warp ? step->warp.taps > 1 : step->resize.mode > HP_RESIZE_NEAREST_EXACT;
-    bool weighted = blends && test->start.alpha && !test->start.straight_alpha;
-    int64_t colours = in.shape.c - test->start.alpha;
+    bool weighted = blends && test->start.description.alpha && !test->start.straight_alpha;
+    int64_t colours = in.shape.c - test->start.description.alpha;
     ref_tensor prepared = ref_make(&test->pool, in.shape);
     FOR_EACH_PLACE (at, in.shape) {
         double value = ref_at(&in, at)->value;

@@ -107,7 +107,7 @@ static void blend_pair(hp_chain start, bool linear, const double pixels[2][2], d
 {
     test_case test;
     start.tensor.shape = (hp_shape){1, 2, 1, 1, 2};
-    start.alpha = true;
+    start.description.alpha = true;
     case_begin(&test, start, 0);
     for (int i = 0; i < 4; i++)
         view_set(&test.input, (test_place){.c = i % 2, .x = i / 2}, pixels[i / 2][i % 2]);

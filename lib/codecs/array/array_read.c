@@ -71,6 +71,8 @@ static bool read_span(void *context, int64_t first, void *samples, int64_t count
 
 static void warn_of_more_data(hp_reader *reader)
 {
+    reader->extras = "the data that follows its array";
+    reader->unread_pictures = true;
     hp_warn(reader->warnings,
             "more data follows its array, and is ignored; --frames reads arrays in a row");
 }

@@ -9,12 +9,16 @@ static bool write_rows(hp_writer *writer, const hp_view *view, hp_range rows, hp
                           view, rows, error);
 }
 
+void hp_array_start_rows(hp_writer *writer)
+{
+    writer->write = write_rows;
+    writer->least_rows = hp_spans_least_written(&writer->tensor, !writer->output->seekable);
+}
+
 bool hp_array_open_writer(hp_writer *writer, hp_error *error)
 {
-    const hp_tensor *tensor = &writer->tensor;
-    writer->write = write_rows;
-    writer->least_rows = hp_spans_least_written(tensor, !writer->output->seekable);
+    hp_array_start_rows(writer);
     return writer->format->bare ||
-           writer->format->write_header(writer->output, tensor->type, &writer->dims,
+           writer->format->write_header(writer->output, writer->tensor.type, &writer->dims,
                                         &writer->options, error);
 }

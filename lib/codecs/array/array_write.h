@@ -7,4 +7,7 @@
 /* The open_writer of any such format. */
 bool hp_array_open_writer(hp_writer *writer, hp_error *error);
 
+/* The same, but leaves the header to the caller. */
+void hp_array_start_rows(hp_writer *writer);
+
 #endif

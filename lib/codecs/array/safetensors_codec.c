@@ -8,9 +8,16 @@ static bool open_reader(hp_reader *reader, hp_error *error)
 {
     hp_npy_header tensor = {0};
     int64_t start;
-    return hp_safetensors_find(&reader->input, reader->options.tensor_name, &tensor, &start,
-                               error) &&
+    return hp_safetensors_find(reader, &tensor, &start, error) &&
            hp_array_open_samples(reader, &tensor, start, error);
+}
+
+static bool open_writer(hp_writer *writer, hp_error *error)
+{
+    if (!writer->description.native.data)
+        return hp_array_open_writer(writer, error);
+    hp_array_start_rows(writer);
+    return hp_safetensors_rewrite_header(writer, error);
 }
 
 static bool is_whole(hp_input *file)
@@ -28,5 +35,5 @@ const hp_codec hp_safetensors_codec = {
     .types = HP_ALL_TYPES,
     .write_header = hp_safetensors_write_header,
     .is_whole = is_whole,
-    .functions = {open_reader, hp_array_open_writer},
+    .functions = {open_reader, open_writer},
 };

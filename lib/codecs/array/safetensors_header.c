@@ -30,11 +30,11 @@ static json_t *parse(const char *text, int64_t bytes, hp_error *error)
         (void)out_of_memory(error);
     else if (!tensors)
         (void)corrupt(error, "%s", fault.text);
-    json_object_del(tensors, NOTES_KEY);
     return tensors;
 }
 
-/* An object with an entry for each tensor, or NULL. Their places count from `data_start`. */
+/* An object with an entry for each tensor and perhaps one of notes, or NULL. The tensors' places
+ * count from `data_start`. */
 static json_t *load(hp_input *input, int64_t *data_start, hp_error *error)
 {
     uint64_t stated;
@@ -167,11 +167,34 @@ static bool describe(json_t *tensors, const char *name, hp_npy_header *tensor, i
     return true;
 }
 
-bool hp_safetensors_find(hp_input *input, const char *name, hp_npy_header *tensor, int64_t *start,
-                         hp_error *error)
+/* Sets the description's `native` to the tensor's name and the JSON of the notes, each with a zero.
+ */
+static bool keep_words(hp_reader *reader, const char *name, const json_t *notes, hp_error *error)
 {
-    json_t *tensors = load(input, start, error);
+    size_t flags = JSON_COMPACT | JSON_ENCODE_ANY, start = strlen(name) + 1;
+    size_t bytes = notes ? json_dumpb(notes, NULL, 0, flags) : 0;
+    char *words = hp_arena_zeroed(reader->arena, (int64_t)(start + bytes + 1), 1, error);
+    if (!words)
+        return false;
+    memcpy(words, name, start);
+    reader->description.native = (hp_bytes){(const uint8_t *)words, (int64_t)(start + bytes + 1)};
+    return !notes || (bytes && json_dumpb(notes, words + start, bytes, flags) == bytes) ||
+           out_of_memory(error);
+}
+
+bool hp_safetensors_find(hp_reader *reader, hp_npy_header *tensor, int64_t *start, hp_error *error)
+{
+    const char *name = reader->options.tensor_name;
+    json_t *tensors = load(&reader->input, start, error);
+    json_t *notes = json_incref(json_object_get(tensors, NOTES_KEY));
+    json_object_del(tensors, NOTES_KEY);
     bool ok = tensors && describe(tensors, name, tensor, start, error);
+    if (json_object_size(tensors) > 1)
+        reader->extras = "its other tensors";
+    if (ok && reader->options.find_extras)
+        ok = keep_words(reader, name ? name : json_object_iter_key(json_object_iter(tensors)),
+                        notes, error);
+    json_decref(notes);
     json_decref(tensors);
     return ok;
 }
@@ -181,41 +204,38 @@ int64_t hp_safetensors_size(hp_input *input)
     hp_error unused;
     int64_t start;
     json_t *tensors = load(input, &start, &unused);
+    json_object_del(tensors, NOTES_KEY);
     int64_t bytes = tensors ? data_bytes(tensors) : -1;
     json_decref(tensors);
     return bytes < 0 ? -1 : start + bytes;
 }
 
-/* NULL on failure. */
-static json_t *header_of(const char *name, hp_type type, const hp_dims *dims, hp_error *error)
+/* Adds the entry of an array whose samples start at `*at`, and moves that past them. */
+static bool add_entry(json_t *header, const char *name, const hp_strided *array, json_int_t *at,
+                      hp_error *error)
 {
+    if (strcmp(name, NOTES_KEY) == 0)
+        return hp_fail(error, "no tensor may be called " NOTES_KEY "; give --tensor another name");
     json_t *shape = json_array();
-    for (int i = 0; shape && i < dims->rank; i++) {
-        if (json_array_append_new(shape, json_integer(dims->size[i])) != 0) {
+    for (int i = 0; shape && i < array->dims.rank; i++) {
+        if (json_array_append_new(shape, json_integer(array->dims.size[i])) != 0) {
             json_decref(shape);
             shape = NULL;
         }
     }
     json_error_t fault;
-    json_int_t bytes = hp_mul(hp_dims_count(dims), hp_type_bytes(type));
-    json_t *header = json_pack_ex(&fault, 0, "{s:{s:s,s:o,s:[i,I]}}", name, "dtype",
-                                  type_codes[type], "shape", shape, "data_offsets", 0, bytes);
-    if (!header && json_error_code(&fault) == json_error_invalid_utf8)
-        hp_error_set(error, NULL, "a tensor's name must be UTF-8; give --tensor another");
-    else if (!header)
-        (void)out_of_memory(error);
-    return header;
+    json_int_t start = *at;
+    *at += hp_mul(hp_dims_count(&array->dims), hp_type_bytes(array->type));
+    json_t *entry =
+        json_pack_ex(&fault, 0, "{s:{s:s,s:o,s:[I,I]}}", name, "dtype", type_codes[array->type],
+                     "shape", shape, "data_offsets", start, *at);
+    if (!entry && json_error_code(&fault) == json_error_invalid_utf8)
+        return hp_fail(error, "a tensor's name must be UTF-8; give --tensor another");
+    return json_object_update_new(header, entry) == 0 || out_of_memory(error);
 }
 
-bool hp_safetensors_write_header(hp_output *output, hp_type type, const hp_dims *dims,
-                                 const hp_write_options *options, hp_error *error)
+static bool write_json(hp_output *output, const json_t *header, hp_error *error)
 {
-    const char *name = options->tensor_name ? options->tensor_name : DEFAULT_NAME;
-    if (strcmp(name, NOTES_KEY) == 0)
-        return hp_fail(error, "no tensor may be called " NOTES_KEY "; give --tensor another name");
-    json_t *header = header_of(name, type, dims, error);
-    if (!header)
-        return false;
     /* Blanks after the JSON align the samples. */
     int64_t used = (int64_t)json_dumpb(header, NULL, 0, JSON_COMPACT);
     int64_t length = hp_round_up(used, LENGTH_BYTES);
@@ -227,6 +247,42 @@ bool hp_safetensors_write_header(hp_output *output, hp_type type, const hp_dims 
     }
     ok = ok ? hp_output_write(output, text, LENGTH_BYTES + length, error) : out_of_memory(error);
     free(text);
+    return ok;
+}
+
+/* `notes` is JSON, or empty. */
+static bool write_header(hp_output *output, const char *const *names, const hp_strided *arrays,
+                         int count, const char *notes, hp_error *error)
+{
+    json_t *header = json_object();
+    json_int_t at = 0;
+    bool ok = !*notes ||
+              json_object_set_new(header, NOTES_KEY,
+                                  json_loads(notes, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL)) == 0 ||
+              out_of_memory(error);
+    for (int i = 0; ok && i < count; i++)
+        ok = add_entry(header, names[i], &arrays[i], &at, error);
+    ok = ok && write_json(output, header, error);
     json_decref(header);
     return ok;
+}
+
+bool hp_safetensors_write_named(hp_output *output, const char *const *names,
+                                const hp_strided *arrays, int count, hp_error *error)
+{
+    return write_header(output, names, arrays, count, "", error);
+}
+
+bool hp_safetensors_write_header(hp_output *output, hp_type type, const hp_dims *dims,
+                                 const hp_write_options *options, hp_error *error)
+{
+    const char *name = options->tensor_name ? options->tensor_name : DEFAULT_NAME;
+    return write_header(output, &name, &(hp_strided){NULL, type, *dims}, 1, "", error);
+}
+
+bool hp_safetensors_rewrite_header(const hp_writer *writer, hp_error *error)
+{
+    const char *name = (const char *)writer->description.native.data;
+    hp_strided array = {NULL, writer->tensor.type, writer->dims};
+    return write_header(writer->output, &name, &array, 1, name + strlen(name) + 1, error);
 }
