@@ -88,6 +88,10 @@ def test_runs_of_every_kind_paint_their_pixels_in_any_band_or_crop():
         assert got.ravel().tolist() == wanted, (body, got)
 
 
+def test_a_run_past_the_end_of_its_row_is_damage():
+    refused(bmp_of(3, 2, 8, b"\3\5\3\6\0\1", 1, noise(9, 3)), "--allow-truncated")
+
+
 def test_a_bmp_keeps_its_gray_alpha_palette_profile_and_resolution():
     gray, palette = noise(5, 7, 1), noise(11, 3)
     same(samples(saved(gray, "BMP")), gray)

@@ -1,28 +1,33 @@
 """PNGs and JPEGs that are cut, damaged, unfinished or followed by more."""
 
 import re
+import struct
 import subprocess
 import zlib
 from pathlib import Path
 
 import numpy as np
 from imagefiles import (
+    GRAY,
     PNG_CHANNELS,
     RGB,
     RGBA,
     attempt,
+    chunk,
     cjpeg,
     exif,
     noise,
     picture,
     pixels,
     png,
+    png_of,
     refused,
     same,
     samples,
     segment,
     with_segments,
 )
+from rasterfiles import bmp_of
 
 
 def test_a_picture_that_follows_the_first_draws_a_warning_from_a_file_or_a_pipe():
@@ -62,7 +67,7 @@ def test_an_mpo_a_gain_map_a_depth_map_and_a_motion_photo_draw_none():
     samples(with_segments(jpeg, xmp(b"adobe.com/tiff/1.0/")) + jpeg, warning="another picture")
 
 
-def test_stray_bytes_after_a_scan_draw_a_warning_and_padding_does_not():
+def test_stray_bytes_after_a_scan_are_damage_and_padding_is_not():
     for options, ends in [
         ("-baseline", b"\xd9"),
         ("-progressive", b"\xc4\xd9"),
@@ -75,7 +80,9 @@ def test_stray_bytes_after_a_scan_draw_a_warning_and_padding_does_not():
         ]
         for at in (places[0], places[-1]):
             stray = data[:at] + b"stray bytes" * 2 + bytes(30) + data[at:]
-            same(samples(stray, warning="stray bytes"), pixels(data), options)
+            refused(stray, "stray bytes")
+            got = samples(stray, "convert-fp32 --allow-truncated", warning="stray bytes")
+            same(got, pixels(data), options)
         for padding in (bytes(1), bytes(5), bytes(70000), b"\xff" * 30, bytes(30) + b"\xff" * 3):
             padded = data
             for at in places[::-2]:
@@ -83,7 +90,7 @@ def test_stray_bytes_after_a_scan_draw_a_warning_and_padding_does_not():
             same(samples(padded, piped=True), pixels(data), (options, len(padding)))
 
 
-def test_strict_refuses_the_flipped_bits_of_a_scan_that_djpeg_warns_of():
+def test_the_flipped_bits_of_a_scan_that_djpeg_warns_of_are_refused():
     random, warned = np.random.default_rng(1), 0
     for options in ("-baseline", "-optimize", "-progressive", "-restart 1"):
         data = cjpeg(picture(96, 64, grain=3), *options.split())
@@ -92,7 +99,7 @@ def test_strict_refuses_the_flipped_bits_of_a_scan_that_djpeg_warns_of():
             flipped[bit // 8] ^= 1 << bit % 8
             if subprocess.run("djpeg", input=flipped, capture_output=True).returncode:
                 warned += 1
-                assert attempt(flipped, "pad --pad 0 --strict").returncode == 1, (options, bit)
+                assert attempt(flipped, "pad --pad 0").returncode == 1, (options, bit)
     assert warned > 30, warned
 
 
@@ -195,7 +202,7 @@ def test_allow_truncated_keeps_the_rows_that_a_png_has_and_makes_the_rest_zero()
                 same(samples(cut, command, piped=piped, warning="truncated"), wanted, length)
                 refused(cut, "--allow-truncated")
     refused(data[:36], "truncated", command)
-    refused(data[:41] + b"damaged" + data[48:2000], "corrupt", command)
+    assert not samples(data[:41] + b"damaged" + data[48:2000], command, warning="corrupt").any()
 
 
 def test_allow_truncated_spreads_the_passes_that_an_interlaced_png_has():
@@ -206,3 +213,59 @@ def test_allow_truncated_spreads_the_passes_that_an_interlaced_png_has():
         data[: len(data) // 4 + 110], "convert-fp32 --allow-truncated", warning="truncated"
     )
     same(got[8:], stored[8::2, ::2].repeat(2, 0).repeat(2, 1))
+
+
+def test_allow_truncated_reads_a_damaged_jpeg_as_djpeg_does_on_any_threads():
+    data = cjpeg(picture(1000, 900, grain=5), "-restart", "1")
+    middle = data.index(b"\xff\xd3", len(data) // 2)
+    for damaged in (
+        data[: middle - 20] + data[middle:],
+        data[:middle] + b"\xff\xd5" + data[middle + 2 :],
+    ):
+        refused(damaged, "--allow-truncated")
+        wanted = pixels(subprocess.run("djpeg", input=damaged, capture_output=True).stdout)
+        for threads in (1, 3):
+            command = f"convert-fp32 --allow-truncated -j {threads}"
+            same(samples(damaged, command, warning="damaged"), wanted, threads)
+
+
+def test_allow_truncated_reads_a_damaged_png_as_far_as_it_decodes():
+    stored, command = noise(40, 30, 1), "convert-fp32 --allow-truncated"
+    rows = b"".join(b"\0" + row.tobytes() for row in stored)
+    stream = bytearray(zlib.compress(rows, 0))
+    stream[7 + 31 * 9 + 1] ^= 1
+    changed = stored.copy()
+    changed[9, 0] ^= 1
+    stopped = stored * (np.arange(40) < 20).reshape(-1, 1, 1)
+    for body, wanted in [
+        (chunk(b"IDAT", bytes(stream)), changed),
+        (chunk(b"IDAT", bytes(stream))[:-4] + bytes(4), changed),
+        (chunk(b"IDAT", zlib.compress(rows[: 31 * 20] + b"\5" + rows[31 * 20 + 1 :])), stopped),
+        (chunk(b"IDAT", zlib.compress(rows[: 31 * 20])), stopped),
+    ]:
+        data = png_of(30, 40, GRAY, 8, body)
+        refused(data, "--allow-truncated")
+        # libpng may find the wrong checksum before it has given the last row.
+        same(samples(data, command, warning="damaged")[:-1], wanted[:-1])
+
+
+def test_a_tiny_file_cannot_claim_a_huge_picture_unless_the_limit_is_raised():
+    side = 17000
+
+    def enlarged(jpeg, frame):
+        at = jpeg.index(frame) + 5
+        return jpeg[:at] + struct.pack(">HH", side, side) + jpeg[at + 4 :]
+
+    runs = bmp_of(side, side, 8, b"\0\1", 1, [[1, 2, 3]])
+    for data in [
+        runs,
+        enlarged(cjpeg(picture(8, 8), "-arithmetic"), b"\xff\xc9"),
+        enlarged(cjpeg(picture(8, 8)), b"\xff\xc0"),
+        png_of(side, side, GRAY, 8, chunk(b"IDAT", zlib.compress(noise(99).tobytes())))[:-30],
+        bmp_of(side, side, 24, bytes(9)),
+        b"P5 %d %d 255 a" % (side, side),
+        b"P2 %d %d 255 1 " % (side, side),
+    ]:
+        done = attempt(data, "crop --size 1x1 --allow-truncated")
+        assert done.returncode == 1 and b"--max-pixels" in done.stderr, data[:20]
+    assert samples(runs, f"crop --size 1x1 --max-pixels {side * side}").tolist() == [[[1, 2, 3]]]

@@ -69,8 +69,12 @@ def test_threads_share_a_file_with_restart_markers_with_the_pixels_and_the_messa
         )
         corner = "crop --size 9x9 --at 0,0 -j 3"
         stray = data[:middle] + b"x" + data[middle:]
-        same(samples(stray, "convert-fp32 -j 3", warning="stray bytes"), wanted, options)
-        refused(stray, "stray bytes", corner + " --strict")
+        same(
+            samples(stray, "convert-fp32 -j 3 --allow-truncated", warning="stray bytes"),
+            wanted,
+            options,
+        )
+        refused(stray, "stray bytes", corner)
         refused(data[: middle - 20] + data[middle:], "corrupt", corner)
         refused(data[:-20] + data[-2:], "truncated", corner)
         samples(data + data, corner, warning="another picture")

@@ -9,9 +9,7 @@ from imagefiles import (
     RGB,
     RGBA,
     cjpeg,
-    display_profile,
     flo,
-    iccp,
     noise,
     npy,
     pixels,
@@ -109,14 +107,6 @@ def test_pillow_reads_a_pnm_and_channels_that_a_format_lacks_are_flattened_or_re
     assert pixels(run(clear, "pad --pad 0 -f pnm", warning="no alpha")).min() == 255
     refused(npy(noise(2, 5, 5).astype("f4")), "does not hold 2 channels", "pad --pad 0 -f pfm")
     refused(npy(noise(3, 5, 5).astype("f4")), "does not hold 3 channels", "pad --pad 0 -f flo")
-
-
-def test_a_profile_that_the_output_cannot_hold_draws_a_warning():
-    photo = png(noise(5, 7, 3), before=iccp(display_profile()))
-    for name in "pnm", "pfm", "exr":
-        run(photo, f"pad --pad 0 -f {name}", warning="holds no ICC profile")
-        run(photo, f"pad --pad 0 -f {name} --to-srgb")
-    run(photo, "normalize --mean 0 --std 2 -f exr")  # it no longer describes these samples
 
 
 def test_a_cut_file_is_refused_or_filled_with_zeros_and_skip_existing_makes_it_again():

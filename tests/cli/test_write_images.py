@@ -69,17 +69,10 @@ def test_png_keeps_its_inputs_depth_unless_depth_says_otherwise_and_rounds_to_ev
     same(pixels(run(png(deep, GRAY, 16), "pad --pad 0")), deep)
     same(pixels(run(png(deep, GRAY, 16), "pad --pad 0 --depth 8")), np.rint(deep / 257))
     same(pixels(run(png(deep >> 8, GRAY), "pad --pad 0 --depth 16")), (deep >> 8) * 257)
-    floats = np.array([[np.nan, -1, -np.inf, 0.5, 1.5, 2.5, 300, np.inf]], "f4")
-    assert pixels(run(npy(floats), "pad --pad 0 -f png --unscaled")).ravel().tolist() == [
-        0,
-        0,
-        0,
-        0,
-        2,
-        2,
-        255,
-        255,
-    ]
+    floats = np.zeros((100, 8), "f4")  # so few are out of range that it is no mistake
+    floats[0] = np.nan, -1, -np.inf, 0.5, 1.5, 2.5, 300, np.inf
+    got = pixels(run(npy(floats), "pad --pad 0 -f png --unscaled"))
+    assert got[0, :, 0].tolist() == [0, 0, 0, 0, 2, 2, 255, 255]
 
 
 def test_jpeg_decodes_to_what_pillows_own_encoding_does():

@@ -1,5 +1,6 @@
 /* BMP, which is only read. */
 #include "codecs/bmp/bmp_runs.h"
+#include "codecs/colour/palette.h"
 #include "codecs/colour/profile.h"
 #include "codecs/raster/raster.h"
 #include "codecs/table.h"
@@ -49,7 +50,8 @@ static bool open_reader(hp_reader *reader, hp_error *error)
         return false;
     const hp_bmp_header *header = &source->header;
     hp_bmp_pixels *pixels = &source->pixels;
-    hp_bmp_pixels_plan(pixels, header, reader->options.indexed);
+    hp_bmp_pixels_plan(pixels, header, &reader->options);
+    reader->description.colour = header->colour;
     if (!hp_reader_set_image(reader, header->width, header->height, pixels->channels, pixels->type,
                              error) ||
         (header->profile_bytes && !read_profile(reader, header, error)))
@@ -59,13 +61,19 @@ static bool open_reader(hp_reader *reader, hp_error *error)
     reader->description.max_level = pixels->max_level;
     reader->description.alpha = pixels->channels == 4;
     reader->description.metadata.resolution = header->resolution;
-    if (reader->options.indexed)
+    if (pixels->indices)
         reader->description.palette = header->palette;
-    if (header->run_length)
-        return (source->runs = hp_bmp_runs_open(reader, header, pixels, error)) != NULL;
     source->raster =
         (hp_raster){header->start, hp_bmp_stride(header), header->bits, header->bottom_up, unpack};
-    return hp_raster_open(reader, &source->raster, error);
+    /* A pipe is held, if it may have to be read twice. */
+    if (pixels->indices && !reader->options.indexed && !header->run_length &&
+        hp_input_size(&reader->input, hp_raster_end(&source->raster, &reader->tensor.shape) + 4,
+                      error) < 0)
+        return false;
+    if (header->run_length ? !(source->runs = hp_bmp_runs_open(reader, header, pixels, error))
+                           : !hp_raster_open(reader, &source->raster, error))
+        return false;
+    return hp_palette_cover_indices(reader, header->bits, error);
 }
 
 const hp_codec hp_bmp_codec = {

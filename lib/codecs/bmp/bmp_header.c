@@ -1,9 +1,11 @@
 #include "codecs/bmp/bmp_header.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stddef.h>
 #include <stdlib.h>
 
+#include "codecs/colour/space.h"
 #include "core/sizes.h"
 
 /* The second header. Each version but the first is the start of this, and the rest counts as 0. */
@@ -14,12 +16,14 @@ typedef struct {
     uint32_t compression, pixel_bytes;
     int32_t x_per_metre, y_per_metre;
     uint32_t colours, important_colours, masks[4];
-    uint32_t colour_space, primaries[9], gammas[3], intent, profile_start, profile_bytes, reserved;
+    uint32_t colour_space;
+    int32_t primaries[3][3]; /* the X, Y and Z of red, green and blue */
+    uint32_t gammas[3], intent, profile_start, profile_bytes, reserved;
 } info_header;
 
 enum { START_AT = 10, INFO_AT = 14, FIRST_VERSION_BYTES = 12, OS2_BYTES = 64 };
 enum { UNCOMPRESSED, RLE8, RLE4, BIT_FIELDS, JPEG, PNG, ALPHA_BIT_FIELDS };
-enum { OS2_HUFFMAN = 3, OS2_RLE24 = 4, EMBEDDED_PROFILE = 0x4d424544 };
+enum { OS2_HUFFMAN = 3, OS2_RLE24 = 4, CALIBRATED = 0, EMBEDDED_PROFILE = 0x4d424544 };
 
 #define corrupt(error, format, ...)                                                                \
     hp_fail(error, "its BMP header is corrupt: " format "; copy or export it again", __VA_ARGS__)
@@ -120,6 +124,39 @@ static bool read_palette(hp_input *input, const info_header *info, hp_bmp_header
     return true;
 }
 
+/* Programs leave these fields at zero when they have nothing to say. Many also put x, y and z in
+ * place of X, Y and Z, which tell nothing of white, and then mean that of sRGB. */
+static hp_colour calibrated_colour(const info_header *info)
+{
+    const double one_of_primaries = 1 << 30, one_of_gammas = 1 << 16;
+    double gammas = (double)info->gammas[0] + info->gammas[1] + info->gammas[2], white[3] = {0};
+    hp_colour colour = {.gamma = gammas > 0 ? 3 * one_of_gammas / gammas : 0};
+    /* Some write the inverse of the display's power, and no display has one under 1. */
+    if (colour.gamma > 1)
+        colour.gamma = 1 / colour.gamma;
+    hp_chromaticities found = {.white = {0.3127f, 0.329f}};
+    float *points[] = {found.red, found.green, found.blue};
+    bool only_shares = true;
+    for (int c = 0; c < 3; c++) {
+        const int32_t *xyz = info->primaries[c];
+        double sum = (double)xyz[0] + xyz[1] + xyz[2];
+        if (sum <= 0)
+            return (hp_colour){0};
+        only_shares &= fabs(sum / one_of_primaries - 1) < 0.01;
+        for (int i = 0; i < 3; i++)
+            white[i] += xyz[i];
+        for (int i = 0; i < 2; i++)
+            points[c][i] = (float)(xyz[i] / sum);
+    }
+    for (int i = 0; !only_shares && i < 2; i++)
+        found.white[i] = (float)(white[i] / (white[0] + white[1] + white[2]));
+    colour.chromaticities = found;
+    hp_space space = hp_space_of(&colour, false); /* which leaves out what is absurd */
+    if (space.curve.kind != HP_CURVE_POWER)
+        colour.gamma = 0;
+    return space.own_primaries ? colour : (hp_colour){.gamma = colour.gamma};
+}
+
 bool hp_bmp_read_header(hp_input *input, hp_bmp_header *header, hp_error *error)
 {
     const double metres_per_inch = 0.0254;
@@ -138,6 +175,8 @@ bool hp_bmp_read_header(hp_input *input, hp_bmp_header *header, hp_error *error)
     hp_resolution_offer(&header->resolution,
                         (hp_resolution){info.x_per_metre * metres_per_inch,
                                         info.y_per_metre * metres_per_inch, true});
+    if (info.colour_space == CALIBRATED && info.bytes >= offsetof(info_header, intent))
+        header->colour = calibrated_colour(&info);
     if (info.colour_space == EMBEDDED_PROFILE) {
         header->profile_start = INFO_AT + (int64_t)info.profile_start;
         header->profile_bytes = info.profile_bytes;

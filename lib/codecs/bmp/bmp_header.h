@@ -13,6 +13,7 @@ typedef struct {
     uint32_t masks[4];  /* of red, green, blue and alpha in any other pixel; 0 for one it lacks */
     hp_palette palette; /* black past its entries */
     hp_resolution resolution;
+    hp_colour colour;                     /* without the profile */
     int64_t start;                        /* of the pixels in the file */
     int64_t profile_start, profile_bytes; /* of an ICC profile, if it has any bytes */
 } hp_bmp_header;

@@ -12,10 +12,14 @@ static int gray_step(const hp_palette *palette)
     return step;
 }
 
-static void plan_indices(hp_bmp_pixels *pixels, const hp_bmp_header *header, bool indexed)
+static void plan_indices(hp_bmp_pixels *pixels, const hp_bmp_header *header,
+                         const hp_read_options *options)
 {
     /* A BMP's profile is for RGB. */
-    int step = indexed ? 1 : header->profile_bytes ? 0 : gray_step(&header->palette);
+    int step = header->profile_bytes ? 0 : gray_step(&header->palette);
+    pixels->indices = options->indexed || (options->keep_palette && !step);
+    if (pixels->indices)
+        step = 1;
     pixels->channels = step ? 1 : 3;
     memcpy(pixels->colours, header->palette.rgb, sizeof pixels->colours);
     for (int i = 0; step == 1 && i < HP_COUNT(pixels->colours); i++)
@@ -46,11 +50,12 @@ static void plan_fields(hp_bmp_pixels *pixels, const uint32_t masks[4])
                                 : UINT16_MAX;
 }
 
-void hp_bmp_pixels_plan(hp_bmp_pixels *pixels, const hp_bmp_header *header, bool indexed)
+void hp_bmp_pixels_plan(hp_bmp_pixels *pixels, const hp_bmp_header *header,
+                        const hp_read_options *options)
 {
     *pixels = (hp_bmp_pixels){.bits = header->bits, .type = HP_U8};
     if (header->bits <= 8)
-        plan_indices(pixels, header, indexed);
+        plan_indices(pixels, header, options);
     else
         plan_fields(pixels, header->masks);
 }

@@ -3,13 +3,14 @@
 #define HP_CODECS_BMP_BMP_PIXELS_H
 
 #include "codecs/bmp/bmp_header.h"
-#include "core/types.h"
+#include "codecs/reader.h"
 
 typedef struct {
     int bits;
     /* What the samples are. `max_level` is as a reader's. */
     int channels, max_level;
     hp_type type;
+    bool indices;
 
     uint8_t colours[256][3]; /* the samples of each index */
     struct {
@@ -20,8 +21,9 @@ typedef struct {
     bool whole_bytes; /* each field is one */
 } hp_bmp_pixels;
 
-/* With `indexed`, indices stay as they are. */
-void hp_bmp_pixels_plan(hp_bmp_pixels *pixels, const hp_bmp_header *header, bool indexed);
+/* Indices stay as they are if the options ask for that. A gray palette is not worth keeping. */
+void hp_bmp_pixels_plan(hp_bmp_pixels *pixels, const hp_bmp_header *header,
+                        const hp_read_options *options);
 
 /* Converts `count` pixels, the first of which starts the byte at `stored`. */
 void hp_bmp_pixels_unpack(const hp_bmp_pixels *pixels, const uint8_t *stored, void *samples,

@@ -100,6 +100,8 @@ static bool is_complete(const decoder *state)
 hp_bmp_runs *hp_bmp_runs_open(hp_reader *reader, const hp_bmp_header *header,
                               const hp_bmp_pixels *pixels, hp_error *error)
 {
+    if (!hp_reader_check_claim(reader, error))
+        return NULL;
     hp_bmp_runs *runs = hp_arena_alloc(reader->arena, 1, sizeof *runs, error);
     place *starts =
         runs ? hp_arena_alloc(reader->arena, header->height, sizeof *starts, error) : NULL;
@@ -116,9 +118,10 @@ hp_bmp_runs *hp_bmp_runs_open(hp_reader *reader, const hp_bmp_header *header,
     if (state.cursor.failed ||
         (state.cursor.ended && !hp_reader_accept_cut(reader, HP_TRUNCATED, error)))
         return NULL;
-    if (state.overran)
-        hp_warn(reader->warnings, "the BMP has pixels past the end of a row, which are left out; "
-                                  "it may be corrupt");
+    if (state.overran &&
+        !hp_reader_accept_damage(reader, "the BMP is corrupt (it has pixels past the end of a row)",
+                                 error))
+        return NULL;
     reader->ordered = false;
     reader->held_bytes = reader->input.held_bytes;
     return runs;

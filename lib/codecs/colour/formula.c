@@ -5,8 +5,8 @@
 #include "core/sizes.h"
 
 /* A function from 0 to 1, at even steps of its argument's square root, since these functions are
- * steep near 0. Straight lines between the steps are within 1e-6 of sRGB's curve. */
-enum { STEPS = 2048 };
+ * steep near 0. Straight lines between the steps are within 2e-6 of sRGB's curve. */
+enum { STEPS = 4096 };
 typedef struct {
     float at[STEPS + 2];
 } curve_table;

@@ -3,10 +3,11 @@
 #include "codecs/jpeg/jpeg_band.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "codecs/jpeg/jpeg_damage.h"
-#include "codecs/jpeg/jpeg_markers.h"
+#include "codecs/jpeg/jpeg_scans.h"
 #include "codecs/jpeg/jpeg_ycbcr.h"
 
 enum { FRAME_MARKER = 0xc1, IDLE_MARKER = 0x01, MOST_HEADER_BYTES = 64 };
@@ -153,12 +154,18 @@ static void decode_guarded(band_decoder *band, const hp_jpeg_restarts *restarts,
 hp_jpeg_band_result hp_jpeg_band_read(const hp_jpeg_restarts *restarts, hp_reader *reader,
                                       const hp_view *view, hp_range rows, hp_error *error)
 {
-    band_decoder band;
-    memset(&band, 0, offsetof(band_decoder, source));
-    band.codec.err = hp_jpeg_guard_init(&band.guard);
-    band.codec.err->emit_message = on_message;
-    band.guard.error = error;
-    decode_guarded(&band, restarts, reader, view, rows);
-    jpeg_destroy_decompress(&band.codec);
-    return band.result;
+    band_decoder *band = malloc(sizeof *band); /* it is too large for a small stack */
+    if (!band) {
+        (void)hp_fail_memory(error, "out of memory in the JPEG codec");
+        return HP_JPEG_BAND_FAILED;
+    }
+    memset(band, 0, offsetof(band_decoder, source));
+    band->codec.err = hp_jpeg_guard_init(&band->guard);
+    band->codec.err->emit_message = on_message;
+    band->guard.error = error;
+    decode_guarded(band, restarts, reader, view, rows);
+    jpeg_destroy_decompress(&band->codec);
+    hp_jpeg_band_result result = band->result;
+    free(band);
+    return result;
 }

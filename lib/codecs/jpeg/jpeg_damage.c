@@ -1,6 +1,6 @@
 #include "codecs/jpeg/jpeg_damage.h"
 
-#include "codecs/jpeg/jpeg_markers.h"
+#include "codecs/jpeg/jpeg_scans.h"
 #include "codecs/table.h"
 
 enum {
@@ -64,12 +64,20 @@ static void record_cut(j_decompress_ptr codec)
     codec->unread_marker = JPEG_EOI;
 }
 
-/* A decoder that has lost its place finishes a scan with bytes left over. */
-static void warn_of_stray_bytes(j_decompress_ptr codec)
+/* Refuses the file, or else lets libjpeg go on as well as it can. */
+static void record_damage(j_decompress_ptr codec, const char *what)
 {
-    hp_warn(watch_of(codec)->reader->warnings,
-            "stray bytes follow its compressed data, so it is probably damaged; check the picture");
+    hp_jpeg_guard *guard = source_of(codec)->guard;
+    char cause[JMSG_LENGTH_MAX + 32];
+    snprintf(cause, sizeof cause, "the JPEG is corrupt (%s)", what);
+    if (!watch_of(codec)->damaged &&
+        !hp_reader_accept_damage(watch_of(codec)->reader, cause, guard->error))
+        longjmp(guard->escape, 1);
+    watch_of(codec)->damaged = true;
 }
+
+/* A decoder that has lost its place finishes a scan with bytes left over. */
+#define STRAY_BYTES "stray bytes follow its compressed data"
 
 /* libjpeg reports the bytes that it passed over before restart markers late, and as a sum. */
 static void check_skipped_bytes(j_decompress_ptr codec, int64_t skipped)
@@ -80,7 +88,7 @@ static void check_skipped_bytes(j_decompress_ptr codec, int64_t skipped)
     /* A few bytes between two segments do no harm. More may be a scan that lost its marker. */
     int64_t harmless = codec->restart_interval ? 0 : LEAST_SCAN_BYTES - 1;
     if (skipped - hp_jpeg_source_take_padding(source) > harmless)
-        warn_of_stray_bytes(codec);
+        record_damage(codec, STRAY_BYTES);
 }
 
 /* Looks at what follows a scan that has just been decoded. After the last one, anything but a
@@ -110,7 +118,7 @@ static void check_scan_end(j_common_ptr common)
         }
         marker = JPEG_EOI;
     } else if (stray) {
-        warn_of_stray_bytes(codec);
+        record_damage(codec, STRAY_BYTES);
     }
     /* libjpeg reports what it has skipped only when it finds a marker for itself. */
     codec->unread_marker = 0;
@@ -140,16 +148,18 @@ static void on_message(j_common_ptr common, int level)
         hp_warn(watch->reader->warnings, "its ICC profile is damaged, and is ignored");
         break;
     case JWRN_BOGUS_PROGRESSION:
-        hp_warn(watch->reader->warnings,
-                "its progressive scans are out of order; check the picture");
+        record_damage(codec, "its progressive scans are out of order");
         break;
     default:
         if (source_of(codec)->exhausted ||
             (message->msg_code == JWRN_HIT_MARKER && !is_restart(codec->unread_marker)) ||
-            (message->msg_code == JWRN_MUST_RESYNC && codec->unread_marker == JPEG_EOI))
+            (message->msg_code == JWRN_MUST_RESYNC && codec->unread_marker == JPEG_EOI)) {
             record_cut(codec);
-        else
-            message->error_exit(common);
+        } else {
+            char text[JMSG_LENGTH_MAX];
+            message->format_message(common, text);
+            record_damage(codec, text);
+        }
     }
 }
 

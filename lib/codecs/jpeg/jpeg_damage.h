@@ -10,7 +10,7 @@ typedef struct {
     struct jpeg_progress_mgr monitor; /* first, so that a codec's `progress` leads here */
     hp_reader *reader;
     int checked_scan; /* the number of the last scan whose end was checked */
-    bool cut;
+    bool cut, damaged;
     bool picture_follows; /* another one starts where the end marker should be */
 } hp_jpeg_watch;
 

@@ -6,9 +6,12 @@
 
 #include "codecs/jpeg/jpeg_band.h"
 #include "codecs/jpeg/jpeg_codec.h"
+#include "codecs/jpeg/jpeg_coding.h"
 #include "codecs/jpeg/jpeg_damage.h"
-#include "codecs/jpeg/jpeg_markers.h"
+#include "codecs/jpeg/jpeg_scans.h"
+#include "codecs/jpeg/jpeg_segments.h"
 #include "codecs/jpeg/jpeg_ycbcr.h"
+#include "codecs/trailer.h"
 
 enum { ROWS_AT_ONCE = 16 };
 
@@ -57,6 +60,16 @@ static hp_resolution jfif_resolution(j_decompress_ptr codec)
     return (hp_resolution){codec->X_density * scale, codec->Y_density * scale, in_inches};
 }
 
+/* What the header declares may have been cut off since, so only the file's end tells. */
+static bool find_extras(jpeg_decoder *decoder, hp_error *error)
+{
+    hp_reader *reader = decoder->reader;
+    int64_t end;
+    return hp_jpeg_find_end(&reader->input, hp_jpeg_source_position(&decoder->source), &end,
+                            error) &&
+           hp_trailer_find(reader, end, decoder->seen.declared, error);
+}
+
 static bool read_header(jpeg_decoder *decoder, hp_error *error)
 {
     hp_reader *reader = decoder->reader;
@@ -65,11 +78,14 @@ static bool read_header(jpeg_decoder *decoder, hp_error *error)
     hp_jpeg_source_attach(&decoder->source, codec, &reader->input, &decoder->guard);
     decoder->source.in_sips = reader->options.thorough;
     hp_jpeg_watch_attach(&decoder->watch, codec, reader);
-    jpeg_set_marker_processor(codec, HP_JPEG_EXIF_MARKER, read_segment);
-    jpeg_set_marker_processor(codec, HP_JPEG_ICC_MARKER, read_segment);
+    for (int marker = JPEG_APP0; marker <= JPEG_COM; marker++)
+        if (hp_jpeg_wants_segments(reader, marker))
+            jpeg_set_marker_processor(codec, marker, read_segment);
     jpeg_read_header(codec, TRUE);
-    jpeg_save_markers(codec, HP_JPEG_EXIF_MARKER, 0); /* later ones are skipped */
-    jpeg_save_markers(codec, HP_JPEG_ICC_MARKER, 0);
+    for (int marker = JPEG_APP0; marker <= JPEG_COM; marker++)
+        if (hp_jpeg_wants_segments(reader, marker))
+            jpeg_save_markers(codec, marker, 0); /* later ones are skipped */
+    hp_jpeg_end_segments(&decoder->seen, reader);
 
     int channels = codec->num_components;
     if (codec->data_precision != 8)
@@ -83,6 +99,9 @@ static bool read_header(jpeg_decoder *decoder, hp_error *error)
     if (!hp_reader_set_image(reader, codec->image_width, codec->image_height, channels, HP_U8,
                              error) ||
         !hp_jpeg_check_scans(reader, codec, hp_jpeg_source_position(&decoder->source), &end, error))
+        return false;
+    if ((reader->options.find_extras && !find_extras(decoder, error)) ||
+        (reader->options.keep_native && !hp_jpeg_record_coding(reader, codec, error)))
         return false;
     hp_jpeg_source_begin_scans(&decoder->source, end);
     hp_resolution_offer(&reader->description.metadata.resolution, jfif_resolution(codec));
@@ -162,7 +181,7 @@ static bool read_rows(jpeg_decoder *decoder, const hp_view *view, hp_range rows)
         jpeg_read_scanlines(codec, to, (JDIMENSION)count);
     }
     if (rows.end == height)
-        hp_jpeg_watch_finish(codec, decoder->seen.declares_more);
+        hp_jpeg_watch_finish(codec, decoder->seen.declared);
     return true;
 }
 
@@ -174,7 +193,7 @@ static bool read_block_rows(jpeg_decoder *decoder, const hp_view *view, hp_range
     decoder->started = true;
     hp_jpeg_ycbcr_read(codec, decoder->reader, view, rows);
     if (rows.end == codec->total_iMCU_rows)
-        hp_jpeg_watch_finish(codec, decoder->seen.declares_more);
+        hp_jpeg_watch_finish(codec, decoder->seen.declared);
     return true;
 }
 
@@ -198,7 +217,7 @@ static bool read_band(hp_reader *reader, const hp_view *view, hp_range rows, hp_
     jpeg_decoder *decoder = reader->state;
     hp_jpeg_band_result result = hp_jpeg_band_read(decoder->restarts, reader, view, rows, error);
     if (result == HP_JPEG_BAND_FLAWLESS ||
-        (result == HP_JPEG_BAND_BEFORE_PICTURE && decoder->seen.declares_more))
+        (result == HP_JPEG_BAND_BEFORE_PICTURE && decoder->seen.declared))
         return true;
     pthread_mutex_lock(&decoder->lock);
     if (!decoder->started && !decoder->refused) {

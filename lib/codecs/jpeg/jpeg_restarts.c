@@ -24,7 +24,7 @@ static bool find_starts(hp_jpeg_restarts *restarts, hp_input *input, int64_t at,
     int64_t last = (restarts->count - 1) / restarts->interval;
     restarts->starts[band++] = at;
     for (;;) {
-        uint8_t bytes[64 << 10];
+        uint8_t bytes[32 << 10];
         int64_t got = hp_input_read(input, at, bytes, sizeof bytes, error);
         if (got < 2)
             return got >= 0;

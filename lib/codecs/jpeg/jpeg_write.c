@@ -1,12 +1,15 @@
 /* Writes baseline JPEG. */
 #include <math.h>
+#include <string.h>
 
+#include "codecs/captions.h"
 #include "codecs/jpeg/jpeg_codec.h"
-#include "codecs/jpeg/jpeg_markers.h"
+#include "codecs/jpeg/jpeg_coding.h"
+#include "codecs/jpeg/jpeg_segments.h"
 #include "codecs/metadata/exif.h"
 #include "codecs/metadata/xmp.h"
 
-enum { BUFFER_BYTES = 64 << 10, ROWS_AT_ONCE = 16, MAX_SEGMENT_BYTES = 65533 };
+enum { BUFFER_BYTES = 64 << 10, ROWS_AT_ONCE = 16 };
 
 typedef struct {
     struct jpeg_compress_struct codec; /* first, so that the codec leads here */
@@ -14,7 +17,8 @@ typedef struct {
     hp_jpeg_guard guard;
     hp_writer *writer;
     hp_metadata metadata;
-    uint8_t *buffer; /* apart, so that the pages which a small file leaves unused cost nothing */
+    hp_bytes photoshop; /* its IPTC, as a resource */
+    uint8_t *buffer;    /* apart, so that the pages which a small file leaves unused cost nothing */
 } jpeg_sink;
 
 static void reset_buffer(j_compress_ptr codec)
@@ -45,29 +49,68 @@ static void set_resolution(j_compress_ptr codec, hp_resolution resolution)
 {
     if (resolution.x <= 0)
         return;
-    /* What does not fit in 16 bits keeps its ratio, and loses its unit. */
-    double scale = fmin(UINT16_MAX / fmax(resolution.x, resolution.y), 1);
-    codec->density_unit = resolution.in_inches && scale == 1;
+    /* What whole numbers of 16 bits cannot state keeps its ratio, and loses its unit. */
+    double low = fmin(resolution.x, resolution.y), high = fmax(resolution.x, resolution.y);
+    double ratio = round(high) / fmax(round(low), 1);
+    bool fits = high <= UINT16_MAX && fabs(ratio * low / high - 1) < 0.01;
+    double scale = fits ? 1 : UINT16_MAX / high;
+    codec->density_unit = resolution.in_inches && fits;
     codec->X_density = (UINT16)fmax(round(resolution.x * scale), 1);
     codec->Y_density = (UINT16)fmax(round(resolution.y * scale), 1);
 }
 
-/* Writes the segment of EXIF or XMP, if there is `data`. */
-static void write_metadata(jpeg_sink *sink, const char *what, const char *prefix,
-                           int64_t prefix_bytes, const uint8_t *data, int64_t bytes)
+/* Writes `data` in as many segments as it takes, each of which starts with `prefix`. */
+static void write_segments(j_compress_ptr codec, int marker, const char *prefix,
+                           int64_t prefix_bytes, hp_bytes data)
 {
-    if (!data)
-        return;
-    if (prefix_bytes + bytes > MAX_SEGMENT_BYTES) {
-        hp_warn(sink->writer->warnings,
-                "its %s is too large for a JPEG, and is left out; PNG would keep it", what);
-        return;
+    for (int64_t done = 0; done < data.size;) {
+        int64_t end = hp_min(done + HP_JPEG_MAX_SEGMENT_BYTES - prefix_bytes, data.size);
+        jpeg_write_m_header(codec, marker, (unsigned)(prefix_bytes + end - done));
+        for (int64_t i = 0; i < prefix_bytes; i++)
+            jpeg_write_m_byte(codec, prefix[i]);
+        while (done < end)
+            jpeg_write_m_byte(codec, data.data[done++]);
     }
-    jpeg_write_m_header(&sink->codec, HP_JPEG_EXIF_MARKER, (unsigned)(prefix_bytes + bytes));
-    for (int64_t i = 0; i < prefix_bytes; i++)
-        jpeg_write_m_byte(&sink->codec, prefix[i]);
-    for (int64_t i = 0; i < bytes; i++)
-        jpeg_write_m_byte(&sink->codec, data[i]);
+}
+
+static void write_metadata(jpeg_sink *sink)
+{
+    j_compress_ptr codec = &sink->codec;
+    const hp_metadata *metadata = &sink->metadata;
+    hp_bytes profile = sink->writer->description.colour.profile, comments = metadata->text;
+    write_segments(codec, HP_JPEG_EXIF_MARKER, HP_EXIF_PREFIX, sizeof HP_EXIF_PREFIX,
+                   metadata->exif);
+    write_segments(codec, HP_JPEG_EXIF_MARKER, HP_XMP_PREFIX, sizeof HP_XMP_PREFIX, metadata->xmp);
+    if (profile.data)
+        jpeg_write_icc_profile(codec, profile.data, (unsigned)profile.size);
+    write_segments(codec, HP_JPEG_PHOTOSHOP_MARKER, HP_JPEG_PHOTOSHOP_PREFIX,
+                   sizeof HP_JPEG_PHOTOSHOP_PREFIX, sink->photoshop);
+    for (const char *keyword, *text; hp_comment_next(&comments, &keyword, &text);) {
+        char prefix[128] = "";
+        if (strcmp(keyword, HP_COMMENT_KEYWORD) != 0)
+            snprintf(prefix, sizeof prefix, "%s: ", keyword);
+        write_segments(codec, JPEG_COM, prefix, (int64_t)strlen(prefix),
+                       (hp_bytes){(const uint8_t *)text, (int64_t)strlen(text)});
+    }
+}
+
+/* Readers take EXIF and XMP from one segment each. */
+static bool check_size(const char *what, int64_t bytes, hp_error *error)
+{
+    return bytes <= HP_JPEG_MAX_SEGMENT_BYTES ||
+           hp_fail(error,
+                   "its %s is too large for a JPEG, which holds 64 KiB; write a PNG, or leave out "
+                   "--keep-metadata and write to another file",
+                   what);
+}
+
+static bool prepare_metadata(jpeg_sink *sink, hp_writer *writer, hp_error *error)
+{
+    hp_metadata *metadata = &sink->metadata;
+    return hp_writer_metadata(writer, metadata, error) &&
+           check_size("EXIF", (int64_t)sizeof HP_EXIF_PREFIX + metadata->exif.size, error) &&
+           check_size("XMP", (int64_t)sizeof HP_XMP_PREFIX + metadata->xmp.size, error) &&
+           hp_photoshop_wrap_iptc(metadata->iptc, &sink->photoshop, writer->arena, error);
 }
 
 static void write_header(jpeg_sink *sink)
@@ -84,19 +127,10 @@ static void write_header(jpeg_sink *sink)
     codec->input_components = (int)writer->tensor.shape.c;
     codec->in_color_space = codec->input_components == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(codec);
-    jpeg_set_quality(codec, writer->options.quality, TRUE);
-    if (writer->options.full_chroma)
-        codec->comp_info[0].h_samp_factor = codec->comp_info[0].v_samp_factor = 1;
-    const hp_metadata *metadata = &sink->metadata;
-    set_resolution(codec, metadata->resolution);
+    hp_jpeg_set_coding(codec, writer);
+    set_resolution(codec, sink->metadata.resolution);
     jpeg_start_compress(codec, TRUE);
-    write_metadata(sink, "EXIF", HP_EXIF_PREFIX, sizeof HP_EXIF_PREFIX, metadata->exif.data,
-                   metadata->exif.size);
-    write_metadata(sink, "XMP", HP_XMP_PREFIX, sizeof HP_XMP_PREFIX, metadata->xmp.data,
-                   metadata->xmp.size);
-    if (writer->description.colour.profile.data)
-        jpeg_write_icc_profile(codec, writer->description.colour.profile.data,
-                               (unsigned)writer->description.colour.profile.size);
+    write_metadata(sink);
 }
 
 static void write_rows(j_compress_ptr codec, const hp_view *view, hp_range rows)
@@ -132,7 +166,7 @@ bool hp_jpeg_open_writer(hp_writer *writer, hp_error *error)
     jpeg_sink *sink = hp_arena_zeroed(writer->arena, 1, sizeof *sink, error);
     if (sink)
         sink->buffer = hp_arena_alloc(writer->arena, BUFFER_BYTES, 1, error);
-    if (!sink || !sink->buffer || !hp_writer_metadata(writer, &sink->metadata, error))
+    if (!sink || !sink->buffer || !prepare_metadata(sink, writer, error))
         return false;
     sink->writer = writer;
     sink->codec.err = hp_jpeg_guard_init(&sink->guard);

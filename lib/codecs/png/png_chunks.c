@@ -6,6 +6,7 @@
 #include "codecs/png/png_read_metadata.h"
 #include "codecs/png/png_read_text.h"
 #include "codecs/table.h"
+#include "codecs/trailer.h"
 
 enum { FIELD_BYTES = HP_PNG_FIELD_BYTES, BUFFER_BYTES = 16 << 10 };
 
@@ -146,11 +147,12 @@ bool hp_png_skim_chunks(hp_reader *reader, hp_png_extent *extent, hp_error *erro
     int64_t bytes = hp_input_read(input, extent->end, next, sizeof next, error);
     if (bytes > 0 && hp_codec_starts_picture(next, bytes))
         hp_reader_warn_of_more_pictures(reader);
-    return bytes >= 0;
+    return bytes >= 0 && hp_trailer_find(reader, extent->end, NULL, error);
 }
 
-bool hp_png_check_pixel_data(hp_input *input, hp_error *error)
+bool hp_png_check_pixel_data(hp_reader *reader, hp_error *error)
 {
+    hp_input *input = &reader->input;
     hp_inflater inflater = {.room = INT64_MAX};
     hp_png_chunk chunk = before_first_chunk;
     bool ok = true;
@@ -160,8 +162,9 @@ bool hp_png_check_pixel_data(hp_input *input, hp_error *error)
               hp_inflater_feed(&inflater, input, chunk.at, chunk.bytes, error));
     } while (ok && has_name(&chunk) && !hp_png_chunk_is(&chunk, "IEND"));
     hp_inflater_close(&inflater);
-    return ok && (!inflater.damaged || hp_fail(error, "the PNG is corrupt (its pixel data fails "
-                                                      "its checksum); copy or export it again"));
+    return ok && (!inflater.damaged ||
+                  hp_reader_accept_damage(
+                      reader, "the PNG is corrupt (its pixel data fails its checksum)", error));
 }
 
 int64_t hp_png_measure(hp_input *stream, int64_t limit, hp_error *error)

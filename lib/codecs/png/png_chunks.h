@@ -19,8 +19,8 @@ typedef struct {
  * and metadata. */
 bool hp_png_skim_chunks(hp_reader *reader, hp_png_extent *extent, hp_error *error);
 
-/* Inflates the pixel data of a whole file, and fails if that is damaged or its checksum wrong. */
-bool hp_png_check_pixel_data(hp_input *input, hp_error *error);
+/* Inflates the pixel data of a whole file, to find damage or a wrong checksum. */
+bool hp_png_check_pixel_data(hp_reader *reader, hp_error *error);
 
 /* See hp_codec's `measure`. */
 int64_t hp_png_measure(hp_input *stream, int64_t limit, hp_error *error);

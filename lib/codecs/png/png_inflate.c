@@ -45,16 +45,17 @@ void hp_inflater_close(hp_inflater *inflater)
 bool hp_inflate_piece(hp_input *input, int64_t at, int64_t bytes, int64_t limit, hp_arena *arena,
                       const uint8_t **data, int64_t *size, hp_error *error)
 {
-    hp_inflater trial = {.room = limit + 1};
-    bool ok = hp_inflater_feed(&trial, input, at, bytes, error);
-    hp_inflater_close(&trial);
+    hp_inflater inflater = {.room = limit + 1}; /* the first pass only measures */
+    bool ok = hp_inflater_feed(&inflater, input, at, bytes, error);
+    hp_inflater_close(&inflater);
     *data = NULL;
-    *size = trial.bytes;
-    if (!ok || !trial.ended || trial.bytes == 0 || trial.bytes > limit)
+    *size = inflater.bytes;
+    if (!ok || !inflater.ended || *size == 0 || *size > limit)
         return ok;
-    hp_inflater real = {.to = hp_arena_zeroed(arena, trial.bytes, 1, error), .room = trial.bytes};
-    ok = real.to && hp_inflater_feed(&real, input, at, bytes, error);
-    hp_inflater_close(&real);
-    *data = real.to;
+    memset(&inflater, 0, sizeof inflater);
+    *data = inflater.to = hp_arena_zeroed(arena, *size, 1, error);
+    inflater.room = *size;
+    ok = inflater.to && hp_inflater_feed(&inflater, input, at, bytes, error);
+    hp_inflater_close(&inflater);
     return ok;
 }

@@ -1,9 +1,11 @@
 /* Reads PNG. libpng reads the header, and any rows that png_fast_rows.c does not. It is used
  * through its full API, since the simplified one would apply gamma. */
 #include <png.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "codecs/colour/palette.h"
 #include "codecs/png/png_chunks.h"
 #include "codecs/png/png_codec.h"
 #include "codecs/png/png_fast_rows.h"
@@ -18,7 +20,8 @@ typedef struct {
     hp_png_extent extent;
     bool starved;           /* an allocation of libpng's has failed */
     bool doubtful;          /* libpng has warned since the pixels began, or left some unread */
-    bool ran_out;           /* of the bytes of a cut file */
+    bool ran_out;           /* of the bytes of a cut file, or of those that can be decoded */
+    bool in_pixels;         /* the header is read */
     bool usual;             /* of a kind that the fast decoder takes */
     hp_png_fast_rows *fast; /* NULL while libpng decodes the rows */
     hp_palette expanded;    /* a palette whose colours are delivered in place of indices */
@@ -40,7 +43,12 @@ static png_voidp allocate(png_structp png, png_alloc_size_t bytes)
 static void on_error(png_structp png, png_const_charp message)
 {
     png_source *source = png_get_error_ptr(png);
-    hp_error_set(source->error, NULL, "the PNG is corrupt (%s); copy or export it again", message);
+    char cause[HP_MESSAGE_BYTES / 2];
+    snprintf(cause, sizeof cause, "the PNG is corrupt (%s)", message);
+    if (source->in_pixels && !source->starved)
+        source->ran_out = hp_reader_accept_damage(source->reader, cause, source->error);
+    else
+        hp_error_set(source->error, NULL, "%s; copy or export it again", cause);
     png_longjmp(png, 1);
 }
 
@@ -107,21 +115,25 @@ static bool read_header(png_source *source, hp_error *error)
     png_set_chunk_malloc_max(png, 0);
     png_read_info(png, info);
     source->doubtful = false;
+    if (reader->options.allow_truncated) /* the rows after a wrong checksum may still be right */
+        png_set_crc_action(png, PNG_CRC_WARN_USE, PNG_CRC_NO_CHANGE);
 
     int64_t width = png_get_image_width(png, info), height = png_get_image_height(png, info);
     int stored_depth = png_get_bit_depth(png, info), stored_channels = png_get_channels(png, info);
     hp_type type = stored_depth == 16 ? HP_U16 : HP_U8;
     if (!hp_reader_set_image(reader, width, height, 1, type, error))
         return false;
-    if (source->extent.compressed * DEFLATE_MAX_RATIO <
-            height * (int64_t)png_get_rowbytes(png, info) &&
-        !source->extent.cut)
+    bool too_little = hp_min(source->extent.compressed, source->extent.end) * DEFLATE_MAX_RATIO <
+                      height * (int64_t)png_get_rowbytes(png, info);
+    if (too_little && !source->extent.cut)
         return hp_fail(
             error,
             "the PNG is truncated or corrupt (it has too little data for its size); copy it again");
+    if (too_little && !hp_reader_check_claim(reader, error))
+        return false;
 
     bool has_palette = png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
-    bool indexed = has_palette && reader->options.indexed;
+    bool indexed = has_palette && (reader->options.indexed || reader->options.keep_palette);
     if (has_palette)
         get_palette(source, indexed ? &reader->description.palette : &source->expanded);
     if (indexed)
@@ -138,10 +150,12 @@ static bool read_header(png_source *source, hp_error *error)
     source->usual = source->extent.orderly && source->passes == 1 && stored_depth >= 8 &&
                     (has_palette || channels == stored_channels) &&
                     png_get_rowbytes(png, info) <= HP_PNG_MAX_FAST_ROW_BYTES;
-    return hp_reader_set_image(reader, width, height, channels, type, error);
+    source->in_pixels = true;
+    return hp_reader_set_image(reader, width, height, channels, type, error) &&
+           hp_palette_cover_indices(reader, stored_depth, error);
 }
 
-/* Decodes the next row, unless the bytes of a cut file have run out. In an interlaced image,
+/* Decodes the next row, unless the data has run out. In an interlaced image,
  * `blocks` in place of `row` also fills the pixels that later passes would bring. */
 static bool decode_row(png_source *source, uint8_t *row, uint8_t *blocks)
 {
@@ -155,7 +169,7 @@ static bool decode_row(png_source *source, uint8_t *row, uint8_t *blocks)
 
 static bool decode_interlaced(png_source *source, int64_t height, int64_t row_bytes)
 {
-    bool cut = source->extent.cut;
+    bool cut = source->reader->options.allow_truncated; /* it may stop anywhere */
     source->whole = (cut ? hp_arena_zeroed : hp_arena_alloc)(source->reader->arena, height,
                                                              row_bytes, source->error);
     if (!source->whole)
@@ -174,9 +188,9 @@ static bool read_end(png_source *source)
      * it does find that wrong it only warns, as it does of harmless things. */
     source->doubtful |= source->offset + source->used < source->extent.pixels.end;
     if (setjmp(png_jmpbuf(source->png)))
-        return false;
+        return source->ran_out;
     png_read_end(source->png, NULL);
-    return !source->doubtful || hp_png_check_pixel_data(&source->reader->input, source->error);
+    return !source->doubtful || hp_png_check_pixel_data(source->reader, source->error);
 }
 
 static bool read_with_libpng(png_source *source, const hp_view *view, hp_range rows)
@@ -191,12 +205,12 @@ static bool read_with_libpng(png_source *source, const hp_view *view, hp_range r
             memcpy(row, source->whole + y * row_bytes, row_bytes);
             continue;
         }
-        if (source->extent.cut)
+        if (source->reader->options.allow_truncated)
             memset(row, 0, row_bytes);
         if (!decode_row(source, row, NULL))
             return false;
     }
-    return rows.end < height || source->extent.cut || read_end(source);
+    return rows.end < height || source->extent.cut || source->ran_out || read_end(source);
 }
 
 static bool read_rows(png_source *source, const hp_view *view, hp_range rows)

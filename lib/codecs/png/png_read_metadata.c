@@ -2,32 +2,26 @@
 
 #include <png.h>
 
+#include "codecs/captions.h"
 #include "codecs/colour/profile.h"
 #include "codecs/metadata/exif.h"
 #include "codecs/png/png_inflate.h"
 
-enum { MAX_SEARCHED_EXIF_BYTES = 64 << 10 }; /* all that libexif looks at */
-
 static bool record_exif(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
 {
-    uint8_t data[MAX_SEARCHED_EXIF_BYTES];
-    int64_t bytes = hp_min(chunk->bytes, sizeof data);
-    if (!hp_input_read_all(&reader->input, chunk->at, data, bytes, error) ||
-        !hp_exif_read(data, bytes, &reader->description.orientation,
-                      &reader->description.metadata.resolution, error))
+    hp_description *description = &reader->description;
+    int64_t bytes = hp_min(chunk->bytes, HP_MAX_METADATA_BYTES);
+    uint8_t *data = hp_arena_alloc(reader->arena, bytes + 1, 1, error);
+    if (!data || !hp_input_read_all(&reader->input, chunk->at, data, bytes, error) ||
+        !hp_exif_read(data, bytes, &description->orientation, &description->metadata.resolution,
+                      error))
         return false;
-    if (!reader->options.keep_metadata)
-        return true;
-    int64_t prefix = hp_exif_prefix_bytes(data, bytes), kept = chunk->bytes - prefix;
-    if (kept > HP_MAX_METADATA_BYTES) {
-        hp_warn(reader->warnings, "its EXIF is over the limit of %d MiB, and is left out",
-                HP_MAX_METADATA_BYTES >> 20);
-        return true;
-    }
-    uint8_t *copy = hp_arena_alloc(reader->arena, kept + 1, 1, error);
-    reader->description.metadata.exif.data = copy;
-    reader->description.metadata.exif.size = kept;
-    return copy && hp_input_read_all(&reader->input, chunk->at + prefix, copy, kept, error);
+    int64_t prefix = hp_exif_prefix_bytes(data, bytes);
+    if (reader->options.keep_metadata && bytes < chunk->bytes)
+        hp_metadata_over_limit(reader, "EXIF");
+    else if (reader->options.keep_metadata)
+        description->metadata.exif = (hp_bytes){data + prefix, bytes - prefix};
+    return true;
 }
 
 static bool record_resolution(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
@@ -98,11 +92,26 @@ static bool record_colour(hp_reader *reader, const hp_png_chunk *chunk, hp_error
     return true;
 }
 
+static void record_extras(hp_png_chunks_seen *seen, hp_reader *reader, const hp_png_chunk *chunk)
+{
+    enum { MOST_NOTE_BYTES = 64 << 10 }; /* more is data, such as an editor's layers */
+    if (hp_png_chunk_is(chunk, "fdAT")) {
+        reader->extras = "the frames of its animation";
+        reader->unread_pictures = true;
+        hp_warn(reader->warnings, "it is animated (APNG); only its default image is read");
+    } else if (hp_png_chunk_is(chunk, "gdAT")) {
+        reader->extras = "its gain map";
+    } else if (!strstr("eXIf iCCP tEXt zTXt iTXt fcTL", chunk->name)) {
+        seen->unknown_bytes += chunk->bytes;
+        if (seen->unknown_bytes > MOST_NOTE_BYTES && !reader->extras)
+            reader->extras = "the data that a program has put in chunks of its own";
+    }
+}
+
 bool hp_png_read_metadata(hp_png_chunks_seen *seen, hp_reader *reader, const hp_png_chunk *chunk,
                           hp_error *error)
 {
-    if (hp_png_chunk_is(chunk, "acTL"))
-        hp_warn(reader->warnings, "it is animated (APNG); only its default image is read");
+    record_extras(seen, reader, chunk);
     if (hp_png_chunk_is(chunk, "eXIf") && !seen->has_exif) {
         seen->has_exif = true;
         return record_exif(reader, chunk, error);

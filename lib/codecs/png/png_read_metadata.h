@@ -26,6 +26,8 @@ static inline bool hp_png_chunk_is(const hp_png_chunk *chunk, const char *name)
 /* Starts zeroed. */
 typedef struct {
     bool after_pixels, has_exif, has_exif_text, has_xmp, has_profile;
+    int64_t text_bytes;    /* loaded so far */
+    int64_t unknown_bytes; /* of chunks that no output gets */
 } hp_png_chunks_seen;
 
 /* Takes each intact chunk in order, and records in the reader what it says. */

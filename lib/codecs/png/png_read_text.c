@@ -1,19 +1,13 @@
 #include "codecs/png/png_read_text.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
+#include "codecs/captions.h"
 #include "codecs/metadata/exif.h"
 #include "codecs/png/png_inflate.h"
 
-/* ImageMagick, GIMP and Exiv2 write this, and a kind, as the keyword of a block in hexadecimal. */
-#define RAW_PROFILE "Raw profile type "
-
 enum { HEAD_BYTES = 4 * HP_PNG_MAX_KEYWORD_BYTES };
-
-typedef struct {
-    const uint8_t *data; /* NULL if it is damaged or too large */
-    int64_t bytes;
-} block;
 
 static bool holds_text(const hp_png_chunk *chunk)
 {
@@ -21,9 +15,10 @@ static bool holds_text(const hp_png_chunk *chunk)
            hp_png_chunk_is(chunk, "iTXt");
 }
 
-/* After its keyword, zTXt has a byte on compression. iTXt has two, and then two more strings. */
-static bool load_text(hp_reader *reader, const hp_png_chunk *chunk, const char *head, block *text,
-                      hp_error *error)
+/* After its keyword, zTXt has a byte on compression. iTXt has two, and then two more strings.
+ * The text has no `data` if it is empty, damaged, or of a `size` over the limit. */
+static bool load_text(hp_reader *reader, const hp_png_chunk *chunk, const char *head, int64_t limit,
+                      hp_bytes *text, hp_error *error)
 {
     int64_t start = (int64_t)strlen(head) + 1;
     bool compressed = hp_png_chunk_is(chunk, "zTXt");
@@ -35,18 +30,17 @@ static bool load_text(hp_reader *reader, const hp_png_chunk *chunk, const char *
     } else {
         start += compressed;
     }
-    *text = (block){.bytes = chunk->bytes - start};
-    if (text->bytes < 0)
+    *text = (hp_bytes){.size = chunk->bytes - start};
+    if (text->size < 0)
         return true;
     if (compressed)
-        return hp_inflate_piece(&reader->input, chunk->at + start, text->bytes,
-                                HP_MAX_METADATA_BYTES, reader->arena, &text->data, &text->bytes,
-                                error);
-    if (text->bytes > HP_MAX_METADATA_BYTES)
+        return hp_inflate_piece(&reader->input, chunk->at + start, text->size, limit, reader->arena,
+                                &text->data, &text->size, error);
+    if (text->size > limit)
         return true;
-    uint8_t *copy = hp_arena_alloc(reader->arena, text->bytes + 1, 1, error);
+    uint8_t *copy = hp_arena_alloc(reader->arena, text->size + 1, 1, error);
     text->data = copy;
-    return copy && hp_input_read_all(&reader->input, chunk->at + start, copy, text->bytes, error);
+    return copy && hp_input_read_all(&reader->input, chunk->at + start, copy, text->size, error);
 }
 
 /* The value of a hexadecimal digit, or else -1. */
@@ -58,58 +52,100 @@ static int digit_of(uint8_t letter)
 }
 
 /* A raw profile is a line each of nothing, its kind and its length, and then lines of digits. */
-static bool decode_raw_profile(block *text, hp_arena *arena, hp_error *error)
+static bool decode_raw_profile(hp_bytes *text, hp_arena *arena, hp_error *error)
 {
-    uint8_t *bytes = hp_arena_zeroed(arena, text->bytes / 2 + 1, 1, error);
+    uint8_t *bytes = hp_arena_zeroed(arena, text->size / 2 + 1, 1, error);
     if (!bytes)
         return false;
     int64_t lines = 0, length = 0, count = 0;
-    for (const uint8_t *at = text->data; at < text->data + text->bytes; at++) {
+    for (const uint8_t *at = text->data; at < text->data + text->size; at++) {
         int digit = digit_of(*at);
         lines += *at == '\n';
         if (digit >= 0 && lines == 2) {
-            length = hp_min(10 * length + digit, text->bytes);
+            length = hp_min(10 * length + digit, text->size);
         } else if (digit >= 0 && lines > 2) {
             bytes[count / 2] = (uint8_t)(bytes[count / 2] << 4 | digit);
             count++;
         }
     }
-    *text = (block){length > 0 && count == 2 * length ? bytes : NULL, length};
+    *text = (hp_bytes){length > 0 && count == 2 * length ? bytes : NULL, length};
     return true;
+}
+
+static bool record_time(hp_reader *reader, const hp_png_chunk *chunk, hp_error *error)
+{
+    uint8_t data[HP_PNG_TIME_BYTES];
+    if (!hp_input_read_all(&reader->input, chunk->at, data, sizeof data, error))
+        return false;
+    char text[32];
+    int bytes = snprintf(text, sizeof text, HP_PNG_TIME_FORMAT, 256u * data[0] + data[1], data[2],
+                         data[3], data[4], data[5], data[6]);
+    return hp_comment_add(reader, HP_PNG_TIME_KEYWORD, (hp_bytes){(uint8_t *)text, bytes}, error);
+}
+
+typedef enum { COMMENT, XMP, EXIF, IPTC, NOTHING } content;
+
+/* What a chunk with that keyword adds to what is known. */
+static content content_of(const char *keyword, const hp_png_chunks_seen *seen,
+                          const hp_metadata *metadata)
+{
+    bool raw = strncmp(keyword, HP_PNG_RAW_PROFILE, strlen(HP_PNG_RAW_PROFILE)) == 0;
+    const char *kind = raw ? keyword + strlen(HP_PNG_RAW_PROFILE) : "";
+    if (strcmp(keyword, HP_PNG_XMP_KEYWORD) == 0 || strcmp(kind, "xmp") == 0)
+        return seen->has_xmp ? NOTHING : XMP;
+    if (strcmp(kind, "exif") == 0 || strcmp(kind, "APP1") == 0)
+        return seen->has_exif || seen->has_exif_text ? NOTHING : EXIF;
+    if (strcmp(kind, "iptc") == 0 || strcmp(kind, "8bim") == 0)
+        return metadata->iptc.data ? NOTHING : IPTC;
+    return raw || !keyword[0] || strlen(keyword) >= HP_PNG_MAX_KEYWORD_BYTES ? NOTHING : COMMENT;
 }
 
 bool hp_png_read_text(hp_png_chunks_seen *seen, hp_reader *reader, const hp_png_chunk *chunk,
                       hp_error *error)
 {
-    if (!reader->options.keep_metadata || !holds_text(chunk))
+    static const char *const titles[] = {"text", "XMP", "EXIF", "IPTC"};
+    enum { IPTC_MARKER = 0x1c, MOST_TEXT_BYTES = 4 * HP_MAX_METADATA_BYTES };
+    hp_metadata *metadata = &reader->description.metadata;
+    if (!reader->options.keep_metadata)
         return true;
-    char head[HEAD_BYTES + 1] = {0}; /* starts with the keyword */
+    if (hp_png_chunk_is(chunk, "tIME") && chunk->bytes == HP_PNG_TIME_BYTES)
+        return record_time(reader, chunk, error);
+    if (!holds_text(chunk))
+        return true;
+    char head[HEAD_BYTES + 2] = {0}; /* starts with the keyword */
     if (!hp_input_read_all(&reader->input, chunk->at, head, hp_min(chunk->bytes, HEAD_BYTES),
                            error))
         return false;
-    bool plain = strcmp(head, HP_PNG_XMP_KEYWORD) == 0;
-    bool xmp = plain || strcmp(head, RAW_PROFILE "xmp") == 0;
-    bool exif = strcmp(head, RAW_PROFILE "exif") == 0 || strcmp(head, RAW_PROFILE "APP1") == 0;
-    if (xmp ? seen->has_xmp : !exif || seen->has_exif || seen->has_exif_text)
+    content kind = content_of(head, seen, metadata);
+    if (kind == NOTHING)
         return true;
-    seen->has_xmp |= xmp;
-    seen->has_exif_text |= exif;
+    seen->has_xmp |= kind == XMP;
+    seen->has_exif_text |= kind == EXIF;
 
-    block text;
-    if (!load_text(reader, chunk, head, &text, error) ||
-        (text.data && !plain && !decode_raw_profile(&text, reader->arena, error)))
+    /* Many small chunks could each inflate to the limit, so their sum has one too. */
+    int64_t limit = hp_clamp(MOST_TEXT_BYTES - seen->text_bytes, 0, HP_MAX_METADATA_BYTES);
+    hp_bytes text;
+    if (!load_text(reader, chunk, head, limit, &text, error))
         return false;
-    hp_metadata *metadata = &reader->description.metadata;
+    seen->text_bytes += hp_max(text.size, 0);
+    if (text.size > limit) {
+        hp_metadata_over_limit(reader, titles[kind]);
+        return true;
+    }
+    if (kind == COMMENT && (text.data || text.size == 0))
+        return hp_comment_add(reader, head, text, error);
+    if (text.data && strcmp(head, HP_PNG_XMP_KEYWORD) != 0 &&
+        !decode_raw_profile(&text, reader->arena, error))
+        return false;
     if (!text.data) {
-        hp_warn(reader->warnings, "its %s is damaged or over the limit of %d MiB, and is left out",
-                xmp ? "XMP" : "EXIF", HP_MAX_METADATA_BYTES >> 20);
-    } else if (xmp) {
-        metadata->xmp.data = text.data;
-        metadata->xmp.size = text.bytes;
+        hp_warn(reader->warnings, "its %s is damaged, and is left out", titles[kind]);
+    } else if (kind == XMP) {
+        metadata->xmp = text;
+    } else if (kind == IPTC) {
+        metadata->iptc = text.data[0] == IPTC_MARKER ? text : hp_photoshop_find_iptc(text);
     } else {
-        int64_t prefix = hp_exif_prefix_bytes(text.data, text.bytes);
-        metadata->exif.data = text.data + prefix;
-        metadata->exif.size = text.bytes - prefix;
+        int64_t prefix = hp_exif_prefix_bytes(text.data, text.size);
+        metadata->exif = (hp_bytes){text.data + prefix, text.size - prefix};
     }
     return true;
 }

@@ -1,5 +1,5 @@
-/* Writes the PNG chunks that describe the pixels: colour, resolution, EXIF and XMP. libpng gets
- * them ready-made, since it leaves out a profile that it finds any fault with. */
+/* Writes the PNG chunks that describe the pixels: colour, resolution, and other metadata. libpng
+ * gets them ready-made, since it leaves out a profile that it finds any fault with. */
 #ifndef HP_CODECS_PNG_PNG_WRITE_METADATA_H
 #define HP_CODECS_PNG_PNG_WRITE_METADATA_H
 
@@ -10,6 +10,7 @@
 typedef struct {
     const hp_colour *colour;
     hp_metadata metadata;
+    hp_bytes iptc_text;      /* as a raw profile, or none */
     uint8_t *packed_profile; /* deflated, or NULL */
     unsigned long packed_bytes;
 } hp_png_output_chunks;

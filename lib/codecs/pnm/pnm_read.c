@@ -6,6 +6,7 @@
 #include "codecs/raster/raster.h"
 #include "codecs/remnant.h"
 #include "codecs/samples.h"
+#include "codecs/trailer.h"
 
 /* How far a file is read ahead for its header, and how far past its picture for another. */
 enum { LOOK_BYTES = 256 };
@@ -170,6 +171,12 @@ static bool read_plain(hp_reader *reader, const hp_view *view, hp_range rows, hp
     return rows.end < height || finish(reader, hp_cursor_offset(cursor), error);
 }
 
+static bool find_extras(hp_reader *reader, hp_error *error)
+{
+    int64_t end = hp_pnm_measure(&reader->input, INT64_MAX, error);
+    return end >= 0 && hp_trailer_find(reader, end, NULL, error);
+}
+
 bool hp_pnm_open_reader(hp_reader *reader, hp_error *error)
 {
     pnm_source *source = hp_arena_zeroed(reader->arena, 1, sizeof *source, error);
@@ -186,13 +193,16 @@ bool hp_pnm_open_reader(hp_reader *reader, hp_error *error)
     reader->description.max_level = header->maximum;
     reader->read = header->plain ? read_plain : read_raw;
     reader->report = report;
+    if (reader->options.find_extras && !find_extras(reader, error))
+        return false;
     if (!header->plain) {
         source->raster = raster_of(header);
         return hp_raster_open(reader, &source->raster, error);
     }
     hp_input_stream(input);
     return !input->regular || input->size - header->start >= least_text(header, header->height) ||
-           hp_reader_accept_cut(reader, HP_TRUNCATED, error);
+           (hp_reader_accept_cut(reader, HP_TRUNCATED, error) &&
+            hp_reader_check_claim(reader, error));
 }
 
 int64_t hp_pnm_measure(hp_input *stream, int64_t limit, hp_error *error)

@@ -2,6 +2,8 @@
 
 #include "codecs/raster/raster.h"
 
+enum { PIECE_BYTES = 32 << 10 }; /* on the stack, which may be small */
+
 typedef struct {
     hp_reader *reader;
     const hp_raster *raster;
@@ -10,6 +12,13 @@ typedef struct {
     hp_error *error;
 } raster_call;
 
+/* What is missing is filled in, so a cut file of any length could claim a huge picture. */
+static bool accept_cut(hp_reader *reader, hp_error *error)
+{
+    return hp_reader_accept_cut(reader, HP_TRUNCATED, error) &&
+           hp_reader_check_claim(reader, error);
+}
+
 bool hp_raster_open(hp_reader *reader, hp_raster *raster, hp_error *error)
 {
     hp_input *input = &reader->input;
@@ -17,7 +26,7 @@ bool hp_raster_open(hp_reader *reader, hp_raster *raster, hp_error *error)
     reader->ordered = !input->regular && !raster->bottom_up;
     int64_t needed = reader->ordered ? raster->start : end;
     int64_t size = hp_input_size(input, needed, error);
-    if (size < 0 || (size < needed && !hp_reader_accept_cut(reader, HP_TRUNCATED, error)))
+    if (size < 0 || (size < needed && !accept_cut(reader, error)))
         return false;
     raster->available = size < needed ? size : end;
     if (reader->ordered)
@@ -36,8 +45,8 @@ static int64_t fetch(const raster_call *call, int64_t offset, uint8_t *to, int64
     if (got < 0 || got == bytes)
         return got;
     /* Only a pipe may end here: a file that does has shrunk since it was opened. */
-    bool accepted = reader->ordered ? hp_reader_accept_cut(reader, HP_TRUNCATED, call->error)
-                                    : hp_input_truncated(call->error);
+    bool accepted =
+        reader->ordered ? accept_cut(reader, call->error) : hp_input_truncated(call->error);
     return accepted ? got : -1;
 }
 
@@ -71,7 +80,7 @@ static bool read_in_place(const raster_call *call, int64_t y, int64_t count)
 
 static bool read_short_rows(const raster_call *call, int64_t y, int64_t count)
 {
-    uint8_t buffer[HP_RASTER_BUFFER_BYTES];
+    uint8_t buffer[PIECE_BYTES];
     int64_t first = hp_min(offset_of(call, y), offset_of(call, y + count - 1));
     int64_t got = fetch(call, first, buffer, count * call->raster->stride);
     bool ok = got >= 0;
@@ -88,9 +97,9 @@ static bool read_short_rows(const raster_call *call, int64_t y, int64_t count)
 static bool read_long_row(const raster_call *call, int64_t y)
 {
     enum { MOST_PADDING = 8 };
-    uint8_t buffer[HP_RASTER_BUFFER_BYTES + MOST_PADDING];
+    uint8_t buffer[PIECE_BYTES + MOST_PADDING];
     int64_t bits = call->raster->pixel_bits, width = call->reader->tensor.shape.w;
-    int64_t step = HP_RASTER_BUFFER_BYTES / bits * 8;
+    int64_t step = PIECE_BYTES / bits * 8;
     for (int64_t x = 0; x < width; x += step) {
         int64_t at = x * bits / 8;
         int64_t bytes = x + step < width ? step * bits / 8 : call->raster->stride - at;
@@ -118,9 +127,9 @@ bool hp_raster_read(hp_reader *reader, const hp_raster *raster, const hp_view *v
             ok = read_in_place(&call, rows.first, count);
             continue;
         }
-        count = hp_clamp(HP_RASTER_BUFFER_BYTES / raster->stride, 1, rows.end - rows.first);
-        ok = raster->stride > HP_RASTER_BUFFER_BYTES ? read_long_row(&call, rows.first)
-                                                     : read_short_rows(&call, rows.first, count);
+        count = hp_clamp(PIECE_BYTES / raster->stride, 1, rows.end - rows.first);
+        ok = raster->stride > PIECE_BYTES ? read_long_row(&call, rows.first)
+                                          : read_short_rows(&call, rows.first, count);
     }
     return ok;
 }
