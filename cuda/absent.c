@@ -1,6 +1,5 @@
 /* Stands for the back end in a build without nvcc. */
 #include "cuda/gpu.h"
-#include "cuda/session.h"
 
 int hp_gpu_count(hp_error *error)
 {
@@ -14,12 +13,3 @@ hp_gpu *hp_gpu_open(int index, hp_error *error)
     hp_gpu_count(error);
     return NULL;
 }
-
-static hp_gpu_session *open_session(int index, int threads, hp_error *error)
-{
-    (void)index, (void)threads;
-    hp_gpu_count(error);
-    return NULL;
-}
-
-const hp_gpu_module hp_gpu_functions = {HP_GPU_MODULE_LAYOUT, open_session};

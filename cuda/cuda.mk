@@ -1,4 +1,4 @@
-# The CUDA back end, built where nvcc is found unless CUDA=0, and its test build for the CPU.
+# The CUDA back end, built where nvcc is found unless CUDA=0.
 
 # sudo drops the PATH to nvcc and the variables that make was given, so `make install` goes on with
 # the settings of the last build. So do the quick tests, which do without CUDA if there was none.
@@ -11,7 +11,6 @@ CUDA ?= $(if $(SANITIZE)$(QUICK)$(filter wheel,$(MAKECMDGOALS)),0,$(if $(shell c
 
 GPU_C := $(filter-out cuda/absent.c,$(call sources,cuda,*.c))
 GPU_KERNELS := $(call sources,cuda,*.cu)
-GPU_CXX_WARNINGS := $(filter-out %-prototypes,$(HP_WARNINGS)) $(if $(WERROR),-Werror)
 
 ifeq ($(CUDA),0)
 GPU_OBJECTS := $(BUILD)/cuda/absent.o
@@ -68,32 +67,4 @@ GPU_MODULE_NEEDS := $(filter $(BUILD)/lib/core/% $(BUILD)/lib/plan/%,$(LIB_OBJEC
 $(GPU_MODULE): $(GPU_OBJECTS) $(GPU_MODULE_NEEDS)
 $(GPU_MODULE): private HP_LIBS = $(GPU_LIBS) -lm -pthread
 
-# The same sources against the shim in cuda/host, which stands in for CUDA's headers and runtime.
-SHIM_OBJECTS := $(patsubst %,$(BUILD)/%.shim.o,$(GPU_KERNELS) \
-	$(filter-out cuda/current.c,$(GPU_C)) $(wildcard cuda/host/*.cpp))
-
-$(BUILD)/cuda/%.c.shim.o: cuda/%.c Makefile cuda/cuda.mk
-	@mkdir -p $(@D)
-	$(CC) -Icuda/host $(HP_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(HP_CFLAGS) -MMD -MP -c -o $@ $<
-
-$(BUILD)/cuda/%.shim.o: cuda/% Makefile cuda/cuda.mk
-	@mkdir -p $(@D)
-	$(CXX) -Icuda/host -Ilib -I. $(CPPFLAGS) $(CFLAGS) $(LINES_ONLY) -std=c++17 -pthread $(HP_FLOAT) \
-		$(HP_SHARED) -fno-strict-aliasing \
-		$(GPU_CXX_WARNINGS) $(HP_SANITIZE) -MMD -MP -x c++ -c -o $@ $<
-
-$(BUILD)/halfpix-cuda-host: $(CMD_OBJECTS) $(LIB_OBJECTS) $(SHIM_OBJECTS)
-	$(LINK) -lstdc++
-
-# A copy of the shared library, which finds this module beside it. The module also exports the shim,
-# so that a test can make device memory and streams.
-SHIM_LIBRARY := $(BUILD)/cuda-host/libhalfpix.so.1
-SHIM_MODULE := $(GPU_MODULE:$(BUILD)/%=$(BUILD)/cuda-host/%)
-
-$(SHIM_LIBRARY): $(BUILD)/libhalfpix.so.1
-	install -D $< $@
-
-$(SHIM_MODULE): $(BUILD)/lib/pipeline/cuda/module/cuda_module.o $(SHIM_OBJECTS) $(GPU_MODULE_NEEDS)
-	@mkdir -p $(@D)
-	$(LINK) -shared -Wl,-Bsymbolic -lstdc++
-$(SHIM_MODULE): private HP_LIBS = -lm -pthread
+include $(wildcard tests/gpu/shim/shim.mk)

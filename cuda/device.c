@@ -1,122 +1,163 @@
-/* Opens a device, and lends out its queues. */
+/* Opens a GPU, and finds a queue and a stream for each run. */
+#include <inttypes.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "cuda/current.h"
 #include "cuda/launchers.h"
 #include "cuda/run.h"
 
 typedef struct {
-    hp_gpu gpu; /* first, so that a pointer to it is one to this */
-    hp_kept *kept;
+    hp_gpu gpu;           /* first, so that a pointer to it is one to this */
     pthread_mutex_t lock; /* guards `idle` */
-    hp_gpu_queue *idle;
+    hp_gpu_queue *idle;   /* there are as many queues as threads ever ran at once */
 } device;
 
-static bool upload(hp_gpu_queue *queue, const hp_view *whole, hp_error *error)
+/* The process that started CUDA, or 0. A child of it must leave CUDA alone. */
+static _Atomic pid_t starter;
+
+static bool is_forked(void)
 {
-    queue->input = hp_queue_tensor(queue, HP_BUFFER_INPUT, &whole->tensor);
-    hp_queue_send_tensor(queue, &queue->input, whole);
-    return hp_queue_finish(queue, error);
+    return starter && starter != getpid();
 }
 
-static bool run(hp_gpu_queue *queue, const hp_plan *plans, int count, int64_t *tallies,
-                hp_error *error)
+static bool check_not_forked(hp_error *error)
 {
-    hp_queue_run(queue, plans, count, tallies);
-    return hp_queue_finish(queue, error);
+    return !is_forked() ||
+           hp_fail(error, "CUDA does not work in a process that was forked after it had started; "
+                          "use the GPU in the parent, or start the process afresh (spawn)");
 }
 
-static bool download(hp_gpu_queue *queue, const hp_view *whole, hp_error *error)
+static bool check(int index, cudaError_t status, hp_error *error)
 {
-    hp_queue_fetch_tensor(queue, &queue->result, whole);
-    return hp_queue_finish(queue, error);
+    return status == cudaSuccess ||
+           hp_fail(error, "cuda:%d failed: %s; try the CPU", index, cudaGetErrorString(status));
+}
+
+/* A graph would keep the addresses of buffers that later runs free, and would send tables only
+ * when it is launched, although later runs take them for sent. */
+static bool check_not_capturing(int index, cudaStream_t stream, hp_error *error)
+{
+    enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    return check(index, cudaStreamIsCapturing(stream, &capture), error) &&
+           (capture == cudaStreamCaptureStatusNone ||
+            hp_fail(error, "the stream is being captured in a CUDA graph, which cannot hold this "
+                           "call; run the chain outside the graph"));
+}
+
+/* The queue's last run may still be waiting on another stream, and it uses the same buffers. The
+ * stream's handle would not tell, since handles are reused. */
+static void move_to_stream(hp_gpu_queue *queue, cudaStream_t stream)
+{
+    queue->stream = stream;
+    if (queue->done)
+        hp_queue_check(queue, cudaStreamWaitEvent(stream, queue->done, 0));
 }
 
 static void discard(hp_gpu_queue *queue)
 {
-    hp_queue_stop(queue);
+    if (queue->own) {
+        move_to_stream(queue, queue->own);
+        hp_queue_free_tables(queue);
+        hp_queue_stop(queue);
+    }
     free(queue);
 }
 
-/* A queue that failed goes, and with it the memory that the next file may need. */
-static void give_back(hp_gpu_queue *queue)
+static hp_gpu_queue *take(device *self)
 {
-    device *own = (device *)queue->gpu;
-    if (queue->failed) {
-        discard(queue);
-        return;
-    }
-    pthread_mutex_lock(&own->lock);
-    queue->next = own->idle;
-    own->idle = queue;
-    pthread_mutex_unlock(&own->lock);
-}
-
-static hp_gpu_queue *take(hp_gpu *gpu, hp_error *error)
-{
-    device *own = (device *)gpu;
-    pthread_mutex_lock(&own->lock);
-    hp_gpu_queue *queue = own->idle;
+    pthread_mutex_lock(&self->lock);
+    hp_gpu_queue *queue = self->idle;
     if (queue)
-        own->idle = queue->next;
-    pthread_mutex_unlock(&own->lock);
-    if (!queue)
-        queue = calloc(1, sizeof *queue);
-    if (!queue) {
-        hp_error_set(error, NULL, "out of memory");
-        return NULL;
-    }
-    queue->gpu = gpu;
-    queue->kept = own->kept;
-    if (hp_queue_check(queue, cudaSetDevice(gpu->index)) && !queue->stream)
+        self->idle = queue->next;
+    pthread_mutex_unlock(&self->lock);
+    if (!queue && (queue = calloc(1, sizeof *queue))) {
+        queue->gpu = &self->gpu;
         hp_queue_start(queue);
-    if (!queue->failed)
-        return queue;
-    *error = queue->error;
-    discard(queue);
-    return NULL;
+    }
+    return queue;
 }
 
-static bool keep(hp_gpu *gpu, const hp_array *array, hp_error *error)
+static bool run_on_queue(device *self, const hp_gpu_work *work, hp_error *error)
 {
-    device *own = (device *)gpu;
-    int64_t bytes = hp_dims_count(&array->dims) * (int64_t)sizeof(float);
-    if (bytes == 0)
-        return true;
-    hp_kept *kept = malloc(sizeof *kept);
-    if (!kept)
-        return hp_fail(error, "out of memory");
-    hp_gpu_queue *queue = take(gpu, error);
-    if (!queue) {
-        free(kept);
+    hp_gpu_queue *queue = take(self);
+    if (!queue)
+        return hp_fail_memory(error, "out of memory");
+    move_to_stream(queue, work->result.host ? queue->own : work->stream);
+    /* The first record fails on a stream of another GPU, before anything is allocated there. */
+    if (!queue->failed && hp_queue_check(queue, cudaEventRecord(queue->done, queue->stream))) {
+        hp_queue_run(queue, work);
+        hp_queue_check(queue, cudaEventRecord(queue->done, queue->stream));
+    }
+    if (queue->failed) { /* it goes, and with it the memory that the next input may need */
+        *error = queue->error;
+        discard(queue);
         return false;
     }
-    *kept = (hp_kept){own->kept, array->data, hp_queue_alloc(queue, bytes)};
-    own->kept = kept;
-    hp_queue_send(queue, kept->device, array->data, bytes);
-    bool ok = hp_queue_finish(queue, error);
-    if (!ok)
-        kept->host = NULL;
-    give_back(queue);
+    pthread_mutex_lock(&self->lock);
+    queue->next = self->idle;
+    self->idle = queue;
+    pthread_mutex_unlock(&self->lock);
+    return true;
+}
+
+static bool run(hp_gpu *gpu, const hp_gpu_work *work, hp_error *error)
+{
+    if (!check_not_forked(error))
+        return false;
+    void *saved = hp_current_save();
+    bool ok = check(gpu->index, cudaSetDevice(gpu->index), error) &&
+              (work->result.host || check_not_capturing(gpu->index, work->stream, error)) &&
+              run_on_queue((device *)gpu, work, error);
+    hp_current_restore(saved);
     return ok;
 }
 
-/* No result hangs on these calls, and there is no remedy if they fail. */
+static void *alloc(int index, int64_t bytes, hp_error *error)
+{
+    if (!check_not_forked(error))
+        return NULL;
+    void *saved = hp_current_save(), *data = NULL;
+    cudaError_t status = cudaSetDevice(index);
+    if (status == cudaSuccess)
+        status = cudaMalloc(&data, hp_max(bytes, 1));
+    hp_current_restore(saved);
+    if (status != cudaErrorMemoryAllocation)
+        return check(index, status, error) ? data : NULL;
+    (void)hp_fail_memory(error,
+                         "out of memory on cuda:%d, for a tensor of %" PRId64
+                         " MiB; free some of it, or use the CPU",
+                         index, hp_div_up(bytes, 1 << 20));
+    return NULL;
+}
+
+/* Here and in closing, no result depends on the calls, and there is no remedy if they fail. */
+static void free_data(int index, void *data)
+{
+    if (is_forked())
+        return;
+    void *saved = hp_current_save();
+    (void)cudaSetDevice(index);
+    (void)cudaDeviceSynchronize();
+    (void)cudaFree(data);
+    hp_current_restore(saved);
+}
+
+/* A child of fork leaves the queues behind, since only CUDA could free them. */
 static void close_device(hp_gpu *gpu)
 {
-    device *own = (device *)gpu;
-    (void)cudaSetDevice(gpu->index);
-    for (hp_gpu_queue *queue = own->idle, *next; queue; queue = next) {
-        next = queue->next;
-        discard(queue);
+    device *self = (device *)gpu;
+    if (!is_forked()) {
+        void *saved = hp_current_save();
+        (void)cudaSetDevice(gpu->index);
+        while (self->idle)
+            discard(take(self));
+        hp_current_restore(saved);
     }
-    for (hp_kept *kept = own->kept, *next; kept; kept = next) {
-        next = kept->next;
-        (void)cudaFree(kept->device);
-        free(kept);
-    }
-    free(own);
+    free(self);
 }
 
 int hp_gpu_count(hp_error *error)
@@ -149,10 +190,12 @@ static bool check_usable(int index, struct cudaDeviceProp *about, int *has_pools
     cudaError_t status = cudaGetDeviceProperties(about, index);
     if (status == cudaSuccess)
         status = cudaDeviceGetAttribute(has_pools, cudaDevAttrMemoryPoolsSupported, index);
+    void *saved = hp_current_save();
     if (status == cudaSuccess)
         status = cudaSetDevice(index);
     if (status == cudaSuccess)
         status = hp_launch_probe();
+    hp_current_restore(saved);
     if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction)
         return hp_fail(error, "this build has no code for the %s (sm_%d%d); check CUDA_ARCHS",
                        about->name, about->major, about->minor);
@@ -164,24 +207,17 @@ hp_gpu *hp_gpu_open(int index, hp_error *error)
 {
     struct cudaDeviceProp about = {0};
     int has_pools = 0;
-    if (!check_usable(index, &about, &has_pools, error))
+    if (!check_not_forked(error) || !check_usable(index, &about, &has_pools, error))
         return NULL;
-    device *own = malloc(sizeof *own);
-    if (!own) {
-        hp_error_set(error, NULL, "out of memory");
+    starter = getpid();
+    device *self = malloc(sizeof *self);
+    if (!self) {
+        (void)hp_fail_memory(error, "out of memory");
         return NULL;
     }
-    *own = (device){.gpu = {.index = index,
-                            .has_pools = has_pools,
-                            .keep = keep,
-                            .take = take,
-                            .give_back = give_back,
-                            .upload = upload,
-                            .run = run,
-                            .download = download,
-                            .close = close_device},
-                    .lock = PTHREAD_MUTEX_INITIALIZER};
-    snprintf(own->gpu.description, sizeof own->gpu.description, "%s, sm_%d%d, %zu MiB", about.name,
-             about.major, about.minor, about.totalGlobalMem >> 20);
-    return &own->gpu;
+    *self = (device){{index, .has_pools = has_pools, .run = run, alloc, free_data, close_device},
+                     PTHREAD_MUTEX_INITIALIZER};
+    snprintf(self->gpu.description, sizeof self->gpu.description, "%s, sm_%d%d, %zu MiB",
+             about.name, about.major, about.minor, about.totalGlobalMem >> 20);
+    return &self->gpu;
 }

@@ -71,7 +71,7 @@ static void with_variant(const hp_gpu_call *call, Use use, int64_t side_samples 
 {
     /* The margin is for the threads and tiles that reach past a tensor's end. */
     constexpr int64_t most_narrow = INT32_MAX - (1 << 16);
-    if (call->queue->gpu->strain.wide ||
+    if (call->queue->gpu->test_mode.wide ||
         hp_max(hp_max(call->in.samples, call->out.samples), side_samples) > most_narrow)
         use(untyped<int64_t>());
     else if (!((Typed::fits(call) && (use(Typed()), true)) || ...))
@@ -83,7 +83,7 @@ static void launch(const hp_gpu_call *call, void (*kernel)(Job, int64_t), Job jo
                    int64_t shared_words = 0)
 {
     hp_gpu_queue *queue = call->queue;
-    int64_t most = queue->gpu->strain.most_blocks ? queue->gpu->strain.most_blocks : INT32_MAX;
+    int64_t limit = queue->gpu->test_mode.most_blocks, most = limit ? limit : INT32_MAX;
     for (int64_t first = 0; first < blocks && !queue->failed; first += most) {
         void *arguments[] = {&job, &first};
         hp_queue_check(queue, cudaLaunchKernel(kernel, dim3((unsigned)hp_min(blocks - first, most)),

@@ -3,8 +3,7 @@
 #ifndef HP_CUDA_LAUNCHERS_H
 #define HP_CUDA_LAUNCHERS_H
 
-#include "cuda/queue.h"
-#include "cuda/session.h"
+#include "cuda/tables.h"
 
 typedef struct {
     hp_gpu_queue *queue;
@@ -35,10 +34,10 @@ void hp_launch_pass(const hp_gpu_call *call, hp_axis axis, const hp_taps *taps);
 bool hp_launch_pixels(const hp_gpu_call *call);
 void hp_launch_layout(const hp_gpu_call *call);
 
-/* These two have no plan. The first fills the call's output from an array, and its tally is that
- * of lost samples (see hp_gpu_work). The second writes the call's input to an array. */
-void hp_launch_gather(const hp_gpu_call *call, const hp_gpu_array *from, bool to_half);
-void hp_launch_scatter(const hp_gpu_call *call, const hp_gpu_array *to);
+/* These two have no plan. The first fills the call's output from the work's input, and its tally is
+ * that of lost samples (see hp_gpu_work). The second writes the call's input to an array. */
+void hp_launch_gather(const hp_gpu_call *call, const hp_gpu_work *work);
+void hp_launch_scatter(const hp_gpu_call *call, const hp_gpu_data *to);
 
 /* Whether this build has code that the current device runs. */
 cudaError_t hp_launch_probe(void);

@@ -1,5 +1,3 @@
-/* A queue's life, its errors and its device memory. Copying is in transfer.c, and the tables of
- * plans are in tables.c. */
 #include "cuda/queue.h"
 
 #include <inttypes.h>
@@ -15,17 +13,10 @@ bool hp_queue_check(hp_gpu_queue *queue, cudaError_t status)
     return !queue->failed;
 }
 
-bool hp_queue_finish(hp_gpu_queue *queue, hp_error *error)
-{
-    if (hp_queue_check(queue, cudaStreamSynchronize(queue->stream)))
-        return true;
-    *error = queue->error;
-    return false;
-}
-
 void hp_queue_start(hp_gpu_queue *queue)
 {
-    hp_queue_check(queue, cudaStreamCreateWithFlags(&queue->stream, cudaStreamNonBlocking));
+    hp_queue_check(queue, cudaStreamCreateWithFlags(&queue->own, cudaStreamNonBlocking));
+    hp_queue_check(queue, cudaEventCreateWithFlags(&queue->done, cudaEventDisableTiming));
     for (int i = 0; i < 2 && !queue->failed; i++) {
         hp_queue_check(queue, cudaMallocHost((void **)&queue->stage[i].pinned, HP_STAGE_BYTES));
         hp_queue_check(queue,
@@ -35,9 +26,6 @@ void hp_queue_start(hp_gpu_queue *queue)
 
 void hp_queue_stop(hp_gpu_queue *queue)
 {
-    if (!queue->stream)
-        return;
-    hp_queue_free_tables(queue);
     for (int i = 0; i < HP_BUFFERS; i++)
         hp_queue_free(queue, queue->buffer[i].data);
     hp_queue_check(queue, cudaStreamSynchronize(queue->stream));
@@ -46,7 +34,9 @@ void hp_queue_stop(hp_gpu_queue *queue)
         if (queue->stage[i].done)
             hp_queue_check(queue, cudaEventDestroy(queue->stage[i].done));
     }
-    hp_queue_check(queue, cudaStreamDestroy(queue->stream));
+    if (queue->done)
+        hp_queue_check(queue, cudaEventDestroy(queue->done));
+    hp_queue_check(queue, cudaStreamDestroy(queue->own));
 }
 
 void *hp_queue_alloc(hp_gpu_queue *queue, int64_t bytes)
@@ -83,7 +73,7 @@ void hp_queue_free(hp_gpu_queue *queue, void *data)
 void *hp_queue_buffer(hp_gpu_queue *queue, hp_buffer which, int64_t bytes)
 {
     int64_t held = queue->buffer[which].bytes;
-    if (!queue->failed && (queue->gpu->strain.exact ? bytes != held : bytes > held)) {
+    if (!queue->failed && (queue->gpu->test_mode.exact ? bytes != held : bytes > held)) {
         hp_queue_free(queue, queue->buffer[which].data);
         queue->buffer[which].data = hp_queue_alloc(queue, bytes);
         queue->buffer[which].bytes = bytes;

@@ -1,7 +1,6 @@
-/* A queue's stream, staging and device buffers, for the rest of the back end.
+/* A queue: the buffers that one run at a time works in, and the stream that it works on.
  *
- * Work is only put on the stream; hp_queue_finish waits for it. The first failure sticks: later
- * calls do nothing and return NULL, no kernel is launched, and hp_queue_finish reports it. */
+ * The first failure sticks: later calls do nothing and return NULL, and no kernel is launched. */
 #ifndef HP_CUDA_QUEUE_H
 #define HP_CUDA_QUEUE_H
 
@@ -32,18 +31,12 @@ typedef enum {
     HP_BUFFERS
 } hp_buffer;
 
-/* A side input that is on the device for good. */
-typedef struct hp_kept {
-    struct hp_kept *next;
-    const float *host;
-    float *device;
-} hp_kept;
-
+typedef struct hp_gpu_queue hp_gpu_queue;
 struct hp_gpu_queue {
     hp_gpu *gpu;
-    hp_gpu_queue *next; /* among those that are idle */
-    const hp_kept *kept;
-    cudaStream_t stream;
+    hp_gpu_queue *next;       /* among those that are idle */
+    cudaStream_t stream, own; /* a run's stream is the queue's own, or the caller's */
+    cudaEvent_t done;         /* follows the last run, on whatever stream */
     bool failed;
     hp_error error;
 
@@ -60,7 +53,6 @@ struct hp_gpu_queue {
         int64_t bytes;
         int64_t run; /* the last that needed over half of it */
     } buffer[HP_BUFFERS];
-    hp_gpu_tensor input, result;
 
     struct hp_gpu_table *tables; /* on the device; the last one used comes first */
     int64_t runs;                /* of chains, so far */
@@ -71,14 +63,12 @@ struct hp_gpu_queue {
 /* How a tensor lies in a buffer, without the data. */
 hp_gpu_tensor hp_gpu_tensor_of(const hp_tensor *tensor);
 
-/* Both expect the queue's device to be the thread's current one. */
+/* Stopping waits for the stream. The tables must have been freed. */
 void hp_queue_start(hp_gpu_queue *queue);
 void hp_queue_stop(hp_gpu_queue *queue);
 
 /* Notes a status that is a failure. Returns whether the queue is still sound. */
 bool hp_queue_check(hp_gpu_queue *queue, cudaError_t status);
-
-bool hp_queue_finish(hp_gpu_queue *queue, hp_error *error);
 
 /* Device memory comes and goes in the stream's order, so neither of these waits unless the GPU has
  * no memory pools. NULL may be freed, and freeing still works after a failure. */
@@ -91,22 +81,5 @@ hp_gpu_tensor hp_queue_tensor(hp_gpu_queue *queue, hp_buffer which, const hp_ten
 
 /* Frees the large buffers that the last few dozen runs have had no need of. */
 void hp_queue_trim_buffers(hp_gpu_queue *queue);
-
-/* Copies through the stages. The host's side is done with on return. */
-void hp_queue_send(hp_gpu_queue *queue, void *device, const void *host, int64_t bytes);
-void hp_queue_fetch(hp_gpu_queue *queue, const void *device, void *host, int64_t bytes);
-void hp_queue_send_tensor(hp_gpu_queue *queue, const hp_gpu_tensor *to, const hp_view *whole);
-void hp_queue_fetch_tensor(hp_gpu_queue *queue, const hp_gpu_tensor *from, const hp_view *whole);
-
-/* The device's copy of the next table of the plan under way, in 32-bit words. NULL gives NULL.
- * It is sent only the first time, so a plan must always ask for the same tables in one order. */
-void *hp_queue_table(hp_gpu_queue *queue, const void *host, int64_t words);
-
-/* The same if that table is on the device already. If not, this returns NULL and does nothing. */
-void *hp_queue_known_table(hp_gpu_queue *queue, int64_t words);
-
-/* After a run: frees the oldest tables of earlier runs, so that the rest are few and small. */
-void hp_queue_trim_tables(hp_gpu_queue *queue);
-void hp_queue_free_tables(hp_gpu_queue *queue);
 
 #endif

@@ -1,6 +1,9 @@
 #include "cuda/run.h"
 
+#include <time.h>
+
 #include "cuda/launchers.h"
+#include "cuda/transfer.h"
 #include "plan/opaque.h"
 
 enum { VECTOR_BYTES = 16 }; /* the most that a kernel loads or stores at once */
@@ -14,57 +17,13 @@ static void (*const launchers[])(const hp_gpu_call *call) = {
     [HP_PLAN_POINT] = hp_launch_point,         [HP_PLAN_FILL] = hp_launch_fill,
 };
 
-/* Kernels count whether or not anyone reads the counters, which are cleared only for a reader. */
-static unsigned long long *start_run(hp_gpu_queue *queue, int count, bool counted)
-{
-    if (queue->gpu->strain.exact)
-        hp_queue_free_tables(queue);
-    queue->runs++;
-    int64_t bytes = count * (int64_t)sizeof(unsigned long long);
-    unsigned long long *counters = hp_queue_buffer(queue, HP_BUFFER_TALLIES, bytes);
-    if (counters && counted)
-        hp_queue_check(queue, cudaMemsetAsync(counters, 0, bytes, queue->stream));
-    return counters;
-}
-
-static void end_run(hp_gpu_queue *queue, const void *counters, int count, int64_t *tallies)
-{
-    hp_queue_trim_tables(queue);
-    if (tallies)
-        hp_queue_fetch(queue, counters, tallies, count * (int64_t)sizeof *tallies);
-}
-
-/* The last plan writes to `last`, or if that has no data to a buffer like the others. */
-static void launch_plans(hp_gpu_queue *queue, const hp_plan *plans, int count,
-                         unsigned long long *counters, hp_gpu_tensor last)
-{
-    hp_arena arena = {0};
-    queue->result = count && plans->kind == HP_PLAN_FILL ? (hp_gpu_tensor){0} : queue->input;
-    for (int i = 0; i < count && !queue->failed; i++) {
-        hp_gpu_tensor in = queue->result;
-        queue->result = i == count - 1 && last.data
-                            ? last
-                            : hp_queue_tensor(queue, HP_BUFFER_EVEN + i % 2, &plans[i].out);
-        queue->plan = &plans[i];
-        queue->plan_tables = 0;
-        if (!queue->failed)
-            launchers[plans[i].kind](
-                &(hp_gpu_call){queue, &plans[i], in, queue->result, counters + i, &arena});
-    }
-    hp_arena_free(&arena);
-}
-
-void hp_queue_run(hp_gpu_queue *queue, const hp_plan *plans, int count, int64_t *tallies)
-{
-    unsigned long long *counters = start_run(queue, count, tallies);
-    launch_plans(queue, plans, count, counters, (hp_gpu_tensor){0});
-    end_run(queue, counters, count, tallies);
-}
-
-/* The array as kernels address it, if it lies as a buffer would. Otherwise that has no data. */
-static hp_gpu_tensor in_place(const hp_gpu_array *given)
+/* The data as kernels address it, if it is on the device and lies as a buffer would. Otherwise the
+ * result has no `data`. */
+static hp_gpu_tensor in_place(const hp_gpu_data *given)
 {
     const hp_strided *array = given->array;
+    if (!array)
+        return (hp_gpu_tensor){0};
     hp_gpu_tensor rows = hp_gpu_tensor_of(&given->tensor);
     hp_merged_axes axes;
     hp_strided_merge(array, &axes);
@@ -74,32 +33,83 @@ static hp_gpu_tensor in_place(const hp_gpu_array *given)
     return rows;
 }
 
-static void load(hp_gpu_queue *queue, const hp_gpu_work *work, unsigned long long *lost)
+static hp_gpu_tensor load(hp_gpu_queue *queue, const hp_gpu_work *work, unsigned long long *lost)
 {
-    if (work->host) {
-        queue->input = hp_queue_tensor(queue, HP_BUFFER_INPUT, &work->host->tensor);
-        hp_queue_send_tensor(queue, &queue->input, work->host);
-        return;
+    const hp_gpu_data *input = &work->input;
+    hp_gpu_tensor rows = in_place(input);
+    if (input->host) {
+        rows = hp_queue_tensor(queue, HP_BUFFER_INPUT, &input->host->tensor);
+        hp_queue_send_tensor(queue, &rows, input->host);
+    } else if (input->array && !rows.data) {
+        const hp_tensor *given = &input->tensor;
+        hp_tensor tensor = hp_type_is_opaque(given->type) ? hp_opaque_cut(given) : *given;
+        rows = hp_queue_tensor(queue, HP_BUFFER_INPUT, &tensor);
+        hp_launch_gather(&(hp_gpu_call){queue, .out = rows, .tally = lost}, work);
     }
-    queue->input = in_place(&work->input);
-    if (queue->input.data)
-        return;
-    const hp_tensor *given = &work->input.tensor;
-    hp_tensor tensor = hp_type_is_opaque(given->type) ? hp_opaque_cut(given) : *given;
-    queue->input = hp_queue_tensor(queue, HP_BUFFER_INPUT, &tensor);
-    hp_launch_gather(&(hp_gpu_call){queue, .out = queue->input, .tally = lost}, &work->input,
-                     work->to_half);
+    return rows;
 }
 
-void hp_queue_run_work(hp_gpu_queue *queue, const hp_gpu_work *work)
+/* Takes `rows` through the plans, and returns their result. */
+static hp_gpu_tensor launch_plans(hp_gpu_queue *queue, const hp_gpu_work *work, hp_gpu_tensor rows,
+                                  unsigned long long *counters)
 {
-    unsigned long long *counters = start_run(queue, work->count + 1, work->tallies);
+    hp_arena arena = {0};
+    for (int i = 0; i < work->count && !queue->failed; i++) {
+        const hp_plan *plan = queue->plan = &work->plans[i];
+        hp_gpu_tensor out = i == work->count - 1 ? in_place(&work->result) : (hp_gpu_tensor){0};
+        if (!out.data)
+            out = hp_queue_tensor(queue, HP_BUFFER_EVEN + i % 2, &plan->out);
+        queue->plan_tables = 0;
+        if (!queue->failed)
+            launchers[plan->kind](&(hp_gpu_call){queue, plan, rows, out, counters + i, &arena});
+        rows = out;
+    }
+    hp_arena_free(&arena);
+    return rows;
+}
+
+static void store(hp_gpu_queue *queue, const hp_gpu_data *result, hp_gpu_tensor rows)
+{
+    if (result->host)
+        hp_queue_fetch_tensor(queue, &rows, result->host);
+    else if (rows.data != result->array->data && !queue->failed)
+        hp_launch_scatter(&(hp_gpu_call){queue, .in = rows}, result);
+}
+
+/* For work that is timed, waits for the stream and returns the time in milliseconds. */
+static double mark_time(hp_gpu_queue *queue, const hp_gpu_work *work)
+{
+    struct timespec now = {0};
+    if (work->transfer_ms && hp_queue_check(queue, cudaStreamSynchronize(queue->stream)))
+        clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+void hp_queue_run(hp_gpu_queue *queue, const hp_gpu_work *work)
+{
+    if (queue->gpu->test_mode.exact)
+        hp_queue_free_tables(queue);
+    queue->runs++;
+
+    /* Kernels always count, but the counters are cleared only if someone will read them. */
+    int64_t bytes = (work->count + 1) * (int64_t)sizeof *work->tallies;
+    unsigned long long *counters = hp_queue_buffer(queue, HP_BUFFER_TALLIES, bytes);
     if (!counters)
         return;
-    load(queue, work, counters + work->count);
-    hp_gpu_tensor last = work->count ? in_place(&work->result) : (hp_gpu_tensor){0};
-    launch_plans(queue, work->plans, work->count, counters, last);
-    if (!last.data && !queue->failed)
-        hp_launch_scatter(&(hp_gpu_call){queue, .in = queue->result}, &work->result);
-    end_run(queue, counters, work->count + 1, work->tallies);
+    if (work->tallies)
+        hp_queue_check(queue, cudaMemsetAsync(counters, 0, bytes, queue->stream));
+
+    double start = mark_time(queue, work);
+    hp_gpu_tensor rows = load(queue, work, counters + work->count);
+    double loaded = mark_time(queue, work);
+    rows = launch_plans(queue, work, rows, counters);
+    double computed = mark_time(queue, work);
+    store(queue, &work->result, rows);
+    if (work->transfer_ms)
+        *work->transfer_ms = loaded - start + mark_time(queue, work) - computed;
+
+    if (work->tallies)
+        hp_queue_fetch(queue, counters, work->tallies, bytes);
+    hp_queue_trim_tables(queue);
+    hp_queue_trim_buffers(queue);
 }

@@ -20,7 +20,7 @@ struct strided_job {
 
     uint8_t *data;
     hp_type stored;
-    bool by_value, to_half;
+    bool by_value, to_odd, to_half;
     unsigned long long *tally;
     int axes;
     radix size[MOST_AXES];
@@ -56,8 +56,13 @@ static HP_DEVICE float load_by_value(const strided_job &job, const uint8_t *samp
         return load_as<uint8_t>(sample) != 0;
     if (type == HP_F64) {
         double value = load_as<double>(sample);
-        lost += isfinite(value) && isinf((float)value);
-        return (float)value;
+        float nearest = (float)value;
+        if (job.to_odd) {
+            uint32_t bits = hp_float_bits(nearest) - (fabs((double)nearest) > fabs(value));
+            nearest = hp_float_from_bits(bits | (nearest != value));
+        }
+        lost += isfinite(value) && isinf(nearest);
+        return nearest;
     }
     int64_t value = type == HP_I8    ? load_as<int8_t>(sample)
                     : type == HP_I16 ? load_as<int16_t>(sample)
@@ -116,7 +121,7 @@ template <class Variant> HP_KERNEL scatter(strided_job job, int64_t first_block)
     }
 }
 
-static strided_job job_for(const hp_gpu_tensor &rows, const hp_gpu_array *given)
+static strided_job job_for(const hp_gpu_tensor &rows, const hp_gpu_data *given)
 {
     const hp_strided *array = given->array;
     strided_job job = {rows};
@@ -146,17 +151,18 @@ static strided_job job_for(const hp_gpu_tensor &rows, const hp_gpu_array *given)
     return job;
 }
 
-void hp_launch_gather(const hp_gpu_call *call, const hp_gpu_array *from, bool to_half)
+void hp_launch_gather(const hp_gpu_call *call, const hp_gpu_work *work)
 {
-    strided_job job = job_for(call->out, from);
-    job.to_half = to_half;
+    strided_job job = job_for(call->out, &work->input);
+    job.to_odd = work->to_odd;
+    job.to_half = work->to_half;
     job.tally = call->tally;
     with_variant<>(call, [&](auto variant) {
         launch_on_patches(call, gather<decltype(variant)>, job, 1, ROWS);
     });
 }
 
-void hp_launch_scatter(const hp_gpu_call *call, const hp_gpu_array *to)
+void hp_launch_scatter(const hp_gpu_call *call, const hp_gpu_data *to)
 {
     with_variant<>(call, [&](auto variant) {
         launch_on_patches(call, scatter<decltype(variant)>, job_for(call->in, to), 1, ROWS);

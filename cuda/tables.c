@@ -1,8 +1,9 @@
-/* Keeps the tables of plans on the device, so that a plan which runs again sends nothing. A table
- * is known by serial numbers alone, so its plan may be freed at any time. */
+/* A table is known by serial numbers alone, so its plan may be freed at any time. */
+#include "cuda/tables.h"
+
 #include <stdlib.h>
 
-#include "cuda/queue.h"
+#include "cuda/transfer.h"
 
 /* What a queue keeps from earlier runs. The last run's tables stay, however large they are. */
 enum { MOST_TABLES = 512, MOST_BYTES = 64 << 20 };
@@ -68,10 +69,9 @@ void *hp_queue_table(hp_gpu_queue *queue, const void *host, int64_t words)
 {
     if (!host || queue->failed)
         return NULL;
-    for (const hp_kept *kept = queue->kept; kept; kept = kept->next)
-        if (kept->host == host)
-            return kept->device;
     table_name name = {side_input_serial(queue->plan, host), 0, words};
+    if (name.serial == HP_ON_DEVICE)
+        return (void *)host;
     if (!name.serial)
         name = (table_name){queue->plan->serial, queue->plan_tables++, words};
     void *known = find(queue, name);

@@ -1,7 +1,7 @@
-/* Copies between the host and the device, through a queue's two pinned stages. */
-#include <string.h>
+/* All copies pass through a queue's two pinned stages. */
+#include "cuda/transfer.h"
 
-#include "cuda/queue.h"
+#include <string.h>
 
 /* The host's side of a copy: the rows of a view, `pitch` bytes apart on the device. */
 typedef struct {

@@ -11,7 +11,7 @@
 
 static const hp_grammar grammar = {{hp_steps}, {hp_shared_options}};
 
-static bool read_recipe(hp_recipe *recipe, hp_words words, hp_parser *parser)
+static bool read_chain(halfpix_chain *chain, hp_words words, hp_parser *parser)
 {
     /* So that a line of `halfpix preset --list` can be pasted whole. */
     if (words.count > 0 && strcmp(words.at[0], "halfpix") == 0)
@@ -32,9 +32,12 @@ static bool read_recipe(hp_recipe *recipe, hp_words words, hp_parser *parser)
                       hp_preset_step.options[option].name);
     if (!hp_presets_expand(&command))
         return false;
-    *recipe = hp_recipe_of(&command);
-    recipe->format = &hp_raw_codec;
-    return hp_recipe_add_steps(recipe, &command);
+    chain->recipe = hp_recipe_of(&command);
+    chain->recipe.format = &hp_raw_codec;
+    chain->bindings = hp_parser_alloc(parser, command.clause_count, sizeof *chain->bindings);
+    for (int i = 0; chain->bindings && i < command.clause_count; i++)
+        chain->bindings[i].options_bytes = command.clauses[i].verb->settings_bytes;
+    return hp_recipe_add_steps(&chain->recipe, &command);
 }
 
 static bool load_side_inputs(halfpix_context *context, halfpix_chain *chain)
@@ -42,7 +45,7 @@ static bool load_side_inputs(halfpix_context *context, halfpix_chain *chain)
     hp_recipe recipe = chain->recipe;
     recipe.engine = context->engine;
     for (const hp_step *step = recipe.steps; step < recipe.steps + recipe.step_count; step++) {
-        if (!step->side_input)
+        if (!step->side_input || hp_step_binding_name(step))
             continue;
         hp_subject subject = {step->side_input->file, -1, false};
         hp_source source = {.path = subject.file};
@@ -61,7 +64,7 @@ static halfpix_status finish(halfpix_context *context, hp_words words, hp_parser
                              halfpix_chain **result)
 {
     halfpix_chain *chain = hp_parser_alloc(parser, 1, sizeof *chain);
-    if (!chain || !read_recipe(&chain->recipe, words, parser)) {
+    if (!chain || !read_chain(chain, words, parser)) {
         hp_call_fail(context, HALFPIX_BAD_CHAIN, HP_NO_SUBJECT, &parser->error);
         hp_arena_free(parser->arena);
         return hp_call_end(context);
@@ -106,6 +109,8 @@ void halfpix_chain_free(halfpix_chain *chain)
 {
     if (!chain)
         return;
-    hp_arena arena = chain->arena; /* which holds the chain itself */
+    for (int i = 0; i < chain->recipe.step_count; i++)
+        halfpix_tensor_free(chain->bindings[i].converted);
+    hp_arena arena = chain->arena;
     hp_arena_free(&arena);
 }

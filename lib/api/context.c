@@ -31,13 +31,35 @@ void halfpix_context_free(halfpix_context *context)
     if (!context)
         return;
     hp_pool_close(&context->pool);
-    if (context->engine.session)
-        context->engine.session->close(context->engine.session);
+    if (context->gpu)
+        context->gpu->close(context->gpu);
     for (int i = 0; i < context->engine.threads; i++)
         hp_plan_cache_free(&context->plans[i]);
     hp_arena_free(&context->arena);
     freelocale(context->c_locale);
     free(context);
+}
+
+halfpix_status halfpix_context_set_stream(halfpix_context *context, int device, void *stream)
+{
+    if (!hp_call_begin(context))
+        return hp_call_end(context);
+    if (context->gpu && context->gpu->index != device) {
+        context->gpu->close(context->gpu);
+        context->gpu = NULL;
+    }
+    context->stream = stream;
+    hp_error error;
+    if (device < -1) {
+        hp_error_set(&error, NULL, "there is no GPU %d; count them from 0, or give -1 for the CPU",
+                     device);
+        hp_call_fail(context, HALFPIX_BAD_ARGUMENT, HP_NO_SUBJECT, &error);
+    } else if (device >= 0 && !context->gpu) {
+        context->gpu = hp_engine_load_gpu(device, &error);
+        if (!context->gpu)
+            hp_call_fail(context, HALFPIX_UNSUPPORTED, HP_NO_SUBJECT, &error);
+    }
+    return hp_call_end(context);
 }
 
 void halfpix_context_cancel(halfpix_context *context)
@@ -60,6 +82,11 @@ ptrdiff_t halfpix_failed_input(const halfpix_context *context)
     return context->failed_input;
 }
 
+const char *halfpix_input_message(const halfpix_context *context, size_t index)
+{
+    return context->left_out && index < context->input_count ? context->left_out[index] : NULL;
+}
+
 bool hp_call_begin(halfpix_context *context)
 {
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &context->cancel_state);
@@ -71,6 +98,7 @@ bool hp_call_begin(halfpix_context *context)
     context->message[0] = '\0';
     context->failed_input = -1;
     context->warning_count = context->warning_room = 0;
+    context->left_out = NULL;
     hp_arena_free(&context->arena);
 
     if (!hp_call_may_go_on(context))
@@ -129,6 +157,22 @@ bool hp_call_may_go_on(halfpix_context *context)
     hp_error error;
     hp_error_set(&error, NULL, "the context was cancelled; free it and make a new one");
     return hp_call_fail(context, HALFPIX_CANCELLED, HP_NO_SUBJECT, &error);
+}
+
+void hp_call_leave_out(halfpix_context *context, hp_subject subject, size_t count,
+                       const hp_error *error)
+{
+    char text[sizeof context->message];
+    subject.file = error->file ? error->file : subject.file;
+    compose(text, sizeof text, subject, error->text);
+    hp_arena *arena = &context->arena;
+    hp_error no_memory;
+    context->input_count = count;
+    if (!context->left_out)
+        context->left_out = hp_arena_zeroed(arena, (int64_t)count, sizeof(char *), &no_memory);
+    if (!context->left_out ||
+        !(context->left_out[subject.input] = hp_arena_print(arena, &no_memory, "%s", text)))
+        hp_call_fail(context, HALFPIX_NO_MEMORY, subject, &no_memory);
 }
 
 static bool add_warning(halfpix_context *context, const char *text, hp_error *error)

@@ -12,8 +12,9 @@
 
 struct halfpix_context {
     hp_pool pool;
-    hp_engine engine; /* without kernels until the first call */
-    void *stream;     /* the caller's, if the engine has a session */
+    hp_engine engine; /* the CPU's; without kernels until the first call */
+    hp_gpu *gpu;      /* or NULL */
+    void *stream;     /* the caller's, on that GPU */
     locale_t c_locale;
     atomic_bool cancelled; /* for good, so that it does not matter when a call begins */
 
@@ -28,7 +29,9 @@ struct halfpix_context {
     ptrdiff_t failed_input;
     const char **warnings;
     size_t warning_count, warning_room;
-    hp_arena arena; /* owns the warnings */
+    const char **left_out; /* NULL, or for each of `input_count` inputs NULL or why it failed */
+    size_t input_count;
+    hp_arena arena; /* owns those texts */
 
     int64_t shape[HP_MAX_RANK], strides[HP_MAX_RANK]; /* of the last tensor described */
 
@@ -63,6 +66,10 @@ bool hp_call_needs(halfpix_context *context, const void *pointer, const char *na
 
 /* Fails the call with HALFPIX_CANCELLED if the context is. Returns whether it is not. */
 bool hp_call_may_go_on(halfpix_context *context);
+
+/* Records why a batch of `count` inputs leaves one out. Fails the call if there is no memory. */
+void hp_call_leave_out(halfpix_context *context, hp_subject subject, size_t count,
+                       const hp_error *error);
 
 /* Adds warnings to the report. Fails the call, and returns false, if there is no memory. */
 bool hp_call_warn(halfpix_context *context, hp_subject subject, const hp_warnings *warnings);

@@ -27,7 +27,7 @@ typedef enum {
     HALFPIX_GPU_FAILED = 7 /* CUDA reported an error, or cannot take the call */
 } halfpix_status;
 
-/* The release, such as "1.1.0". */
+/* The release, such as "2.0.0". */
 const char *halfpix_version(void);
 
 /* ---- Tensors ---- */
@@ -56,8 +56,8 @@ typedef struct {
 /* The bytes that `tensor`'s samples take without gaps, or SIZE_MAX if no memory could hold them. */
 size_t halfpix_tensor_bytes(const halfpix_tensor *tensor);
 
-/* Frees a result of halfpix_run or halfpix_batch_run, samples and all. For one on a GPU, this first
- * waits for all work there. NULL is allowed. */
+/* Frees a tensor that the library made, samples and all. For one on a GPU, this first waits for all
+ * work there. NULL is allowed. */
 void halfpix_tensor_free(halfpix_tensor *result);
 
 /* ---- Contexts ---- */
@@ -86,7 +86,7 @@ halfpix_status halfpix_context_set_stream(halfpix_context *context, int device, 
  * call this until the context is freed. */
 void halfpix_context_cancel(halfpix_context *context);
 
-/* The next three report on the context's last call that returned a status. Their texts last until
+/* The next four report on the context's last call that returned a status. Their texts last until
  * the next such call. This one gives the cause of its failure, or "" if it succeeded. */
 const char *halfpix_message(const halfpix_context *context);
 
@@ -96,6 +96,9 @@ const char *halfpix_warning(const halfpix_context *context, size_t index);
 /* The index of the input at which it failed, or -1 if no input was at fault. */
 ptrdiff_t halfpix_failed_input(const halfpix_context *context);
 
+/* Why it left out input number `index`, or NULL if it did not; see halfpix_each_run. */
+const char *halfpix_input_message(const halfpix_context *context, size_t index);
+
 /* ---- Chains ---- */
 
 /* Steps with their options. It never changes, so any number of threads may use it at once. */
@@ -103,7 +106,8 @@ typedef struct halfpix_chain halfpix_chain;
 
 /* Parses `text`, a command line without its inputs and output, such as
  * "resize --short 256 then crop --size 224x224". Words are quoted as in a shell. Files that the
- * steps name are read now. Sets `*chain` to the new chain, or on failure to NULL. */
+ * steps name are read now, except that @NAME is left for halfpix_chain_bind. Sets `*chain` to the
+ * new chain, or on failure to NULL. */
 halfpix_status halfpix_chain_parse(halfpix_context *context, const char *text,
                                    halfpix_chain **chain);
 
@@ -124,11 +128,41 @@ typedef struct {
     const halfpix_tensor *tensor; /* taken as a .npy file of that shape and type would be */
 } halfpix_input;
 
+/* What stands for @NAME in a chain, such as the flow of "warp-grid --flow @f". */
+typedef struct {
+    const char *name; /* without the @ */
+    halfpix_input input;
+} halfpix_binding;
+
+/* Sets `*bound` to a new chain in which each @NAME has its input, or on failure to NULL. It refers
+ * to `chain` and to the samples of those that are tensors, which must all stay as they are until it
+ * is freed. A tensor of fp32 in C order is used where it lies, and any other is converted now. */
+halfpix_status halfpix_chain_bind(halfpix_context *context, const halfpix_chain *chain,
+                                  const halfpix_binding *bindings, size_t count,
+                                  halfpix_chain **bound);
+
+/* Sets the width and height of `input` as it is when upright, reading only its header. */
+halfpix_status halfpix_size(halfpix_context *context, const halfpix_input *input, int64_t *width,
+                            int64_t *height);
+
 /* Sets `*result` to the shape and type that `chain` makes of `input`, reading only its header.
  * `data` is NULL; set that, and the tensor is ready for halfpix_run_into. Its `shape` and `strides`
  * belong to the context, and last until it describes something else. */
 halfpix_status halfpix_describe(halfpix_context *context, const halfpix_chain *chain,
                                 const halfpix_input *input, halfpix_tensor *result);
+
+/* Where a chain takes the pixels of an input. */
+typedef struct {
+    /* By row, then column. It takes (x, y, 1) of the upright input to (u, v, w), for u/w and v/w of
+     * the result, with the pixels' corners at whole numbers. All zeros if no matrix does that. */
+    double matrix[3][3];
+    int64_t grid[2]; /* the rows and columns of patches that patchify cuts; zeros without it */
+} halfpix_geometry;
+
+/* Does what halfpix_describe does, and sets `*geometry` too. */
+halfpix_status halfpix_describe_geometry(halfpix_context *context, const halfpix_chain *chain,
+                                         const halfpix_input *input, halfpix_tensor *result,
+                                         halfpix_geometry *geometry);
 
 /* Runs `chain` on `input` and writes the samples to `result`. That must have the described shape
  * and type, and a place of its own for each sample. From its lowest address to its highest, it
@@ -141,9 +175,16 @@ halfpix_status halfpix_run_into(halfpix_context *context, const halfpix_chain *c
 halfpix_status halfpix_run(halfpix_context *context, const halfpix_chain *chain,
                            const halfpix_input *input, halfpix_tensor **result);
 
-/* The same three for `count` inputs, at least one, whose results are the items of one N,C,H,W
- * tensor. An input whose result differs from the first's in shape or type is HALFPIX_BAD_INPUT.
- * Inputs run side by side on the context's threads, and the first that fails ends the call. */
+/* Runs `chain` on `input`, on the CPU, and makes the file that the program would write in `format`,
+ * such as "jpeg". Sets `*file` to a tensor of its bytes, with one axis, or on failure to NULL. */
+halfpix_status halfpix_encode(halfpix_context *context, const halfpix_chain *chain,
+                              const halfpix_input *input, const char *format,
+                              halfpix_tensor **file);
+
+/* Describing and running for `count` inputs, at least one, whose results are the items of one
+ * N,C,H,W tensor. An input whose result differs from the first's in shape or type is
+ * HALFPIX_BAD_INPUT. Inputs run side by side on the context's threads, and the first that fails
+ * ends the call. */
 halfpix_status halfpix_batch_describe(halfpix_context *context, const halfpix_chain *chain,
                                       const halfpix_input *inputs, size_t count,
                                       halfpix_tensor *result);
@@ -153,6 +194,50 @@ halfpix_status halfpix_batch_run_into(halfpix_context *context, const halfpix_ch
 halfpix_status halfpix_batch_run(halfpix_context *context, const halfpix_chain *chain,
                                  const halfpix_input *inputs, size_t count,
                                  halfpix_tensor **result);
+
+/* The same three with a chain for each input. If `outcomes` is not NULL, it gets each input's
+ * status, and those with HALFPIX_BAD_INPUT are left out in place of failing the call. The others
+ * move up, in order. Only halfpix_each_run shortens the first axis to match; describing counts all
+ * the inputs, unless it can read none. */
+halfpix_status halfpix_each_describe(halfpix_context *context, const halfpix_chain *const *chains,
+                                     const halfpix_input *inputs, size_t count,
+                                     halfpix_status *outcomes, halfpix_tensor *result);
+halfpix_status halfpix_each_run_into(halfpix_context *context, const halfpix_chain *const *chains,
+                                     const halfpix_input *inputs, size_t count,
+                                     halfpix_status *outcomes, const halfpix_tensor *result);
+halfpix_status halfpix_each_run(halfpix_context *context, const halfpix_chain *const *chains,
+                                const halfpix_input *inputs, size_t count, halfpix_status *outcomes,
+                                halfpix_tensor **result);
+
+/* ---- All that a model takes ---- */
+
+/* What transformers makes of an entry. */
+enum { HALFPIX_AS_TENSOR = 0, HALFPIX_AS_LIST = 1, HALFPIX_AS_TEXT = 2 };
+
+/* One entry of the dict that an image processor of transformers returns. */
+typedef struct {
+    const char *name;      /* NULL after the last entry */
+    halfpix_tensor tensor; /* on the CPU, in C order; text is a row of bytes */
+    int32_t form;
+} halfpix_entry;
+
+/* Makes that dict of `count` inputs, for a chain that starts with "preset --from PATH". Sets
+ * `*entries` to an array for halfpix_entries_free, or on failure to NULL. For a list of lists, as
+ * for several prompts, `groups` has the lengths of the `group_count` inner lists; else it is NULL.
+ */
+halfpix_status halfpix_process(halfpix_context *context, const halfpix_chain *chain,
+                               const halfpix_input *inputs, size_t count, const size_t *groups,
+                               size_t group_count, halfpix_entry **entries);
+
+/* The same from the inputs' headers alone. The entries of pixels and of their masks have only their
+ * shapes and types, and no `data`. The others, such as image_grid_thw, are whole. */
+halfpix_status halfpix_process_describe(halfpix_context *context, const halfpix_chain *chain,
+                                        const halfpix_input *inputs, size_t count,
+                                        const size_t *groups, size_t group_count,
+                                        halfpix_entry **entries);
+
+/* Frees the array, samples and all. NULL is allowed. */
+void halfpix_entries_free(halfpix_entry *entries);
 
 #pragma GCC visibility pop
 

@@ -1,101 +1,160 @@
-/* The calls that run a chain on one input. */
+/* The calls that take one input. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
 #include "api/chain.h"
-#include "api/context.h"
-#include "api/gpu_calls.h"
+#include "api/destination.h"
 #include "api/input_job.h"
 #include "api/tensors.h"
 
-/* One such call. */
-typedef struct {
-    halfpix_context *context;
-    hp_subject subject;
-    hp_recipe recipe;
-    hp_input_job input;
-} call;
-
-/* Plans the input's job. If that fails, the call is over, apart from hp_call_end. */
-static bool begin(call *self, halfpix_context *context, const halfpix_chain *chain,
-                  const halfpix_input *input, const void *result)
+static bool begin(halfpix_context *context, const halfpix_chain *chain, const halfpix_input *input,
+                  const void *result)
 {
-    if (!hp_call_begin(context) || !hp_call_needs(context, chain, "chain") ||
-        !hp_call_needs(context, input, "input") || !hp_call_needs(context, result, "result"))
-        return false;
-    *self = (call){context, {input->path, 0, false}, chain->recipe};
-    self->recipe.engine = context->engine;
-    if (hp_input_job_open(&self->input, &self->recipe, input, false, context->plans))
-        return true;
-    hp_call_fail(context, self->input.status, self->subject, &self->input.job.error);
-    hp_input_job_close(&self->input);
-    return false;
+    return hp_call_begin(context) && hp_call_needs(context, chain, "chain") &&
+           hp_call_needs(context, input, "input") && hp_call_needs(context, result, "result");
 }
 
-static void run_job(call *self, const hp_strided *array, int gpu_thread)
+/* Reports on the job, closes it, and ends the call. */
+static halfpix_status end(halfpix_context *context, hp_input_job *job, const halfpix_input *input,
+                          bool ok)
 {
-    if (hp_input_job_run(&self->input, array, array, gpu_thread))
-        hp_call_warn(self->context, self->subject, &self->input.job.warnings);
-    else
-        hp_call_fail(self->context, self->input.status, self->subject, &self->input.job.error);
+    if (!ok)
+        hp_call_fail(context, job->status, (hp_subject){input->path}, &job->job.error);
+    hp_input_job_close(job);
+    return hp_call_end(context);
 }
 
-static void run_into(call *self, const halfpix_tensor *result)
+static bool plan(hp_input_job *job, halfpix_context *context, const halfpix_chain *chain,
+                 const halfpix_input *input)
 {
-    halfpix_context *context = self->context;
-    hp_strided array;
-    hp_error error;
-    halfpix_status status =
-        hp_tensor_import_result(result, context->engine.session, &array, &error);
-    if (status != HALFPIX_OK) {
-        hp_call_fail(context, status, HP_NO_SUBJECT, &error);
-    } else if (!hp_tensor_is_on_gpu(result)) {
-        run_job(self, &array, HP_RESULT_ON_CPU);
-    } else if (hp_gpu_call_begin(context, 1)) {
-        run_job(self, &array, 0);
-        hp_gpu_call_end(context);
+    return hp_input_job_open(job, context, &chain->recipe, input, false, context->plans);
+}
+
+halfpix_status halfpix_size(halfpix_context *context, const halfpix_input *input, int64_t *width,
+                            int64_t *height)
+{
+    if (!hp_call_begin(context) || !hp_call_needs(context, input, "input") ||
+        !hp_call_needs(context, width, "width") || !hp_call_needs(context, height, "height"))
+        return hp_call_end(context);
+    hp_input_job job;
+    hp_recipe any_size = {.read.max_pixels = HP_MAX_SAMPLES};
+    bool ok = hp_input_job_read_header(&job, context, &any_size, input);
+    if (ok) {
+        const hp_reader *reader = &job.job.reader;
+        bool turned = reader->description.orientation > 4;
+        *(turned ? height : width) = reader->tensor.shape.w;
+        *(turned ? width : height) = reader->tensor.shape.h;
     }
+    return end(context, &job, input, ok);
+}
+
+halfpix_status halfpix_describe_geometry(halfpix_context *context, const halfpix_chain *chain,
+                                         const halfpix_input *input, halfpix_tensor *result,
+                                         halfpix_geometry *geometry)
+{
+    if (!begin(context, chain, input, result) || !hp_call_needs(context, geometry, "geometry"))
+        return hp_call_end(context);
+    hp_input_job job;
+    bool ok = plan(&job, context, chain, input);
+    if (ok) {
+        *result =
+            hp_tensor_export(job.type, &job.dims, context->gpu, context->shape, context->strides);
+        const hp_chain *planned = &job.job.chain;
+        hp_matrix matrix = hp_chain_matrix(planned, HP_EVERY_ITEM);
+        *geometry =
+            (halfpix_geometry){.grid = {planned->grid[HP_AXIS_H], planned->grid[HP_AXIS_W]}};
+        memcpy(geometry->matrix, matrix.at, sizeof matrix.at);
+    }
+    return end(context, &job, input, ok);
 }
 
 halfpix_status halfpix_describe(halfpix_context *context, const halfpix_chain *chain,
                                 const halfpix_input *input, halfpix_tensor *result)
 {
-    call self;
-    if (begin(&self, context, chain, input, result)) {
-        *result = hp_tensor_export(self.input.type, &self.input.dims, context->engine.session,
-                                   context->shape, context->strides);
-        hp_input_job_close(&self.input);
+    return halfpix_describe_geometry(context, chain, input, result, &(halfpix_geometry){0});
+}
+
+static bool run(hp_input_job *job, const halfpix_input *input, hp_destination *to)
+{
+    job->written = &to->given;
+    return hp_destination_protect(to, &job->recipe, input) &&
+           hp_input_job_run(job, &to->array, to->on_gpu) &&
+           hp_call_warn(to->context, (hp_subject){input->path}, &job->job.warnings);
+}
+
+/* Runs the chain into the `given` tensor, or if that is NULL into a new one. */
+static halfpix_status run_call(halfpix_context *context, const halfpix_chain *chain,
+                               const halfpix_input *input, const halfpix_tensor *given,
+                               halfpix_tensor **made)
+{
+    hp_input_job job;
+    hp_destination to;
+    bool planned = plan(&job, context, chain, input);
+    if (planned && (given ? hp_destination_take(&to, context, given)
+                          : hp_destination_make(&to, context, job.type, &job.dims))) {
+        if (!run(&job, input, &to) && context->status == HALFPIX_OK)
+            hp_call_fail(context, job.status, (hp_subject){input->path}, &job.job.error);
+        *made = hp_destination_end(&to);
     }
-    return hp_call_end(context);
+    return end(context, &job, input, planned);
 }
 
 halfpix_status halfpix_run_into(halfpix_context *context, const halfpix_chain *chain,
                                 const halfpix_input *input, const halfpix_tensor *result)
 {
-    call self;
-    if (begin(&self, context, chain, input, result)) {
-        run_into(&self, result);
-        hp_input_job_close(&self.input);
-    }
-    return hp_call_end(context);
+    halfpix_tensor *none;
+    return begin(context, chain, input, result) ? run_call(context, chain, input, result, &none)
+                                                : hp_call_end(context);
 }
 
 halfpix_status halfpix_run(halfpix_context *context, const halfpix_chain *chain,
                            const halfpix_input *input, halfpix_tensor **result)
 {
-    call self;
     if (result)
         *result = NULL;
-    if (!begin(&self, context, chain, input, result) || !result)
+    return begin(context, chain, input, result) && result
+               ? run_call(context, chain, input, NULL, result)
+               : hp_call_end(context);
+}
+
+/* The format that is written and has this name or extension. Otherwise fails the call. */
+static const hp_codec *find_format(halfpix_context *context, const char *name)
+{
+    char file[32];
+    snprintf(file, sizeof file, "x.%s", name + (name[0] == '.'));
+    const hp_codec *format = hp_codec_named(name), *by_extension = hp_codec_of_extension(file);
+    if (!format && by_extension)
+        format = hp_codec_named(by_extension->name);
+    if (!format) {
+        hp_error error;
+        hp_error_set(&error, NULL, "'%.100s' is no format that is written; choose one of %s", name,
+                     hp_codecs_written_extensions().text);
+        hp_call_fail(context, HALFPIX_BAD_ARGUMENT, HP_NO_SUBJECT, &error);
+    }
+    return format;
+}
+
+halfpix_status halfpix_encode(halfpix_context *context, const halfpix_chain *chain,
+                              const halfpix_input *input, const char *format, halfpix_tensor **file)
+{
+    if (file)
+        *file = NULL;
+    if (!begin(context, chain, input, file) || !hp_call_needs(context, format, "format") || !file)
         return hp_call_end(context);
-    hp_error error;
-    halfpix_tensor *made =
-        hp_tensor_new(self.input.type, &self.input.dims, context->engine.session, &error);
-    if (made)
-        run_into(&self, made);
+    hp_recipe recipe = chain->recipe;
+    recipe.format = find_format(context, format);
+    if (!recipe.format)
+        return hp_call_end(context);
+
+    hp_input_job job;
+    hp_buffer buffer = HP_EMPTY_BUFFER;
+    hp_output output = hp_output_to_buffer(&buffer, NULL);
+    bool ok = hp_input_job_open(&job, context, &recipe, input, false, context->plans) &&
+              !hp_input_job_needs_gpu(&job) && hp_job_write(&job.job, NULL, &output);
+    if (ok && hp_call_warn(context, (hp_subject){input->path}, &job.job.warnings))
+        ok = (*file = hp_tensor_of_bytes(buffer.data, buffer.size, &job.job.error));
     else
-        hp_call_fail(context, HALFPIX_GPU_FAILED, self.subject, &error);
-    hp_input_job_close(&self.input);
-    if (context->status == HALFPIX_OK)
-        *result = made;
-    else
-        halfpix_tensor_free(made);
-    return hp_call_end(context);
+        free(buffer.data);
+    return end(context, &job, input, ok);
 }

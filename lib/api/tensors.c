@@ -1,5 +1,6 @@
 #include "api/tensors.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* NumPy's letter for each of DLPack's codes. */
@@ -10,6 +11,7 @@ typedef struct {
     halfpix_tensor tensor; /* first, so that a pointer to it is one to the whole */
     int64_t shape[HP_MAX_RANK], strides[HP_MAX_RANK];
     hp_arena arena; /* owns this, and samples on the CPU */
+    void *bytes;    /* or NULL: samples from malloc */
     struct {
         void *data;
         int index;
@@ -17,7 +19,7 @@ typedef struct {
     } gpu;
 } owned_tensor;
 
-static bool check_device(const halfpix_tensor *tensor, const char *role, const hp_gpu_session *gpu,
+static bool check_device(const halfpix_tensor *tensor, const char *role, const hp_gpu *gpu,
                          hp_error *error)
 {
     int type = tensor->device.type, id = tensor->device.id;
@@ -84,15 +86,15 @@ static bool import_axes(const halfpix_tensor *tensor, const char *role, hp_strid
     return true;
 }
 
-halfpix_status hp_tensor_import(const halfpix_tensor *tensor, const char *role,
-                                const hp_gpu_session *gpu, hp_strided *array, hp_error *error)
+halfpix_status hp_tensor_import(const halfpix_tensor *tensor, const char *role, const hp_gpu *gpu,
+                                hp_strided *array, hp_error *error)
 {
     if (!check_device(tensor, role, gpu, error) || !import_type(tensor, role, &array->type, error))
         return HALFPIX_UNSUPPORTED;
     return import_axes(tensor, role, array, error) ? HALFPIX_OK : HALFPIX_BAD_ARGUMENT;
 }
 
-halfpix_status hp_tensor_import_result(const halfpix_tensor *tensor, const hp_gpu_session *gpu,
+halfpix_status hp_tensor_import_result(const halfpix_tensor *tensor, const hp_gpu *gpu,
                                        hp_strided *array, hp_error *error)
 {
     halfpix_status status = hp_tensor_import(tensor, "the result", gpu, array, error);
@@ -103,7 +105,7 @@ halfpix_status hp_tensor_import_result(const halfpix_tensor *tensor, const hp_gp
     return HALFPIX_BAD_ARGUMENT;
 }
 
-halfpix_tensor hp_tensor_export(hp_type type, const hp_dims *dims, const hp_gpu_session *gpu,
+halfpix_tensor hp_tensor_export(hp_type type, const hp_dims *dims, const hp_gpu *gpu,
                                 int64_t *shape, int64_t *strides)
 {
     int64_t stride = 1;
@@ -123,8 +125,7 @@ halfpix_tensor hp_tensor_export(hp_type type, const hp_dims *dims, const hp_gpu_
     };
 }
 
-halfpix_tensor *hp_tensor_new(hp_type type, const hp_dims *dims, const hp_gpu_session *gpu,
-                              hp_error *error)
+halfpix_tensor *hp_tensor_new(hp_type type, const hp_dims *dims, const hp_gpu *gpu, hp_error *error)
 {
     hp_arena arena = {0};
     int64_t count = hp_dims_count(dims), bytes = hp_type_bytes(type);
@@ -147,6 +148,19 @@ halfpix_tensor *hp_tensor_new(hp_type type, const hp_dims *dims, const hp_gpu_se
     return &owned->tensor;
 }
 
+halfpix_tensor *hp_tensor_of_bytes(void *data, int64_t size, hp_error *error)
+{
+    owned_tensor *owned = (owned_tensor *)hp_tensor_new(HP_U8, &(hp_dims){1, {0}}, NULL, error);
+    if (!owned) {
+        free(data);
+        return NULL;
+    }
+    owned->shape[0] = size;
+    owned->bytes = data;
+    owned->tensor.data = data ? data : owned->tensor.data;
+    return &owned->tensor;
+}
+
 size_t halfpix_tensor_bytes(const halfpix_tensor *tensor)
 {
     int64_t bytes = hp_div_up((int64_t)tensor->dtype.bits * tensor->dtype.lanes, 8);
@@ -162,6 +176,7 @@ void halfpix_tensor_free(halfpix_tensor *result)
     const owned_tensor *owned = (owned_tensor *)result;
     if (owned->gpu.data)
         owned->gpu.free(owned->gpu.index, owned->gpu.data);
+    free(owned->bytes);
     hp_arena arena = owned->arena;
     hp_arena_free(&arena);
 }

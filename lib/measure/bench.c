@@ -38,12 +38,17 @@ typedef struct {
     hp_chain loaded;
     hp_view input, result;
     double *times;
+    double transfer_ms; /* of the last run on a GPU, which its time leaves out */
 } trial;
 
 static bool time_runs(trial *bench, int runs)
 {
     hp_job *job = bench->job;
     hp_chain *chain = &job->chain;
+    const hp_recipe *shared = job->recipe;
+    hp_recipe recipe = *shared;
+    recipe.engine.transfer_ms = &bench->transfer_ms;
+    job->recipe = &recipe;
     bool ok = true;
     for (int run = 0; ok && run < runs; run++) {
         hp_arena arena = {0};
@@ -53,31 +58,10 @@ static bool time_runs(trial *bench, int runs)
         ok = hp_job_plan_steps(job) && hp_job_plan_storing(job, bench->format, true) &&
              run_whole(job, bench->input.data ? &bench->input : NULL, &bench->result);
         hp_arena_free(&arena);
-        bench->times[run] = now_ms() - start;
+        bench->times[run] = now_ms() - start - bench->transfer_ms;
         chain->arena = &job->arena;
     }
-    return ok;
-}
-
-static bool time_runs_on_gpu(trial *bench, int runs, double *transfer_ms)
-{
-    hp_job *job = bench->job;
-    const hp_recipe *shared = job->recipe;
-    hp_recipe recipe = *shared;
-    hp_gpu *gpu = recipe.engine.gpu;
-    hp_gpu_queue *queue = recipe.engine.resident = gpu->take(gpu, &job->error);
-    if (!queue)
-        return false;
-    job->recipe = &recipe;
-    double start = now_ms();
-    bool ok = !bench->input.data || gpu->upload(queue, &bench->input, &job->error);
-    *transfer_ms = now_ms() - start;
-    ok = ok && time_runs(bench, runs);
-    start = now_ms();
-    ok = ok && gpu->download(queue, &bench->result, &job->error);
-    *transfer_ms += now_ms() - start;
     job->recipe = shared;
-    gpu->give_back(queue);
     return ok;
 }
 
@@ -92,16 +76,12 @@ bool hp_bench_run(hp_job *job, int runs, const hp_codec *format, hp_output *outp
         return false;
     bench.loaded = job->chain;
 
-    /* An extra first run faults the result's pages in, and is not counted. If the result is the
-     * input itself, the steps came to no plan, and a GPU has nothing to do. */
-    if (!time_runs(&bench, 1))
-        return false;
-    double transfer_ms = 0;
-    bool on_gpu = job->recipe->engine.gpu && bench.result.data != bench.input.data;
-    if (!(on_gpu ? time_runs_on_gpu(&bench, runs, &transfer_ms) : time_runs(&bench, runs)))
+    /* An extra first run faults the result's pages in, and is not counted. */
+    if (!time_runs(&bench, 1) || !time_runs(&bench, runs))
         return false;
     qsort(times, runs, sizeof *times, ascending);
-    *timing = (hp_timing){(times[(runs - 1) / 2] + times[runs / 2]) / 2, times[0], transfer_ms};
+    *timing =
+        (hp_timing){(times[(runs - 1) / 2] + times[runs / 2]) / 2, times[0], bench.transfer_ms};
     return !output ||
            (hp_job_plan_storing(job, format, false) && hp_job_write(job, &bench.result, output));
 }

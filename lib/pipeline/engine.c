@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "codecs/module.h"
 #include "options/suggest.h"
 #include "pipeline/gpu_stage.h"
 #include "pipeline/stages.h"
@@ -25,18 +26,32 @@ const hp_kernels *hp_engine_choose_kernels(hp_error *error)
     return NULL;
 }
 
+hp_gpu *hp_engine_load_gpu(int index, hp_error *error)
+{
+    const hp_gpu_module *module = hp_module_load("cuda", "CUDA", error);
+    if (module && module->layout != HP_GPU_MODULE_LAYOUT) {
+        hp_error_set(error, NULL,
+                     "halfpix-cuda.so is from another build than this library; install both again");
+        return NULL;
+    }
+    hp_gpu *gpu = module ? module->open(index, error) : NULL;
+    if (gpu)
+        gpu->in_library = true;
+    return gpu;
+}
+
 bool hp_engine_add_plans(const hp_engine *engine, hp_pipeline *pipeline, const hp_plan *plans,
                          int count, const hp_view *whole, hp_error *error)
 {
     if (whole && count == 0)
         pipeline->last->out = *whole;
-    if (engine->gpu && count > 0)
-        return hp_gpu_stage_add(engine->gpu, engine->resident, pipeline, plans, count, whole,
-                                error);
-    return hp_stages_add_plans(pipeline, plans, count, engine->kernels, whole, error);
-}
-
-bool hp_engine_keep(const hp_engine *engine, const hp_array *side_input, hp_error *error)
-{
-    return !engine->gpu || engine->gpu->keep(engine->gpu, side_input, error);
+    if (!engine->gpu || count == 0)
+        return hp_stages_add_plans(pipeline, plans, count, engine->kernels, whole, error);
+    hp_gpu_stage *stage = hp_gpu_stage_add(pipeline, engine->gpu, plans, count, error);
+    if (!stage)
+        return false;
+    stage->work.transfer_ms = engine->transfer_ms;
+    pipeline->last->out = whole ? *whole : (hp_view){.tensor = plans[count - 1].out};
+    pipeline->last->tasks->makes.end = hp_tensor_rows(&plans[count - 1].out);
+    return true;
 }

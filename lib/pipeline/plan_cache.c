@@ -1,5 +1,6 @@
 #include "pipeline/plan_cache.h"
 
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,15 +15,21 @@ static bool are_equal(const hp_tensor *a, const hp_tensor *b)
            a->interleaved == b->interleaved;
 }
 
-/* Compares all that job_plan.c takes from a reader. */
+/* Whether two readers have the same bytes from the field `first` up to the field `end`. */
+#define SAME_FIELDS(a, b, first, end)                                                              \
+    (memcmp((const char *)(a) + offsetof(hp_reader, first),                                        \
+            (const char *)(b) + offsetof(hp_reader, first),                                        \
+            offsetof(hp_reader, end) - offsetof(hp_reader, first)) == 0)
+
+/* Compares all that was asked of the readers, and all that they say before their `read` functions.
+ * A field that is added there is compared too. Padding that differs only costs a plan. */
 static bool plan_alike(const hp_reader *a, const hp_reader *b)
 {
-    return a->format == b->format && are_equal(&a->tensor, &b->tensor) &&
-           are_equal(hp_reader_result(a), hp_reader_result(b)) &&
-           hp_dims_equal(&a->dims, &b->dims) &&
-           hp_reader_short_range(a) == hp_reader_short_range(b) && a->flat == b->flat &&
-           a->channels_last == b->channels_last && a->lossless == b->lossless &&
-           hp_description_equal(&a->description, &b->description);
+    return are_equal(&a->tensor, &b->tensor) && hp_dims_equal(&a->dims, &b->dims) &&
+           SAME_FIELDS(a, b, format, input) && SAME_FIELDS(a, b, flat, description) &&
+           hp_description_equal(&a->description, &b->description) &&
+           SAME_FIELDS(a, b, extras, read) && are_equal(hp_reader_result(a), hp_reader_result(b)) &&
+           hp_reader_short_range(a) == hp_reader_short_range(b);
 }
 
 static void discard(hp_cached_plan *entry)
@@ -39,7 +46,8 @@ static hp_cached_plan *plan_afresh(hp_job *job, const hp_codec *format)
         (void)hp_fail_memory(&job->error, "out of memory planning it");
         return NULL;
     }
-    *entry = (hp_cached_plan){job->recipe->serial, {.recipe = job->recipe, .reader = job->reader}};
+    *entry = (hp_cached_plan){job->recipe->serial, {.recipe = job->recipe, .source = job->source}};
+    memcpy(&entry->job.reader, &job->reader, sizeof job->reader);
     if (hp_description_detach(&entry->job.reader.description, &entry->job.arena,
                               &entry->job.error) &&
         hp_job_plan(&entry->job, format))

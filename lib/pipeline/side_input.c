@@ -8,19 +8,19 @@ static bool load(hp_job *job, hp_array *array, hp_arena *arena)
     hp_chain *chain = &job->chain;
     if (!hp_job_plan_loading(job) || !hp_chain_store(chain, HP_F32, false, &job->error))
         return false;
-    hp_shape shape = chain->tensor.shape;
-    hp_view whole = {.tensor = chain->tensor, .capacity = shape.h};
-    whole.row_stride = hp_tensor_row_bytes(&chain->tensor);
-    whole.plane_stride = whole.row_stride * shape.h;
-    whole.data = hp_arena_alloc(arena, shape.c, whole.plane_stride, &job->error);
-
-    array->data = (const float *)(const void *)whole.data;
+    const hp_reader *reader = &job->reader;
+    array->is_image = !reader->flat && !job->source.array;
+    array->was_half = reader->tensor.type == HP_F16;
+    array->dims = array->is_image
+                      ? hp_dims_from_shape(chain->tensor.shape, reader->dims.rank, false)
+                  : job->source.array ? job->source.array->dims
+                                      : reader->dims;
+    hp_strided packed = {.type = HP_F32, .dims = array->dims};
+    hp_strided_pack(&packed, false);
+    packed.data = hp_arena_alloc(arena, hp_dims_count(&packed.dims), sizeof(float), &job->error);
+    array->data = (const float *)(const void *)packed.data;
     array->serial = hp_serial_next();
-    array->is_image = !job->reader.flat;
-    array->was_half = job->reader.tensor.type == HP_F16;
-    array->dims = array->is_image ? hp_dims_from_shape(shape, job->reader.dims.rank, false)
-                                  : job->reader.dims;
-    return whole.data && hp_job_run_whole(job, NULL, &whole);
+    return packed.data && hp_job_write_array(job, &packed);
 }
 
 bool hp_side_input_load(const hp_step *step, hp_source source, const hp_recipe *recipe,
@@ -40,7 +40,7 @@ bool hp_side_input_load(const hp_step *step, hp_source source, const hp_recipe *
                                .indexed = recipe->read.indexed,
                                .to_srgb = recipe->read.to_srgb,
                                .allow_truncated = recipe->read.allow_truncated};
-    hp_job job = {.recipe = &loading};
+    hp_job job = {.recipe = &loading, .source = source};
     bool ok = hp_reader_open(&job.reader, source, &options, &job.arena, &job.warnings, &job.error);
     if (!job.reader.flat && job.reader.tensor.shape.c > 1)
         loading.channels = recipe->channels;

@@ -157,7 +157,7 @@ assert 0 < report["min_ms"] <= report["median_ms"], report'
   export HALFPIX_SHIM_MEMORY=200000
   fails 1 'in.npy: cuda:0 is out of memory.*--device cpu' \
     "$GPU" resize --scale 2 in.npy --device cuda -o out.npy
-  fails 1 'grid.npy: cuda:0 is out of memory' \
+  fails 1 'in.npy: cuda:0 is out of memory' \
     "$GPU" warp-grid --grid grid.npy in.npy --device cuda -o out.npy
   [[ ! -e out.npy ]]
 }

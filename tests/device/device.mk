@@ -4,7 +4,7 @@ DEVICE_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(call sources,tests/device,test_*.
 TEST_PROGRAMS += $(DEVICE_PROGRAMS) $(if $(SANITIZE),,tests/device/device_python.bats)
 TIDY_SOURCES += $(call sources,tests/device,*.c)
 
-$(BUILD)/tests/device/%: private HP_CPPFLAGS += -Ilib/api -Icuda/host
+$(BUILD)/tests/device/%: private HP_CPPFLAGS += -Ilib/api -Itests/gpu/shim
 $(DEVICE_PROGRAMS): %: %.o $(SHIM_LIBRARY) \
 		$(addprefix $(BUILD)/tests/,device/device.o host/host.o host/arrays.o host/stride_cases.o) \
 		| $(SHIM_MODULE)

@@ -175,6 +175,79 @@ TEST(other_warnings_need_no_strict)
     halfpix_context_free(context);
 }
 
+TEST(side_inputs_on_the_gpu_or_the_host_give_the_cpus_bits)
+{
+    halfpix_context *context = gpu_context(1, NULL), *cpu = halfpix_context_new(1);
+    halfpix_chain *chain = parse(context, "warp-grid --grid @g then combine --op add --with @w");
+    halfpix_tensor input = noise_on_gpu(TENSOR(NULL, HALFPIX_FLOAT, 32, 3, 20, 24), 1);
+    halfpix_tensor sides[] = {noise_on_gpu(TENSOR(NULL, HALFPIX_FLOAT, 32, 9, 8, 2), 2),
+                              noise_on_gpu(TENSOR(NULL, HALFPIX_UINT, 8, 3, 1, 8), 3)};
+    halfpix_binding bindings[] = {{"g", {.tensor = &sides[0]}}, {"w", {.tensor = &sides[1]}}};
+    halfpix_tensor *got[3];
+    for (int i = 0; i < 3; i++) { /* all on the GPU, then only the input, then nothing */
+        halfpix_context *used = i < 2 ? context : cpu;
+        sides[0].device.type = sides[1].device.type = i < 1 ? HALFPIX_CUDA : HALFPIX_CPU;
+        input.device.type = i < 2 ? HALFPIX_CUDA : HALFPIX_CPU;
+        halfpix_chain *bound;
+        expect(used, halfpix_chain_bind(used, chain, bindings, 2, &bound), HALFPIX_OK, "");
+        size_t before = shim_count().copied_bytes;
+        got[i] = run(used, bound, (halfpix_input){.tensor = &input});
+        bool sent = shim_count().copied_bytes - before >= halfpix_tensor_bytes(&sides[0]);
+        assert_int_equal(sent, i == 1);
+        if (i == 0)
+            expect(cpu, halfpix_run(cpu, bound, &(halfpix_input){PHOTO}, &got[2]),
+                   HALFPIX_BAD_ARGUMENT, "@g is on a GPU, but the result is not");
+        halfpix_chain_free(bound);
+    }
+    halfpix_context_free(context);
+    assert_true(same(got[0], got[2]) && same(got[1], got[2]));
+    for (int i = 0; i < 3; i++)
+        halfpix_tensor_free(got[i]);
+    cudaFree(input.data);
+    cudaFree(sides[0].data);
+    cudaFree(sides[1].data);
+    halfpix_chain_free(chain);
+    halfpix_context_free(cpu);
+}
+
+TEST(items_that_are_left_out_leave_no_gap_on_any_stream)
+{
+    halfpix_context *cpu = halfpix_context_new(1);
+    halfpix_chain *small = parse(cpu, "resize --size 9x7"), *cut = parse(cpu, "crop --size 9x7");
+    const halfpix_chain *chains[] = {small, small, cut, cut, small};
+    halfpix_input inputs[] = {{"missing"}, {PHOTO}, {GRAY}, {PHOTO}, {PROGRESSIVE}};
+    halfpix_status outcomes[COUNT(inputs)];
+    halfpix_tensor *want, *got;
+    expect(cpu, halfpix_each_run(cpu, chains, inputs, 5, outcomes, &want), HALFPIX_OK, "");
+    assert_int_equal(want->shape[0], 3);
+    cudaStream_t streams[] = {NULL, cudaStreamPerThread};
+    for (size_t i = 0; i < COUNT(streams); i++) {
+        halfpix_context *context = gpu_context(3, streams[i]);
+        expect(context, halfpix_each_run(context, chains, inputs, 5, outcomes, &got), HALFPIX_OK,
+               "");
+        cudaStreamSynchronize(streams[i]);
+        assert_true(same(got, want));
+        halfpix_tensor_free(got);
+        halfpix_context_free(context);
+    }
+    halfpix_tensor_free(want);
+    halfpix_chain_free(small);
+    halfpix_chain_free(cut);
+    halfpix_context_free(cpu);
+}
+
+TEST(fp64_is_rounded_once_to_fp16)
+{
+    halfpix_context *context = gpu_context(1, NULL);
+    halfpix_tensor input = blank_on_gpu(&TENSOR(NULL, HALFPIX_FLOAT, 64, 2));
+    memcpy(input.data, (double[]){65519.999, 1 + 0x1p-11 + 0x1p-40}, 2 * sizeof(double));
+    halfpix_tensor *got = run_text(context, "convert-fp16", (halfpix_input){.tensor = &input});
+    halfpix_context_free(context);
+    assert_memory_equal(got->data, ((uint16_t[]){0x7bff, 0x3c01}), 2 * sizeof(uint16_t));
+    halfpix_tensor_free(got);
+    cudaFree(input.data);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +255,9 @@ int main(void)
         cmocka_unit_test(shapes_that_are_no_pictures),
         cmocka_unit_test(steps_that_change_the_items),
         cmocka_unit_test(a_batch_of_files_bytes_and_tensors_of_different_sizes),
+        cmocka_unit_test(side_inputs_on_the_gpu_or_the_host_give_the_cpus_bits),
+        cmocka_unit_test(items_that_are_left_out_leave_no_gap_on_any_stream),
+        cmocka_unit_test(fp64_is_rounded_once_to_fp16),
         cmocka_unit_test(only_strict_counts_samples),
         cmocka_unit_test(other_warnings_need_no_strict),
     };

@@ -5,7 +5,7 @@ GPU_TEST_OBJECTS := $(GPU_TEST).o $(CASE_OBJECTS)
 TEST_PROGRAMS += $(GPU_TEST)_host
 $(call results_using,cuda-host): $(BUILD)/halfpix-cuda-host
 TIDY_SOURCES += $(call sources,cuda tests/gpu,*.c)
-$(BUILD)/cuda/%.tidy: CPPFLAGS += -Icuda/host
+$(BUILD)/cuda/%.tidy: CPPFLAGS += -Itests/gpu/shim
 
 $(GPU_TEST)_host: $(GPU_TEST_OBJECTS) $(SHIM_OBJECTS)
 	$(LINK) -lstdc++

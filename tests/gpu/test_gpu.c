@@ -16,7 +16,7 @@ enum { DEFAULT_CASES = 60, MOST_REPORTS = 5 };
  * a fault. Only the shim can run its threads backwards. */
 typedef struct {
     const char *name;
-    hp_gpu_strain strain;
+    hp_gpu_test_mode mode;
     bool whole, backwards;
 } manner;
 
@@ -40,14 +40,14 @@ static const char *run_on_gpu(test_case *test, const expectation *want, int firs
 {
     const hp_plan *plans = test->chain.plans + first;
     hp_view got = view_make(&test->pool, plans[count - 1].out);
-    int64_t *tallies = pool_alloc(&test->pool, count, sizeof *tallies);
+    int64_t *tallies = pool_alloc(&test->pool, count + 1, sizeof *tallies);
+    hp_gpu_work work = {.input.host = plans->kind == HP_PLAN_FILL ? NULL : &want->views[first],
+                        .result.host = &got,
+                        .plans = plans,
+                        .count = count,
+                        .tallies = tallies};
     hp_error error;
-    hp_gpu_queue *queue = gpu->take(gpu, &error);
-    require(
-        queue && (plans->kind == HP_PLAN_FILL || gpu->upload(queue, &want->views[first], &error)) &&
-            gpu->run(queue, plans, count, tallies, &error) && gpu->download(queue, &got, &error),
-        &error);
-    gpu->give_back(queue);
+    require(gpu->run(gpu, &work, &error), &error);
     for (int i = 0; i < count; i++)
         if (tallies[i] != want->tallies[first + i])
             return "the tallies differ";
@@ -65,7 +65,7 @@ static void check_case(test_case *test, const char *name, uint64_t seed)
         want.views[i + 1] = run_plan(&test->pool, &test->chain.plans[i], &hp_kernels_scalar,
                                      &want.views[i], false, &want.tallies[i]);
     for (int m = 0; m < MANNERS; m++) {
-        gpu->strain = manners[m].strain;
+        gpu->test_mode = manners[m].mode;
         if (manners[m].backwards)
             setenv("HALFPIX_SHIM_BACKWARDS", "1", true);
         for (int i = 0, step = manners[m].whole ? count : 1; i < count; i += step) {

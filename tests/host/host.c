@@ -53,3 +53,52 @@ halfpix_input read_file(const char *path)
     fclose(file);
     return (halfpix_input){.bytes = bytes, .size = status.st_size};
 }
+
+static void add_bytes(uint64_t *digest, const void *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *digest = (*digest + ((const uint8_t *)bytes)[i]) * 1000003;
+}
+
+halfpix_status use_every_call(halfpix_context *context, uint64_t *digest)
+{
+    static float flow[4 * 6 * 2] = {1, 2, 0.5f, 3};
+    static uint8_t gain[3] = {255, 128, 64};
+    halfpix_binding bindings[] = {{"f", {.tensor = &TENSOR(flow, HALFPIX_FLOAT, 32, 4, 6, 2)}},
+                                  {"g", {.tensor = &TENSOR(gain, HALFPIX_UINT, 8, 3, 1, 1)}}};
+    halfpix_input inputs[] = {{.bytes = "junk", .size = 4}, {PHOTO}, {PROGRESSIVE}};
+    halfpix_chain *open = NULL, *bound = NULL, *crop = NULL;
+    halfpix_tensor like, *items = NULL, *file = NULL;
+    halfpix_status outcomes[COUNT(inputs)];
+    halfpix_geometry geometry;
+    int64_t size[2];
+    halfpix_status status = halfpix_size(context, &inputs[1], &size[0], &size[1]);
+    if (!status)
+        status = halfpix_chain_parse(context, "crop --size 6x4 --at 9,5 --quality 50", &crop);
+    if (!status)
+        status = halfpix_chain_parse(
+            context, "warp-grid --flow @f then combine --op multiply --with @g", &open);
+    if (!status)
+        status = halfpix_chain_bind(context, open, bindings, COUNT(bindings), &bound);
+    if (!status)
+        status = halfpix_describe_geometry(context, crop, &inputs[1], &like, &geometry);
+    if (!status)
+        status = halfpix_each_run(context, (const halfpix_chain *[]){crop, bound, crop}, inputs,
+                                  COUNT(inputs), outcomes, &items);
+    if (!status)
+        status = halfpix_encode(context, crop, &inputs[1], "jpeg", &file);
+    *digest = 0;
+    if (!status) {
+        add_bytes(digest, size, sizeof size);
+        add_bytes(digest, &geometry, sizeof geometry);
+        add_bytes(digest, outcomes, sizeof outcomes);
+        add_bytes(digest, items->data, halfpix_tensor_bytes(items));
+        add_bytes(digest, file->data, halfpix_tensor_bytes(file));
+    }
+    halfpix_tensor_free(items);
+    halfpix_tensor_free(file);
+    halfpix_chain_free(bound);
+    halfpix_chain_free(open);
+    halfpix_chain_free(crop);
+    return status;
+}

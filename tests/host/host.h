@@ -42,6 +42,10 @@ halfpix_tensor *run_text(halfpix_context *context, const char *text, halfpix_inp
 /* Whether two tensors in C order have the same shape, type and bytes. */
 bool same(const halfpix_tensor *a, const halfpix_tensor *b);
 
+/* Measures, binds, describes and encodes, and runs a chain for each input with one left out. Sets
+ * `digest` from all the results, and returns the first failure. Any thread may call it. */
+halfpix_status use_every_call(halfpix_context *context, uint64_t *digest);
+
 /* A file's contents as an input. Free its `bytes`. */
 halfpix_input read_file(const char *path);
 

@@ -148,6 +148,26 @@ TEST(each_allocation_fails_for_batches)
             (use){"resize --size 5x5 then convert-fp16", inputs, COUNT(inputs), threads});
 }
 
+TEST(each_allocation_fails_for_every_other_call)
+{
+    uint64_t want = 0, got;
+    long refusals = 0;
+    for (long failing = 0, faulted = true; faulted; failing++) {
+        halfpix_context *context = halfpix_context_new(1);
+        allocations_left = failing;
+        halfpix_status status = use_every_call(context, failing ? &got : &want);
+        faulted = allocations_left <= 0;
+        allocations_left = 0;
+        if (status != HALFPIX_OK)
+            expect(context, status, HALFPIX_NO_MEMORY, "out of memory");
+        else if (failing)
+            assert_int_equal(got, want);
+        refusals += status != HALFPIX_OK;
+        halfpix_context_free(context);
+    }
+    assert_true(want && refusals > 30);
+}
+
 TEST(many_calls_take_no_more_memory_than_a_few)
 {
     enum { CALLS_PER_ROUND = 5 };
@@ -164,9 +184,12 @@ TEST(many_calls_take_no_more_memory_than_a_few)
         assert_int_equal(halfpix_run(context, chain, &inputs[2], &result), HALFPIX_BAD_INPUT);
         assert_int_equal(halfpix_chain_parse(context, "pad --pad x", &none), HALFPIX_BAD_CHAIN);
         halfpix_chain_free(chain);
+        if (round % 8 == 0)
+            assert_int_equal(use_every_call(context, &(uint64_t){0}), HALFPIX_OK);
         if (round == 0)
             settled = BYTES_IN_USE();
     }
+    assert_int_equal(use_every_call(context, &(uint64_t){0}), HALFPIX_OK);
     assert_in_range(BYTES_IN_USE(), 1, settled + CACHED_BYTES);
     free((void *)files[0].bytes);
     halfpix_context_free(context);
@@ -178,6 +201,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(each_allocation_fails_for_files),
         cmocka_unit_test(each_allocation_fails_for_tensors),
         cmocka_unit_test(each_allocation_fails_for_batches),
+        cmocka_unit_test(each_allocation_fails_for_every_other_call),
         cmocka_unit_test(many_calls_take_no_more_memory_than_a_few),
     };
     if (argc > 1) {

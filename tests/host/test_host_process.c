@@ -68,6 +68,8 @@ TEST(a_context_whose_threads_have_run_works_after_fork)
     halfpix_tensor *want;
     expect(context, halfpix_batch_run(context, chain, files, COUNT(files), &want), HALFPIX_OK, "");
     assert_true(gives(unused, chain, want));
+    uint64_t before, after;
+    expect(context, use_every_call(context, &before), HALFPIX_OK, "");
     /* ASan's allocator does not survive a fork while another thread is starting up in it. */
     while (!other_threads_sleep())
         usleep(1000);
@@ -77,6 +79,7 @@ TEST(a_context_whose_threads_have_run_works_after_fork)
             alarm(60);
             int threads = count_entries("/proc/self/task");
             bool ok = gives(context, chain, want) && count_entries("/proc/self/task") > threads;
+            ok = ok && use_every_call(context, &after) == HALFPIX_OK && after == before;
             halfpix_context_free(context);
             halfpix_context_free(unused);
             _exit(!ok);

@@ -16,6 +16,7 @@ static const char text[] = "warp-grid --grid " GRID " --channels rgb --dtype fp3
 static const halfpix_input inputs[] = {{PHOTO}, {PROGRESSIVE}, {PALETTE}, {HALVES}};
 static halfpix_chain *shared_chain;
 static halfpix_tensor *want;
+static uint64_t want_digest;
 static atomic_int started, right;
 static char pipe_path[64];
 
@@ -48,6 +49,8 @@ static void *use_chains(void *unused)
         ok = gives_item(context, shared_chain, (number + i) % COUNT(inputs)) &&
              halfpix_chain_parse(context, "preset imagenat", &none) == HALFPIX_BAD_CHAIN &&
              strstr(halfpix_message(context), "imagenet");
+    uint64_t digest;
+    ok = ok && use_every_call(context, &digest) == HALFPIX_OK && digest == want_digest;
     right += ok && gives_batch(context, shared_chain) && gives_batch(context, own);
     halfpix_chain_free(own);
     halfpix_context_free(context);
@@ -124,7 +127,8 @@ static int make_wanted(void **state)
     (void)state;
     halfpix_context *context = halfpix_context_new(1);
     shared_chain = parse(context, text);
-    int status = halfpix_batch_run(context, shared_chain, inputs, COUNT(inputs), &want);
+    int status = halfpix_batch_run(context, shared_chain, inputs, COUNT(inputs), &want) ||
+                 use_every_call(context, &want_digest);
     halfpix_context_free(context);
     return status;
 }

@@ -1,4 +1,6 @@
 #include "codecs/module.h"
-#include "cuda/session.h"
+#include "cuda/gpu.h"
 
-HP_MODULE(&hp_gpu_functions);
+static const hp_gpu_module functions = {HP_GPU_MODULE_LAYOUT, hp_gpu_open};
+
+HP_MODULE(&functions);

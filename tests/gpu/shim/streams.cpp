@@ -128,7 +128,11 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus *
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned)
 {
     shim_lock held = shim_enter();
-    shim_enqueue(stream, [at = event->at] { at.reach(); });
+    auto wait = [at = event->at] { at.reach(); };
+    if (list_of(stream)->device == shim_device())
+        shim_enqueue(stream, wait);
+    else /* unlike other work, a wait may go on a stream of any device */
+        list_of(stream)->waiting.push_back(wait);
     return cudaSuccess;
 }
 
