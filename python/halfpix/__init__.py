@@ -5,12 +5,13 @@ x = chain("photo.jpg")
 xs = chain.batch(["a.jpg", "b.jpg"])
 """
 
-from ._chain import Chain
+from . import functional
+from ._chain import Chain, Description, batch, size
 from ._library import Error, version
 
-__all__ = ["Chain", "Error", "__version__"]
+__all__ = ["Chain", "Description", "Error", "__version__", "batch", "functional", "size"]
 __version__ = version()
 del version
 
 # Tracebacks and pickles then use the public names.
-Chain.__module__ = Error.__module__ = __name__
+Chain.__module__ = Description.__module__ = Error.__module__ = __name__

@@ -27,7 +27,17 @@ def is_on_gpu(value: Any) -> bool:
     return is_torch(value) and bool(value.is_cuda)
 
 
-def _from_numpy(array: np.ndarray[Any, Any], written: bool) -> Tensor:
+def check_no_gradient(tensor: Any) -> None:
+    if tensor.requires_grad and sys.modules["torch"].is_grad_enabled():
+        raise Error(
+            "the tensor requires a gradient, which halfpix does not compute; "
+            "call it under torch.no_grad(), or give it tensor.detach()"
+        )
+
+
+def from_numpy(array: np.ndarray[Any, Any], written: bool) -> Tensor:
+    if type(array) is not np.ndarray and np.ma.is_masked(array):
+        raise Error("a masked array would lose its mask; give it array.filled(value)")
     dtype, size = array.dtype, array.itemsize
     code = BFLOAT if dtype.type.__name__ == "bfloat16" else _CODES.get(dtype.kind)
     if code is None or size > 8:
@@ -37,7 +47,7 @@ def _from_numpy(array: np.ndarray[Any, Any], written: bool) -> Tensor:
     if not dtype.isnative or any(stride % size for stride in array.strides):
         if written:
             raise Error("`out` is byte-swapped, or a field of records; give a plain array")
-        return _from_numpy(array.astype(dtype.newbyteorder("=")), written)
+        return from_numpy(array.astype(dtype.newbyteorder("=")), written)
     axes = ctypes.c_int64 * array.ndim
     shape, strides = axes(*array.shape), axes(*(stride // size for stride in array.strides))
     tensor = Tensor(array.ctypes.data, CPU, 0, array.ndim, code, 8 * size, 1, shape, strides)
@@ -69,17 +79,18 @@ def _from_dlpack(array: Any) -> Tensor:
 def as_tensor(array: Any, written: bool) -> Tensor | None:
     """Describes the array's own memory. None if it is no array."""
     if isinstance(array, np.ndarray):
-        return _from_numpy(array, written)
+        return from_numpy(array, written)
     if is_torch(array):
         if written and (array.requires_grad or array.is_neg()):
             raise Error("`out` requires gradients, or is a negated view; give a plain tensor")
+        check_no_gradient(array)
         return _from_dlpack(array.detach().resolve_neg())
     # A buffer comes first because it says whether it may be written.
     try:
         shared = np.asarray(memoryview(array))
     except (BufferError, TypeError, ValueError):
         return _from_dlpack(array) if hasattr(array, "__dlpack__") else None
-    return _from_numpy(shared, written)
+    return from_numpy(shared, written)
 
 
 def as_out(out: object) -> Tensor:
@@ -102,13 +113,23 @@ class _Samples:
         }
 
 
-def empty_torch(like: Tensor, device: Any) -> Any:
-    """A new PyTorch tensor of that shape and type."""
+def torch_dtype(like: Tensor) -> Any:
     torch = sys.modules["torch"]
     name = "bool" if like.code == BOOL else f"{_TORCH_NAMES[like.code]}{like.bits}"
     if not hasattr(torch, name):
         raise Error(f"this PyTorch has no {name}; install a newer one, or choose another type")
-    return torch.empty(like.shape[: like.ndim], dtype=getattr(torch, name), device=device)
+    return getattr(torch, name)
+
+
+def numpy_dtype(like: Tensor) -> np.dtype[Any] | str:
+    """NumPy has no bf16, so for that this is its name."""
+    return "bfloat16" if like.code == BFLOAT else np.dtype(f"{_KINDS[like.code]}{like.bits // 8}")
+
+
+def empty_torch(like: Tensor, device: Any) -> Any:
+    """A new PyTorch tensor of that shape and type."""
+    torch = sys.modules["torch"]
+    return torch.empty(like.shape[: like.ndim], dtype=torch_dtype(like), device=device)
 
 
 def from_result(result: ResultHandle, to_torch: bool) -> Any:

@@ -1,56 +1,62 @@
-"""The Chain class."""
+"""The Chain class, and the functions that take sources."""
 
+import operator
 import os
-import threading
-from collections.abc import Callable, Iterable
-from contextlib import nullcontext
-from ctypes import byref, c_char_p
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from ctypes import byref, c_char_p, c_int, c_int64, c_void_p
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from . import _library
-from ._arrays import as_out, empty_torch, from_result, is_torch
-from ._gpu import gpu_context, gpu_of
-from ._library import ChainHandle, Context, Error, Input, ResultHandle, Tensor, c_string
+from ._arrays import (
+    as_out,
+    empty_torch,
+    from_result,
+    is_on_gpu,
+    is_torch,
+    numpy_dtype,
+    torch_dtype,
+)
+from ._contexts import gpu_of, interruptibly, lend, shared, take
+from ._library import (
+    Binding,
+    ChainHandle,
+    Context,
+    Error,
+    Geometry,
+    Input,
+    ResultHandle,
+    Tensor,
+    c_string,
+)
 from ._sources import as_input
 
+Steps = str | Iterable[str | os.PathLike[str]]
+Inputs = Mapping[str, object] | None
+ErrorHandler = Callable[[int, Error], object] | None
 
-def _interruptibly(context: Context, call: Callable[[], int]) -> int:
-    """Python handles signals only on its main thread, and only outside C. So that thread just waits
-    for the call, and cancels it if a handler raises an exception."""
-    if threading.current_thread() is not threading.main_thread():
-        return call()
-    statuses: list[int] = []
-    done = threading.Event()
 
-    def work() -> None:
-        try:
-            statuses.append(call())
-        finally:
-            done.set()
+class Description(NamedTuple):
+    """What a chain makes of a source."""
 
-    thread = threading.Thread(target=work, name="halfpix")
-    try:
-        thread.start()
-        while not done.wait(0.1):  # a signal that goes to another thread does not end the wait
-            pass
-    except BaseException:
-        _library.context_cancel(context)
-        raise
-    finally:
-        if thread.is_alive():
-            thread.join()
-    return statuses[0]
+    shape: tuple[int, ...]
+    dtype: Any
+    # 3x3, from the upright source to the result, with the pixels' corners at whole numbers.
+    matrix: np.ndarray[Any, Any] | None
+    grid: tuple[int, int] | None  # the rows and columns of patches that patchify cuts
 
 
 class Chain:
     """Steps with their options, written as for the halfpix program but without inputs and output.
 
     `steps` is that text, or a list of its words. Files that it names are read now, and again when
-    the chain is unpickled. Any number of threads may use a chain at once.
+    the chain is unpickled. @NAME stands for `inputs[NAME]` of each call. Any number of threads may
+    use a chain at once.
     """
 
-    def __init__(self, steps: str | Iterable[str | os.PathLike[str]]) -> None:
-        context, self._handle = Context(1), ChainHandle()
+    def __init__(self, steps: Steps) -> None:
+        context, self._handle = take(shared), ChainHandle()
         self._steps: str | list[str]
         if isinstance(steps, str):
             self._steps = steps
@@ -63,71 +69,199 @@ class Chain:
         else:
             raise Error(f"a chain is a string or a list of words, not {type(steps).__name__}")
         context.report(status)
+        shared.append(context)
         self._uses_profiles = "--to-srgb" in str(self._steps)  # a false match only costs time
-        self._idle = [context]  # a context keeps its plans, which serve later sources of that size
+        self._idle: list[Context] = []  # these keep plans, which serve later sources of a size
 
-    def __call__(self, source: object, *, out: Any = None) -> Any:
-        """Runs the chain on a path, a file's bytes, an array or a Pillow image, on this thread.
+    def __call__(self, source: object, *, out: Any = None, inputs: Inputs = None) -> Any:
+        """Runs the chain on a file, an array or a Pillow image, on this thread.
 
         A PyTorch tensor gives a PyTorch tensor on the same device, and anything else a NumPy array.
         With `out`, which must have the result's shape and type, the samples go there and it is
         returned. Work for a result on a GPU is queued on PyTorch's current stream.
         """
         result = ResultHandle()
-        run = _library.run if out is None else _library.run_into
         place = result if out is None else as_out(out)
         given = as_input(source, self._uses_profiles)
-        if (gpu := gpu_of((out, source))) is not None:
-            with gpu_context(gpu, 1) as context:
-                call = context, self._handle, byref(given)
-                if out is None:
-                    context.report(_library.describe(*call, byref(like := Tensor())))
-                    place = as_out(out := empty_torch(like, gpu))
-                context.report(_library.run_into(*call, byref(place)))
-            return out
-        try:
-            context = self._idle.pop()
-        except IndexError:  # other threads have them all
-            context = Context(1)
-        context.report(run(context, self._handle, byref(given), byref(place)))
-        self._idle.append(context)
+        gpu = gpu_of((out, source, *_values(inputs)))
+        with lend(gpu, self._idle) as context:
+            call = context, self._bind(context, inputs), byref(given)
+            if gpu is not None and out is None:
+                like = Tensor()
+                context.check(_library.describe_geometry(*call, byref(like), byref(Geometry())))
+                place = as_out(out := empty_torch(like, gpu))
+            run = _library.run if out is None else _library.run_into
+            context.report(run(*call, byref(place)))
         return from_result(result, is_torch(source)) if out is None else out
 
-    def batch(self, sources: Iterable[object], *, out: Any = None) -> Any:
-        """Runs the chain on all cores, and gives the results as the items of one N,C,H,W array.
+    def batch(
+        self,
+        sources: Iterable[object],
+        *,
+        out: Any = None,
+        inputs: Inputs | Sequence[Inputs] = None,
+        threads: int | None = None,
+        on_error: ErrorHandler = None,
+    ) -> Any:
+        """Does what halfpix.batch does, with this chain for every source."""
+        sources = _listed(sources, "sources")
+        chains = [self] * len(sources)
+        return batch(chains, sources, out=out, inputs=inputs, threads=threads, on_error=on_error)
 
-        That is a PyTorch tensor if any source is one, and on a GPU if any is. `out` is as for a
-        single source.
-        """
-        if isinstance(sources, str | bytes | bytearray) or not isinstance(sources, Iterable):
-            raise Error(f"a batch takes a list of sources, not {type(sources).__name__}")
-        result = ResultHandle()
-        place = result if out is None else as_out(out)
-        inputs, tensors = [], []
-        for index, source in enumerate(sources):
-            try:
-                inputs.append(as_input(source, self._uses_profiles))
-            except Error as error:
-                raise Error(f"input {index}: {error}") from error.__cause__
-            if is_torch(source):
-                tensors.append(source)
+    def describe(self, source: object, *, inputs: Inputs = None) -> Description:
+        """The result's shape, type and geometry, from the source's header alone."""
+        given, like, geometry = as_input(source, self._uses_profiles), Tensor(), Geometry()
+        with lend(gpu_of((source, *_values(inputs))), self._idle) as context:
+            call = context, self._bind(context, inputs), byref(given)
+            context.report(_library.describe_geometry(*call, byref(like), byref(geometry)))
+            shape = tuple(like.shape[: like.ndim])
+        matrix, (rows, columns) = np.array(geometry.matrix), geometry.grid
+        dtype = torch_dtype(like) if is_torch(source) else numpy_dtype(like)
+        return Description(
+            shape, dtype, matrix if matrix.any() else None, (rows, columns) if rows else None
+        )
 
-        gpu = gpu_of((out, *tensors))
-        with nullcontext(Context(0)) if gpu is None else gpu_context(gpu, 0) as context:
-            # This holds all that the library uses, in case a second Ctrl-C leaves it running.
-            def call(function: Callable[..., int], tensor: Tensor | ResultHandle) -> int:
-                array = (Input * len(inputs))(*inputs)
-                return function(context, self._handle, array, len(inputs), byref(tensor))
+    def encode(self, source: object, format: str, *, inputs: Inputs = None) -> bytes:
+        """The file that the halfpix program would write in that format, such as "jpeg"."""
+        given, file = as_input(_on_cpu(source), with_profile=True), ResultHandle()
+        if _values(inputs):
+            inputs = {name: _on_cpu(value) for name, value in (inputs or {}).items()}
+        with lend(None, self._idle) as context:
+            call = context, self._bind(context, inputs), byref(given)
+            context.report(_library.encode(*call, c_string(format), byref(file)))
+        return bytes(from_result(file, to_torch=False))
 
-            if gpu is not None and out is None:
-                context.report(call(_library.batch_describe, like := Tensor()))
-                place = as_out(out := empty_torch(like, gpu))
-            run = _library.batch_run if out is None else _library.batch_run_into
-            context.report(_interruptibly(context, lambda: call(run, place)))
-        return from_result(result, bool(tensors)) if out is None else out
+    def _bind(self, context: Context, inputs: Inputs) -> ChainHandle:
+        if not inputs:
+            return self._handle
+        names = [c_string(name) for name in inputs]
+        given = [as_input(as_side_input(value), self._uses_profiles) for value in inputs.values()]
+        bindings = (Binding * len(given))(*zip(names, given, strict=True))
+        bound = ChainHandle()
+        bound.owner = self._handle, given
+        call = context, self._handle, bindings, len(given), byref(bound)
+        context.report(_library.chain_bind(*call))
+        return bound
 
     def __reduce__(self) -> tuple[type["Chain"], tuple[str | list[str]]]:
         return type(self), (self._steps,)
 
     def __repr__(self) -> str:
         return f"halfpix.Chain({self._steps!r})"
+
+
+def as_side_input(value: Any) -> Any:
+    """The library would wait for the GPU to free its own conversion, which PyTorch need not."""
+    return value.float().contiguous() if is_on_gpu(value) and value.is_floating_point() else value
+
+
+def _on_cpu(value: Any) -> Any:
+    return value.cpu() if is_on_gpu(value) else value
+
+
+def _values(inputs: Inputs) -> list[object]:
+    if inputs is not None and not isinstance(inputs, Mapping):
+        raise Error(f"`inputs` is a dict of tensors by name, not {type(inputs).__name__}")
+    return list(inputs.values()) if inputs else []
+
+
+def _listed(items: Iterable[Any], name: str, count: int | None = None) -> list[Any]:
+    single = isinstance(items, str | bytes | bytearray | Mapping) or hasattr(items, "read")
+    if single or not isinstance(items, Iterable):
+        raise Error(f"a batch takes a list of {name}, not {type(items).__name__}")
+    listed = list(items)
+    if count is not None and len(listed) != count:
+        raise Error(f"there are {len(listed)} {name} for {count} sources; give one for each")
+    return listed
+
+
+def _of_item(index: int, error: Error) -> Error:
+    named = Error(f"input {index}: {error}")
+    named.index, named.__cause__ = index, error.__cause__
+    return named
+
+
+def _bind_each(context: Context, chains: list[Chain], each: list[Inputs]) -> list[ChainHandle]:
+    """Items with the same chain and inputs share a handle, and so their plans."""
+    bound: dict[tuple[int, int], ChainHandle] = {}
+    keys = [(id(chain), id(inputs)) for chain, inputs in zip(chains, each, strict=True)]
+    for index, key in enumerate(keys):
+        try:
+            if key not in bound:
+                bound[key] = chains[index]._bind(context, each[index])
+        except Error as error:
+            raise _of_item(index, error) from error.__cause__
+    return [bound[key] for key in keys]
+
+
+def batch(
+    chains: Iterable[Chain | Steps],
+    sources: Iterable[object],
+    *,
+    out: Any = None,
+    inputs: Inputs | Sequence[Inputs] = None,
+    threads: int | None = None,
+    on_error: ErrorHandler = None,
+) -> Any:
+    """Runs each chain, or text of one, on its source, and gives the items of one N,C,H,W array.
+
+    That is a PyTorch tensor if any source is one, and on a GPU if any is. `out` is as for a single
+    source. `inputs` is one dict for all, or a list of them. `threads` is by default one for each
+    core. An item that fails raises Error, unless there is an `on_error`. That is then called with
+    its index and the Error, and the item is left out.
+    """
+    sources = _listed(sources, "sources")
+    count = len(sources)
+    parsed = [c if isinstance(c, Chain) else Chain(c) for c in _listed(chains, "chains", count)]
+    if inputs is None or isinstance(inputs, Mapping):
+        inputs = [inputs] * count
+    each = _listed(inputs, "inputs", count)
+    threads = min(operator.index(threads or 0), 1 << 16)
+    if threads < 0:
+        raise Error(f"`threads` must be at least 1, or None for all cores, not {threads}")
+    result = ResultHandle()
+    place = result if out is None else as_out(out)
+
+    given, errors = [], {}
+    for index, (chain, source) in enumerate(zip(parsed, sources, strict=True)):
+        try:
+            given.append(as_input(source, chain._uses_profiles))
+        except Error as error:
+            errors[index] = _of_item(index, error)
+            if on_error is None or (is_torch(source) and source.requires_grad):
+                raise errors[index] from error.__cause__
+            given.append(as_input(b"", False))  # which holds the item's place, and fails
+
+    gpu = gpu_of((out, *sources, *(value for one in each for value in _values(one))))
+    outcomes = None if on_error is None else (c_int * count)()
+    with lend(gpu, [], threads) as context:
+        handles = _bind_each(context, parsed, each)
+
+        # This holds all that the library uses, in case a second Ctrl-C leaves it running.
+        def call(function: Callable[..., int], tensor: Tensor | ResultHandle) -> int:
+            arrays = (c_void_p * count)(*handles), (Input * count)(*given)
+            return function(context, *arrays, count, outcomes, byref(tensor))
+
+        if gpu is not None and out is None:
+            context.check(call(_library.each_describe, like := Tensor()), in_batch=True)
+            place = as_out(out := empty_torch(like, gpu))
+        if not (outcomes and all(outcomes)):  # describing may have found that all fail
+            run = _library.each_run if out is None else _library.each_run_into
+            context.report(interruptibly(context, lambda: call(run, place)), in_batch=True)
+        failed = [index for index, outcome in enumerate(outcomes or ()) if outcome]
+        errors = {index: errors.get(index) or context.why_left_out(index) for index in failed}
+
+    if on_error is not None:
+        for index in failed:
+            on_error(index, errors[index])
+    if out is None:
+        return from_result(result, any(map(is_torch, sources)))
+    return out[: count - len(failed)] if failed else out
+
+
+def size(source: object) -> tuple[int, int]:
+    """The width and height of a source when it is upright, from its header alone."""
+    given, width, height = as_input(source, with_profile=False), c_int64(), c_int64()
+    with lend(gpu_of((source,)), shared) as context:
+        context.check(_library.size(context, byref(given), byref(width), byref(height)))
+    return width.value, height.value

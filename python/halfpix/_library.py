@@ -2,16 +2,19 @@
 
 import ctypes
 import os
+import sys
 import warnings
 from ctypes import POINTER, c_char_p, c_int, c_int32, c_int64, c_size_t, c_uint8, c_void_p
 from typing import Any
 
-CPU = 1
+CPU, CUDA = 1, 2
 INT, UINT, FLOAT, BFLOAT, BOOL = 0, 1, 2, 4, 6
 
 
 class Error(Exception):
     """Any failure of a chain. The message gives the cause and the remedy."""
+
+    index: int | None = None  # of the item at fault, in a batch
 
 
 class Tensor(ctypes.Structure):
@@ -44,6 +47,18 @@ class Input(ctypes.Structure):
     owner: object  # keeps `bytes` alive
 
 
+class Binding(ctypes.Structure):
+    """halfpix_binding."""
+
+    _fields_ = (("name", c_char_p), ("input", Input))
+
+
+class Geometry(ctypes.Structure):
+    """halfpix_geometry."""
+
+    _fields_ = (("matrix", ctypes.c_double * 3 * 3), ("grid", c_int64 * 2))
+
+
 _library = ctypes.CDLL(os.path.join(os.path.dirname(__file__), "_native", "libhalfpix.so.1"))
 
 
@@ -54,20 +69,22 @@ def _function(name: str, result: Any, *parameters: Any) -> Any:
 _version = _function("version", c_char_p)
 _message = _function("message", c_char_p, c_void_p)
 _warning = _function("warning", c_char_p, c_void_p, c_size_t)
+_failed_input = _function("failed_input", ctypes.c_ssize_t, c_void_p)
+_input_message = _function("input_message", c_char_p, c_void_p, c_size_t)
 _context_new = _function("context_new", c_void_p, c_int)
 context_cancel = _function("context_cancel", None, c_void_p)
 context_set_stream = _function("context_set_stream", c_int, c_void_p, c_int, c_void_p)
 chain_parse = _function("chain_parse", c_int, c_void_p, c_char_p, c_void_p)
 chain_parse_words = _function("chain_parse_words", c_int, c_void_p, c_void_p, c_size_t, c_void_p)
-describe = _function("describe", c_int, c_void_p, c_void_p, c_void_p, c_void_p)
-run = _function("run", c_int, c_void_p, c_void_p, c_void_p, c_void_p)
-run_into = _function("run_into", c_int, c_void_p, c_void_p, c_void_p, c_void_p)
-batch_describe = _function(
-    "batch_describe", c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p
-)
-batch_run = _function("batch_run", c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p)
-batch_run_into = _function(
-    "batch_run_into", c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p
+chain_bind = _function("chain_bind", c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p)
+size = _function("size", c_int, *[c_void_p] * 4)
+describe_geometry = _function("describe_geometry", c_int, *[c_void_p] * 5)
+run = _function("run", c_int, *[c_void_p] * 4)
+run_into = _function("run_into", c_int, *[c_void_p] * 4)
+encode = _function("encode", c_int, c_void_p, c_void_p, c_void_p, c_char_p, c_void_p)
+each_describe, each_run, each_run_into = (
+    _function(name, c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p, c_void_p)
+    for name in ("each_describe", "each_run", "each_run_into")
 )
 
 
@@ -98,6 +115,7 @@ class Handle(c_void_p):
 
 class ChainHandle(Handle):
     _free = _function("chain_free", None, c_void_p)
+    owner: object  # keeps alive what a bound chain refers to
 
 
 class ResultHandle(Handle):
@@ -114,11 +132,31 @@ class Context(Handle):
         if not self.value:
             raise Error("out of memory")
 
-    def report(self, status: int) -> None:
-        """Raises the call's failure, or gives its warnings to the caller of a Chain's method."""
+    def check(self, status: int, in_batch: bool = False) -> None:
+        """Raises the call's failure."""
         if status != 0:
-            raise Error(os.fsdecode(_message(self)))
+            error = Error(os.fsdecode(_message(self)))
+            if in_batch and (index := _failed_input(self)) >= 0:
+                error.index = index
+            raise error
+
+    def report(self, status: int, in_batch: bool = False) -> None:
+        """The same, and gives the call's warnings to the code that called this package."""
+        self.check(status, in_batch)
         index = 0
         while text := _warning(self, index):
-            warnings.warn(os.fsdecode(text), stacklevel=3)
+            warnings.warn(os.fsdecode(text), stacklevel=_depth_of_caller())
             index += 1
+
+    def why_left_out(self, index: int) -> Error:
+        error = Error(os.fsdecode(_input_message(self, index)))
+        error.index = index
+        return error
+
+
+def _depth_of_caller() -> int:
+    """The stacklevel, for whoever calls this, of the first frame outside the package."""
+    depth, frame = 1, sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        depth, frame = depth + 1, frame.f_back
+    return depth

@@ -4,6 +4,7 @@ import ctypes
 import io
 import os
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,30 @@ def _as_file(image: Any, with_profile: bool) -> memoryview:
     return file.getbuffer()
 
 
+def _read(file: Any) -> bytes:
+    """The rest of a file object. It is left where it was if it can be, so that it serves again."""
+    try:
+        start = file.tell() if hasattr(file, "seekable") and file.seekable() else None
+        contents = b"" if isinstance(file, io.TextIOBase) else file.read()
+        if start is not None:
+            file.seek(start)
+    except (OSError, ValueError) as error:
+        raise Error(f"the file object cannot be read: {error}") from error
+    if isinstance(file, io.TextIOBase) or not isinstance(contents, bytes | bytearray):
+        raise Error('the file object gives no bytes; open it in the mode "rb"')
+    if start and not contents:
+        raise Error("the file object is at its end; rewind it with seek(0)")
+    return bytes(contents)
+
+
+def _from_row(row: Mapping[str, Any]) -> object:
+    """A row of a Hugging Face data set names the file that its bytes came from, if it has any."""
+    for key in "bytes", "path":
+        if row.get(key) is not None:
+            return row[key]
+    raise Error('the row has neither "bytes" nor a "path"; give the column that holds the image')
+
+
 def _file_contents(source: Any, with_profile: bool) -> memoryview | None:
     if isinstance(source, getattr(sys.modules.get("PIL.Image"), "Image", ())):
         try:
@@ -47,14 +72,20 @@ def _file_contents(source: Any, with_profile: bool) -> memoryview | None:
     try:
         view = memoryview(source)
     except (BufferError, TypeError, ValueError):
-        return None
+        return memoryview(_read(source)) if hasattr(source, "read") else None
     return view if view.ndim == 1 and view.itemsize == 1 else None
 
 
 def as_input(source: object, with_profile: bool) -> Input:
     """`with_profile` says whether the chain may use an image's ICC profile."""
+    if isinstance(source, Mapping):
+        source = _from_row(source)
     if isinstance(source, str | os.PathLike):
         return Input(path=c_string(source))
+    if isinstance(source, bytes):  # the usual case, at a tenth of the cost
+        found = Input(bytes=ctypes.cast(ctypes.c_char_p(source), ctypes.c_void_p), size=len(source))
+        found.owner = source
+        return found
     contents = _file_contents(source, with_profile)
     if contents is not None:
         array = np.ascontiguousarray(contents)
@@ -64,7 +95,7 @@ def as_input(source: object, with_profile: bool) -> Input:
     tensor = as_tensor(source, written=False)
     if tensor is None:
         raise Error(
-            "a source is a path, a file's bytes, an array or a Pillow image, "
+            "a source is a path, a file's bytes, a file object, an array or a Pillow image, "
             f"not {type(source).__name__}"
         )
     return Input(tensor=ctypes.pointer(tensor))

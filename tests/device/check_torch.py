@@ -15,6 +15,7 @@ from pathlib import Path
 import halfpix
 import numpy as np
 import torch
+from halfpix.functional import grid_sample, interpolate, pad
 
 TESTDATA = Path(__file__).resolve().parents[2] / "testdata"
 IMAGES = [TESTDATA / "card.png", *sorted(TESTDATA.glob("checked/*.jpg"))]
@@ -150,6 +151,45 @@ def check_a_second_gpu():
     same(got, chain(x))
     with raises(halfpix.Error, "on cuda:0, but the call runs on cuda:1"):
         chain(on_gpu(x), out=got)
+
+
+def check_side_inputs():
+    chain = halfpix.Chain("warp-grid --flow @f then combine --op multiply --with @m")
+    x, flow, mask = noise(3, 20, 24, dtype="f4"), noise(20, 24, 2, dtype="f4"), noise(20, 24)
+    want = chain(x, inputs={"f": flow, "m": mask})
+    same(chain(on_gpu(x), inputs={"f": on_gpu(flow), "m": on_gpu(mask)}), want)
+    same(chain(on_gpu(x), inputs={"f": flow, "m": mask}), want)
+    planar = on_gpu(flow.transpose(2, 0, 1).copy()).permute(1, 2, 0)
+    same(chain(x, inputs={"f": planar, "m": mask}), want)
+
+
+def check_a_chain_for_each_item_with_some_left_out():
+    chains = [f"crop --size 9x7 --at {x},2 --channels rgb" for x in range(4)]
+    x, failed = noise(3, 20, 24), []
+    want = halfpix.batch([chains[1], chains[3]], [x, IMAGES[0]])
+    sources = [b"junk", on_gpu(x), "missing.png", IMAGES[0]]
+    same(halfpix.batch(chains, sources, on_error=lambda index, _: failed.append(index)), want)
+    assert failed == [0, 2]
+
+
+def check_size_describe_and_encode():
+    chain, x = halfpix.Chain("resize --size 12x5"), noise(3, 20, 24)
+    assert halfpix.size(on_gpu(x)) == (24, 20)
+    described = chain.describe(on_gpu(x))
+    assert (described.shape, described.dtype) == ((3, 5, 12), torch.float32)
+    assert described.matrix.tolist() == [[0.5, 0, 0], [0, 0.25, 0], [0, 0, 1]]
+    assert chain.encode(on_gpu(x), "png") == chain.encode(x, "png")
+
+
+def check_functional():
+    for dtype in "f4", "f2", "i8":
+        pixels, grid = noise(2, 9, 11, 3, dtype=dtype), noise(2, 5, 7, 2, dtype="f2") * 2 - 1
+        x, there = pixels.transpose(0, 3, 1, 2), on_gpu(pixels).permute(0, 3, 1, 2)
+        mode = "nearest" if dtype == "i8" else "bicubic"
+        same(pad(there, (1, 2, 3, 0), "reflect"), pad(x, (1, 2, 3, 0), "reflect"))
+        same(interpolate(there, (4, 16), mode=mode), interpolate(x, (4, 16), mode=mode))
+        same(interpolate(there[0], 5), interpolate(x[0], 5))
+        same(grid_sample(there, on_gpu(grid), mode), grid_sample(x, grid, mode))
 
 
 def check_a_child_of_fork_keeps_to_the_cpu():

@@ -11,10 +11,28 @@ def test_a_tensor_gives_a_tensor():
     chain, pixels = halfpix.Chain(SHRINK), noise(20, 30, 3, dtype="f4")
     want = chain(pixels.transpose(2, 0, 1).copy())
     tensor = torch.from_numpy(pixels).permute(2, 0, 1)
-    for source in tensor, tensor.clone().requires_grad_(), torch._neg_view(-tensor):
+    for source in tensor, torch._neg_view(-tensor):
         same(chain(source).numpy(), want)
     same(chain.batch([PHOTO, tensor])[1].numpy(), want)
     same(chain.batch(torch.stack([tensor, tensor]))[1].numpy(), want)
+
+
+def test_a_gradient_is_never_lost():
+    chain, plain = halfpix.Chain("combine --op add --with @w"), torch.rand(1, 1, 2, 2)
+    learnt = plain.clone().requires_grad_()
+    calls = (
+        lambda: chain(learnt, inputs={"w": plain}),
+        lambda: chain(plain, inputs={"w": learnt}),
+        lambda: chain.batch([learnt], inputs={"w": plain}, on_error=print),
+        lambda: halfpix.functional.pad(learnt, (1, 1)),
+        lambda: halfpix.functional.interpolate(learnt, 3),
+        lambda: halfpix.functional.grid_sample(plain, learnt),
+    )
+    for call in calls:
+        with pytest.raises(halfpix.Error, match="requires a gradient"):
+            call()
+        with torch.no_grad():
+            assert not call().requires_grad
 
 
 def test_bf16_goes_in_and_out():

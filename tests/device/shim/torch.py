@@ -1,4 +1,4 @@
-"""Stands in for the part of PyTorch that halfpix and check_torch.py use, on the shim in cuda/host.
+"""Stands in for the part of PyTorch that halfpix and check_torch.py use, on the shim in tests/gpu/shim.
 
 A tensor is a NumPy array, which for a GPU lies in the shim's device memory. Work on a stream runs
 only when something waits for it, as .cpu() does.
@@ -21,9 +21,10 @@ from halfpix._library import Tensor as DLTensor
 _shim = ctypes.CDLL(str(_module))
 _shim.cudaSetDevice(0)
 
-uint8, int8, int16, int32, int64 = "u1", "i1", "i2", "i4", "i8"
-float16, float32, float64, bool = "f2", "f4", "f8", "?"
-bfloat16 = "V2"
+uint8, int8, int16, int32, int64 = map(np.dtype, ("u1", "i1", "i2", "i4", "i8"))
+float16, float32, float64, bool = map(np.dtype, ("f2", "f4", "f8", "?"))
+bfloat16 = np.dtype("V2")
+strided = "strided"
 
 
 class _Counts(ctypes.Structure):
@@ -73,10 +74,11 @@ def _use_stream(stream):
 
 
 class Tensor:
-    requires_grad = False
+    requires_grad, layout = False, strided
 
     def __init__(self, array, device):
         self._array, self.device, self.is_cuda = array, device, device.type == "cuda"
+        self.is_cpu, self.shape, self.dtype = not self.is_cuda, array.shape, array.dtype
 
     def is_neg(self):
         return False
@@ -85,6 +87,28 @@ class Tensor:
         return self
 
     resolve_neg = detach
+
+    def data_ptr(self):
+        return self._array.ctypes.data
+
+    def stride(self):
+        return tuple(step // self._array.itemsize for step in self._array.strides)
+
+    def is_contiguous(self):
+        return self._array.flags.c_contiguous
+
+    def is_floating_point(self):
+        return self.dtype.kind == "f"
+
+    def new_empty(self, shape):
+        return empty(shape, self.dtype, self.device)
+
+    def float(self):
+        same = self.dtype == float32
+        return self if same else from_numpy(self._array.astype(float32)).cuda(self.device.index)
+
+    def contiguous(self):
+        return self if self.is_contiguous() else self.cuda(self.device.index)
 
     def __getitem__(self, index):
         return Tensor(self._array[index], self.device)

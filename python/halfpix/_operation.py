@@ -1,0 +1,139 @@
+"""Runs the chains of halfpix.functional. These know their shapes and types beforehand, so a call on
+a small tensor can skip most of what a Chain does."""
+
+import math
+import sys
+from ctypes import byref, c_int64, pointer
+from typing import Any
+
+import numpy as np
+
+from . import _library
+from ._arrays import check_no_gradient, from_numpy, is_torch
+from ._chain import Chain
+from ._contexts import lend, take
+from ._library import (
+    BFLOAT,
+    BOOL,
+    CPU,
+    CUDA,
+    FLOAT,
+    INT,
+    UINT,
+    Binding,
+    ChainHandle,
+    Context,
+    Error,
+    Input,
+    Tensor,
+)
+
+Shape = tuple[int, ...]
+
+_TYPES = {
+    "bool": (BOOL, 8),
+    "bfloat16": (BFLOAT, 16),
+    **{f"float{bits}": (FLOAT, bits) for bits in (16, 32, 64)},
+    **{f"int{bits}": (INT, bits) for bits in (8, 16, 32, 64)},
+    **{f"uint{bits}": (UINT, bits) for bits in (8, 16, 32, 64)},
+}
+_WORTH_THREADS = 1 << 19  # samples, for which starting threads takes a small part of the time
+
+
+def type_name(dtype: Any) -> str:
+    """Of a type of NumPy or PyTorch."""
+    name = dtype.name if isinstance(dtype, np.dtype) else str(dtype).removeprefix("torch.")
+    if name not in _TYPES:
+        raise Error(f"{name} is not taken; give integers, bool or floats of 16 to 64 bits")
+    return name
+
+
+def checked(array: Any) -> Any:
+    """The array, or a copy of it, with plain samples at whole strides."""
+    if isinstance(array, np.ndarray):
+        plain = type(array) is np.ndarray and array.dtype.isnative and array.flags.c_contiguous
+        return array if plain else np.asarray(from_numpy(array, written=False).owner)
+    if not is_torch(array):
+        raise Error(f"give a PyTorch tensor or a NumPy array, not {type(array).__name__}")
+    check_no_gradient(array)
+    if not (array.is_cpu or array.is_cuda) or array.layout is not sys.modules["torch"].strided:
+        raise Error(
+            f"give a dense tensor on the CPU or a CUDA GPU, not {array.layout} on {array.device}"
+        )
+    return array.resolve_neg() if array.is_neg() else array
+
+
+def empty(like: Any, shape: Shape) -> Any:
+    return np.empty(shape, like.dtype) if isinstance(like, np.ndarray) else like.new_empty(shape)
+
+
+class Layout:
+    """How the library is to see arrays of one shape and type: with axes of size 1 put in at
+    `place`, to make `rank` of them."""
+
+    def __init__(self, shape: Shape, dtype: Any, rank: int = 0, place: int = 0) -> None:
+        self.shape, self._place = shape, place
+        self._ones = (1,) * max(rank - len(shape), 0)
+        self._axes = c_int64 * (len(shape) + len(self._ones))
+        self._fields = self._axes._length_, *_TYPES[type_name(dtype)], 1, self._widen(shape)
+
+    def _widen(self, numbers: Shape) -> Any:
+        return self._axes(*numbers[: self._place], *self._ones, *numbers[self._place :])
+
+    def tensor(self, array: Any) -> Tensor:
+        if isinstance(array, np.ndarray):
+            tensor = Tensor(array.__array_interface__["data"][0], CPU, 0, *self._fields)
+            if not array.flags.c_contiguous:
+                tensor.strides = self._widen(tuple(s // array.itemsize for s in array.strides))
+            return tensor
+        try:
+            tensor = Tensor(array.data_ptr(), CPU, 0, *self._fields)
+        except RuntimeError as error:
+            raise Error(f"the tensor cannot share its memory: {error}") from error
+        if array.is_cuda:
+            tensor.device_type, tensor.device_id = CUDA, array.device.index
+        if not array.is_contiguous():
+            tensor.strides = self._widen(array.stride())
+        return tensor
+
+
+class Operation:
+    """Steps that take arrays of one layout to another, and may read @grid."""
+
+    def __init__(self, steps: str, source: Layout, result: Layout, grid: Layout | None = None):
+        self._source, self._result, self._grid = source, result, grid
+        self._samples = math.prod(result.shape)
+        self._large = max(self._samples, math.prod(source.shape)) >= _WORTH_THREADS
+        self._idle: list[Context] = []
+        if self._samples:
+            self._chain = Chain(f"{steps} --input-layout chw --max-pixels {1 << 40}")._handle
+
+    def __call__(self, array: Any, grid: Any = None) -> Any:
+        result = empty(array, self._result.shape)
+        if not self._samples:
+            return result
+        on_torch = not isinstance(array, np.ndarray)
+        if on_torch and array.is_cuda:
+            with lend(array.device, []) as context:
+                self._run(context, array, grid, result)
+        elif self._large:
+            threads = sys.modules["torch"].get_num_threads() if on_torch else 0
+            self._run(Context(threads), array, grid, result)
+        else:
+            context = take(self._idle)
+            self._run(context, array, grid, result)
+            self._idle.append(context)
+        return result
+
+    def _run(self, context: Context, array: Any, grid: Any, result: Any) -> None:
+        """PyTorch has none of the library's warnings, so they are not passed on."""
+        chain = self._chain
+        if self._grid:
+            binding = Binding(b"grid", Input(tensor=pointer(self._grid.tensor(grid))))
+            chain = ChainHandle()
+            context.check(
+                _library.chain_bind(context, self._chain, byref(binding), 1, byref(chain))
+            )
+        source = Input(tensor=pointer(self._source.tensor(array)))
+        place = self._result.tensor(result)
+        context.check(_library.run_into(context, chain, byref(source), byref(place)))
