@@ -7,7 +7,6 @@
 
 #include "cmd/files/temporary.h"
 #include "cmd/term/messages.h"
-#include "core/arena.h"
 #include "core/sizes.h"
 
 enum { TEXT_BLOCK_BYTES = 64 << 10 };

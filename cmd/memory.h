@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/compiler.h"
+#include "core/arena.h"
 
 /* Prints the message, removes the temporary files, and exits with CLI_FAILED. */
 _Noreturn void cli_out_of_memory(void);
@@ -21,6 +21,13 @@ void *cli_reallocate(void *items, int64_t count, size_t item_bytes);
 /* Returns the array `items`, which holds `count` and has space for `*room`, with space for one
  * more. If it has to grow, it may move and `*room` is updated. The caller frees it. */
 void *cli_make_room(void *items, int64_t count, int64_t *room, size_t item_bytes);
+
+/* Formats a string as printf does, in `arena`. */
+#define cli_text(arena, ...) ((char *)cli_need(hp_arena_print(arena, &(hp_error){0}, __VA_ARGS__)))
+
+/* Returns zeroed room for `count` items of `type`, in `arena`. */
+#define cli_new(arena, count, type)                                                                \
+    ((type *)cli_need(hp_arena_zeroed(arena, count, sizeof(type), &(hp_error){0})))
 
 /* Formats a string as printf does. It lasts until the program ends. For the main thread. */
 char *cli_keep_text(const char *format, ...) HP_PRINTF(1, 2);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "cmd/args/options.h"
+#include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "codecs/tar/tar.h"
 #include "core/path.h"
@@ -66,22 +67,12 @@ static void reject_unused_options(const hp_arg *shared, const hp_codec *format)
 
 static void reject_writing_beside_stats(const hp_arg *shared)
 {
-    static const int writing[] = {CLI_OUTPUT_PATH,
-                                  CLI_FORMAT,
-                                  HP_OPTION_QUALITY,
-                                  HP_OPTION_CHROMA,
-                                  HP_OPTION_COMPRESSION,
-                                  HP_OPTION_LOSSLESS,
-                                  HP_OPTION_KEEP_METADATA,
-                                  HP_OPTION_LAYOUT,
-                                  HP_OPTION_BATCH_AXIS,
-                                  HP_OPTION_SQUEEZE,
-                                  CLI_SKIP_EXISTING,
-                                  CLI_DRY_RUN,
-                                  CLI_FORCE,
-                                  CLI_STACK,
-                                  CLI_SPLIT,
-                                  CLI_CHECK};
+    /* clang-format off */
+    static const int writing[] = {
+        CLI_OUTPUT_PATH, CLI_FORMAT, HP_OPTION_QUALITY, HP_OPTION_CHROMA, HP_OPTION_COMPRESSION,
+        HP_OPTION_LOSSLESS, HP_OPTION_KEEP_METADATA, HP_OPTION_LAYOUT, HP_OPTION_BATCH_AXIS,
+        HP_OPTION_SQUEEZE, CLI_SKIP_EXISTING, CLI_DRY_RUN, CLI_FORCE, CLI_STACK, CLI_SPLIT, CLI_CHECK};
+    /* clang-format on */
     for (int i = 0; i < HP_COUNT(writing); i++)
         hp_arg_unused(&shared[writing[i]], "with --stats, which writes no result");
 }
@@ -131,9 +122,9 @@ cli_destination cli_destination_of(const hp_command *command)
     else if (!destination.format)
         destination.format = format_of_name(path);
 
-    destination.only_tar = !destination.format && destination.kind == CLI_TO_FILE &&
-                           hp_tar_has_extension(path) && !shared[CLI_STACK].text;
-    if (!destination.format && destination.kind == CLI_TO_FILE && !destination.only_tar) {
+    destination.tar =
+        destination.kind == CLI_TO_FILE && hp_tar_has_extension(path) && !shared[CLI_STACK].text;
+    if (!destination.format && destination.kind == CLI_TO_FILE && !destination.tar) {
         if (!exists || S_ISREG(status.st_mode))
             cli_usage_error("%s: the name tells no format%s; end it in %s, add "
                             "-f FORMAT, or end it in / for a directory",
@@ -165,23 +156,23 @@ const hp_codec *cli_output_format(const cli_destination *destination, const hp_c
 }
 
 const char *cli_output_name(const cli_destination *destination, const char *name,
-                            const hp_codec *input, hp_arena *arena, hp_error *error)
+                            const hp_codec *input, hp_arena *arena)
 {
     const hp_codec *format = cli_output_format(destination, input);
-    bool changes = format != input;
-    int kept = (int)(changes ? (size_t)(hp_path_extension(name) - name) : strlen(name));
-    return hp_arena_print(arena, error, "%.*s%s", kept, name, changes ? format->extensions[0] : "");
+    if (format == input)
+        return name;
+    return cli_text(arena, "%.*s%s", (int)(hp_path_extension(name) - name), name,
+                    format->extensions[0]);
 }
 
 cli_target cli_output_target(const cli_destination *destination, const cli_input *input,
-                             const hp_codec *format, hp_arena *arena, hp_error *error)
+                             const hp_codec *format, hp_arena *arena)
 {
     const char *directory = destination->target.path;
     if (destination->kind != CLI_TO_DIRECTORY)
         return destination->target;
     const char *name =
-        input->tar ? input->name : cli_output_name(destination, input->name, format, arena, error);
+        input->tar ? input->name : cli_output_name(destination, input->name, format, arena);
     const char *slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
-    return (cli_target){name ? hp_arena_print(arena, error, "%s%s%s", directory, slash, name)
-                             : NULL};
+    return (cli_target){cli_text(arena, "%s%s%s", directory, slash, name)};
 }

@@ -15,7 +15,7 @@ typedef struct {
     } kind;
     cli_target target;      /* the value of -o; without one, its path is NULL */
     const hp_codec *format; /* NULL where it follows each input's */
-    bool only_tar;          /* the file is named .tar, and nothing tells another format */
+    bool tar;               /* the file is named .tar, so the results are its members */
 } cli_destination;
 
 /* Reads -o and -f from `command`. Exits with a usage error if they tell no output or format, or if
@@ -25,15 +25,14 @@ cli_destination cli_destination_of(const hp_command *command);
 /* Returns the format that is written for an input whose format is `input`. */
 const hp_codec *cli_output_format(const cli_destination *destination, const hp_codec *input);
 
-/* Returns `name` with a new extension only if the format changes from that of its `input`. The
- * result is in `arena`. NULL with `error` set on failure. */
+/* Returns `name` with a new extension only if the format changes from that of its `input`. A new
+ * text is in `arena`. */
 const char *cli_output_name(const cli_destination *destination, const char *name,
-                            const hp_codec *input, hp_arena *arena, hp_error *error);
+                            const hp_codec *input, hp_arena *arena);
 
 /* Returns the target for `input`, which has `format`. In a directory that is its output name, or
- * for a tar archive its own, and the path is in `arena`. On failure the path is NULL and `error` is
- * set. */
+ * for a tar archive its own, and the path is in `arena`. */
 cli_target cli_output_target(const cli_destination *destination, const cli_input *input,
-                             const hp_codec *format, hp_arena *arena, hp_error *error);
+                             const hp_codec *format, hp_arena *arena);
 
 #endif

@@ -116,7 +116,7 @@ int cli_print_help(const hp_grammar *grammar, const hp_verb *verb)
     print_group(hp_shared_options, verb->groups & HP_FOR_INSPECTING);
     print_group(cli_options, verb->groups & HP_FOR_INSPECTING);
     /* Those that list the shared options have no line to spare on a terminal of 24. */
-    if (verb->options && verb->groups != HP_FOR_INSPECTING)
+    if (verb->options && !(verb->groups & HP_FOR_INSPECTING))
         putchar('\n');
     print_topics(verb == &cli_help || !verb->run ? HP_ALL_TOPICS : verb->groups);
     printf("Example:\n  %s\n", verb->example);

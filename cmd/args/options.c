@@ -13,13 +13,13 @@ const hp_option cli_options[] = {
     ROW(CLI_FORMAT) = {"format", "FORMAT", "instead of the extension's", hp_written_codec_names, 'f', HP_FOR_OUTPUT},
     ROW(CLI_FORCE) = {"force", NULL, "allow an output to replace its own input", NULL, 0, HP_FOR_OUTPUT},
     ROW(CLI_DROP_EXTRAS) = {"drop-extras", NULL, "even if that has more pages, parts or tensors", NULL, 0, HP_FOR_OUTPUT},
-    ROW(CLI_RECURSIVE) = {"recursive", NULL, "take directories' trees, and mirror them", NULL, 'r', HP_FOR_BATCH},
-    ROW(CLI_ALL_FORMATS) = {"all-formats", NULL, "take more than PNG, JPEG and .npy from directories", NULL, 0, HP_FOR_BATCH},
-    ROW(CLI_FILES_FROM) = {"files-from", "FILE", "take the inputs that FILE names, a line each", NULL, 0, HP_FOR_BATCH},
-    ROW(CLI_NULL) = {"null", NULL, "paths in that list, and from -n, end in NUL", NULL, '0', HP_FOR_BATCH},
-    ROW(CLI_SKIP_EXISTING) = {"skip-existing", NULL, "resume: leave the outputs that are there", NULL, 0, HP_FOR_BATCH},
+    ROW(CLI_RECURSIVE) = {"recursive", NULL, "take directories' trees, and mirror them", NULL, 'r', HP_FOR_BATCH | CLI_FOR_LISTING},
+    ROW(CLI_FILES_FROM) = {"files-from", "FILE", "take the inputs that FILE names, a line each", NULL, 0, HP_FOR_BATCH | CLI_FOR_LISTING},
+    ROW(CLI_NULL) = {"null", NULL, "paths in that list, and from -n, end in NUL", NULL, '0', HP_FOR_BATCH | CLI_FOR_LISTING},
+    ROW(CLI_SKIP_EXISTING) = {"skip-existing", NULL, "resume: leave the outputs that are up to date", NULL, 0, HP_FOR_BATCH},
     ROW(CLI_DRY_RUN) = {"dry-run", NULL, "print what would be written", NULL, 'n', HP_FOR_BATCH},
     ROW(CLI_SHARD) = {"shard", "I/N", "do only part I, from 0, of N", NULL, 0, HP_FOR_BATCH},
+    ROW(CLI_MIN_SIZE) = {"min-size", "WxH", "leave out the inputs that are smaller", NULL, 0, HP_FOR_BATCH},
     ROW(CLI_FRAMES) = {"frames", NULL, "read every picture of a stream, TIFF or animation", NULL, 0, HP_FOR_BATCH},
     ROW(CLI_SPLIT) = {"split", NULL, "write each item of a result to a file of its own", NULL, 0, HP_FOR_BATCH},
     ROW(CLI_STACK) = {"stack", NULL, "write all results as one N,C,H,W array", NULL, 0, HP_FOR_BATCH},
@@ -47,6 +47,15 @@ void cli_check_piped_once(const hp_command *command, int others)
         piped += hp_source_named(command->shared[lists[i]].text).standard_input;
     if (piped > 1)
         cli_usage_error("standard input (-) is named twice, but can be read only once");
+}
+
+void cli_check_listing(const hp_command *command)
+{
+    const hp_arg *shared = command->shared;
+    if (!hp_arg_file(&shared[CLI_FILES_FROM]) && !shared[CLI_DRY_RUN].text)
+        hp_arg_unused(&shared[CLI_NULL], "without --files-from or --dry-run");
+    if (command->input_count == 0)
+        hp_arg_unused(&shared[CLI_RECURSIVE], "without a directory among the arguments");
 }
 
 hp_recipe cli_recipe_of(const hp_command *command)

@@ -13,12 +13,12 @@ enum {
     CLI_FORCE,
     CLI_DROP_EXTRAS,
     CLI_RECURSIVE,
-    CLI_ALL_FORMATS,
     CLI_FILES_FROM,
     CLI_NULL,
     CLI_SKIP_EXISTING,
     CLI_DRY_RUN,
     CLI_SHARD,
+    CLI_MIN_SIZE,
     CLI_FRAMES,
     CLI_SPLIT,
     CLI_STACK,
@@ -35,6 +35,9 @@ enum {
     CLI_SHARED_COUNT
 };
 
+/* A further group of options: those that find inputs, which info also takes. */
+enum { CLI_FOR_LISTING = HP_FOR_INSPECTING << 1 };
+
 /* The table of those options. Its first row is that of CLI_OUTPUT_PATH. */
 extern const hp_option cli_options[];
 
@@ -43,5 +46,8 @@ hp_recipe cli_recipe_of(const hp_command *command);
 
 /* Refuses a command that would read standard input twice, counting `others` beside its inputs. */
 void cli_check_piped_once(const hp_command *command, int others);
+
+/* Refuses the options of CLI_FOR_LISTING that could have no effect. */
+void cli_check_listing(const hp_command *command);
 
 #endif

@@ -1,13 +1,52 @@
-/* Runs a recipe on a command's inputs, several at a time. One file is a batch of one. */
+/* Runs a recipe on a command's inputs, several at a time. One file is a batch of one.
+ *
+ * A batch is a source, the work and a sink. The source (source.h) turns the inputs into units
+ * (unit.h). The work (work.h) runs them on all threads and ends them in order. The sink (sink.h)
+ * decides what becomes of each, and gets every output from the registry (registry.h). */
 #ifndef HP_CMD_BATCH_BATCH_H
 #define HP_CMD_BATCH_BATCH_H
 
-#include "cmd/batch/checks.h"
-#include "cmd/batch/state.h"
-#include "cmd/inputs/gather.h"
+#include "cmd/args/destination.h"
+#include "cmd/args/shard.h"
+#include "cmd/manifest/manifest.h"
+#include "pipeline/plan_cache.h"
 
-/* Runs `batch`, which has passed cli_batch_check_options and cli_batch_check_inputs, and prints all
- * its messages. Returns the exit status. For the main thread. */
-int cli_batch_run(cli_batch *batch);
+typedef struct cli_sink cli_sink;         /* in sink.h */
+typedef struct cli_registry cli_registry; /* in registry.c */
+typedef struct cli_joint cli_joint;       /* in joint.h */
+
+typedef struct {
+    /* The caller sets these, owns what they point at, and zeroes the rest. */
+    const hp_command *command;
+    hp_recipe *recipe;
+    cli_destination destination;
+    cli_inputs *inputs; /* of all shards */
+    cli_shard shard;
+    int64_t min_size[HP_AXES]; /* zeros without --min-size */
+    const cli_sink *sink;
+
+    const cli_input **chosen; /* the `count` inputs of this shard */
+    int64_t count;
+    bool has_parts;       /* some of them are containers */
+    hp_plan_cache *plans; /* one for each thread; NULL for a single input */
+    cli_progress progress;
+    cli_manifest *manifest; /* NULL without --manifest */
+    cli_key recipe_key;     /* with that, of all in the command that decides a result */
+    cli_registry *registry;
+    cli_joint *joint; /* the output of all inputs, if the sink makes only one */
+    void *state;      /* the sink's own */
+} cli_batch;
+
+/* Whether the command has the shared option whose index is `option`, such as CLI_FORCE. */
+static inline bool cli_batch_has(const cli_batch *batch, int option)
+{
+    return batch->command->shared[option].text;
+}
+
+/* Whether `input` is a container: a file whose parts are the pictures to work on. */
+static inline bool cli_batch_is_container(const cli_batch *batch, const cli_input *input)
+{
+    return input->tar || cli_batch_has(batch, CLI_FRAMES);
+}
 
 #endif

@@ -4,11 +4,9 @@
 #include <unistd.h>
 
 #include "cmd/args/options.h"
-#include "cmd/batch/collisions.h"
 #include "cmd/files/same_file.h"
 #include "cmd/term/messages.h"
 #include "codecs/table.h"
-#include "codecs/tar/tar.h"
 #include "options/values.h"
 
 static void check_stack(const hp_arg *shared, const cli_destination *destination)
@@ -58,24 +56,21 @@ static void check_parts(const hp_arg *shared, const cli_destination *destination
 void cli_batch_check_options(const hp_command *command, const cli_destination *destination)
 {
     static const int writing[] = {CLI_SKIP_EXISTING, CLI_DRY_RUN, CLI_MANIFEST, CLI_FORCE};
-    static const int files[] = {CLI_FILES_FROM, CLI_MANIFEST, CLI_CHECK};
+    static const int files[] = {CLI_MANIFEST, CLI_CHECK};
     const hp_arg *shared = command->shared;
     for (int i = 0; shared[CLI_BENCH].text && i < CLI_SHARED_COUNT; i++)
-        if (shared[i].option->groups == HP_FOR_BATCH)
+        if (shared[i].option->groups & HP_FOR_BATCH)
             hp_arg_unused(&shared[i], "with --bench, which times one file");
     for (int i = 0; shared[CLI_CHECK].text && i < HP_COUNT(writing); i++)
         hp_arg_unused(&shared[writing[i]], "with --check, which writes nothing");
-    if (!shared[CLI_FILES_FROM].text && !shared[CLI_DRY_RUN].text)
-        hp_arg_unused(&shared[CLI_NULL], "without --files-from or --dry-run");
-    if (command->input_count == 0) {
-        hp_arg_unused(&shared[CLI_RECURSIVE], "without a directory among the arguments");
-        hp_arg_unused(&shared[CLI_ALL_FORMATS], "without a directory among the arguments");
-    }
+    cli_check_listing(command);
     if (destination->kind == CLI_TO_STREAM)
         hp_arg_unused(&shared[CLI_SKIP_EXISTING], "on a pipe");
     for (int i = 0; i < HP_COUNT(files); i++)
         if (shared[files[i]].text)
             hp_arg_file(&shared[files[i]]);
+    if (destination->tar)
+        hp_arg_unused(&shared[CLI_BENCH], "on a tar archive");
     if (shared[CLI_STATS].text && cli_target_named(shared[CLI_MANIFEST].text).standard_output)
         cli_usage_error("--stats prints on standard output; give --manifest a file");
     check_parts(shared, destination);
@@ -97,32 +92,9 @@ static _Noreturn void refuse_shared_output(const cli_batch *batch)
                 "%s: several inputs cannot share one output, and '%s' is taken for one, "
                 "though there is no such file; remove it, or end -o in / for a directory",
                 batch->destination.target.path, inputs->at[i].path);
-    const char *path = batch->destination.target.path;
-    cli_usage_error(
-        "%s: several inputs cannot share one output; end -o in / for a directory, or %s",
-        cli_target_name(batch->destination.target),
-        hp_tar_has_extension(path) ? "pack them with tar first, and name that archive"
-                                   : "add --stack for one array");
-}
-
-void cli_batch_check_inputs(const cli_batch *batch)
-{
-    const hp_arg *shared = batch->shared;
-    const cli_inputs *inputs = batch->inputs;
-    bool to_directory = batch->destination.kind == CLI_TO_DIRECTORY;
-    if (inputs->several && batch->bench_runs)
-        cli_usage_error("--bench times one file; name just one");
-    bool frames = shared[CLI_FRAMES].text;
-    bool shareable = shared[CLI_STACK].text || shared[CLI_CHECK].text || shared[CLI_STATS].text ||
-                     (frames && batch->destination.target.standard_output);
-    if (inputs->several && !to_directory && !shareable)
-        refuse_shared_output(batch);
-    for (int64_t i = 0; i < inputs->count; i++)
-        if (to_directory && !shared[CLI_CHECK].text && inputs->at[i].standard_input && !frames &&
-            !shared[CLI_SPLIT].text)
-            cli_usage_error("standard input has no name to give its output; give -o a file");
-    if (to_directory || shared[CLI_CHECK].text)
-        cli_batch_check_collisions(batch);
+    cli_usage_error("%s: several inputs cannot share one output; end -o in / for a directory or in "
+                    ".tar for an archive, or add --stack for one array",
+                    cli_target_name(batch->destination.target));
 }
 
 static void check_archive(const cli_batch *batch, const char *name)
@@ -133,7 +105,7 @@ static void check_archive(const cli_batch *batch, const char *name)
         if (cli_batch_has(batch, apart[i]))
             cli_usage_error(
                 "%s: --%s does not take a tar archive; unpack the archive, or leave the option out",
-                name, batch->shared[apart[i]].option->name);
+                name, batch->command->shared[apart[i]].option->name);
     if (to->kind == CLI_TO_FILE && hp_codec_of_extension(to->target.path) &&
         !cli_batch_has(batch, CLI_STACK) && !cli_batch_has(batch, CLI_CHECK))
         cli_usage_error("%s: the result of %s is a tar archive; end -o in .tar or /, or add "
@@ -141,18 +113,26 @@ static void check_archive(const cli_batch *batch, const char *name)
                         to->target.path, name);
 }
 
-void cli_batch_check_archives(const cli_batch *batch)
+void cli_batch_check_inputs(const cli_batch *batch)
 {
+    const hp_arg *shared = batch->command->shared;
     const cli_inputs *inputs = batch->inputs;
+    const cli_destination *to = &batch->destination;
+    bool to_directory = to->kind == CLI_TO_DIRECTORY, frames = shared[CLI_FRAMES].text;
+    if (inputs->several && shared[CLI_BENCH].text)
+        cli_usage_error("--bench times one file; name just one");
+    bool shareable = shared[CLI_STACK].text || shared[CLI_CHECK].text || shared[CLI_STATS].text ||
+                     to->tar || (frames && to->target.standard_output);
+    if (inputs->several && !to_directory && !shareable)
+        refuse_shared_output(batch);
     for (const cli_input *input = inputs->at; input < inputs->at + inputs->count; input++) {
-        bool unknown = input->standard_input && cli_batch_has(batch, CLI_DRY_RUN);
+        /* A dry run does not look whether a pipe is an archive. */
+        bool needs_name = to_directory ? !frames && !shared[CLI_SPLIT].text
+                                       : to->tar && !input->tar && !shared[CLI_DRY_RUN].text;
+        if (input->standard_input && needs_name && !shared[CLI_CHECK].text)
+            cli_usage_error("standard input has no name to give its output; give -o %s",
+                            to_directory ? "a file" : "another file, unless it is a tar archive");
         if (input->tar)
             check_archive(batch, cli_input_name(input->path));
-        else if (batch->destination.only_tar && !unknown)
-            cli_usage_error(
-                "%s: a tar output needs a tar input, and %s is not one; pack it with tar, "
-                "pipe a compressed archive through its decompressor, or name "
-                "another output",
-                batch->destination.target.path, cli_input_name(input->path));
     }
 }

@@ -3,15 +3,12 @@
 #ifndef HP_CMD_BATCH_CHECKS_H
 #define HP_CMD_BATCH_CHECKS_H
 
-#include "cmd/batch/state.h"
+#include "cmd/batch/batch.h"
 
 /* Refuses the batch options of `command` that clash, or could have no effect on `destination`. */
 void cli_batch_check_options(const hp_command *command, const cli_destination *destination);
 
-/* Refuses inputs that the batch's destination cannot take, or that would write one output. */
+/* Refuses inputs that the batch's destination or its options cannot take. */
 void cli_batch_check_inputs(const cli_batch *batch);
-
-/* Refuses options and outputs that do not go with a tar archive, or only go with one. */
-void cli_batch_check_archives(const cli_batch *batch);
 
 #endif

@@ -1,21 +1,41 @@
-/* Decides which existing outputs --skip-existing trusts. */
+/* Decides which claimed outputs --skip-existing leaves alone, and which of a manifest's earlier
+ * lines stay. All but the first function are thread-safe. */
 #ifndef HP_CMD_BATCH_RESUME_H
 #define HP_CMD_BATCH_RESUME_H
 
-#include "cmd/batch/attempt.h"
+#include "cmd/batch/unit.h"
 
-/* Judges an `attempt` whose output is named, and whose input has `input_format`. Returns
- * CLI_SKIPPED if the output is good, CLI_DONE if it has to be made, or CLI_NOT_DONE with the job's
- * error set if neither is safe. With a manifest, a skipped attempt gets its `recalled` and
- * `output_fingerprint`, or if it is a container's its result gets the lines. Attempts may be judged
- * side by side. */
-cli_outcome cli_resume_judge(cli_attempt *attempt, const hp_codec *input_format);
+/* Marks as `kept` the earlier lines that no input of this run renews, but that must stay. */
+void cli_resume_sort_lines(cli_batch *batch);
 
-/* Returns the manifest's line for an `attempt` that was judged good. The caller frees it. */
-char *cli_resume_line_of_skip(const cli_attempt *attempt);
+/* Judges the `output` of `input`, which is the unit's or one of its items and gives `format`.
+ * Returns CLI_SKIPPED if it is up to date, and then with a manifest sets `record`. Returns CLI_DONE
+ * if it is to be made, or CLI_NOT_DONE if neither is safe or the job cannot be planned. It also
+ * clears any doubt about replacing the file, so call it without --skip-existing too. */
+cli_outcome cli_resume_judge(cli_unit *unit, const cli_input *input, cli_output *output,
+                             const hp_codec *format, cli_record *record);
 
-/* Whether the batch's stack is good, since a stack is skipped whole or not at all. If so and there
- * is a manifest, this sets `stack_fingerprint`. Call it before any attempt. */
-bool cli_resume_can_skip_stack(cli_batch *batch);
+/* Returns the record of a unit that has failed or is too small. If its earlier line says that a
+ * result replaced the input, it still says so. */
+cli_record cli_resume_record_without_result(cli_unit *unit);
+
+/* Whether the claimed `output` was there, and is no older than the file with the stamp `input` and
+ * than the side inputs. */
+bool cli_resume_is_recent(const cli_batch *batch, const cli_output *output, cli_stamp input);
+
+/* What the header of an output should say. */
+typedef struct {
+    const hp_codec *format;
+    hp_dims dims;
+    hp_type type;
+    int64_t pictures;
+    bool indexed, volume;
+} cli_header;
+
+/* Returns that of the planned unit's output, or under --split of each item's. */
+cli_header cli_resume_planned(const cli_unit *unit);
+
+/* Whether `file` has the `planned` header. */
+bool cli_resume_fits(hp_source file, cli_header planned);
 
 #endif

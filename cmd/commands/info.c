@@ -1,35 +1,157 @@
-/* halfpix info */
+/* halfpix info, which is a batch with a sink of its own. */
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
-#include "cmd/args/options.h"
-#include "cmd/term/json.h"
+#include "cmd/batch/run.h"
+#include "cmd/batch/sink.h"
+#include "cmd/inputs/gather.h"
+#include "cmd/inputs/kind.h"
+#include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "codecs/colour/colour.h"
 #include "measure/statistics.h"
+#include "pipeline/pages.h"
 
-enum { JSON };
+enum { JSON, HEADER };
 static const hp_option options[] = {
     [JSON] = {"json", NULL, "a line of JSON for each file"},
+    [HEADER] = {"header", NULL, "decode nothing; also takes -r and --files-from"},
     {0},
 };
 
-static void print_json(const char *path, const hp_job *job, const hp_statistics *statistics,
-                       const char *profile)
+/* What is printed of a picture. */
+typedef struct {
+    const hp_codec *format;
+    hp_dims dims;
+    hp_shape shape;
+    hp_type type;
+    int orientation;
+    int64_t pictures;
+    const char *profile, *colour; /* or NULL */
+    hp_hole hole;
+    const char **names; /* of the channels, ending in NULL; or NULL */
+    hp_statistics statistics;
+    hp_digest_string digest;
+} facts;
+
+static bool has(const cli_batch *batch, int option)
 {
-    json_t *line = json_object();
-    cli_json_set_path(line, "file", path);
-    cli_json_set(line, "format", json_string(job->reader.format->name));
-    cli_json_set(line, "shape", cli_json_dims(&job->dims));
-    cli_json_set(line, "dtype", json_string(hp_type_name(job->reader.description.stored_type)));
-    cli_json_set(line, "min", cli_json_real(statistics->min));
-    cli_json_set(line, "max", cli_json_real(statistics->max));
-    cli_json_set(line, "mean", cli_json_real(statistics->mean));
-    cli_json_set(line, "nan", json_integer(statistics->nan));
-    cli_json_set(line, "inf", json_integer(statistics->inf));
-    cli_json_set(line, "orientation", json_integer(job->reader.description.orientation));
-    cli_json_set(line, "profile", cli_json_text(profile));
-    cli_json_set(line, "digest", json_string(job->digest.text));
+    return batch->command->clauses[0].args[option].text;
+}
+
+static const char *colour_space_of(const hp_description *description, hp_arena *arena)
+{
+    const hp_colour *colour = &description->colour;
+    if (description->cmyk)
+        return "CMYK";
+    if (colour->linear)
+        return "linear light";
+    if (colour->transfer)
+        return cli_text(arena, "H.273 primaries %d, transfer %d%s", colour->primaries,
+                        colour->transfer,
+                        colour->transfer == HP_TRANSFER_PQ    ? " (PQ)"
+                        : colour->transfer == HP_TRANSFER_HLG ? " (HLG)"
+                                                              : "");
+    if (colour->profile.data)
+        return "ICC profile";
+    if (colour->says_srgb)
+        return "sRGB";
+    return colour->gamma > 0 ? cli_text(arena, "gamma %.3g", 1 / colour->gamma) : NULL;
+}
+
+static const char **names_of(hp_bytes names, hp_arena *arena)
+{
+    if (!names.size)
+        return NULL;
+    const char **list = cli_new(arena, names.size + 1, const char *),
+               *all = (const char *)names.data;
+    for (int64_t at = 0, count = 0; at < names.size; at += (int64_t)strlen(all + at) + 1)
+        list[count++] = cli_text(arena, "%s", all + at);
+    return list;
+}
+
+/* The figures are the first picture's, but the digest covers them all, as a manifest's does. */
+static bool measure(cli_unit *unit, facts *found)
+{
+    hp_job *job = unit->job, all;
+    hp_source again = cli_input_source(unit->input);
+    bool several = found->pictures > 1;
+    if ((several && !hp_frames_source_again(&job->reader.input, &again, &job->error)) ||
+        !hp_statistics_measure(job, &found->statistics))
+        return false;
+    found->digest = job->digest;
+    if (!several)
+        return true;
+    hp_recipe recipe = *unit->batch->recipe;
+    bool ok = hp_job_open(&all, &recipe, again) && hp_pages_digest_stored(&all, &recipe);
+    if (ok)
+        found->digest = all.digest;
+    else
+        cli_unit_fail(unit, &all.error);
+    hp_job_close(&all);
+    return ok;
+}
+
+static bool work(cli_unit *unit)
+{
+    hp_job *job = unit->job;
+    if (!cli_unit_open(unit) || !hp_job_plan_as_stored(job, unit->recipe))
+        return false;
+    const hp_description *description = &job->reader.description;
+    const hp_colour *colour = &description->colour;
+    hp_profile_name profile;
+    if (colour->profile.data && !hp_colour_profile_name(colour, &profile, &job->arena, &job->error))
+        return false;
+    facts *found = unit->kept = cli_new(&unit->arena, 1, facts);
+    *found = (facts){job->reader.format,
+                     job->dims,
+                     job->chain.tensor.shape,
+                     description->stored_type,
+                     description->orientation,
+                     hp_max(job->reader.pictures, 1),
+                     colour->profile.data ? cli_text(&unit->arena, "%s", profile.text) : NULL,
+                     colour_space_of(description, &unit->arena),
+                     description->hole,
+                     names_of(job->chain.description.names, &unit->arena)};
+    return has(unit->batch, HEADER) ? hp_job_check_strict(job) : measure(unit, found);
+}
+
+static void print_json(const cli_unit *unit, const facts *found)
+{
+    const hp_statistics *statistics = &found->statistics;
+    bool decoded = !has(unit->batch, HEADER);
+    json_t *line = json_object(), *names = found->names ? json_array() : json_null();
+    for (const char **name = found->names; name && *name; name++)
+        json_array_append_new(names, cli_json_text(*name));
+    cli_json_set_path(line, "file", unit->input->path);
+    if (unit->container)
+        cli_json_set_path(line, "member", unit->input->part->member);
+    cli_json_set(line, "format", json_string(found->format->name));
+    cli_json_set(line, "shape", cli_json_dims(&found->dims));
+    cli_json_set(line, "dtype", json_string(hp_type_name(found->type)));
+    if (decoded) {
+        cli_json_set(line, "min", cli_json_real(statistics->min));
+        cli_json_set(line, "max", cli_json_real(statistics->max));
+        cli_json_set(line, "mean", cli_json_real(statistics->mean));
+        cli_json_set(line, "nan", json_integer(statistics->nan));
+        cli_json_set(line, "inf", json_integer(statistics->inf));
+    }
+    cli_json_set(line, "orientation", json_integer(found->orientation));
+    cli_json_set(line, "profile", cli_json_text(found->profile));
+    if (decoded)
+        cli_json_set(line, "digest", json_string(found->digest.text));
+    if (found->colour)
+        cli_json_set(line, "colour", json_string(found->colour));
+    if (found->names)
+        cli_json_set(line, "channels", names);
+    double hole = found->hole.value;
+    if (found->hole.kind == HP_HOLE_VALUE)
+        cli_json_set(line, "nodata",
+                     isfinite(hole) ? json_real(hole)
+                                    : json_sprintf("%g", isnan(hole) ? NAN : hole));
+    if (found->pictures > 1)
+        cli_json_set(line, "pictures", json_integer(found->pictures));
     cli_json_print(line);
 }
 
@@ -41,73 +163,78 @@ static void print_number(const char *label, double number)
         printf("  %-13s%.7g\n", label, number);
 }
 
-static void print_text(const char *path, const hp_job *job, const hp_statistics *statistics,
-                       const char *profile)
+static void print_text(const cli_unit *unit, const facts *found)
 {
     static const char *const turns[] = {
         "upright",    "mirrored",    "upside down", "flipped top to bottom",
         "transposed", "turned left", "transversed", "turned right",
     };
-    const hp_reader *reader = &job->reader;
-    cli_print_line(cli_input_name(path));
-    printf("  format       %s\n  shape        %s", reader->format->name,
-           hp_dims_text(&job->dims).text);
-    if (reader->format->image)
-        printf(", %" PRId64 "x%" PRId64 " pixels", job->chain.tensor.shape.w,
-               job->chain.tensor.shape.h);
-    printf("\n  dtype        %s\n", hp_type_name(reader->description.stored_type));
-    print_number("min", statistics->min);
-    print_number("max", statistics->max);
-    print_number("mean", statistics->mean);
-    printf("  nan          %" PRId64 "\n  inf          %" PRId64 "\n", statistics->nan,
-           statistics->inf);
-    printf("  orientation  %d (stored %s)\n", reader->description.orientation,
-           turns[reader->description.orientation - 1]);
-    printf("  profile      %s\n  digest       %s\n", profile ? profile : "none", job->digest.text);
+    const hp_statistics *statistics = &found->statistics;
+    bool decoded = !has(unit->batch, HEADER);
+    cli_print_line(cli_input_name(cli_input_label(unit->input)));
+    printf("  format       %s\n  shape        %s", found->format->name,
+           hp_dims_text(&found->dims).text);
+    if (found->format->image)
+        printf(", %" PRId64 "x%" PRId64 " pixels", found->shape.w, found->shape.h);
+    printf("\n  dtype        %s\n", hp_type_name(found->type));
+    if (decoded) {
+        print_number("min", statistics->min);
+        print_number("max", statistics->max);
+        print_number("mean", statistics->mean);
+        printf("  nan          %" PRId64 "\n  inf          %" PRId64 "\n", statistics->nan,
+               statistics->inf);
+    }
+    printf("  orientation  %d (stored %s)\n", found->orientation, turns[found->orientation - 1]);
+    printf("  profile      %s\n", found->profile ? found->profile : "none");
+    if (decoded)
+        printf("  digest       %s\n", found->digest.text);
+    if (found->colour)
+        printf("  colour       %s\n", found->colour);
+    for (const char **name = found->names; name && *name; name++) {
+        printf("  %-13s", name == found->names ? "channels" : "");
+        cli_print_line(*name);
+    }
+    if (found->hole.kind == HP_HOLE_VALUE)
+        printf("  nodata       %.17g\n", found->hole.value);
+    if (found->pictures > 1)
+        printf("  pictures     %" PRId64 "\n", found->pictures);
 }
 
-static bool describe(const char *path, hp_recipe recipe, const hp_command *command)
+static void end_in_order(cli_unit *unit)
 {
-    hp_job job;
-    hp_statistics statistics;
-    hp_profile_name name;
-    const hp_colour *colour = &job.reader.description.colour;
-    bool ok =
-        hp_job_open(&job, &recipe, hp_source_named(path)) && hp_job_plan_as_stored(&job, &recipe) &&
-        hp_statistics_measure(&job, &statistics) &&
-        (!colour->profile.data || hp_colour_profile_name(colour, &name, &job.arena, &job.error));
-    if (ok)
-        (command->clauses[0].args[JSON].text ? print_json : print_text)(
-            path, &job, &statistics, colour->profile.data ? name.text : NULL);
-    fflush(stdout);
-    if (!ok)
-        cli_say_error(path, &job.error);
-    else if (!command->shared[CLI_QUIET].text)
-        cli_say_warnings(path, &job.warnings);
-    hp_job_close(&job);
-    return ok;
+    if (unit->kept && unit->outcome == CLI_DONE)
+        (has(unit->batch, JSON) ? print_json : print_text)(unit, unit->kept);
+    if (!has(unit->batch, HEADER) || unit->outcome != CLI_DONE)
+        fflush(stdout);
+    if (ferror(stdout)) /* as when its reader has had enough; exiting says why */
+        exit(CLI_FAILED);
 }
 
 static int run(hp_command *command)
 {
-    if (command->input_count == 0)
-        cli_usage_error("info needs a file, or - for standard input");
+    static const cli_sink sink = {NULL, NULL, work, end_in_order, .prints = true};
+    if (command->input_count == 0 && !command->shared[CLI_FILES_FROM].text)
+        cli_usage_error("info needs a file or a directory, or - for standard input");
     cli_check_piped_once(command, 0);
+    cli_check_listing(command);
     hp_recipe recipe = cli_recipe_of(command);
     recipe.format = &hp_npy_codec;
-    recipe.digest = true;
-    int status = CLI_OK;
-    for (int i = 0; i < command->input_count && !ferror(stdout); i++)
-        status = describe(command->inputs[i], recipe, command) ? status : CLI_FAILED;
+    recipe.digest = recipe.read.every_picture = true;
+    cli_inputs inputs = CLI_NO_INPUTS;
+    cli_batch batch = {command, &recipe, .inputs = &inputs, .shard = {0, 1}, .sink = &sink};
+    bool ready = cli_inputs_gather(&inputs, command, false);
+    cli_inputs_look_into_pipe(&inputs);
+    int status = ready ? cli_batch_run(&batch) : CLI_FAILED;
+    cli_inputs_free(&inputs);
     return status;
 }
 
 const hp_verb cli_info = {
     .name = "info",
     .summary = "describe files: shape, type, range and digest",
-    .usage = "[--json] FILE...",
+    .usage = "[--json] [--header] INPUT...",
     .example = "halfpix info --json photo.jpg",
     .options = options,
-    .groups = HP_FOR_INSPECTING,
+    .groups = HP_FOR_INSPECTING | CLI_FOR_LISTING,
     .run = run,
 };

@@ -4,8 +4,12 @@
 
 #include "cmd/args/device.h"
 #include "cmd/args/options.h"
-#include "cmd/batch/batch.h"
+#include "cmd/batch/checks.h"
+#include "cmd/batch/run.h"
+#include "cmd/batch/sink.h"
 #include "cmd/commands/presets.h"
+#include "cmd/inputs/gather.h"
+#include "cmd/inputs/kind.h"
 #include "cmd/term/messages.h"
 #include "options/values.h"
 #include "pipeline/side_input.h"
@@ -26,19 +30,31 @@ static cli_batch start_batch(const hp_command *command, hp_recipe *recipe, cli_d
     recipe->format = to.format;
     recipe->digest = shared[CLI_MANIFEST].text || shared[CLI_CHECK].text;
     recipe->squeeze &= !shared[CLI_STACK].text; /* it is then for the stack, not its items */
-    return (cli_batch){.shared = shared,
-                       .recipe = recipe,
-                       .destination = to,
-                       .bench_runs = bench_runs,
-                       .inputs = inputs,
-                       .shard = cli_shard_of(&shared[CLI_SHARD])};
+    cli_batch batch = {command, recipe, to, inputs, cli_shard_of(&shared[CLI_SHARD])};
+    hp_arg_size(&shared[CLI_MIN_SIZE], HP_SIDES_BOTH, batch.min_size);
+    return batch;
+}
+
+static const cli_sink *choose_sink(const cli_batch *batch)
+{
+    const cli_destination *to = &batch->destination;
+    bool one_archive = !batch->inputs->several && batch->inputs->at->tar;
+    bool in_a_row = cli_batch_has(batch, CLI_FRAMES) && to->kind != CLI_TO_DIRECTORY;
+    const cli_sink *sink = cli_batch_has(batch, CLI_CHECK)   ? &cli_check_sink
+                           : cli_batch_has(batch, CLI_STATS) ? &cli_stats_sink
+                           : cli_batch_has(batch, CLI_BENCH) ? &cli_bench_sink
+                           : cli_batch_has(batch, CLI_STACK) ? &cli_stack_sink
+                           : in_a_row                        ? &cli_stream_sink
+                           : to->tar && !one_archive         ? &cli_tar_sink
+                                                             : &cli_files_sink;
+    return cli_batch_has(batch, CLI_DRY_RUN) ? cli_dry_run_sink(sink) : sink;
 }
 
 int cli_run_fill(const hp_command *command, hp_recipe *recipe)
 {
     cli_inputs inputs = CLI_NO_INPUTS;
     cli_batch batch = start_batch(command, recipe, cli_destination_of(command), &inputs);
-    if (batch.destination.kind == CLI_TO_DIRECTORY)
+    if (batch.destination.kind == CLI_TO_DIRECTORY || batch.destination.tar)
         cli_usage_error("%s: fill has no input to name its output after; give -o a file",
                         batch.destination.target.path);
     hp_arg_unused(&command->shared[CLI_FORCE], "on fill, which has no input to replace");
@@ -49,6 +65,7 @@ int cli_run_fill(const hp_command *command, hp_recipe *recipe)
     if (!cli_open_device(&command->shared[CLI_DEVICE], &recipe->engine))
         return CLI_FAILED;
     cli_inputs_add(&inputs, (cli_input){0});
+    batch.sink = choose_sink(&batch);
     int status = cli_batch_run(&batch);
     cli_inputs_free(&inputs);
     return status;
@@ -78,7 +95,7 @@ static bool load_side_inputs(const cli_batch *batch, hp_arena *arena)
             cli_say_error(array->file, &error);
             return false;
         }
-        if (!batch->shared[CLI_QUIET].text)
+        if (!cli_batch_has(batch, CLI_QUIET))
             cli_say_warnings(array->file, &warnings);
     }
     return true;
@@ -99,15 +116,19 @@ int cli_run_steps(hp_command *command)
     check_arguments(command, recipe.steps);
 
     hp_arena arena = {0};
-    bool ready = cli_inputs_gather(&inputs, command);
-    if (ready)
+    bool dry = cli_batch_has(&batch, CLI_DRY_RUN);
+    bool ready = cli_inputs_gather(&inputs, command, batch.destination.tar);
+    if (ready) {
+        if (!dry && !cli_batch_has(&batch, CLI_FRAMES))
+            cli_inputs_look_into_pipe(&inputs);
         cli_batch_check_inputs(&batch);
-    /* A dry run may be on a machine that only submits the work. */
-    if (ready && !command->shared[CLI_DRY_RUN].text)
-        ready = cli_open_device(&command->shared[CLI_DEVICE], &recipe.engine) &&
-                load_side_inputs(&batch, &arena);
-    else if (ready && command->shared[CLI_SPLIT].text) /* its outputs are counted by planning */
-        ready = load_side_inputs(&batch, &arena);
+        batch.sink = choose_sink(&batch);
+    }
+    /* A dry run may be on a machine that only submits the work. It plans jobs only to count items,
+     * and to judge the outputs that are there. */
+    ready = ready && (dry || cli_open_device(&command->shared[CLI_DEVICE], &recipe.engine));
+    if (!dry || cli_batch_has(&batch, CLI_SPLIT) || cli_batch_has(&batch, CLI_SKIP_EXISTING))
+        ready = ready && load_side_inputs(&batch, &arena);
     int status = ready ? cli_batch_run(&batch) : CLI_FAILED;
     hp_arena_free(&arena);
     cli_inputs_free(&inputs);

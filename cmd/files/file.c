@@ -96,12 +96,6 @@ bool cli_file_open_scratch(cli_file *file, hp_error *error)
     return true;
 }
 
-bool cli_file_fingerprint(const cli_file *file, cli_fingerprint *fingerprint, hp_error *error)
-{
-    return !file->final_path || cli_fingerprint_of_descriptor(file->output.fd, fingerprint) ||
-           hp_output_fail_to_read_back(&file->output, error);
-}
-
 bool cli_file_sync(const cli_file *file, hp_error *error)
 {
     return !file->final_path || fsync(file->output.fd) == 0 ||

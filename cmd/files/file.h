@@ -6,7 +6,6 @@
 #ifndef HP_CMD_FILES_FILE_H
 #define HP_CMD_FILES_FILE_H
 
-#include "cmd/files/fingerprint.h"
 #include "cmd/files/target.h"
 #include "cmd/files/temporary.h"
 #include "io/output.h"
@@ -29,10 +28,6 @@ const char *cli_scratch_directory(void);
 /* Opens a seekable file in that directory. It has no name, and so is gone once it is closed. Its
  * errors name the directory. */
 bool cli_file_open_scratch(cli_file *file, hp_error *error);
-
-/* Sets `fingerprint` by reading back all that has been written. Does nothing without a
- * `final_path`. */
-bool cli_file_fingerprint(const cli_file *file, cli_fingerprint *fingerprint, hp_error *error);
 
 /* Waits until the contents are on the disk, so that after the commit a power cut leaves the old
  * file or the new one. Does nothing without a `final_path`. */

@@ -4,8 +4,21 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 #include <xxhash.h>
+
+cli_hash cli_hash_of(cli_key key)
+{
+    cli_hash hash;
+    snprintf(hash.text, sizeof hash.text, "%016" PRIx64 "%016" PRIx64, key.high, key.low);
+    return hash;
+}
+
+bool cli_hash_matches(const cli_hash *a, const cli_hash *b)
+{
+    return *a->text && strcmp(a->text, b->text) == 0;
+}
 
 bool cli_fingerprint_of_descriptor(int fd, cli_fingerprint *fingerprint)
 {
@@ -25,9 +38,7 @@ bool cli_fingerprint_of_descriptor(int fd, cli_fingerprint *fingerprint)
     errno = cause;
     if (got < 0)
         return false;
-    fingerprint->bytes = bytes;
-    snprintf(fingerprint->hash, sizeof fingerprint->hash, "%016" PRIx64 "%016" PRIx64,
-             (uint64_t)hash.high64, (uint64_t)hash.low64);
+    *fingerprint = (cli_fingerprint){bytes, cli_hash_of((cli_key){hash.low64, hash.high64})};
     return true;
 }
 

@@ -3,14 +3,25 @@
 #define HP_CMD_FILES_FINGERPRINT_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
-enum { CLI_FINGERPRINT_DIGITS = 32 };
+#include "cmd/table.h"
+
+enum { CLI_HASH_DIGITS = 32 };
+
+/* In lower-case hexadecimal. An empty one stands for none. */
+typedef struct {
+    char text[CLI_HASH_DIGITS + 1];
+} cli_hash;
+
+cli_hash cli_hash_of(cli_key key);
+
+/* Whether the two are the same hash, which none is not. */
+bool cli_hash_matches(const cli_hash *a, const cli_hash *b);
 
 /* Zeroed, it stands for no file. */
 typedef struct {
     int64_t bytes;
-    char hash[CLI_FINGERPRINT_DIGITS + 1]; /* XXH3-128, in lower-case hexadecimal */
+    cli_hash hash; /* XXH3-128 */
 } cli_fingerprint;
 
 /* Each sets `fingerprint` from the whole of a regular file, open as `fd` or named by `path`, and

@@ -72,7 +72,8 @@ static bool lock(int fd, const char *path)
     return fstat(fd, &opened) == 0 && lstat(path, &named) == 0 && opened.st_ino == named.st_ino;
 }
 
-bool cli_temporary_clear(const char *path)
+/* Returns false with errno set if a file remains. */
+static bool clear(const char *path)
 {
     /* NFS locks only what is open for writing, but another user's file may only be readable. */
     int fd = open(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -87,6 +88,16 @@ bool cli_temporary_clear(const char *path)
     close(fd);
     errno = cause;
     return cleared;
+}
+
+void cli_temporary_clear(const char *target)
+{
+    hp_arena arena = {0};
+    hp_error unused;
+    const char *path = cli_temporary_name(target, &arena, &unused);
+    if (path)
+        clear(path);
+    hp_arena_free(&arena);
 }
 
 bool cli_temporary_create(cli_temporary *temporary, const char *path, mode_t mode, bool *in_the_way)
@@ -110,7 +121,7 @@ bool cli_temporary_create(cli_temporary *temporary, const char *path, mode_t mod
         *in_the_way = cause == EEXIST;
         if (fd >= 0) /* another process took it for a leftover before it was locked */
             close(fd);
-        else if (cause != EEXIST || !cli_temporary_clear(path))
+        else if (cause != EEXIST || !clear(path))
             return false;
     }
 }

@@ -35,9 +35,9 @@ bool cli_temporary_rename(cli_temporary *temporary, const char *target);
 /* Closes and removes the file, unless it is gone already. */
 void cli_temporary_remove(cli_temporary *temporary);
 
-/* Removes what a killed process left at `path`, first waiting for a living one to finish. Returns
- * false with errno set if a file remains. */
-bool cli_temporary_clear(const char *path);
+/* Removes what a killed process left in writing `target`, first waiting for a living one to
+ * finish. */
+void cli_temporary_clear(const char *target);
 
 /* Has `tell` called with the file's path, on any thread, before each such wait. Call this before
  * threads start. */

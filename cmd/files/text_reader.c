@@ -33,14 +33,11 @@ bool cli_text_reader_next(cli_text_reader *reader, hp_error *error)
         length -= reader->ended;
         while (!reader->by_nul && length > 0 && text[length - 1] == '\r')
             length--;
+        while (reader->allows_zeros && !reader->ended && length > 0 && !text[length - 1])
+            length--;
         text[length] = '\0';
-        const char *last_zero = memrchr(text, '\0', length);
-        reader->after_zeros = last_zero ? last_zero + 1 : NULL;
-        if (last_zero && reader->allows_zeros) {
-            reader->text = text;
-            return true;
-        }
-        if (last_zero)
+        bool zeros = memchr(text, '\0', length);
+        if (zeros && !reader->allows_zeros)
             return hp_fail(error,
                            "line %" PRId64 " holds a NUL byte; save the file as UTF-8, not UTF-16, "
                            "or add -0 for a list that NULs separate",
@@ -52,8 +49,9 @@ bool cli_text_reader_next(cli_text_reader *reader, hp_error *error)
         if (!reader->by_nul && strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
             text += strlen(BYTE_ORDER_MARK);
         reader->offset += text - reader->buffer;
+        reader->length = length - (text - reader->buffer);
         reader->text = text;
-    } while (!reader->text[strspn(reader->text, reader->by_nul ? "" : " \t")]);
+    } while ((int64_t)strspn(reader->text, reader->by_nul ? "" : " \t") == reader->length);
     return true;
 }
 

@@ -15,9 +15,9 @@ typedef struct {
     bool ended;             /* the line has its end, which only the last can lack */
 
     /* Set `allows_zeros` after opening to get a line that holds NUL bytes, and not an error. Its
-     * `text` stops at the first of them, and `after_zeros` is what follows the last. */
+     * `text` stops at the first of them. `length` counts all but those at the file's end. */
     bool allows_zeros;
-    const char *after_zeros; /* NULL for any other line */
+    int64_t length;
 
     FILE *file;
     bool by_nul;

@@ -3,7 +3,6 @@
 #ifndef HP_CMD_INPUTS_LIST_H
 #define HP_CMD_INPUTS_LIST_H
 
-#include <pthread.h>
 #include <sys/stat.h>
 
 #include "cmd/args/options.h"
@@ -26,10 +25,16 @@ typedef struct {
     const char *path; /* as it was given, so "-" for standard input; NULL stands for a fill */
     const char *name; /* its place under the output folder, which it cannot lead out of */
     bool standard_input;
-    bool tar;             /* it is a tar archive */
-    const char *fault;    /* NULL, or why reading it has failed in finding that out */
-    hp_input *started;    /* NULL, or the pipe itself, once its start has been looked at */
-    const cli_part *part; /* NULL in the list, which has only whole files */
+    bool tar;    /* it is a tar archive */
+    bool walked; /* it was found in a directory */
+    /* It is no picture, but goes into a tar output unchanged, beside a picture of the same name. */
+    bool goes_along;
+    bool set_aside; /* it lies where this command writes, so it is an output and not worked on */
+    enum { CLI_PICTURE, CLI_ARRAY, CLI_OTHER } holds;
+    const char *shard_name; /* NULL, or the name of another input, whose shard it is in */
+    const char *fault;      /* NULL, or why it cannot be read, if that is known already */
+    hp_input *started;      /* NULL, or the pipe itself, once its start has been looked at */
+    const cli_part *part;   /* NULL in the list, which has only whole files */
 } cli_input;
 
 /* Returns the source that reads `input`. */
@@ -51,14 +56,19 @@ static inline const char *cli_input_label(const cli_input *input)
 /* Returns the format of `input`, without reading a pipe. NULL if it is unknown, or a tar's. */
 const hp_codec *cli_input_format(const cli_input *input);
 
-/* What tells one file from another, whatever it is called. */
-typedef struct {
-    dev_t device;
-    ino_t inode;
-} cli_identity;
+/* Returns the length of `name` up to the first dot of its last part. Names that agree that far are
+ * one sample, as in WebDataset. */
+size_t cli_sample_length(const char *name);
 
-/* Orders two identities, for qsort and bsearch. */
-int cli_identity_compare(const void *left, const void *right);
+/* The size of a regular file and the time of its last change. Zeroed, it stands for neither. */
+typedef struct {
+    bool known;
+    int64_t bytes;
+    struct timespec time;
+} cli_stamp;
+
+/* Returns the stamp of the file that `source` reads, which is a path, standard input or none. */
+cli_stamp cli_stamp_of(hp_source source);
 
 /* Start it as CLI_NO_INPUTS, and end it with cli_inputs_free. */
 typedef struct {
@@ -67,17 +77,11 @@ typedef struct {
     bool several;     /* the command names a directory, a list, or more than one file */
     int64_t failures; /* of directories and lists, each of which has had its message */
     hp_input pipe;    /* behind an input that is `started` */
-    bool incomplete;  /* an argument or a list is missing, unreadable or without inputs */
-
-    pthread_mutex_t lock; /* guards the identities, which are found when first needed */
-    cli_identity *identities;
-    int64_t identity_count;
+    bool incomplete;  /* an argument or a list gives no input that exists, or cannot be read */
+    bool in_output;   /* one of the directories is also the output's */
 } cli_inputs;
 
-#define CLI_NO_INPUTS                                                                              \
-    {                                                                                              \
-        .pipe.fd = -1, .lock = PTHREAD_MUTEX_INITIALIZER                                           \
-    }
+#define CLI_NO_INPUTS ((cli_inputs){.pipe.fd = -1})
 
 /* Appends `input`. Its path and name are not copied, so they must outlive the list. */
 void cli_inputs_add(cli_inputs *inputs, cli_input input);
@@ -85,9 +89,6 @@ void cli_inputs_add(cli_inputs *inputs, cli_input input);
 /* Prints the warning `text` about the directory or list at `path`. `shared` is the command's shared
  * options: --quiet hides the warning, and --strict counts it among the failures. */
 void cli_inputs_warn(cli_inputs *inputs, const hp_arg *shared, const char *path, const char *text);
-
-/* Whether the file whose status is `file` is one of the inputs, by any name. Thread-safe. */
-bool cli_inputs_include(cli_inputs *inputs, const struct stat *file);
 
 void cli_inputs_free(cli_inputs *inputs);
 

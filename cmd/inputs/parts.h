@@ -5,9 +5,9 @@
 
 #include "cmd/inputs/list.h"
 
-/* The member of the archive `whole` that is called `member`. */
-cli_input *cli_member_input(const cli_input *whole, const char *member, const hp_codec *format,
-                            hp_source source, hp_arena *arena);
+/* The member of the archive `whole` that is called `member`, as `repeats` earlier ones are too. */
+cli_input *cli_member_input(const cli_input *whole, const char *member, int64_t repeats,
+                            const hp_codec *format, hp_source source, hp_arena *arena);
 
 /* Frame `number` of `whole`, which is called STEM-000000.EXT. */
 cli_input *cli_frame_input(const cli_input *whole, int64_t number, const hp_codec *format,
@@ -16,5 +16,8 @@ cli_input *cli_frame_input(const cli_input *whole, int64_t number, const hp_code
 /* Item `number` of the result of `whole`, named likewise. `format` is that of `whole`, or NULL. */
 cli_input *cli_item_input(const cli_input *whole, int64_t number, const hp_codec *format,
                           hp_arena *arena);
+
+/* Makes `error`, which item `number` has met, an error of the whole input. Returns false. */
+bool cli_item_fail(hp_error *error, int64_t number);
 
 #endif

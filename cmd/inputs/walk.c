@@ -9,17 +9,16 @@
 #include <string.h>
 
 #include "cmd/args/options.h"
-#include "cmd/inputs/archives.h"
+#include "cmd/inputs/kind.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
-#include "codecs/table.h"
 #include "core/path.h"
 #include "options/suggest.h"
 
 /* A directory on the way down. */
 typedef struct level {
     const struct level *above;
-    cli_identity identity;
+    cli_key identity;
 } level;
 
 /* One directory argument's walk. */
@@ -30,16 +29,15 @@ typedef struct {
     bool left_directories;
 } tree;
 
-static cli_identity identity_of(const char *path)
+static cli_key identity_of(const char *path)
 {
     struct stat status;
-    return path && stat(path, &status) == 0 ? (cli_identity){status.st_dev, status.st_ino}
-                                            : (cli_identity){0};
+    return path && stat(path, &status) == 0 ? cli_key_of_file(&status) : (cli_key){0};
 }
 
-static bool is_same(cli_identity a, cli_identity b)
+static bool is_same(cli_key a, cli_key b)
 {
-    return a.inode && a.inode == b.inode && a.device == b.device;
+    return a.low && a.low == b.low && a.high == b.high;
 }
 
 cli_walk cli_walk_start(cli_inputs *inputs, const hp_arg *shared)
@@ -57,7 +55,7 @@ static void warn(cli_walk *walk, const char *path, const char *text)
 }
 
 /* Whether `directory` really holds the root, however the root was reached. */
-static bool is_above_root(const tree *in, cli_identity directory)
+static bool is_above_root(const tree *in, cli_key directory)
 {
     char path[PATH_MAX];
     if (!realpath(in->root, path))
@@ -91,9 +89,8 @@ static void descend(tree *in, const level *here, bool linked)
         read_directory(in, &below);
 }
 
-/* Counts a file that is left out. The warning lists the extensions, so that the user can see
- * whether photos such as .HEIC are among them. */
-static void note_other(cli_walk *walk, const char *path)
+/* The warning lists the extensions, so that the user can see whether photos are among them. */
+void cli_walk_leave_out(cli_walk *walk, const char *path)
 {
     if (walk->others++ == 0 || strcmp(path, walk->first_other) < 0)
         walk->first_other = cli_keep_text("%s", path);
@@ -105,24 +102,20 @@ static void note_other(cli_walk *walk, const char *path)
         walk->extensions[walk->extension_count++] = cli_keep_text("%s", extension);
 }
 
-static bool is_taken(const cli_walk *walk, const hp_codec *format)
-{
-    return format && !format->bare &&
-           (format->in_directories || walk->shared[CLI_ALL_FORMATS].text);
-}
-
-/* A file with an image's name is an input even if it is broken, so that it fails by name. Any
- * other is one only if its content says so. */
 static void consider_file(tree *in, bool regular)
 {
     cli_walk *walk = in->walk;
-    bool tar = regular && walk->shared[CLI_ALL_FORMATS].text && cli_input_at(in->path).tar;
-    if (tar || (regular && (is_taken(walk, hp_codec_of_extension(in->path)) ||
-                            is_taken(walk, hp_codec_of_file(in->path)))))
-        cli_inputs_add(walk->inputs,
-                       (cli_input){.path = cli_keep_text("%s", in->path), .tar = tar});
-    else if (!is_same(walk->manifest, identity_of(in->path)))
-        note_other(walk, in->path);
+    cli_input input = regular ? cli_input_at(in->path) : (cli_input){.holds = CLI_OTHER};
+    bool other = input.holds == CLI_OTHER;
+    if (other && is_same(walk->manifest, identity_of(in->path)))
+        return;
+    if (other && !(regular && walk->takes_others)) {
+        cli_walk_leave_out(walk, in->path);
+        return;
+    }
+    input.path = cli_keep_text("%s", in->path);
+    input.walked = true;
+    cli_inputs_add(walk->inputs, input);
 }
 
 static void consider(tree *in, const level *here, int type)
@@ -174,15 +167,6 @@ static const char *own_name(const char *root)
     return realpath(root, real) ? cli_keep_text("%s", hp_path_name(real)) : "";
 }
 
-static void warn_of_no_input(const tree *in, const char *path)
-{
-    bool all = in->walk->shared[CLI_ALL_FORMATS].text;
-    warn(in->walk, path,
-         cli_keep_text("it holds no %s file%s",
-                       all ? "image or array" : hp_codecs_in_directories().text,
-                       in->left_directories ? "; add -r for its directories" : ""));
-}
-
 void cli_walk_directory(cli_walk *walk, const char *path, bool lead)
 {
     int length = (int)strlen(path);
@@ -192,12 +176,19 @@ void cli_walk_directory(cli_walk *walk, const char *path, bool lead)
     snprintf(in.path, PATH_MAX, "%s", in.root);
     cli_inputs *inputs = walk->inputs;
     int64_t first = inputs->count, failures = inputs->failures;
-    read_directory(&in, &(level){NULL, identity_of(path)});
-    if (inputs->count == first) {
-        if (inputs->failures == failures)
-            warn_of_no_input(&in, path);
+    level top = {NULL, identity_of(path)};
+    inputs->in_output |= is_same(top.identity, walk->output);
+    read_directory(&in, &top);
+    bool any = false;
+    for (int64_t i = first; i < inputs->count; i++)
+        any |= inputs->at[i].holds != CLI_OTHER;
+    inputs->incomplete |= !any;
+    if (!any && inputs->failures == failures)
+        warn(walk, path,
+             in.left_directories ? "it holds no image or array; add -r for its directories"
+                                 : "it holds no image or array");
+    if (inputs->count == first)
         return;
-    }
     qsort(inputs->at + first, inputs->count - first, sizeof *inputs->at, by_path);
     const char *leader = lead ? own_name(in.root) : "";
     for (cli_input *input = inputs->at + first; input < inputs->at + inputs->count; input++) {
@@ -215,13 +206,8 @@ void cli_walk_finish(cli_walk *walk)
 {
     if (walk->others == 0)
         return;
-    bool all = walk->shared[CLI_ALL_FORMATS].text;
-    const char *why = all ? "not in a format that halfpix reads"
-                          : cli_keep_text("not %s", hp_codecs_in_directories().text);
-    const char *remedy = all ? "" : "; --all-formats takes every format that halfpix reads";
     if (walk->others == 1) {
-        warn(walk, walk->first_other,
-             cli_keep_text("1 file is left out, since it is %s%s", why, remedy));
+        warn(walk, walk->first_other, "1 file is left out, since it is no image or array");
         return;
     }
     hp_list kinds = {0};
@@ -229,6 +215,6 @@ void cli_walk_finish(cli_walk *walk)
     for (int i = 0; i < walk->extension_count; i++)
         hp_list_add(&kinds, "", walk->extensions[i]);
     warn(walk, walk->first_other,
-         cli_keep_text("%" PRId64 " files are left out, since they are %s%s%s%s", walk->others, why,
-                       *kinds.text ? "; names among them end in " : "", kinds.text, remedy));
+         cli_keep_text("%" PRId64 " files are left out, since they are no images or arrays%s%s",
+                       walk->others, *kinds.text ? "; names among them end in " : "", kinds.text));
 }

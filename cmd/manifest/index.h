@@ -1,38 +1,36 @@
-/* Reads a manifest into an index: an entry for each name, with what --check and --skip-existing
- * need of its line. The lines themselves stay on the disk, since there may be millions. */
+/* Reads a manifest into an index: an entry for each name, with what --check needs of its line. The
+ * lines themselves stay on the disk, since there may be millions. */
 #ifndef HP_CMD_MANIFEST_INDEX_H
 #define HP_CMD_MANIFEST_INDEX_H
 
 #include <stdatomic.h>
 
-#include "cmd/files/fingerprint.h"
-#include "pipeline/job.h"
+#include "cmd/manifest/record.h"
 
 typedef struct {
     const char *name;       /* of the input; it lasts until the program ends */
     const char *whole;      /* that of the file which it is a part of, or else the same */
     int64_t offset, length; /* of the line in its file */
-    const hp_codec *format; /* NULL if the input failed; the next three are then unset */
+    cli_outcome status;
+    const hp_codec *format; /* these four are its result's */
     hp_layout layout;
     hp_type type;
     hp_digest_string digest;
-    bool predates_hashes;                        /* it is of release 1.0, and lacks the next two */
-    cli_fingerprint output;                      /* zeroed if the line has none */
-    char input_hash[CLI_FINGERPRINT_DIGITS + 1]; /* empty unless the output replaced the input */
-    int64_t images;                              /* in its tar archive; 0 if it is in none */
-    atomic_bool met;                             /* for the caller: an input has this name */
-    bool kept;                                   /* for the caller: none has, but the line stays */
+    bool replaced;   /* it has an `input_hash` */
+    atomic_bool met; /* for the caller: an input has this name */
+    bool kept;       /* for the caller: none has, but the line stays */
 } cli_manifest_entry;
 
 /* Start it zeroed, and end it with cli_manifest_index_free. */
 typedef struct {
-    cli_manifest_entry *at; /* sorted by name; of several lines with one name, the last counts */
+    /* Sorted by `whole`, and then as in the file. Of several lines with one name, the last counts.
+     */
+    cli_manifest_entry *at;
     int64_t count, room;
-    cli_manifest_entry **by_whole; /* the same, sorted by `whole` and then as in the file */
-    cli_manifest_entry **strays;   /* for the caller to fill in, and freed with the rest */
-    int64_t stray_count;
+    cli_table by_name;
     int64_t whole_bytes; /* of the file, up to the end of its last whole line */
     bool unended;        /* that line has no newline */
+    bool foreign;        /* the file does not start as a manifest does */
 } cli_manifest_index;
 
 /* Which faulty lines are passed over. */
@@ -43,7 +41,8 @@ typedef enum {
 } cli_forgiveness;
 
 /* Fills `index` from the manifest at `source`. Returns false with `error` set if that cannot be
- * read, or has a faulty line that `forgiveness` does not cover. For the main thread. */
+ * read, or has a faulty line that `forgiveness` does not cover, as it never does a `foreign` one.
+ * For the main thread. */
 bool cli_manifest_index_read(cli_manifest_index *index, hp_source source,
                              cli_forgiveness forgiveness, hp_error *error);
 
@@ -51,7 +50,7 @@ bool cli_manifest_index_read(cli_manifest_index *index, hp_source source,
 cli_manifest_entry *cli_manifest_index_find(const cli_manifest_index *index, const char *name);
 
 typedef struct {
-    cli_manifest_entry *const *at;
+    cli_manifest_entry *at;
     int64_t count;
 } cli_manifest_entries;
 

@@ -9,9 +9,6 @@
 
 #include "cmd/files/directory.h"
 #include "cmd/files/same_file.h"
-#include "cmd/files/text_reader.h"
-#include "cmd/manifest/line.h"
-#include "cmd/manifest/recognize.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "io/descriptor.h"
@@ -68,16 +65,17 @@ bool cli_manifest_prepare(cli_manifest *manifest, cli_target target, bool resumi
         exists ? S_ISREG(status.st_mode) && status.st_nlink > 0 : !target.standard_output;
     if (!exists || !manifest->regular)
         return true;
-    if (!cli_manifest_recognize(path, resuming))
-        cli_usage_error(
-            "%s: --manifest would replace this file, which is not a manifest; name another", path);
     if (!dry && !open_file(manifest))
         return false;
     manifest->earlier_fd = dry ? open(path, O_RDONLY | O_CLOEXEC) : dup(manifest->fd);
     hp_error error;
-    return cli_manifest_index_read(&manifest->earlier, (hp_source){.path = path},
-                                   resuming ? CLI_FORGIVE_CUTS : CLI_FORGIVE_ALL, &error) ||
-           give_up(manifest, &error);
+    if (cli_manifest_index_read(&manifest->earlier, (hp_source){.path = path},
+                                resuming ? CLI_FORGIVE_CUTS : CLI_FORGIVE_ALL, &error))
+        return true;
+    if (manifest->earlier.foreign)
+        cli_usage_error(
+            "%s: --manifest would replace this file, which is not a manifest; name another", path);
+    return give_up(manifest, &error);
 }
 
 /* The text of an earlier line with a newline, to be freed; NULL if it cannot be read. */
@@ -91,12 +89,15 @@ static char *recall_text(const cli_manifest *manifest, const cli_manifest_entry 
     return NULL;
 }
 
-json_t *cli_manifest_recall(const cli_manifest *manifest, const cli_manifest_entry *entry)
+bool cli_manifest_recall(const cli_manifest *manifest, const cli_manifest_entry *entry,
+                         cli_record *record, hp_arena *arena)
 {
-    char *text = recall_text(manifest, entry);
+    char *text = entry ? recall_text(manifest, entry) : NULL;
     json_t *line = text ? json_loads(text, 0, NULL) : NULL;
+    bool ok = line && !cli_record_read(record, line, arena);
+    json_decref(line);
     free(text);
-    return line;
+    return ok;
 }
 
 static bool start_replacement(cli_manifest *manifest)
@@ -138,12 +139,12 @@ static bool start_with_kept_lines(cli_manifest *manifest)
     const cli_manifest_index *earlier = &manifest->earlier;
     const cli_manifest_entry **kept =
         cli_reallocate(NULL, earlier->count, sizeof(cli_manifest_entry *));
-    manifest->kept = 0;
+    int64_t count = 0;
     for (int64_t i = 0; i < earlier->count; i++)
         if (earlier->at[i].kept)
-            kept[manifest->kept++] = &earlier->at[i];
-    qsort(kept, manifest->kept, sizeof(cli_manifest_entry *), by_offset);
-    for (int64_t i = 0; i < manifest->kept; i++) {
+            kept[count++] = &earlier->at[i];
+    qsort(kept, count, sizeof(cli_manifest_entry *), by_offset);
+    for (int64_t i = 0; i < count; i++) {
         char *text = recall_text(manifest, kept[i]);
         if (text)
             add_to_replacement(manifest, text);
@@ -170,7 +171,7 @@ static bool drop_earlier_lines(cli_manifest *manifest)
 {
     bool needed = false;
     for (int64_t i = 0; i < manifest->earlier.count; i++)
-        needed |= manifest->earlier.at[i].kept || *manifest->earlier.at[i].input_hash;
+        needed |= manifest->earlier.at[i].kept || manifest->earlier.at[i].replaced;
     if (!needed)
         return ftruncate(manifest->fd, 0) == 0 || fail_to_write(manifest);
     if (!start_with_kept_lines(manifest) || !commit_replacement(manifest))
@@ -201,24 +202,27 @@ bool cli_manifest_start(cli_manifest *manifest, bool may_add_now)
         cli_directory_sync(manifest->target.path);
     if (may_add_now || (manifest->resuming && manifest->earlier.count))
         return start_with_kept_lines(manifest);
-    hp_error error;
-    const char *leftover = cli_temporary_name(manifest->target.path, &manifest->arena, &error);
-    if (leftover)
-        cli_temporary_clear(leftover);
+    cli_temporary_clear(manifest->target.path);
     return true;
 }
 
-bool cli_manifest_add_now(cli_manifest *manifest, const char *line)
+bool cli_manifest_add_now(cli_manifest *manifest, cli_record *record, bool sync)
 {
-    return append(manifest, line) && (fdatasync(manifest->fd) == 0 || fail_to_write(manifest));
+    char *line = cli_record_print(record);
+    record->written = append(manifest, line) &&
+                      (!sync || fdatasync(manifest->fd) == 0 || fail_to_write(manifest));
+    free(line);
+    return record->written;
 }
 
-void cli_manifest_add(cli_manifest *manifest, const char *line, bool fresh)
+void cli_manifest_add(cli_manifest *manifest, const cli_record *record)
 {
-    if (fresh)
+    char *line = cli_record_print(record);
+    if (!record->written)
         append(manifest, line);
     if (manifest->replacement.open)
         add_to_replacement(manifest, line);
+    free(line);
 }
 
 bool cli_manifest_finish(cli_manifest *manifest)
@@ -229,29 +233,6 @@ bool cli_manifest_finish(cli_manifest *manifest)
     return manifest->replacement.open ? commit_replacement(manifest) : !manifest->broken;
 }
 
-bool cli_manifest_amend(cli_manifest *manifest, void (*change)(json_t *line, const void *context),
-                        const void *context)
-{
-    if (!manifest->regular || manifest->broken || !start_replacement(manifest))
-        return !manifest->broken;
-    cli_text_reader reader;
-    hp_error error;
-    bool ok =
-        cli_text_reader_open(&reader, (hp_source){.path = manifest->target.path}, false, &error);
-    while (ok && (ok = cli_text_reader_next(&reader, &error)) && reader.text) {
-        json_t *line = cli_need(json_loads(reader.text, 0, NULL));
-        if (reader.number > manifest->kept && !cli_manifest_line_is_failure(line))
-            change(line, context);
-        char *text = cli_json_line(line);
-        add_to_replacement(manifest, text);
-        free(text);
-    }
-    cli_text_reader_close(&reader);
-    if (!ok)
-        give_up(manifest, &error);
-    return commit_replacement(manifest);
-}
-
 void cli_manifest_close(cli_manifest *manifest)
 {
     cli_file_close(&manifest->replacement);
@@ -259,6 +240,7 @@ void cli_manifest_close(cli_manifest *manifest)
         close(manifest->fd);
     if (manifest->earlier_fd >= 0)
         close(manifest->earlier_fd);
+    cli_table_free(&manifest->strays);
     cli_manifest_index_free(&manifest->earlier);
     hp_arena_free(&manifest->arena);
 }

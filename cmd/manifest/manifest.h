@@ -1,10 +1,10 @@
 /* Writes a manifest so that no kill loses a line. The order of calls is prepare, start, add for
- * each input, finish, perhaps amend, and close. A function that fails prints why and returns false.
+ * each input, finish, and close. A function that fails prints why and returns false.
  * Only those that say so are thread-safe.
  *
  * A plain first run writes its lines in place. A resumed run appends its new lines to the earlier
  * ones, which they overrule, and meanwhile writes all in order to a file that replaces the manifest
- * in the end. So does a run that replaces its inputs, whose lines cannot wait for their turn. */
+ * in the end. So does a run whose lines cannot wait for their turn. */
 #ifndef HP_CMD_MANIFEST_MANIFEST_H
 #define HP_CMD_MANIFEST_MANIFEST_H
 
@@ -12,7 +12,6 @@
 
 #include "cmd/files/file.h"
 #include "cmd/manifest/index.h"
-#include "cmd/term/json.h"
 
 /* Start it as CLI_NO_MANIFEST. */
 typedef struct {
@@ -20,8 +19,8 @@ typedef struct {
     bool regular; /* it is a regular file, and so can be read again and replaced */
     bool resuming;
     cli_manifest_index earlier; /* of the lines that the run found there */
-    int earlier_fd;             /* the file that they are in, which may since have been replaced */
-    int64_t kept;               /* how many of them stay, ahead of this run's lines */
+    cli_table strays; /* for the caller: their entries from 1, by the hash of a replaced file */
+    int earlier_fd;   /* the file that they are in, which may since have been replaced */
 
     pthread_mutex_t lock; /* of appending to `fd` */
     int fd;
@@ -31,9 +30,7 @@ typedef struct {
 } cli_manifest;
 
 #define CLI_NO_MANIFEST                                                                            \
-    {                                                                                              \
-        .earlier_fd = -1, .lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1                              \
-    }
+    ((cli_manifest){.earlier_fd = -1, .lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1})
 
 /* Reads the lines that `target` has already, and unless the run is `dry` locks other runs out. It
  * changes nothing on the disk. `resuming` stands for --skip-existing. Exits with a usage error if
@@ -44,26 +41,20 @@ bool cli_manifest_prepare(cli_manifest *manifest, cli_target target, bool resumi
  * stay. `may_add_now` tells whether cli_manifest_add_now may be called. */
 bool cli_manifest_start(cli_manifest *manifest, bool may_add_now);
 
-/* Reads the earlier line of `entry` again. Returns it, for the caller to free, or NULL without a
- * message. Thread-safe. */
-json_t *cli_manifest_recall(const cli_manifest *manifest, const cli_manifest_entry *entry);
+/* Sets `record` from the earlier line of `entry`, with its texts in `arena`. Returns false, with no
+ * message, if `entry` is NULL or the line cannot be read again. Thread-safe. */
+bool cli_manifest_recall(const cli_manifest *manifest, const cli_manifest_entry *entry,
+                         cli_record *record, hp_arena *arena);
 
-/* Appends `line`, with its newline, to a regular manifest ahead of its turn, and waits until it is
- * on the disk. Thread-safe. */
-bool cli_manifest_add_now(cli_manifest *manifest, const char *line);
+/* Appends the line of `record` to a regular manifest ahead of its turn, and with `sync` waits until
+ * it is on the disk. Thread-safe. */
+bool cli_manifest_add_now(cli_manifest *manifest, cli_record *record, bool sync);
 
-/* Takes each input's `line`, with its newline, in input order. `fresh` is false if the file has the
- * line already, from an earlier run or cli_manifest_add_now. A failure shows in
- * cli_manifest_finish. */
-void cli_manifest_add(cli_manifest *manifest, const char *line, bool fresh);
+/* Takes each input's `record`, in input order. A failure shows in cli_manifest_finish. */
+void cli_manifest_add(cli_manifest *manifest, const cli_record *record);
 
 /* Puts any replacement in place. Returns whether every line has been written. */
 bool cli_manifest_finish(cli_manifest *manifest);
-
-/* Rewrites a finished manifest, if it is regular. `change` is called with `context` to edit each
- * line of this run that is no failure. */
-bool cli_manifest_amend(cli_manifest *manifest, void (*change)(json_t *line, const void *context),
-                        const void *context);
 
 /* Releases the lock, and discards an unfinished replacement. */
 void cli_manifest_close(cli_manifest *manifest);

@@ -69,18 +69,18 @@ void cli_json_set_path(json_t *object, const char *key, const char *path)
     free(hex);
 }
 
-char *cli_json_get_path(const json_t *object, const char *key)
+const char *cli_json_get_path(const json_t *object, const char *key, hp_arena *arena)
 {
     char hex_key[KEY_BYTES];
     snprintf(hex_key, sizeof hex_key, "%s_hex", key);
     const char *hex = json_string_value(json_object_get(object, hex_key));
     const char *text = json_string_value(json_object_get(object, key));
     if (!hex)
-        return text ? cli_need(strdup(text)) : NULL;
+        return text ? cli_text(arena, "%s", text) : NULL;
     size_t digits = strspn(hex, "0123456789abcdef");
     if (hex[digits] || digits % 2)
         return NULL;
-    char *path = cli_need(calloc(digits / 2 + 1, 1));
+    char *path = cli_new(arena, (int64_t)digits / 2 + 1, char);
     for (size_t i = 0; i < digits; i += 2)
         path[i / 2] = (char)strtol((char[]){hex[i], hex[i + 1], '\0'}, NULL, 16);
     return path;

@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "core/arena.h"
 #include "core/tensor.h"
 
 /* Makes Jansson itself exit if memory runs out. Its parser would go on with a part of a text
@@ -21,8 +22,8 @@ json_t *cli_json_text(const char *text);
  * in hexadecimal. */
 void cli_json_set_path(json_t *object, const char *key, const char *path);
 
-/* Returns the exact path that was set under `key`, or NULL if `object` has none. */
-char *cli_json_get_path(const json_t *object, const char *key);
+/* Returns the exact path that was set under `key`, in `arena`, or NULL if `object` has none. */
+const char *cli_json_get_path(const json_t *object, const char *key, hp_arena *arena);
 
 /* Whether the value of `key` in `object` is the string `word`. */
 bool cli_json_has_text(const json_t *object, const char *key, const char *word);

@@ -53,7 +53,7 @@ static double format_fields(const cli_progress *progress, double seconds,
                             char fields[FIELDS][FIELD_BYTES])
 {
     int64_t skipped = progress->counts[CLI_SKIPPED], failed = progress->counts[CLI_NOT_DONE];
-    int64_t ended = progress->counts[CLI_DONE] + skipped + failed;
+    int64_t ended = progress->counts[CLI_DONE] + progress->counts[CLI_TOO_SMALL] + skipped + failed;
     double done = (double)progress->ended + (double)progress->in_flight / WHOLE_SHARE;
     /* Skipping takes no time, and would flatter the rate of a resumed run. */
     double rate = (done - (double)progress->passed) / seconds,
@@ -64,7 +64,8 @@ static double format_fields(const cli_progress *progress, double seconds,
     else if (lone)
         snprintf(fields[COUNT], FIELD_BYTES, "%d%%", (int)(100 * done));
     else
-        snprintf(fields[COUNT], FIELD_BYTES, "%" PRId64 "/%" PRId64, ended, progress->files);
+        snprintf(fields[COUNT], FIELD_BYTES, "%" PRId64 "/%" PRId64, (int64_t)progress->ended,
+                 progress->files);
     if (failed)
         snprintf(fields[FAILURES], FIELD_BYTES, "%" PRId64 " failed", failed);
     double shown = progress->parts ? (double)(ended - skipped) / seconds

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* What became of a file. CLI_OUTCOMES is their number. */
-typedef enum { CLI_DONE, CLI_SKIPPED, CLI_NOT_DONE, CLI_OUTCOMES } cli_outcome;
+typedef enum { CLI_DONE, CLI_SKIPPED, CLI_NOT_DONE, CLI_TOO_SMALL, CLI_OUTCOMES } cli_outcome;
 
 typedef struct {
     int64_t files;

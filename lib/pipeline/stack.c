@@ -32,54 +32,51 @@ static const hp_output *items_output(const hp_stack *stack)
     return stack->spool ? stack->spool : stack->output;
 }
 
-static bool write_header(hp_stack *stack, int64_t items, hp_error *error)
+hp_dims hp_stack_dims(const hp_stack *stack, int64_t items)
 {
-    stack->output->position = 0;
-    if (stack->format->bare)
-        return true;
     hp_dims dims = {0};
     for (int axis = -1; axis < stack->item.rank; axis++) {
         int64_t size = axis < 0 ? items : stack->item.size[axis];
         if (!stack->squeeze || size != 1)
             dims.size[dims.rank++] = size;
     }
-    return stack->format->write_header(stack->output, stack->type, &dims, &stack->options, error);
+    return dims;
 }
 
-static hp_stack_entry entry_of(const hp_job *job)
+static bool write_header(hp_stack *stack, int64_t items, hp_error *error)
 {
-    return (hp_stack_entry){job->chain.tensor.type, hp_stack_item_dims(job), hp_stack_items(job)};
-}
-
-static bool start(hp_stack *stack, const hp_stack_entry *first, int64_t items, hp_error *error)
-{
-    stack->type = first->type;
-    stack->item = first->item;
-    bool ok = stack->spool || write_header(stack, items, error);
-    stack->start = stack->output->position;
-    return ok;
+    hp_dims dims = hp_stack_dims(stack, items);
+    stack->output->position = 0;
+    return stack->format->bare ||
+           stack->format->write_header(stack->output, stack->type, &dims, &stack->options, error);
 }
 
 bool hp_stack_start(hp_stack *stack, int64_t items, hp_job *job)
 {
     stack->format = job->format;
     stack->options = job->recipe->write;
-    hp_stack_entry first = entry_of(job);
-    return start(stack, &first, items, &job->error);
+    stack->type = job->chain.tensor.type;
+    stack->item = hp_stack_item_dims(job);
+    int64_t most = HP_TOO_LARGE / 2 / hp_max(item_bytes(stack), 1);
+    bool ok = stack->spool || write_header(stack, hp_min(items, most), &job->error);
+    stack->start = stack->output->position;
+    return ok;
 }
 
-static bool check_fit(const hp_stack *stack, const hp_stack_entry *entry, hp_error *error)
+static bool check_fit(const hp_stack *stack, hp_job *job)
 {
-    if (!hp_dims_equal(&entry->item, &stack->item))
-        return hp_fail(error,
+    hp_dims item = hp_stack_item_dims(job);
+    hp_type type = job->chain.tensor.type;
+    if (!hp_dims_equal(&item, &stack->item))
+        return hp_fail(&job->error,
                        "its result has shape %s, but the stack's first has %s; make them alike "
                        "with resize, crop, pad or --channels",
-                       hp_dims_text(&entry->item).text, hp_dims_text(&stack->item).text);
-    return entry->type == stack->type ||
-           hp_fail(error,
+                       hp_dims_text(&item).text, hp_dims_text(&stack->item).text);
+    return type == stack->type ||
+           hp_fail(&job->error,
                    "its result is %s, but the stack's first is %s; add --dtype, in place of any "
                    "--keep-type",
-                   hp_type_name(entry->type), hp_type_name(stack->type));
+                   hp_type_name(type), hp_type_name(stack->type));
 }
 
 /* One job's share of the stack. */
@@ -102,8 +99,7 @@ static bool write_rows(void *context, const hp_view *view, hp_range rows, hp_err
 bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *place)
 {
     const hp_tensor *tensor = &job->chain.tensor;
-    hp_stack_entry entry = entry_of(job);
-    if (!check_fit(stack, &entry, &job->error))
+    if (!check_fit(stack, job))
         return false;
     part own = {.output = items_output(stack),
                 .place = place,
@@ -113,33 +109,6 @@ bool hp_stack_put(const hp_stack *stack, hp_job *job, const hp_stack_place *plac
                 .wanted = true};
     hp_row_consumer consumer = {write_rows, &own};
     return hp_job_drain(job, &consumer, hp_spans_least_written(tensor, own.must_wait));
-}
-
-bool hp_stack_render(hp_job *job, const hp_output *output, hp_stack_entry *entry)
-{
-    *entry = entry_of(job);
-    part own = {.output = output, .samples = hp_dims_count(&job->dims), .wanted = true};
-    hp_row_consumer consumer = {write_rows, &own};
-    return hp_job_drain(job, &consumer, hp_spans_least_written(&job->chain.tensor, false));
-}
-
-bool hp_stack_append(hp_stack *stack, const hp_recipe *recipe, const hp_stack_entry *entry,
-                     const void *samples, hp_error *error)
-{
-    int64_t bytes = hp_dims_count(&entry->item) * hp_type_bytes(entry->type);
-    if (!stack->format) {
-        stack->format = recipe->format;
-        stack->options = recipe->write;
-        /* This leaves room for the header of any length. */
-        if (!start(stack, entry, HP_TOO_LARGE / 2 / hp_max(bytes, 1), error))
-            return false;
-    }
-    if (!check_fit(stack, entry, error) ||
-        !hp_output_write_at(items_output(stack), stack->start + stack->appended * bytes, samples,
-                            entry->items * bytes, error))
-        return false;
-    stack->appended += entry->items;
-    return true;
 }
 
 bool hp_stack_close_gaps(hp_stack *stack, const hp_range *kept, int64_t count, hp_error *error)

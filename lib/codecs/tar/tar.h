@@ -3,6 +3,8 @@
 #ifndef HP_CODECS_TAR_TAR_H
 #define HP_CODECS_TAR_TAR_H
 
+#include <sys/stat.h>
+
 #include "io/input.h"
 #include "io/output.h"
 
@@ -29,6 +31,9 @@ typedef struct {
      * without its end mark is a failure. Archives one after another count as one. */
     bool (*read)(hp_tar_reader *reader, hp_tar_member *member, hp_error *error);
     void (*close_reader)(hp_tar_reader *reader);
+    /* Sets `member` to a regular file with the `status` of one on the disk, as yet without a name
+     * or bytes. Returns false if there is no memory. */
+    bool (*new_member)(hp_tar_member *member, const struct stat *status);
     void (*free_member)(hp_tar_member *member);
 
     /* Writes to `output`, which must outlast the writer. NULL on failure. */

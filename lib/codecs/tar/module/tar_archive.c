@@ -94,6 +94,18 @@ static hp_tar_reader *open_reader(hp_input *input, hp_error *error)
     return NULL;
 }
 
+static bool new_member(hp_tar_member *member, const struct stat *status)
+{
+    *member = (hp_tar_member){.regular = true, .header = archive_entry_new()};
+    if (!member->header)
+        return false;
+    archive_entry_set_mode(member->header, AE_IFREG | (status->st_mode & 0777));
+    archive_entry_set_uid(member->header, status->st_uid);
+    archive_entry_set_gid(member->header, status->st_gid);
+    archive_entry_set_mtime(member->header, status->st_mtime, 0);
+    return true;
+}
+
 static void free_member(hp_tar_member *member)
 {
     if (member->header)
@@ -220,6 +232,7 @@ static bool write_end(hp_tar_writer *writer, hp_error *error)
     return end_call(writer, archive_write_close(writer->archive) == ARCHIVE_OK);
 }
 
-static const hp_tar_functions functions = {open_reader, read_member,  close_reader, free_member,
-                                           open_writer, write_member, write_end,    close_writer};
+static const hp_tar_functions functions = {open_reader,  read_member, close_reader,
+                                           new_member,   free_member, open_writer,
+                                           write_member, write_end,   close_writer};
 HP_MODULE(&functions);

@@ -1,0 +1,248 @@
+#include "cmd/batch/joint.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/batch/resume.h"
+#include "cmd/memory.h"
+#include "cmd/term/messages.h"
+#include "io/descriptor.h"
+
+typedef struct cli_revocation {
+    hp_range lines;
+    cli_outcome status;
+    const char *error;
+} revocation;
+
+static cli_key key_of_input(const cli_input *input, cli_stamp stamp)
+{
+    const int64_t numbers[] = {stamp.bytes, stamp.time.tv_sec, stamp.time.tv_nsec};
+    return cli_key_join(cli_key_of_text(input->name), cli_key_of(numbers, sizeof numbers));
+}
+
+/* Whether all the lines that the output had are still there, with this recipe and the file's hash,
+ * and none is of a failure. Sets `ours` if a line has that hash. */
+static bool matches_lines(const cli_joint *self, const cli_source *source, bool *ours)
+{
+    const cli_manifest *manifest = self->batch->manifest;
+    cli_fingerprint file = {0};
+    int64_t count = 0, wanted = -1;
+    bool good = true;
+    for (int64_t i = 0; good && i < source->count; i++) {
+        cli_manifest_entries own =
+            cli_manifest_index_find_all(&manifest->earlier, source->inputs[i]->name);
+        for (int64_t e = 0; good && e < own.count; e++, count++) {
+            hp_arena arena = {0};
+            cli_record line;
+            good = cli_manifest_recall(manifest, &own.at[e], &line, &arena) &&
+                   line.status != CLI_NOT_DONE;
+            if (good && line.status != CLI_TOO_SMALL) {
+                good =
+                    (*file.hash.text || cli_fingerprint_of_path(self->output.target.path, &file)) &&
+                    cli_hash_matches(&line.output.hash, &file.hash);
+                *ours |= good;
+                good = good && cli_hash_matches(&line.recipe, &self->recipe);
+                wanted = line.images;
+            }
+            hp_arena_free(&arena);
+        }
+    }
+    return good && count == wanted;
+}
+
+static void judge(cli_joint *self, cli_source *source, cli_joint_fits fits)
+{
+    const cli_batch *batch = self->batch;
+    cli_output *output = &self->output;
+    const hp_codec *format = batch->destination.format;
+    bool resuming = cli_batch_has(batch, CLI_SKIP_EXISTING), recent = true, files = true;
+    cli_key key = cli_key_join(batch->recipe_key, cli_key_of_text(format ? format->name : ""));
+    key = cli_key_join(key, cli_key_of(batch->min_size, sizeof batch->min_size));
+    for (int64_t i = 0; (batch->manifest || resuming) && i < source->count; i++) {
+        cli_stamp stamp = cli_stamp_of(cli_input_source(source->inputs[i]));
+        key = cli_key_join(key, key_of_input(source->inputs[i], stamp));
+        recent = recent && cli_resume_is_recent(batch, output, stamp);
+        files &= stamp.known;
+    }
+    self->recipe = cli_hash_of(key);
+    bool doubtful = output->replaces == CLI_REPLACES_DOUBTFUL, ours = false;
+    if (!output->before.known || !(doubtful || (resuming && recent)))
+        return;
+    bool good = batch->manifest
+                    ? matches_lines(self, source, &ours)
+                    : resuming && fits(batch, output->target.path, files ? source : NULL);
+    cli_source_abandon(source);
+    if (doubtful && (ours || good))
+        output->replaces = CLI_REPLACES_OUTPUT;
+    self->skipped = resuming && recent && good;
+    if (self->skipped && !cli_batch_has(batch, CLI_DRY_RUN))
+        cli_temporary_clear(output->target.path);
+}
+
+cli_joint *cli_joint_new(cli_batch *batch, const cli_input *input, cli_target target,
+                         cli_joint_fits fits, hp_error *error)
+{
+    cli_joint *self = cli_need(calloc(1, sizeof *self));
+    self->batch = batch;
+    self->holds_lines = fits != NULL;
+    if (!cli_output_claim(&self->output, batch, input, target, error)) {
+        free(self);
+        return NULL;
+    }
+    if (fits)
+        judge(self, &(cli_source){batch, input ? &input : batch->chosen, input ? 1 : batch->count},
+              fits);
+    return self;
+}
+
+bool cli_joint_begin(cli_batch *batch, cli_joint_fits fits)
+{
+    hp_error error;
+    batch->joint = cli_joint_new(batch, NULL, batch->destination.target, fits, &error);
+    if (!batch->joint)
+        cli_say_error(NULL, &error);
+    return batch->joint;
+}
+
+bool cli_joint_claim(cli_unit *unit)
+{
+    const cli_manifest *manifest = unit->batch->manifest;
+    cli_joint *self = unit->joint = unit->joint ? unit->joint : unit->batch->joint;
+    unit->output = self->output.target.path;
+    if (!self->skipped)
+        return true;
+    unit->outcome = CLI_SKIPPED;
+    if (!manifest)
+        return true;
+    cli_manifest_entries own = cli_manifest_index_find_all(&manifest->earlier, unit->input->name);
+    cli_record *lines = cli_unit_new_records(unit, own.count);
+    for (int64_t i = 0; i < own.count; i++) {
+        if (!cli_manifest_recall(manifest, &own.at[i], &lines[i], &unit->arena))
+            return hp_fail_at(&unit->error, manifest->target.path, "cannot read a line again");
+        lines[i].written = true;
+        lines[i].text[CLI_INPUT] = unit->input->path;
+        if (lines[i].status != CLI_TOO_SMALL) {
+            lines[i].status = CLI_SKIPPED;
+            lines[i].text[CLI_OUTPUT] = unit->output;
+        }
+    }
+    return true;
+}
+
+bool cli_joint_open(cli_joint *self, hp_error *error)
+{
+    if (self->output.file.open)
+        return true;
+    if (!cli_output_open(&self->output, self->batch, error))
+        return false;
+    hp_descriptor_widen(self->output.file.output.fd);
+    return true;
+}
+
+void cli_joint_lose(cli_joint *self, const hp_error *error)
+{
+    if (self->lost)
+        return;
+    self->error = *error;
+    if (error->file)
+        self->error.file = cli_text(&self->output.arena, "%s", error->file);
+    self->lost = true;
+}
+
+static bool lose_lines(cli_joint *self)
+{
+    hp_error error;
+    hp_error_set(&error, cli_scratch_directory(),
+                 "cannot keep the manifest's lines there: %s; set TMPDIR to another directory",
+                 strerror(errno));
+    cli_joint_lose(self, &error);
+    return false;
+}
+
+/* A line is held as its record's bytes, and then each of its texts with the zero at its end. */
+void cli_joint_hold(cli_joint *self, const cli_record *record)
+{
+    cli_file scratch;
+    hp_error error;
+    if (!self->lines && !cli_file_open_scratch(&scratch, &error)) {
+        cli_joint_lose(self, &error);
+        return;
+    }
+    if (!self->lines)
+        self->lines = cli_need(fdopen(scratch.output.fd, "w+"));
+    fwrite(record, sizeof *record, 1, self->lines);
+    for (int i = 0; i < CLI_TEXTS; i++)
+        if (record->text[i])
+            fwrite(record->text[i], strlen(record->text[i]) + 1, 1, self->lines);
+    if (ferror(self->lines))
+        lose_lines(self);
+    self->line_count++;
+}
+
+void cli_joint_revoke(cli_joint *self, int64_t first, cli_outcome status, const char *error)
+{
+    self->revoked =
+        cli_make_room(self->revoked, self->revoked_count, &self->revoked_room, sizeof(revocation));
+    self->revoked[self->revoked_count++] = (revocation){{first, self->line_count}, status, error};
+}
+
+bool cli_joint_commit(cli_joint *self)
+{
+    hp_error error;
+    if (self->lines && fflush(self->lines) != 0)
+        return lose_lines(self);
+    if (!self->lost && !cli_output_commit(&self->output, self->batch, NULL, &error))
+        cli_joint_lose(self, &error);
+    return !self->lost;
+}
+
+void cli_joint_release(cli_joint *self, const char *failure)
+{
+    char *texts[CLI_TEXTS] = {0};
+    size_t rooms[CLI_TEXTS] = {0};
+    cli_record line;
+    bool ok = self->lines && fseek(self->lines, 0, SEEK_SET) == 0;
+    for (int64_t n = 0, next = 0; ok && fread(&line, sizeof line, 1, self->lines) == 1; n++) {
+        for (int i = 0; ok && i < CLI_TEXTS; i++) {
+            ok = !line.text[i] || getdelim(&texts[i], &rooms[i], '\0', self->lines) > 0;
+            line.text[i] = line.text[i] ? texts[i] : NULL;
+        }
+        while (next < self->revoked_count && self->revoked[next].lines.end <= n)
+            next++;
+        const revocation *revoked = next < self->revoked_count ? &self->revoked[next] : NULL;
+        if (line.status == CLI_DONE && revoked && revoked->lines.first <= n)
+            cli_record_revoke(&line, revoked->status, revoked->error);
+        if (line.status == CLI_DONE && failure)
+            cli_record_revoke(&line, CLI_NOT_DONE, failure);
+        if (line.status == CLI_DONE) {
+            line.output = self->output.fingerprint;
+            line.recipe = self->recipe;
+            line.images = self->line_count;
+        }
+        if (ok)
+            cli_manifest_add(self->batch->manifest, &line);
+    }
+    for (int i = 0; i < CLI_TEXTS; i++)
+        free(texts[i]);
+}
+
+bool cli_joint_finish(cli_joint *self, bool placed, const char *failure)
+{
+    if (!placed && !self->told)
+        cli_say_error(NULL, &self->error);
+    cli_joint_release(self, placed ? NULL : failure);
+    return placed;
+}
+
+void cli_joint_free(cli_joint *self)
+{
+    if (!self)
+        return;
+    cli_output_close(&self->output);
+    if (self->lines)
+        fclose(self->lines);
+    free(self->revoked);
+    free(self->state);
+    free(self);
+}

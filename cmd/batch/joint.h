@@ -1,0 +1,69 @@
+/* An output that many units share: a stack, a tar archive or a stream of frames. It is skipped
+ * whole or not at all. Its lines wait in a scratch file until it is in place, since they are to
+ * have its hash. Only cli_joint_claim and reading `lost` are thread-safe. */
+#ifndef HP_CMD_BATCH_JOINT_H
+#define HP_CMD_BATCH_JOINT_H
+
+#include <stdio.h>
+
+#include "cmd/batch/source.h"
+
+struct cli_joint {
+    cli_output output;
+    bool skipped;     /* it is up to date */
+    atomic_bool lost; /* it cannot be written, so no more is done for it */
+    hp_error error;   /* why */
+    bool told;        /* that has been printed */
+    void *state;      /* the sink's own, which is freed with the rest */
+
+    cli_batch *batch;
+    cli_hash recipe; /* which also covers the inputs */
+    bool holds_lines;
+    FILE *lines;
+    int64_t line_count;
+    struct cli_revocation *revoked;
+    int64_t revoked_count, revoked_room;
+};
+
+/* For --skip-existing without a manifest: whether the file at `path` is whole, and has the shapes
+ * and types that the units of `source` would give. If an input is a pipe, `source` is NULL. */
+typedef bool (*cli_joint_fits)(const cli_batch *batch, const char *path, cli_source *source);
+
+/* Claims and judges `target`, as the output of the container `input`, or of all chosen inputs if
+ * that is NULL. Without `fits` it is a stream, whose lines do not wait. NULL with `error` set. */
+cli_joint *cli_joint_new(cli_batch *batch, const cli_input *input, cli_target target,
+                         cli_joint_fits fits, hp_error *error);
+
+/* For a sink's `begin`: makes the batch's `joint` in that way, or says why not. */
+bool cli_joint_begin(cli_batch *batch, cli_joint_fits fits);
+
+/* For a sink's `claim`: gives the unit its share in its own `joint`, or else in the batch's. */
+bool cli_joint_claim(cli_unit *unit);
+
+/* Opens the output's file, unless it is open. */
+bool cli_joint_open(cli_joint *joint, hp_error *error);
+
+/* Sets `lost`, and keeps a copy of `error`, unless it is lost already. */
+void cli_joint_lose(cli_joint *joint, const hp_error *error);
+
+/* Keeps a line until cli_joint_release. */
+void cli_joint_hold(cli_joint *joint, const cli_record *record);
+
+/* Takes back the successes among the lines held so far, from number `first`. The text of `error`
+ * is not copied. */
+void cli_joint_revoke(cli_joint *joint, int64_t first, cli_outcome status, const char *error);
+
+/* Puts the open output in place, or else loses it. */
+bool cli_joint_commit(cli_joint *joint);
+
+/* Gives the manifest the lines. If the output is not in place, `failure` says so in each. */
+void cli_joint_release(cli_joint *joint, const char *failure);
+
+/* For a sink's `finish`: says why the output is not `placed`, unless that has been said, and then
+ * releases the lines with that `failure`. Returns `placed`. */
+bool cli_joint_finish(cli_joint *joint, bool placed, const char *failure);
+
+/* Discards the file, unless it is in place. `joint` may be NULL. */
+void cli_joint_free(cli_joint *joint);
+
+#endif

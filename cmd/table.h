@@ -1,0 +1,37 @@
+/* A hash table from names and files to numbers. It keeps only a hash of each, of 128 bits, so an
+ * entry is small and two are never confused. It is not thread-safe. */
+#ifndef HP_CMD_TABLE_H
+#define HP_CMD_TABLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/stat.h>
+
+typedef struct {
+    uint64_t low, high;
+} cli_key;
+
+/* Return the key of some bytes, of a text, and of a file's identity, whatever it is called. */
+cli_key cli_key_of(const void *bytes, size_t count);
+cli_key cli_key_of_text(const char *text);
+cli_key cli_key_of_file(const struct stat *status);
+
+/* Returns the key of the pair, in that order. */
+cli_key cli_key_join(cli_key first, cli_key second);
+
+/* Start it zeroed. */
+typedef struct {
+    struct cli_table_slot *slots;
+    int64_t count, room;
+} cli_table;
+
+/* Returns the number that `key` has, or 0. */
+int64_t cli_table_get(const cli_table *table, cli_key key);
+
+/* Gives `key` the `number`, which is not 0. Returns the one that it had before, or 0. */
+int64_t cli_table_set(cli_table *table, cli_key key, int64_t number);
+
+/* Leaves the table empty. */
+void cli_table_free(cli_table *table);
+
+#endif
