@@ -1,5 +1,7 @@
-/* Gives Little CMS an arena's memory. It crashes after some failed allocations and quietly loses
- * accuracy after others, so here a failure leaves it by a longjmp. */
+/* Gives Little CMS an arena's memory. It must never see an allocation fail: version 2.14 crashes
+ * after some, and after others quietly makes a less accurate transform. A profile can ask for any
+ * amount, so no reserve would do, and a failure leaves it by a longjmp instead. That leaks nothing,
+ * since the arena owns all that it had. */
 #ifndef HP_CODECS_COLOUR_CMS_GUARD_H
 #define HP_CODECS_COLOUR_CMS_GUARD_H
 

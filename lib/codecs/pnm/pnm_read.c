@@ -91,6 +91,8 @@ static bool finish(hp_reader *reader, int64_t end, hp_error *error)
         byte = source->header.plain ? hp_pnm_next(cursor) : hp_cursor_next(cursor);
     if (byte > 0 && !hp_pnm_is_space(byte))
         source->follows = byte == 'P' ? PICTURE : DATA;
+    if (source->follows == PICTURE)
+        reader->unread_pictures = true;
     return !cursor->failed;
 }
 
