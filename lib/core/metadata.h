@@ -24,7 +24,8 @@ static inline void hp_resolution_offer(hp_resolution *known, hp_resolution offer
 typedef struct {
     hp_bytes exif, xmp; /* without the prefixes of JPEG */
     hp_bytes iptc;      /* the IIM records, without Photoshop's wrapping */
-    hp_bytes text; /* comments: pairs of a keyword and a text in UTF-8, each ending in a zero */
+    /* Comments: pairs of a keyword and a text, in UTF-8 or else Latin-1, each ending in a zero. */
+    hp_bytes text;
     hp_resolution resolution; /* a reader always sets this, since pixels may be oblong */
     bool upright;             /* the picture is, whatever orientation its EXIF and XMP state */
 } hp_metadata;
@@ -32,8 +33,8 @@ typedef struct {
 /* What metadata has to say of an output. */
 typedef struct {
     int64_t width, height;
-    bool turned;     /* loading has applied the orientation, so the picture is upright now */
-    bool transposed; /* that has swapped its width and height */
+    hp_resolution resolution;
+    bool turned; /* loading has applied the orientation, so the picture is upright now */
 } hp_picture_facts;
 
 #endif

@@ -28,12 +28,12 @@ def tiffcp(data, options):
     return Path("to.tif").read_bytes()
 
 
-def by_tags(width, height, bits, data, tags=None):
+def by_tags(width, height, bits, data, tags=None, order="<"):
     """One strip of `data`, after a directory whose `tags` are single numbers."""
     given = {256: width, 257: height, 258: bits, 262: 1, 273: 512, 279: len(data)} | (tags or {})
-    entries = [struct.pack("<HHII", tag, 4, 1, given[tag]) for tag in sorted(given)]
-    head = b"II*\0" + struct.pack("<IH", 8, len(entries)) + b"".join(entries)
-    return head.ljust(512, b"\0") + data
+    entries = [struct.pack(order + "HHII", tag, 4, 1, given[tag]) for tag in sorted(given)]
+    head = (b"II" if order == "<" else b"MM") + struct.pack(order + "HIH", 42, 8, len(entries))
+    return (head + b"".join(entries)).ljust(512, b"\0") + data
 
 
 def packed(levels, bits):

@@ -4,136 +4,166 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "codecs/metadata/embedded.h"
+#include "codecs/metadata/xml.h"
+
 #define TIFF "http://ns.adobe.com/tiff/1.0/"
 #define EXIF "http://ns.adobe.com/exif/1.0/"
-#define CAMERA "http://ns.google.com/photos/1.0/camera/"
-#define CONTAINER "http://ns.google.com/photos/1.0/container/"
+#define GOOGLE "http://ns.google.com/photos/"
 #define GAIN_MAP "http://ns.adobe.com/hdr-gain-map/1.0/"
-#define DEPTH "http://ns.google.com/photos/dd/1.0/device"
-#define SPACES " \t\r\n"
 
-enum { MAX_PREFIX_BYTES = 64, MAX_NAME_BYTES = 128, MAX_NUMBER_BYTES = 24 };
+static bool mentions(const uint8_t *xmp, int64_t bytes, const char *uri)
+{
+    return memmem(xmp, bytes, uri, strlen(uri)) != NULL;
+}
 
 bool hp_xmp_declares_more(const uint8_t *xmp, int64_t bytes)
 {
-    static const char *const namespaces[] = {CONTAINER, GAIN_MAP, DEPTH};
-    for (int i = 0; i < HP_COUNT(namespaces); i++)
-        if (memmem(xmp, bytes, namespaces[i], strlen(namespaces[i])))
-            return true;
-    return false;
+    return mentions(xmp, bytes, GOOGLE "1.0/container/") || mentions(xmp, bytes, GAIN_MAP) ||
+           mentions(xmp, bytes, GOOGLE "dd/1.0/device");
 }
 
-static bool is_among(char letter, const char *letters)
+bool hp_xmp_embeds_more(const uint8_t *xmp, int64_t bytes)
 {
-    return letter && strchr(letters, letter);
+    return mentions(xmp, bytes, GOOGLE "1.0/image/") ||
+           mentions(xmp, bytes, GOOGLE "1.0/depthmap/") ||
+           mentions(xmp, bytes, GOOGLE "1.0/audio/");
 }
 
-/* Sets `name` to "PREFIX:property", with the prefix that the packet gives the namespace `uri`. */
-static bool qualify(const char *xmp, const char *uri, const char *property, char *name)
+typedef struct {
+    bool applies;
+    const char *uri;        /* of a namespace */
+    const char *properties; /* with spaces between; NULL for all, and all namespaces under `uri` */
+    const char *value;      /* NULL removes them */
+} change;
+
+enum { MOST_BINDINGS = 64, MOST_DIGITS = 10 };
+
+/* The prefixes that the packet gives to the namespaces of the changes. */
+typedef struct {
+    struct {
+        hp_span prefix;
+        const change *change;
+    } of[MOST_BINDINGS];
+    int count;
+} bindings;
+
+static bool declares_prefix(const hp_xml *xml)
 {
-    for (const char *at = xmp; (at = strstr(at, "xmlns:"));) {
-        at += strlen("xmlns:");
-        size_t prefix = strcspn(at, SPACES "=:");
-        const char *value = at + prefix + strspn(at + prefix, SPACES "=");
-        if (prefix < MAX_PREFIX_BYTES && is_among(*value, "\"'") &&
-            strncmp(value + 1, uri, strlen(uri)) == 0 && value[1 + strlen(uri)] == *value) {
-            snprintf(name, MAX_NAME_BYTES, "%.*s:%s", (int)prefix, at, property);
-            return true;
+    return xml->kind == HP_XML_ATTRIBUTE && hp_span_is(xml->prefix, "xmlns");
+}
+
+static const change *change_of(const bindings *bound, hp_span prefix, hp_span name)
+{
+    for (int i = 0; i < bound->count; i++) {
+        const change *candidate = bound->of[i].change;
+        if (prefix.length == bound->of[i].prefix.length &&
+            memcmp(prefix.text, bound->of[i].prefix.text, prefix.length) == 0 &&
+            (!candidate->properties || hp_span_is_among(name, candidate->properties)))
+            return candidate;
+    }
+    return NULL;
+}
+
+static void bind_prefixes(bindings *bound, const char *packet, const change *changes, int count)
+{
+    for (hp_xml xml = {.rest = packet}; hp_xml_next(&xml);) {
+        for (const change *at = changes; declares_prefix(&xml) && at < changes + count; at++) {
+            if (!at->applies || !(at->properties ? hp_span_is : hp_span_starts)(xml.value, at->uri))
+                continue;
+            const char *some = at->properties ? at->properties : "";
+            if (bound->count < MOST_BINDINGS && /* a prefix may be declared many times */
+                !change_of(bound, xml.name, (hp_span){some, (int)strcspn(some, " ")})) {
+                bound->of[bound->count].prefix = xml.name;
+                bound->of[bound->count++].change = at;
+            }
         }
     }
-    return false;
 }
 
-/* A property is an attribute, name="value", or an element, <name>value</name>. */
-typedef struct {
-    char *first, *value, *value_end, *end;
-} property_place;
-
-/* `at` is where the name starts. */
-static bool locate_attribute(char *at, const char *name, property_place *place)
+static char *copy(char *to, hp_span span)
 {
-    char *equals = at + strlen(name) + strspn(at + strlen(name), SPACES);
-    if (*equals != '=')
-        return false;
-    char *quote = equals + 1 + strspn(equals + 1, SPACES);
-    char *closing = is_among(*quote, "\"'") ? strchr(quote + 1, *quote) : NULL;
-    if (closing)
-        *place = (property_place){at - 1, quote + 1, closing, closing + 1};
-    return closing;
+    return (char *)memcpy(to, span.text, span.length) + span.length;
 }
 
-static bool locate_element(char *at, const char *name, property_place *place)
+static char *copy_attribute(char *to, const hp_xml *xml, const bindings *bound)
 {
-    char *tag_end = strchr(at, '>'), closing_tag[MAX_NAME_BYTES + 2];
-    if (!tag_end)
-        return false;
-    if (tag_end[-1] == '/') {
-        *place = (property_place){at - 1, NULL, NULL, tag_end + 1};
-        return true;
+    const change *found = declares_prefix(xml) ? change_of(bound, xml->name, (hp_span){"", 0})
+                                               : change_of(bound, xml->prefix, xml->name);
+    if (!found)
+        return hp_may_hold_picture(xml->value.text, xml->value.length) ? to : copy(to, xml->whole);
+    if (!found->value)
+        return to;
+    to = copy(to, (hp_span){xml->whole.text, (int)(xml->value.text - xml->whole.text)});
+    return copy(stpcpy(to, found->value), (hp_span){xml->rest - 1, 1});
+}
+
+/* A property is an attribute, name="value", or an element, <name>value</name>. Returns the end. */
+static char *copy_changed(char *to, const char *packet, const bindings *bound)
+{
+    char *element = NULL;     /* where the open one starts in the copy, if it has no child yet */
+    const char *value = NULL; /* what its text is to become */
+    for (hp_xml xml = {.rest = packet}; hp_xml_next(&xml);) {
+        bool opens = xml.kind == HP_XML_OPEN, is_text = xml.kind == HP_XML_TEXT;
+        const change *found = opens ? change_of(bound, xml.prefix, xml.name) : NULL;
+        if (opens || xml.kind == HP_XML_CLOSE) {
+            element = opens ? to : NULL;
+            value = found ? found->value : NULL;
+        }
+        if (xml.kind == HP_XML_ATTRIBUTE) {
+            to = copy_attribute(to, &xml, bound);
+        } else if (is_text && value) {
+            to = stpcpy(to, value);
+            value = "";
+        } else if (opens && found ? value != NULL
+                                  : !hp_may_hold_picture(xml.whole.text, xml.whole.length)) {
+            to = copy(to, xml.whole);
+        } else if (element) {
+            hp_xml_skip_element(&xml);
+            to = element;
+            element = NULL;
+        }
     }
-    snprintf(closing_tag, sizeof closing_tag, "</%s", name);
-    char *closing = strstr(tag_end, closing_tag), *last = closing ? strchr(closing, '>') : NULL;
-    if (last)
-        *place = (property_place){at - 1, tag_end + 1, closing, last + 1};
-    return last;
+    return to;
 }
 
-/* Gives a property a value or, for NULL, removes it. The text grows by under MAX_NUMBER_BYTES. */
-static void set_property(char *xmp, const char *uri, const char *property, const char *value)
+bool hp_xmp_update(hp_bytes *xmp, const hp_picture_facts *picture, hp_arena *arena, hp_error *error)
 {
-    char name[MAX_NAME_BYTES];
-    if (!qualify(xmp, uri, property, name))
-        return;
-    char *at = xmp;
-    do
-        at = strstr(at + 1, name);
-    while (at && !(is_among(at[-1], SPACES "<") && is_among(at[strlen(name)], SPACES "=/>")));
-    property_place place;
-    if (!at || !(at[-1] == '<' ? locate_element : locate_attribute)(at, name, &place))
-        return;
-    if (!value || !place.value) {
-        memmove(place.first, place.end, strlen(place.end) + 1);
-        return;
-    }
-    size_t length = strlen(value);
-    memmove(place.value + length, place.value_end, strlen(place.value_end) + 1);
-    memcpy(place.value, value, length);
-}
-
-bool hp_xmp_update(hp_metadata *metadata, const hp_picture_facts *picture, hp_arena *arena,
-                   hp_error *error)
-{
-    char width[MAX_NUMBER_BYTES], height[MAX_NUMBER_BYTES];
-    snprintf(width, sizeof width, "%" PRId64, picture->width);
-    snprintf(height, sizeof height, "%" PRId64, picture->height);
-    const struct {
-        bool applies;
-        const char *uri, *property, *value;
-    } changes[] = {
+    char width[MOST_DIGITS + 1], height[MOST_DIGITS + 1];
+    snprintf(width, sizeof width, "%" PRIu32, (uint32_t)picture->width);
+    snprintf(height, sizeof height, "%" PRIu32, (uint32_t)picture->height);
+    bool oblong = picture->resolution.x != picture->resolution.y;
+    const change changes[] = {
         {picture->turned, TIFF, "Orientation", "1"},
         {true, TIFF, "ImageWidth", width},
         {true, TIFF, "ImageLength", height},
         {true, EXIF, "PixelXDimension", width},
         {true, EXIF, "PixelYDimension", height},
-        {picture->transposed, TIFF, "XResolution", NULL}, /* the file's header has them swapped */
-        {picture->transposed, TIFF, "YResolution", NULL},
-        {true, HP_XMP_PREFIX, "Thumbnails", NULL},
-        {true, "http://ns.adobe.com/xmp/note/", "HasExtendedXMP", NULL},
-        {true, CONTAINER, "Directory", NULL},
-        {true, GAIN_MAP, "Version", NULL},
-        {true, CAMERA, "MotionPhoto", NULL},
-        {true, CAMERA, "MicroVideo", NULL},
-        {true, CAMERA, "MicroVideoOffset", NULL},
+        {oblong, TIFF, "XResolution YResolution"}, /* the file's header has them right */
+        {true, EXIF, "MakerNote"},
+        {true, HP_XMP_PREFIX, "Thumbnails PageInfo"},
+        {true, HP_XMP_PREFIX "g/img/"},
+        {true, "http://ns.adobe.com/xmp/note/", "HasExtendedXMP"},
+        {true, GAIN_MAP},
+        {true, "http://ns.apple.com/HDRGainMap/"},
+        {true, GOOGLE "1.0/camera/", "MotionPhoto MicroVideo MicroVideoOffset"},
+        {true, GOOGLE "1.0/container/"},
+        {true, GOOGLE "1.0/image/"},
+        {true, GOOGLE "1.0/depthmap/"},
+        {true, GOOGLE "1.0/audio/"},
+        {true, GOOGLE "dd/"},
     };
-    int64_t room = metadata->xmp.size + 1 + (int64_t)HP_COUNT(changes) * MAX_NUMBER_BYTES;
-    char *xmp = hp_arena_zeroed(arena, room, 1, error);
-    if (!xmp)
+    /* No new value is longer than its property's name, so the text at most doubles. */
+    char *packet = hp_arena_alloc(arena, xmp->size + 1, 3, error);
+    if (!packet)
         return false;
-    memcpy(xmp, metadata->xmp.data, metadata->xmp.size);
-    for (int i = 0; i < HP_COUNT(changes); i++)
-        if (changes[i].applies)
-            set_property(xmp, changes[i].uri, changes[i].property, changes[i].value);
-    metadata->xmp.data = (const uint8_t *)xmp;
-    metadata->xmp.size = (int64_t)strlen(xmp);
+    memcpy(packet, xmp->data, xmp->size);
+    packet[xmp->size] = 0;
+    char *changed = packet + xmp->size + 1;
+    bindings bound = {.count = 0};
+    bind_prefixes(&bound, packet, changes, HP_COUNT(changes));
+    bool is_utf8 = strlen(packet) >= 4; /* UTF-16 and UTF-32 have a zero by then */
+    int64_t size = is_utf8 ? copy_changed(changed, packet, &bound) - changed : 0;
+    *xmp = (hp_bytes){size ? (const uint8_t *)changed : NULL, size};
     return true;
 }

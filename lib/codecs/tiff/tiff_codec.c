@@ -1,15 +1,13 @@
-#include <tiff.h>
-
 #include "codecs/table.h"
-#include "codecs/tiff/tiff_directory.h"
+#include "codecs/tiff/tiff_pages.h"
 
 /* Whether a directory is all there, and so is the last of its strips or tiles. */
-static bool is_whole_page(const hp_tiff_file *file, int64_t directory)
+static bool is_whole_page(hp_tiff_file *file, int64_t directory)
 {
     int64_t count = hp_tiff_count_entries(file, directory), offset = -1, bytes = -1;
     for (int64_t i = 0; i < count; i++) {
         hp_tiff_entry entry;
-        if (!hp_tiff_find_entry(file, directory, i, &entry))
+        if (!hp_tiff_entry_at(file, directory, i, &entry))
             return false;
         if (entry.tag == TIFFTAG_STRIPOFFSETS || entry.tag == TIFFTAG_TILEOFFSETS)
             offset = hp_tiff_number(file, &entry, entry.count - 1);
@@ -33,33 +31,18 @@ static bool is_whole(hp_input *input)
     return false;
 }
 
-/* A smaller copy of another picture, or a mask for it, is no page. */
-static bool is_page(const hp_tiff_file *file, int64_t directory)
-{
-    hp_tiff_entry entry; /* they are sorted, and no tag is lower */
-    return !hp_tiff_find_entry(file, directory, 0, &entry) || entry.tag != TIFFTAG_SUBFILETYPE ||
-           !(hp_tiff_number(file, &entry, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
-}
-
-/* A page's offset is that of its directory. A file of nothing but smaller copies gives its first.
- */
 static int64_t find_page(hp_input *input, int64_t after, hp_error *error)
 {
-    enum { MOST_COPIES = 1000 }; /* of one page; more are directories that lead in a circle */
     hp_tiff_file file;
     int64_t size = hp_input_size(input, INT64_MAX, error);
     if (size < 0)
         return -1;
-    int64_t directory = !hp_tiff_file_open(&file, input, size) ? -1
-                        : after ? hp_tiff_next_directory(&file, after)
-                                : file.first;
-    for (int copies = 0; directory > 0 && !is_page(&file, directory); copies++)
-        directory = copies < MOST_COPIES ? hp_tiff_next_directory(&file, directory) : -1;
-    if (directory < 0 || (directory > 0 && hp_tiff_count_entries(&file, directory) < 0)) {
+    int64_t page = hp_tiff_file_open(&file, input, size) ? hp_tiff_next_page(&file, after) : -1;
+    if (file.unreadable)
+        *error = file.cause;
+    else if (page < 0)
         hp_error_set(error, NULL, "the TIFF is truncated or corrupt; copy or export it again");
-        return -1;
-    }
-    return directory || after ? directory : file.first;
+    return file.unreadable ? -1 : page;
 }
 
 const hp_codec hp_tiff_codec = {
@@ -69,10 +52,11 @@ const hp_codec hp_tiff_codec = {
     .signatures = {HP_SIGNATURE(0, "II*\0"), HP_SIGNATURE(0, "MM\0*"), HP_SIGNATURE(0, "II+\0"),
                    HP_SIGNATURE(0, "MM\0+")},
     .image = true,
-    .types = HP_LEVEL_TYPES | HP_FLOAT_TYPES | HP_BIT(HP_F64) | HP_BIT(HP_U32) | HP_BIT(HP_U64) |
-             HP_BIT(HP_I8) | HP_BIT(HP_I16) | HP_BIT(HP_I32) | HP_BIT(HP_I64),
+    .types = HP_ALL_TYPES & ~HP_BIT(HP_BF16),
     .volumes = true,
-    .carries = HP_CARRIES_PALETTE | HP_CARRIES_PROFILE | HP_CARRIES_RESOLUTION | HP_CARRIES_BANDS,
+    .carries = HP_CARRIES_PALETTE | HP_CARRIES_PROFILE | HP_CARRIES_GRAY_PROFILE |
+               HP_CARRIES_RESOLUTION | HP_CARRIES_BANDS | HP_CARRIES_HOLE | HP_CARRIES_MAP |
+               HP_CARRIES_SPACING | HP_CARRIES_PAGES,
     .takes = HP_TAKES_COMPRESSION | HP_TAKES_METADATA,
     .is_whole = is_whole,
     .find_page = find_page,

@@ -9,15 +9,19 @@ typedef struct {
     int64_t bytes;
 } hp_tiff_room;
 
-/* Starts zeroed, but for the input and size of its handle, which is opened when it is needed. */
+/* Starts zeroed, but for `reader` and the start of its handle, which is opened when it is needed.
+ */
 typedef struct hp_tiff_decoder hp_tiff_decoder;
 struct hp_tiff_decoder {
+    hp_reader *reader;
     hp_tiff_handle handle;
-    uint64_t directory; /* the one that it is ready for, or 0 */
-    hp_tiff_room stored, decoded, scratch;
-    bool patched_over; /* it has met damage, and made up pixels to go on */
+    int64_t directory; /* the one that it is ready for, or 0 */
+    hp_tiff_room stored, decoded, scratch, inflater;
+    bool damaged; /* it has met damage, and under --allow-truncated has gone on */
     hp_tiff_decoder *next;
 };
+
+#define HP_TIFF_DAMAGE "its compressed pixels are corrupt"
 
 void hp_tiff_decoder_close(hp_tiff_decoder *decoder);
 
@@ -25,14 +29,15 @@ void hp_tiff_decoder_close(hp_tiff_decoder *decoder);
 bool hp_tiff_reserve(hp_tiff_room *room, int64_t bytes, hp_error *error);
 
 /* Decodes `rows` of chunk `index`, counted from its top. Returns the first of them, which lasts
- * until the next call, or NULL on failure. What the file lacks is zero. */
+ * until the next call, or NULL on failure. A chunk that is left out is all holes, and what else the
+ * file lacks is zero. */
 const uint8_t *hp_tiff_decode_chunk(hp_tiff_decoder *decoder, const hp_tiff_pixels *pixels,
                                     const hp_tiff_page *page, int64_t index, hp_range rows,
                                     hp_error *error);
 
 /* The same for row `y` of a plane of a page in whole strips, which holds no more than that row and
  * the compressed strip. A decoder must get a strip's rows in order, from its first. */
-const uint8_t *hp_tiff_decode_row(hp_tiff_decoder *decoder, const hp_tiff_page *page, int plane,
-                                  int64_t y, hp_error *error);
+const uint8_t *hp_tiff_decode_row(hp_tiff_decoder *decoder, const hp_tiff_pixels *pixels,
+                                  const hp_tiff_page *page, int plane, int64_t y, hp_error *error);
 
 #endif

@@ -3,23 +3,19 @@
 #include <errno.h>
 #include <string.h>
 
-#include "codecs/tiff/tiff_directory.h"
 #include "core/sizes.h"
 
-/* Shows libtiff a header that leads straight to the input's page. Its own way to a directory counts
- * those before it, which over all pages takes quadratic time. */
-static void lead_to_page(const hp_tiff_handle *handle, uint8_t *bytes, int64_t count)
+/* Shows libtiff a header that leads straight to the directory. Its own way there counts those
+ * before it, which over all pages takes quadratic time. */
+static void lead_to_directory(const hp_tiff_handle *handle, uint8_t *bytes, int64_t count)
 {
-    hp_tiff_file file;
-    if (!handle->input->page || handle->position >= HP_TIFF_BIG_HEADER_BYTES ||
-        !hp_tiff_file_open(&file, handle->input, handle->size))
+    uint8_t header[HP_TIFF_BIG_HEADER_BYTES];
+    int64_t left =
+        (handle->form.big ? HP_TIFF_BIG_HEADER_BYTES : HP_TIFF_HEADER_BYTES) - handle->position;
+    if (left <= 0)
         return;
-    int word = file.big ? 8 : 4;
-    for (int i = 0; i < word; i++) {
-        int64_t at = word + i - handle->position;
-        if (at >= 0 && at < count)
-            bytes[at] = (uint8_t)(handle->input->page >> 8 * (file.big_endian ? word - 1 - i : i));
-    }
+    hp_tiff_make_header(header, handle->form, handle->directory);
+    memcpy(bytes, header + handle->position, hp_min(left, count));
 }
 
 static tmsize_t on_read(thandle_t context, void *to, tmsize_t bytes)
@@ -32,7 +28,7 @@ static tmsize_t on_read(thandle_t context, void *to, tmsize_t bytes)
         handle->trouble.unreadable = true;
         return 0;
     }
-    lead_to_page(handle, to, there);
+    lead_to_directory(handle, to, there);
     handle->position += there;
     return there;
 }
@@ -85,7 +81,8 @@ static int on_warning(TIFF *tiff, void *context, const char *function, const cha
                       va_list arguments)
 {
     (void)tiff, (void)arguments;
-    static const char *const decoders[] = {"JPEGLib", "Fax3Decode", "Fax4Decode", "PackBitsDecode"};
+    static const char *const decoders[] = {"JPEGLib",    "LibJpeg",    "JBIG",
+                                           "Fax3Decode", "Fax4Decode", "PackBitsDecode"};
     hp_tiff_trouble *trouble = &((hp_tiff_handle *)context)->trouble;
     trouble->starved |= errno == ENOMEM;
     trouble->patched_over |= strstr(format, "Improper JPEG strip") != NULL;
@@ -114,9 +111,13 @@ bool hp_tiff_fail(const hp_tiff_handle *handle, hp_error *error)
     return hp_tiff_corrupt(error, trouble->cause.text[0] ? trouble->cause.text : "bad data");
 }
 
-bool hp_tiff_open(hp_tiff_handle *handle, hp_input *input, int64_t size, hp_error *error)
+bool hp_tiff_go_to(hp_tiff_handle *handle, int64_t offset, hp_error *error)
 {
-    *handle = (hp_tiff_handle){.input = input, .size = size};
+    if (handle->tiff && handle->directory == offset)
+        return true;
+    hp_tiff_close(handle);
+    handle->directory = offset;
+    handle->position = 0;
     hp_tiff_begin(handle);
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     if (!options)
@@ -135,13 +136,6 @@ void hp_tiff_close(hp_tiff_handle *handle)
     if (handle->tiff)
         TIFFClose(handle->tiff);
     handle->tiff = NULL;
-}
-
-bool hp_tiff_go_to(hp_tiff_handle *handle, uint64_t offset, hp_error *error)
-{
-    hp_tiff_begin(handle);
-    return (TIFFSetSubDirectory(handle->tiff, offset) && !hp_tiff_is_hindered(handle)) ||
-           hp_tiff_fail(handle, error);
 }
 
 int hp_tiff_short(TIFF *tiff, uint32_t tag, int otherwise)

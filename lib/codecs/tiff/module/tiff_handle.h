@@ -5,7 +5,7 @@
 
 #include <tiffio.h>
 
-#include "io/input.h"
+#include "codecs/metadata/directory.h"
 
 #if TIFFLIB_VERSION < 20221213
 #error "libtiff 4.5 is the first whose error handlers are not global."
@@ -20,16 +20,18 @@ typedef struct {
     hp_error cause;    /* the first complaint */
 } hp_tiff_trouble;
 
+/* Starts zeroed but for the first three fields, and must stay where it is once it is in use. */
 typedef struct {
-    TIFF *tiff;
     hp_input *input;
-    int64_t size, position;
+    int64_t size; /* all of these bytes can be read */
+    hp_tiff_form form;
+    TIFF *tiff;
+    int64_t directory, position;
     hp_tiff_trouble trouble;
 } hp_tiff_handle;
 
-/* Opens `input`, all `size` bytes of which can be read, at its first directory. The handle must
- * stay where it is. Close it whether or not this succeeds. */
-bool hp_tiff_open(hp_tiff_handle *handle, hp_input *input, int64_t size, hp_error *error);
+/* Opens the directory at `offset`. Close the handle in the end, whether or not this succeeds. */
+bool hp_tiff_go_to(hp_tiff_handle *handle, int64_t offset, hp_error *error);
 void hp_tiff_close(hp_tiff_handle *handle);
 
 /* Call before a libtiff function whose failure hp_tiff_fail is to explain. */
@@ -41,9 +43,6 @@ static inline bool hp_tiff_is_hindered(const hp_tiff_handle *handle)
 {
     return handle->trouble.starved || handle->trouble.unreadable;
 }
-
-/* Moves to the directory at `offset`. */
-bool hp_tiff_go_to(hp_tiff_handle *handle, uint64_t offset, hp_error *error);
 
 /* A tag of the current directory that libtiff gives as one number of that size, or `otherwise`. */
 int hp_tiff_short(TIFF *tiff, uint32_t tag, int otherwise);

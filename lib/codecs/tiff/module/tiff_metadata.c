@@ -3,74 +3,133 @@
 #include <string.h>
 
 #include "codecs/colour/profile.h"
-#include "codecs/tiff/module/tiff_exif.h"
+#include "codecs/metadata/exif.h"
+#include "codecs/tiff/module/tiff_native.h"
+#include "codecs/tiff/tiff_pages.h"
 
-static const uint8_t *keep(hp_reader *reader, const void *data, int64_t bytes, hp_error *error)
+/* Finds a tag whose value is a block of bytes, whatever type it claims. */
+static bool find_block(hp_tiff_file *file, int64_t directory, int tag, hp_tiff_entry *entry)
 {
-    uint8_t *copy = hp_arena_alloc(reader->arena, bytes, 1, error);
-    return copy ? memcpy(copy, data, bytes) : NULL;
-}
-
-static bool read_profile(TIFF *tiff, hp_reader *reader, hp_error *error)
-{
-    uint32_t bytes;
-    uint8_t *data;
-    if (!TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &bytes, &data))
-        return true;
-    if (bytes > HP_MAX_PROFILE_BYTES)
-        return hp_profile_too_large(error);
-    const uint8_t *profile = keep(reader, data, bytes, error);
-    if (profile)
-        hp_profile_set(&reader->description.colour, profile, bytes);
-    return profile != NULL;
-}
-
-static bool read_xmp(TIFF *tiff, hp_reader *reader, hp_error *error)
-{
-    uint32_t bytes;
-    uint8_t *data;
-    if (!TIFFGetField(tiff, TIFFTAG_XMLPACKET, &bytes, &data) || !bytes)
-        return true;
-    if (bytes > HP_MAX_METADATA_BYTES)
-        return hp_fail(error, "its XMP is over the limit of %d MiB; leave out --keep-metadata",
-                       HP_MAX_METADATA_BYTES >> 20);
-    reader->description.metadata.xmp.data = keep(reader, data, bytes, error);
-    reader->description.metadata.xmp.size = bytes;
-    return reader->description.metadata.xmp.data != NULL;
-}
-
-static void read_resolution(TIFF *tiff, hp_resolution *resolution)
-{
-    float x = 0, y = 0;
-    TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &x);
-    TIFFGetField(tiff, TIFFTAG_YRESOLUTION, &y);
-    int unit = hp_tiff_short(tiff, TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
-    double scale = unit == RESUNIT_CENTIMETER ? 2.54 : 1;
-    hp_resolution_offer(resolution, (hp_resolution){x * scale, y * scale, unit != RESUNIT_NONE});
-}
-
-static bool read_exif(hp_tiff_handle *handle, hp_reader *reader, hp_error *error)
-{
-    hp_tiff_file file;
-    hp_tiff_exif exif;
-    if (!hp_tiff_file_open(&file, handle->input, handle->size))
-        return hp_input_truncated(error);
-    if (!hp_tiff_exif_load(&exif, &file, (int64_t)TIFFCurrentDirOffset(handle->tiff), reader->arena,
-                           error))
+    if (!hp_tiff_find_tag(file, directory, tag, entry))
         return false;
-    if (exif.damaged)
-        hp_warn(reader->warnings, "some of its tags are damaged, and are left out");
-    return hp_tiff_exif_to_block(&exif, &reader->description.metadata, reader->arena, error);
+    entry->count = hp_tiff_value_bytes(entry);
+    entry->type = TIFF_UNDEFINED;
+    return entry->count > 0;
 }
 
-bool hp_tiff_read_metadata(hp_tiff_handle *handle, hp_reader *reader, hp_error *error)
+static bool read_profile(hp_reader *reader, hp_tiff_file *file, int64_t directory, hp_error *error)
 {
-    TIFF *tiff = handle->tiff;
-    reader->description.orientation = hp_tiff_short(tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
-    if (!read_profile(tiff, reader, error))
+    hp_tiff_entry entry;
+    if (!find_block(file, directory, TIFFTAG_ICCPROFILE, &entry))
+        return true;
+    if (entry.count > HP_MAX_PROFILE_BYTES)
+        return hp_profile_too_large(error);
+    if (!hp_tiff_load_values(file, &entry, reader->arena, error))
+        return false;
+    hp_profile_set(&reader->description.colour, entry.values, entry.count);
+    return true;
+}
+
+static bool read_block(hp_reader *reader, hp_tiff_file *file, int64_t directory, int tag,
+                       hp_bytes *block, hp_error *error)
+{
+    hp_tiff_entry entry;
+    if (!find_block(file, directory, tag, &entry))
+        return true;
+    if (entry.count > HP_MAX_METADATA_BYTES)
+        return hp_fail(error, "its %s is over the limit of %d MiB; leave out --keep-metadata",
+                       tag == TIFFTAG_XMLPACKET ? "XMP" : "IPTC", HP_MAX_METADATA_BYTES >> 20);
+    if (!hp_tiff_load_values(file, &entry, reader->arena, error))
+        return false;
+    *block = (hp_bytes){entry.values, entry.count};
+    return true;
+}
+
+bool hp_tiff_read_metadata(hp_reader *reader, hp_tiff_file *file, int64_t directory,
+                           hp_error *error)
+{
+    hp_metadata *metadata = &reader->description.metadata;
+    hp_exif_read_directory(file, directory, &reader->description.orientation,
+                           &metadata->resolution);
+    if (!read_profile(reader, file, directory, error))
         return false;
     if (!reader->options.keep_metadata)
         return true;
-    read_resolution(tiff, &reader->description.metadata.resolution);
-    return read_xmp(tiff, reader, error) && read_exif(handle, reader, error);
+    bool damaged;
+    if (!hp_exif_from_page(file, directory, &metadata->exif, &damaged, reader->arena, error))
+        return false;
+    if (damaged)
+        hp_warn(reader->warnings, "some of its tags are damaged, and are left out");
+    return read_block(reader, file, directory, TIFFTAG_XMLPACKET, &metadata->xmp, error) &&
+           read_block(reader, file, directory, TIFFTAG_RICHTIFFIPTC, &metadata->iptc, error);
+}
+
+static const char *extras_in_sub_directories(hp_tiff_file *file, const hp_tiff_entry *entry)
+{
+    for (int64_t i = 0; i < entry->count; i++)
+        if (hp_tiff_minor_flags(file, hp_tiff_number(file, entry, i)) != FILETYPE_REDUCEDIMAGE)
+            return "a further picture or mask under its page";
+    return NULL;
+}
+
+/* ImageJ's and OME's are judged where they are read, and tifffile's may state only the shape. */
+static const char *extras_in_description(hp_tiff_file *file, int64_t directory)
+{
+    char text[256];
+    hp_tiff_text_start(file, directory, TIFFTAG_IMAGEDESCRIPTION, text, sizeof text);
+    bool says_more =
+        text[0] == '{' ? strstr(text, ", \"") != NULL : text[0] == 'A' || text[0] == 'S';
+    return says_more && hp_exif_is_layout(text) ? "another program's description of its pages"
+                                                : NULL;
+}
+
+static const char *extras_in_entry(hp_tiff_file *file, const hp_tiff_entry *entry)
+{
+    enum { FIRST_PRIVATE = 32768, PRINTING = 50341, LERC = 50674, IMAGEJ = 50839, PADDING = 59932 };
+    switch (entry->tag) {
+    case TIFFTAG_SUBIFD:
+        return extras_in_sub_directories(file, entry);
+    case TIFFTAG_IMAGESOURCEDATA:
+        return "Photoshop's layers";
+    case IMAGEJ - 1: /* the lengths of its parts */
+    case IMAGEJ:
+        return "ImageJ's labels, overlays or colour tables";
+    /* These are carried. */
+    case TIFFTAG_ICCPROFILE:
+    case TIFFTAG_RICHTIFFIPTC:
+    case HP_TAG_PIXEL_SCALE:
+    case HP_TAG_TIE_POINTS:
+    case HP_TAG_TRANSFORMATION:
+    case HP_TAG_GEO_KEYS:
+    case HP_TAG_GEO_DOUBLES:
+    case HP_TAG_GEO_TEXT:
+    case HP_TAG_GDAL_METADATA:
+    case HP_TAG_GDAL_NODATA:
+    case HP_TAG_RPC:
+    /* These are about how the pixels are stored, or are a program's settings. */
+    case TIFFTAG_MATTEING:
+    case TIFFTAG_DATATYPE:
+    case TIFFTAG_IMAGEDEPTH:
+    case TIFFTAG_TILEDEPTH:
+    case TIFFTAG_PHOTOSHOP:
+    case LERC:
+    case PRINTING:
+    case PADDING:
+        return NULL;
+    default:
+        return entry->tag < FIRST_PRIVATE || hp_exif_takes_tag(entry)
+                   ? NULL
+                   : "private tags of the program that made it";
+    }
+}
+
+const char *hp_tiff_find_extras(hp_tiff_file *file, int64_t directory)
+{
+    const char *extras = extras_in_description(file, directory);
+    int64_t count = hp_tiff_count_entries(file, directory);
+    hp_tiff_entry entry;
+    for (int64_t i = 0; !extras && i < count; i++)
+        if (hp_tiff_entry_at(file, directory, i, &entry))
+            extras = extras_in_entry(file, &entry);
+    return extras;
 }

@@ -1,11 +1,17 @@
-/* What a TIFF says of its picture: the orientation, the profile and what --keep-metadata keeps. */
+/* What a TIFF's page says besides its pixels. */
 #ifndef HP_CODECS_TIFF_MODULE_TIFF_METADATA_H
 #define HP_CODECS_TIFF_MODULE_TIFF_METADATA_H
 
+#include "codecs/metadata/directory.h"
 #include "codecs/reader.h"
-#include "codecs/tiff/module/tiff_handle.h"
 
-/* Copies that from the current directory to `reader`. */
-bool hp_tiff_read_metadata(hp_tiff_handle *handle, hp_reader *reader, hp_error *error);
+/* Gives `reader` the orientation, resolution and profile of the page at `directory`, and what
+ * --keep-metadata keeps. */
+bool hp_tiff_read_metadata(hp_reader *reader, hp_tiff_file *file, int64_t directory,
+                           hp_error *error);
+
+/* What the page holds that no output keeps, as the reader's `extras` would say it, or NULL. Smaller
+ * copies of the picture do not count, since they can be made again. */
+const char *hp_tiff_find_extras(hp_tiff_file *file, int64_t directory);
 
 #endif

@@ -1,174 +1,231 @@
 #include "codecs/tiff/module/tiff_picture.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "codecs/tiff/module/tiff_map.h"
 #include "codecs/tiff/module/tiff_metadata.h"
-#include "codecs/tiff/tiff_directory.h"
+#include "codecs/tiff/module/tiff_stack.h"
+#include "codecs/tiff/tiff_pages.h"
 
-typedef enum { FOUND, NO_MORE, BROKEN } search;
+typedef struct {
+    hp_tiff_picture *picture;
+    hp_reader *reader;
+    hp_tiff_file *file;
+    hp_tiff_handle handle;
+    hp_tiff_bare_stack bare;
+    hp_tiff_survey survey;
+    hp_tiff_native native;
+    int64_t page, directory; /* the one that is read, or the first of a volume */
+    int64_t room;            /* for hp_tiff_page_load */
+    bool cut;
+} search;
 
-static bool is_page(TIFF *tiff)
+/* In these the first picture is only a preview, or is what the sensor saw. */
+static bool is_camera_raw(hp_tiff_file *file)
 {
-    return !(hp_tiff_long(tiff, TIFFTAG_SUBFILETYPE, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
-}
-
-static search next_page(hp_tiff_handle *handle)
-{
-    do {
-        if (TIFFLastDirectory(handle->tiff))
-            return NO_MORE;
-        hp_tiff_begin(handle);
-        if (!TIFFReadDirectory(handle->tiff) || hp_tiff_is_hindered(handle))
-            return BROKEN;
-    } while (!is_page(handle->tiff));
-    return FOUND;
-}
-
-/* These are TIFFs whose first picture is only a preview. */
-static bool is_camera_raw(hp_tiff_handle *handle)
-{
-    uint8_t *version;
-    uint16_t count;
-    uint64_t *offsets;
-    char head[12];
+    enum { COLOUR_FILTERS = 32803, LINEAR_RAW = 34892 };
+    hp_tiff_entry entry;
+    char head[4];
     hp_error unused;
-    return TIFFGetField(handle->tiff, TIFFTAG_DNGVERSION, &version) ||
-           (!is_page(handle->tiff) &&
-            TIFFGetField(handle->tiff, TIFFTAG_SUBIFD, &count, &offsets)) ||
-           (hp_input_read_all(handle->input, 0, head, sizeof head, &unused) &&
-            memcmp(head + 4, "\x10\0\0\0CR\2\0", 8) == 0);
+    int64_t first = file->first, model = hp_tiff_integer(file, first, TIFFTAG_PHOTOMETRIC, 0);
+    bool has_own_picture = !hp_tiff_minor_flags(file, first) &&
+                           hp_tiff_find_tag(file, first, TIFFTAG_IMAGEWIDTH, &entry);
+    return model == COLOUR_FILTERS || model == LINEAR_RAW ||
+           hp_tiff_find_tag(file, first, TIFFTAG_DNGVERSION, &entry) ||
+           (!has_own_picture && hp_tiff_find_tag(file, first, TIFFTAG_SUBIFD, &entry)) ||
+           (first == HP_TIFF_BIG_HEADER_BYTES &&
+            hp_input_read_all(file->input, HP_TIFF_HEADER_BYTES, head, sizeof head, &unused) &&
+            memcmp(head, "CR\2", sizeof head) == 0);
 }
 
-/* A file of nothing but smaller copies gives its first. */
-static bool go_to_first_page(hp_tiff_handle *handle, hp_error *error)
+static int64_t directory_of(const search *at, int64_t page)
 {
-    if (is_camera_raw(handle))
-        return hp_fail(error, "it is a camera's raw file, which halfpix does not read; develop it "
-                              "to a 16-bit TIFF, as dcraw_emu -6 -T does");
-    uint64_t first = TIFFCurrentDirOffset(handle->tiff);
-    search found = is_page(handle->tiff) ? FOUND : next_page(handle);
-    return found == FOUND ||
-           (found == NO_MORE ? hp_tiff_go_to(handle, first, error) : hp_tiff_fail(handle, error));
+    return at->bare.count ? at->file->first : page;
 }
 
-/* Past 4 GB, ImageJ writes only a stack's first directory, whose description counts the rest. */
-static int64_t pages_claimed(TIFF *tiff)
+static bool open_page(search *at, int64_t page, hp_tiff_pixels *pixels, hp_error *error)
 {
-    const char *text, *key = "\nimages=";
-    if (!TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text) || strncmp(text, "ImageJ=", 7) != 0)
-        return 1;
-    text = strstr(text, key);
-    return text ? strtoll(text + strlen(key), NULL, 10) : 1;
-}
-
-static bool same_palette(const hp_tiff_picture *picture, TIFF *tiff, const uint16_t *first)
-{
-    uint16_t *map[3];
-    size_t entries = (size_t)1 << picture->pixels.bits;
-    bool same = TIFFGetField(tiff, TIFFTAG_COLORMAP, &map[0], &map[1], &map[2]);
-    for (size_t c = 0; same && c < 3; c++)
-        same = memcmp(map[c], first + c * entries, entries * sizeof *first) == 0;
-    return same;
-}
-
-/* Sets `copy` to the three tables of a palette that the picture's colours come from, or NULL. */
-static bool copy_palette(const hp_tiff_picture *picture, TIFF *tiff, uint16_t **copy,
-                         hp_arena *arena, hp_error *error)
-{
-    uint16_t *map[3];
-    *copy = NULL;
-    if (!picture->pixels.colours ||
-        !TIFFGetField(tiff, TIFFTAG_COLORMAP, &map[0], &map[1], &map[2]))
-        return true;
-    int64_t entries = INT64_C(1) << picture->pixels.bits;
-    *copy = hp_arena_alloc(arena, 3 * entries, sizeof **copy, error);
-    for (int c = 0; *copy && c < 3; c++)
-        memcpy(*copy + c * entries, map[c], entries * sizeof **copy);
-    return *copy != NULL;
-}
-
-static bool add_slices(hp_tiff_picture *picture, hp_tiff_handle *handle, hp_reader *reader,
-                       int64_t room, bool *cut, hp_error *error)
-{
-    int64_t depth = 1, claimed = pages_claimed(handle->tiff);
-    uint16_t *palette;
-    if (!copy_palette(picture, handle->tiff, &palette, reader->arena, error) ||
-        !hp_reader_set_volume(reader, depth, error))
+    if (!hp_tiff_go_to(&at->handle, directory_of(at, page), error))
         return false;
-    search found = next_page(handle);
-    for (hp_tiff_page *last = picture->pages; found == FOUND; last = last->next) {
-        hp_tiff_pixels pixels;
-        *cut |= handle->trouble.ran_out;
-        if (!hp_tiff_pixels_describe(&pixels, handle->tiff, error) ||
-            !hp_reader_set_volume(reader, ++depth, error))
-            return false;
-        if (!hp_tiff_pixels_match(&pixels, &picture->pixels) ||
-            (palette && !same_palette(picture, handle->tiff, palette)))
-            return hp_fail(error,
-                           "its page %" PRId64 " differs from the first in size, type or colours, "
-                           "so they are no volume; leave out --volume",
-                           depth);
-        last->next = hp_tiff_page_load(handle, &pixels, last, &room, reader->arena, error);
-        if (!last->next)
-            return false;
-        found = next_page(handle);
-    }
-    if (found == BROKEN && (hp_tiff_is_hindered(handle) || !handle->trouble.ran_out))
-        return hp_tiff_fail(handle, error);
-    *cut |= handle->trouble.ran_out;
-    return *cut || depth > 1 || claimed <= 1 ||
-           hp_fail(error, "it is an ImageJ stack with one directory" HP_TIFF_READ_ELSEWHERE);
+    /* libtiff leaves out a tag whose value is cut off, such as the palette. */
+    at->cut |= at->handle.trouble.ran_out;
+    if (at->handle.trouble.ran_out && !at->reader->options.allow_truncated)
+        return hp_input_truncated(error);
+    return hp_tiff_pixels_describe(pixels, at->handle.tiff, error);
 }
 
-static bool warn_of_more_pages(hp_tiff_handle *handle, hp_reader *reader, bool *cut,
-                               hp_error *error)
+/* Sets the stack and what the first page's description says, from a survey of all pages. */
+static bool read_stack(search *at, hp_error *error)
 {
-    int64_t claimed = pages_claimed(handle->tiff);
-    if (handle->input->page) { /* the others have their own turns, if they have directories */
-        hp_tiff_file file;
-        bool alone = claimed > 1 && TIFFLastDirectory(handle->tiff) &&
-                     hp_tiff_file_open(&file, handle->input, handle->size) &&
-                     file.first == handle->input->page;
-        return !alone ||
-               hp_fail(error, "it is an ImageJ stack with one directory" HP_TIFF_READ_ELSEWHERE);
-    }
-    search found = next_page(handle);
-    if (hp_tiff_is_hindered(handle))
-        return hp_tiff_fail(handle, error);
-    if (found == BROKEN && handle->trouble.ran_out)
-        *cut = true;
-    else if (found != NO_MORE || claimed > 1)
-        hp_warn(reader->warnings, "it has more pages, and only the first is read; add --frames or "
-                                  "--volume to read them all");
+    hp_reader *reader = at->reader;
+    hp_tiff_native *native = &at->native;
+    const hp_read_options *options = &reader->options;
+    if (reader->input.page && at->page != hp_tiff_next_page(at->file, 0))
+        return !options->keep_native || hp_tiff_read_calibration(reader, native, at->file, error);
+    at->survey = hp_tiff_survey_pages(at->file, options->keep_native);
+    native->weight = at->survey.alike ? 0 : at->survey.weight;
+    if (!hp_tiff_read_stack(reader, native, at->file, at->directory, at->survey.count, error))
+        return false;
+    if (reader->input.page) /* each page has its own turn */
+        return true;
+    reader->pictures = options->volume ? 0 : at->survey.count;
+    at->cut |= at->survey.cut;
+    if (at->survey.masks)
+        reader->extras = "a transparency mask";
+    if (at->survey.circular)
+        return hp_reader_accept_damage(reader, "its pages lead in a circle", error);
+    if (!native->stack.kind || hp_tiff_stack_pages(&native->stack) || at->cut)
+        return true;
+    reader->extras = "a description of other pages than it has";
+    if (options->volume)
+        return hp_fail(error,
+                       "its description is not of one stack of its %" PRId64 " page%s, so their "
+                       "axes are unknown; add --frames in place of --volume to read each alone",
+                       at->survey.count, at->survey.count == 1 ? "" : "s");
+    if (options->keep_native)
+        hp_warn(reader->warnings, "its description is not of one stack of its pages, so their axes "
+                                  "are left out");
     return true;
 }
 
-bool hp_tiff_find_picture(hp_tiff_picture *picture, hp_tiff_handle *handle, hp_reader *reader,
+/* Sets the picture's stack. Without a description, the pages are slices. */
+static bool choose_stack(search *at, hp_error *error)
+{
+    hp_tiff_stack *stack = &at->picture->stack;
+    hp_tiff_pixels *pixels = &at->picture->pixels;
+    bool whole = at->reader->options.volume && !at->reader->input.page;
+    *stack = (hp_tiff_stack){.size = {1, whole ? at->survey.count : 1, 1}, .stride = {1, 1, 1}};
+    if (!whole || !at->native.stack.kind)
+        return true;
+    if (!hp_tiff_stack_pages(&at->native.stack))
+        return hp_fail(error,
+                       "the file is truncated, and its stack lacks pages; copy or download it "
+                       "again, or add --frames in place of --volume");
+    *stack = at->native.stack;
+    at->native.volume = true;
+    if (stack->size[HP_STACK_CHANNEL] > 1) { /* any colours are only for showing the channels */
+        pixels->photometric = PHOTOMETRIC_MINISBLACK;
+        pixels->alpha = 0;
+        pixels->associated = false;
+    }
+    return true;
+}
+
+static bool announce(search *at, hp_error *error)
+{
+    hp_reader *reader = at->reader;
+    hp_tiff_pixels *pixels = &at->picture->pixels;
+    const int64_t *size = at->picture->stack.size;
+    pixels->hole = hp_tiff_read_hole(at->file, at->directory, pixels->stored);
+    if (!hp_tiff_pixels_announce(pixels, at->handle.tiff, reader, error))
+        return false;
+    hp_shape *shape = &reader->tensor.shape;
+    shape->n = size[HP_STACK_TIME];
+    shape->c *= size[HP_STACK_CHANNEL];
+    int64_t colours = shape->c - reader->description.alpha;
+    reader->description.bands = !reader->description.cmyk && colours != 1 && colours != 3;
+    return !reader->options.volume || hp_reader_set_volume(reader, size[HP_STACK_SLICE], error);
+}
+
+static bool load_page(search *at, int64_t page, int64_t index, hp_error *error)
+{
+    hp_tiff_page *loaded = &at->picture->pages[index];
+    int64_t shift = at->bare.count && page != at->file->first ? page - at->bare.offset : 0;
+    if (!hp_tiff_page_load(loaded, &at->handle, at->file, &at->picture->pixels, shift, &at->room,
+                           at->reader->arena, error))
+        return false;
+    if (index)
+        hp_tiff_page_share_decoder(loaded, loaded - 1);
+    at->cut |= loaded->any_cut;
+    if (loaded->any_empty && !at->picture->pixels.hole.kind)
+        hp_warn(at->reader->warnings, "it has no data for some strips or tiles, which load as 0");
+    return !loaded->mostly_claimed || hp_tiff_check_claim(at->reader, error);
+}
+
+/* `first` is as the file states it. */
+static bool load_pages(search *at, const hp_tiff_pixels *first, hp_error *error)
+{
+    hp_tiff_picture *picture = at->picture;
+    int64_t count = hp_tiff_stack_pages(&picture->stack), page = at->page;
+    picture->pages = hp_arena_alloc(at->reader->arena, count, sizeof *picture->pages, error);
+    if (!picture->pages || !load_page(at, page, 0, error))
+        return false;
+    for (int64_t i = 1; i < count; i++) {
+        hp_tiff_pixels pixels;
+        page = hp_tiff_next_page(at->file, page);
+        if (page <= 0)
+            return hp_input_truncated(error);
+        if (!open_page(at, page, &pixels, error))
+            return false;
+        if (!hp_tiff_pixels_match(&pixels, first) ||
+            !hp_tiff_pixels_same_palette(&picture->pixels, at->handle.tiff))
+            return hp_fail(error,
+                           "its page %" PRId64 " differs from the first in size, type or colours, "
+                           "so they are no volume; leave out --volume",
+                           i + 1);
+        if (!load_page(at, page, i, error))
+            return false;
+    }
+    return true;
+}
+
+/* A file with nothing special to say gets none, so that its plans can serve the next file. */
+static bool keep_native(search *at, hp_error *error)
+{
+    hp_reader *reader = at->reader;
+    hp_tiff_native *native = &at->native;
+    const hp_tiff_pixels *pixels = &at->picture->pixels;
+    if (!reader->options.keep_native)
+        return true;
+    if (!hp_tiff_read_map(reader, native, at->file, at->directory, error))
+        return false;
+    native->all_metadata = reader->options.keep_metadata;
+    bool usual = native->samples == native->colours + reader->description.alpha;
+    if (pixels->colours ||
+        reader->description.cmyk) { /* the samples are not delivered as they are */
+        native->samples = 0;
+        usual = true;
+    }
+    return (usual && !native->tag_count && native->weight == 0) ||
+           hp_tiff_native_pack(native, &reader->description.native, reader->arena, error);
+}
+
+static bool find(search *at, hp_error *error)
+{
+    hp_reader *reader = at->reader;
+    hp_tiff_pixels stated;
+    if (is_camera_raw(at->file))
+        return hp_fail(error, "it is a camera's raw file, which halfpix does not read; develop it "
+                              "to a 16-bit TIFF, as dcraw_emu -6 -T does");
+    at->bare = hp_tiff_find_bare_stack(at->file);
+    at->page = reader->input.page ? reader->input.page : hp_tiff_next_page(at->file, 0);
+    if (at->page < 0)
+        return hp_input_truncated(error);
+    at->directory = directory_of(at, at->page);
+    if (!open_page(at, at->page, &stated, error))
+        return false;
+    at->picture->pixels = stated;
+    at->native.samples = stated.samples;
+    at->native.colours = hp_tiff_colour_samples(&stated);
+    at->native.alpha = stated.declared_alpha;
+    if (reader->options.find_extras)
+        reader->extras = hp_tiff_find_extras(at->file, at->directory);
+    return hp_tiff_read_metadata(reader, at->file, at->directory, error) && read_stack(at, error) &&
+           choose_stack(at, error) && announce(at, error) && load_pages(at, &stated, error) &&
+           keep_native(at, error) &&
+           (!at->cut || hp_reader_accept_cut(reader, HP_TRUNCATED, error));
+}
+
+bool hp_tiff_find_picture(hp_tiff_picture *picture, hp_tiff_file *file, hp_reader *reader,
                           hp_error *error)
 {
-    hp_tiff_pixels *pixels = &picture->pixels;
-    if (!go_to_first_page(handle, error))
-        return false;
-    /* libtiff leaves out a tag whose value is cut off, such as the palette. */
-    bool cut = handle->trouble.ran_out;
-    if (cut && !reader->options.allow_truncated)
-        return hp_input_truncated(error);
-    if (!hp_tiff_pixels_describe(pixels, handle->tiff, error) ||
-        !hp_tiff_pixels_announce(pixels, handle->tiff, reader, error))
-        return false;
-    int64_t room = handle->size;
-    picture->pages = hp_tiff_page_load(handle, pixels, NULL, &room, reader->arena, error);
-    if (!picture->pages || !hp_tiff_read_metadata(handle, reader, error))
-        return false;
-    if (!(reader->options.volume ? add_slices(picture, handle, reader, room, &cut, error)
-                                 : warn_of_more_pages(handle, reader, &cut, error)))
-        return false;
-    for (const hp_tiff_page *page = picture->pages; page; page = page->next) {
-        cut |= page->any_cut;
-        if (page->any_empty)
-            hp_warn(reader->warnings, "it has no data for some strips or tiles, which load as 0");
-    }
-    return !cut || hp_reader_accept_cut(reader, HP_TRUNCATED, error);
+    search at = {picture,
+                 reader,
+                 file,
+                 {.input = file->input, .size = file->size, .form = file->form},
+                 .room = file->size};
+    bool found = find(&at, error);
+    hp_tiff_close(&at.handle);
+    return found;
 }

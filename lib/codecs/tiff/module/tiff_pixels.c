@@ -1,6 +1,6 @@
 #include "codecs/tiff/module/tiff_pixels.h"
 
-#include <stdio.h>
+#include <string.h>
 
 #include "codecs/tiff/module/tiff_handle.h"
 
@@ -37,7 +37,8 @@ static bool check_colour_model(const hp_tiff_pixels *pixels, TIFF *tiff, hp_erro
         return pixels->samples >= hp_tiff_colour_samples(pixels) ||
                hp_tiff_corrupt(error, "it has too few channels for its colours");
     case PHOTOMETRIC_PALETTE:
-        return levels || hp_tiff_corrupt(error, "its palette's indices are not levels");
+        return levels || hp_fail(error, "it is a TIFF with a palette for %s" HP_TIFF_READ_ELSEWHERE,
+                                 hp_type_name(pixels->stored));
     case PHOTOMETRIC_YCBCR:
         return (pixels->stored == HP_U8 && pixels->bits == 8 && pixels->samples == 3) ||
                hp_fail(error,
@@ -51,6 +52,9 @@ static bool check_colour_model(const hp_tiff_pixels *pixels, TIFF *tiff, hp_erro
     case PHOTOMETRIC_ICCLAB:
     case PHOTOMETRIC_ITULAB:
         return hp_fail(error, "it is a TIFF in Lab colour" HP_TIFF_READ_ELSEWHERE);
+    case PHOTOMETRIC_LOGL:
+    case PHOTOMETRIC_LOGLUV:
+        return hp_fail(error, "it is a TIFF in LogLuv colour" HP_TIFF_READ_ELSEWHERE);
     default:
         return hp_fail(error, "it is a TIFF in the colour model %d" HP_TIFF_READ_ELSEWHERE,
                        pixels->photometric);
@@ -65,7 +69,7 @@ static bool find_alpha(hp_tiff_pixels *pixels, TIFF *tiff, hp_error *error)
     for (int i = 0; i < count && !pixels->alpha; i++) {
         int sample = pixels->samples - count + i;
         if (kinds[i] != EXTRASAMPLE_UNSPECIFIED && sample >= hp_tiff_colour_samples(pixels)) {
-            pixels->alpha = sample;
+            pixels->declared_alpha = pixels->alpha = sample;
             pixels->associated = kinds[i] == EXTRASAMPLE_ASSOCALPHA;
         }
     }
@@ -103,6 +107,25 @@ bool hp_tiff_pixels_match(const hp_tiff_pixels *a, const hp_tiff_pixels *b)
            a->alpha == b->alpha && a->associated == b->associated;
 }
 
+bool hp_tiff_pixels_same_palette(const hp_tiff_pixels *pixels, TIFF *tiff)
+{
+    uint16_t *map[3];
+    if (!pixels->palette)
+        return true;
+    size_t entries = (size_t)1 << pixels->bits;
+    bool same = TIFFGetField(tiff, TIFFTAG_COLORMAP, &map[0], &map[1], &map[2]);
+    for (size_t c = 0; same && c < 3; c++)
+        same = memcmp(map[c], pixels->palette + c * entries, entries * sizeof **map) == 0;
+    return same;
+}
+
+/* Only levels have a largest value to count down from. */
+bool hp_tiff_is_inverted(const hp_tiff_pixels *pixels)
+{
+    return hp_type_is_levels(pixels->stored) && (pixels->photometric == PHOTOMETRIC_MINISWHITE ||
+                                                 pixels->photometric == PHOTOMETRIC_SEPARATED);
+}
+
 /* A palette has 16 bits, but most were made from 8: by a shift, a product with 257, or no change.
  */
 static bool announce_palette(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *reader, hp_error *error)
@@ -118,7 +141,19 @@ static bool announce_palette(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *read
         shifted &= value % 256 == 0;
         multiplied &= value % 257 == 0;
     }
-    if (reader->options.indexed && pixels->samples == 1) {
+    bool deep = (shift && !shifted && !multiplied) || (pixels->samples > 1 && pixels->bits > 8);
+    bool kept = reader->options.keep_palette && !deep && pixels->stored == HP_U8;
+    /* Under --indexed only the indices count, so a volume's pages may differ in their colours. */
+    if (!reader->options.indexed) {
+        uint16_t *copy = hp_arena_alloc(reader->arena, entries, 3 * sizeof *copy, error);
+        if (!copy)
+            return false;
+        for (int64_t c = 0; c < 3; c++)
+            memcpy(copy + c * entries, map[c], entries * sizeof *copy);
+        pixels->palette = copy;
+    }
+    if ((reader->options.indexed || kept) && pixels->samples == 1) {
+        reader->description.hole = pixels->hole;
         reader->description.palette.entries = pixels->stored == HP_U8 ? entries : 0;
         for (int i = 0; i < 3 * reader->description.palette.entries; i++)
             reader->description.palette.rgb[i / 3][i % 3] = (uint8_t)(map[i % 3][i / 3] >> shift);
@@ -126,7 +161,6 @@ static bool announce_palette(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *read
     }
     if (reader->options.indexed)
         return hp_fail(error, "it has channels besides its indices; leave out --indexed");
-    bool deep = (shift && !shifted && !multiplied) || (pixels->samples > 1 && pixels->bits > 8);
     void *colours = hp_arena_alloc(reader->arena, entries, 3 * sizeof(uint16_t), error);
     for (int i = 0; colours && i < 3 * entries; i++) {
         if (deep)
@@ -143,11 +177,18 @@ bool hp_tiff_pixels_announce(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *read
 {
     reader->description.alpha = pixels->alpha && pixels->alpha == pixels->samples - 1;
     reader->description.cmyk = pixels->photometric == PHOTOMETRIC_SEPARATED;
+    if (hp_type_is_levels(pixels->stored) && pixels->hole.value >= 1 << pixels->bits)
+        pixels->hole = (hp_hole){0};
     if (pixels->photometric == PHOTOMETRIC_PALETTE)
         return announce_palette(pixels, tiff, reader, error);
     hp_type type = pixels->stored;
     if (hp_type_is_levels(type) && pixels->bits % 8)
         reader->description.max_level = (1 << pixels->bits) - 1;
+    /* Inks and colours that are divided by alpha do not keep their values. */
+    if (!reader->description.cmyk && !pixels->associated)
+        reader->description.hole = pixels->hole;
+    if (reader->description.hole.kind && hp_tiff_is_inverted(pixels))
+        reader->description.hole.value = (1 << pixels->bits) - 1 - pixels->hole.value;
     if (hp_reader_delivered_type(reader, type) != type)
         type = HP_F32;
     bool ok =

@@ -14,9 +14,9 @@ enum { HUGE_STRIP_BYTES = 8 << 20 };
 
 typedef struct {
     hp_tiff_picture picture;
-    int64_t size;
-    _Atomic int64_t lost; /* samples that fp32 does not hold */
-    pthread_mutex_t lock; /* guards `idle` */
+    hp_tiff_decoder fresh; /* what each starts as */
+    _Atomic int64_t lost;  /* samples that fp32 does not hold */
+    pthread_mutex_t lock;  /* guards `idle` */
     hp_tiff_decoder *idle;
     hp_tiff_decoder *of_plane; /* in its place, for reading row by row */
 } tiff_source;
@@ -24,6 +24,11 @@ typedef struct {
 static hp_range overlap(hp_range a, hp_range b)
 {
     return (hp_range){hp_max(a.first, b.first), hp_min(a.end, b.end)};
+}
+
+static hp_range moved(hp_range range, int64_t by)
+{
+    return (hp_range){range.first + by, range.end + by};
 }
 
 static hp_tiff_decoder *take_decoder(hp_reader *reader, hp_error *error)
@@ -38,7 +43,7 @@ static hp_tiff_decoder *take_decoder(hp_reader *reader, hp_error *error)
         return decoder;
     decoder = malloc(sizeof *decoder);
     if (decoder)
-        *decoder = (hp_tiff_decoder){.handle = {.input = &reader->input, .size = source->size}};
+        *decoder = source->fresh;
     else
         (void)hp_fail_memory(error, "out of memory decoding the TIFF");
     return decoder;
@@ -76,44 +81,67 @@ static void finish_rows(const hp_reader *reader, const hp_view *view, int64_t z,
         hp_tiff_finish_row(pixels, reader, hp_view_row(view, z, y));
 }
 
+/* A page's place in the tensor. */
+typedef struct {
+    int64_t top; /* the first row of its item */
+    int64_t z;
+    int first_channel;
+} page_place;
+
+/* `rows` count from the top of the page. */
 static bool read_plane(hp_reader *reader, hp_tiff_decoder *decoder, const hp_tiff_page *page,
-                       int plane, const hp_view *view, int64_t z, hp_range rows, hp_error *error)
+                       int plane, const hp_view *view, page_place place, hp_range rows,
+                       hp_error *error)
 {
     const hp_tiff_pixels *pixels = &((const tiff_source *)reader->state)->picture.pixels;
     hp_range columns = reader->wanted[HP_AXIS_W];
     int64_t width = page->chunk_width, height = page->chunk_height;
     for (int64_t top = rows.first / height * height; top < rows.end; top += height) {
         hp_range part = overlap(rows, (hp_range){top, top + height});
-        hp_range within = {part.first - top, part.end - top};
         for (int64_t x = columns.first / width * width; x < columns.end; x += width) {
             int64_t index = (plane * page->down + top / height) * page->across + x / width;
-            hp_tiff_run run = {hp_tiff_decode_chunk(decoder, pixels, page, index, within, error), x,
-                               hp_min(width, columns.end - x), plane, page->samples};
-            if (!place_rows(reader, decoder, page, run, view, z, part, error))
+            hp_tiff_run run = {
+                hp_tiff_decode_chunk(decoder, pixels, page, index, moved(part, -top), error), x,
+                hp_min(width, columns.end - x), place.first_channel + plane, page->samples};
+            if (!place_rows(reader, decoder, page, run, view, place.z, moved(part, place.top),
+                            error))
                 return false;
         }
     }
     return true;
 }
 
+static bool read_item(hp_reader *reader, hp_tiff_decoder *decoder, const hp_view *view,
+                      int64_t item, hp_range rows, hp_error *error)
+{
+    const hp_tiff_picture *picture = &((const tiff_source *)reader->state)->picture;
+    const int64_t *size = picture->stack.size, *stride = picture->stack.stride;
+    int64_t top = item * picture->pixels.height;
+    rows = overlap(moved(rows, -top), reader->wanted[HP_AXIS_H]);
+    for (int64_t z = 0; rows.first < rows.end && z < size[HP_STACK_SLICE]; z++) {
+        for (int c = 0; c < size[HP_STACK_CHANNEL]; c++) {
+            const hp_tiff_page *page = picture->pages + c * stride[HP_STACK_CHANNEL] +
+                                       z * stride[HP_STACK_SLICE] + item * stride[HP_STACK_TIME];
+            page_place place = {top, z, c * picture->pixels.samples};
+            for (int plane = 0; plane < page->planes; plane++)
+                if (!read_plane(reader, decoder, page, plane, view, place, rows, error))
+                    return false;
+        }
+        finish_rows(reader, view, z, moved(rows, top));
+    }
+    return true;
+}
+
 static bool read_chunks(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
 {
-    tiff_source *source = reader->state;
-    rows = overlap(rows, reader->wanted[HP_AXIS_H]);
-    if (rows.first >= rows.end)
-        return true;
     hp_tiff_decoder *decoder = take_decoder(reader, error);
     if (!decoder)
         return false;
     bool ok = true;
-    int64_t z = 0;
-    for (const hp_tiff_page *page = source->picture.pages; ok && page; page = page->next, z++) {
-        for (int plane = 0; ok && plane < page->planes; plane++)
-            ok = read_plane(reader, decoder, page, plane, view, z, rows, error);
-        if (ok)
-            finish_rows(reader, view, z, rows);
-    }
-    return_decoder(source, decoder);
+    int64_t height = reader->tensor.shape.h;
+    for (int64_t item = rows.first / height; ok && item * height < rows.end; item++)
+        ok = read_item(reader, decoder, view, item, rows, error);
+    return_decoder(reader->state, decoder);
     return ok;
 }
 
@@ -127,8 +155,9 @@ static bool read_row_by_row(hp_reader *reader, const hp_view *view, hp_range row
     for (int plane = 0; plane < page->planes; plane++) {
         hp_tiff_decoder *decoder = &source->of_plane[plane];
         for (int64_t y = rows.first; y < rows.end; y++) {
-            hp_tiff_run run = {hp_tiff_decode_row(decoder, page, plane, y, error), 0,
-                               reader->wanted[HP_AXIS_W].end, plane, page->samples};
+            hp_tiff_run run = {
+                hp_tiff_decode_row(decoder, &source->picture.pixels, page, plane, y, error), 0,
+                reader->wanted[HP_AXIS_W].end, plane, page->samples};
             if (!place_rows(reader, decoder, page, run, view, 0, (hp_range){y, y + 1}, error))
                 return false;
         }
@@ -140,14 +169,9 @@ static bool read_row_by_row(hp_reader *reader, const hp_view *view, hp_range row
 static void report(const hp_reader *reader, hp_warnings *warnings)
 {
     tiff_source *source = reader->state;
-    bool patched_over = false;
     for (const hp_tiff_decoder *decoder = source->idle; decoder; decoder = decoder->next)
-        patched_over |= decoder->patched_over;
-    for (int i = 0; source->of_plane && i < source->picture.pages->planes; i++)
-        patched_over |= source->of_plane[i].patched_over;
-    if (patched_over)
-        hp_warn(warnings,
-                "its compressed data is damaged, so some pixels are wrong; copy it again");
+        if (decoder->damaged)
+            hp_warn(warnings, "the file is damaged: " HP_TIFF_DAMAGE "; some pixels are wrong");
     hp_warn_of_lost_samples(source->picture.pixels.stored, source->lost, warnings);
 }
 
@@ -168,7 +192,7 @@ static bool has_huge_strips(const hp_tiff_page *page)
 {
     bool by_rows = page->compression != COMPRESSION_NONE && page->compression != COMPRESSION_JBIG &&
                    !page->tiled && !page->as_rgba && !page->any_cut && !page->any_empty;
-    return by_rows && !page->next && page->row_bytes * page->chunk_height > HUGE_STRIP_BYTES;
+    return by_rows && page->row_bytes * page->chunk_height > HUGE_STRIP_BYTES;
 }
 
 static bool choose_how_to_read(hp_reader *reader, hp_error *error)
@@ -176,13 +200,15 @@ static bool choose_how_to_read(hp_reader *reader, hp_error *error)
     tiff_source *source = reader->state;
     const hp_tiff_pixels *pixels = &source->picture.pixels;
     const hp_tiff_page *first = source->picture.pages;
-    if (first->planes > 1 && !hp_tiff_rows_need_finishing(pixels) && !pixels->colours &&
-        !reader->options.to_srgb)
+    int64_t pages = hp_tiff_stack_pages(&source->picture.stack);
+    bool planar = first->planes > 1 || source->picture.stack.size[HP_STACK_CHANNEL] > 1;
+    if (planar && !hp_tiff_rows_need_finishing(pixels) && !pixels->colours)
         reader->tensor.interleaved = false;
-    reader->ordered = has_huge_strips(first);
+    /* After damage, only a strip that is held whole can be salvaged. */
+    reader->ordered = pages == 1 && has_huge_strips(first) && !reader->options.allow_truncated;
     if (!reader->ordered) {
         reader->read = read_chunks;
-        for (const hp_tiff_page *page = first; page; page = page->next)
+        for (const hp_tiff_page *page = first; page < first + pages; page++)
             if (page->tiled || !hp_tiff_page_is_plain(page))
                 reader->least_rows =
                     hp_clamp(page->chunk_height, reader->least_rows, pixels->height);
@@ -192,8 +218,7 @@ static bool choose_how_to_read(hp_reader *reader, hp_error *error)
     source->of_plane =
         hp_arena_zeroed(reader->arena, first->planes, sizeof *source->of_plane, error);
     for (int i = 0; source->of_plane && i < first->planes; i++) {
-        source->of_plane[i].handle =
-            (hp_tiff_handle){.input = &reader->input, .size = source->size};
+        source->of_plane[i] = source->fresh;
         reader->held_bytes += first->chunks[i * first->down].bytes;
     }
     return source->of_plane != NULL;
@@ -205,13 +230,17 @@ bool hp_tiff_open_reader(hp_reader *reader, hp_error *error)
     tiff_source *source = size < 0 ? NULL : hp_arena_alloc(reader->arena, 1, sizeof *source, error);
     if (!source)
         return false;
-    *source = (tiff_source){.size = size, .lock = PTHREAD_MUTEX_INITIALIZER};
+    hp_tiff_file file;
+    bool opened = hp_tiff_file_open(&file, &reader->input, size);
+    *source = (tiff_source){.fresh = {reader, {&reader->input, size, file.form}},
+                            .lock = PTHREAD_MUTEX_INITIALIZER};
     reader->state = source;
     reader->report = report;
     reader->release = release;
-    hp_tiff_handle handle;
-    bool found = hp_tiff_open(&handle, &reader->input, size, error) &&
-                 hp_tiff_find_picture(&source->picture, &handle, reader, error);
-    hp_tiff_close(&handle);
-    return found && choose_how_to_read(reader, error);
+    bool found = opened           ? hp_tiff_find_picture(&source->picture, &file, reader, error)
+                 : file.first < 0 ? hp_input_truncated(error)
+                                  : hp_tiff_corrupt(error, "it has no directory");
+    if (file.unreadable)
+        *error = file.cause;
+    return found && !file.unreadable && choose_how_to_read(reader, error);
 }

@@ -91,16 +91,9 @@ int64_t hp_tiff_place_run(const hp_tiff_pixels *pixels, const hp_reader *reader,
     return lost;
 }
 
-/* Only levels have a largest value to count down from. */
-static bool is_inverted(const hp_tiff_pixels *pixels)
-{
-    return hp_type_is_levels(pixels->stored) && (pixels->photometric == PHOTOMETRIC_MINISWHITE ||
-                                                 pixels->photometric == PHOTOMETRIC_SEPARATED);
-}
-
 bool hp_tiff_rows_need_finishing(const hp_tiff_pixels *pixels)
 {
-    return pixels->associated || is_inverted(pixels);
+    return pixels->associated || hp_tiff_is_inverted(pixels);
 }
 
 /* Divides sample `i` of a pixel by its sample `alpha`, unless that is 0. */
@@ -132,7 +125,7 @@ void hp_tiff_finish_row(const hp_tiff_pixels *pixels, const hp_reader *reader, u
     int colours = hp_tiff_colour_samples(pixels) + added;
     uint32_t top = reader->description.max_level ? (uint32_t)reader->description.max_level
                                                  : (uint32_t)hp_type_max(type);
-    bool inverted = is_inverted(pixels);
+    bool inverted = hp_tiff_is_inverted(pixels);
     for (int64_t x = columns.first; x < columns.end; x++) {
         uint8_t *pixel = row + x * reader->tensor.shape.c * bytes;
         for (int i = 0; i < colours; i++) {

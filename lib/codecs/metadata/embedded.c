@@ -1,0 +1,76 @@
+#include "codecs/metadata/embedded.h"
+
+#include <string.h>
+
+#include "core/compiler.h"
+
+enum {
+    BASE64_LETTERS = 200, /* more than any word, hash or identifier has */
+    OTHER_LETTERS = 1000, /* the same for a link, which has punctuation, as base85 does */
+    LINE_LETTERS = 32,    /* encoded bytes come in lines of at least this many; words are shorter */
+    LEAST_VARIETY = 8,    /* fewer different letters are padding */
+};
+
+static bool is_base64(uint8_t letter)
+{
+    return (letter >= '0' && letter <= '9') || (letter >= 'A' && letter <= 'Z') ||
+           (letter >= 'a' && letter <= 'z') || letter == '+' || letter == '/' || letter == '-' ||
+           letter == '_';
+}
+
+static bool is_visible(uint8_t letter)
+{
+    return letter > ' ' && letter <= '~';
+}
+
+/* The length of the white space at `at`, which XML or JSON may have escaped; 0 if there is none. */
+static int64_t space_bytes(const uint8_t *at, const uint8_t *end)
+{
+    enum { LONGEST_REFERENCE = 8 };
+    if (*at <= ' ')
+        return 1;
+    if (*at == '\\' && end - at > 1 && (at[1] == 'n' || at[1] == 'r'))
+        return 2;
+    for (int i = 2; *at == '&' && i < LONGEST_REFERENCE && i < end - at && at[1] == '#'; i++)
+        if (at[i] == ';')
+            return i + 1;
+    return 0;
+}
+
+static bool has_run(const uint8_t *at, const uint8_t *end, bool (*belongs)(uint8_t), int64_t least)
+{
+    int64_t run = 0, line = 0;
+    uint64_t seen = 0; /* a bit for each letter */
+    while (at < end) {
+        if (!*at) { /* the high byte of UTF-16 */
+            at++;
+            continue;
+        }
+        int64_t space = space_bytes(at, end);
+        if (!space && belongs(*at)) {
+            seen |= UINT64_C(1) << *at % 64;
+            line++;
+            if (++run >= least && __builtin_popcountll(seen) >= LEAST_VARIETY)
+                return true;
+        } else {
+            if (!space || (line && line < LINE_LETTERS))
+                seen = run = 0;
+            line = 0;
+        }
+        at += space ? space : 1;
+    }
+    return false;
+}
+
+bool hp_may_hold_picture(const void *data, int64_t bytes)
+{
+    static const char *const starts[] = {"\xff\xd8\xff", "\x89PNG",  "GIF87a",      "GIF89a",
+                                         "WEBPVP8",      "/9j/4",    "/9j/2",       "/9j/7",
+                                         "iVBORw0KGg",   "R0lGODlh", "data:image/", "<svg"};
+    for (int i = 0; i < HP_COUNT(starts); i++)
+        if (memmem(data, bytes, starts[i], strlen(starts[i])))
+            return true;
+    const uint8_t *first = data;
+    return has_run(first, first + bytes, is_base64, BASE64_LETTERS) ||
+           has_run(first, first + bytes, is_visible, OTHER_LETTERS);
+}
