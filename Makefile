@@ -10,7 +10,7 @@ FOLDERS := $(sort $(shell find $(wildcard cmd completions cuda examples lib test
 sources = $(wildcard $(addsuffix /$(2),$(filter $(1) $(1:%=%/%),$(FOLDERS))))
 
 # The libraries of the program and of libhalfpix, as pkg-config names them.
-PACKAGES := libpng libjpeg libisal zlib libexif lcms2 libxxhash jansson
+PACKAGES := libpng libjpeg libisal zlib lcms2 libxxhash jansson
 
 # Each folder lib/.../NAME/module is built into halfpix-NAME.so, if the libraries that it needs are there.
 NEEDS_avif := libavif >= 0.11
