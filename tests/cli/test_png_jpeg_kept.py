@@ -191,3 +191,16 @@ def test_oblong_pixels_keep_their_ratio_without_keep_metadata():
         assert x / y == pytest.approx(0.375, rel=0.01)
         x, y = opened(run(source, "resize --size 30x40 -f jpeg")).info["jfif_density"]
         assert x / y == pytest.approx(0.375, rel=0.01)
+
+
+def test_compare_knows_of_further_views_and_frames_but_not_of_a_gain_map():
+    photo = picture(400, 300)
+    other, small = Image.fromarray(255 - photo), Image.fromarray(photo[:99, :99, 0])
+    for data, status in [
+        (saved(photo, "MPO", save_all=True, append_images=[other]), 1),
+        (saved(photo, "PNG", save_all=True, append_images=[other]), 1),
+        (pnm(photo) * 2, 1),
+        (saved(photo, "MPO", save_all=True, append_images=[small]), 0),
+    ]:
+        Path("first.png").write_bytes(png(pixels(data)))
+        fails(status, "", f"compare {named_file(data)} first.png")

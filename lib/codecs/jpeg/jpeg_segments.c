@@ -59,6 +59,8 @@ static bool record_xmp(hp_jpeg_segments_seen *seen, hp_reader *reader, hp_bytes 
     if (extended || seen->has_xmp)
         return true;
     seen->has_xmp = true;
+    if (reader->options.find_extras && hp_xmp_embeds_more(segment.data, segment.size))
+        reader->extras = "the depth map, picture or sound inside its XMP";
     return keep(reader, segment, sizeof HP_XMP_PREFIX, &reader->description.metadata.xmp, error);
 }
 
@@ -81,6 +83,32 @@ static bool record_profile(hp_jpeg_segments_seen *seen, hp_reader *reader, j_dec
                                          .data = memcpy(piece + 1, segment.data, segment.size)};
     codec->marker_list = piece;
     return true;
+}
+
+/* The index of an MPO is a small TIFF, with a tag that gives four numbers for each picture: its
+ * kind, its bytes and two more. Ordinary photos use it too, for a preview or a gain map. The second
+ * has no kind of its own, but is much smaller than another view. */
+static void record_index(hp_jpeg_segments_seen *seen, hp_reader *reader, hp_bytes segment)
+{
+    enum { PREFIX_BYTES = 4, LIST_TAG = 0xb002, NUMBERS = 4, UNSTATED = 0, FRAME = 2 };
+    if (!seen->declared)
+        seen->declared = "the further pictures of an MPO";
+    hp_input input = {.fd = -1,
+                      .memory = segment.data + PREFIX_BYTES,
+                      .regular = true,
+                      .size = segment.size - PREFIX_BYTES};
+    hp_tiff_file index;
+    hp_tiff_entry list;
+    if (!hp_tiff_file_open(&index, &input, input.size) ||
+        !hp_tiff_find_tag(&index, index.first, LIST_TAG, &list))
+        return;
+    list.type = TIFF_LONG;
+    list.count = hp_min(list.count, input.size) / hp_tiff_type_bytes(TIFF_LONG);
+    for (int64_t at = NUMBERS; at + NUMBERS <= list.count; at += NUMBERS) {
+        int64_t kind = hp_tiff_number(&index, &list, at) >> 16 & 0xff;
+        bool large = 2 * hp_tiff_number(&index, &list, at + 1) >= hp_tiff_number(&index, &list, 1);
+        reader->unread_pictures |= kind == FRAME || (kind == UNSTATED && large);
+    }
 }
 
 /* Photoshop's resources may go on from one segment to the next. */
@@ -116,8 +144,8 @@ bool hp_jpeg_read_segment(hp_jpeg_segments_seen *seen, hp_reader *reader, j_deco
             return record_profile(seen, reader, codec, segment, error);
         if (starts_with(segment, "urn:iso:std:iso:ts:21496:-1"))
             seen->declared = "its gain map";
-        if (starts_with(segment, "MPF") && !seen->declared)
-            seen->declared = "the further pictures of an MPO";
+        if (starts_with(segment, "MPF"))
+            record_index(seen, reader, segment);
         break;
     case HP_JPEG_PHOTOSHOP_MARKER:
         if (starts_with(segment, HP_JPEG_PHOTOSHOP_PREFIX))

@@ -5,6 +5,7 @@
 
 #include "codecs/captions.h"
 #include "codecs/metadata/exif.h"
+#include "codecs/metadata/xmp.h"
 #include "codecs/png/png_inflate.h"
 
 enum { HEAD_BYTES = 4 * HP_PNG_MAX_KEYWORD_BYTES };
@@ -141,6 +142,8 @@ bool hp_png_read_text(hp_png_chunks_seen *seen, hp_reader *reader, const hp_png_
         hp_warn(reader->warnings, "its %s is damaged, and is left out", titles[kind]);
     } else if (kind == XMP) {
         metadata->xmp = text;
+        if (reader->options.find_extras && hp_xmp_embeds_more(text.data, text.size))
+            reader->extras = "the depth map, picture or sound inside its XMP";
     } else if (kind == IPTC) {
         metadata->iptc = text.data[0] == IPTC_MARKER ? text : hp_photoshop_find_iptc(text);
     } else {
