@@ -13,7 +13,7 @@ from huggingface_hub import hf_hub_download
 from PIL import Image
 
 MODEL = "timm/resnet18.a1_in1k"
-TESTDATA = Path(__file__).resolve().parents[2] / "testdata"
+TESTDATA = Path(__file__).resolve().parents[1] / "testdata"
 
 
 def main() -> int:

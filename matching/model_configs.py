@@ -1,4 +1,4 @@
-"""Random configs for transformers' image processors and for timm, with small sizes."""
+"""Random configs for transformers' image processors, timm and open_clip, with small sizes."""
 
 from typing import Any, TypeVar
 
@@ -29,6 +29,62 @@ def size_like(rng: Random, keys: list[str], in_pixels: bool = False) -> Config:
     return dict(zip(ordered, (first, second), strict=False))
 
 
+def square(length: int) -> Config:
+    return {"height": length, "width": length}
+
+
+def own_settings(rng: Random, name: str) -> Config:
+    """Small values for the keys that only the classes with tiles or a budget of patches have."""
+    tile, flag = side(rng), pick(rng, True, True, False)
+    grids = rng.integers(1, 5, (6, 2)) * tile + pick(rng, 0, 0, 5)
+    smaller: dict[str, Config] = {
+        "Aria": {"max_image_size": 490, "min_image_size": pick(rng, 20, 336)},
+        "Cohere2Vision Llama4 Mllama DeepseekVL Janus": {"size": square(tile)},
+        "Donut": {
+            "do_align_long_axis": flag,
+            "size": pick(rng, [tile, 50], square(tile), [50, 70]),
+        },
+        "Emu3": {"min_pixels": tile**2, "max_pixels": 5 * tile**2},
+        "Gemma3": {
+            "do_pan_and_scan": flag,
+            "pan_and_scan_min_crop_size": pick(rng, 1, 8, 20),
+            "pan_and_scan_max_num_crops": pick(rng, 2, 4, 7),
+            "pan_and_scan_min_ratio_to_activate": pick(rng, 1.0, 1.2, 2.0),
+        },
+        "Gemma4 Gemma4Unified": {"max_soft_tokens": pick(rng, 70, 140), "patch_size": 2},
+        "Glmga": {"patch_expand_factor": pick(rng, 1, 2)},
+        "GotOcr2 GraniteDocling": {"crop_to_patches": flag, "min_patches": pick(rng, 1, 2)},
+        "Idefics2": {"do_image_splitting": flag},
+        "Idefics3 SmolVLM": {
+            "size": {"longest_edge": pick(rng, 3 * tile, 4 * tile, 100)},
+            "max_image_size": {"longest_edge": tile},
+            "do_image_splitting": flag,
+            "return_row_col_info": pick(rng, True, False),
+        },
+        "Kimi_K25": {"size": {"max_height": tile, "max_width": tile}, "max_patches": 20 * tile},
+        "Lfm2Vl": {
+            "encoder_patch_size": 4,
+            "tile_size": pick(rng, 16, 32),
+            "min_image_tokens": pick(rng, 2, 8),
+            "max_image_tokens": pick(rng, 16, 40),
+            "use_thumbnail": flag,
+            "return_row_col_info": pick(rng, True, False),
+        },
+        "Llama4": {"resize_to_max_canvas": not flag},
+        "LlavaNext": {
+            "size": {"shortest_edge": tile},
+            "crop_size": square(tile),
+            "image_grid_pinpoints": grids.tolist(),
+        },
+        "LlavaOnevision": {"size": square(tile), "image_grid_pinpoints": grids.tolist()},
+        "Mllama": {"max_image_tiles": pick(rng, 2, 4, 6)},
+        "Phi4Multimodal": {"size": square(tile), "dynamic_hd": pick(rng, 4, 12, 36)},
+        "Siglip2": {"max_num_patches": pick(rng, 16, 49, 256)},
+    }
+    chosen = [settings for names, settings in smaller.items() if name in names.split()]
+    return {key: value for settings in chosen for key, value in settings.items()}
+
+
 def usual(rng: Random, name: str, defaults: Config) -> Config:
     """The class as its models use it, only smaller. halfpix must take this."""
     config: Config = {"image_processor_type": f"{name}ImageProcessor"}
@@ -47,9 +103,7 @@ def usual(rng: Random, name: str, defaults: Config) -> Config:
         config["resize_short"] = side(rng)
     if "apply_ocr" in defaults:
         config["apply_ocr"] = False
-    if defaults["resample"] == 1:  # Lanczos, which `unusual` tries
-        config["resample"] = 3
-    return config
+    return config | own_settings(rng, name)
 
 
 def unusual(rng: Random, name: str, defaults: Config) -> Config:
@@ -83,6 +137,12 @@ def unusual(rng: Random, name: str, defaults: Config) -> Config:
         {"include_top": False},
         {"do_flip_channel_order": False},
         {"image_size": side(rng)},
+        {"do_thumbnail": False},
+        {"do_image_splitting": False},
+        {"max_patches": pick(rng, 1, 5, 40)},
+        {"min_tiles": 1, "max_tiles": pick(rng, 1, 3, 12)},
+        {"min_size": pick(rng, 1, 80)},
+        {"pooling_kernel_size": pick(rng, 1, 2)},
     ]
     changes += [change for change in own if next(iter(change)) in defaults] * 3
     changes += [{"rescale": False}] * 2 * (name == "OwlViT")
@@ -104,3 +164,21 @@ def timm(rng: Random) -> Config:
         "std": colour(rng),
     }
     return {"architecture": "resnet18", "pretrained_cfg": settings}
+
+
+def open_clip(rng: Random) -> Config:
+    height = side(rng)
+    settings = {
+        "interpolation": pick(rng, "bilinear", "bicubic"),
+        "resize_mode": pick(rng, "shortest", "squash", "longest"),
+        "fill_color": pick(rng, 0, 114),
+        "mean": colour(rng),
+        "std": colour(rng),
+    }
+    vision = {"image_size": pick(rng, height, [height, side(rng)]), "patch_size": 8}
+    vision |= {"layers": 1, "width": 8, "head_width": 8}
+    text = {"context_length": 4, "vocab_size": 8, "width": 8, "heads": 1, "layers": 1}
+    return {
+        "model_cfg": {"embed_dim": 8, "vision_cfg": vision, "text_cfg": text},
+        "preprocess_cfg": {key: value for key, value in settings.items() if rng.random() < 0.8},
+    }

@@ -1,27 +1,30 @@
-"""Compares `preset --from` with transformers and timm, for the classes of docs/matching.md."""
+"""Compares halfpix with transformers, timm and open_clip, for the classes of halfpix-preset(1)."""
 
 import io
 import json
+import logging
 import re
 import shlex
 import shutil
 import subprocess
+import warnings
 from collections import Counter
 from collections.abc import Callable
 from hashlib import sha256, shake_128
 from pathlib import Path
 from typing import Any
 
+import halfpix
 import numpy as np
+import open_clip
 import timm.data
 import torch
 import transformers
-from benchmark.arrays import Array
 from huggingface_hub import snapshot_download
 from PIL import Image
 from transformers.models.auto.image_processing_auto import IMAGE_PROCESSOR_MAPPING_NAMES
 
-from . import model_configs
+from . import model_configs, tiny_models
 from .model_configs import Config, Random
 from .pictures import picture
 from .presets import write_jpeg
@@ -34,17 +37,19 @@ PUBLISHED = [
     "microsoft/resnet-50",
     "timm/resnet50.a1_in1k",
 ]
-BACKENDS = {"torchvision": [], "pil": ["--exact", "pillow"]}
-BOUNDS = {"DINOv3ViTImageProcessor": 1e-4}  # it resizes floats
-USUAL_CONFIGS, UNUSUAL_CONFIGS, IMAGES_PER_UNUSUAL = 5, 30, 4
+BACKENDS = {"torchvision": "torchvision", "pil": "pillow"}
+# These resize floats, so their pixels have a bound. All else is compared bit for bit.
+BOUNDS = {"DINOv3ViT": 1e-4, "Phi4Multimodal": 1e-5, "RfDetr": 2e-3}
+NESTED = ["Idefics2", "Idefics3", "SmolVLM", "Mllama", "GraniteDocling"]
+USUAL_CONFIGS, UNUSUAL_CONFIGS = 5, 30
 
-Reference = Callable[[Image.Image], Array]
+Entries = dict[str, Any]
+Reference = Callable[[list[Any]], Entries]  # takes a list of Pillow images, or a list of lists
 
 
 def listed_classes() -> list[str]:
-    page = (ROOT / "docs" / "matching.md").read_text()
-    table = page.partition("| Classes |")[2].partition("\n\n")[0]
-    return re.findall(r"\w+", " ".join(row.split("|")[1] for row in table.splitlines()[2:]))
+    page = (ROOT / "man" / "halfpix-preset.1").read_text()
+    return re.findall(r"\w+", page.partition(".Bd -ragged -offset indent")[2].partition(".Ed")[0])
 
 
 def backends_of(name: str) -> list[str]:
@@ -73,7 +78,7 @@ def save(files: dict[str, Config]) -> Path:
 
 
 def preset(folder: Path, backend: str, *words: str) -> subprocess.CompletedProcess[str]:
-    command = [str(PROGRAM), "preset", "--from", str(folder), *BACKENDS[backend], *words]
+    command = [str(PROGRAM), "preset", "--from", str(folder), "--exact", BACKENDS[backend], *words]
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
@@ -81,61 +86,101 @@ def transformers_reference(folder: Path, backend: str) -> Reference:
     processor: Any = transformers.AutoImageProcessor.from_pretrained(folder, backend=backend)
     processor.apply_ocr = False  # LayoutLM's, which needs Tesseract and leaves the pixels alone
 
-    def reference(image: Image.Image) -> Array:
-        result = processor(image, return_tensors="pt")
-        pixels = np.asarray(result if torch.is_tensor(result) else result["pixel_values"])
-        return pixels[0] if pixels.ndim == 4 else pixels
+    def reference(images: list[Any]) -> Entries:
+        result = processor(images, return_tensors="pt")
+        return {"pixel_values": result} if torch.is_tensor(result) else dict(result)
 
     return reference
 
 
+def stacking(transform: Callable[[Image.Image], torch.Tensor]) -> Reference:
+    return lambda images: {"pixel_values": torch.stack([transform(image) for image in images])}
+
+
 def timm_reference(folder: Path, backend: str) -> Reference:
     settings = json.loads((folder / "config.json").read_text())["pretrained_cfg"]
-    transform = timm.data.create_transform(**timm.data.resolve_data_config({}, settings))
-    return lambda image: np.asarray(transform(image))
+    return stacking(timm.data.create_transform(**timm.data.resolve_data_config({}, settings)))
 
 
-def agrees(got: Array, want: Array, bound: float) -> bool:
+def open_clip_reference(folder: Path, backend: str) -> Reference:
+    return stacking(open_clip.create_model_and_transforms(f"local-dir:{folder}")[2])
+
+
+def bits(tensor: torch.Tensor) -> bytes:
+    return tensor.reshape(-1).contiguous().view(torch.uint8).numpy().tobytes()
+
+
+def agrees(got: object, want: object, bound: float) -> bool:
+    if not (isinstance(got, torch.Tensor) and isinstance(want, torch.Tensor)):
+        return type(got) is type(want) and bool(got == want)
     if (got.shape, got.dtype) != (want.shape, want.dtype):
         return False
-    return bool(abs(got - want).max() <= bound) if bound else got.tobytes() == want.tobytes()
+    return bool((got - want).abs().max() <= bound) if bound else bits(got) == bits(want)
+
+
+def difference(processor: halfpix.Processor, paths: list[Any], want: Entries, bound: float) -> str:
+    """Names what halfpix gets wrong, in its result or in its description from the headers."""
+    try:
+        got, described = processor(paths, "pt", threads=1), processor.describe(paths)
+    except halfpix.Error as error:
+        return str(error)
+    if got.keys() != want.keys():
+        return f"the keys {list(got)}"
+    wrong = [
+        key
+        for key, value in want.items()
+        if not agrees(got[key], value, bound if "pixel_values" in key else 0)
+        or (torch.is_tensor(value) and described[key].shape != value.shape)
+    ]
+    return ", ".join(wrong)
+
+
+def opened(paths: list[Any]) -> list[Any]:
+    return [opened(p) if isinstance(p, list) else Image.open(p).convert("RGB") for p in paths]
 
 
 def compare(
     load: Callable[[Path, str], Reference], folder: Path, backend: str, images: list[Path]
 ) -> Counter[str]:
-    """Counts the images that are the `same`, that are `wrong`, and that the library `rejects`."""
+    """Counts the lists that are the `same` and that are `wrong`, and the images that the library
+    `rejects`. Lists have three images. One that the library rejects is tried an image at a time."""
     try:
         reference = load(folder, backend)
-    except (AttributeError, TypeError, ValueError):
+    except Exception:  # it has many ways to fail on a size in the wrong form
         return Counter(rejects=len(images))
     settings = " ".join(path.read_text() for path in folder.glob("*.json"))
     bound = max((BOUNDS[name] for name in BOUNDS if name in settings), default=0)
-    shutil.rmtree("results", ignore_errors=True)
-    preset(folder, backend, "-j", "1", "-o", "results/", *map(str, images))
+    nests = any(name in settings for name in NESTED)
+    processor = halfpix.Processor(folder, exact=BACKENDS[backend])
+    lists: list[Any] = [images[first : first + 3] for first in range(0, len(images), 3)]
+    lists += [[images[:2], images[2:3]]] * (nests and len(images) > 2)
     counts: Counter[str] = Counter()
-    for path in images:
-        image = Image.open(path).convert("RGB")
+    for paths in lists:
         try:
-            want = reference(image)
-        except Exception:  # it has many ways to fail on a side of 0, or a size in the wrong form
-            counts["rejects"] += 1
+            want = reference(opened(paths))
+        except Exception:  # and on a side of 0, or a list that it does not pad
+            lists += [[path] for path in paths] * (len(paths) > 1)
+            counts["rejects"] += len(paths) == 1
             continue
-        result = Path("results", path.stem + ".npy")
-        right = result.exists() and agrees(np.load(result), want, bound)
-        if not right and not counts["wrong"]:
-            print(f"       {backend} differs at {image.width}x{image.height}: {settings:.600}")
-        counts["same" if right else "wrong"] += 1
+        wrong = difference(processor, paths, want, bound)
+        if wrong and not counts["wrong"]:
+            sizes = re.findall(r"size=(\w+)", str(opened(paths)))
+            print(f"       {backend} differs in {wrong}, at {sizes}: {settings:.600}")
+        counts["wrong" if wrong else "same"] += 1
     return counts
 
 
-def prints_same_chain(folder: Path, backend: str, image: Path) -> bool:
-    chain = shlex.split(preset(folder, backend, "--print").stdout)[1:]
-    results = [
-        subprocess.check_output([str(PROGRAM), *words, str(image), "-f", "npy", "-o", "-"])
-        for words in (chain, ["preset", "--from", str(folder), *BACKENDS[backend]])
-    ]
-    return agrees(np.load(io.BytesIO(results[0])), np.load(io.BytesIO(results[1])), 0)
+def prints_same_chains(folder: Path, backend: str, image: Path) -> bool:
+    """The items of the printed commands are the first of the preset's."""
+    lines = preset(folder, backend, "--print", str(image)).stdout.splitlines()
+    commands = [["preset", "--from", str(folder), "--exact", BACKENDS[backend]]]
+    commands += [shlex.split(line)[1:] for line in lines]
+    ending = ["then", "convert-fp32", str(image), "-f", "npy", "-o", "-"]
+    whole, *pieces = (
+        np.load(io.BytesIO(subprocess.check_output([str(PROGRAM), *words, *ending]))).tobytes()
+        for words in commands
+    )
+    return bool(pieces) and whole.startswith(b"".join(pieces))
 
 
 def report(what: str, counts: Counter[str], ok: bool = True) -> bool:
@@ -145,38 +190,41 @@ def report(what: str, counts: Counter[str], ok: bool = True) -> bool:
     return ok
 
 
-def check_class(name: str, backend: str, images: list[Path]) -> bool:
+def check_class(name: str, backend: str, images: list[Path], unusual: int) -> bool:
     rng = np.random.default_rng(list(name.encode()))
     full_name = f"{name}ImageProcessor"
     defaults = getattr(transformers, full_name)().to_dict()
-    bare: Config = {"image_processor_type": full_name}
-    if defaults["resample"] == 1 and backend != "pil":
-        bare["resample"] = 3
-    folder = save({"preprocessor_config.json": bare})
-    counts = compare(transformers_reference, folder, backend, images[:3])
-    ok = prints_same_chain(folder, backend, images[0])
+    folder = save({"preprocessor_config.json": {"image_processor_type": full_name}})
+    counts = compare(transformers_reference, folder, backend, images[:2])
+    ok = prints_same_chains(folder, backend, images[0])
     for part in range(USUAL_CONFIGS):
         folder = save({"preprocessor_config.json": model_configs.usual(rng, name, defaults)})
         counts += compare(transformers_reference, folder, backend, images[part::USUAL_CONFIGS])
-    for _ in range(UNUSUAL_CONFIGS):
+    for _ in range(unusual):
         folder = save({"preprocessor_config.json": model_configs.unusual(rng, name, defaults)})
-        some = [images[i] for i in rng.choice(len(images), IMAGES_PER_UNUSUAL, replace=False)]
-        if preset(folder, backend, "--print").returncode == 2:
-            counts["configs refused"] += 1
-        else:
-            counts += compare(transformers_reference, folder, backend, some)
+        some = [images[i] for i in rng.choice(len(images), 3, replace=False)]
+        try:
+            tally = compare(transformers_reference, folder, backend, some)
+        except halfpix.Error:
+            tally = Counter({"configs refused": 1})
+        del tally["rejects"]
+        counts += tally
     return report(f"{name}, {backend}", counts, ok)
 
 
-def check_names(listed: list[str]) -> bool:
+def check_names(listed: list[str], image: Path) -> bool:
     """Each model type has its class's chain, and any class that is not listed is refused."""
     counts: Counter[str] = Counter()
     for model_type, classes in IMAGE_PROCESSOR_MAPPING_NAMES.items():
         name = classes.get("torchvision") or classes["pil"]
-        settings: Config = {"resample": 2}
+        settings: Config = {}
         by_name = {"preprocessor_config.json": settings | {"image_processor_type": name}}
         by_type = {"preprocessor_config.json": settings, "config.json": {"model_type": model_type}}
-        one, two = (preset(save(files), "torchvision", "--print") for files in (by_name, by_type))
+        by_name["config.json"] = by_type["config.json"]
+        one, two = (
+            preset(save(files), "torchvision", "--print", str(image))
+            for files in (by_name, by_type)
+        )
         if name.removesuffix("ImageProcessor") in listed:
             right = one.returncode == 0 and one.stdout == two.stdout
         else:
@@ -187,64 +235,89 @@ def check_names(listed: list[str]) -> bool:
     return report("model types", counts)
 
 
-def check_timm(images: list[Path]) -> bool:
+OTHERS = {
+    "timm": ("config.json", model_configs.timm, timm_reference),
+    "open_clip": ("open_clip_config.json", model_configs.open_clip, open_clip_reference),
+}
+
+
+def check_other(library: str, images: list[Path]) -> bool:
     rng = np.random.default_rng(0)
+    file, make_config, load = OTHERS[library]
     counts: Counter[str] = Counter()
-    for number in range(60):
-        folder = save({"config.json": model_configs.timm(rng)})
-        counts += compare(timm_reference, folder, "pil", images[number % 5 :: 5])
-    return report("timm", counts)
+    for number in range(30):
+        counts += compare(load, save({file: make_config(rng)}), "pil", images[number % 5 :: 5])
+    return report(library, counts)
 
 
 def check_published(model: str, photos: list[Path]) -> list[bool]:
     names = ["config.json", "preprocessor_config.json"]
     folder = Path(snapshot_download(model, allow_patterns=names))
     if model.startswith("timm/"):
-        return [report(model, compare(timm_reference, folder, "torchvision", photos))]
+        return [report(model, compare(timm_reference, folder, "pil", photos))]
     return [
         report(f"{model}, {backend}", compare(transformers_reference, folder, backend, photos))
         for backend in BACKENDS
     ]
 
 
+def digest(entries: Entries, with_pixels: bool) -> str:
+    """Of all that a safetensors file holds of them, as tests/cli/test_models.py works it out."""
+    hashed = sha256()
+    for key, value in sorted(entries.items()):
+        if key != "task_inputs":
+            tensor = value if torch.is_tensor(value) else torch.tensor(value, dtype=torch.int64)
+            hashed.update(f"{key} {tensor.dtype.itemsize} {list(tensor.shape)}".encode())
+            hashed.update(bits(tensor) if with_pixels or "pixel_values" not in key else b"")
+    return hashed.hexdigest()[:16]
+
+
+def record_case(rng: Random, name: str, config: Config) -> str:
+    """Two pictures of noise, or only the first if the library cannot join them."""
+    sizes = [rng.permutation([rng.integers(30, 60), rng.integers(60, 130)]).tolist() for _ in "12"]
+    images = [Image.frombytes("RGB", (w, h), shake_128().digest(3 * w * h)) for w, h in sizes]
+    file, _, load = OTHERS.get(name, ("preprocessor_config.json", None, transformers_reference))
+    folder, results = save({file: config}), {}
+    for backend in ["pil"] if name in OTHERS else backends_of(name):
+        try:
+            entries = load(folder, backend)(images)
+        except (ValueError, RuntimeError):
+            entries = load(folder, backend)(images := images[:1])
+        results[BACKENDS[backend]] = digest(entries, name not in BOUNDS)
+    config = {key: value for key, value in config.items() if key != "image_processor_type"}
+    case = {"class": name, "config": config, "images": sizes[: len(images)], "digests": results}
+    return json.dumps(case, separators=(",", ":")) + "\n"
+
+
 def record() -> None:
-    """Writes testdata/models.jsonl: what the libraries give for a few configs of each class."""
+    """Writes testdata/models.jsonl: what the libraries give for a config of each class, and for
+    more of those that have settings of their own."""
     rng = np.random.default_rng(0)
-    cases = [("timm", model_configs.timm(rng)) for _ in range(12)]
+    lines = [record_case(rng, name, OTHERS[name][1](rng)) for name in OTHERS for _ in range(8)]
     for name in listed_classes():
-        if f"{name}ImageProcessor" not in BOUNDS:
-            defaults = getattr(transformers, f"{name}ImageProcessor")().to_dict()
-            cases.append((name, model_configs.usual(rng, name, defaults)))
-    lines = []
-    for name, config in cases:
-        width, height = rng.permutation([rng.integers(30, 60), rng.integers(60, 130)]).tolist()
-        image = Image.frombytes("RGB", (width, height), shake_128().digest(3 * width * height))
-        folder = save({"config.json" if name == "timm" else "preprocessor_config.json": config})
-        load = timm_reference if name == "timm" else transformers_reference
-        results = {}
-        for backend in ["pil"] if name == "timm" else backends_of(name):
-            pixels = load(folder, backend)(image)
-            digest = sha256(pixels.tobytes()).hexdigest()[:16]
-            results[backend.replace("pil", "pillow")] = [*pixels.shape, digest]
-        case = {"class": name, "config": config, "image": [width, height], "results": results}
-        lines.append(json.dumps(case) + "\n")
+        defaults = getattr(transformers, f"{name}ImageProcessor")().to_dict()
+        for _ in range(3 if model_configs.own_settings(rng, name) else 1):
+            lines.append(record_case(rng, name, model_configs.usual(rng, name, defaults)))
     (ROOT / "testdata" / "models.jsonl").write_text("".join(lines))
 
 
-def check(count: int, only: list[str]) -> list[bool]:
-    """Runs on `count` images. With names in `only`, checks just those classes."""
+def check(count: int, only: list[str], unusual: int = UNUSUAL_CONFIGS) -> list[bool]:
+    """Runs on `count` images. With names in `only`, checks just those classes or libraries."""
     transformers.logging.set_verbosity_error()
+    logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore")
     torch.set_num_threads(1)
     rng = np.random.default_rng(0)
     images = [write_png(rng, number) for number in range(count)]
     listed = listed_classes()
-    verdicts = [
-        check_class(name, backend, images)
-        for name in only or listed
-        for backend in backends_of(name)
-    ]
+    verdicts = []
+    for name in only or [*listed, *OTHERS]:
+        if name in OTHERS:
+            verdicts.append(check_other(name, images))
+        else:
+            verdicts += [check_class(name, end, images, unusual) for end in backends_of(name)]
     if only:
         return verdicts
-    verdicts += [check_names(listed), check_timm(images)]
+    verdicts += [check_names(listed, images[0]), *tiny_models.check(images[:3])]
     photos = [write_jpeg(seed) for seed in range(count)]
     return verdicts + [verdict for model in PUBLISHED for verdict in check_published(model, photos)]

@@ -5,9 +5,10 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+
 from benchmark.arrays import Array
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = ROOT / "build" / "halfpix"
 
 

@@ -48,17 +48,22 @@ void hp_text_numbers(hp_chain_text *chain, const char *option, const float *numb
     }
 }
 
+static void reach(hp_chain_text *chain, double width, double height)
+{
+    chain->least[0] = width;
+    chain->least[1] = height;
+}
+
 void hp_text_resize(hp_chain_text *chain, double width, double height)
 {
     hp_text_step(chain, "resize --size %.0fx%.0f", width, height);
-    chain->least[0] = width;
-    chain->least[1] = height;
+    reach(chain, width, height);
 }
 
 void hp_text_resize_short(hp_chain_text *chain, double side)
 {
     hp_text_step(chain, "resize --short %.0f", side);
-    chain->least[0] = chain->least[1] = side;
+    reach(chain, side, side);
 }
 
 void hp_text_crop(hp_chain_text *chain, double width, double height, const char *for_pad,
@@ -67,6 +72,17 @@ void hp_text_crop(hp_chain_text *chain, double width, double height, const char 
     if (chain->least[0] < width || chain->least[1] < height)
         hp_text_step(chain, "pad --at-least %.0fx%.0f%s", width, height, for_pad);
     hp_text_step(chain, "crop --size %.0fx%.0f%s", width, height, for_crop);
-    chain->least[0] = width;
-    chain->least[1] = height;
+    reach(chain, width, height);
+}
+
+void hp_text_window(hp_chain_text *chain, double x, double y, double width, double height)
+{
+    hp_text_step(chain, "crop --size %.0fx%.0f --at %.0f,%.0f", width, height, x, y);
+    reach(chain, width, height);
+}
+
+void hp_text_tile(hp_chain_text *chain, double width, double height)
+{
+    hp_text_step(chain, "tile --size %.0fx%.0f", width, height);
+    reach(chain, width, height);
 }

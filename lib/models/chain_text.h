@@ -4,6 +4,9 @@
 
 #include "options/option.h"
 
+/* The options that load a file as Pillow's Image.open does. */
+#define HP_LIKE_IMAGE_OPEN " --no-orient --orient-tiff --keep-values"
+
 /* Start it with only the parser set. */
 typedef struct {
     hp_parser *parser;
@@ -28,5 +31,9 @@ void hp_text_resize_short(hp_chain_text *chain, double side);
  * the options `for_pad` comes first. Each is empty, or starts with a blank. */
 void hp_text_crop(hp_chain_text *chain, double width, double height, const char *for_pad,
                   const char *for_crop);
+
+/* Add a crop to a window at `x` and `y`, and a cut into tiles. */
+void hp_text_window(hp_chain_text *chain, double x, double y, double width, double height);
+void hp_text_tile(hp_chain_text *chain, double width, double height);
 
 #endif

@@ -120,6 +120,10 @@ static bool has_sides(json_t *object, const char *const names[2])
     const char *key;
     json_t *value;
     json_object_foreach(object, key, value) count += !json_is_null(value);
+    /* A saved config of Qwen2-VL may keep its old bounds beside the edges, which overrule them. */
+    if (names[1] && strcmp(names[1], "longest_edge") == 0)
+        count -= json_is_number(json_object_get(object, "min_pixels")) +
+                 json_is_number(json_object_get(object, "max_pixels"));
     return count == (names[1] ? 2 : 1) && is_side(json_object_get(object, names[0])) &&
            (!names[1] || is_side(json_object_get(object, names[1])));
 }
@@ -185,6 +189,15 @@ static bool speaks_of_pixels(const char *key)
 
 void hp_config_check_rest(const hp_config *config, const char *harmless)
 {
+    for (const hp_arg *set = config->set; set && !config->parser->failed; set = set->earlier) {
+        char name[64];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(set->text, "="), set->text);
+        if (!hp_is_listed(name, config->read) && !hp_is_listed(name, harmless))
+            hp_refuse(config->parser,
+                      "\"%s\" is not a setting that halfpix reproduces for %.50s; check its "
+                      "spelling, or leave it out",
+                      name, config->owner);
+    }
     const char *key;
     json_t *value;
     json_object_foreach(config->keys, key, value)

@@ -15,6 +15,7 @@ typedef struct {
     hp_parser *parser;
     const char *owner; /* the class or library that it is for, to name in messages */
     const char *read;  /* the keys that were asked for, with blanks between; NULL at first */
+    const hp_arg *set; /* the last --set, or NULL */
 } hp_config;
 
 /* A size in any of the forms that transformers has. The numbers are whole. */
@@ -60,7 +61,8 @@ void hp_config_colour(hp_config *config, const char *key, double numbers[3]);
 hp_model_size hp_config_size(hp_config *config, const char *key, bool square, hp_model_size absent);
 
 /* Refuses any key that nobody has asked for, that is neither false nor null, and whose name speaks
- * of pixels, unless it matches one of the shell patterns in `harmless`, which blanks separate. */
+ * of pixels, unless it matches one of the shell patterns in `harmless`, which blanks separate. A
+ * key of --set is refused whatever its name and value. */
 void hp_config_check_rest(const hp_config *config, const char *harmless);
 
 /* Whether `word` matches one of the shell patterns in `list`, which blanks separate. */

@@ -1,15 +1,16 @@
 /* Finds a model's settings and their class, searching its files as transformers does. */
 #include "models/model.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "core/path.h"
 #include "models/json_file.h"
-#include "models/processor.h"
+#include "models/overrides.h"
 #include "models/timm.h"
 
-enum { GIVEN, MODEL, PROCESSOR, PREPROCESSOR, FILES };
+enum { GIVEN, MODEL, PROCESSOR, PREPROCESSOR, OPEN_CLIP, FILES };
 
 /* The files of one model. Each is loaded when it is first needed. */
 typedef struct {
@@ -32,7 +33,8 @@ static hp_config in_folder(model_files *model, int which)
 {
     static const char *const names[] = {[MODEL] = "config.json",
                                         [PROCESSOR] = "processor_config.json",
-                                        [PREPROCESSOR] = "preprocessor_config.json"};
+                                        [PREPROCESSOR] = "preprocessor_config.json",
+                                        [OPEN_CLIP] = "open_clip_config.json"};
     const char *path = hp_parser_print(model->parser, "%s%s", model->folder, names[which]);
     return load(model, which, path ? path : "");
 }
@@ -55,9 +57,12 @@ static hp_config search_folder(model_files *model)
     if (!found.keys)
         found = in_folder(model, PREPROCESSOR);
     if (!found.keys)
+        found = in_folder(model, OPEN_CLIP);
+    if (!found.keys)
         hp_refuse(model->parser,
                   "%.200s: has no preprocessor_config.json, no processor_config.json with an "
-                  "\"image_processor\" and no config.json of timm; fetch the model's",
+                  "\"image_processor\", no config.json of timm and no open_clip_config.json; "
+                  "fetch the model's",
                   *model->folder ? model->folder : ".");
     return found;
 }
@@ -83,11 +88,8 @@ static const hp_processor_class *class_named(const hp_config *config, const char
     const hp_processor_class *class = hp_class_named(name);
     if (!class)
         hp_config_refuse(config, key,
-                         hp_class_branches(name)
-                             ? "cuts an image into as many tiles as suit its shape, which no chain "
-                               "of steps does; use transformers for this model"
-                             : "is not a class that halfpix reproduces; see the list in "
-                               "halfpix-preset(1), or use transformers for this model");
+                         "is not a class that halfpix reproduces; see the list in "
+                         "halfpix-preset(1), or use transformers for this model");
     return class;
 }
 
@@ -121,39 +123,89 @@ static const hp_processor_class *find_class(model_files *model, hp_config *confi
     return class;
 }
 
-static void write_chain(model_files *model, hp_config config, hp_model_backend backend,
-                        hp_chain_text *chain)
+static void follow_wrapper(model_files *model, hp_config *config)
 {
-    if (hp_timm_owns(config.keys)) {
-        if (backend == HP_BACKEND_TORCHVISION)
-            hp_refuse(model->parser, "%.200s: timm resizes with Pillow; leave out --exact",
-                      config.path);
-        config.owner = "timm";
-        hp_timm_write(&config, chain);
-        return;
-    }
-    const hp_processor_class *class = find_class(model, &config);
-    if (!class)
-        return;
-    config.owner = class->name;
-    hp_processor_write(class, &config, backend == HP_BACKEND_PILLOW, chain);
+    hp_config processor = in_folder(model, PROCESSOR), whole = in_folder(model, MODEL);
+    const char *name = hp_config_text(&whole, "processor_class", NULL);
+    name = hp_config_text(config, "processor_class", name);
+    hp_override_as_wrapper(config, hp_config_text(&processor, "processor_class", name),
+                           hp_config_text(&whole, "model_type", NULL));
 }
 
-const char *hp_model_chain(const char *path, hp_model_backend backend, hp_parser *parser)
+static void read_processor(model_files *files, hp_config *config, hp_model *model,
+                           hp_chain_text *chain)
+{
+    hp_override_as_set(config); /* which may name the class */
+    model->class = find_class(files, config);
+    if (!model->class)
+        return;
+    config->owner = model->class->name;
+    if (hp_wrapper_may_override(config->owner))
+        follow_wrapper(files, config);
+    hp_override_as_set(config);
+    hp_processor_write(model, config, chain);
+    char *settings = json_dumps(config->keys, JSON_COMPACT | JSON_SORT_KEYS);
+    if (settings)
+        model->settings = hp_parser_print(config->parser, "%s", settings);
+    else
+        hp_refuse_memory(config->parser, config->path);
+    free(settings);
+}
+
+static void read_settings(model_files *files, hp_config config, hp_model_backend backend,
+                          hp_model *model)
+{
+    hp_chain_text chain = {config.parser};
+    bool timm = hp_timm_owns(config.keys);
+    if (timm || hp_open_clip_owns(config.keys)) {
+        config.owner = timm ? "timm" : "open_clip";
+        if (backend == HP_BACKEND_TORCHVISION)
+            hp_refuse(config.parser, "%.200s: %s resizes with Pillow; leave out --exact",
+                      config.path, config.owner);
+        (timm ? hp_timm_write : hp_open_clip_write)(&config, &chain);
+    } else {
+        read_processor(files, &config, model, &chain);
+    }
+    model->chain = chain.text;
+}
+
+bool hp_model_read(hp_model *model, const char *path, hp_model_backend backend, const hp_arg *set,
+                   hp_parser *parser)
 {
     struct stat status;
     bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
     const char *name = hp_path_name(path);
-    model_files model = {is_folder ? hp_parser_print(parser, "%s%s", path, *name ? "/" : "")
+    model_files files = {is_folder ? hp_parser_print(parser, "%s%s", path, *name ? "/" : "")
                                    : hp_parser_print(parser, "%.*s", (int)(name - path), path),
                          parser};
-    if (!model.folder)
-        return NULL;
-    hp_chain_text chain = {parser};
-    hp_config config = find_settings(&model, path, is_folder);
+    if (!files.folder)
+        return false;
+    *model = (hp_model){.pillow = backend == HP_BACKEND_PILLOW};
+    hp_config config = find_settings(&files, path, is_folder);
+    config.set = set->text ? set : NULL;
     if (!parser->failed)
-        write_chain(&model, config, backend, &chain);
+        read_settings(&files, config, backend, model);
     for (int i = 0; i < FILES; i++)
-        json_decref(model.files[i].keys);
-    return parser->failed ? NULL : chain.text;
+        json_decref(files.files[i].keys);
+    return !parser->failed;
+}
+
+hp_pieces *hp_model_pieces(const hp_model *model, hp_sides size, hp_parser *parser)
+{
+    hp_pieces *pieces = hp_parser_alloc(parser, 1, sizeof *pieces);
+    if (!pieces)
+        return NULL;
+    *pieces = (hp_pieces){.common = {parser}, .grid = {1, 1}, .number = model->merge};
+    if (!model->by_size)
+        return pieces;
+    hp_config config = {json_loads(model->settings, JSON_ALLOW_NUL, NULL), "its model's config",
+                        parser, model->class->name};
+    if (config.keys)
+        hp_processor_cut(model, &config, size, pieces);
+    else
+        hp_refuse_memory(parser, config.path);
+    json_decref(config.keys);
+    if (pieces->failure)
+        hp_refuse(parser, "%s", pieces->failure);
+    return parser->failed ? NULL : pieces;
 }

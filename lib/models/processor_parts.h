@@ -2,20 +2,36 @@
 #ifndef HP_MODELS_PROCESSOR_PARTS_H
 #define HP_MODELS_PROCESSOR_PARTS_H
 
-#include "models/chain_text.h"
-#include "models/classes.h"
+#include "models/class.h"
+#include "models/pieces.h"
 
-typedef struct {
+struct hp_processor {
     const hp_processor_class *class;
     hp_config *config;
     bool pillow;
     hp_chain_text *chain;
-} hp_processor;
+    hp_pieces *pieces; /* for a family */
+};
 
-static inline bool hp_processor_has(const hp_processor *processor, unsigned trait)
+static inline bool hp_processor_has(const hp_processor *processor, unsigned traits)
 {
-    return processor->class->traits & trait;
+    return processor->class->traits & traits;
 }
+
+/* The config's "size", or the class's. */
+hp_model_size hp_processor_size(const hp_processor *processor);
+
+/* Makes that size the least and the most pixels. Returns false if it is not in a form for that. */
+bool hp_processor_read_area(const hp_processor *processor, hp_model_size *size);
+
+/* The config's "resample", which may be no hp_pil_filter. */
+double hp_processor_filter(const hp_processor *processor);
+
+/* Ends a resize with that filter and the back end's arithmetic. */
+void hp_processor_add_filter(const hp_processor *processor);
+
+/* A crop of the centre, rounded as the back end does. */
+void hp_processor_crop(const hp_processor *processor, double width, double height);
 
 /* The resize and the crop. */
 void hp_processor_write_sizing(const hp_processor *processor);

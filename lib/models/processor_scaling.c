@@ -51,6 +51,30 @@ static void normalize(hp_chain_text *chain, const double *mean, const double *st
     }
 }
 
+static float nearest_bf16(float number)
+{
+    enum { BITS = 8 };
+    int exponent;
+    float fraction = frexpf(number, &exponent);
+    return ldexpf(rintf(ldexpf(fraction, BITS)), exponent - BITS);
+}
+
+/* Rounds the numbers, and each result, to bfloat16. */
+static void scale_in_bf16(hp_chain_text *chain, double factor, hp_normalization numbers)
+{
+    combine(chain, "multiply", 255);
+    combine(chain, "multiply", (float)factor);
+    const double *lists[] = {numbers.mean, numbers.std};
+    for (int i = 0; i < 2; i++) {
+        float rounded[3];
+        for (int c = 0; c < 3; c++)
+            rounded[c] = nearest_bf16((float)lists[i][c]);
+        hp_text_step(chain, "convert-bf16 then normalize");
+        hp_text_numbers(chain, i ? "--std" : "--mean", rounded, 3);
+    }
+    hp_text_step(chain, "convert-bf16");
+}
+
 static hp_normalization read_normalization(const hp_processor *processor)
 {
     hp_config *config = processor->config;
@@ -97,6 +121,11 @@ bool hp_processor_write_scaling(const hp_processor *processor, bool bgr)
         normalizes || divides_again ? read_normalization(processor) : (hp_normalization){0};
     if (!rescales && !normalizes && !divides_again)
         return false;
+
+    if (hp_processor_has(processor, HP_IN_BF16) && rescales && normalizes) {
+        scale_in_bf16(chain, factor, numbers);
+        return true;
+    }
 
     /* The torchvision back end scales the mean and the deviation rather than the samples. */
     bool fused = !processor->pillow && !floats && normalizes && !offset;

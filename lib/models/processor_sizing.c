@@ -3,7 +3,7 @@
 
 #include "models/processor_parts.h"
 
-static void crop(const hp_processor *processor, double width, double height)
+void hp_processor_crop(const hp_processor *processor, double width, double height)
 {
     hp_text_crop(processor->chain, width, height, processor->pillow ? " --round up" : "",
                  " --round down");
@@ -146,6 +146,21 @@ static bool like_pplcnet(const hp_processor *processor, hp_model_size size)
 }
 
 /* Here shortest_edge and longest_edge are numbers of pixels. */
+bool hp_processor_read_area(const hp_processor *processor, hp_model_size *size)
+{
+    hp_config *config = processor->config;
+    if (hp_processor_has(processor, HP_PIXELS_ONLY))
+        *size = processor->class->size;
+    if (!hp_processor_has(processor, HP_SIZE_ONLY)) {
+        size->first = hp_config_whole(config, "min_pixels", 1, size->first);
+        size->second = hp_config_whole(config, "max_pixels", 1, size->second);
+    }
+    if (size->first > size->second)
+        hp_config_refuse(config, hp_config_value(config, "max_pixels") ? "max_pixels" : "size",
+                         "puts the largest area under the least");
+    return size->form == HP_FORM_SHORT_LONG || size->form == HP_FORM_PIXELS;
+}
+
 static bool like_qwen(const hp_processor *processor, hp_model_size size)
 {
     const hp_processor_class *class = processor->class;
@@ -156,16 +171,10 @@ static bool like_qwen(const hp_processor *processor, hp_model_size size)
                    hp_config_whole(config, "merge_size", 1, class->patches.merge);
     else
         multiple = hp_config_whole(config, "spatial_factor", 1, class->multiple);
-    if (!hp_processor_has(processor, HP_SIZE_ONLY)) {
-        size.first = hp_config_whole(config, "min_pixels", 1, size.first);
-        size.second = hp_config_whole(config, "max_pixels", 1, size.second);
-    }
-    if (size.first > size.second)
-        hp_config_refuse(config, hp_config_value(config, "max_pixels") ? "max_pixels" : "size",
-                         "puts the largest area under the least");
+    bool is_area = hp_processor_read_area(processor, &size);
     hp_text_step(processor->chain, "resize --area %.0f,%.0f", size.first, size.second);
     add_multiple(processor->chain, multiple, "");
-    return size.form == HP_FORM_SHORT_LONG || size.form == HP_FORM_PIXELS;
+    return is_area;
 }
 
 static double size_divisor(const hp_processor *processor)
@@ -218,42 +227,55 @@ static bool start_resize(const hp_processor *processor, hp_model_size size)
     return false;
 }
 
-static void add_filter(const hp_processor *processor)
+double hp_processor_filter(const hp_processor *processor)
+{
+    /* Some families let None through to the back end's resize, whose own default this is. */
+    bool none = processor->pieces && hp_config_is_null(processor->config, "resample");
+    return hp_config_whole(processor->config, "resample", 0,
+                           none ? HP_PIL_BILINEAR : processor->class->resample);
+}
+
+void hp_processor_add_filter(const hp_processor *processor)
 {
     static const char *const modes[] = {"nearest-exact", "lanczos", "bilinear", "bicubic"};
     hp_config *config = processor->config;
-    double filter = hp_config_whole(config, "resample", 0, processor->class->resample);
+    double filter = hp_processor_filter(processor);
     if (hp_processor_has(processor, HP_ALWAYS_BICUBIC))
         filter = HP_PIL_BICUBIC;
     if (filter > HP_PIL_BICUBIC) {
         hp_config_unsupported(config, "resample");
         return;
     }
-    if (filter == HP_PIL_LANCZOS && !processor->pillow)
-        hp_config_refuse(config, "resample",
-                         "is Lanczos, which halfpix reproduces only in the PIL back end; "
-                         "add --exact pillow");
+    if (filter == HP_PIL_LANCZOS && hp_processor_has(processor, HP_RESIZES_FLOATS))
+        hp_config_unsupported(config, "resample");
     bool as_floats = filter == HP_PIL_NEAREST || hp_processor_has(processor, HP_RESIZES_FLOATS);
     hp_text_add(processor->chain, " --mode %s%s", modes[(int)filter],
                 processor->pillow ? " --exact pillow"
                 : as_floats       ? ""
                                   : " --exact torchvision");
+    if (hp_processor_has(processor, HP_NO_ANTIALIAS))
+        hp_text_add(processor->chain, " --no-antialias");
+}
+
+hp_model_size hp_processor_size(const hp_processor *processor)
+{
+    hp_config *config = processor->config;
+    bool square =
+        hp_config_flag(config, "default_to_square", !hp_processor_has(processor, HP_SHORT_SIDE));
+    hp_model_size size = hp_config_size(config, "size", square, processor->class->size);
+    return hp_processor_has(processor, HP_IMAGE_SIZE)
+               ? hp_config_size(config, "image_size", true, size)
+               : size;
 }
 
 static void write_resize(const hp_processor *processor)
 {
-    hp_config *config = processor->config;
-    hp_sizing sizing = processor->class->sizing;
-    bool square =
-        hp_config_flag(config, "default_to_square", !hp_processor_has(processor, HP_SHORT_SIDE));
-    hp_model_size size = hp_config_size(config, "size", square, processor->class->size);
-    if (hp_processor_has(processor, HP_IMAGE_SIZE))
-        size = hp_config_size(config, "image_size", true, size);
+    hp_model_size size = hp_processor_size(processor);
     if (!start_resize(processor, size))
-        hp_config_unsupported(config, "size");
-    add_filter(processor);
-    if (sizing == HP_SIZED_CONVNEXT && size.first < CONVNEXT_SQUASHES_FROM)
-        crop(processor, size.first, size.first);
+        hp_config_unsupported(processor->config, "size");
+    hp_processor_add_filter(processor);
+    if (processor->class->sizing == HP_SIZED_CONVNEXT && size.first < CONVNEXT_SQUASHES_FROM)
+        hp_processor_crop(processor, size.first, size.first);
 }
 
 static void write_crop(const hp_processor *processor)
@@ -269,7 +291,7 @@ static void write_crop(const hp_processor *processor)
         hp_config_refuse(config, "do_center_crop", "needs a \"crop_size\"");
     else if (size.form != usual.form)
         hp_config_unsupported(config, "crop_size");
-    crop(processor, size.first, size.second);
+    hp_processor_crop(processor, size.first, size.second);
 }
 
 void hp_processor_write_sizing(const hp_processor *processor)

@@ -42,10 +42,11 @@ const hp_view *hp_job_run_fork(hp_job *job, const hp_view *from)
 {
     const hp_fork *fork = job->chain.fork;
     int64_t rows = hp_tensor_rows(&fork->joined), item = 0;
-    hp_view picture = {0};
+    bool is_ready = from && !fork->trunk.count && !fork->trunk.fork;
+    hp_view picture = is_ready ? *from : (hp_view){0};
     hp_view *joined = hp_arena_alloc(&job->arena, 1, sizeof *joined, &job->error);
     if (!joined || !hp_view_alloc(joined, &fork->joined, rows, &job->arena, &job->error) ||
-        !run_part(job, &fork->trunk, from, &picture))
+        !(is_ready || run_part(job, &fork->trunk, from, &picture)))
         return NULL;
     for (int64_t plane = 0; has_gaps(fork) && plane < hp_tensor_planes(&fork->joined); plane++)
         memset(hp_view_row(joined, plane, 0), 0, rows * joined->row_stride);

@@ -1,5 +1,7 @@
 #include "plan/fork.h"
 
+#include "plan/remap.h"
+
 static hp_chain without_plans(const hp_chain *chain)
 {
     hp_chain copy = *chain;
@@ -7,6 +9,12 @@ static hp_chain without_plans(const hp_chain *chain)
     copy.count = copy.room = 0;
     copy.fork = NULL;
     return copy;
+}
+
+/* Only a plan carries samples from one whole tensor to another, so no chain here may be empty. */
+static bool copy_if_empty(hp_chain *chain, hp_error *error)
+{
+    return chain->count || hp_remap_append(chain, chain->tensor.shape, NULL, error);
 }
 
 hp_fork *hp_fork_begin(const hp_chain *chain, int count, hp_error *error)
@@ -34,8 +42,9 @@ bool hp_fork_join(hp_chain *chain, hp_fork *fork, int64_t least_items, hp_error 
     }
     joined.shape.n = hp_max(joined.shape.n, least_items);
     joined.type = alike ? joined.type : chain->dtype;
-    for (int i = 0; !alike && i < fork->count; i++)
-        if (!hp_chain_store(&fork->branches[i], joined.type, false, error))
+    for (hp_chain *branch = fork->branches; branch < fork->branches + fork->count; branch++)
+        if (!(alike || hp_chain_store(branch, joined.type, false, error)) ||
+            !copy_if_empty(branch, error))
             return false;
     fork->joined = joined;
     *chain = without_plans(fork->branches);
@@ -45,5 +54,6 @@ bool hp_fork_join(hp_chain *chain, hp_fork *fork, int64_t least_items, hp_error 
     chain->cut = NULL;
     chain->description.matrix = (hp_matrix){0};
     chain->touched = true;
-    return hp_samples_check(hp_shape_count(&joined.shape), "output", error);
+    return hp_samples_check(hp_shape_count(&joined.shape), "output", error) &&
+           copy_if_empty(chain, error);
 }

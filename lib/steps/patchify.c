@@ -4,6 +4,13 @@
 
 #include "options/values.h"
 #include "plan/opaque.h"
+#include "plan/remap.h"
+
+typedef struct {
+    hp_patches_plan patches;
+    bool channels_last;
+    int64_t least_rows;
+} patchify_options;
 
 bool hp_patchify_plan_step(hp_chain *chain, const void *options, hp_error *error)
 {
@@ -37,33 +44,60 @@ bool hp_patchify_plan_step(hp_chain *chain, const void *options, hp_error *error
     return true;
 }
 
-enum { SIZE, MERGE, REPEAT };
+/* One remap puts the samples of each row in their order, and adds the rows of zeros. */
+static bool plan(hp_chain *chain, const void *options, hp_error *error)
+{
+    const patchify_options *patchify = options;
+    if (!hp_patchify_plan_step(chain, &patchify->patches, error))
+        return false;
+    hp_shape in = chain->tensor.shape, out = in;
+    out.h = hp_max(in.h, patchify->least_rows);
+    if (!patchify->channels_last && out.h == in.h)
+        return true;
+    const float *zeros = hp_arena_zeroed(chain->arena, in.c, sizeof *zeros, error);
+    hp_remap_plan *remap = zeros ? hp_remap_append(chain, out, zeros, error) : NULL;
+    if (!remap)
+        return false;
+    int64_t pixels = patchify->patches.size * patchify->patches.size, depth = in.w / pixels;
+    for (int64_t x = 0; patchify->channels_last && x < in.w; x++)
+        remap->index[HP_AXIS_W][x] = (int32_t)(x % depth * pixels + x / depth);
+    for (int64_t y = in.h; y < out.h; y++)
+        remap->index[HP_AXIS_H][y] = HP_OUTSIDE;
+    return true;
+}
+
+enum { SIZE, MERGE, REPEAT, CHANNELS_LAST, ROWS };
 static const hp_option option_table[] = {
     [SIZE] = {"size", "P", "the side of a square patch"},
     [MERGE] = {"merge", "M", "keep each block of M by M patches together"},
     [REPEAT] = {"repeat", "T", "repeat each channel of a patch T times"},
+    [CHANNELS_LAST] = {"channels-last", NULL, "a row holds P,P,C, and not C,P,P"},
+    [ROWS] = {"rows", "N", "add rows of zeros, up to N"},
     {0},
 };
 
 static hp_step build(const hp_step_request *request)
 {
     const hp_arg *args = request->args;
-    hp_patches_plan *patches = request->settings;
+    patchify_options *patchify = request->settings;
+    hp_patches_plan *patches = &patchify->patches;
     hp_arg_one_of(&args[SIZE], 1, "patchify");
     patches->size = hp_arg_whole(&args[SIZE], 1, HP_MAX_SIDE, 1);
     patches->merge = hp_arg_whole(&args[MERGE], 1, HP_MAX_SIDE, 1);
     patches->repeat = hp_arg_whole(&args[REPEAT], 1, HP_MAX_SIDE, 1);
-    return (hp_step){hp_patchify_plan_step, patches, .only_moves = true, .makes_patches = true};
+    patchify->channels_last = args[CHANNELS_LAST].text;
+    patchify->least_rows = hp_arg_whole(&args[ROWS], 1, HP_MAX_SIDE, 0);
+    return (hp_step){plan, patchify, .only_moves = true, .makes_patches = true};
 }
 
 const hp_verb hp_patchify_step = {
     .name = "patchify",
     .summary = "cut into square patches, one to a row",
-    .usage = "--size P [--merge M] [--repeat T] INPUT... -o OUTPUT",
+    .usage = "--size P [--merge M] [--rows N] INPUT... -o OUTPUT",
     .example = "halfpix resize --size 224x224 then patchify --size 16 photo.jpg -o patches.npy",
     .options = option_table,
     .makes_tensor = true,
     .only_moves = true,
     .build = build,
-    .settings_bytes = sizeof(hp_patches_plan),
+    .settings_bytes = sizeof(patchify_options),
 };

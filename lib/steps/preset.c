@@ -4,23 +4,24 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "models/model.h"
 #include "options/parse.h"
 #include "options/suggest.h"
 #include "options/values.h"
+#include "steps/model_step.h"
 #include "steps/shared_options.h"
 
 #define CENTRE_CROP " --exact pillow then crop --size 224x224 then normalize"
-#define IMAGENET " --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225 --channels rgb --no-orient"
+#define IMAGENET                                                                                   \
+    " --mean 0.485,0.456,0.406 --std 0.229,0.224,0.225 --channels rgb" HP_LIKE_IMAGE_OPEN
 
 const hp_preset hp_presets[] = {
     {"imagenet", "resize --short 256 --mode bilinear" CENTRE_CROP IMAGENET},
     {"imagenet-v2", "resize --short 232 --mode bilinear" CENTRE_CROP IMAGENET},
     {"clip", "resize --short 224 --mode bicubic" CENTRE_CROP
              " --mean 0.48145466,0.4578275,0.40821073 --std 0.26862954,0.26130258,0.27577711"
-             " --channels rgb --no-orient"},
+             " --channels rgb" HP_LIKE_IMAGE_OPEN},
     {"yolo", "resize --fit 640x640 --mode bilinear --exact opencv"
-             " then pad --to 640x640 --value 114/255 --channels rgb"},
+             " then pad --to 640x640 --value 114/255 --channels rgb --keep-values"},
     {0},
 };
 
@@ -28,8 +29,10 @@ const hp_preset hp_presets[] = {
 static const char *const backends[] = {"pillow", "torchvision", NULL};
 
 static const hp_option option_table[] = {
-    [HP_PRESET_FROM] = {"from", "PATH", "the folder or config of a transformers or timm model"},
+    [HP_PRESET_FROM] = {"from", "PATH", "a transformers, timm or open_clip model's config"},
     [HP_PRESET_EXACT] = {"exact", "LIBRARY", "its back end (default torchvision)", backends},
+    [HP_PRESET_SET] = {"set", "KEY=VALUE", "overrule a setting of the config; may be repeated"},
+    [HP_PRESET_ALL_TENSORS] = {"all-tensors", NULL, "write masks and grids too, to safetensors"},
     [HP_PRESET_PRINT] = {"print", NULL, "print the chain of steps, and run nothing"},
     [HP_PRESET_LIST] = {"list", NULL, "print each named preset's chain, to paste and change"},
     {0},
@@ -52,7 +55,8 @@ static bool is_folder(const char *path)
 static const char *named_chain(const hp_clause *clause, hp_parser *parser)
 {
     const char *name = clause->subject, *chain = find_chain(name);
-    hp_arg_unused(&clause->args[HP_PRESET_EXACT], "without --from");
+    for (int option = HP_PRESET_EXACT; option <= HP_PRESET_ALL_TENSORS; option++)
+        hp_arg_unused(&clause->args[option], "without --from");
     if (chain)
         return chain;
     hp_guess guess = {.word = name ? name : "", .length = name ? strlen(name) : 0};
@@ -78,14 +82,22 @@ static void restore_input(hp_command *command, const hp_clause *clause)
     *place = clause->subject;
 }
 
-static const char *model_chain(const hp_command *command, const hp_clause *clause)
+/* NULL if the parser has failed. */
+static hp_model_use *read_model(const hp_command *command, int at)
 {
+    const hp_arg *args = command->clauses[at].args;
     if (command->shared[HP_OPTION_UNSCALED].text)
         hp_refuse(command->parser,
                   "--unscaled does not go with preset --from, whose config says how to scale");
-    return hp_model_chain(hp_arg_file(&clause->args[HP_PRESET_FROM]),
-                          hp_arg_choice(&clause->args[HP_PRESET_EXACT], HP_BACKEND_USUAL),
-                          command->parser);
+    hp_model_use *use = hp_parser_alloc(command->parser, 1, sizeof *use);
+    if (!use || !hp_model_read(&use->model, hp_arg_file(&args[HP_PRESET_FROM]),
+                               hp_arg_choice(&args[HP_PRESET_EXACT], HP_BACKEND_USUAL),
+                               &args[HP_PRESET_SET], command->parser))
+        return NULL;
+    use->alone = at == 0;
+    for (int i = at + 1; i < command->clause_count; i++)
+        use->alone &= hp_is_listed(command->clauses[i].verb->name, "convert-*");
+    return use;
 }
 
 static bool has(const hp_clause *clause, int option)
@@ -100,25 +112,6 @@ bool hp_presets_given(const hp_command *command, int option)
             return true;
     return false;
 }
-
-static bool warn_of_depth(hp_chain *chain, const void *options, hp_error *error)
-{
-    (void)options, (void)error;
-    if (chain->kept == HP_U16)
-        hp_warn(chain->warnings,
-                "it has over 8 bits, which Pillow cuts or clips and halfpix rounds, so the result "
-                "is not exactly the library's; give both an 8-bit copy");
-    return true;
-}
-
-static hp_step build_depth_check(const hp_step_request *request)
-{
-    (void)request;
-    return (hp_step){warn_of_depth, .any_shape = true};
-}
-
-/* A step that follows those of a model, and changes no sample. */
-static const hp_verb depth_check = {.name = "preset", .build = build_depth_check};
 
 /* Puts `count` clauses in the place of `removed` of the command's, from number `at`. */
 static void splice(hp_command *command, int at, int removed, const hp_clause *added, int count)
@@ -137,10 +130,15 @@ static void splice(hp_command *command, int at, int removed, const hp_clause *ad
 
 static void add_shared_options(hp_command *command, const hp_command *preset)
 {
-    bool user_orients = command->shared[HP_OPTION_ORIENT].text;
-    for (int i = 0; i < HP_OPTION_COUNT; i++)
-        if (!command->shared[i].text && !(i == HP_OPTION_NO_ORIENT && user_orients))
+    const hp_arg *own = command->shared;
+    bool user_orients = own[HP_OPTION_ORIENT].text || own[HP_OPTION_NO_ORIENT].text;
+    for (int i = 0; i < HP_OPTION_COUNT; i++) {
+        bool overruled = i == HP_OPTION_NO_ORIENT || i == HP_OPTION_ORIENT_TIFF
+                             ? user_orients
+                             : i == HP_OPTION_KEEP_VALUES && own[HP_OPTION_TO_SRGB].text;
+        if (!own[i].text && !overruled)
             command->shared[i] = preset->shared[i];
+    }
 }
 
 static bool parse_chain(hp_command *preset, const hp_command *command, const char *chain)
@@ -150,12 +148,13 @@ static bool parse_chain(hp_command *preset, const hp_command *command, const cha
            hp_command_parse(preset, hp_words_split(parser, chain), command->grammar, parser);
 }
 
-static void expand(hp_command *command, int at, bool prints)
+static void expand(hp_command *command, int at)
 {
     hp_parser *parser = command->parser;
     const hp_clause *clause = &command->clauses[at];
     bool of_model = has(clause, HP_PRESET_FROM);
-    const char *chain = of_model ? model_chain(command, clause) : named_chain(clause, parser);
+    hp_model_use *use = of_model ? read_model(command, at) : NULL;
+    const char *chain = use ? use->model.chain : of_model ? NULL : named_chain(clause, parser);
     hp_command preset;
     if (!parse_chain(&preset, command, chain))
         return;
@@ -167,9 +166,12 @@ static void expand(hp_command *command, int at, bool prints)
             return;
         preset.shared[HP_OPTION_DEPTH] = command->shared[HP_OPTION_DEPTH];
     }
-    if (of_model && !prints)
-        splice(command, at + 1, 0, &(hp_clause){&depth_check}, 1);
     splice(command, at, 1, preset.clauses, preset.clause_count);
+    if (use) {
+        /* Where it plans nothing it goes last, since --fast-decode looks at the first step. */
+        hp_clause own = hp_model_clause(use, command);
+        splice(command, use->model.by_size ? at : at + preset.clause_count, 0, &own, 1);
+    }
     add_shared_options(command, &preset);
 }
 
@@ -187,7 +189,6 @@ static void refuse_labels(const hp_command *command)
 
 bool hp_presets_expand(hp_command *command)
 {
-    bool prints = hp_presets_given(command, HP_PRESET_PRINT);
     /* From the last, so that the places of the earlier ones still hold. */
     for (int i = command->clause_count - 1; i >= 0; i--)
         if (has(&command->clauses[i], HP_PRESET_FROM) && command->clauses[i].subject)
@@ -195,7 +196,7 @@ bool hp_presets_expand(hp_command *command)
     for (int i = 0; i < command->clause_count && !command->parser->failed; i++) {
         if (command->clauses[i].verb == &hp_preset_step) {
             refuse_labels(command);
-            expand(command, i, prints);
+            expand(command, i);
         }
     }
     return !command->parser->failed;

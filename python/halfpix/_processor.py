@@ -1,0 +1,174 @@
+"""The Processor class."""
+
+import ctypes
+import importlib
+import json
+import operator
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from ctypes import POINTER, byref, c_char_p, c_int, c_int32, c_size_t, c_void_p
+from itertools import count, takewhile
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._arrays import is_on_gpu, is_torch, numpy_dtype
+from ._chain import Chain
+from ._contexts import interruptibly, lend
+from ._library import BFLOAT, Error, Handle, Input, Tensor, _function
+from ._sources import as_input
+
+_AS_LIST, _AS_TEXT = 1, 2
+_process, _describe = (
+    _function(name, c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p, c_size_t, c_void_p)
+    for name in ("process", "process_describe")
+)
+
+
+class _Entry(ctypes.Structure):
+    """halfpix_entry."""
+
+    _fields_ = (("name", c_char_p), ("tensor", Tensor), ("form", c_int32))
+
+
+class _Entries(Handle):
+    _free = _function("entries_free", None, c_void_p)
+
+
+class _Samples:
+    """The base of an entry's array. All entries are freed when the last array goes."""
+
+    def __init__(self, entries: _Entries, tensor: Tensor) -> None:
+        self._entries = entries
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (tensor.data, False),
+            "shape": tuple(tensor.shape[: tensor.ndim]),
+            "typestr": np.dtype("i2" if tensor.code == BFLOAT else numpy_dtype(tensor)).str,
+        }
+
+
+class Unmade(NamedTuple):
+    """Stands in a description for a tensor that grows with the pixels."""
+
+    shape: tuple[int, ...]
+    dtype: Any
+
+
+def _is_list(value: object) -> bool:
+    is_array = isinstance(value, np.ndarray) or is_torch(value)
+    return getattr(value, "ndim", 0) == 4 if is_array else isinstance(value, list | tuple)
+
+
+def _as_picture(source: Any) -> Input:
+    """Reads an array's layout, and a Pillow image's mode, as a caller of transformers would."""
+    if isinstance(source, getattr(sys.modules.get("PIL.Image"), "Image", ())):
+        source = source if source.mode == "RGB" else source.convert("RGB")
+    elif isinstance(source, np.ndarray) or is_torch(source):
+        source = source.cpu() if is_on_gpu(source) else source
+        if source.ndim == 3 and source.shape[0] not in (1, 3, 4):
+            source = source.swapaxes(0, 2).swapaxes(1, 2)
+    return as_input(source, with_profile=False)
+
+
+def _flatten(sources: Any) -> tuple[list[Input], list[int] | None]:
+    """The pictures, and the lengths of the inner lists if there are such."""
+    single = isinstance(sources, str | bytes | bytearray | memoryview | Mapping)
+    single |= hasattr(sources, "read") or hasattr(sources, "ndim")
+    listed = _is_list(sources) or (isinstance(sources, Iterable) and not single)
+    sources, groups = list(sources) if listed else [sources], None
+    if sources and all(map(_is_list, sources)):
+        groups = [len(group) for group in sources]
+        sources = [source for group in sources for source in group]
+    pictures = []
+    for index, source in enumerate(sources):
+        try:
+            pictures.append(_as_picture(source))
+        except (Error, OSError) as error:
+            named = Error(f"input {index}: {error}")
+            named.index = index
+            raise named from error
+    return pictures, groups
+
+
+def _value(entries: _Entries, entry: _Entry, groups: list[int] | None, torch: Any) -> Any:
+    tensor = entry.tensor
+    if not tensor.data:
+        return Unmade(tuple(tensor.shape[: tensor.ndim]), numpy_dtype(tensor))
+    array = np.asarray(_Samples(entries, tensor))
+    if entry.form == _AS_TEXT:
+        return [array.tobytes().decode()]
+    if entry.form == _AS_LIST:
+        rows = array.tolist()
+        return [row[:n] for row, n in zip(rows, groups or (), strict=False)] or rows
+    if torch:
+        shared = torch.from_numpy(array)
+        return shared.view(torch.bfloat16) if tensor.code == BFLOAT else shared
+    if tensor.code == BFLOAT:
+        raise Error('this model takes bf16, which NumPy lacks; pass return_tensors="pt"')
+    return array
+
+
+class Processor:
+    """A model's image processor, from its folder or config file, as `preset --from` reads it.
+
+    `exact` is "pillow" for the PIL back end of transformers. Other keywords overrule the config.
+    Any number of threads may use a processor at once.
+    """
+
+    def __init__(
+        self, path: str | os.PathLike[str], *, exact: str | None = None, **settings: object
+    ) -> None:
+        words: list[str | os.PathLike[str]] = ["preset", "--from", path]
+        words += ["--exact", exact] if exact else []
+        for key, value in settings.items():
+            try:
+                text = json.dumps(value, default=operator.methodcaller("tolist"))
+            except (AttributeError, TypeError, ValueError):
+                raise Error(f"{key}={value!r} is no value that a config can hold") from None
+            words += ["--set", f"{key}={text}"]
+        self._chain = Chain(words)
+
+    def __call__(
+        self, images: object, return_tensors: str = "np", *, threads: int | None = None
+    ) -> dict[str, Any]:
+        """The dict that transformers makes of one source, a list of them, or a list of lists.
+
+        Its tensors are NumPy's for "np", and PyTorch's for "pt". `threads` is by default one for
+        each core.
+        """
+        if return_tensors not in ("np", "pt"):
+            raise Error(f'`return_tensors` is "np" or "pt", not {return_tensors!r}')
+        torch = importlib.import_module("torch") if return_tensors == "pt" else None
+        return self._run(_process, images, threads, torch)
+
+    def describe(self, images: object) -> dict[str, Any]:
+        """The same from the headers alone. The pixels, and their masks and positions, have only a
+        `shape` and a `dtype`. The small tensors, such as image_grid_thw, are whole."""
+        return self._run(_describe, images, 1, None)
+
+    def _run(
+        self, function: Any, images: object, threads: int | None, torch: Any
+    ) -> dict[str, Any]:
+        threads = min(operator.index(threads or 0), 1 << 16)
+        if threads < 0:
+            raise Error(f"`threads` must be at least 1, or None for all cores, not {threads}")
+        pictures, groups = _flatten(images)
+        entries = _Entries()
+        with lend(None, [], threads) as context:
+            # This holds all that the library uses, in case a second Ctrl-C leaves it running.
+            def call() -> int:
+                inputs = (Input * len(pictures))(*pictures), len(pictures)
+                lengths = ((c_size_t * len(groups))(*groups), len(groups)) if groups else (None, 0)
+                return int(
+                    function(context, self._chain._handle, *inputs, *lengths, byref(entries))
+                )
+
+            context.report(interruptibly(context, call), in_batch=True)
+        array = ctypes.cast(entries.value or 0, POINTER(_Entry))
+        listed = takewhile(lambda entry: entry.name, (array[i] for i in count()))
+        return {entry.name.decode(): _value(entries, entry, groups, torch) for entry in listed}
+
+    def __repr__(self) -> str:
+        return f"<halfpix.Processor of {self._chain!r}>"
