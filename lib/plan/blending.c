@@ -8,11 +8,14 @@ static bool append_point(hp_chain *chain, hp_point_op op, hp_type type, hp_error
     return plan != NULL;
 }
 
-bool hp_blending_begin(hp_chain *chain, bool linear, hp_blending *blending, hp_error *error)
+bool hp_blending_begin(hp_chain *chain, bool linear, bool overshoots, hp_blending *blending,
+                       hp_error *error)
 {
     chain->blended = true;
     bool weighted = chain->description.alpha && !chain->straight_alpha;
-    *blending = (hp_blending){linear, weighted, linear || weighted ? HP_F32 : chain->dtype};
+    *blending = (hp_blending){
+        linear, weighted,
+        linear || weighted || (overshoots && !chain->unit_range) ? HP_F32 : chain->dtype};
     return hp_chain_make_readable(chain, error) &&
            (!linear || append_point(chain, HP_POINT_TO_LINEAR, HP_F32, error)) &&
            (!weighted || append_point(chain, HP_POINT_PREMULTIPLY, HP_F32, error));
@@ -22,7 +25,8 @@ bool hp_blending_end(hp_chain *chain, const hp_blending *blending, hp_error *err
 {
     hp_type between = blending->linear ? HP_F32 : chain->dtype;
     return (!blending->weighted || append_point(chain, HP_POINT_UNPREMULTIPLY, between, error)) &&
-           (!blending->linear || append_point(chain, HP_POINT_TO_SRGB, chain->dtype, error));
+           (!blending->linear || append_point(chain, HP_POINT_TO_SRGB, chain->dtype, error)) &&
+           hp_chain_convert(chain, chain->dtype, false, error);
 }
 
 bool hp_blending_weight(hp_chain *chain, bool weighted, hp_error *error)

@@ -9,8 +9,10 @@ typedef struct {
     hp_type type; /* for the blend's output: fp32 while more arithmetic follows */
 } hp_blending;
 
-/* Appends what comes before the blend, leaving a readable tensor. */
-bool hp_blending_begin(hp_chain *chain, bool linear, hp_blending *blending, hp_error *error);
+/* Appends what comes before the blend, leaving a readable tensor. If it `overshoots` and does not
+ * count what overflows fp16, a conversion will round for it, which does. */
+bool hp_blending_begin(hp_chain *chain, bool linear, bool overshoots, hp_blending *blending,
+                       hp_error *error);
 
 /* Appends what comes after it, leaving the chain's dtype. */
 bool hp_blending_end(hp_chain *chain, const hp_blending *blending, hp_error *error);

@@ -104,7 +104,7 @@ static void count_clamped(const hp_chain *chain, hp_plan *plan)
     /* No filter overshoots by more than this share of the range. */
     float top = hp_type_max(plan->out.type) / plan->convert.out_range;
     float overshoot = chain->blended ? 0.75f * top : 0;
-    plan->convert.counts_clamped = true;
+    plan->convert.counts_clamped = plan->convert.of_labels = true;
     plan->convert.low = -overshoot;
     plan->convert.high = top + overshoot;
 }
@@ -174,8 +174,9 @@ void hp_chain_guard_range(hp_chain *chain)
             continue;
         hp_convert_plan *convert = &plan->convert;
         float white = hp_type_max(plan->out.type) / convert->out_range;
+        convert->guards_range = !(convert->of_labels && chain->unscaled);
         if (!convert->counts_clamped) {
-            convert->counts_clamped = convert->guards_range = true;
+            convert->counts_clamped = true;
             convert->low = -white;
             convert->high = 2 * white;
         }

@@ -93,31 +93,32 @@ hp_range hp_plan_needs(const hp_plan *plan, hp_range rows)
                      : needs;
 }
 
-static void check_range(const hp_plan *plan, int64_t outside, hp_warnings *warnings)
+/* Returns whether there is no more to say. */
+static bool check_range(const hp_plan *plan, int64_t outside, hp_warnings *warnings)
 {
     int64_t samples = hp_shape_count(&plan->out.shape);
     if (outside <= samples / 100)
-        return;
+        return !plan->convert.of_labels;
     double white = hp_type_max(plan->out.type) / plan->convert.out_range;
     snprintf(warnings->failure, sizeof warnings->failure,
-             "%.0f%% of its samples are far outside the range from 0 to %g, which is all that the "
+             "%.0f%% of its samples are outside the range from 0 to %g, which is all that the "
              "image can show; "
              "%sscale them with normalize, or write a TIFF or .npy",
              100.0 * (double)outside / (double)samples, white,
-             white == 1 ? "add --unscaled if they are levels such as 0 to 255, " : "");
+             white == 1 ? "add --unscaled if they are labels or levels, " : "");
+    return true;
 }
 
 void hp_plan_warn(const hp_plan *plan, int64_t tally, hp_warnings *warnings)
 {
-    if (tally == 0)
+    if (tally == 0 || (plan->kind == HP_PLAN_CONVERT && plan->convert.guards_range &&
+                       check_range(plan, tally, warnings)))
         return;
     const char *plural = tally == 1 ? "" : "s";
     if (plan->kind == HP_PLAN_WARP)
         hp_warn(warnings,
                 "%" PRId64 " invalid position%s (NaN, infinite or beyond 1e9 pixels) gave --value",
                 tally, plural);
-    else if (plan->kind == HP_PLAN_CONVERT && plan->convert.guards_range)
-        check_range(plan, tally, warnings);
     else if (plan->kind == HP_PLAN_CONVERT && plan->convert.for_exact)
         hp_warn(warnings,
                 "the 8-bit arithmetic of --exact clamped %" PRId64
@@ -140,5 +141,5 @@ void hp_plan_warn(const hp_plan *plan, int64_t tally, hp_warnings *warnings)
         hp_warn(warnings,
                 "%" PRId64 " finite value%s overflowed fp16 to infinity; "
                 "%sconvert-fp16 --clip clamps to +-65504 instead",
-                tally, plural, plan->kind == HP_PLAN_POINT ? "after arithmetic in fp32, " : "");
+                tally, plural, plan->kind != HP_PLAN_CONVERT ? "after steps in fp32, " : "");
 }

@@ -42,6 +42,7 @@ typedef struct {
     float in_range, out_range;
     bool clip, counts_clamped;
     bool guards_range; /* the input fails if that count is over 1% of the samples */
+    bool of_labels;    /* and any count at all deserves a warning */
     bool for_exact;    /* the integers are those that resize --exact works on, and no output */
     float low, high;
 } hp_convert_plan;
@@ -82,7 +83,10 @@ typedef struct {
     float *total;     /* per column of the picture: the sum of all tiles' weights along x */
 } hp_stitch_plan;
 
-/* Filters both axes of each plane, readable to float, with fp32 between the passes. */
+/* Filters both axes of each plane, readable to float, with fp32 between the passes. The tally is
+ * the number of finite results that became an infinite half. A plan of over HP_COUNTED_TAPS along y
+ * need not count them. */
+enum { HP_COUNTED_TAPS = 128 };
 typedef struct {
     hp_taps x, y;
     bool vertical_first;

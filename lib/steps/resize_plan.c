@@ -159,7 +159,10 @@ static bool plan_filter(hp_chain *chain, const hp_resize_options *resize, hp_sha
     hp_sampling z = sampling_of(chain, resize, out, HP_AXIS_D);
     bool planes = out.w != in.w || out.h != in.h;
     hp_blending blending;
-    if (!hp_blending_begin(chain, resize->linear, &blending, error))
+    enum { LANCZOS_TAPS = 6 };
+    bool overshoots = x.filter == HP_FILTER_CUBIC || x.filter == HP_FILTER_LANCZOS;
+    bool counts = out.d == in.d && LANCZOS_TAPS * y.step + 4 <= HP_COUNTED_TAPS;
+    if (!hp_blending_begin(chain, resize->linear, overshoots && !counts, &blending, error))
         return false;
     if (out.d < in.d && !plan_depth(chain, &z, planes ? HP_F32 : blending.type, error))
         return false;

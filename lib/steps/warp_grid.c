@@ -195,8 +195,9 @@ static bool plan_warp(hp_chain *chain, const hp_warp_options *warp, hp_warp_plan
 
     hp_blending blending = {.type = chain->dtype};
     made.constant = hp_field_border(chain, &field, border, error);
-    if (!made.constant || !(blends ? hp_blending_begin(chain, false, &blending, error)
-                                   : hp_chain_make_readable(chain, error)))
+    if (!made.constant ||
+        !(blends ? hp_blending_begin(chain, false, warp->taps == 4, &blending, error)
+                 : hp_chain_make_readable(chain, error)))
         return false;
     out.c = chain->tensor.shape.c;
     for (int64_t c = 0; blending.weighted && c < out.c - 1; c++)

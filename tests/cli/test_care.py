@@ -38,7 +38,7 @@ def test_allow_truncated_reads_a_cut_array_from_a_file_or_a_pipe_with_zeros_for_
         want = np.append(x.ravel()[:-5], f4([0] * 5)).reshape(x.shape)
         for name, data in ("cut.npy", b""), ("-", cut):
             run(f"crop --size 4x3 {name} -o out.npy", data, "truncated.*--allow-truncated", 1)
-            run(f"crop --size 4x3 --allow-truncated {name} -o out.npy", data, "warning.*truncated")
+            run(f"convert-fp32 --allow-truncated {name} -o out.npy", data, "warning.*truncated")
             same(np.load("out.npy"), want)
 
 

@@ -41,7 +41,8 @@ def test_keep_type_works_in_every_layout_order_and_rank():
         same(step(grow, np.asfortranarray(x)), wider)
         same(step(grow, x.astype(x.dtype.newbyteorder(">"))), wider)
         same(step(grow, x[0]), wider[0])
-        refuses(f"{grow} --channels bgr", x, "--channels", "--keep-type")
+        same(step(f"{grow} --channels bgr", x), wider[::-1])
+        refuses(f"{grow} --channels rgba", x, "--channels", "--keep-type")
         assert run(f"{grow} -f raw - -o -", npy(x)) == wider.tobytes()
         volume = extremes(kind, 1, 2, 3, 4, 5)
         same(step("resize --size 5x4x6 --keep-type", volume), volume.repeat(2, 2))
@@ -109,7 +110,7 @@ def test_compare_and_digests_tell_apart_integers_that_floats_cannot_under_keep_t
 
 
 def test_loading_warns_of_the_integers_that_it_changes_and_only_of_those():
-    copy = "resize --scale 1 --mode nearest"
+    copy = "resize --scale 1"
     x = np.array([[2**24, 2**24 + 1, 2**24 + 2, -(2**24) - 1]], "i4")
     same(step(copy, x, says="changed 2 large integers; --keep-type"), x.astype("f4"))
     same(step(copy, x[:, ::2]), x[:, ::2].astype("f4"))
@@ -130,7 +131,9 @@ def test_integer_output_warns_of_the_labels_that_it_clamps():
     )
     same(step(f"{copy} --indexed --depth 8", x[:, 1:4]), x[:, 1:4].astype("u1"))
     step(f"{copy} --unscaled --depth 8", x[:, 1:].astype("u2"), says="clamped 1 label ")
-    run(f"{copy} -f png - -o -", npy(x[:, 1:4]), says="clamped 2 labels.*--indexed")
+    run(f"{copy} - -o o.png", npy(x[:, 1:4]), "67% of its samples are outside.*--unscaled", 1)
+    few = np.append(np.ones((1, 199), "i8"), [[7]], 1)
+    run(f"{copy} -f png - -o -", npy(few), says="clamped 1 label .*--indexed")
     step("resize --scale 1 --exact pillow", x[:, 1:4], says="--exact clamped 2 integers.*as uint8")
     run(f"{copy} -f png - -o -", npy(np.eye(3, dtype="?")))
     run(f"{copy} -f png - -o -", npy(f4([[-1, 2]])))

@@ -20,7 +20,7 @@ def test_every_type_byte_order_memory_order_and_version_reads_right_from_a_file_
             wanted = array.astype("f4") / np.float32({"u1": 255, "u2": 65535}.get(code, 1))
             warning = "large integers" if code in ("u4", "u8", "i8") else ""
             data = npy(array, (1 + count % 3, 0))
-            got = result(data, "pad --pad 0", piped=(number + count) % 2, warning=warning)
+            got = result(data, "resize --scale 1", piped=(number + count) % 2, warning=warning)
             assert got.dtype == ("f2" if code == "f2" else "f4"), code
             same(got, wanted, (order, code, memory))
 
@@ -103,7 +103,9 @@ def test_fp64_values_that_overflow_fp32_are_counted_in_a_warning():
     with np.errstate(over="ignore"):
         wanted = array.astype("f4")
     for stored in [array, array.astype(">f8", order="F")]:
-        got = result(npy(stored), "pad --pad 0", warning="3 finite fp64 values overflowed fp32")
+        got = result(
+            npy(stored), "resize --scale 1", warning="3 finite fp64 values overflowed fp32"
+        )
         assert np.array_equal(got, wanted, equal_nan=True)
     np.save("double.npy", array)
     np.save("single.npy", wanted)

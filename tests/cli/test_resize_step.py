@@ -184,7 +184,7 @@ def test_wrong_options_of_resize_are_usage_errors():
         "--size 4x4 --align-corners --mode area": "--align-corners .*area",
         "--size 4x4 --align-corners --mode lanczos": "--align-corners .*lanczos",
         "--size 4x4 --exact pillow --mode area": "bilinear, bicubic or lanczos, not area",
-        "--size 4x4 --exact torchvision --mode lanczos": "bilinear or bicubic, not lanczos",
+        "--size 4x4 --exact torchvision --mode area": "bilinear, bicubic or lanczos, not area",
         "--size 4x4 --exact torchvision --no-antialias": "--no-antialias .*torchvision",
         "--size 4x4 --exact opencv --mode bicubic": "bilinear, not bicubic",
         "--size 4x4 --exact opencv --antialias": "--antialias .*opencv",

@@ -17,7 +17,7 @@ enum {
     LARGE_BYTES = 16 << 20, /* an input past this is taken to come from memory */
     PAIR_BYTES = 256 << 10, /* of input, beside the filter's lines in a second-level cache */
     BAND_INPUTS = 64,       /* rows; more would fill the filter, but take memory */
-    STRONG_SHRINK_TAPS = 128,
+    STRONG_SHRINK_TAPS = HP_COUNTED_TAPS,
 };
 
 /* How many outputs' windows end within the first `rows` inputs. */

@@ -6,6 +6,7 @@
 #ifndef HP_CPU_SIMD_SCALAR_H
 #define HP_CPU_SIMD_SCALAR_H
 
+#include <fenv.h>
 #include <string.h>
 
 #include "core/lane.h"
@@ -38,7 +39,8 @@ HP_INLINE vi vi_load_u8(const void *from) { return *(const uint8_t *)from; }
 HP_INLINE vf vf_load_f16(const void *from) { return hp_half_widen((uint16_t)vi_load_u16(from)); }
 HP_INLINE void vi_store_u8(void *to, vi value) { *(uint8_t *)to = (uint8_t)value; }
 HP_INLINE void vi_store(void *to, vi value, bool stream) { (void)stream; memcpy(to, &value, sizeof value); }
-HP_INLINE void vf_store_f16(void *to, vf value, bool stream) { (void)stream; vi_store_u16(to, hp_half_round(value)); }
+/* Raises FE_OVERFLOW where a finite value becomes infinite. It may do so for others too. */
+HP_INLINE void vf_store_f16(void *to, vf value, bool stream) { (void)stream; if (fabsf(value) >= HP_HALF_OVERFLOW) feraiseexcept(FE_OVERFLOW); vi_store_u16(to, hp_half_round(value)); }
 /* Orders streaming stores before what this thread writes next. */
 HP_INLINE void v_fence(void) {}
 

@@ -1,0 +1,83 @@
+"""Replacing an input loses nothing but what the steps take."""
+
+import json
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from steps import levels, noise, photo, rng, run, same, step
+
+
+def replace(command, name, **expected):
+    run(f"{command} --force {name} -o {name}", **expected)
+
+
+def write_tensors(tensors, notes):
+    header, at = {"__metadata__": notes}, 0
+    for name, x in tensors.items():
+        header[name] = {"dtype": "F32", "shape": x.shape, "data_offsets": [at, at := at + x.nbytes]}
+    text = json.dumps(header).encode()
+    data = struct.pack("<Q", len(text)) + text + b"".join(x.tobytes() for x in tensors.values())
+    Path("t.safetensors").write_bytes(data)
+    return data
+
+
+def header_of(name):
+    data = Path(name).read_bytes()
+    return json.loads(data[8 : 8 + struct.unpack_from("<Q", data)[0]])
+
+
+@pytest.mark.parametrize("kind", ["u1", "u2", "i2", "i8", "f2", "f8"])
+def test_an_array_keeps_its_type(kind):
+    np.save("x.npy", x := rng.integers(0, 250, (6, 8)).astype(kind))
+    replace("flip", "x.npy")
+    same(np.load("x.npy"), x[:, ::-1])
+    replace("resize --size 4x6 --mode area", "x.npy")
+    got = np.load("x.npy")
+    assert got.dtype == kind
+    means = x[:, ::-1].astype("f8").reshape(6, 4, 2).mean(2)
+    np.testing.assert_allclose(got, means, rtol=0, atol=0 if got.dtype.kind == "f" else 0.5)
+    replace("convert-fp32", "x.npy")
+    assert np.load("x.npy").dtype == "f4"
+
+
+def test_an_overshoot_is_clamped_to_the_type():
+    np.save("x.npy", x := np.array([[-128] * 4 + [127] * 4], "i1"))
+    want = np.rint(step("resize --size 24x1", x)).clip(-128, 127).astype("i1")
+    replace("resize --size 24x1", "x.npy")
+    same(np.load("x.npy"), want)
+
+
+def test_a_tensor_keeps_its_name_and_the_notes_of_its_file():
+    write_tensors({"depth": (x := noise(3, 4))}, notes := {"unit": "m\u00e8tre"})
+    replace("flip", "t.safetensors")
+    header = header_of("t.safetensors")
+    assert header.pop("__metadata__") == notes and list(header) == ["depth"]
+    same(step("convert-fp32 t.safetensors"), x[:, ::-1])
+
+
+def test_a_file_that_holds_more_than_the_result_fails_unless_that_may_go():
+    before = write_tensors({"a": noise(3, 4), "b": noise(3, 4)}, {})
+    replace("flip --tensor a", "t.safetensors", says="other tensors.*--drop-extras", status=1)
+    assert Path("t.safetensors").read_bytes() == before
+    replace("flip --tensor a --drop-extras", "t.safetensors")
+    assert "b" not in header_of("t.safetensors")
+
+    Image.frombytes("CMYK", (8, 8), levels(256).tobytes()).save("ink.tif")
+    replace("flip", "ink.tif", says="CMYK.*--drop-extras", status=1)
+    assert Image.open("ink.tif").mode == "CMYK"
+
+
+def test_a_chain_that_changes_nothing_leaves_the_file_untouched():
+    photo("a.jpg", 40, 30)
+    before = Path("a.jpg").stat()
+    for command in "resize --fit 99x99 --no-enlarge", "pad --multiple 10", "crop --size 40x30":
+        replace(command, "a.jpg")
+        after = Path("a.jpg").stat()
+        assert (after.st_ino, after.st_mtime_ns) == (before.st_ino, before.st_mtime_ns), command
+    replace("pad --pad 0 --quality 20", "a.jpg")
+    assert Path("a.jpg").stat().st_size < before.st_size
+    replace("pad --pad 0 --channels gray", "a.jpg")
+    assert Image.open("a.jpg").mode == "L"
