@@ -211,7 +211,7 @@ def random_steps(draw):
             f"warp-grid --padding border --affine 0.9,{draw.uniform(-0.3, 0.3):.2f},0.05,0.1,1.1,0"
         ),
         lambda: (
-            f"warp-grid --padding border --homography 1.1,0.1,{draw.uniform(-9, 0):.1f},0,0.9,3,0,0,1"
+            f"warp-grid --padding border --homography 1,0.1,{draw.randint(-9, 0)},0,0.9,3,0,0,1"
         ),
     ]
     return " then ".join(draw.choice(choices)() for _ in range(draw.randint(1, 3)))

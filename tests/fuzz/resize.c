@@ -51,6 +51,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
         break;
     default:
         recipe.read.keep_metadata = true;
+        recipe.read.allow_truncated = bytes % 2;
         recipe.step_count = 1;
     }
     const hp_codec *formats[] = {&hp_png_codec, &hp_jpeg_codec, &hp_npy_codec};

@@ -76,7 +76,13 @@ def images():
     xmp = b'<d xmlns:t="http://ns.adobe.com/tiff/1.0/" t:ImageWidth="9"><t:ImageLength/></d>'
     tagged = make.segment(0xE1, b"Exif\0\0" + make.camera_exif(6))
     tagged += make.segment(0xE1, b"http://ns.adobe.com/xap/1.0/\0" + xmp)
+    iptc = b"8BIM\4\4\0\0\0\0\0\6\x1c\2\5\0\1a"
+    tagged += make.segment(0xED, b"Photoshop 3.0\0" + iptc) + make.segment(0xFE, b"a note")
+    tagged += make.segment(0xE2, b"MPF\0" + make.exif(1))
+    text = make.chunk(b"tEXt", b"Raw profile type iptc\0\niptc\n18\n" + iptc.hex().encode())
+    text += make.chunk(b"tIME", bytes(7)) + make.chunk(b"cICP", b"\x09\x12\0\1")
     for padding in range(5):  # the size picks the options
+        yield make.png(make.noise(4, 5, 3), before=text) + bytes(padding)
         yield make.with_segments(make.saved(photo, "JPEG"), tagged) + bytes(padding)
     yield make.saved(make.picture(9, 9, 4), "JPEG", "CMYK", icc_profile=make.press_profile())
     for path in sorted((Path(__file__).parents[2] / "testdata").rglob("*")):
