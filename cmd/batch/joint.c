@@ -15,34 +15,37 @@ typedef struct cli_revocation {
     const char *error;
 } revocation;
 
+/* A file that only goes along has no line for its stamp. */
 static cli_key key_of_input(const cli_input *input, cli_stamp stamp)
 {
     const int64_t numbers[] = {stamp.bytes, stamp.time.tv_sec, stamp.time.tv_nsec};
-    return cli_key_join(cli_key_of_text(input->name), cli_key_of(numbers, sizeof numbers));
+    return cli_key_join(cli_key_of_text(input->name),
+                        cli_key_of(numbers, input->goes_along ? sizeof numbers : 0));
 }
 
-/* Whether all the lines that the output had are still there, with this recipe and the file's hash,
- * and none is of a failure. Sets `ours` if a line has that hash. */
+/* Whether all the lines that the output had are still there, with this recipe, the inputs' stamps
+ * and the file's hash, and none is of a failure. Sets `ours` if any has that hash. */
 static bool matches_lines(const cli_joint *self, const cli_source *source, bool *ours)
 {
     const cli_manifest *manifest = self->batch->manifest;
     cli_fingerprint file = {0};
     int64_t count = 0, wanted = -1;
     bool good = true;
-    for (int64_t i = 0; good && i < source->count; i++) {
+    for (int64_t i = 0; i < source->count; i++) {
+        cli_stamp stamp = cli_stamp_of(cli_input_source(source->inputs[i]));
         cli_manifest_entries own =
             cli_manifest_index_find_all(&manifest->earlier, source->inputs[i]->name);
-        for (int64_t e = 0; good && e < own.count; e++, count++) {
+        for (int64_t e = 0; e < own.count; e++, count++) {
             hp_arena arena = {0};
-            cli_record line;
-            good = cli_manifest_recall(manifest, &own.at[e], &line, &arena) &&
-                   line.status != CLI_NOT_DONE;
-            if (good && line.status != CLI_TOO_SMALL) {
-                good =
-                    (*file.hash.text || cli_fingerprint_of_path(self->output.target.path, &file)) &&
-                    cli_hash_matches(&line.output.hash, &file.hash);
-                *ours |= good;
-                good = good && cli_hash_matches(&line.recipe, &self->recipe);
+            cli_record line = {0};
+            good &= cli_manifest_recall(manifest, &own.at[e], &line, &arena) &&
+                    line.status != CLI_NOT_DONE && cli_stamp_agrees(stamp, line.input);
+            if (line.result.format) {
+                if (!*file.hash.text && line.output.bytes == self->output.before.bytes)
+                    cli_fingerprint_of_path(self->output.target.path, &file);
+                bool same = cli_hash_matches(&line.output.hash, &file.hash);
+                *ours |= same;
+                good &= same && cli_hash_matches(&line.recipe, &self->recipe);
                 wanted = line.images;
             }
             hp_arena_free(&arena);
@@ -146,7 +149,7 @@ void cli_joint_lose(cli_joint *self, const hp_error *error)
         return;
     self->error = *error;
     if (error->file)
-        self->error.file = cli_text(&self->output.arena, "%s", error->file);
+        self->error.file = cli_need(strdup(error->file));
     self->lost = true;
 }
 
@@ -242,6 +245,7 @@ void cli_joint_free(cli_joint *self)
     cli_output_close(&self->output);
     if (self->lines)
         fclose(self->lines);
+    free((char *)self->error.file);
     free(self->revoked);
     free(self->state);
     free(self);

@@ -90,10 +90,12 @@ static cli_readers readers_of_output(cli_read_files *self, const cli_input *inpu
                                         : (cli_readers){0};
 }
 
-/* Looks at one input from each run of neighbours in a directory. */
-static bool writes_beside_inputs(const cli_batch *batch)
+/* Whether files that are named one by one lie in the output's directory. This looks at one from
+ * each run of neighbours. */
+static bool names_lead_to_inputs(const cli_batch *batch)
 {
-    bool beside = batch->inputs->in_output;
+    bool beside = false;
+    hp_arena arena = {0};
     const char *last = NULL;
     FOR_EACH_INPUT(input, batch)
     {
@@ -104,8 +106,9 @@ static bool writes_beside_inputs(const cli_batch *batch)
             strncmp(last, input->path, name - input->path) == 0)
             continue;
         last = input->path;
-        const char *place = cli_keep_text("%s/%s", batch->destination.target.path, input->name);
+        const char *place = cli_text(&arena, "%s/%s", batch->destination.target.path, input->name);
         beside = cli_target_replaces(cli_target_named(place), cli_input_source(input));
+        hp_arena_free(&arena);
     }
     return beside;
 }
@@ -266,10 +269,12 @@ void cli_read_files_survey(cli_read_files *self)
     const cli_destination *to = &batch->destination;
     bool to_directory = to->kind == CLI_TO_DIRECTORY, check = cli_batch_has(batch, CLI_CHECK);
     struct stat status;
-    self->beside = to_directory && writes_beside_inputs(batch);
+    bool again = check || cli_batch_has(batch, CLI_SKIP_EXISTING);
+    self->beside =
+        to_directory && (batch->inputs->in_output || (again && names_lead_to_inputs(batch)));
     if (self->beside && is_numbered(batch)) {
         set_numbered_aside(batch);
-    } else if (self->beside && (check || cli_batch_has(batch, CLI_SKIP_EXISTING))) {
+    } else if (self->beside && again) {
         set_outputs_aside(self);
     } else if (to->kind == CLI_TO_FILE && is_regular(to->target.path, &status)) {
         cli_input *input = cli_read_files_find(self, to->target.path, &status).first;

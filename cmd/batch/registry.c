@@ -53,7 +53,7 @@ static bool may_replace(cli_output *output, const cli_batch *batch, const cli_in
                         cli_readers readers, hp_error *error)
 {
     bool force = cli_batch_has(batch, CLI_FORCE);
-    bool own = !readers.first || readers.first == input || readers.second == input;
+    bool own = !readers.first || (input && (readers.first == input || readers.second == input));
     if (readers.first && readers.first->set_aside) {
         output->replaces = force && !input ? CLI_REPLACES_OUTPUT : CLI_REPLACES_DOUBTFUL;
         return true;

@@ -58,7 +58,9 @@ static bool tells_of_replacing(const cli_unit *unit, const cli_record *line)
 cli_record cli_resume_record_without_result(cli_unit *unit)
 {
     cli_record record = cli_record_of(unit->input, NULL, unit->outcome), line;
-    if (unit->input->name && recall(unit, unit->input, &line) && tells_of_replacing(unit, &line)) {
+    if (unit->outcome == CLI_TOO_SMALL)
+        record.input = unit->stamp;
+    if (recall(unit, unit->input, &line) && tells_of_replacing(unit, &line)) {
         record = line;
         record.status = unit->outcome;
     }
@@ -192,12 +194,10 @@ static cli_outcome judge_replaced(cli_unit *unit, const hp_codec *format, cli_re
 static bool matches_line(const cli_unit *unit, const cli_output *output, const hp_codec *format,
                          const cli_record *line)
 {
-    cli_stamp now = unit->stamp, then = line->input;
     cli_hash recipe = cli_hash_of(unit->batch->recipe_key);
     cli_fingerprint file;
     return line->result.format == format && cli_hash_matches(&line->recipe, &recipe) &&
-           (!now.known || (then.known && now.bytes == then.bytes && !is_later(now, then) &&
-                           !is_later(then, now))) &&
+           cli_stamp_agrees(unit->stamp, line->input) &&
            output->before.bytes == line->output.bytes &&
            cli_fingerprint_of_path(output->target.path, &file) &&
            cli_hash_matches(&line->output.hash, &file.hash);
@@ -208,8 +208,7 @@ static cli_outcome judge_by_header(cli_unit *unit, cli_output *output, const hp_
     hp_source file = {.path = output->target.path};
     bool ours = hp_is_remnant(file.path, format && format->bare), good = !ours;
     /* A pipe cannot be read twice, and a file in no format is none of ours to judge. */
-    if (good && format &&
-        (unit->stamp.known || unit->container || unit->planned || !unit->input->path) &&
+    if (good && format && (unit->stamp.known || unit->container || unit->planned) &&
         (format->bare || hp_codec_of_file(file.path))) {
         if (!cli_unit_plan(unit, format))
             return CLI_NOT_DONE;
@@ -231,7 +230,8 @@ cli_outcome cli_resume_judge(cli_unit *unit, const cli_input *input, cli_output 
     cli_outcome verdict = CLI_DONE;
     cli_record line;
     bool has_line = recall(unit, input, &line) && line.result.format;
-    if (has_line && doubtful)
+    if (has_line && doubtful && line.text[CLI_OUTPUT] &&
+        cli_target_replaces(output->target, (hp_source){.path = line.text[CLI_OUTPUT]}))
         output->replaces = CLI_REPLACES_OUTPUT;
     if (!batch->manifest)
         verdict = judge_by_header(unit, output, format);

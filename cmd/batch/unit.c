@@ -36,11 +36,12 @@ bool cli_unit_with_job(cli_unit *unit, bool (*work)(cli_unit *unit, void *contex
 {
     hp_recipe recipe = *unit->batch->recipe;
     hp_job job;
+    job.error = (hp_error){0};
     unit->recipe = &recipe;
     unit->job = &job;
     bool ok = work(unit, context);
     if (!ok && unit->outcome != CLI_TOO_SMALL)
-        cli_unit_fail(unit, *unit->error.text || !unit->opened ? &unit->error : &job.error);
+        cli_unit_fail(unit, *unit->error.text ? &unit->error : &job.error);
     if (unit->opened)
         hp_job_close(&job);
     unit->recipe = NULL;

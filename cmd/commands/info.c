@@ -16,7 +16,7 @@
 enum { JSON, HEADER };
 static const hp_option options[] = {
     [JSON] = {"json", NULL, "a line of JSON for each file"},
-    [HEADER] = {"header", NULL, "decode nothing; also takes -r and --files-from"},
+    [HEADER] = {"header", NULL, "decode nothing, and print no figures or digest"},
     {0},
 };
 
@@ -232,7 +232,7 @@ static int run(hp_command *command)
 const hp_verb cli_info = {
     .name = "info",
     .summary = "describe files: shape, type, range and digest",
-    .usage = "[--json] [--header] INPUT...",
+    .usage = "[--json] [--header] [-r] [--files-from FILE] INPUT...",
     .example = "halfpix info --json photo.jpg",
     .options = options,
     .groups = HP_FOR_INSPECTING | CLI_FOR_LISTING,

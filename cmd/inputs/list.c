@@ -28,6 +28,13 @@ cli_stamp cli_stamp_of(hp_source source)
     return known ? (cli_stamp){true, status.st_size, status.st_mtim} : (cli_stamp){0};
 }
 
+bool cli_stamp_agrees(cli_stamp now, cli_stamp then)
+{
+    return !now.known ||
+           (then.known && now.bytes == then.bytes && now.time.tv_sec == then.time.tv_sec &&
+            now.time.tv_nsec == then.time.tv_nsec);
+}
+
 void cli_inputs_add(cli_inputs *inputs, cli_input input)
 {
     inputs->at = cli_make_room(inputs->at, inputs->count, &inputs->room, sizeof *inputs->at);

@@ -70,6 +70,9 @@ typedef struct {
 /* Returns the stamp of the file that `source` reads, which is a path, standard input or none. */
 cli_stamp cli_stamp_of(hp_source source);
 
+/* Whether a file that has the stamp `now` counts as unchanged since `then`, as one without does. */
+bool cli_stamp_agrees(cli_stamp now, cli_stamp then);
+
 /* Start it as CLI_NO_INPUTS, and end it with cli_inputs_free. */
 typedef struct {
     cli_input *at;

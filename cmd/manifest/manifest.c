@@ -166,10 +166,10 @@ static bool append(cli_manifest *manifest, const char *line)
 }
 
 /* A run that is not resumed drops its inputs' earlier lines before any work. If it is interrupted
- * and then resumed, the outputs that it has not reached are thus not taken for its own. */
-static bool drop_earlier_lines(cli_manifest *manifest)
+ * and then resumed, the outputs that it has not reached are thus not taken for its own. If they
+ * are still `needed`, they stay readable in a file that has lost its name. */
+static bool drop_earlier_lines(cli_manifest *manifest, bool needed)
 {
-    bool needed = false;
     for (int64_t i = 0; i < manifest->earlier.count; i++)
         needed |= manifest->earlier.at[i].kept || manifest->earlier.at[i].replaced;
     if (!needed)
@@ -196,7 +196,8 @@ bool cli_manifest_start(cli_manifest *manifest, bool may_add_now)
         return true;
     if (is_new && lseek(manifest->fd, 0, SEEK_END) > 0)
         return fail_as_busy(manifest);
-    if (!(manifest->resuming ? drop_cut_line(manifest) : drop_earlier_lines(manifest)))
+    if (!(manifest->resuming ? drop_cut_line(manifest)
+                             : drop_earlier_lines(manifest, may_add_now && !is_new)))
         return false;
     if (may_add_now)
         cli_directory_sync(manifest->target.path);

@@ -138,6 +138,13 @@ static bool work(cli_unit *unit)
 static bool finish(cli_batch *batch)
 {
     cli_manifest_index *expected = batch->state;
+    /* In a tar output, a picture is in the shard of its sample. */
+    for (int64_t i = 0; i < batch->inputs->count; i++) {
+        const cli_input *input = &batch->inputs->at[i];
+        cli_manifest_entry *entry = cli_manifest_index_find(expected, input->name);
+        if (entry && input->shard_name && !input->set_aside)
+            entry->met = true;
+    }
     for (int64_t i = 0; i < expected->count; i++) {
         const cli_manifest_entry *entry = &expected->at[i];
         if (entry->met || !cli_shard_has(batch->shard, entry->whole))

@@ -10,6 +10,7 @@
 #include "cmd/memory.h"
 #include "cmd/sinks/archive.h"
 #include "cmd/term/messages.h"
+#include "core/path.h"
 #include "pipeline/split.h"
 
 /* One message for a folder that cannot be made, and a place for a manifest inside it. */
@@ -141,13 +142,16 @@ static void remove_stale_files(cli_unit *unit, bool numbered)
     cli_manifest_entries own = {0};
     if (manifest && !unit->container)
         own = cli_manifest_index_find_all(&manifest->earlier, unit->input->name);
-    const char *directory = batch->destination.target.path;
+    const char *own_path =
+        cli_output_target(&batch->destination, unit->input, NULL, &unit->arena).path;
+    size_t directory = hp_path_name(own_path) - own_path;
     for (int64_t i = 0; i < own.count; i++) {
         hp_arena arena = {0};
         cli_record line;
         const char *path =
             cli_manifest_recall(manifest, &own.at[i], &line, &arena) ? line.text[CLI_OUTPUT] : NULL;
-        if (path && !own.at[i].replaced && strncmp(path, directory, strlen(directory)) == 0 &&
+        if (path && !own.at[i].replaced && hp_path_name(path) == path + directory &&
+            strncmp(path, own_path, directory) == 0 &&
             (line.frame >= 0 || line.item >= 0) == numbered)
             cli_registry_remove_stale(batch, path);
         hp_arena_free(&arena);
