@@ -24,7 +24,7 @@ load batch_common
   [[ ${lines[*]} == "out/B.png out/C.JPEG out/a-z.png out/a/x.png out/b.png out/bare out/é.png" ]]
   # shellcheck disable=SC2154
   [[ ${#stderr_lines[@]} == 1 && ! -e out ]]
-  [[ ${stderr_lines[0]} == "halfpix: warning: in/labels.csv: 3 files "*" end in .csv, .png or .txt; --all-formats "* ]]
+  [[ ${stderr_lines[0]} == "halfpix: warning: in/labels.csv: 3 files "*" end in .csv, .png or .txt" ]]
   run -0 halfpix pad --pad 1 -q in -o out/
   [[ $output == "" && $(listing out) == "B.png C.JPEG a-z.png b.png bare é.png" ]]
   fails 1 'under --strict' halfpix pad --pad 1 --strict in -o out/
@@ -166,7 +166,8 @@ load batch_common
   pictures moved/new{0..9}.png
   halfpix pad --pad 1 moved -n -o o/ --shard 1/3 | grep -v new | cmp - part1
   # XXH3-64 of "0.png", as xxhsum gives it, modulo 1000.
-  shard=$(py 'import sys; print(int(sys.argv[1], 16) % 1000)' "$(printf 0.png | xxhsum -H3 | grep -oE '[0-9a-f]{16}')")
+  hash=$(printf 0.png | xxhsum -H3 | grep -oE '[0-9a-f]{16}')
+  shard=$(((16#${hash:0:8} % 1000 * 2 ** 32 + 16#${hash:8}) % 1000))
   [[ $(halfpix pad --pad 1 moved/0.png -n -o o/ --shard "$shard/1000") == o/0.png ]]
 }
 
@@ -213,15 +214,4 @@ load batch_common
   diff -r whole out
   limited pad --pad 1 in --stack -o - -j 192 >piped.npy
   [[ $(halfpix info --json piped.npy | jq -c .shape) == "[60,3,202,202]" ]]
-}
-
-@test "--all-formats takes the other formats from a directory, by name or by content" {
-  pictures in/a.png
-  printf 'PIEH\1\0\0\0\1\0\0\0\0\0\0\0\0\0\0\0' | tee in/b.flo >in/c
-  echo text | tee in/d.txt >in/e.bin
-  run -0 halfpix convert-fp32 -qn in -o out/
-  [[ ${lines[*]} == "out/a.npy" ]]
-  run -0 --separate-stderr halfpix convert-fp32 -n --all-formats in -o out/
-  [[ ${lines[*]} == "out/a.npy out/b.npy out/c.npy" ]]
-  [[ ${stderr_lines[0]} == *"2 files are left out, since they are not in a format"*".bin or .txt" ]]
 }

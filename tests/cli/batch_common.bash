@@ -7,12 +7,11 @@ export ODD_NAMES
 
 # pictures PATH...: small RGB pictures, each different, in the format of their extension.
 pictures() {
-  py 'import sys, zlib, os
-from PIL import Image
-for path in sys.argv[1:]:
-    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-    rng = np.random.default_rng(zlib.crc32(os.fsencode(path)))
-    Image.fromarray(rng.integers(0, 256, (12, 16, 3), np.uint8)).save(path)' "$@"
+  local path
+  for path; do
+    mkdir -p "$(dirname "./$path")"
+    halfpix fill --shape 3,12,16 --uniform 0,1 --seed "$(cksum <<<"$path" | cut -d ' ' -f 1)" -o "./$path"
+  done
 }
 
 # All files under a folder, hidden ones too, sorted, on one line.

@@ -1,4 +1,4 @@
-"""Makes and reads shards and streams of frames. It also has the names of steps.py."""
+"""Makes and reads shards and streams of frames."""
 
 import io
 import json
@@ -9,15 +9,22 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from steps import levels, noise, npy, planes, rng, run, same, step  # noqa: F401
+from steps import planes, rng
 
 
 def encoded(kind="PNG", width=16, height=12, mode="RGB", **options):
     """The file of a new picture of noise."""
     file = io.BytesIO()
     picture = Image.frombytes(mode, (width, height), rng.bytes(width * height * len(mode)))
+    if mode == "P":
+        picture.putpalette(rng.bytes(768))
     picture.save(file, kind, **options)
     return file.getvalue()
+
+
+def damaged(png):
+    """With a good header, and pixels that cannot be decoded."""
+    return png[:60] + bytes(20) + png[80:]
 
 
 def decoded(data):
@@ -65,6 +72,21 @@ def samples(count, kind="JPEG"):
 def write(path, data):
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_bytes(data)
+
+
+def listing(folder="."):
+    return sorted(path.name for path in Path(folder).iterdir())
+
+
+def headers(data):
+    with tarfile.open(fileobj=io.BytesIO(data)) as archive:
+        return archive.getmembers()
+
+
+def contents(folder):
+    """The bytes of each file under a folder, hidden ones too, by its path from there."""
+    paths = [path for path in Path(folder).rglob("*") if path.is_file()]
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
 
 
 def column(key, manifest="m.jsonl"):

@@ -73,22 +73,6 @@ feed_slowly() {
   { head -c 500000 slow.jpg && sleep 0.5 && tail -c +500001 slow.jpg; } >in/slow.jpg 3>&- &
 }
 
-@test "a terminal gets a bar with count, rate and time left, which fits it" {
-  prepare
-  for columns in 80 24 6; do
-    feed_slowly
-    on_terminal $columns "${batch[*]} -o out/" >screen
-    py 'import re, sys
-*bars, closing, end = open("screen", newline="").read().split("\r")[1:]
-bars = [bar.removesuffix("\033[K") for bar in bars]
-columns = int(sys.argv[1])
-want = {80: r"\[#+-+\] 2/4  [\d.]+ files/s  0:\d\d left", 24: r"2/4  0:\d\d left", 6: "2/4"}[columns]
-assert all(len(bar) < columns for bar in bars), bars
-assert any(re.fullmatch(want, bar) for bar in bars), bars
-assert "\033[Khalfpix: 4 done, 0 skipped, 0 failed" in closing, closing' $columns
-  done
-}
-
 @test "one long file gets a bar and no closing line; -q and a dumb terminal get no bar" {
   prepare
   feed_slowly

@@ -7,47 +7,10 @@ digest_of() {
   halfpix info --json "$@" | jq -r .digest
 }
 
-@test "a line per input, in order, with every key" {
-  pictures in/{a.png,c.jpg}
-  echo junk >in/b.png
-  run -1 halfpix resize --size 8x3 in -o out/ --manifest out/m.jsonl -j 3
-  [[ $(head -1 out/m.jsonl) == '{"version":1,"name":"a.png","input":"in/a.png","output":"out/a.png","status":"ok","error":null,"format":"png","layout":"chw","shape":[3,3,8],"dtype":"uint8","digest":"'$(digest_of out/a.png)'","transform":[0.5,0.25,0.0,0.0],"grid":null,"index":null,"output_bytes":'$(stat -c %s out/a.png)',"output_hash":"'$(hash_of out/a.png)'","input_hash":null,"images":null,"part_of":null,"member":null,"frame":null,"item":null}' ]]
-  [[ $(column status out/m.jsonl) == "ok failed ok" && $(column format out/m.jsonl) == "png null jpeg" ]]
-  [[ $(column error out/m.jsonl) == "null the file is no PNG"* ]]
-}
-
-@test "the digest is the one that the manual defines" {
-  py 'rng = np.random.default_rng(0)
-for name, shape in [("f4", (3, 37, 29)), ("f2", (5000,)), ("u1", (2, 4096)), ("u2", ())]:
-    array = (200 * rng.random(shape) + np.zeros(shape)).astype(name)
-    if name[0] == "f":
-        array.flat[7], array.flat[2999] = np.nan, -np.nan
-    np.save(name, array)
-np.save("empty", np.zeros((0, 3), "f4"))'
-  for file in *.npy; do
-    [[ $(digest_of "$file") == $(py 'import ctypes, sys
-class Hash(ctypes.Structure):
-    _fields_ = [("low", ctypes.c_uint64), ("high", ctypes.c_uint64)]
-function = ctypes.CDLL("libxxhash.so.0").XXH3_128bits_withSeed
-function.restype, function.argtypes = Hash, [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64]
-def xxh3(data, seed):
-    result = function(data, len(data), seed)
-    return result.high << 64 | result.low
-array = np.load(sys.argv[1])
-if array.dtype.kind == "f":
-    array[np.isnan(array)] = np.nan
-data = array.tobytes()
-total = sum(xxh3(data[at : at + 4096], at // 4096) for at in range(0, len(data), 4096)) % 2**128
-words = [array.dtype.name.replace("float", "fp"), *map(str, array.shape), f"{total:032x}"]
-print("%032x" % xxh3(" ".join(words).encode(), 0))' "$file") ]]
-  done
-}
-
 @test "info prints the digest of every lossless output, and --check accepts it" {
   pictures photo.png
-  py 'rng = np.random.default_rng(0)
-np.save("plane", rng.random((9, 7), "f4"))
-np.save("volume", rng.random((2, 3, 4, 9, 7), "f4"))'
+  halfpix fill --shape 9,7 --uniform 0,1 -o plane.npy
+  halfpix fill --shape 2,3,4,9,7 --uniform 0,1 -o volume.npy
   while read -r input size output options; do
     read -ra extra <<<"$options"
     halfpix resize --size "$size" "$input" -o "$output" "${extra[@]}" --manifest m.jsonl
@@ -80,44 +43,9 @@ END
   [[ $(column digest flat.jsonl) == "$(column digest shaped.jsonl)" ]]
 }
 
-@test "a manifest is JSON for any name, and --check and resuming find each again" {
-  names=("${ODD_NAMES[@]}" $'latin\xe9.png' $'latin\xe8.png' $'bell\a.png')
-  pictures "${names[@]/#/in/}"
-  halfpix pad --pad 1 in -o out/ --manifest m.jsonl
-  cp m.jsonl first.jsonl
-  halfpix pad --pad 1 in -o out/ --manifest m.jsonl --skip-existing
-  sed s/skipped/ok/ m.jsonl | cmp - first.jsonl
-  py 'import json, os
-lines = [json.loads(line.decode()) for line in open("m.jsonl", "rb")]
-names = [bytes.fromhex(x["name_hex"]) if "name_hex" in x else x["name"].encode() for x in lines]
-assert names == sorted(os.listdir(b"in")) and {x["status"] for x in lines} == {"skipped"}'
-  halfpix pad --pad 1 in --check m.jsonl
-}
-
-@test "transform takes a spot to where its pixels went" {
-  py 'y, x = np.indices((60, 80)) + 0.5
-np.save("spot", np.exp(-((x - 36) ** 2 + (y - 30) ** 2) / 18) / (18 * np.pi))'
-  while read -ra chain; do
-    halfpix "${chain[@]}" spot.npy -o out.npy --manifest m.jsonl
-    py 'import json
-sx, sy, tx, ty = json.load(open("m.jsonl"))["transform"]
-out = np.load("out.npy")
-y, x = np.indices(out.shape) + 0.5
-got = [(x * out).sum() / out.sum(), (y * out).sum() / out.sum(), out.sum()]
-assert np.allclose(got, [sx * 36 + tx, sy * 30 + ty, sx * sy], atol=0.03), got'
-  done <<END
-pad --pad 3,0,-5,2
-resize --size 200x90 then crop --size 150x70 --at 7,3 then pad --to 171x100
-resize --scale 1.37 --mode bilinear then normalize --mean 0
-resize --size 300x200 --mode bilinear --align-corners
-END
-  halfpix warp-grid --rotate 5 spot.npy -o out.npy --manifest m.jsonl
-  [[ $(column transform m.jsonl) == null ]]
-}
-
 @test "--check takes the format, layout and type from each line, and writes nothing" {
   pictures in/{a.png,b.jpg}
-  py 'np.save("vector", np.arange(5, dtype="f4"))'
+  halfpix fill --shape 5 --uniform 0,9 -o vector.npy
   for options in "-f jpeg" "-f png --depth 16" "-f npy --layout hwc" "--dtype fp16" "-f raw"; do
     read -ra extra <<<"$options"
     halfpix resize --size 5x --fast-decode in -o out/ "${extra[@]}" --manifest m.jsonl
@@ -193,14 +121,14 @@ END
   pictures in/a.png
   batch=(halfpix pad --pad 1 in -o out/)
   for text in '{"images":[]}' '{\n "version": 1\n}\n' '{"version":1,"name":"set"}' '{"info":' \
-    '{"version":1,"name":"set",\n"images":[]}' '\0\0\0\030ftypmp42\n' '[]'; do
+    '{"version":1,"name":"set",\n"images":[]}' '\0\0\0\030ftypmp42\n' '\0\0null}\n' '[]'; do
     printf %b "$text" | tee before >coco.json
     fails 2 'coco.json: .*not a manifest' "${batch[@]}" --manifest coco.json
     fails 2 'coco.json: .*not a manifest' "${batch[@]}" --manifest coco.json --skip-existing
     cmp before coco.json
   done
   "${batch[@]}" --manifest whole.jsonl
-  for text in '' '{"vers' '{"version":1,"name":"a.p' '\0\0\0' '{"version":1,"na\0\0' '\0\0null}\n'; do
+  for text in '' '{"vers' '{"version":1,"name":"a.p' '\0\0\0' '{"version":1,"na\0\0'; do
     printf %b "$text" >m.jsonl
     "${batch[@]}" --manifest m.jsonl --skip-existing
     cmp m.jsonl whole.jsonl
@@ -220,57 +148,14 @@ END
     run -1 halfpix pad --pad 1 inn --stack -o all.npy --manifest m.jsonl $resume
     head -3 m.jsonl | cmp - whole.jsonl
     run -1 halfpix pad --pad 1 in/b.png in/aa.png -o out/ --manifest m.jsonl $resume
-    [[ $(column name m.jsonl) == "a.png b.png aa.png" ]]
+    [[ $(column name m.jsonl) == "a.png z.png inn b.png aa.png" ]]
     run -1 halfpix pad --pad 1 in -o out/ --manifest m.jsonl --skip-existing
     [[ $(column status m.jsonl) == "skipped skipped failed" ]]
   done
   halfpix pad --pad 1 other -o out/ --manifest m.jsonl --skip-existing
-  [[ $(column name m.jsonl) == "a.png b.png c.png" ]]
+  [[ $(column name m.jsonl) == "a.png b.png z.png c.png" ]]
   halfpix pad --pad 1 in/b.png -o out/ --manifest m.jsonl --skip-existing
   [[ $(column name m.jsonl) == b.png ]]
   halfpix pad --pad 1 other -o out/ --manifest m.jsonl
   [[ $(column name m.jsonl) == c.png ]]
-}
-
-@test "every kept type is recorded, checked, resumed and stacked" {
-  types=(bool fp16 fp32 fp64 int16 int32 int64 int8 uint16 uint32 uint64 uint8)
-  mkdir in
-  py 'import sys
-for name in sys.argv[1:]:
-    dtype = np.dtype(name.replace("fp", "float"))
-    noise = np.random.default_rng(0).integers(0, 2 if name == "bool" else 256, (2, 9, 40 * dtype.itemsize))
-    np.save("in/" + name, noise.astype("u1").view(dtype))' "${types[@]}"
-  step=(halfpix resize --scale 2 --keep-type)
-  for format in raw npy; do
-    batch=("${step[@]}" in -f "$format" -o "$format/" --manifest m.jsonl)
-    "${batch[@]}"
-    [[ $(column dtype m.jsonl) == "${types[*]}" ]]
-    "${step[@]}" in --check m.jsonl
-    cp -r "$format" "whole-$format"
-    truncate -s -1 "$format"/*64.*
-    fails 0 '3 done, 9 skipped' "${batch[@]}" --skip-existing -v
-    truncate -s -1 "$format"/*16.*
-    fails 0 '3 done, 9 skipped' "${step[@]}" in -f "$format" -o "$format/" --skip-existing -v
-    diff -r "$format" "whole-$format"
-  done
-  diff <(halfpix info --json --keep-type npy/* | jq .digest) <(jq .digest m.jsonl)
-  fails 1 'in/int64.npy: .* int64 .*add --keep-type' halfpix resize --scale 2 in --check m.jsonl
-  cp in/uint64.npy in/int64.npy
-  cp in/fp16.npy in/fp32.npy
-  fails 1 '10 matched, 2 failed' "${step[@]}" in --check m.jsonl
-
-  for type in bool int8 fp64; do
-    run -1 "${step[@]}" absent.npy in/{$type,uint32,$type}.npy --stack --skip-failed -o all.npy
-    py 'import sys
-one, both = np.load(f"npy/{sys.argv[1]}.npy"), np.load("all.npy")
-assert (both.dtype, both.shape, both.tobytes()) == (one.dtype, (2, *one.shape), 2 * one.tobytes())' $type
-  done
-}
-
-@test "a digest takes every fp64 NaN for the same" {
-  py 'for name, bits in dict(a=0x7ff8 << 48, b=0xfff0 << 48 | 1, inf=0x7ff0 << 48).items():
-    np.save(name, np.full((2, 2), bits, "u8").view("f8"))'
-  halfpix pad --pad 0 --keep-type {a,b,inf}.npy -o out/ --manifest m.jsonl
-  read -r a b inf <<<"$(column digest m.jsonl)"
-  [[ $a == "$b" && $a != "$inf" ]]
 }

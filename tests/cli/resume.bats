@@ -7,51 +7,7 @@ teardown() {
   jobs -pr | xargs -r kill
 }
 
-kills() {
-  "${PYTHON:-/usr/bin/python3}" "$BATS_TEST_DIRNAME/kills.py" "$1"
-}
-
-@test "killed at random, damaged and resumed, a batch ends as one clean run: with a manifest" {
-  kills manifest
-}
-
-@test "so does one without a manifest" {
-  kills bare
-}
-
-@test "so does one that replaces its inputs" {
-  kills in-place
-}
-
-@test "so does a stack with a failing input" {
-  kills stack
-}
-
-@test "without a manifest, an output that is cut or zeroed anywhere is made again" {
-  pictures one.png
-  mkdir in
-  for i in {0..11}; do ln one.png "in/$i.png"; done
-  for format in png jpeg npy raw; do
-    batch=(halfpix pad --pad 1 in -f "$format")
-    "${batch[@]}" -o "whole-$format/"
-    cp -r "whole-$format" "$format"
-    py 'import pathlib, sys
-paths = {int(path.stem): path for path in pathlib.Path(sys.argv[1]).iterdir()}
-data = paths[0].read_bytes()
-left = [data[:end] for end in (0, 1, 5, 11, 40, len(data) // 2, -12, -1)] + [bytes(len(data))]
-left.append(data[: 20 * (sys.argv[1] != "raw")].ljust(len(data), b"\0"))
-for i, remnant in enumerate(left):
-    paths[i].write_bytes(remnant)
-paths[10].write_bytes(data + b"trailer" * 1000)' "$format"
-    run -0 --separate-stderr "${batch[@]}" -o "$format/" --skip-existing -nv
-    # shellcheck disable=SC2154
-    [[ ${#lines[@]} == 10 && $stderr == *"10 to do, 2 skipped"* ]]
-    fails 0 '10 done, 2 skipped' "${batch[@]}" -o "$format/" --skip-existing -v
-    diff -r -x '10.*' "whole-$format" "$format"
-  done
-}
-
-@test "an output that is not the one of its line is made again, also if the line is of 1.0" {
+@test "an output that is not the one of its line is made again" {
   pictures in/{a,b}.png in/{c,d}.jpg
   halfpix convert-fp32 in/a.png -o in/e.npy
   halfpix convert-fp32 in/b.png -o in/f.npy
@@ -59,19 +15,16 @@ paths[10].write_bytes(data + b"trailer" * 1000)' "$format"
   mv out 64
   halfpix resize --size 128x in -o out/ --manifest whole.jsonl
   cp -r out whole
-  for edit in . 'del(.index, .output_bytes, .output_hash, .input_hash)'; do
-    jq -c "$edit" 64.jsonl >m.jsonl
-    halfpix resize --size 128x in -o out/ --manifest m.jsonl --skip-existing
-    cmp m.jsonl whole.jsonl
-    jq -c "$edit" whole.jsonl >m.jsonl
-    cp 64/{b.png,d.jpg,f.npy} out/
-    run -0 halfpix resize --size 128x in -o out/ --manifest m.jsonl --skip-existing -n
-    [[ ${lines[*]} == "out/b.png out/d.jpg out/f.npy" ]]
-    halfpix resize --size 128x in -o out/ --manifest m.jsonl --skip-existing
-    [[ $(column status m.jsonl) == "skipped ok skipped ok skipped ok" ]]
-    diff -r whole out
-    same_lines <(jq -c . m.jsonl) <(jq -c . whole.jsonl)
-  done
+  cp 64.jsonl m.jsonl
+  halfpix resize --size 128x in -o out/ --manifest m.jsonl --skip-existing
+  cmp m.jsonl whole.jsonl
+  cp 64/{b.png,d.jpg,f.npy} out/
+  run -0 halfpix resize --size 128x in -o out/ --manifest m.jsonl --skip-existing -n
+  [[ ${lines[*]} == "out/b.png out/d.jpg out/f.npy" ]]
+  halfpix resize --size 128x in -o out/ --manifest m.jsonl --skip-existing
+  [[ $(column status m.jsonl) == "skipped ok skipped ok skipped ok" ]]
+  diff -r whole out
+  same_lines m.jsonl whole.jsonl
 }
 
 @test "inputs that are replaced behind a slow one are not done twice" {
@@ -120,11 +73,11 @@ paths[10].write_bytes(data + b"trailer" * 1000)' "$format"
   halve=(halfpix resize --scale 0.5 in -o in/ --force --manifest m.jsonl --skip-existing)
   "${halve[@]}"
   cp -r in whole
-  jq -c 'del(.index, .output_bytes, .output_hash, .input_hash)' m.jsonl >old.jsonl
+  jq -c 'del(.index, .output_bytes, .output_hash, .input_hash, .recipe)' m.jsonl >old.jsonl
   mv old.jsonl m.jsonl
   for _ in 1 2; do
     cp edited.png in/b.png
-    for _ in 1 2; do fails 1 'in/b.png: it is not the result that replaced it' "${halve[@]}"; done
+    for _ in 1 2; do fails 1 'in/b.png: it is neither the original nor' "${halve[@]}"; done
     cmp in/b.png edited.png
     cp whole/b.png in/
     "${halve[@]}"

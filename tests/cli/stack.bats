@@ -2,36 +2,6 @@
 load common
 load batch_common
 
-@test "a stack holds the single results in input order, in a file or a pipe" {
-  pictures in/{00..19}.png
-  inputs=(in/1*.png in/0*.png)
-  for options in "" "--layout hwc" "--depth 8" "--dtype fp16"; do
-    read -ra extra <<<"$options"
-    command=(halfpix resize --size 150x200 "${inputs[@]}" "${extra[@]}" -j 3)
-    "${command[@]}" -f npy -o each/
-    "${command[@]}" --stack -o all.npy
-    "${command[@]}" --stack -o - | cmp - all.npy
-    "${command[@]}" --stack -o all.bin
-    py 'want = np.stack([np.load(f"each/{i % 20:02}.npy") for i in range(10, 30)])
-got = np.load("all.npy")
-assert got.dtype == want.dtype and np.array_equal(got, want)
-assert open("all.bin", "rb").read() == want.tobytes()'
-  done
-}
-
-@test "planes gain a channel axis, and batches of any length are joined" {
-  py 'for name, shape in dict(p=(5, 6), q=(1, 5, 6), a=(3, 2, 5, 6), b=(1, 2, 5, 6), c=(2, 5, 6)).items():
-    np.save(name, np.random.default_rng(ord(name)).random(shape, "f4"))'
-  halfpix convert-fp32 p.npy q.npy --stack -o planes.npy
-  halfpix pad --pad 0 p.npy q.npy --stack --squeeze -o squeezed.npy
-  halfpix pad --pad 0 a.npy b.npy c.npy a.npy --stack -o joined.npy
-  py 'p, q, a, b, c = (np.load(name + ".npy") for name in "pqabc")
-assert np.array_equal(np.load("planes.npy"), [p[None], q])
-assert np.array_equal(np.load("squeezed.npy"), [p, q[0]])
-assert np.array_equal(np.load("joined.npy"), np.concatenate([a, b, c[None], a]))'
-  fails 1 'a.npy: .*3 items' halfpix pad --pad 0 c.npy a.npy --stack -o no.npy
-}
-
 @test "any failure leaves no stack, an old one untouched, and no line that says ok" {
   pictures in/{b,d}.png
   echo junk >in/a.png
@@ -70,13 +40,6 @@ assert np.array_equal(np.load("joined.npy"), np.concatenate([a, b, c[None], a]))
   [[ $(halfpix info --json all.npy | jq -c .shape) == "[1,3,12,16]" ]]
 }
 
-@test "an input that misfits a side input does not end a stack's other inputs" {
-  pictures in/{a,b}.png
-  py 'np.save("operand", np.zeros((5, 7), "f4"))'
-  run -1 halfpix combine --op add --with operand.npy in --stack -o all.npy
-  [[ $(grep -c '(5, 7)' <<<"$output") == 2 ]]
-}
-
 # half FILE: cuts it so that it opens, and fails while it is decoded.
 half() {
   truncate -s $(($(stat -c %s "$1") / 2)) "$1"
@@ -108,22 +71,6 @@ half() {
   fails 1 'every input failed' halfpix convert-fp32 {0,3,4}.jpg --stack --skip-failed -o none.npy
   [[ ! -e none.npy && $(listing .) != *.tmp* ]]
   TMPDIR=absent fails 1 'absent: .*set TMPDIR' halfpix convert-fp32 {1,2}.jpg --stack --skip-failed -o -
-}
-
-@test "--skip-failed joins batches, and moves the items up when the header shrinks" {
-  py 'for name, n in dict(a=3, b=2, c=4, d=1).items():
-    np.save(name, np.random.default_rng(n).random((n, 2, 5, 6), "f4"))
-np.save("misfit", np.zeros((7, 2, 6, 6), "f4"))
-np.save("plane", np.ones((1, 5, 6), "f4"))
-np.save("dot", np.full((1, 1), 7, "f4"))'
-  half b.npy
-  run -1 halfpix pad --pad 0 b.npy a.npy misfit.npy c.npy d.npy --stack --skip-failed -o all.npy --manifest m.jsonl
-  [[ $(column index m.jsonl) == "null 0 null 3 7" ]]
-  run -1 halfpix pad --pad 0 b.npy plane.npy --stack --squeeze --skip-failed -o plane2.npy
-  run -1 halfpix pad --pad 0 dot.npy b.npy --stack --squeeze --skip-failed -o dot2.npy
-  py 'assert np.array_equal(np.load("all.npy"), np.concatenate([np.load(x + ".npy") for x in "acd"]))
-assert np.array_equal(np.load("plane2.npy"), np.ones((5, 6)))
-assert np.load("dot2.npy").tolist() == 7'
 }
 
 @test "a resumed stack tries its failed inputs again, and is skipped only if it matches its lines" {
