@@ -22,47 +22,67 @@ static const hp_option options[] = {
     {0},
 };
 
-static void print_json(const hp_comparison *result)
+static double mean_of(const hp_differences *all)
 {
-    bool measured = result->same_shape;
+    return all->sum / (double)hp_max(all->samples, 1);
+}
+
+static void print_json(const hp_comparison *comparison)
+{
+    const hp_differences *all = &comparison->differences;
+    bool measured = comparison->result == HP_MEASURED;
     json_t *line = json_object();
-    cli_json_set(line, "equal", json_boolean(measured && !result->differing));
-    cli_json_set(line, "max_abs", cli_json_real(measured ? result->max_abs : NAN));
+    cli_json_set(line, "equal", json_boolean(hp_comparison_is_equal(comparison)));
+    cli_json_set(line, "max_abs", cli_json_real(measured ? all->largest : NAN));
     cli_json_set(line, "max_at",
-                 result->max_abs > 0 ? cli_json_dims(&result->max_at) : json_null());
-    cli_json_set(line, "mean_abs", cli_json_real(measured ? result->mean_abs : NAN));
-    cli_json_set(line, "psnr", cli_json_real(measured ? result->psnr : NAN));
-    cli_json_set(line, "differing", measured ? json_integer(result->differing) : json_null());
+                 measured && all->largest > 0 ? cli_json_dims(&all->largest_at) : json_null());
+    cli_json_set(line, "mean_abs", cli_json_real(measured ? mean_of(all) : NAN));
+    cli_json_set(line, "psnr", cli_json_real(measured ? comparison->psnr : NAN));
+    cli_json_set(line, "differing", measured ? json_integer(all->differing) : json_null());
     cli_json_print(line);
 }
 
-static void print_text(const hp_comparison *result)
+static void print_text(const hp_comparison *comparison)
 {
-    printf("equal      %s\n", result->same_shape && !result->differing ? "yes" : "no");
-    if (!result->same_shape)
+    const hp_differences *all = &comparison->differences;
+    printf("equal      %s\n", hp_comparison_is_equal(comparison) ? "yes" : "no");
+    if (comparison->result != HP_MEASURED)
         return;
-    printf("max_abs    %.7g\n", result->max_abs);
-    if (result->max_abs > 0)
-        printf("max_at     %s\n", hp_dims_text(&result->max_at).text);
-    printf("mean_abs   %.7g\npsnr       %.2f dB\n", result->mean_abs, result->psnr);
-    printf("differing  %" PRId64 " of %" PRId64 "\n", result->differing,
-           hp_dims_count(&result->jobs[0].dims));
+    printf("max_abs    %.7g\n", all->largest);
+    if (all->largest > 0)
+        printf("max_at     %s\n", hp_dims_text(&all->largest_at).text);
+    printf("mean_abs   %.7g\npsnr       %.2f dB\n", mean_of(all), comparison->psnr);
+    printf("differing  %" PRId64 " of %" PRId64 "\n", all->differing, all->samples);
 }
 
-static int report(const hp_comparison *result, const hp_command *command)
+static void say_why_not_measured(const hp_comparison *comparison, const char *const paths[2])
 {
-    const char *const *paths = command->inputs;
+    const char *ours = cli_input_name(paths[0]), *theirs = cli_input_name(paths[1]);
+    const hp_reader *a = &comparison->jobs[0].reader, *b = &comparison->jobs[1].reader;
+    char which[64] = "its shape";
+    if (comparison->picture)
+        snprintf(which, sizeof which, "the shape of its picture %" PRId64, comparison->picture + 1);
+    if (comparison->result == HP_OTHER_SHAPES)
+        cli_say("%s: %s is %s, but that of %s is %s", ours, which,
+                hp_dims_text(&comparison->dims[0]).text, theirs,
+                hp_dims_text(&comparison->dims[1]).text);
+    else
+        cli_say("%s: its number of pictures is %s%" PRId64 ", but that of %s is %s%" PRId64, ours,
+                a->unread_pictures ? "over " : "", hp_max(a->pictures, 1), theirs,
+                b->unread_pictures ? "over " : "", hp_max(b->pictures, 1));
+}
+
+static int report(const hp_comparison *comparison, const hp_command *command)
+{
     for (int i = 0; i < 2 && !command->shared[CLI_QUIET].text; i++)
-        cli_say_warnings(paths[i], &result->jobs[i].warnings);
-    if (!result->same_shape)
-        cli_say("%s: its shape is %s, but that of %s is %s", cli_input_name(paths[0]),
-                hp_dims_text(&result->jobs[0].dims).text, cli_input_name(paths[1]),
-                hp_dims_text(&result->jobs[1].dims).text);
-    (command->clauses[0].args[JSON].text ? print_json : print_text)(result);
+        cli_say_warnings(command->inputs[i], &comparison->jobs[i].warnings);
+    if (comparison->result != HP_MEASURED)
+        say_why_not_measured(comparison, command->inputs);
+    (command->clauses[0].args[JSON].text ? print_json : print_text)(comparison);
     /* The check at exit would end with the status that here means a difference. */
     if (!cli_streams_flush())
         return TROUBLE;
-    return result->same_shape && !result->differing ? SAME : DIFFERENT;
+    return hp_comparison_is_equal(comparison) ? SAME : DIFFERENT;
 }
 
 static void check_map_path(const hp_arg *arg, const hp_source sources[2])
@@ -94,21 +114,23 @@ static int run(hp_command *command)
     cli_check_piped_once(command, 0);
     const hp_source sources[] = {hp_source_named(command->inputs[0]),
                                  hp_source_named(command->inputs[1])};
-    hp_comparison comparison = {.wants_map = args[DIFF].text};
+    hp_comparison comparison = {.differences.wants_map = args[DIFF].text};
+    hp_differences *differences = &comparison.differences;
     if (args[ATOL].text)
-        hp_arg_exact_reals(&args[ATOL], HP_FINITE, &comparison.tolerance, 1);
-    if (comparison.tolerance < 0)
+        hp_arg_exact_reals(&args[ATOL], HP_FINITE, &differences->tolerance, 1);
+    if (differences->tolerance < 0)
         hp_arg_refuse(&args[ATOL], "a tolerance cannot be negative");
-    if (comparison.wants_map)
+    if (differences->wants_map)
         check_map_path(&args[DIFF], sources);
 
     hp_recipe recipe = cli_recipe_of(command);
     int status = TROUBLE;
     hp_error error;
     if (!hp_comparison_run(&comparison, &recipe, sources))
-        cli_say_error(command->inputs[comparison.culprit], comparison.error);
-    else if (comparison.wants_map && comparison.same_shape &&
-             !write_map(&comparison.map, args[DIFF].text, &recipe.engine, &error))
+        cli_say_error(command->inputs[comparison.culprit],
+                      &comparison.jobs[comparison.culprit].error);
+    else if (differences->wants_map && comparison.result == HP_MEASURED &&
+             !write_map(&differences->map, args[DIFF].text, &recipe.engine, &error))
         cli_say_error(command->inputs[comparison.culprit], &error);
     else
         status = report(&comparison, command);

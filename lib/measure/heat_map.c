@@ -16,16 +16,28 @@ static int grade_of(const uint8_t *pixel)
     return pixel[0] << 8 | pixel[1];
 }
 
-bool hp_heat_map_start(hp_heat_map *map, int64_t width, int64_t height, hp_arena *arena,
-                       hp_error *error)
+bool hp_heat_map_cover(hp_heat_map *map, int64_t width, int64_t height, hp_error *error)
 {
-    hp_tensor tensor = {{1, CHANNELS, 1, height, width}, HP_U8, true};
-    map->top_grade = 0;
+    hp_shape had = map->pixels.tensor.shape;
+    if (map->pixels.data && width <= had.w && height <= had.h)
+        return true;
+    hp_tensor tensor = {{1, CHANNELS, 1, hp_max(height, had.h), hp_max(width, had.w)}, HP_U8, true};
+    hp_heat_map larger = {.top_grade = map->top_grade};
     if (!hp_shape_check(&tensor.shape, HP_TOO_LARGE, "heat map", error) ||
-        !hp_view_alloc(&map->pixels, &tensor, height, arena, error))
+        !hp_view_alloc(&larger.pixels, &tensor, tensor.shape.h, &larger.arena, error))
         return false;
-    memset(map->pixels.data, 0, height * map->pixels.row_stride);
+    memset(larger.pixels.data, 0, tensor.shape.h * larger.pixels.row_stride);
+    for (int64_t y = 0; map->pixels.data && y < had.h; y++)
+        memcpy(hp_view_row(&larger.pixels, 0, y), hp_view_row(&map->pixels, 0, y),
+               had.w * CHANNELS);
+    hp_heat_map_free(map);
+    *map = larger;
     return true;
+}
+
+void hp_heat_map_free(hp_heat_map *map)
+{
+    hp_arena_free(&map->arena);
 }
 
 void hp_heat_map_mark(hp_heat_map *map, int64_t x, int64_t y, double difference)

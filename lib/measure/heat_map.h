@@ -7,15 +7,16 @@
 #include "io/output.h"
 #include "pipeline/engine.h"
 
+/* Starts zeroed. */
 typedef struct {
+    hp_arena arena;
     hp_view pixels;
     int top_grade; /* the largest finite difference, on the scale that heat_map.c describes */
 } hp_heat_map;
 
-/* Starts a black map of `width` by `height` pixels, which takes three bytes of `arena` for each.
- * Returns false with `error` set. */
-bool hp_heat_map_start(hp_heat_map *map, int64_t width, int64_t height, hp_arena *arena,
-                       hp_error *error);
+/* Makes the map at least `width` by `height` pixels, at three bytes each. New ones are black. */
+bool hp_heat_map_cover(hp_heat_map *map, int64_t width, int64_t height, hp_error *error);
+void hp_heat_map_free(hp_heat_map *map);
 
 /* Notes a `difference` above 0 at column `x` of row `y`. A pixel shows the largest that it gets. */
 void hp_heat_map_mark(hp_heat_map *map, int64_t x, int64_t y, double difference);
