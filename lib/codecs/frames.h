@@ -27,8 +27,6 @@ typedef struct {
  * `frames` whether or not this succeeds. */
 bool hp_frames_start(hp_frames *frames, hp_source source, const hp_read_options *options,
                      hp_error *error);
-#define hp_frames_open(frames, source, error)                                                      \
-    hp_frames_start(frames, source, &(hp_read_options){.max_pixels = INT32_MAX}, error)
 void hp_frames_close(hp_frames *frames);
 
 /* Makes `source`, which `input` was opened from, one that can be opened again while the input is

@@ -53,7 +53,9 @@ def test_a_tolerance_of_one_in_255_is_one_level_and_the_heat_map_shows_it():
     b[3, 0] = 255
     Image.fromarray(b).save("c.png")
     text = halfpix("compare a.png b.png --atol 1/255")
-    assert re.fullmatch(r"equal      yes.*max_at     \(0, 1, 0\).*differing  0 of 1020\n", text, re.S)
+    assert re.fullmatch(
+        r"equal      yes.*max_at     \(0, 1, 0\).*differing  0 of 1020\n", text, re.S
+    )
     run("compare a.png b.png --atol 0.0039", status=1)
     run("compare a.png c.png --diff map.png", status=1)
     want = np.zeros((4, 255, 3))
@@ -123,14 +125,18 @@ def test_the_figures_cover_every_page_and_frame(name):
     b[1, 2, 3] += 5
     b[3, 8, 10] += 51
     for stem, arrays in ("a", a), ("b", b), ("short", a[:3]):
-        save_all(f"{stem}.{name}", arrays, lossless=True, optimize=False)
-    channels = 3 if name == "webp" else 1
+        save_all(f"{stem}.{name}", arrays, lossless=True)
+    channels = 1 if name == "tif" else 3
     got = figures(f"a.{name} b.{name} --strict --diff map.png")
     assert (got["max_at"], got["differing"]) == ([3, 0, 8, 10], 2 * channels)
     assert (got["max_abs"], got["mean_abs"]) == pytest.approx((0.2, 56 / 255 / a.size))
     assert np.argwhere(np.array(Image.open("map.png"))[..., 0]).tolist() == [[2, 3], [8, 10]]
     run(f"compare a.{name} -", Path(f"a.{name}").read_bytes())
-    fails(1, f"number of pictures is 4, but that of short.{name} is 3", f"compare a.{name} short.{name}")
+    fails(
+        1,
+        f"number of pictures is 4, but that of short.{name} is 3",
+        f"compare a.{name} short.{name}",
+    )
 
 
 def test_pages_may_differ_in_size_from_one_another_but_not_between_the_files():

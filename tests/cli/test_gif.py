@@ -7,9 +7,19 @@ import struct
 import subprocess
 from pathlib import Path
 
-import numpy as np
 from commands import HALFPIX, halfpix
-from imagefiles import noise, opened, picture, pixels, refused, run, same, samples, saved
+from imagefiles import (
+    display_profile,
+    noise,
+    opened,
+    picture,
+    pixels,
+    refused,
+    run,
+    same,
+    samples,
+    saved,
+)
 from PIL import Image
 
 
@@ -19,6 +29,7 @@ def gif(width, height, colours=256, **options):
     file = io.BytesIO()
     image.save(file, "GIF", **{"interlace": False, **options})
     return file.getvalue()
+
 
 def colours_of(data):
     image = opened(data)
@@ -44,7 +55,9 @@ def test_a_frame_lies_on_its_canvas_and_further_frames_draw_a_warning():
             moved = data.replace(b",\0\0\0\0" + size, b",\4\0\3\0" + size)
             moved = moved[:6] + struct.pack("<HH", *canvas) + moved[10:]
             same(samples(moved), colours_of(moved), (options, canvas))
-    data = gif(20, 18, save_all=True, append_images=[Image.fromarray(picture(20, 18))], comment="a,b")
+    data = gif(
+        20, 18, save_all=True, append_images=[Image.fromarray(picture(20, 18))], comment="a,b"
+    )
     same(samples(data, warning="only its first frame"), colours_of(data))
 
 
@@ -88,6 +101,18 @@ def test_damage_in_the_pixels_is_read_only_under_allow_truncated():
     got = samples(longer, "convert-fp32 --allow-truncated", warning="damaged")
     same(got[:64], colours_of(data))
     assert (got[64:] == opened(data).getpalette()[:3]).all()
+
+
+def test_a_profile_and_oblong_pixels_are_carried():
+    data, profile = gif(20, 18), display_profile()
+    pieces = [profile[i : i + 255] for i in range(0, len(profile), 255)]
+    blocks = b"".join(bytes([len(piece)]) + piece for piece in [b"ICCRGBG1012", *pieces, b""])
+    twice_as_wide = bytes([2 * 64 - 15])
+    tagged = data[:12] + twice_as_wide + data[13:781] + b"!\xff" + blocks + data[781:]
+    same(samples(tagged), colours_of(data))
+    for words in "flip", "resize --scale 2":
+        info = opened(run(tagged, words)).info
+        assert info["icc_profile"] == profile and info["aspect"][1] == 2 * info["aspect"][0]
 
 
 def test_a_large_code_size_is_named():

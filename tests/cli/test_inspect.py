@@ -16,8 +16,10 @@ def test_info_states_an_array_as_it_is_stored_whatever_its_shape():
     array[8, 6999] = 1, 3, 2
     np.save("odd\nname", array)
     np.save("none", np.full(3, np.nan, "f2"))
-    lines = [json.loads(line) for line in halfpix("info --json 'odd\nname.npy' none.npy").splitlines()]
-    keys = "file format shape dtype min max mean nan inf orientation profile".split()
+    lines = [
+        json.loads(line) for line in halfpix("info --json 'odd\nname.npy' none.npy").splitlines()
+    ]
+    keys = ["file", "format", "shape", "dtype", "min", "max", "mean", "nan", "inf", "orientation", "profile"]
     assert [[line[key] for key in keys] for line in lines] == [
         ["odd\nname.npy", "npy", [9, 7000, 3], "fp64", 1, 3, 2, 1, 2, 1, None],
         ["none.npy", "npy", [3], "fp16", None, None, None, 3, 0, 1, None],

@@ -25,7 +25,9 @@ def save_all(name, arrays, **options):
 
 
 def frames_of(file, mode="RGB"):
-    return np.stack([np.array(frame.convert(mode)) for frame in ImageSequence.Iterator(Image.open(file))])
+    return np.stack(
+        [np.array(frame.convert(mode)) for frame in ImageSequence.Iterator(Image.open(file))]
+    )
 
 
 def playback_of(name):
@@ -47,7 +49,9 @@ def stacked(source, options="", **more):
     return np.load(io.BytesIO(run(command + " -f npy", **more)))
 
 
-def gif_frame(indices, at=(0, 0), disposal=1, transparent=None, palette=b"", delay=4, interlace=False):
+def gif_frame(
+    indices, at=(0, 0), disposal=1, transparent=None, palette=b"", delay=4, interlace=False
+):
     """The blocks of a frame with up to 16 colours. Each index is a code of 8 bits, and the decoder's
     table is cleared before it would need more."""
     height, width = indices.shape
@@ -64,7 +68,9 @@ def gif_frame(indices, at=(0, 0), disposal=1, transparent=None, palette=b"", del
 
 def gif_of(width, height, frames, repeats=None):
     screen = b"GIF89a" + struct.pack("<HHBBB", width, height, 0x83, 5, 0) + rng.bytes(48)
-    looping = b"" if repeats is None else b"!\xff\x0bNETSCAPE2.0\3\1" + struct.pack("<HB", repeats, 0)
+    looping = (
+        b"" if repeats is None else b"!\xff\x0bNETSCAPE2.0\3\1" + struct.pack("<HB", repeats, 0)
+    )
     return screen + looping + b"".join(frames) + b";"
 
 
@@ -104,7 +110,9 @@ def test_the_frames_of_random_gifs_are_pillows(mode):
         got = stacked("-", data=data) if i % 2 else stacked("a.gif")
         np.testing.assert_array_equal(seen(got), seen(frames_of("a.gif", mode)), str(i))
         run("flip --strict a.gif -o a.webp")
-        np.testing.assert_array_equal(stacked("a.webp", f"--channels {mode.lower()}"), got[:, :, ::-1])
+        np.testing.assert_array_equal(
+            stacked("a.webp", f"--channels {mode.lower()}"), got[:, :, ::-1]
+        )
 
 
 @pytest.mark.parametrize("lossless", [False, True])
@@ -200,7 +208,11 @@ def test_indexed_frames_need_one_palette():
 
 def test_a_frame_that_sticks_out_of_the_canvas_is_cut_off():
     indices = levels(3, 4, 5) % 16
-    frames = [gif_frame(indices[0]), gif_frame(indices[1], (3, 2), 3), gif_frame(indices[2], (9, 0), 2)]
+    frames = [
+        gif_frame(indices[0]),
+        gif_frame(indices[1], (3, 2), 3),
+        gif_frame(indices[2], (9, 0), 2),
+    ]
     Path("a.gif").write_bytes(gif_of(5, 4, [*frames, gif_frame(indices[0][:0])]))
     wanted = np.repeat(indices[:1], 4, 0)
     wanted[1, 2:, 3:] = indices[1, :2, :2]
@@ -226,12 +238,19 @@ def test_a_damaged_animation_gives_the_same_frames_whatever_the_heap_held(name):
     for _ in range(30):
         damaged = data.copy()
         damaged[rng.integers(30, len(data), 3)] = levels(3)
-        words = "halfpix flip --allow-truncated --max-pixels 9999 --frames - -f npy -o -".split()
+        words = ["halfpix", "flip", "--allow-truncated", "--max-pixels", "9999", "--frames", "-", "-f", "npy", "-o", "-"]
         a, b = (
-            subprocess.run(words, input=damaged.tobytes(), capture_output=True, env=os.environ | {"MALLOC_PERTURB_": fill})
+            subprocess.run(
+                words,
+                input=damaged.tobytes(),
+                capture_output=True,
+                env=os.environ | {"MALLOC_PERTURB_": fill},
+            )
             for fill in ("1", "195")
         )
-        assert a.returncode in (0, 1) and (a.returncode, a.stdout) == (b.returncode, b.stdout), a.stderr
+        assert a.returncode in (0, 1) and (a.returncode, a.stdout) == (b.returncode, b.stdout), (
+            a.stderr
+        )
 
 
 def test_a_tiny_file_cannot_claim_a_long_and_huge_animation():
@@ -251,7 +270,9 @@ def unlike_pages(name):
 def assert_pages(file, wanted):
     with tifffile.TiffFile(file) as tiff:
         got = [page.asarray() for page in tiff.pages]
-    assert [(page.dtype, page.tolist()) for page in got] == [(page.dtype, page.tolist()) for page in wanted]
+    assert [(page.dtype, page.tolist()) for page in got] == [
+        (page.dtype, page.tolist()) for page in wanted
+    ]
 
 
 def test_each_page_of_a_tiff_is_planned_for_itself():

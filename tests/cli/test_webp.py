@@ -6,7 +6,22 @@ from pathlib import Path
 
 import numpy as np
 from commands import TESTDATA, fails, halfpix
-from imagefiles import (GRAY, display_profile, exif, iccp, noise, opened, picture, pixels, png, refused, run, same, samples, saved)
+from imagefiles import (
+    GRAY,
+    display_profile,
+    exif,
+    iccp,
+    noise,
+    opened,
+    picture,
+    pixels,
+    png,
+    refused,
+    run,
+    same,
+    samples,
+    saved,
+)
 from PIL import Image
 
 CARD = TESTDATA / "card.png"
@@ -59,16 +74,36 @@ def test_orientation_profiles_and_metadata_work_as_in_a_jpeg():
     kept = opened(run(data, "pad --pad 0 -f webp --keep-metadata"))
     assert (kept.size, kept.getexif()[0x112], kept.info["xmp"]) == ((16, 24), 1, xmp)
     gray = png(photo[..., :1], GRAY, before=iccp(display_profile(gray=True)))
-    assert "icc_profile" not in opened(run(gray, "pad --pad 0 -f webp", warning="no gray")).info
-    run(saved(photo, "WebP", icc_profile=profile[:200]), "pad --pad 0", warning="profile is damaged")
-    run(saved(photo, "PNG", dpi=(300, 300)), "pad --pad 0 -f webp --keep-metadata", warning="resolution")
+    converted = opened(run(gray, "pad --pad 0 -f webp --lossless"))
+    assert "icc_profile" not in converted.info
+    same(pixels(converted)[..., :1], pixels(run(gray, "pad --pad 0 --to-srgb")))
+    run(
+        saved(photo, "WebP", icc_profile=profile[:200]), "pad --pad 0", warning="profile is damaged"
+    )
+
+
+def test_a_resolution_is_stored_in_exif():
+    def resolution(dpi, words):
+        data = run(saved(picture(24, 16), "JPEG", dpi=dpi), words + " -f webp")
+        return [opened(data).getexif().get(tag) for tag in (0x11A, 0x11B, 0x128)]
+
+    assert resolution((300, 300), "flip") == [None] * 3
+    assert resolution((300, 300), "flip --keep-metadata") == [300, 300, 2]
+    assert resolution((300, 100), "resize --size 12x16") == [150, 100, 2]
 
 
 def test_fast_decode_comes_close_on_a_lossy_picture_and_leaves_other_kinds_alone():
-    for width, channels, lossless in (240, 3, False), (239, 3, False), (240, 4, False), (240, 3, True):
+    for width, channels, lossless in (
+        (240, 3, False),
+        (239, 3, False),
+        (240, 4, False),
+        (240, 3, True),
+    ):
         photo = picture(width, 180, channels, grain=60)
         data = saved(photo, "WebP", lossless=lossless, method=0, exif=exif(6))
-        exact, fast = (samples(data, "resize --size 21x28" + more) for more in ("", " --fast-decode"))
+        exact, fast = (
+            samples(data, "resize --size 21x28" + more) for more in ("", " --fast-decode")
+        )
         reduces = (width, channels, lossless) == (240, 3, False)
         assert np.array_equal(fast, exact) != reduces
         assert abs(fast - exact).mean() < 1
@@ -87,7 +122,11 @@ def test_a_cut_file_is_refused_or_read_as_far_as_it_goes_and_a_corrupt_or_huge_o
     short = data[:4] + struct.pack("<I", 992) + data[8:16] + struct.pack("<I", 980) + data[20:1000]
     refused(short, "corrupt")
     refused(data[:23] + b"bad" + data[26:], "corrupt")
-    refused(data[:26] + b"\xff\x3f\xff\x3f" + data[30:], "--max-pixels", "pad --pad 1 --max-pixels 99999")
+    refused(
+        data[:26] + b"\xff\x3f\xff\x3f" + data[30:],
+        "--max-pixels",
+        "pad --pad 1 --max-pixels 99999",
+    )
     refused(b"RIFF\x24\0\0\0WAVEfmt ", "no PNG")
 
 
@@ -95,8 +134,13 @@ def test_a_lossless_webp_stays_lossless_unless_quality_is_given():
     photo = noise(21, 34, 3)
     exact, lossy = saved(photo, "WebP", lossless=True), saved(photo, "WebP")
     same(pixels(run(exact, "pad --pad 0 -f webp")), photo)
-    same(pixels(run(exact, "pad --pad 0 -f webp --quality 90")), pixels(saved(photo, "WebP", quality=90)))
-    same(pixels(run(lossy, "pad --pad 0 -f webp")), pixels(saved(pixels(lossy), "WebP", quality=90)))
+    same(
+        pixels(run(exact, "pad --pad 0 -f webp --quality 90")),
+        pixels(saved(photo, "WebP", quality=90)),
+    )
+    same(
+        pixels(run(lossy, "pad --pad 0 -f webp")), pixels(saved(pixels(lossy), "WebP", quality=90))
+    )
     halfpix(f"flip {CARD} --lossless -o a.webp")
     halfpix(f"flip {CARD} -o b.webp")
     fails(1, "^halfpix: b.webp: lossy WebP.*1 done", "flip --keep-type -j 1 a.webp b.webp -o out/")
@@ -110,7 +154,7 @@ def test_a_tiny_file_cannot_claim_more_than_the_lower_limit():
 
 def test_damage_in_the_pixels_is_read_only_under_allow_truncated():
     for lossless in False, True:
-        data = saved(noise(200, 64, 3), "WebP", lossless=lossless)
+        data = saved(noise(400, 64, 3), "WebP", lossless=lossless)
         size = len(data) * 3 // 8 * 2
         sizes = struct.pack("<I", size - 8), struct.pack("<I", size - 20)
         short = data[:4] + sizes[0] + data[8:16] + sizes[1] + data[20:size]

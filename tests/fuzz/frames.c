@@ -1,5 +1,6 @@
 /* Runs the code that finds where a file ends without decoding it. It cuts the input into frames,
- * from a file and from a pipe, which must agree. And it asks whether the input is a whole file. */
+ * from a file and from a pipe, which must agree. That also walks the blocks of a GIF. And it asks
+ * whether the input is a whole file. */
 #include "codecs/frames.h"
 
 #include <stdlib.h>
@@ -14,7 +15,8 @@ static uint64_t list_frames(const char *path)
     hp_frame frame;
     hp_error error = {0};
     uint64_t hash = 0;
-    bool ok = hp_frames_open(&frames, hp_source_named(path), &error);
+    hp_recipe recipe = fuzz_recipe(NULL, 0);
+    bool ok = hp_frames_start(&frames, hp_source_named(path), &recipe.read, &error);
     while (ok && (ok = hp_frames_next(&frames, &frame, &error)) && frame.format) {
         hash = hash * 31 + (uintptr_t)frame.format;
         hash = hash * 31 + (frame.owned ? frame.source.size : frame.source.page);

@@ -4,7 +4,7 @@
 
 #include "core/sizes.h"
 
-enum { SCREEN_BYTES = 13, SCREEN_FLAGS = 10, DESCRIPTOR_BYTES = 9, MOST_BLOCK_BYTES = 255 };
+enum { SCREEN_BYTES = 13, SCREEN_FLAGS = 10, DESCRIPTOR_BYTES = 9 };
 enum { EXTENSION = '!', DESCRIPTOR = ',', TRAILER = ';', CONTROL = 0xf9, APPLICATION = 0xff };
 
 int hp_gif_take(hp_gif_cursor *cursor, uint8_t *to, int count)
@@ -31,8 +31,7 @@ static int take_byte(hp_gif_cursor *cursor)
     return byte;
 }
 
-/* Data comes in blocks that each start with their length. One of length 0 ends it. */
-static int take_block(hp_gif_cursor *cursor, uint8_t block[MOST_BLOCK_BYTES])
+int hp_gif_take_block(hp_gif_cursor *cursor, uint8_t block[HP_GIF_BLOCK_BYTES])
 {
     return hp_gif_take(cursor, block, take_byte(cursor));
 }
@@ -52,17 +51,19 @@ static void skip_palette(hp_gif_cursor *cursor, int flags)
 /* Returns whether the extension announces a frame. */
 static bool read_extension(hp_gif_cursor *cursor, hp_gif_frame *frame)
 {
-    static const char looping[] = "NETSCAPE2.0";
-    uint8_t block[MOST_BLOCK_BYTES];
-    int label = take_byte(cursor), length = take_block(cursor, block);
+    enum { NAME_BYTES = 11 };
+    uint8_t block[HP_GIF_BLOCK_BYTES];
+    int label = take_byte(cursor), length = hp_gif_take_block(cursor, block);
+    bool named = label == APPLICATION && length == NAME_BYTES;
     if (label == CONTROL && length >= 4) {
         int disposal = block[0] >> 2 & 7;
         frame->disposal = disposal ? disposal : frame->disposal;
         frame->milliseconds = 10 * (block[1] | block[2] << 8);
         frame->transparent = block[0] & 1 ? block[3] : HP_GIF_OPAQUE;
-    } else if (label == APPLICATION && length == sizeof looping - 1 &&
-               memcmp(block, looping, length) == 0) {
-        length = take_block(cursor, block);
+    } else if (named && memcmp(block, "ICCRGBG1012", NAME_BYTES) == 0) {
+        frame->profile = cursor->position;
+    } else if (named && memcmp(block, "NETSCAPE2.0", NAME_BYTES) == 0) {
+        length = hp_gif_take_block(cursor, block);
         if (length >= 3 && block[0] == 1) {
             int repeats = block[1] | block[2] << 8; /* after the first time */
             frame->plays = repeats ? repeats + 1 : 0;

@@ -1,6 +1,7 @@
 /* Reads the first frame of a GIF on its canvas, row by row, as Pillow gives it. */
 #include <string.h>
 
+#include "codecs/colour/profile.h"
 #include "codecs/gif/module/gif_canvas.h"
 #include "codecs/module.h"
 
@@ -111,6 +112,24 @@ static bool shorten_palette(hp_reader *reader, gif_source *source, hp_error *err
     return true;
 }
 
+static bool read_profile(hp_reader *reader, int64_t start, hp_error *error)
+{
+    hp_gif_cursor cursor = {.input = &reader->input, .position = start};
+    uint8_t *profile =
+        hp_arena_alloc(reader->arena, HP_MAX_PROFILE_BYTES + HP_GIF_BLOCK_BYTES, 1, error);
+    if (!profile)
+        return false;
+    int64_t size = 0;
+    for (int length; (length = hp_gif_take_block(&cursor, profile + size));)
+        if ((size += length) > HP_MAX_PROFILE_BYTES)
+            return hp_profile_too_large(error);
+    if (cursor.failed)
+        *error = cursor.error;
+    else
+        hp_profile_set(&reader->description.colour, profile, size);
+    return !cursor.failed;
+}
+
 static void release(hp_reader *reader)
 {
     gif_source *source = reader->state;
@@ -137,6 +156,10 @@ static bool open_reader(hp_reader *reader, hp_error *error)
         (stream->frame.cut && !hp_reader_accept_cut(reader, HP_TRUNCATED, error)) ||
         !(source->row = hp_arena_alloc(reader->arena, reader->tensor.shape.w, 1, error)))
         return false;
+    if (stream->frame.profile && !read_profile(reader, stream->frame.profile, error))
+        return false;
+    if (stream->gif->AspectByte) /* a pixel's width is that and 15 more, in 64ths of its height */
+        reader->description.metadata.resolution = (hp_resolution){64, stream->gif->AspectByte + 15};
     if (reader->pictures > 1) {
         reader->compose = compose;
         reader->lossless = true;

@@ -149,8 +149,8 @@ static bool decode_up_to(hp_reader *reader, webp_source *source, int64_t rows, h
 {
     const WebPData *data = &source->frame.fragment;
     int64_t size = (int64_t)data->size;
-    /* Lossless data is slower to decode in pieces. */
-    int64_t piece = source->config.input.format == LOSSLESS_FORMAT ? size : PIECE_BYTES;
+    /* Lossless data is slower to decode in pieces, but damage spoils all of a piece. */
+    int64_t piece = reader->lossless && !reader->options.allow_truncated ? size : PIECE_BYTES;
     while (!source->finished && source->decoded_rows < rows) {
         source->given_bytes = hp_min(source->given_bytes + piece, size);
         errno = 0;

@@ -4,6 +4,7 @@
 #include <webp/encode.h>
 #include <webp/mux.h>
 
+#include "codecs/metadata/exif.h"
 #include "codecs/webp/module/webp_module.h"
 
 #define out_of_memory(error) hp_fail_memory(error, "out of memory encoding a WebP")
@@ -13,7 +14,7 @@ typedef struct {
     WebPPicture picture;
     WebPMemoryWriter encoded;
     hp_metadata metadata;
-    WebPData profile;
+    hp_bytes profile;
 } webp_sink;
 
 /* What lasts from one frame to the next. */
@@ -37,18 +38,17 @@ static bool encode(webp_sink *sink, WebPPicture *picture, hp_error *error)
     return out_of_memory(error);
 }
 
-static bool add_chunk(WebPMux *container, const char *name, const uint8_t *data, size_t size)
+static bool add_chunk(WebPMux *container, const char *name, hp_bytes chunk)
 {
-    return !data || !size ||
-           WebPMuxSetChunk(container, name, &(WebPData){data, size}, 1) == WEBP_MUX_OK;
+    return !chunk.data || !chunk.size ||
+           WebPMuxSetChunk(container, name, &(WebPData){chunk.data, chunk.size}, 1) == WEBP_MUX_OK;
 }
 
 static bool add_metadata(WebPMux *container, const webp_sink *sink)
 {
-    const hp_metadata *metadata = &sink->metadata;
-    return add_chunk(container, "ICCP", sink->profile.bytes, sink->profile.size) &&
-           add_chunk(container, "EXIF", metadata->exif.data, metadata->exif.size) &&
-           add_chunk(container, "XMP ", metadata->xmp.data, metadata->xmp.size);
+    return add_chunk(container, "ICCP", sink->profile) &&
+           add_chunk(container, "EXIF", sink->metadata.exif) &&
+           add_chunk(container, "XMP ", sink->metadata.xmp);
 }
 
 static bool write_file(hp_writer *writer, WebPMux *container, hp_error *error)
@@ -177,20 +177,25 @@ static void release(hp_writer *writer)
     WebPMemoryWriterClear(&sink->encoded);
 }
 
+/* WebP holds a resolution only in EXIF, so without any it gets a block for that alone. */
 static bool choose_metadata(const hp_writer *writer, webp_sink *sink, hp_error *error)
 {
-    const hp_colour *colour = &writer->description.colour;
-    if (colour->profile.data && writer->tensor.shape.c < 3)
-        hp_warn(writer->warnings, "WebP has no gray, so its ICC profile is left out; add "
-                                  "--to-srgb, or write a PNG");
-    else if (colour->profile.data)
-        sink->profile = (WebPData){colour->profile.data, colour->profile.size};
-    if (!hp_writer_metadata(writer, &sink->metadata, error))
+    static const uint8_t blank[] = "II*\0\x08\0\0\0\3\0"                /* three tags: */
+                                   "\x1a\1\5\0\1\0\0\0\x32\0\0\0"       /* XResolution */
+                                   "\x1b\1\5\0\1\0\0\0\x3a\0\0\0"       /* YResolution */
+                                   "\x28\1\3\0\1\0\0\0\1\0\0\0\0\0\0\0" /* ResolutionUnit */
+                                   "\2\0\0\0\1\0\0\0\1\0\0\0\1\0\0";    /* 2 by 1, to be replaced */
+    hp_metadata *metadata = &sink->metadata;
+    if (!hp_writer_metadata(writer, metadata, error))
         return false;
-    if (sink->metadata.resolution.in_inches && !sink->metadata.exif.data)
-        hp_warn(writer->warnings,
-                "WebP holds a resolution only in EXIF, so it is left out; PNG would keep it");
-    return true;
+    if (metadata->iptc.data)
+        hp_warn(writer->warnings, "WebP holds no IPTC, so it is left out; JPEG would keep it");
+    hp_resolution resolution = metadata->resolution;
+    if (metadata->exif.data || (resolution.x == resolution.y && !resolution.in_inches))
+        return true;
+    metadata->exif = (hp_bytes){blank, sizeof blank};
+    return hp_exif_update(&metadata->exif, &(hp_picture_facts){.resolution = resolution},
+                          writer->arena, error);
 }
 
 bool hp_webp_open_writer(hp_writer *writer, hp_error *error)
@@ -201,6 +206,7 @@ bool hp_webp_open_writer(hp_writer *writer, hp_error *error)
     if (!WebPConfigInit(&sink->config) || !WebPPictureInit(&sink->picture))
         return hp_fail(error, "libwebp is of another version; build halfpix again");
     WebPMemoryWriterInit(&sink->encoded);
+    sink->profile = writer->description.colour.profile;
     writer->state = sink;
     writer->write = write_rows;
     writer->release = release;
