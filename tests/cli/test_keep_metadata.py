@@ -9,7 +9,22 @@ from pathlib import Path
 from xml.dom import minidom
 
 import numpy as np
-from imagefiles import camera_exif, chunk, chunks, cjpeg, exif, noise, opened, picture, png, refused, run, saved, segment, with_segments
+from imagefiles import (
+    camera_exif,
+    chunk,
+    chunks,
+    cjpeg,
+    exif,
+    noise,
+    opened,
+    picture,
+    png,
+    refused,
+    run,
+    saved,
+    segment,
+    with_segments,
+)
 from PIL import Image
 from tifffiles import pages, tiff
 
@@ -17,6 +32,7 @@ from tifffiles import pages, tiff
 def test_resolution_is_carried_between_the_formats_and_turns_with_the_picture():
     def dpi(data, options):
         return tuple(np.rint(opened(run(data, f"resize --scale 2 {options}")).info.get("dpi", ())))
+
     for source in ("PNG", "JPEG"):
         data = saved(picture(20, 10), source, dpi=(300, 150), exif=b"Exif\0\0" + exif(6))
         for target in ("png", "jpeg"):
@@ -31,14 +47,19 @@ def test_resolution_is_carried_between_the_formats_and_turns_with_the_picture():
     camera = with_segments(jpeg, segment(0xE1, b"Exif\0\0" + camera_exif(1)))
     assert dpi(camera, "-f png --keep-metadata") == (600, 300)
     for target in ("png", "jpeg"):
-        assert run(jpeg, f"pad --pad 1 -f {target} --keep-metadata") == run(jpeg, f"pad --pad 1 -f {target}")
+        assert run(jpeg, f"pad --pad 1 -f {target} --keep-metadata") == run(
+            jpeg, f"pad --pad 1 -f {target}"
+        )
 
 
 def test_exif_keeps_its_tags_gains_the_true_size_and_orientation_and_loses_its_thumbnail():
     photo = picture(20, 10)
     for order in "<>":
         block = camera_exif(6, order)
-        for data in (png(photo, after=chunk(b"eXIf", block)), saved(photo, "JPEG", exif=b"Exif\0\0" + block)):
+        for data in (
+            png(photo, after=chunk(b"eXIf", block)),
+            saved(photo, "JPEG", exif=b"Exif\0\0" + block),
+        ):
             for options, orientation, size, across in [
                 ("-f png", 1, (20, 40), 300),
                 ("-f jpeg", 1, (20, 40), 300),
@@ -51,8 +72,14 @@ def test_exif_keeps_its_tags_gains_the_true_size_and_orientation_and_loses_its_t
                 assert (tags[0x100], tags[0x101]) == (inner[0xA002], inner[0xA003]) == size
                 assert b"thumbnail" not in output and b"maker's note" not in output
             assert b"Someone" not in run(data, "pad --pad 1")
-    output = run(png(photo, before=chunk(b"eXIf", block + b"tail")), "resize --size 70000x1 --keep-metadata")
-    assert opened(output).getexif()[0x100] == 70000 and b"thumbnail" not in output and b"tail" not in output
+    output = run(
+        png(photo, before=chunk(b"eXIf", block + b"tail")), "resize --size 70000x1 --keep-metadata"
+    )
+    assert (
+        opened(output).getexif()[0x100] == 70000
+        and b"thumbnail" not in output
+        and b"tail" not in output
+    )
 
 
 def test_xmp_likewise_as_attributes_or_as_elements_and_the_rest_of_it_stays():
@@ -62,29 +89,44 @@ def test_xmp_likewise_as_attributes_or_as_elements_and_the_rest_of_it_stays():
   xmlns:GCamera="http://ns.google.com/photos/1.0/camera/"{stale and ' GCamera:MotionPhoto="1"'}
   not:Orientation="8" t:Orientation="{orientation}" t:ImageWidth = '{width}' t:ImageWidths="3">
  <exif:PixelXDimension>{width}</exif:PixelXDimension><t:ImageLength>{height}</t:ImageLength>
- {stale and '<xmp:Thumbnails><rdf:Alt>old</rdf:Alt></xmp:Thumbnails>'}<dc:rights>© Me</dc:rights>
+ {stale and "<xmp:Thumbnails><rdf:Alt>old</rdf:Alt></xmp:Thumbnails>"}<dc:rights>© Me</dc:rights>
 </rdf:Description>""".encode()
+
     photo, old, head = picture(20, 10), packet(6, 20, 10, "stale"), b"XML:com.adobe.xmp\0"
     turned, prefix = chunk(b"eXIf", exif(6)), b"http://ns.adobe.com/xap/1.0/\0"
     for data in [
         png(photo, before=turned + chunk(b"iTXt", head + bytes(4) + old)),
         png(photo, after=turned + chunk(b"iTXt", head + b"\1\0en\0XMP\0" + zlib.compress(old))),
-        with_segments(cjpeg(photo), segment(0xE1, b"Exif\0\0" + exif(6)) + segment(0xE1, prefix + old)),
+        with_segments(
+            cjpeg(photo), segment(0xE1, b"Exif\0\0" + exif(6)) + segment(0xE1, prefix + old)
+        ),
     ]:
         command = "resize --scale 10 --keep-metadata"
-        assert chunks(run(data, command + " -f png"))[b"iTXt"] == head + bytes(4) + packet(1, 100, 200, "")
-        assert segment(0xE1, prefix + packet(6, 200, 100, "")) in run(data, command + " -f jpeg --no-orient")
+        assert chunks(run(data, command + " -f png"))[b"iTXt"] == head + bytes(4) + packet(
+            1, 100, 200, ""
+        )
+        assert segment(0xE1, prefix + packet(6, 200, 100, "")) in run(
+            data, command + " -f jpeg --no-orient"
+        )
 
 
 def test_metadata_that_cannot_be_kept_draws_a_warning():
-    photo, command, head = picture(20, 10), "pad --pad 0 --keep-metadata -f ", b"XML:com.adobe.xmp\0"
+    photo, command, head = (
+        picture(20, 10),
+        "pad --pad 0 --keep-metadata -f ",
+        b"XML:com.adobe.xmp\0",
+    )
     large = chunk(b"iTXt", head + bytes(4) + b"x" * 5000000)
     assert large in run(png(photo, before=large), command + "png")
     refused(png(photo, before=large), "XMP is too large for a JPEG", command + "jpeg")
     for before, target, warning in [
         (chunk(b"iTXt", head + bytes(4) + "<x/>".encode("utf-16")), "png", "not in UTF-8"),
         (chunk(b"eXIf", b"something else"), "png", "EXIF is damaged"),
-        (chunk(b"iTXt", head + b"\1\0\0\0" + zlib.compress(b"x" * 17000000)), "png", "limit of 16 MiB"),
+        (
+            chunk(b"iTXt", head + b"\1\0\0\0" + zlib.compress(b"x" * 17000000)),
+            "png",
+            "limit of 16 MiB",
+        ),
     ]:
         output = run(png(photo, before=before), command + target, warning=warning)
         assert output == run(png(photo), command + target)
@@ -108,23 +150,38 @@ def test_exif_and_xmp_are_copied_from_a_pngs_chunks_of_text_too():
     def raw(kind, data, digits=None):
         digits = data.hex("\n", -36) if digits is None else digits
         return f"\n{kind}\n{len(data):8}\n{digits}\n".encode()
+
     def text(keyword, value):
         return chunk(b"tEXt", keyword + b"\0" + value)
+
     def packed(keyword, value):
         return chunk(b"zTXt", keyword + b"\0\0" + zlib.compress(value))
+
     def copied(chunks, **expected):
-        return run(png(picture(20, 10), after=chunks), "resize --scale 2 --keep-metadata -f jpeg", **expected)
+        return run(
+            png(picture(20, 10), after=chunks),
+            "resize --scale 2 --keep-metadata -f jpeg",
+            **expected,
+        )
+
     block, packet = b"Exif\0\0" + camera_exif(6), b"<dc:rights>Me</dc:rights>"
     for store in text, packed:
         for kind in "exif", "APP1":
             output = opened(copied(store(f"Raw profile type {kind}".encode(), raw(kind, block))))
             tags = output.getexif()
-            assert (output.size, tags[0x112], tags[0x100], tags[0x8298]) == ((40, 20), 6, 40, "Someone")
+            assert (output.size, tags[0x112], tags[0x100], tags[0x8298]) == (
+                (40, 20),
+                6,
+                40,
+                "Someone",
+            )
         assert packet in copied(store(b"XML:com.adobe.xmp", packet))
-        assert packet in copied(store(b"Raw profile type xmp", raw("xmp", packet, packet.hex().upper())))
+        assert packet in copied(
+            store(b"Raw profile type xmp", raw("xmp", packet, packet.hex().upper()))
+        )
     old, own = text(b"Raw profile type exif", raw("exif", block)), chunk(b"eXIf", exif(1))
     assert copied(old + own) == copied(own + old) == copied(own)
-    assert copied(text(b"Comment", packet)) == copied(b"")
+    assert XMP not in copied(text(b"Comment", packet))
     copied(text(b"Raw profile type exif", raw("exif", block, "45")), warning="its EXIF is damaged")
 
 
@@ -136,7 +193,7 @@ XMP = b"http://ns.adobe.com/xap/1.0/\0"
 def tags_in(data):
     """What ExifTool finds in a file, which must be no fault."""
     Path("found").write_bytes(data)
-    done = subprocess.run("exiftool -j -n -u found".split(), capture_output=True, check=True)
+    done = subprocess.run(["exiftool", "-j", "-n", "-u", "found"], capture_output=True, check=True)
     (found,) = json.loads(done.stdout)
     assert "Warning" not in found and "Error" not in found, found
     return found
@@ -203,6 +260,13 @@ def test_xmp_loses_a_picture_whatever_its_namespace_and_encoding():
         assert kept(packet("", f"<a:List><a:li>{text}</a:li></a:List>")) == packet(
             "", "<a:List></a:List>"
         )
+    for text in (
+        json.dumps({f"Key{i}": i for i in range(300)}, separators=",:"),
+        str(list(DEPTHS)).replace(" ", ""),
+    ):
+        assert kept(packet("", f"<a:Text>{text}</a:Text>")) == packet(
+            "", f"<a:Text>{text}</a:Text>"
+        )
     depth = ' D:Near="1" xmlns:D="http://ns.google.com/photos/1.0/depthmap/"'
     assert kept(packet(depth, "<D:Far>9</D:Far><D:Mime/>")) == packet()
 
@@ -231,4 +295,21 @@ def test_a_tiff_keeps_iptc_and_its_description_but_no_preview():
 
 def test_a_description_of_how_pages_are_stored_is_left_behind():
     for text in '{"shape": [10, 20, 3]}', "Aperio Image Library|MPP = 0.25":
-        assert 270 not in pages(run(tiff(picture(20, 10), description=text), "pad --pad 1 --keep-metadata"))[0].tags
+        assert (
+            270
+            not in pages(
+                run(tiff(picture(20, 10), description=text), "pad --pad 1 --keep-metadata")
+            )[0].tags
+        )
+
+
+def test_comments_reach_a_tiffs_tags_unless_they_hold_a_picture():
+    texts = {b"Author": b"Me", b"Comment": b"Words", b"Title": base64.b64encode(DEPTHS)}
+    before = b"".join(chunk(b"tEXt", keyword + b"\0" + text) for keyword, text in texts.items())
+    photo = png(picture(20, 10), before=before)
+    for target in "png", "jpeg", "tiff":
+        output = run(photo, f"flip --keep-metadata -f {target}")
+        has_no_picture(output)
+        assert b"Words" in output
+    tags = pages(output)[0].tags
+    assert (tags["Artist"].value, tags["ImageDescription"].value) == ("Me", "Words")

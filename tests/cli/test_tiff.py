@@ -1,7 +1,6 @@
 """TIFF, against tifffile, Pillow and libtiff's own tools."""
 
 import io
-import struct
 import subprocess
 from pathlib import Path
 
@@ -9,15 +8,35 @@ import numpy as np
 import pytest
 import steps
 import tifffile
-from imagefiles import attempt, camera_exif, chunk, display_profile, iccp, noise, opened, picture, pixels, png, refused, result, run, same, samples, saved
+from imagefiles import (
+    attempt,
+    camera_exif,
+    chunk,
+    display_profile,
+    iccp,
+    noise,
+    opened,
+    picture,
+    pixels,
+    png,
+    refused,
+    result,
+    run,
+    same,
+    samples,
+    saved,
+)
 from tifffiles import by_tags, packed, pages, peer, tiff, tiffcp
 
 
 def test_every_type_is_read_in_every_layout_and_kept():
-    layouts = [dict(rowsperstrip=5, byteorder=">"), dict(tile=(16, 32), bigtiff=True),
-               dict(planarconfig="separate", rowsperstrip=7, compression="zlib", byteorder=">"),
-               dict(planarconfig="separate", tile=(16, 16), compression="zlib")]
-    for i, kind in enumerate("u1 u2 u4 u8 i1 i2 i4 i8 f2 f4 f8".split()):
+    layouts = [
+        dict(rowsperstrip=5, byteorder=">"),
+        dict(tile=(16, 32), bigtiff=True),
+        dict(planarconfig="separate", rowsperstrip=7, compression="zlib", byteorder=">"),
+        dict(planarconfig="separate", tile=(16, 16), compression="zlib"),
+    ]
+    for i, kind in enumerate(["u1", "u2", "u4", "u8", "i1", "i2", "i4", "i8", "f2", "f4", "f8"]):
         for j, layout in enumerate(layouts):
             x = (noise(37, 41, 1 + (i + j) % 6).astype(int) - 128 * (kind[0] != "u")).astype(kind)
             data = tiff(x, **layout)
@@ -33,8 +52,10 @@ def test_every_type_is_read_in_every_layout_and_kept():
 def test_levels_of_1_to_16_bits_are_divided_by_their_maximum_and_may_be_signed_or_min_is_white():
     for bits in range(1, 17):
         x, top = noise(5, 7, 1, levels=2**bits).astype(int), 2**bits - 1
+
         def file(tags):
             return by_tags(7, 5, bits, packed(x, bits), tags)
+
         same(result(file({}), "convert-fp32 --layout hwc"), x / top, bits, 1e-7)
         same(samples(file({262: 0})), top - x, bits)
         same(samples(file({339: 2})), np.where(x > top // 2, x - top - 1, x), bits)
@@ -46,14 +67,25 @@ def test_libtiffs_compressions_ycbcr_cmyk_and_palettes_are_read_as_pillow_reads_
         same(samples(tiffcp(tiff(x), "-c " + options)), x, options)
     deep = noise(9, 11, 3).astype("f4") / 7
     same(samples(tiffcp(tiff(deep), "-c zip:3")), deep)
-    for data in [tiffcp(tiff(x), "-c jpeg -r 16"), tiffcp(tiff(x), "-c jpeg -t -w 32 -l 16"),
-                 saved(x, "TIFF", "YCbCr", compression="tiff_lzw"), saved(noise(9, 8, 4), "TIFF", "CMYK"),
-                 saved(x[..., :1] > 128, "TIFF", compression="group4")]:
-        same(samples(data, "convert-fp32 --channels rgb") * (255 if opened(data).mode == "1" else 1),
-             pixels(opened(data).convert("RGB")), within=1)
+    for data in [
+        tiffcp(tiff(x), "-c jpeg -r 16"),
+        tiffcp(tiff(x), "-c jpeg -t -w 32 -l 16"),
+        saved(x, "TIFF", "YCbCr", compression="tiff_lzw"),
+        saved(noise(9, 8, 4), "TIFF", "CMYK"),
+        saved(x[..., :1] > 128, "TIFF", compression="group4"),
+    ]:
+        same(
+            samples(data, "convert-fp32 --channels rgb") * (255 if opened(data).mode == "1" else 1),
+            pixels(opened(data).convert("RGB")),
+            within=1,
+        )
     inks = noise(6, 5, 4, levels=65536)
     light = 65535.0 - inks
-    same(samples(tiff(inks, photometric="separated")), light[..., :3] * light[..., 3:] / 65535, within=0.5)
+    same(
+        samples(tiff(inks, photometric="separated")),
+        light[..., :3] * light[..., 3:] / 65535,
+        within=0.5,
+    )
 
     indices, colours = noise(9, 8, 1), noise(3, 256).astype("u2")
     for table, wanted in (colours * 257, colours), (colours * 256, colours), (colours * 255,) * 2:
@@ -97,6 +129,7 @@ def test_pages_draw_a_warning_or_are_a_volume_and_a_volume_is_written_as_pages()
             writer.write(x[0])
             writer.write(x[0, ::2, ::2], **second)
         return file.getvalue()
+
     same(samples(two(subfiletype=1)), x[0])
     refused(two(), "page 2 differs", "pad --pad 0 --volume")
     refused(data, "add --volume", "resize --size 9x9x9")
@@ -118,7 +151,9 @@ def test_a_crop_decodes_only_its_tiles_and_one_huge_strip_goes_by_rows():
 
 def test_orientation_profiles_and_metadata_are_read_and_written():
     x, profile = picture(20, 10), display_profile()
-    data = tiff(x, planarconfig="separate", extratags=[(274, 3, 1, 6), (34675, 7, len(profile), profile)])
+    data = tiff(
+        x, planarconfig="separate", extratags=[(274, 3, 1, 6), (34675, 7, len(profile), profile)]
+    )
     same(samples(data), np.rot90(x, -1))
     assert opened(run(data, "pad --pad 0")).info["icc_profile"] == profile
     command = "convert-fp32 --to-srgb --no-orient"
@@ -142,7 +177,9 @@ def test_a_cut_oversized_or_unsupported_file_is_refused_and_what_there_is_of_a_c
         same(got[:19], x[:19])
         assert not got[21:].any()
     for tags in {}, {259: 8}, {259: 8, 278: 1}, {259: 8, 279: 2**30}:
-        refused(by_tags(30000, 30000, 8, bytes(9), tags), "too little", "pad --pad 0 --allow-truncated")
+        refused(
+            by_tags(30000, 30000, 8, bytes(9), tags), "too little", "pad --pad 0 --allow-truncated"
+        )
     refused(by_tags(40000, 40000, 8, bytes(9)), "--max-pixels")
     refused(by_tags(9, 9, 8, bytes(9), {259: 8, 322: 32768, 323: 32768}), "far larger")
     refused(by_tags(1, 1, 8, bytes(9), {259: 34712}), "compression 34712")
@@ -157,7 +194,9 @@ def test_skip_existing_makes_a_cut_tiff_again_and_leaves_a_whole_one():
     whole = Path("whole.tif").read_bytes()
     Path("cut.tif").write_bytes(whole[:-30])
     for pad in "1", "0,2,0,2":
-        subprocess.run(f"halfpix pad --pad {pad} --skip-existing in.png -o cut.tif".split(), check=True)
+        subprocess.run(
+            f"halfpix pad --pad {pad} --skip-existing in.png -o cut.tif".split(), check=True
+        )
         assert Path("cut.tif").read_bytes() == whole
 
 
@@ -193,7 +232,9 @@ def test_damage_fails_unless_it_is_allowed_and_then_gives_the_same_samples(compr
     data, page = bytearray(whole), pages(whole)[0]
     end = page.dataoffsets[1] + page.databytecounts[1]
     half = page.databytecounts[1] // 2
-    data[end - half : end] = {"j": b"\xff\xd9", "g": b"\0", "p": b"\x80"}.get(compression[0], b"\xff").ljust(half, b"\x80" if compression == "packbits" else b"\0")
+    data[end - half : end] = {"j": b"\xff\xd9", "g": b"\0", "p": b"\x80"}.get(
+        compression[0], b"\xff"
+    ).ljust(half, b"\x80" if compression == "packbits" else b"\0")
     refused(data, "add --allow-truncated")
     command, results = "convert-fp32 --allow-truncated", []
     for filling in "1", "200":
@@ -205,14 +246,20 @@ def test_damage_fails_unless_it_is_allowed_and_then_gives_the_same_samples(compr
 
 
 def sparse(shape, kind, *options):
-    command = f"gdal_create -q -outsize {shape} -ot {kind} -co SPARSE_OK=YES -co TILED=YES sparse.tif"
+    command = (
+        f"gdal_create -q -outsize {shape} -ot {kind} -co SPARSE_OK=YES -co TILED=YES sparse.tif"
+    )
     subprocess.run([*command.split(), *options], check=True)
     return Path("sparse.tif").read_bytes()
 
 
 def test_tiles_that_are_left_out_are_holes_and_may_be_all_there_is():
-    for kind, nodata, more in [("Int16", "-9999", ""), ("Float32", "nan", "-co COMPRESS=LZW -bands 2"),
-                               ("Float64", "1e300", "-co ENDIANNESS=BIG"), ("Byte", "5", "-co NBITS=3")]:
+    for kind, nodata, more in [
+        ("Int16", "-9999", ""),
+        ("Float32", "nan", "-co COMPRESS=LZW -bands 2"),
+        ("Float64", "1e300", "-co ENDIANNESS=BIG"),
+        ("Byte", "5", "-co NBITS=3"),
+    ]:
         data = sparse("300 270", kind, "-a_nodata", nodata, *more.split())
         assert not any(pages(data)[0].dataoffsets)
         got = result(data, "pad --pad 0 --keep-type")
@@ -233,3 +280,76 @@ def test_a_valid_file_that_is_not_read_is_named_and_not_called_corrupt():
     ]:
         said = attempt(by_tags(2, 2, 8, bytes(64), tags), "flip").stderr.decode()
         assert name in said and "corrupt" not in said, said
+
+
+def test_bools_are_single_bits_and_stay_so_while_they_only_move():
+    x = steps.rng.random((9, 21)) < 0.5
+    np.save("mask.npy", x)
+    steps.run("flip mask.npy -o mask.tif")
+    steps.same(tifffile.imread("mask.tif"), x[:, ::-1])
+    for model, light in ("minisblack", x), ("miniswhite", ~x):
+        data = tiff(x[..., None], photometric=model)
+        steps.same(
+            peer(run(data, "pad --pad 1 --value 1"))[0, ..., 0], np.pad(light, 1, constant_values=1)
+        )
+        same(pixels(run(data, "flip -f png"))[..., 0], light[:, ::-1] * 255)
+        steps.same(result(data, "flip")[0], light[:, ::-1].astype("f4"))
+
+
+def test_a_palette_stays_unless_it_has_sixteen_bits():
+    indices, colours = noise(9, 8, 1), noise(3, 256).astype("u2")
+    (page,) = pages(run(tiff(indices, photometric="palette", colormap=colours * 257), "flip"))
+    same(page.asarray(), indices[:, ::-1, 0])
+    same(page.colormap, colours * 257)
+    written = run(tiff(indices, photometric="palette", colormap=colours * 255), "flip")
+    same(peer(written)[0], (colours * 255).T[indices[:, ::-1, 0]])
+
+
+def test_extra_bands_keep_their_roles_and_only_declared_alpha_is_alpha():
+    for model, extra in [
+        ("rgb", (0,)),
+        ("rgb", (0, 0)),
+        ("rgb", (2, 0)),
+        ("rgb", (0, 2)),
+        ("minisblack", (0,)),
+        ("minisblack", (0, 0)),
+        ("minisblack", (0, 0, 0)),
+    ]:
+        x = noise(8, 6, len(extra) + (3 if model == "rgb" else 1))
+        data = tiff(x, photometric=model, extrasamples=extra)
+        (page,) = pages(run(data, "flip"))
+        assert (page.photometric.name.lower(), page.extrasamples) == (model, extra)
+        same(page.asarray(), x[:, ::-1])
+        if x.shape[2] != 3:
+            refused(data, "--channels", "flip -f png")
+
+
+def test_a_file_that_holds_more_than_its_result_is_not_replaced():
+    x = noise(8, 8, 1)[..., 0]
+
+    def file(first, second=None):
+        with tifffile.TiffWriter("a.tif") as writer:
+            writer.write(x, **{"metadata": None} | first)
+            if second:
+                writer.write(second.pop("data", x[::2, ::2]), metadata=None, **second)
+        return Path("a.tif").read_bytes()
+
+    for first, second, named in [
+        ({}, dict(data=x > 9, subfiletype=4, photometric=4), "transparency mask"),
+        (dict(subifds=1), dict(subfiletype=0), "further picture"),
+        (dict(extratags=[(37724, 7, 6, b"layers")]), None, "layers"),
+        (dict(extratags=[(34682, "s", 0, "[Scan] PixelWidth=1e-9")]), None, "private tags"),
+        (dict(metadata={"dose": 3}), None, "description"),
+    ]:
+        before = file(first, second)
+        steps.run("flip --force a.tif -o a.tif", says=named + ".*--drop-extras", status=1)
+        assert Path("a.tif").read_bytes() == before
+        steps.run("flip --force --drop-extras a.tif -o a.tif")
+    for first, second in (
+        ({}, dict(subfiletype=1)),
+        (dict(subifds=1), dict(subfiletype=1)),
+        (dict(metadata={}), None),
+    ):
+        file(first, second)
+        steps.run("flip --force a.tif -o a.tif")
+        steps.same(tifffile.imread("a.tif"), x[:, ::-1])

@@ -6,6 +6,9 @@
 
 #include "core/sizes.h"
 
+enum { LITTLE_ENDIAN_MARK = 0x4949, BIG_ENDIAN_MARK = 0x4d4d }; /* II and MM */
+enum { CLASSIC_VERSION = 42, BIG_VERSION = 43 };
+
 /* A directory is a count, its entries, and the offset of the next one. An entry is a tag and a type
  * of two bytes each, then two words: a count, and the values if they fit or else their offset. */
 static int64_t word_bytes(hp_tiff_form form)
@@ -32,7 +35,7 @@ int64_t hp_tiff_value_bytes(const hp_tiff_entry *entry)
 /* Changes the byte order of an entry's values, which are at `values`. */
 static void reverse_values(const hp_tiff_entry *entry, uint8_t *values)
 {
-    bool pairs = entry->type == TIFF_RATIONAL || entry->type == TIFF_SRATIONAL;
+    bool pairs = entry->type == HP_TIFF_RATIONAL || entry->type == HP_TIFF_SRATIONAL;
     int size = pairs ? 4 : hp_tiff_type_bytes(entry->type);
     for (int64_t left = hp_tiff_value_bytes(entry); left > 0; values += size, left -= size) {
         for (int i = 0; i < size / 2; i++) {
@@ -71,12 +74,12 @@ bool hp_tiff_file_open(hp_tiff_file *file, hp_input *input, int64_t size)
 {
     *file = (hp_tiff_file){.input = input, .size = size};
     int64_t order = read_number(file, 0, 2);
-    file->form.big_endian = order == TIFF_BIGENDIAN;
+    file->form.big_endian = order == BIG_ENDIAN_MARK;
     int64_t version = read_number(file, 2, 2);
-    file->form.big = version == TIFF_VERSION_BIG;
+    file->form.big = version == BIG_VERSION;
     file->first = read_number(file, word_bytes(file->form), word_bytes(file->form));
-    return (order == TIFF_BIGENDIAN || order == TIFF_LITTLEENDIAN) &&
-           (version == TIFF_VERSION_BIG || version == TIFF_VERSION_CLASSIC) && file->first > 0;
+    return (order == BIG_ENDIAN_MARK || order == LITTLE_ENDIAN_MARK) &&
+           (version == BIG_VERSION || version == CLASSIC_VERSION) && file->first > 0;
 }
 
 int64_t hp_tiff_count_entries(hp_tiff_file *file, int64_t directory)
@@ -126,8 +129,9 @@ int64_t hp_tiff_number(hp_tiff_file *file, const hp_tiff_entry *entry, int64_t i
 int64_t hp_tiff_integer(hp_tiff_file *file, int64_t directory, int tag, int64_t otherwise)
 {
     hp_tiff_entry entry;
-    bool found = hp_tiff_find_tag(file, directory, tag, &entry) &&
-                 (entry.type == TIFF_SHORT || entry.type == TIFF_LONG || entry.type == TIFF_LONG8);
+    bool found =
+        hp_tiff_find_tag(file, directory, tag, &entry) &&
+        (entry.type == HP_TIFF_SHORT || entry.type == HP_TIFF_LONG || entry.type == HP_TIFF_LONG8);
     int64_t number = found ? hp_tiff_number(file, &entry, 0) : -1;
     return number < 0 ? otherwise : number;
 }
@@ -137,7 +141,7 @@ double hp_tiff_real(hp_tiff_file *file, int64_t directory, int tag, double other
     hp_tiff_entry entry;
     if (!hp_tiff_find_tag(file, directory, tag, &entry) || !entry.count)
         return otherwise;
-    if (entry.type != TIFF_RATIONAL) {
+    if (entry.type != HP_TIFF_RATIONAL) {
         int64_t whole = hp_tiff_integer(file, directory, tag, -1);
         return whole < 0 ? otherwise : (double)whole;
     }
@@ -149,7 +153,7 @@ double hp_tiff_real(hp_tiff_file *file, int64_t directory, int tag, double other
 void hp_tiff_text_start(hp_tiff_file *file, int64_t directory, int tag, char *to, int64_t room)
 {
     hp_tiff_entry entry;
-    bool found = hp_tiff_find_tag(file, directory, tag, &entry) && entry.type == TIFF_ASCII;
+    bool found = hp_tiff_find_tag(file, directory, tag, &entry) && entry.type == HP_TIFF_ASCII;
     int64_t bytes = found ? hp_min(entry.count, room - 1) : 0;
     to[bytes && read_bytes(file, entry.offset, to, bytes) ? bytes : 0] = 0;
 }
@@ -187,7 +191,7 @@ void hp_tiff_add_number(hp_tiff_tags *tags, int tag, int type, int64_t number)
 
 void hp_tiff_add_text(hp_tiff_tags *tags, int tag, const char *text)
 {
-    hp_tiff_add(tags, tag, TIFF_ASCII, (int64_t)strlen(text) + 1, text);
+    hp_tiff_add(tags, tag, HP_TIFF_ASCII, (int64_t)strlen(text) + 1, text);
 }
 
 void hp_tiff_ratio(double value, uint32_t ratio[2])
@@ -209,8 +213,8 @@ static uint8_t *put_number(uint8_t *to, hp_tiff_form form, int64_t number, int64
 
 void hp_tiff_make_header(uint8_t *to, hp_tiff_form form, int64_t first_directory)
 {
-    to = put_number(to, form, form.big_endian ? TIFF_BIGENDIAN : TIFF_LITTLEENDIAN, 2);
-    to = put_number(to, form, form.big ? TIFF_VERSION_BIG : TIFF_VERSION_CLASSIC, 2);
+    to = put_number(to, form, form.big_endian ? BIG_ENDIAN_MARK : LITTLE_ENDIAN_MARK, 2);
+    to = put_number(to, form, form.big ? BIG_VERSION : CLASSIC_VERSION, 2);
     if (form.big)
         to = put_number(put_number(to, form, word_bytes(form), 2), form, 0, 2);
     put_number(to, form, first_directory, word_bytes(form));

@@ -5,11 +5,10 @@
 
 #include <tiff.h>
 
+#include "codecs/metadata/codes.h"
 #include "core/arena.h"
 #include "core/bytes.h"
 #include "io/input.h"
-
-enum { HP_TIFF_UTF8 = 129 }; /* a type that only EXIF has */
 
 typedef struct {
     int tag, type; /* TIFF's codes */

@@ -5,11 +5,15 @@
 #include "core/compiler.h"
 
 enum {
-    BASE64_LETTERS = 200, /* more than any word, hash or identifier has */
-    OTHER_LETTERS = 1000, /* the same for a link, which has punctuation, as base85 does */
-    LINE_LETTERS = 32,    /* encoded bytes come in lines of at least this many; words are shorter */
-    LEAST_VARIETY = 8,    /* fewer different letters are padding */
-};
+    LINE_LETTERS = 32
+}; /* encoded bytes come in lines of at least this many; words are shorter */
+
+/* A way to write bytes as letters, and how many of those in a row are no longer ordinary text. */
+typedef struct {
+    bool (*has)(uint8_t letter);
+    int least_letters;
+    int least_variety; /* of 64; padding and lists of words or numbers have fewer different ones */
+} encoding;
 
 static bool is_base64(uint8_t letter)
 {
@@ -18,9 +22,10 @@ static bool is_base64(uint8_t letter)
            letter == '_';
 }
 
-static bool is_visible(uint8_t letter)
+/* A quotation mark ends it, so that JSON is not taken for it. */
+static bool is_base85(uint8_t letter)
 {
-    return letter > ' ' && letter <= '~';
+    return letter > ' ' && letter <= '~' && letter != '"';
 }
 
 /* The length of the white space at `at`, which XML or JSON may have escaped; 0 if there is none. */
@@ -37,7 +42,7 @@ static int64_t space_bytes(const uint8_t *at, const uint8_t *end)
     return 0;
 }
 
-static bool has_run(const uint8_t *at, const uint8_t *end, bool (*belongs)(uint8_t), int64_t least)
+static bool has_run(const uint8_t *at, const uint8_t *end, encoding code)
 {
     int64_t run = 0, line = 0;
     uint64_t seen = 0; /* a bit for each letter */
@@ -47,10 +52,10 @@ static bool has_run(const uint8_t *at, const uint8_t *end, bool (*belongs)(uint8
             continue;
         }
         int64_t space = space_bytes(at, end);
-        if (!space && belongs(*at)) {
+        if (!space && code.has(*at)) {
             seen |= UINT64_C(1) << *at % 64;
             line++;
-            if (++run >= least && __builtin_popcountll(seen) >= LEAST_VARIETY)
+            if (++run >= code.least_letters && __builtin_popcountll(seen) >= code.least_variety)
                 return true;
         } else {
             if (!space || (line && line < LINE_LETTERS))
@@ -70,7 +75,8 @@ bool hp_may_hold_picture(const void *data, int64_t bytes)
     for (int i = 0; i < HP_COUNT(starts); i++)
         if (memmem(data, bytes, starts[i], strlen(starts[i])))
             return true;
+    /* No hash or identifier has 200 letters, and hardly a link has 1000. Hex counts as base64. */
     const uint8_t *first = data;
-    return has_run(first, first + bytes, is_base64, BASE64_LETTERS) ||
-           has_run(first, first + bytes, is_visible, OTHER_LETTERS);
+    return has_run(first, first + bytes, (encoding){is_base64, 200, 8}) ||
+           has_run(first, first + bytes, (encoding){is_base85, 1000, 56});
 }

@@ -19,9 +19,9 @@ enum {
 static const struct {
     int parent, tag;
 } pointers[HP_EXIF_PARTS] = {
-    [HP_EXIF_PHOTO] = {HP_EXIF_MAIN, TIFFTAG_EXIFIFD},
-    [HP_EXIF_GPS] = {HP_EXIF_MAIN, TIFFTAG_GPSIFD},
-    [HP_EXIF_INTEROPERABILITY] = {HP_EXIF_PHOTO, TIFFTAG_INTEROPERABILITYIFD},
+    [HP_EXIF_PHOTO] = {HP_EXIF_MAIN, HP_TAG_PHOTO},
+    [HP_EXIF_GPS] = {HP_EXIF_MAIN, HP_TAG_GPS},
+    [HP_EXIF_INTEROPERABILITY] = {HP_EXIF_PHOTO, HP_TAG_INTEROPERABILITY},
 };
 
 int64_t hp_exif_prefix_bytes(const uint8_t *data, int64_t bytes)
@@ -40,13 +40,13 @@ static bool open_block(hp_tiff_file *file, hp_input *input, hp_bytes block)
 void hp_exif_read_directory(hp_tiff_file *file, int64_t directory, int *orientation,
                             hp_resolution *resolution)
 {
-    int64_t stated = hp_tiff_integer(file, directory, TIFFTAG_ORIENTATION, 1);
+    int64_t stated = hp_tiff_integer(file, directory, HP_TAG_ORIENTATION, 1);
     *orientation = stated >= 1 && stated <= 8 ? (int)stated : 1;
-    int64_t unit = hp_tiff_integer(file, directory, TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
-    double scale = unit == RESUNIT_CENTIMETER ? 2.54 : 1;
-    hp_resolution found = {hp_tiff_real(file, directory, TIFFTAG_XRESOLUTION, 0) * scale,
-                           hp_tiff_real(file, directory, TIFFTAG_YRESOLUTION, 0) * scale,
-                           unit == RESUNIT_INCH || unit == RESUNIT_CENTIMETER};
+    int64_t unit = hp_tiff_integer(file, directory, HP_TAG_RESOLUTION_UNIT, HP_TIFF_INCH);
+    double scale = unit == HP_TIFF_CENTIMETRE ? 2.54 : 1;
+    hp_resolution found = {hp_tiff_real(file, directory, HP_TAG_X_RESOLUTION, 0) * scale,
+                           hp_tiff_real(file, directory, HP_TAG_Y_RESOLUTION, 0) * scale,
+                           unit == HP_TIFF_INCH || unit == HP_TIFF_CENTIMETRE};
     if (!resolution->in_inches)
         hp_resolution_offer(resolution, found);
 }
@@ -71,26 +71,25 @@ static bool is_windows_text(int tag)
 
 static bool is_string(const hp_tiff_entry *entry)
 {
-    return entry->type == TIFF_ASCII || entry->type == HP_TIFF_UTF8;
+    return entry->type == HP_TIFF_ASCII || entry->type == HP_TIFF_UTF8;
 }
 
 /* A page's other tags tell how its pixels are stored, or are private and may depend on them. */
 bool hp_exif_takes_tag(const hp_tiff_entry *entry)
 {
     int tag = entry->tag;
-    return (is_string(entry) && tag < FIRST_PRIVATE_TAG && tag != TIFFTAG_INKNAMES) ||
-           is_windows_text(tag) || tag == TIFFTAG_COPYRIGHT || tag == TIFFTAG_ORIENTATION ||
-           tag == TAG_RATING || tag == TAG_RATING_PERCENT || tag == TIFFTAG_EXIFIFD ||
-           tag == TIFFTAG_GPSIFD;
+    return (is_string(entry) && tag < FIRST_PRIVATE_TAG && tag != HP_TAG_INK_NAMES) ||
+           is_windows_text(tag) || tag == HP_TAG_COPYRIGHT || tag == HP_TAG_ORIENTATION ||
+           tag == TAG_RATING || tag == TAG_RATING_PERCENT || tag == HP_TAG_PHOTO ||
+           tag == HP_TAG_GPS;
 }
 
 /* The further tags that the main part of a block may have. */
 static bool suits_block(int tag)
 {
-    static const int tags[] = {
-        TIFFTAG_IMAGEWIDTH,        TIFFTAG_IMAGELENGTH,      TIFFTAG_XRESOLUTION,
-        TIFFTAG_YRESOLUTION,       TIFFTAG_RESOLUTIONUNIT,   TIFFTAG_WHITEPOINT,
-        TIFFTAG_YCBCRCOEFFICIENTS, TIFFTAG_YCBCRPOSITIONING, TIFFTAG_PRIMARYCHROMATICITIES};
+    static const int tags[] = {HP_TAG_WIDTH,         HP_TAG_HEIGHT,          HP_TAG_X_RESOLUTION,
+                               HP_TAG_Y_RESOLUTION,  HP_TAG_RESOLUTION_UNIT, HP_TAG_WHITE_POINT,
+                               HP_TAG_YCBCR_WEIGHTS, HP_TAG_YCBCR_SITING,    HP_TAG_PRIMARIES};
     for (int i = 0; i < HP_COUNT(tags); i++)
         if (tag == tags[i])
             return true;
@@ -99,11 +98,12 @@ static bool suits_block(int tag)
 
 bool hp_exif_is_layout(const char *description)
 {
-    static const char *const starts[] = {"ImageJ=", "SCIFIO=", "{\"shape\":", "shape=", "Aperio "};
+    static const char *const starts[] = {"ImageJ=", "SCIFIO=", "shape=", "Aperio "};
     for (int i = 0; i < HP_COUNT(starts); i++)
         if (strncmp(description, starts[i], strlen(starts[i])) == 0)
             return true;
-    return description[0] == '<' && strstr(description, "OME>");
+    return (description[0] == '<' && strstr(description, "OME>")) ||
+           (description[0] == '{' && strstr(description, "\"shape\": ["));
 }
 
 /* An offset would be wrong in a new place, and a block has no integers of 64 bits. */
@@ -111,14 +111,13 @@ static bool may_be_kept(const hp_tiff_entry *entry, int part)
 {
     enum { GPS_METHOD = 27, GPS_AREA = 28 };
     int tag = entry->tag;
-    bool is_text = is_string(entry) || is_windows_text(tag) || tag == EXIFTAG_USERCOMMENT ||
+    bool is_text = is_string(entry) || is_windows_text(tag) || tag == HP_TAG_COMMENT ||
                    (part == HP_EXIF_GPS && (tag == GPS_METHOD || tag == GPS_AREA));
     for (int i = HP_EXIF_PHOTO; i < HP_EXIF_PARTS; i++)
         if (tag == pointers[i].tag)
             return false;
-    return (entry->type < TIFF_IFD || is_string(entry)) && tag != EXIFTAG_MAKERNOTE &&
-           tag != TIFFTAG_DNGPRIVATEDATA &&
-           (is_text || hp_tiff_value_bytes(entry) <= MOST_DATA_BYTES);
+    return (entry->type < HP_TIFF_IFD || is_string(entry)) && tag != HP_TAG_MAKER_NOTE &&
+           tag != HP_TAG_DNG_PRIVATE && (is_text || hp_tiff_value_bytes(entry) <= MOST_DATA_BYTES);
 }
 
 typedef struct {
@@ -144,7 +143,7 @@ static bool load_entry(loading *load, int part, hp_tiff_entry entry, hp_error *e
     if (!hp_tiff_load_values(load->file, &entry, load->arena, error))
         return false;
     bool is_layout =
-        load->for_page && entry.tag == TIFFTAG_IMAGEDESCRIPTION && hp_exif_is_layout(entry.values);
+        load->for_page && entry.tag == HP_TAG_DESCRIPTION && hp_exif_is_layout(entry.values);
     if (!is_layout && (bytes <= MOST_DATA_BYTES || !hp_may_hold_picture(entry.values, bytes)))
         tags->entries[tags->count++] = entry;
     return true;
@@ -184,7 +183,7 @@ static bool load_exif(hp_exif *exif, hp_tiff_file *file, int64_t directory, bool
     }
     for (int i = HP_EXIF_PARTS - 1; i > HP_EXIF_MAIN; i--)
         if (exif->parts[i].count)
-            hp_tiff_add_number(&exif->parts[pointers[i].parent], pointers[i].tag, TIFF_LONG, 0);
+            hp_tiff_add_number(&exif->parts[pointers[i].parent], pointers[i].tag, HP_TIFF_LONG, 0);
     return true;
 }
 
@@ -211,7 +210,7 @@ void hp_exif_make_parts(uint8_t *to, hp_exif *exif, hp_tiff_form form, int64_t o
         hp_tiff_make_directory(to + at, &exif->parts[i], form, offset + at);
         hp_tiff_entry *pointer =
             hp_tiff_tags_find(&exif->parts[pointers[i].parent], pointers[i].tag);
-        pointer->type = form.big ? TIFF_IFD8 : TIFF_LONG;
+        pointer->type = form.big ? HP_TIFF_IFD8 : HP_TIFF_LONG;
         pointer->offset = offset + at;
     }
 }
@@ -254,7 +253,7 @@ bool hp_exif_for_page(hp_exif *exif, hp_bytes block, hp_arena *arena, hp_error *
         return true;
     if (!load_exif(exif, &file, file.first, true, arena, error))
         return false;
-    hp_tiff_entry *comment = hp_tiff_tags_find(&exif->parts[HP_EXIF_PHOTO], EXIFTAG_USERCOMMENT);
+    hp_tiff_entry *comment = hp_tiff_tags_find(&exif->parts[HP_EXIF_PHOTO], HP_TAG_COMMENT);
     if (file.form.big_endian && comment && strcmp(comment->values, "UNICODE") == 0) {
         uint8_t *text = (uint8_t *)comment->values;
         for (int64_t i = CHARSET_BYTES; i + 1 < comment->count; i += 2) {
@@ -272,8 +271,8 @@ static void set_number(const hp_tiff_tags *part, int tag, int64_t number)
     hp_tiff_entry *entry = hp_tiff_tags_find(part, tag);
     if (!entry)
         return;
-    bool stays_short = entry->type == TIFF_SHORT && number <= UINT16_MAX;
-    *entry = (hp_tiff_entry){tag, stays_short ? TIFF_SHORT : TIFF_LONG, 1, .offset = number};
+    bool stays_short = entry->type == HP_TIFF_SHORT && number <= UINT16_MAX;
+    *entry = (hp_tiff_entry){tag, stays_short ? HP_TIFF_SHORT : HP_TIFF_LONG, 1, .offset = number};
 }
 
 /* `ratios` is room for the values. */
@@ -281,12 +280,12 @@ static void set_resolution(const hp_tiff_tags *part, hp_resolution resolution,
                            uint32_t ratios[2][2])
 {
     for (int i = 0; i < 2; i++) {
-        hp_tiff_entry *entry = hp_tiff_tags_find(part, TIFFTAG_XRESOLUTION + i);
+        hp_tiff_entry *entry = hp_tiff_tags_find(part, HP_TAG_X_RESOLUTION + i);
         hp_tiff_ratio(i ? resolution.y : resolution.x, ratios[i]);
         if (entry)
-            *entry = (hp_tiff_entry){entry->tag, TIFF_RATIONAL, 1, ratios[i]};
+            *entry = (hp_tiff_entry){entry->tag, HP_TIFF_RATIONAL, 1, ratios[i]};
     }
-    set_number(part, TIFFTAG_RESOLUTIONUNIT, resolution.in_inches ? RESUNIT_INCH : RESUNIT_NONE);
+    set_number(part, HP_TAG_RESOLUTION_UNIT, resolution.in_inches ? HP_TIFF_INCH : HP_TIFF_NO_UNIT);
 }
 
 bool hp_exif_update(hp_bytes *block, const hp_picture_facts *picture, hp_arena *arena,
@@ -304,11 +303,11 @@ bool hp_exif_update(hp_bytes *block, const hp_picture_facts *picture, hp_arena *
         return false;
     const hp_tiff_tags *first = &exif.parts[HP_EXIF_MAIN], *photo = &exif.parts[HP_EXIF_PHOTO];
     if (picture->turned)
-        set_number(first, TIFFTAG_ORIENTATION, 1);
-    set_number(first, TIFFTAG_IMAGEWIDTH, picture->width);
-    set_number(first, TIFFTAG_IMAGELENGTH, picture->height);
-    set_number(photo, EXIFTAG_PIXELXDIMENSION, picture->width);
-    set_number(photo, EXIFTAG_PIXELYDIMENSION, picture->height);
+        set_number(first, HP_TAG_ORIENTATION, 1);
+    set_number(first, HP_TAG_WIDTH, picture->width);
+    set_number(first, HP_TAG_HEIGHT, picture->height);
+    set_number(photo, HP_TAG_PHOTO_WIDTH, picture->width);
+    set_number(photo, HP_TAG_PHOTO_HEIGHT, picture->height);
 
     int orientation;
     uint32_t ratios[2][2];

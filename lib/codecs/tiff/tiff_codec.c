@@ -9,9 +9,9 @@ static bool is_whole_page(hp_tiff_file *file, int64_t directory)
         hp_tiff_entry entry;
         if (!hp_tiff_entry_at(file, directory, i, &entry))
             return false;
-        if (entry.tag == TIFFTAG_STRIPOFFSETS || entry.tag == TIFFTAG_TILEOFFSETS)
+        if (entry.tag == HP_TAG_STRIP_OFFSETS || entry.tag == HP_TAG_TILE_OFFSETS)
             offset = hp_tiff_number(file, &entry, entry.count - 1);
-        if (entry.tag == TIFFTAG_STRIPBYTECOUNTS || entry.tag == TIFFTAG_TILEBYTECOUNTS)
+        if (entry.tag == HP_TAG_STRIP_BYTES || entry.tag == HP_TAG_TILE_BYTES)
             bytes = hp_tiff_number(file, &entry, entry.count - 1);
     }
     return offset > 0 && bytes > 0 && offset + bytes <= file->size;

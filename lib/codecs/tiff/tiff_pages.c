@@ -9,10 +9,10 @@
 int64_t hp_tiff_minor_flags(hp_tiff_file *file, int64_t directory)
 {
     hp_tiff_entry entry; /* they are sorted, and no tag is lower */
-    bool stated = hp_tiff_entry_at(file, directory, 0, &entry) && entry.tag == TIFFTAG_SUBFILETYPE;
-    return stated ? hp_max(hp_tiff_number(file, &entry, 0), 0) &
-                        (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)
-                  : 0;
+    bool stated = hp_tiff_entry_at(file, directory, 0, &entry) && entry.tag == HP_TAG_SUBFILE_TYPE;
+    return stated
+               ? hp_max(hp_tiff_number(file, &entry, 0), 0) & (HP_TIFF_SMALLER_COPY | HP_TIFF_MASK)
+               : 0;
 }
 
 double hp_tiff_imagej_number(const char *description, const char *key, double otherwise)
@@ -31,12 +31,12 @@ typedef struct {
 
 static page_shape shape_of(hp_tiff_file *file, int64_t directory)
 {
-    return (page_shape){hp_tiff_integer(file, directory, TIFFTAG_IMAGEWIDTH, 0),
-                        hp_tiff_integer(file, directory, TIFFTAG_IMAGELENGTH, 0),
-                        hp_tiff_integer(file, directory, TIFFTAG_SAMPLESPERPIXEL, 1),
-                        hp_tiff_integer(file, directory, TIFFTAG_BITSPERSAMPLE, 1),
-                        hp_tiff_integer(file, directory, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT),
-                        hp_tiff_integer(file, directory, TIFFTAG_PHOTOMETRIC, 0)};
+    return (page_shape){hp_tiff_integer(file, directory, HP_TAG_WIDTH, 0),
+                        hp_tiff_integer(file, directory, HP_TAG_HEIGHT, 0),
+                        hp_tiff_integer(file, directory, HP_TAG_SAMPLES, 1),
+                        hp_tiff_integer(file, directory, HP_TAG_BITS, 1),
+                        hp_tiff_integer(file, directory, HP_TAG_SAMPLE_FORMAT, HP_TIFF_UNSIGNED),
+                        hp_tiff_integer(file, directory, HP_TAG_PHOTOMETRIC, 0)};
 }
 
 static int64_t bytes_of(page_shape shape)
@@ -52,12 +52,13 @@ hp_tiff_bare_stack hp_tiff_find_bare_stack(hp_tiff_file *file)
     int64_t first = file->first;
     if (hp_tiff_next_directory(file, first) != 0)
         return none;
-    hp_tiff_text_start(file, first, TIFFTAG_IMAGEDESCRIPTION, text, sizeof text);
+    hp_tiff_text_start(file, first, HP_TAG_DESCRIPTION, text, sizeof text);
     int64_t stated = (int64_t)hp_tiff_imagej_number(text, "images", 1);
     if (strncmp(text, "ImageJ=", strlen("ImageJ=")) != 0 || stated < 2 ||
-        hp_tiff_integer(file, first, TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_NONE)
+        hp_tiff_integer(file, first, HP_TAG_COMPRESSION, HP_TIFF_UNCOMPRESSED) !=
+            HP_TIFF_UNCOMPRESSED)
         return none;
-    int64_t offset = hp_tiff_integer(file, first, TIFFTAG_STRIPOFFSETS, 0);
+    int64_t offset = hp_tiff_integer(file, first, HP_TAG_STRIP_OFFSETS, 0);
     int64_t bytes = bytes_of(shape_of(file, first));
     /* A page that another program took out of a stack may still have its description. */
     if (!offset || offset + 2 * bytes > file->size ||
@@ -100,7 +101,7 @@ hp_tiff_survey hp_tiff_survey_pages(hp_tiff_file *file, bool compare)
         if ((steps & (steps - 1)) == 0) /* Brent's way to find a circle */
             landmark = at;
         int64_t flags = hp_tiff_minor_flags(file, at);
-        survey.masks |= (flags & FILETYPE_MASK) != 0;
+        survey.masks |= (flags & HP_TIFF_MASK) != 0;
         survey.count += !flags;
         if (flags || !compare)
             continue;

@@ -5,7 +5,7 @@
 
 #include "codecs/metadata/directory.h"
 
-/* The FILETYPE_ flags that make a directory no page. */
+/* HP_TIFF_SMALLER_COPY and HP_TIFF_MASK, where the directory is such. */
 int64_t hp_tiff_minor_flags(hp_tiff_file *file, int64_t directory);
 
 /* The number after "\nKEY=" in ImageJ's description, or `otherwise`. */

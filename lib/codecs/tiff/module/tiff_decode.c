@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "codecs/samples.h"
-#include "core/fp16.h"
 #include "core/strided.h"
 
 void hp_tiff_decoder_close(hp_tiff_decoder *decoder)
@@ -71,17 +70,7 @@ static bool fill_blank(hp_tiff_decoder *decoder, const hp_tiff_pixels *pixels,
 {
     if (!hp_tiff_reserve(&decoder->decoded, rows * page->row_bytes, error))
         return false;
-    double value = pixels->hole.value;
-    float single = (float)value;
-    uint64_t word = 0;
-    if (hp_type_kind(pixels->stored) == 'u')
-        word = value >= 0x1p64 ? UINT64_MAX : (uint64_t)value;
-    else if (hp_type_kind(pixels->stored) == 'i')
-        word = value >= 0x1p63 ? INT64_MAX : (int64_t)value;
-    else if (pixels->stored == HP_F16)
-        word = hp_half_round(single);
-    else
-        memcpy(&word, pixels->bits == 64 ? (void *)&value : &single, pixels->bits / 8);
+    uint64_t word = pixels->hole_bits;
     uint8_t *row = memset(decoder->decoded.data, 0, page->row_bytes);
     int bits = pixels->bits;
     for (int64_t at = 0; word && bits % 8 == 0 && at < page->row_bytes; at += bits / 8)
@@ -94,20 +83,28 @@ static bool fill_blank(hp_tiff_decoder *decoder, const hp_tiff_pixels *pixels,
 }
 
 #define ADD_LEFT(type)                                                                             \
-    for (int64_t i = samples; i < count; i++)                                                      \
-    ((type *)row)[i] += ((type *)row)[i - samples]
+    for (int first = 0; first < samples; first++) {                                                \
+        type sum = 0;                                                                              \
+        for (int64_t i = first; i < count; i += samples)                                           \
+            ((type *)row)[i] = sum += ((type *)row)[i];                                            \
+    }
 
 /* Each of `count` integers is stored as its difference from that of the pixel to its left. */
 static void add_left(void *row, int64_t count, int samples, int bytes)
 {
-    if (bytes == 1)
-        ADD_LEFT(uint8_t);
-    else if (bytes == 2)
-        ADD_LEFT(uint16_t);
-    else if (bytes == 4)
-        ADD_LEFT(uint32_t);
-    else
-        ADD_LEFT(uint64_t);
+    switch (bytes) {
+    case 1:
+        ADD_LEFT(uint8_t)
+        break;
+    case 2:
+        ADD_LEFT(uint16_t)
+        break;
+    case 4:
+        ADD_LEFT(uint32_t)
+        break;
+    default:
+        ADD_LEFT(uint64_t)
+    }
 }
 
 /* Undoes the predictor in the first `rows` that are decoded, whose samples are in the machine's

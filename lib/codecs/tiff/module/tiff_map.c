@@ -83,7 +83,7 @@ hp_hole hp_tiff_read_hole(hp_tiff_file *file, int64_t directory, hp_type type)
     if (end == text || (kind != 'f' && !(value == rint(value) && value >= least && value <= most)))
         return (hp_hole){0};
     if (type == HP_F32 && isfinite(value)) /* few digits may round the largest float up */
-        value = (float)fmax(fmin(value, FLT_MAX), -FLT_MAX);
+        value = fmax(fmin(value, FLT_MAX), -FLT_MAX);
     return (hp_hole){HP_HOLE_VALUE, value};
 }
 

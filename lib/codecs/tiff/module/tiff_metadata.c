@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "codecs/captions.h"
 #include "codecs/colour/profile.h"
 #include "codecs/metadata/exif.h"
+#include "codecs/metadata/xmp.h"
 #include "codecs/tiff/module/tiff_native.h"
 #include "codecs/tiff/tiff_pages.h"
 
@@ -36,9 +38,12 @@ static bool read_block(hp_reader *reader, hp_tiff_file *file, int64_t directory,
     hp_tiff_entry entry;
     if (!find_block(file, directory, tag, &entry))
         return true;
-    if (entry.count > HP_MAX_METADATA_BYTES)
-        return hp_fail(error, "its %s is over the limit of %d MiB; leave out --keep-metadata",
-                       tag == TIFFTAG_XMLPACKET ? "XMP" : "IPTC", HP_MAX_METADATA_BYTES >> 20);
+    if (entry.count > HP_MAX_METADATA_BYTES) {
+        hp_metadata_over_limit(reader, tag == TIFFTAG_XMLPACKET          ? "XMP"
+                                       : tag == TIFFTAG_IMAGEDESCRIPTION ? "description"
+                                                                         : "IPTC");
+        return true;
+    }
     if (!hp_tiff_load_values(file, &entry, reader->arena, error))
         return false;
     *block = (hp_bytes){entry.values, entry.count};
@@ -60,8 +65,16 @@ bool hp_tiff_read_metadata(hp_reader *reader, hp_tiff_file *file, int64_t direct
         return false;
     if (damaged)
         hp_warn(reader->warnings, "some of its tags are damaged, and are left out");
-    return read_block(reader, file, directory, TIFFTAG_XMLPACKET, &metadata->xmp, error) &&
-           read_block(reader, file, directory, TIFFTAG_RICHTIFFIPTC, &metadata->iptc, error);
+    hp_bytes resources = {0};
+    if (!read_block(reader, file, directory, TIFFTAG_XMLPACKET, &metadata->xmp, error) ||
+        !read_block(reader, file, directory, TIFFTAG_RICHTIFFIPTC, &metadata->iptc, error) ||
+        !read_block(reader, file, directory, TIFFTAG_PHOTOSHOP, &resources, error))
+        return false;
+    if (!metadata->iptc.data && resources.data)
+        metadata->iptc = hp_photoshop_find_iptc(resources);
+    if (metadata->xmp.data && hp_xmp_embeds_more(metadata->xmp.data, metadata->xmp.size))
+        reader->extras = "a depth map or second picture in its XMP";
+    return true;
 }
 
 static const char *extras_in_sub_directories(hp_tiff_file *file, const hp_tiff_entry *entry)
@@ -72,15 +85,12 @@ static const char *extras_in_sub_directories(hp_tiff_file *file, const hp_tiff_e
     return NULL;
 }
 
-/* ImageJ's and OME's are judged where they are read, and tifffile's may state only the shape. */
-static const char *extras_in_description(hp_tiff_file *file, int64_t directory)
+/* Whether a description is left behind though it says more than how the pages are stored. ImageJ's
+ * and OME's are judged where they are read. */
+static bool is_lost(const char *text)
 {
-    char text[256];
-    hp_tiff_text_start(file, directory, TIFFTAG_IMAGEDESCRIPTION, text, sizeof text);
-    bool says_more =
-        text[0] == '{' ? strstr(text, ", \"") != NULL : text[0] == 'A' || text[0] == 'S';
-    return says_more && hp_exif_is_layout(text) ? "another program's description of its pages"
-                                                : NULL;
+    bool only_shape = text[0] == '{' ? !strstr(text, ", \"") : text[0] == 's';
+    return hp_exif_is_layout(text) && !only_shape && text[0] != 'I' && text[0] != '<';
 }
 
 static const char *extras_in_entry(hp_tiff_file *file, const hp_tiff_entry *entry)
@@ -123,13 +133,18 @@ static const char *extras_in_entry(hp_tiff_file *file, const hp_tiff_entry *entr
     }
 }
 
-const char *hp_tiff_find_extras(hp_tiff_file *file, int64_t directory)
+bool hp_tiff_find_extras(hp_reader *reader, hp_tiff_file *file, int64_t directory, hp_error *error)
 {
-    const char *extras = extras_in_description(file, directory);
     int64_t count = hp_tiff_count_entries(file, directory);
-    hp_tiff_entry entry;
-    for (int64_t i = 0; !extras && i < count; i++)
+    for (int64_t i = 0; !reader->extras && i < count; i++) {
+        hp_tiff_entry entry;
         if (hp_tiff_entry_at(file, directory, i, &entry))
-            extras = extras_in_entry(file, &entry);
-    return extras;
+            reader->extras = extras_in_entry(file, &entry);
+    }
+    hp_bytes description = {0};
+    if (!read_block(reader, file, directory, TIFFTAG_IMAGEDESCRIPTION, &description, error))
+        return false;
+    if (description.data && is_lost((const char *)description.data))
+        reader->extras = "another program's description of its pages";
+    return true;
 }

@@ -10,8 +10,8 @@
 bool hp_tiff_read_metadata(hp_reader *reader, hp_tiff_file *file, int64_t directory,
                            hp_error *error);
 
-/* What the page holds that no output keeps, as the reader's `extras` would say it, or NULL. Smaller
- * copies of the picture do not count, since they can be made again. */
-const char *hp_tiff_find_extras(hp_tiff_file *file, int64_t directory);
+/* Sets the reader's `extras` if that page holds what no output keeps. Smaller copies of the picture
+ * do not count, since they can be made again. */
+bool hp_tiff_find_extras(hp_reader *reader, hp_tiff_file *file, int64_t directory, hp_error *error);
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef HP_CODECS_TIFF_MODULE_TIFF_NATIVE_H
 #define HP_CODECS_TIFF_MODULE_TIFF_NATIVE_H
 
+#include <tiff.h>
+
 #include "codecs/metadata/directory.h"
 #include "core/description.h"
 

@@ -209,8 +209,8 @@ static bool find(search *at, hp_error *error)
     at->native.samples = stated.samples;
     at->native.colours = hp_tiff_colour_samples(&stated);
     at->native.alpha = stated.declared_alpha;
-    if (reader->options.find_extras)
-        reader->extras = hp_tiff_find_extras(at->file, at->directory);
+    if (reader->options.find_extras && !hp_tiff_find_extras(reader, at->file, at->directory, error))
+        return false;
     return hp_tiff_read_metadata(reader, at->file, at->directory, error) && read_stack(at, error) &&
            choose_stack(at, error) && announce(at, error) && load_pages(at, &stated, error) &&
            keep_native(at, error) &&

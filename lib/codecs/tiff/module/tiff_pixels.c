@@ -1,8 +1,11 @@
 #include "codecs/tiff/module/tiff_pixels.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 
 #include "codecs/tiff/module/tiff_handle.h"
+#include "core/fp16.h"
 
 static bool find_type(hp_tiff_pixels *pixels, int format, hp_error *error)
 {
@@ -119,11 +122,12 @@ bool hp_tiff_pixels_same_palette(const hp_tiff_pixels *pixels, TIFF *tiff)
     return same;
 }
 
-/* Only levels have a largest value to count down from. */
+/* Only levels and bools have a largest value to count down from. */
 bool hp_tiff_is_inverted(const hp_tiff_pixels *pixels)
 {
-    return hp_type_is_levels(pixels->stored) && (pixels->photometric == PHOTOMETRIC_MINISWHITE ||
-                                                 pixels->photometric == PHOTOMETRIC_SEPARATED);
+    return (hp_type_is_levels(pixels->stored) || pixels->stored == HP_BOOL) &&
+           (pixels->photometric == PHOTOMETRIC_MINISWHITE ||
+            pixels->photometric == PHOTOMETRIC_SEPARATED);
 }
 
 /* A palette has 16 bits, but most were made from 8: by a shift, a product with 257, or no change.
@@ -161,6 +165,8 @@ static bool announce_palette(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *read
     }
     if (reader->options.indexed)
         return hp_fail(error, "it has channels besides its indices; leave out --indexed");
+    if (pixels->hole.kind)
+        reader->extras = "a nodata index";
     void *colours = hp_arena_alloc(reader->arena, entries, 3 * sizeof(uint16_t), error);
     for (int i = 0; colours && i < 3 * entries; i++) {
         if (deep)
@@ -173,26 +179,55 @@ static bool announce_palette(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *read
                                           pixels->samples + 2, deep ? HP_U16 : HP_U8, error);
 }
 
+static uint64_t bits_of(double value, hp_type type)
+{
+    float single = (float)value;
+    uint64_t bits = 0;
+    if (hp_type_kind(type) == 'i')
+        return value >= 0x1p63 ? INT64_MAX : (int64_t)value;
+    if (hp_type_kind(type) != 'f')
+        return value >= 0x1p64 ? UINT64_MAX : (uint64_t)value;
+    if (type == HP_F16)
+        return hp_half_round(single);
+    memcpy(&bits, type == HP_F64 ? (void *)&value : &single, hp_type_bytes(type));
+    return bits;
+}
+
+/* The hole among the samples that are delivered, which are of `type`. */
+static hp_hole delivered_hole(const hp_tiff_pixels *pixels, hp_type type)
+{
+    hp_hole hole = pixels->hole;
+    /* Inks, and colours that are divided by alpha, do not keep their values. */
+    if (!hole.kind || pixels->photometric == PHOTOMETRIC_SEPARATED || pixels->associated)
+        return (hp_hole){0};
+    if (hp_tiff_is_inverted(pixels))
+        hole.value = (1 << pixels->bits) - 1 - hole.value;
+    if (type == HP_F32 && pixels->stored == HP_F64 &&
+        isfinite(hole.value)) /* the largest double is a common choice */
+        hole.value = (float)fmax(fmin(hole.value, FLT_MAX), -FLT_MAX);
+    return hole;
+}
+
 bool hp_tiff_pixels_announce(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *reader, hp_error *error)
 {
     reader->description.alpha = pixels->alpha && pixels->alpha == pixels->samples - 1;
     reader->description.cmyk = pixels->photometric == PHOTOMETRIC_SEPARATED;
     if (hp_type_is_levels(pixels->stored) && pixels->hole.value >= 1 << pixels->bits)
         pixels->hole = (hp_hole){0};
+    pixels->hole_bits = bits_of(pixels->hole.value, pixels->stored);
     if (pixels->photometric == PHOTOMETRIC_PALETTE)
         return announce_palette(pixels, tiff, reader, error);
-    hp_type type = pixels->stored;
+    /* A mask or a scan stays one of single bits, wherever a palette would stay one. */
+    const hp_read_options *options = &reader->options;
+    if (pixels->bits == 1 && pixels->stored == HP_U8 && !pixels->alpha && options->keep_palette &&
+        options->kept_types & HP_BIT(HP_BOOL))
+        pixels->stored = HP_BOOL;
+    hp_type type = hp_reader_delivered_type(reader, pixels->stored);
     if (hp_type_is_levels(type) && pixels->bits % 8)
         reader->description.max_level = (1 << pixels->bits) - 1;
-    /* Inks and colours that are divided by alpha do not keep their values. */
-    if (!reader->description.cmyk && !pixels->associated)
-        reader->description.hole = pixels->hole;
-    if (reader->description.hole.kind && hp_tiff_is_inverted(pixels))
-        reader->description.hole.value = (1 << pixels->bits) - 1 - pixels->hole.value;
-    if (hp_reader_delivered_type(reader, type) != type)
-        type = HP_F32;
     bool ok =
         hp_reader_set_image(reader, pixels->width, pixels->height, pixels->samples, type, error);
     reader->description.stored_type = pixels->stored;
+    reader->description.hole = delivered_hole(pixels, type);
     return ok;
 }

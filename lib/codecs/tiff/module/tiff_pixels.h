@@ -18,14 +18,15 @@ typedef struct {
     /* If not NULL, the first sample is an index, and stands for three of the delivered type. */
     const void *colours;
     const uint16_t
-        *palette; /* a copy of the file's three tables, if the first sample is an index */
-    hp_hole hole; /* as the file stores it */
+        *palette;       /* a copy of the file's three tables, if the first sample is an index */
+    hp_hole hole;       /* as the file stores it */
+    uint64_t hole_bits; /* the same as a sample, in the lowest bits; 0 if there is none */
 } hp_tiff_pixels;
 
 #define HP_TIFF_READ_ELSEWHERE                                                                     \
     ", which halfpix does not read; read it with Python's tifffile, and save that as .npy"
 
-/* Describes the current directory, but for the last three fields. Fails if halfpix does not read
+/* Describes the current directory, but for the last four fields. Fails if halfpix does not read
  * its kind. */
 bool hp_tiff_pixels_describe(hp_tiff_pixels *pixels, TIFF *tiff, hp_error *error);
 

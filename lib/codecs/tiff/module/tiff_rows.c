@@ -68,6 +68,23 @@ static void copy_run(hp_tiff_run run, const hp_view *view, int64_t z, int64_t y)
     }
 }
 
+/* A hole loses nothing by becoming a float. Returns how many of them were counted as lost. */
+static int64_t mend_holes(const hp_tiff_pixels *pixels, const hp_reader *reader,
+                          const uint8_t *stored, float *floats, int64_t count)
+{
+    int bytes = hp_type_bytes(pixels->stored);
+    float unused;
+    int64_t holes = 0;
+    for (int64_t i = 0; i < count; i++) {
+        if (memcmp(stored + i * bytes, &pixels->hole_bits, bytes) == 0) {
+            floats[i] = (float)reader->description.hole.value;
+            holes++;
+        }
+    }
+    return holes * hp_decode_opaque(pixels->stored, &pixels->hole_bits, &unused, 1,
+                                    reader->options.narrowing);
+}
+
 int64_t hp_tiff_place_run(const hp_tiff_pixels *pixels, const hp_reader *reader, hp_tiff_run run,
                           const hp_view *view, int64_t z, int64_t y, void *scratch)
 {
@@ -85,6 +102,8 @@ int64_t hp_tiff_place_run(const hp_tiff_pixels *pixels, const hp_reader *reader,
     }
     if (tensor->type != pixels->stored) {
         lost = hp_decode_opaque(pixels->stored, run.data, floats, count, reader->options.narrowing);
+        if (reader->description.hole.kind && pixels->bits > 16)
+            lost -= mend_holes(pixels, reader, run.data, floats, count);
         run.data = scratch;
     }
     copy_run(run, view, z, y);
@@ -123,8 +142,9 @@ void hp_tiff_finish_row(const hp_tiff_pixels *pixels, const hp_reader *reader, u
     hp_range columns = reader->wanted[HP_AXIS_W];
     int bytes = hp_type_bytes(type), added = pixels->colours ? 2 : 0;
     int colours = hp_tiff_colour_samples(pixels) + added;
-    uint32_t top = reader->description.max_level ? (uint32_t)reader->description.max_level
-                                                 : (uint32_t)hp_type_max(type);
+    uint32_t top = type == HP_BOOL                 ? 1
+                   : reader->description.max_level ? (uint32_t)reader->description.max_level
+                                                   : (uint32_t)hp_type_max(type);
     bool inverted = hp_tiff_is_inverted(pixels);
     for (int64_t x = columns.first; x < columns.end; x++) {
         uint8_t *pixel = row + x * reader->tensor.shape.c * bytes;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "codecs/captions.h"
 #include "codecs/tiff/module/tiff_map.h"
 #include "codecs/tiff/module/tiff_stack.h"
 
@@ -138,14 +139,11 @@ static void add_comments(hp_tiff_tags *tags, hp_bytes comments)
     } places[] = {{"Title", TIFFTAG_DOCUMENTNAME},       {"Description", TIFFTAG_IMAGEDESCRIPTION},
                   {"Comment", TIFFTAG_IMAGEDESCRIPTION}, {"Author", TIFFTAG_ARTIST},
                   {"Copyright", TIFFTAG_COPYRIGHT},      {"Software", TIFFTAG_SOFTWARE}};
-    for (int64_t at = 0; at < comments.size;) {
-        const char *keyword = (const char *)comments.data + at, *text = strchr(keyword, 0) + 1;
+    for (const char *keyword, *text; hp_comment_next(&comments, &keyword, &text);)
         for (int i = 0; i < HP_COUNT(places); i++)
             if (strcasecmp(keyword, places[i].keyword) == 0 && !hp_exif_is_layout(text) &&
                 !hp_tiff_tags_find(tags, places[i].tag))
                 hp_tiff_add_text(tags, places[i].tag, text);
-        at += strchr(text, 0) + 1 - keyword;
-    }
 }
 
 static void add_block(hp_tiff_tags *tags, int tag, int type, hp_bytes block)

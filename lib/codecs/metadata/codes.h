@@ -1,0 +1,58 @@
+/* The numbers that TIFF and EXIF give to things. libtiff names them too, but only its module may
+ * need that library to build. */
+#ifndef HP_CODECS_METADATA_CODES_H
+#define HP_CODECS_METADATA_CODES_H
+
+/* The types of values */
+enum {
+    HP_TIFF_ASCII = 2,
+    HP_TIFF_SHORT = 3,
+    HP_TIFF_LONG = 4,
+    HP_TIFF_RATIONAL = 5,
+    HP_TIFF_SRATIONAL = 10,
+    HP_TIFF_IFD = 13,
+    HP_TIFF_LONG8 = 16,
+    HP_TIFF_IFD8 = 18,
+    HP_TIFF_UTF8 = 129, /* which only EXIF has */
+};
+
+enum {
+    HP_TAG_SUBFILE_TYPE = 254,
+    HP_TAG_WIDTH = 256,
+    HP_TAG_HEIGHT = 257,
+    HP_TAG_BITS = 258,
+    HP_TAG_COMPRESSION = 259,
+    HP_TAG_PHOTOMETRIC = 262,
+    HP_TAG_DESCRIPTION = 270,
+    HP_TAG_STRIP_OFFSETS = 273,
+    HP_TAG_ORIENTATION = 274,
+    HP_TAG_SAMPLES = 277,
+    HP_TAG_STRIP_BYTES = 279,
+    HP_TAG_X_RESOLUTION = 282,
+    HP_TAG_Y_RESOLUTION = 283,
+    HP_TAG_RESOLUTION_UNIT = 296,
+    HP_TAG_WHITE_POINT = 318,
+    HP_TAG_PRIMARIES = 319,
+    HP_TAG_TILE_OFFSETS = 324,
+    HP_TAG_TILE_BYTES = 325,
+    HP_TAG_INK_NAMES = 333,
+    HP_TAG_SAMPLE_FORMAT = 339,
+    HP_TAG_YCBCR_WEIGHTS = 529,
+    HP_TAG_YCBCR_SITING = 531,
+    HP_TAG_COPYRIGHT = 33432,
+    HP_TAG_PHOTO = 34665,
+    HP_TAG_GPS = 34853,
+    HP_TAG_MAKER_NOTE = 37500,
+    HP_TAG_COMMENT = 37510,
+    HP_TAG_PHOTO_WIDTH = 40962,
+    HP_TAG_PHOTO_HEIGHT = 40963,
+    HP_TAG_INTEROPERABILITY = 40965,
+    HP_TAG_DNG_PRIVATE = 50740,
+};
+
+/* Values of tags */
+enum { HP_TIFF_NO_UNIT = 1, HP_TIFF_INCH = 2, HP_TIFF_CENTIMETRE = 3 };
+enum { HP_TIFF_SMALLER_COPY = 1, HP_TIFF_MASK = 4 };
+enum { HP_TIFF_UNCOMPRESSED = 1, HP_TIFF_UNSIGNED = 1 };
+
+#endif
