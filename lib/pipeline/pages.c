@@ -115,6 +115,21 @@ bool hp_pages_write(hp_job *job, const hp_view *from, hp_output *output)
     return ok;
 }
 
+bool hp_pages_change_nothing(hp_job *job)
+{
+    /* Frames are all of one size, but a later page may be of a size that the steps do change. */
+    int64_t count = job->reader.compose ? 1 : job->reader.pictures;
+    hp_pages pages = {.first = job};
+    bool unchanged = hp_job_changes_nothing(job);
+    while (unchanged && pages.index + 1 < count) {
+        unchanged = hp_pages_next(&pages, job->recipe) && hp_job_plan(&pages.job, job->format) &&
+                    hp_job_changes_nothing(&pages.job);
+        hp_pages_end_picture(&pages, true);
+    }
+    hp_pages_close(&pages);
+    return unchanged;
+}
+
 bool hp_pages_digest_stored(hp_job *job, hp_recipe *recipe)
 {
     const hp_recipe unplanned = *recipe;

@@ -30,6 +30,9 @@ void hp_pages_close(hp_pages *pages);
  * that is NULL. `from` is as for hp_job_write, for the first. The job's digest covers them all. */
 bool hp_pages_write(hp_job *job, const hp_view *from, hp_output *output);
 
+/* As hp_job_changes_nothing, but for every page. False also if a page cannot be planned. */
+bool hp_pages_change_nothing(hp_job *job);
+
 /* Sets the digest of an open job to that of all of its input's pictures, each as
  * hp_job_plan_as_stored plans it. The job's `recipe` must ask for a digest and `every_picture`. */
 bool hp_pages_digest_stored(hp_job *job, hp_recipe *recipe);

@@ -85,7 +85,7 @@ def test_compare_exits_1_on_another_shape_and_2_on_trouble():
     fails(2, "two files", "compare a.png")
     fails(2, "replace an input", "compare a.png a.png --diff a.png")
     fails(2, "negative", "compare a.png a.png --atol -1")
-    with open("/dev/full", "w") as full:
+    with Path("/dev/full").open("w") as full:
         fails(2, "standard output", "compare a.png a.png", stdout=full)
 
 

@@ -19,7 +19,8 @@ def test_info_states_an_array_as_it_is_stored_whatever_its_shape():
     lines = [
         json.loads(line) for line in halfpix("info --json 'odd\nname.npy' none.npy").splitlines()
     ]
-    keys = ["file", "format", "shape", "dtype", "min", "max", "mean", "nan", "inf", "orientation", "profile"]
+    keys = ["file", "format", "shape", "dtype", "min", "max", "mean", "nan", "inf"]
+    keys += ["orientation", "profile"]
     assert [[line[key] for key in keys] for line in lines] == [
         ["odd\nname.npy", "npy", [9, 7000, 3], "fp64", 1, 3, 2, 1, 2, 1, None],
         ["none.npy", "npy", [3], "fp16", None, None, None, 3, 0, 1, None],
@@ -33,7 +34,7 @@ def test_info_states_an_image_upright_with_its_profile():
     exif[0x0112] = 6
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     image.save("a.png", exif=exif, icc_profile=profile)
-    with open("a.png") as file:
+    with Path("a.png").open() as file:
         text = halfpix("info -", stdin=file)
     parts = ["shape        (3, 6, 4), 4x6 pixels", "uint8", "min          0.2", "max          1"]
     parts += ["mean         0.5333333", "orientation  6", "profile      sRGB"]

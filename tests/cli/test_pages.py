@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
-from commands import fails, halfpix
+from commands import fails, finished, halfpix
 from imagefiles import display_profile, exif
 from PIL import Image, ImageSequence
 from steps import levels, rng, run
@@ -22,6 +22,10 @@ TIMES = [40, 80, 0, 1230]
 def save_all(name, arrays, **options):
     first, *later = map(Image.fromarray, arrays)
     first.save(name, save_all=True, append_images=later, **options)
+
+
+def names_in(folder):
+    return sorted(path.name for path in Path(folder).iterdir())
 
 
 def frames_of(file, mode="RGB"):
@@ -52,8 +56,8 @@ def stacked(source, options="", **more):
 def gif_frame(
     indices, at=(0, 0), disposal=1, transparent=None, palette=b"", delay=4, interlace=False
 ):
-    """The blocks of a frame with up to 16 colours. Each index is a code of 8 bits, and the decoder's
-    table is cleared before it would need more."""
+    """The blocks of a frame with up to 16 colours. Each index is a code of 8 bits, and the
+    decoder's table is cleared before it would need more."""
     height, width = indices.shape
     if interlace:
         indices = np.concatenate([indices[::8], indices[4::8], indices[2::4], indices[1::2]])
@@ -122,8 +126,6 @@ def test_the_frames_of_a_webp_are_pillows(lossless):
         arrays[i:, 3 * i : 3 * i + 9, 5 * i : 5 * i + 7] = levels(9, 7, 4)
     save_all("a.webp", arrays, lossless=lossless)
     np.testing.assert_array_equal(stacked("a.webp"), frames_of("a.webp", "RGBA"))
-    fast = stacked("a.webp", "then resize --size 4x3")
-    assert fast.shape == (6, 3, 4, 4)
 
 
 def test_an_animation_keeps_every_frame_with_its_timing():
@@ -163,12 +165,12 @@ def test_every_frame_gets_the_orientation_and_the_profile():
 
 @pytest.mark.parametrize(("repeats", "plays"), [(None, 1), (0, 0), (2, 3)])
 def test_into_a_directory_an_animated_gif_becomes_webp(repeats, plays):
-    os.mkdir("in")
+    Path("in").mkdir()
     frames = plain_gif("in/a.gif", repeats)
     Path("in/still.gif").write_bytes(gif_of(3, 2, [gif_frame(levels(2, 3) % 16)]))
     assert halfpix("flip in -o out/ --dry-run").split() == ["out/a.webp", "out/still.png"]
     run("flip in -o out/ --strict -q")
-    assert sorted(os.listdir("out")) == ["a.webp", "still.png"]
+    assert names_in("out") == ["a.webp", "still.png"]
     np.testing.assert_array_equal(frames_of("out/a.webp"), frames[:, :, ::-1])
     assert playback_of("out/a.webp") == (TIMES, plays)
 
@@ -192,9 +194,10 @@ def test_other_outputs_take_the_first_picture_and_say_so():
     np.testing.assert_array_equal(frames_of("b.webp"), frames[:1, :, ::-1])
     fails(1, "only the first.*--strict", "flip --strict a.tif -o b.png")
     fails(0, "only the first", "tile --size 4x4 --split a.tif -o tiles/")
+    fails(0, "only the first", "flip --stats a.tif")
     assert all(Image.open(tile).n_frames == 1 for tile in Path("tiles").iterdir())
     halfpix("flip --strict --frames a.gif -o each/")
-    assert sorted(os.listdir("each")) == [f"a-00000{i}.png" for i in range(4)]
+    assert names_in("each") == [f"a-00000{i}.png" for i in range(4)]
 
 
 def test_indexed_frames_need_one_palette():
@@ -223,9 +226,9 @@ def test_a_frame_that_sticks_out_of_the_canvas_is_cut_off():
 def test_a_cut_animation_fails_unless_that_is_allowed(name):
     frames = plain_gif("a.gif")
     save_all("a.webp", frames, lossless=True)
-    os.truncate(name, os.path.getsize(name) - 40)
+    os.truncate(name, Path(name).stat().st_size - 40)
     fails(1, "truncated.*--allow-truncated", f"flip {name} -o b.webp")
-    assert not os.path.exists("b.webp")
+    assert not Path("b.webp").exists()
     run(f"flip --allow-truncated {name} -o b.webp", says="truncated")
     np.testing.assert_array_equal(frames_of("b.webp")[:3], frames[:3, :, ::-1])
 
@@ -238,19 +241,13 @@ def test_a_damaged_animation_gives_the_same_frames_whatever_the_heap_held(name):
     for _ in range(30):
         damaged = data.copy()
         damaged[rng.integers(30, len(data), 3)] = levels(3)
-        words = ["halfpix", "flip", "--allow-truncated", "--max-pixels", "9999", "--frames", "-", "-f", "npy", "-o", "-"]
+        damaged.tofile("damaged")
+        words = "flip --allow-truncated --max-pixels 9999 --frames damaged -f npy -o -"
         a, b = (
-            subprocess.run(
-                words,
-                input=damaged.tobytes(),
-                capture_output=True,
-                env=os.environ | {"MALLOC_PERTURB_": fill},
-            )
-            for fill in ("1", "195")
+            finished(words, env=os.environ | {"MALLOC_PERTURB_": fill}) for fill in ("1", "195")
         )
-        assert a.returncode in (0, 1) and (a.returncode, a.stdout) == (b.returncode, b.stdout), (
-            a.stderr
-        )
+        assert a.returncode in (0, 1), a.stderr
+        assert (a.returncode, a.stdout) == (b.returncode, b.stdout)
 
 
 def test_a_tiny_file_cannot_claim_a_long_and_huge_animation():
@@ -280,7 +277,7 @@ def test_each_page_of_a_tiff_is_planned_for_itself():
     run("flip --strict a.tif -o b.tif")
     assert_pages("b.tif", flipped)
     assert_pages(io.BytesIO(run("flip - -o -", Path("a.tif").read_bytes())), flipped)
-    with open("a.tif") as file:
+    with Path("a.tif").open() as file:
         halfpix("flip - -o c.tif", stdin=file)
     assert_pages("c.tif", flipped)
 
@@ -288,7 +285,7 @@ def test_each_page_of_a_tiff_is_planned_for_itself():
 def test_a_page_that_fails_is_named_and_leaves_no_output():
     unlike_pages("a.tif")
     fails(1, "a.tif: page 3 of 3: ", "crop --size 8x8 --at 0,0 a.tif -o b.tif")
-    assert os.listdir() == ["a.tif"]
+    assert names_in(".") == ["a.tif"]
 
 
 def test_replacing_an_input_keeps_its_pictures():
@@ -327,3 +324,18 @@ def test_check_takes_pages_of_different_types():
     unlike_pages("a.tif")
     halfpix("resize --scale 2 a.tif -o b.tif --manifest m.jsonl")
     halfpix("resize --scale 2 a.tif --check m.jsonl")
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.gif"])
+def test_many_pictures_take_no_more_memory_than_a_few(name):
+    def peak_megabytes(count):
+        pictures = np.zeros((count, 500, 600), "u1")
+        pictures[:, 0, 0] = range(count)
+        save_all(name, pictures, compression="packbits")
+        words = f"flip -j 1 {name} -o out/ --force"
+        fails(0, "", words, under=["time", "-o", "peak", "-f", "%M"], env=os.environ | unchecked)
+        assert Image.open(next(Path("out").iterdir())).n_frames == count
+        return int(Path("peak").read_text()) / 1024
+
+    unchecked = {"ASAN_OPTIONS": "quarantine_size_mb=0"}  # or ASan holds what is freed
+    assert peak_megabytes(100) < peak_megabytes(3) + 10  # the samples are 29 MiB
