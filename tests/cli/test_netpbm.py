@@ -131,7 +131,7 @@ def test_a_cut_file_is_refused_or_filled_with_zeros_and_skip_existing_makes_it_a
         for there in (data, data[:-99], data[:5], data[:4] + bytes(99)):
             out.write_bytes(there)
             subprocess.run(
-                ["halfpix", "pad", "--pad", "1", "-q", "--skip-existing", "in", "-o", out],
+                ["halfpix", "pad", "--pad", "0", "-q", "--skip-existing", "in", "-o", out],
                 check=True,
             )
             assert (out.read_bytes() == there) == (there == data), (out, there)

@@ -102,8 +102,8 @@ static void record_index(hp_jpeg_segments_seen *seen, hp_reader *reader, hp_byte
     if (!hp_tiff_file_open(&index, &input, input.size) ||
         !hp_tiff_find_tag(&index, index.first, LIST_TAG, &list))
         return;
-    list.type = TIFF_LONG;
-    list.count = hp_min(list.count, input.size) / hp_tiff_type_bytes(TIFF_LONG);
+    list.type = HP_TIFF_LONG;
+    list.count = hp_min(list.count, input.size) / hp_tiff_type_bytes(HP_TIFF_LONG);
     for (int64_t at = NUMBERS; at + NUMBERS <= list.count; at += NUMBERS) {
         int64_t kind = hp_tiff_number(&index, &list, at) >> 16 & 0xff;
         bool large = 2 * hp_tiff_number(&index, &list, at + 1) >= hp_tiff_number(&index, &list, 1);
