@@ -9,6 +9,7 @@
 #include "cmd/args/destination.h"
 #include "cmd/args/shard.h"
 #include "cmd/manifest/manifest.h"
+#include "models/model.h"
 #include "pipeline/plan_cache.h"
 
 typedef struct cli_sink cli_sink;         /* in sink.h */
@@ -24,6 +25,7 @@ typedef struct {
     cli_shard shard;
     int64_t min_size[HP_AXES]; /* zeros without --min-size */
     const cli_sink *sink;
+    const hp_model *model; /* under --all-tensors, the one whose whole dict is written */
 
     const cli_input **chosen; /* the `count` inputs of this shard */
     int64_t count;

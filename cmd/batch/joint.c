@@ -190,6 +190,22 @@ void cli_joint_revoke(cli_joint *self, int64_t first, cli_outcome status, const 
     self->revoked[self->revoked_count++] = (revocation){{first, self->line_count}, status, error};
 }
 
+bool cli_joint_may_stack(const cli_joint *joint, bool successes, hp_error *error)
+{
+    const cli_batch *batch = joint->batch;
+    const char *name = cli_target_name(batch->destination.target);
+    bool failed = batch->progress.counts[CLI_NOT_DONE];
+    bool allowed = !failed || cli_batch_has(batch, CLI_SKIP_FAILED);
+    if (!failed && !successes)
+        return hp_fail_at(error, name, "there is no input to stack");
+    if (!allowed || !successes)
+        return hp_fail_at(error, name, "the stack is not written, since %s",
+                          successes ? "an input failed; --skip-failed would leave it out"
+                          : allowed ? "every input failed"
+                                    : "an input failed");
+    return true;
+}
+
 bool cli_joint_commit(cli_joint *self)
 {
     hp_error error;

@@ -53,6 +53,10 @@ void cli_joint_hold(cli_joint *joint, const cli_record *record);
  * is not copied. */
 void cli_joint_revoke(cli_joint *joint, int64_t first, cli_outcome status, const char *error);
 
+/* After the last unit: fails if a stack is not to be written, for a failed input or for want of
+ * `successes`. */
+bool cli_joint_may_stack(const cli_joint *joint, bool successes, hp_error *error);
+
 /* Puts the open output in place, or else loses it. */
 bool cli_joint_commit(cli_joint *joint);
 

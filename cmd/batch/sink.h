@@ -32,7 +32,7 @@ struct cli_sink {
 };
 
 extern const cli_sink cli_files_sink, cli_stream_sink, cli_tar_sink, cli_stack_sink, cli_stats_sink,
-    cli_check_sink, cli_bench_sink;
+    cli_check_sink, cli_bench_sink, cli_tensors_sink;
 
 /* Returns the sink that lists what `real` would write. */
 const cli_sink *cli_dry_run_sink(const cli_sink *real);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cmd/memory.h"
+#include "pipeline/dict.h"
 #include "pipeline/split.h"
 
 cli_unit *cli_unit_new(cli_batch *batch, const cli_input *input, cli_unit *container)
@@ -123,6 +124,12 @@ bool cli_unit_plan(cli_unit *unit, const hp_codec *format)
     return unit->planned;
 }
 
+bool cli_unit_write(const cli_unit *unit, hp_job *job, hp_output *output)
+{
+    const hp_model *model = unit->batch->model;
+    return model ? hp_dict_write_job(model, job, output) : hp_job_write(job, NULL, output);
+}
+
 bool cli_unit_encode(cli_unit *unit)
 {
     hp_output output = hp_output_to_buffer(&unit->bytes, unit->output);
@@ -130,7 +137,7 @@ bool cli_unit_encode(cli_unit *unit)
         return false;
     unit->format = unit->job->format;
     if (!unit->replaced || !hp_job_changes_nothing(unit->job))
-        return hp_job_write(unit->job, NULL, &output);
+        return cli_unit_write(unit, unit->job, &output);
     return hp_job_drain(unit->job, NULL, 1) &&
            hp_output_write(&output, unit->member.bytes, unit->member.size, &unit->error);
 }

@@ -67,6 +67,9 @@ bool cli_unit_open(cli_unit *unit);
  * --split of each item's. NULL stands for the one that the destination gives this input. */
 bool cli_unit_plan(cli_unit *unit, const hp_codec *format);
 
+/* Runs `job`, which is the unit's or that of its item, and writes its file. */
+bool cli_unit_write(const cli_unit *unit, hp_job *job, hp_output *output);
+
 /* Plans and runs the job, and leaves its file in `bytes` and `format`. */
 bool cli_unit_encode(cli_unit *unit);
 

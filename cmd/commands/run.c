@@ -40,10 +40,11 @@ static const cli_sink *choose_sink(const cli_batch *batch)
     const cli_destination *to = &batch->destination;
     bool one_archive = !batch->inputs->several && batch->inputs->at->tar;
     bool in_a_row = cli_batch_has(batch, CLI_FRAMES) && to->kind != CLI_TO_DIRECTORY;
+    const cli_sink *stack = batch->model ? &cli_tensors_sink : &cli_stack_sink;
     const cli_sink *sink = cli_batch_has(batch, CLI_CHECK)   ? &cli_check_sink
                            : cli_batch_has(batch, CLI_STATS) ? &cli_stats_sink
                            : cli_batch_has(batch, CLI_BENCH) ? &cli_bench_sink
-                           : cli_batch_has(batch, CLI_STACK) ? &cli_stack_sink
+                           : cli_batch_has(batch, CLI_STACK) ? stack
                            : in_a_row                        ? &cli_stream_sink
                            : to->tar && !one_archive         ? &cli_tar_sink
                                                              : &cli_files_sink;
@@ -106,13 +107,16 @@ int cli_run_steps(hp_command *command)
     if (hp_presets_given(command, HP_PRESET_LIST))
         return cli_list_presets(command);
     bool prints = hp_presets_given(command, HP_PRESET_PRINT);
+    bool all_tensors = hp_presets_given(command, HP_PRESET_ALL_TENSORS);
     hp_presets_expand(command);
-    hp_recipe recipe = cli_recipe_of(command);
-    hp_recipe_add_steps(&recipe, command);
     if (prints)
         return cli_print_chain(command);
+    hp_recipe recipe = cli_recipe_of(command);
+    hp_recipe_add_steps(&recipe, command);
+    const hp_model *model = all_tensors ? cli_model_of_all_tensors(command, &recipe) : NULL;
     cli_inputs inputs = CLI_NO_INPUTS;
     cli_batch batch = start_batch(command, &recipe, cli_destination_of(command), &inputs);
+    batch.model = model;
     check_arguments(command, recipe.steps);
 
     hp_arena arena = {0};

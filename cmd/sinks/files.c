@@ -92,7 +92,7 @@ static bool write_file(void *context, int64_t index, hp_job *job)
     cli_record *line = unit->records ? &unit->records[index] : NULL;
     const cli_input **inputs = unit->kept;
     bool ok = cli_output_open(output, unit->batch, &job->error) &&
-              hp_job_write(job, NULL, &output->file.output);
+              cli_unit_write(unit, job, &output->file.output);
     if (ok && line)
         *line = cli_unit_record(unit, inputs[index], output->target.path, job);
     ok = ok && cli_output_commit(output, unit->batch, line, &job->error);

@@ -177,16 +177,8 @@ static void end_in_order(cli_unit *unit)
 
 static bool complete(stacker *self, const cli_batch *batch, hp_error *error)
 {
-    const char *name = cli_target_name(batch->destination.target);
-    bool failed = batch->progress.counts[CLI_NOT_DONE];
-    bool allowed = !failed || cli_batch_has(batch, CLI_SKIP_FAILED);
-    if (!failed && !self->kept_count)
-        return hp_fail_at(error, name, "there is no input to stack");
-    if (!allowed || !self->kept_count)
-        return hp_fail_at(error, name, "the stack is not written, since %s",
-                          self->kept_count ? "an input failed; --skip-failed would leave it out"
-                          : allowed        ? "every input failed"
-                                           : "an input failed");
+    if (!cli_joint_may_stack(batch->joint, self->kept_count, error))
+        return false;
     return !self->open_length ||
            hp_stack_close_gaps(&self->stack, self->kept, self->kept_count, error);
 }
