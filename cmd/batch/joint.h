@@ -41,33 +41,33 @@ bool cli_joint_begin(cli_batch *batch, cli_joint_fits fits);
 bool cli_joint_claim(cli_unit *unit);
 
 /* Opens the output's file, unless it is open. */
-bool cli_joint_open(cli_joint *joint, hp_error *error);
+bool cli_joint_open(cli_joint *self, hp_error *error);
 
 /* Sets `lost`, and keeps a copy of `error`, unless it is lost already. */
-void cli_joint_lose(cli_joint *joint, const hp_error *error);
+void cli_joint_lose(cli_joint *self, const hp_error *error);
 
 /* Keeps a line until cli_joint_release. */
-void cli_joint_hold(cli_joint *joint, const cli_record *record);
+void cli_joint_hold(cli_joint *self, const cli_record *record);
 
 /* Takes back the successes among the lines held so far, from number `first`. The text of `error`
  * is not copied. */
-void cli_joint_revoke(cli_joint *joint, int64_t first, cli_outcome status, const char *error);
+void cli_joint_revoke(cli_joint *self, int64_t first, cli_outcome status, const char *error);
 
 /* After the last unit: fails if a stack is not to be written, for a failed input or for want of
  * `successes`. */
-bool cli_joint_may_stack(const cli_joint *joint, bool successes, hp_error *error);
+bool cli_joint_may_stack(const cli_joint *self, bool successes, hp_error *error);
 
 /* Puts the open output in place, or else loses it. */
-bool cli_joint_commit(cli_joint *joint);
+bool cli_joint_commit(cli_joint *self);
 
 /* Gives the manifest the lines. If the output is not in place, `failure` says so in each. */
-void cli_joint_release(cli_joint *joint, const char *failure);
+void cli_joint_release(cli_joint *self, const char *failure);
 
 /* For a sink's `finish`: says why the output is not `placed`, unless that has been said, and then
  * releases the lines with that `failure`. Returns `placed`. */
-bool cli_joint_finish(cli_joint *joint, bool placed, const char *failure);
+bool cli_joint_finish(cli_joint *self, bool placed, const char *failure);
 
-/* Discards the file, unless it is in place. `joint` may be NULL. */
-void cli_joint_free(cli_joint *joint);
+/* Discards the file, unless it is in place. `self` may be NULL. */
+void cli_joint_free(cli_joint *self);
 
 #endif

@@ -10,9 +10,10 @@
 #include "cmd/term/messages.h"
 #include "core/path.h"
 
-#define FOR_EACH_INPUT(input, batch)                                                               \
-    for (cli_input *input = (batch)->inputs->at;                                                   \
-         (input) < (batch)->inputs->at + (batch)->inputs->count; (input)++)
+static cli_input *end_of(const cli_batch *batch)
+{
+    return batch->inputs->at + batch->inputs->count;
+}
 
 cli_key cli_entry_key(const char *path, const struct stat *status, bool linked)
 {
@@ -45,8 +46,8 @@ static void list(cli_read_files *self)
     if (self->listed)
         return;
     self->listed = true;
-    FOR_EACH_INPUT(input, batch)
-    add(self, input->path, input->standard_input, input - batch->inputs->at + 1);
+    for (cli_input *input = batch->inputs->at; input < end_of(batch); input++)
+        add(self, input->path, input->standard_input, input - batch->inputs->at + 1);
     for (int i = 0; i < batch->recipe->step_count; i++) {
         const hp_array *side_input = batch->recipe->steps[i].side_input;
         if (side_input)
@@ -97,8 +98,7 @@ static bool names_lead_to_inputs(const cli_batch *batch)
     bool beside = false;
     hp_arena arena = {0};
     const char *last = NULL;
-    FOR_EACH_INPUT(input, batch)
-    {
+    for (cli_input *input = batch->inputs->at; input < end_of(batch); input++) {
         if (beside || input->walked || input->standard_input)
             continue;
         const char *name = hp_path_name(input->path);
@@ -135,16 +135,14 @@ static void set_numbered_aside(const cli_batch *batch)
 {
     hp_arena arena = {0};
     cli_table stems = {0};
-    FOR_EACH_INPUT(input, batch)
-    {
+    for (cli_input *input = batch->inputs->at; input < end_of(batch); input++) {
         const char *first = output_of(batch, input, &arena);
         const char *end = start_of_number(first, hp_path_extension(first));
         cli_table_set(&stems, key_of_stem(first, end ? end : first + strlen(first), &arena),
                       input - batch->inputs->at + 1);
         hp_arena_free(&arena);
     }
-    FOR_EACH_INPUT(input, batch)
-    {
+    for (cli_input *input = batch->inputs->at; input < end_of(batch); input++) {
         if (!input->walked && !cli_batch_has(batch, CLI_SKIP_EXISTING))
             continue;
         const char *end = hp_path_extension(input->path);
@@ -163,8 +161,7 @@ static void set_outputs_aside(cli_read_files *self)
     const cli_batch *batch = self->batch;
     hp_arena arena = {0};
     const char *output;
-    FOR_EACH_INPUT(input, batch)
-    {
+    for (cli_input *input = batch->inputs->at; input < end_of(batch); input++) {
         cli_readers readers = readers_of_output(self, input, &arena, &output);
         if (readers.first && readers.first != input && readers.second != input)
             readers.first->set_aside = true;
@@ -206,8 +203,7 @@ static void claim_name(const cli_batch *batch, cli_table *names, const cli_input
 static void refuse_collisions(const cli_batch *batch)
 {
     cli_table stems = {0}, names = {0};
-    FOR_EACH_INPUT(input, batch)
-    {
+    for (cli_input *input = batch->inputs->at; input < end_of(batch); input++) {
         if (input->set_aside)
             continue;
         cli_key stem = cli_key_of(input->name, hp_path_extension(input->name) - input->name);
@@ -250,8 +246,7 @@ static void find_replaced(cli_read_files *self)
     const cli_batch *batch = self->batch;
     hp_arena arena = {0};
     const char *output;
-    FOR_EACH_INPUT(input, batch)
-    {
+    for (cli_input *input = batch->inputs->at; input < end_of(batch); input++) {
         if (input->set_aside)
             continue;
         cli_readers readers = readers_of_output(self, input, &arena, &output);

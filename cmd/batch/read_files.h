@@ -23,16 +23,16 @@ typedef struct {
 } cli_readers;
 
 /* Does the work of cli_registry_start. */
-void cli_read_files_survey(cli_read_files *files);
+void cli_read_files_survey(cli_read_files *self);
 
 /* Returns the readers of the regular file at `path`, which has `status`. Not thread-safe. */
-cli_readers cli_read_files_find(cli_read_files *files, const char *path, const struct stat *status);
+cli_readers cli_read_files_find(cli_read_files *self, const char *path, const struct stat *status);
 
 /* Returns the key of what an output at `path` replaces. That is a directory's entry: a symbolic
  * link leads to the same one as its target, but if the file is `linked`, each hard link is one of
  * its own. */
 cli_key cli_entry_key(const char *path, const struct stat *status, bool linked);
 
-void cli_read_files_free(cli_read_files *files);
+void cli_read_files_free(cli_read_files *self);
 
 #endif

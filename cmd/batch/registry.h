@@ -51,6 +51,6 @@ void cli_registry_remove_stale(cli_batch *batch, const char *path);
 /* After all outputs have been claimed: fails each input that was set aside, but is none of them. */
 void cli_registry_check_set_aside(cli_batch *batch);
 
-void cli_registry_free(cli_registry *registry);
+void cli_registry_free(cli_registry *self);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "cmd/batch/joint.h"
 #include "cmd/inputs/kind.h"
 #include "cmd/inputs/parts.h"
 #include "cmd/memory.h"
@@ -29,7 +28,7 @@ static bool start_reading(cli_source *self)
 static cli_unit *stop_reading(cli_source *self)
 {
     cli_unit *container = self->container;
-    if (self->reader)
+    if (container->tar)
         container->tar->close_reader(self->reader);
     if (container->frames)
         hp_frames_stop(container->frames);
@@ -103,7 +102,7 @@ static bool read_frame(cli_unit *part)
 static cli_unit *next_part(cli_source *self)
 {
     cli_unit *container = self->container;
-    if (!self->reading || (container->joint && container->joint->lost))
+    if (!self->reading || (self->wanted && !self->wanted(container)))
         return stop_reading(self);
     cli_unit *part = cli_unit_new(self->batch, NULL, container);
     part->kind = CLI_UNIT_CONTAINER;

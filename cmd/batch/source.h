@@ -10,8 +10,9 @@ typedef struct {
     cli_batch *batch;
     const cli_input *const *inputs;
     int64_t count;
-    /* Optional. It is called before a container is read, and returns whether to read it. */
+    /* Optional. They return whether to read a container at all, and whether to read on. */
     bool (*enter)(cli_unit *container);
+    bool (*wanted)(const cli_unit *container);
 
     int64_t index, pictures;
     cli_unit *container; /* the one being read */
@@ -23,9 +24,9 @@ typedef struct {
 
 /* Returns the next unit, or NULL after the last. It may wait for a pipe. The caller frees the unit,
  * and a container's only after its parts. */
-cli_unit *cli_source_next(cli_source *source);
+cli_unit *cli_source_next(cli_source *self);
 
 /* Ends a source that has not reached its end. */
-void cli_source_abandon(cli_source *source);
+void cli_source_abandon(cli_source *self);
 
 #endif

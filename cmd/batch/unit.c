@@ -4,6 +4,7 @@
 
 #include "cmd/memory.h"
 #include "pipeline/dict.h"
+#include "pipeline/pages.h"
 #include "pipeline/split.h"
 
 cli_unit *cli_unit_new(cli_batch *batch, const cli_input *input, cli_unit *container)
@@ -136,7 +137,7 @@ bool cli_unit_encode(cli_unit *unit)
     if (!cli_unit_plan(unit, NULL))
         return false;
     unit->format = unit->job->format;
-    if (!unit->replaced || !hp_job_changes_nothing(unit->job))
+    if (!unit->replaced || !hp_pages_change_nothing(unit->job))
         return cli_unit_write(unit, unit->job, &output);
     return hp_job_drain(unit->job, NULL, 1) &&
            hp_output_write(&output, unit->member.bytes, unit->member.size, &unit->error);

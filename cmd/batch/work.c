@@ -57,6 +57,11 @@ static bool enter(cli_unit *container)
            !(container->joint && cli_batch_has(container->batch, CLI_DRY_RUN));
 }
 
+static bool is_wanted(const cli_unit *container)
+{
+    return !(container->joint && container->joint->lost);
+}
+
 static bool work_on_picture(cli_unit *unit, void *context)
 {
     (void)context;
@@ -190,16 +195,16 @@ void cli_batch_work(cli_batch *batch)
         keep_buffers(batch);
         batch->plans = cli_need(calloc(engine->threads, sizeof *batch->plans));
     }
-    hp_work_queue_run(
-        &(hp_work_list){.count = count,
-                        .pool = engine->pool,
-                        .threads = engine->threads,
-                        .most_at_once = most_at_once(batch, count),
-                        .takes_turns = batch->sink->takes_turns && batch->sink->takes_turns(batch),
-                        .next = next_unit,
-                        .work = run_unit,
-                        .end = end_unit,
-                        .context = &(cli_source){batch, batch->chosen, batch->count, enter}});
+    hp_work_queue_run(&(hp_work_list){
+        .count = count,
+        .pool = engine->pool,
+        .threads = engine->threads,
+        .most_at_once = most_at_once(batch, count),
+        .takes_turns = batch->sink->takes_turns && batch->sink->takes_turns(batch),
+        .next = next_unit,
+        .work = run_unit,
+        .end = end_unit,
+        .context = &(cli_source){batch, batch->chosen, batch->count, enter, is_wanted}});
     for (int i = 0; batch->plans && i < engine->threads; i++)
         hp_plan_cache_free(&batch->plans[i]);
     free(batch->plans);

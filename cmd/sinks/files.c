@@ -11,6 +11,7 @@
 #include "cmd/sinks/archive.h"
 #include "cmd/term/messages.h"
 #include "core/path.h"
+#include "pipeline/pages.h"
 #include "pipeline/split.h"
 
 /* One message for a folder that cannot be made, and a place for a manifest inside it. */
@@ -122,7 +123,7 @@ static bool work(cli_unit *unit)
         return cli_unit_encode(unit);
     if (!cli_unit_plan(unit, NULL))
         return false;
-    if (unit->replaced && hp_job_changes_nothing(unit->job))
+    if (unit->replaced && hp_pages_change_nothing(unit->job))
         return leave_untouched(unit);
     if (!cli_batch_has(unit->batch, CLI_SPLIT))
         return write_file(unit, 0, unit->job);
