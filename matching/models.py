@@ -1,6 +1,5 @@
 """Compares halfpix with transformers, timm and open_clip, for the classes of halfpix-preset(1)."""
 
-import io
 import json
 import logging
 import re
@@ -39,7 +38,7 @@ PUBLISHED = [
 ]
 BACKENDS = {"torchvision": "torchvision", "pil": "pillow"}
 # These resize floats, so their pixels have a bound. All else is compared bit for bit.
-BOUNDS = {"DINOv3ViT": 1e-4, "Phi4Multimodal": 1e-5, "RfDetr": 2e-3}
+BOUNDS = {"DINOv3ViT": 1e-4, "Phi4Multimodal": 1e-5, "RfDetr": 1e-5}
 NESTED = ["Idefics2", "Idefics3", "SmolVLM", "Mllama", "GraniteDocling"]
 USUAL_CONFIGS, UNUSUAL_CONFIGS = 5, 30
 
@@ -139,6 +138,18 @@ def opened(paths: list[Any]) -> list[Any]:
     return [opened(p) if isinstance(p, list) else Image.open(p).convert("RGB") for p in paths]
 
 
+def reject_misread(settings: str, images: list[Any]) -> list[Any]:
+    """Raises for an image of which the library makes nonsense without failing."""
+    for image in images:
+        if isinstance(image, list):
+            reject_misread(settings, image)
+        elif re.search("Emu3|VideoLlava", settings) and image.height in (1, 3):
+            raise ValueError("these take its height for its channels")
+        elif re.search("Donut|Idefics2", settings) and min(image.size) == 1:
+            raise ValueError("PyTorch misreads it once it is turned, and its quarters are empty")
+    return images
+
+
 def compare(
     load: Callable[[Path, str], Reference], folder: Path, backend: str, images: list[Path]
 ) -> Counter[str]:
@@ -157,7 +168,7 @@ def compare(
     counts: Counter[str] = Counter()
     for paths in lists:
         try:
-            want = reference(opened(paths))
+            want = reference(reject_misread(settings, opened(paths)))
         except Exception:  # and on a side of 0, or a list that it does not pad
             lists += [[path] for path in paths] * (len(paths) > 1)
             counts["rejects"] += len(paths) == 1
@@ -175,11 +186,8 @@ def prints_same_chains(folder: Path, backend: str, image: Path) -> bool:
     lines = preset(folder, backend, "--print", str(image)).stdout.splitlines()
     commands = [["preset", "--from", str(folder), "--exact", BACKENDS[backend]]]
     commands += [shlex.split(line)[1:] for line in lines]
-    ending = ["then", "convert-fp32", str(image), "-f", "npy", "-o", "-"]
-    whole, *pieces = (
-        np.load(io.BytesIO(subprocess.check_output([str(PROGRAM), *words, *ending]))).tobytes()
-        for words in commands
-    )
+    ending = [str(image), "-f", "raw", "-o", "-"]
+    whole, *pieces = (subprocess.check_output([str(PROGRAM), *c, *ending]) for c in commands)
     return bool(pieces) and whole.startswith(b"".join(pieces))
 
 
@@ -197,6 +205,9 @@ def check_class(name: str, backend: str, images: list[Path], unusual: int) -> bo
     folder = save({"preprocessor_config.json": {"image_processor_type": full_name}})
     counts = compare(transformers_reference, folder, backend, images[:2])
     ok = prints_same_chains(folder, backend, images[0])
+    printed = preset(folder, backend, "--print", str(images[0])).stdout
+    getattr(transformers, full_name)().save_pretrained(folder)  # which spells out every key
+    ok &= printed == preset(folder, backend, "--print", str(images[0])).stdout
     for part in range(USUAL_CONFIGS):
         folder = save({"preprocessor_config.json": model_configs.usual(rng, name, defaults)})
         counts += compare(transformers_reference, folder, backend, images[part::USUAL_CONFIGS])

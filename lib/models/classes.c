@@ -30,7 +30,7 @@ static const hp_normalization reversed_imagenet = {{0.406, 0.456, 0.485}, {0.225
 #define BICUBIC HP_PIL_BICUBIC
 #define PLAIN HP_SIZED_PLAINLY
 #define LIKE(name) .family = hp_like_##name
-#define GIVES(name) .dict = &hp_##name##_dict
+#define GIVES(name) .dict = (&hp_##name##_dict)
 
 enum {
     BASE = HP_MAY_CROP | HP_MAY_PAD, /* the steps of transformers' base class */
@@ -85,7 +85,8 @@ static const hp_processor_class classes[] = {
     {"EfficientNet", "efficientnet align", PLAIN, SQUARE(346), BICUBIC, &halves,
      HP_MAY_CROP | HP_HAS_TOP, .crop = 289},
     {"Emu3", "emu3", HP_SIZED_QWEN, {HP_FORM_PIXELS, 262144, 1048576}, BICUBIC, CLIP,
-     HP_PIXELS_ONLY | HP_ALWAYS_PADS | HP_ONLY_PIL, .multiple = 8, GIVES(pixtral)},
+     HP_PIXELS_ONLY | HP_ALWAYS_PADS | HP_ONLY_PIL, .multiple = 8, GIVES(pixtral),
+     .harmless = "do_check_aspect_ratio"},
     {"Eomt", "eomt eomt_dinov3", PLAIN, BETWEEN(640, 640), BILINEAR, IMAGENET,
      HP_SHORT_SIDE | HP_OWN_PADDING, GIVES(eomt)},
     {"Ernie4_5_VLMoe", "ernie4_5_vl_moe", HP_SIZED_QWEN, BETWEEN(3136, 4842768), BICUBIC, CLIP,

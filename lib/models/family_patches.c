@@ -170,6 +170,8 @@ static bool cut_for_gemma4(const hp_processor *processor, hp_sides in, bool whol
     else if (size.w == 0)
         size.h = fmin(floor(in.h / in.w), tokens) * block;
     size = hp_sides_at_least(size, block);
+    if (!processor->pillow && hp_processor_filter(processor) == HP_PIL_NEAREST)
+        hp_config_unsupported(config, "resample"); /* which is not nearest-exact here */
     hp_needs_resize(processor);
     processor->pieces->number = size.w / block * (size.h / block);
     hp_processor piece = hp_add_thumbnail(processor, size);

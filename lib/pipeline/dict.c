@@ -148,7 +148,7 @@ static void place_pictures(hp_model_dict *dict, hp_join join, hp_dims *pictures,
     *pictures = grouped ? (hp_dims){2, {groups, most_pictures}} : (hp_dims){1, {dict->count}};
     *items = join == HP_JOIN_ITEMS ? (hp_dims){1, {most_items}}
              : join == HP_JOIN_GROUP_PICTURES
-                 ? (hp_dims){3, {groups, most_pictures, most_items / most_pictures}}
+                 ? (hp_dims){3, {groups, most_pictures, items_of(dict->pictures)}}
                  : (hp_dims){2, {groups, most_items}};
 }
 

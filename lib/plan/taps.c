@@ -75,6 +75,8 @@ static void interpolating_window(const hp_sampling *sampling, int64_t output, wi
 {
     int64_t last = sampling->in - 1;
     double position = ((double)output + 0.5) * sampling->step - 0.5;
+    if (sampling->fp32_positions)
+        position = fmaf((float)sampling->step, (float)output + 0.5f, -0.5f);
     if (sampling->align_corners)
         position = (double)(output * last) / (double)hp_max(sampling->out - 1, 1);
     position = within(position, -1, (double)last + 2);

@@ -16,6 +16,7 @@ typedef struct {
     double step; /* input pixels per output pixel */
     hp_filter_kind filter;
     bool antialias, align_corners;
+    bool fp32_positions;  /* rounded as PyTorch does for a float32 tensor; for neither of those */
     hp_reduction reduced; /* if set, the taps read these samples in place of the `in` pixels */
 } hp_sampling;
 
