@@ -11,6 +11,7 @@
     WRITTEN(png)                                                                                   \
     WRITTEN(jpeg)                                                                                  \
     WRITTEN(webp)                                                                                  \
+    WRITTEN(avif)                                                                                  \
     WRITTEN(exr)                                                                                   \
     WRITTEN(tiff)                                                                                  \
     WRITTEN(npy)                                                                                   \
@@ -20,7 +21,6 @@
     WRITTEN(pfm)                                                                                   \
     WRITTEN(flo)                                                                                   \
     READ_ONLY(bmp)                                                                                 \
-    READ_ONLY(avif)                                                                                \
     READ_ONLY(heic)                                                                                \
     READ_ONLY(gif)                                                                                 \
     /* the end of the table */

@@ -1,7 +1,7 @@
 /* The syntax is that of H.265, sections 7.3.2.2 and 7.3.3. */
-#include "codecs/heif/module/heif_hevc.h"
+#include "codecs/heif/module/hevc_check.h"
 
-#include "core/tensor.h"
+#include "core/sizes.h"
 
 typedef struct {
     const uint8_t *at, *end;
@@ -62,7 +62,7 @@ static void skip_profiles(bit_reader *from, int sub_layers)
 }
 
 /* Takes the sides of the coding and transform blocks, which are powers of two. */
-static bool blocks_fit(bit_reader *from, hp_heif_size size)
+static bool blocks_fit(bit_reader *from, int64_t width, int64_t height)
 {
     int64_t least_block = 3 + take_number(from);
     int64_t most_block = least_block + take_number(from);
@@ -73,30 +73,26 @@ static bool blocks_fit(bit_reader *from, hp_heif_size size)
     return most_block <= 6 && least_transform <= least_block &&
            most_transform <= hp_min(most_block, 5) &&
            hp_max(inter_splits, intra_splits) <= most_block - least_transform &&
-           (size.width | size.height) % (1 << least_block) == 0;
+           (width | height) % (1 << least_block) == 0;
 }
 
-bool hp_hevc_check_unit(const uint8_t *unit, int64_t bytes, hp_heif_size *largest)
+bool hp_hevc_parameters_fit(hp_bytes unit, int64_t max_width, int64_t max_height)
 {
-    enum { SEQUENCE_PARAMETERS = 33, CHROMA_444 = 3 };
-    bit_reader from = {unit, unit + bytes};
-    uint32_t head = take_bits(&from, 16), type = head >> 9 & 63, layer = head >> 3 & 63;
-    if (type != SEQUENCE_PARAMETERS || layer != 0)
-        return true;
+    enum { CHROMA_444 = 3 };
+    bit_reader from = {unit.data, unit.data + unit.size};
+    take_bits(&from, 16); /* the unit's type and layer */
     int sub_layers = (int)(take_bits(&from, 8) >> 1 & 7);
     skip_profiles(&from, sub_layers);
     skip_numbers(&from, 1); /* its number */
     if (take_number(&from) == CHROMA_444)
         take_bit(&from);
-    hp_heif_size size;
-    size.width = take_number(&from);
-    size.height = take_number(&from);
-    largest->width = hp_max(largest->width, size.width);
-    largest->height = hp_max(largest->height, size.height);
+    int64_t width = take_number(&from);
+    int64_t height = take_number(&from);
     skip_numbers(&from, take_bit(&from) ? 4 : 0); /* a crop */
     int64_t luma_bits = 8 + take_number(&from);
     int64_t chroma_bits = 8 + take_number(&from);
     skip_numbers(&from, 1); /* this and the next are about the order of frames */
     skip_numbers(&from, 3 * (take_bit(&from) ? sub_layers + 1 : 1));
-    return hp_max(luma_bits, chroma_bits) <= 16 && blocks_fit(&from, size) && !from.overrun;
+    return width <= max_width && height <= max_height && hp_max(luma_bits, chroma_bits) <= 16 &&
+           blocks_fit(&from, width, height) && !from.overrun;
 }
