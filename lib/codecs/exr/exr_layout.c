@@ -58,6 +58,8 @@ bool hp_exr_layout_read(hp_input *input, hp_exr_layout *layout, hp_error *error)
         if (!skip_header(input, &layout->table_at, error))
             return false;
         bool empty = layout->table_at == start + 1;
+        if (!layout->parts)
+            layout->header_end = layout->table_at;
         layout->parts += !empty;
         if (empty || !(flags & MULTIPART))
             break;

@@ -13,6 +13,7 @@
 typedef struct {
     int64_t size;       /* of the file */
     int parts;          /* each is a picture */
+    int64_t header_end; /* of the first part */
     int64_t table_at;   /* the first part's largest level comes first there */
     bool cut;           /* the table has gaps, or the file ends before a chunk does */
     hp_range last_data; /* the last chunk's bytes; empty in a cut, deep or multi-part file */

@@ -1,12 +1,11 @@
 /* Reads OpenEXR chunk by chunk, on any number of threads. */
 #include <inttypes.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "codecs/exr/exr_layout.h"
-#include "codecs/exr/module/exr_library.h"
+#include "codecs/exr/module/exr_chunks.h"
+#include "codecs/exr/module/exr_meaning.h"
 #include "codecs/exr/module/exr_module.h"
 #include "codecs/exr/module/exr_zip.h"
 #include "codecs/reader.h"
@@ -22,14 +21,13 @@ typedef struct workspace {
 } workspace;
 
 typedef struct {
-    hp_exr_layout layout;
-    hp_exr_picture picture;
+    hp_exr_file file;
     int *planes; /* for each of the picture's channels, the tensor's */
     int64_t pixel_bytes, chunk_bytes;
     pthread_mutex_t lock; /* guards `idle` */
     workspace *idle;
     atomic_llong changed; /* integers that loading has changed */
-    atomic_bool filled;   /* a chunk was missing */
+    atomic_bool filled;   /* a chunk was missing or damaged */
 } exr_source;
 
 /* Returns NULL if memory has run out. */
@@ -42,9 +40,7 @@ static workspace *take_workspace(exr_source *source)
     pthread_mutex_unlock(&source->lock);
     if (space)
         return space;
-    int64_t scratch_bytes = source->picture.deflated
-                                ? hp_round_up(hp_exr_zip_scratch_bytes(source->chunk_bytes), 16)
-                                : 0;
+    int64_t scratch_bytes = hp_round_up(hp_exr_zip_scratch_bytes(source->chunk_bytes), 16);
     space =
         aligned_alloc(HP_ALIGNMENT, sizeof *space + hp_round_up(scratch_bytes + source->chunk_bytes,
                                                                 HP_ALIGNMENT));
@@ -61,48 +57,27 @@ static void return_workspace(exr_source *source, workspace *space)
     pthread_mutex_unlock(&source->lock);
 }
 
-/* Decodes a chunk that is uncompressed or deflated, in a whole file of one part. */
-static bool decode_directly(hp_reader *reader, hp_exr_chunk chunk, workspace *space,
-                            hp_error *error)
-{
-    const exr_source *source = reader->state;
-    const hp_exr_picture *picture = &source->picture;
-    int64_t column = chunk.x / picture->chunk_width, row = chunk.y / picture->chunk_height;
-    int64_t index = row * hp_div_up(picture->width, picture->chunk_width) + column, at;
-    /* A chunk starts with its first row, or a tile's place and level, and then its size. */
-    int32_t place[4] = {(int32_t)(picture->tiled ? column : picture->top + chunk.y), (int32_t)row};
-    int32_t leader[5];
-    int64_t numbers = picture->tiled ? 4 : 1, leader_bytes = 4 * (numbers + 1);
-    if (!hp_input_read_all(&reader->input, source->layout.table_at + 8 * index, &at, 8, error))
-        return false;
-    if (at < 0 || at > source->layout.size - leader_bytes)
-        return hp_exr_corrupt(error, "its table of chunks is wrong");
-    if (!hp_input_read_all(&reader->input, at, leader, leader_bytes, error))
-        return false;
-    if (memcmp(leader, place, 4 * numbers) != 0)
-        return hp_exr_corrupt(error, "a chunk is out of place");
-    int64_t packed = leader[numbers], bytes = chunk.width * chunk.height * source->pixel_bytes;
-    if (packed <= 0 || packed > bytes || (packed < bytes && picture->uncompressed))
-        return hp_exr_corrupt(error, "a chunk has the wrong size");
-    if (!hp_input_read_all(&reader->input, at + leader_bytes, space->samples, packed, error))
-        return false;
-    return packed == bytes || hp_exr_unzip(space->samples, packed, bytes, space->scratch) ||
-           hp_exr_corrupt(error, "a chunk cannot be decompressed");
-}
-
 static bool decode(hp_reader *reader, hp_exr_chunk chunk, workspace *space, hp_error *error)
 {
     exr_source *source = reader->state;
-    const hp_exr_picture *picture = &source->picture;
-    const hp_exr_layout *layout = &source->layout;
-    bool plain_file = layout->last_data.end && !picture->luminance_chroma;
-    if (plain_file && (picture->uncompressed || picture->deflated))
-        return decode_directly(reader, chunk, space, error);
+    const hp_exr_file *file = &source->file;
+    int64_t bytes = chunk.width * chunk.height * source->pixel_bytes;
+    bool done = false;
     hp_exr_outcome outcome =
-        hp_exr_decode(&space->decoder, &reader->input, picture, chunk, space->samples, error);
-    if (outcome != HP_EXR_MISSING || !reader->options.allow_truncated || plain_file)
+        file->picture.luminance_chroma
+            ? HP_EXR_DECODED
+            : hp_exr_unpack(file, chunk, space->samples, space->scratch, &done, error);
+    if (outcome == HP_EXR_DECODED && !done) {
+        memset(space->samples, 0, bytes); /* the library may leave some unwritten */
+        outcome = hp_exr_decode(&space->decoder, file, chunk, space->samples, error);
+    }
+    if (outcome != HP_EXR_DAMAGED)
         return outcome == HP_EXR_DECODED;
-    memset(space->samples, 0, chunk.width * chunk.height * source->pixel_bytes);
+    if (!reader->options.allow_truncated) {
+        hp_error cause = *error;
+        return hp_reader_accept_damage(reader, cause.text, error);
+    }
+    memset(space->samples, 0, bytes);
     source->filled = true;
     return true;
 }
@@ -132,8 +107,8 @@ static void deliver(hp_reader *reader, hp_exr_chunk chunk, const uint8_t *sample
     exr_source *source = reader->state;
     hp_type loaded = reader->tensor.type;
     for (int64_t y = chunk.y; y < chunk.y + chunk.height; y++) {
-        for (int c = 0; c < source->picture.channel_count; c++) {
-            hp_type stored = source->picture.channels[c].type;
+        for (int c = 0; c < source->file.picture.channels.count; c++) {
+            hp_type stored = source->file.picture.channels.at[c].type;
             void *to = hp_view_row(view, source->planes[c], y) + chunk.x * hp_type_bytes(loaded);
             if (stored == loaded)
                 memcpy(to, samples, chunk.width * hp_type_bytes(stored));
@@ -148,18 +123,18 @@ static void deliver(hp_reader *reader, hp_exr_chunk chunk, const uint8_t *sample
 static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
 {
     exr_source *source = reader->state;
-    int64_t width = source->picture.chunk_width, height = source->picture.chunk_height;
+    const hp_exr_picture *picture = &source->file.picture;
+    int64_t width = picture->chunk_width, height = picture->chunk_height;
     hp_range columns = reader->wanted[HP_AXIS_W];
     rows.first = hp_max(rows.first, reader->wanted[HP_AXIS_H].first);
     rows.end = hp_min(rows.end, reader->wanted[HP_AXIS_H].end);
     if (rows.first >= rows.end)
         return true;
     workspace *space = take_workspace(source);
-    bool ok = space || hp_fail_memory(error, "out of memory decoding the OpenEXR file");
+    bool ok = space || hp_exr_out_of_memory(error);
     for (int64_t y = rows.first / height * height; ok && y < rows.end; y += height) {
         for (int64_t x = columns.first / width * width; ok && x < columns.end; x += width) {
-            hp_exr_chunk chunk = {x, y, hp_min(width, source->picture.width - x),
-                                  hp_min(height, source->picture.height - y)};
+            hp_exr_chunk chunk = hp_exr_chunk_at(picture, x, y);
             ok = decode(reader, chunk, space, error);
             if (ok)
                 deliver(reader, chunk, space->samples, view);
@@ -167,6 +142,9 @@ static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_
     }
     if (space)
         return_workspace(source, space);
+    if (ok && source->changed && reader->options.kept_types & HP_BIT(HP_U32))
+        return hp_fail(error, "it has large integers beside floats, and no one type keeps both; "
+                              "give them a file of their own, or add convert-fp32 to round them");
     return ok;
 }
 
@@ -174,8 +152,8 @@ static void report(const hp_reader *reader, hp_warnings *warnings)
 {
     exr_source *source = reader->state;
     int64_t changed = source->changed;
-    if (source->filled && !source->layout.cut)
-        hp_warn(warnings, HP_TRUNCATED "; any pixels that are missing are filled in");
+    if (source->filled && !source->file.cut)
+        hp_warn(warnings, "the file is damaged: some chunks cannot be decoded, and are zeros");
     if (changed)
         hp_warn(warnings, "loading it as floats changed %" PRId64 " large integer%s; %s", changed,
                 changed == 1 ? "" : "s",
@@ -195,50 +173,11 @@ static void release(hp_reader *reader)
     pthread_mutex_destroy(&source->lock);
 }
 
-/* The channel that is named `letter`, or -1. */
-static int find_channel(const hp_exr_picture *picture, char letter)
-{
-    for (int c = 0; c < picture->channel_count; c++)
-        if (picture->channels[c].name[0] == letter && !picture->channels[c].name[1])
-            return c;
-    return -1;
-}
-
-static int count_channels(const hp_exr_picture *picture, const char *letters)
-{
-    int count = 0;
-    for (; *letters; letters++)
-        count += find_channel(picture, *letters) >= 0;
-    return count;
-}
-
-/* Colours come first and alpha next. But in a file with channels such as A, B and C, or X, Y and Z,
- * those letters are only names. Returns whether the last channel is alpha. */
-static bool order_channels(const hp_exr_picture *picture, int *planes)
-{
-    int count = picture->channel_count, next = 0;
-    const char *leading = count_channels(picture, "RGB") == 3         ? "RGBA"
-                          : count_channels(picture, "RGBYA") == count ? "RGBYA"
-                                                                      : "";
-    for (int c = 0; c < count; c++)
-        planes[c] = -1;
-    for (const char *letter = leading; *letter; letter++) {
-        int c = find_channel(picture, *letter);
-        if (c >= 0)
-            planes[c] = next++;
-    }
-    bool alpha = next == count && (count == 2 || count == 4) && find_channel(picture, 'A') >= 0;
-    for (int c = 0; c < count; c++)
-        if (planes[c] < 0)
-            planes[c] = next++;
-    return alpha;
-}
-
 /* The library allocates a whole tile and the whole table before it reads either. */
 static bool check_chunks(exr_source *source, hp_error *error)
 {
     enum { ORDINARY_TILE_PIXELS = 4096 * 4096 };
-    const hp_exr_picture *picture = &source->picture;
+    const hp_exr_picture *picture = &source->file.picture;
     int64_t pixels = hp_mul(picture->chunk_width, picture->chunk_height);
     if (picture->tiled &&
         pixels > hp_max(4 * picture->width * picture->height, ORDINARY_TILE_PIXELS))
@@ -249,46 +188,76 @@ static bool check_chunks(exr_source *source, hp_error *error)
     if (hp_max(source->chunk_bytes, picture->tiled ? hp_mul(pixels, source->pixel_bytes) : 0) >
         INT32_MAX)
         return hp_exr_corrupt(error, "its chunks are over the format's limit of 2 GiB");
-    int64_t chunks = hp_div_up(picture->width, picture->chunk_width) *
-                     hp_div_up(picture->height, picture->chunk_height);
-    return source->layout.table_at + 8 * chunks <= source->layout.size || hp_input_truncated(error);
+    return source->file.layout.table_at + 8 * picture->all_chunks <= source->file.layout.size ||
+           hp_input_truncated(error);
+}
+
+/* The library reads the chunks around each that it decodes, so all are checked beforehand. */
+static bool check_luminance_chroma(hp_reader *reader, exr_source *source, hp_error *error)
+{
+    hp_exr_file *file = &source->file;
+    workspace *space = take_workspace(source);
+    if (!space)
+        return hp_exr_out_of_memory(error);
+    hp_exr_outcome outcome = HP_EXR_DECODED;
+    for (int64_t i = 0; outcome != HP_EXR_FAILED && i < file->chunks; i++) {
+        hp_exr_chunk chunk = hp_exr_chunk_at(&file->picture, 0, i * file->picture.chunk_height);
+        bool unused;
+        outcome = hp_exr_unpack(file, chunk, space->samples, space->scratch, &unused, error);
+        if (outcome == HP_EXR_DAMAGED)
+            file->offsets[i] = file->layout.size;
+    }
+    return_workspace(source, space);
+    /* Chroma is interpolated from many rows around, which each call decodes again. */
+    reader->least_rows = hp_min(hp_round_up(256, reader->least_rows), file->picture.height);
+    return outcome != HP_EXR_FAILED;
+}
+
+static bool describe(hp_reader *reader, exr_source *source, hp_error *error)
+{
+    enum { DEFLATE_RATIO = 1032 }; /* the most by which that shrinks anything */
+    const hp_exr_picture *picture = &source->file.picture;
+    hp_exr_channels channels = picture->channels;
+    hp_type stored = channels.at[0].type;
+    for (int c = 0; c < channels.count; c++) {
+        source->pixel_bytes += hp_type_bytes(channels.at[c].type);
+        if (channels.at[c].type != stored)
+            stored = HP_F32;
+    }
+    if (!hp_reader_set_image(reader, picture->width, picture->height, channels.count,
+                             hp_reader_delivered_type(reader, stored), error))
+        return false;
+    reader->description.stored_type = stored;
+    reader->tensor.interleaved = reader->ordered = false;
+    reader->least_rows = hp_min(picture->chunk_height, picture->height);
+    if (picture->has_levels)
+        reader->extras = "smaller copies of the picture";
+    if (source->file.layout.parts > 1)
+        hp_reader_warn_of_more_pictures(reader);
+    bool tiny = source->file.layout.size <
+                hp_mul(picture->width * picture->height, source->pixel_bytes) / DEFLATE_RATIO;
+    source->planes = hp_arena_alloc(reader->arena, channels.count, sizeof(int), error);
+    return source->planes && (!tiny || hp_reader_check_claim(reader, error)) &&
+           hp_exr_read_meaning(reader, &source->file, source->planes, error);
 }
 
 bool hp_exr_open_reader(hp_reader *reader, hp_error *error)
 {
     exr_source *source = hp_arena_zeroed(reader->arena, 1, sizeof *source, error);
-    if (!source || !hp_exr_layout_read(&reader->input, &source->layout, error) ||
-        !hp_exr_describe(&reader->input, &source->picture, reader->arena, error))
+    if (!source)
         return false;
-    const hp_exr_picture *picture = &source->picture;
-    hp_type stored = picture->channels[0].type;
-    for (int c = 0; c < picture->channel_count; c++) {
-        source->pixel_bytes += hp_type_bytes(picture->channels[c].type);
-        if (picture->channels[c].type != stored)
-            stored = HP_F32;
-    }
-    hp_type loaded = hp_reader_delivered_type(reader, stored);
-    source->planes = hp_arena_alloc(reader->arena, picture->channel_count, sizeof(int), error);
-    if (!source->planes ||
-        !hp_reader_set_image(reader, picture->width, picture->height, picture->channel_count,
-                             loaded, error) ||
-        !check_chunks(source, error) ||
-        (source->layout.cut && !hp_reader_accept_cut(reader, HP_TRUNCATED, error)))
+    hp_exr_file *file = &source->file;
+    file->input = &reader->input;
+    if (!hp_exr_layout_read(file->input, &file->layout, error) ||
+        !hp_exr_describe(file->input, &file->layout, &file->picture, reader->arena, error) ||
+        !describe(reader, source, error) || !check_chunks(source, error) ||
+        !hp_exr_find_chunks(file, reader->arena, error) ||
+        (file->cut && !hp_reader_accept_cut(reader, HP_TRUNCATED, error)))
         return false;
-    if (source->layout.parts > 1)
-        hp_reader_warn_of_more_pictures(reader);
-    reader->description.stored_type = stored;
-    reader->tensor.interleaved = reader->ordered = false;
-    reader->description.alpha = order_channels(picture, source->planes);
-    reader->description.premultiplied = true;
-    /* Chroma is interpolated from many rows around, which each call decodes again. */
-    reader->least_rows = hp_min(picture->luminance_chroma ? hp_round_up(256, picture->chunk_height)
-                                                          : picture->chunk_height,
-                                picture->height);
     pthread_mutex_init(&source->lock, NULL);
     reader->state = source;
     reader->read = read_rows;
     reader->report = report;
     reader->release = release;
-    return true;
+    return !file->picture.luminance_chroma || check_luminance_chroma(reader, source, error);
 }

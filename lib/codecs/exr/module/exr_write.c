@@ -1,16 +1,13 @@
 /* Writes OpenEXR: one part of scan lines with ZIP compression. Each chunk is compressed on its own,
  * on any thread, so the threads do not change the file. */
-#include <inttypes.h>
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "codecs/exr/exr_layout.h"
+#include "codecs/exr/module/exr_header.h"
 #include "codecs/exr/module/exr_module.h"
 #include "codecs/exr/module/exr_zip.h"
-#include "codecs/writer.h"
-
-enum { CHUNK_ROWS = 16, ZIP_COMPRESSION = 3, NAME_BYTES = 24 };
+#include "core/fp16.h"
 
 typedef struct {
     /* The table of offsets comes before the chunks, so a pipe gets the file only when it is whole.
@@ -18,6 +15,7 @@ typedef struct {
     hp_buffer held;
     hp_output to_held, *file;
     int64_t table_at, *offsets;
+    hp_exr_header header;
 } exr_sink;
 
 /* As it is in the file. */
@@ -26,80 +24,33 @@ typedef struct {
     uint8_t data[];
 } chunk_packet;
 
-/* A file lists its channels by name, which for colours is the tensor's order backwards. */
-static int64_t plane_of(const hp_writer *writer, int64_t channel)
+/* Puts a row at `to` as its channel's `type`, and returns where it ends. */
+static uint8_t *put_row(const hp_tensor *tensor, const void *row, hp_type type, uint8_t *to)
 {
-    int64_t count = writer->tensor.shape.c;
-    return count <= 4 ? count - 1 - channel : channel;
-}
-
-static void name_plane(const hp_writer *writer, int64_t plane, char name[NAME_BYTES])
-{
-    int64_t count = writer->tensor.shape.c;
-    const char *letters = count == 1 || (count == 2 && writer->description.alpha) ? "YA" : "RGBA";
-    int digits = (int)hp_min(snprintf(NULL, 0, "%" PRId64, count - 1), NAME_BYTES - 4);
-    if (count <= 4)
-        snprintf(name, NAME_BYTES, "%c", letters[plane]);
-    else
-        snprintf(name, NAME_BYTES, "C%0*" PRId64, digits, plane);
-}
-
-static bool put_attribute(hp_output *file, const char *name, const char *type, const void *value,
-                          int64_t bytes, hp_error *error)
-{
-    return hp_output_write(file, name, (int64_t)strlen(name) + 1, error) &&
-           hp_output_write(file, type, (int64_t)strlen(type) + 1, error) &&
-           hp_output_write(file, &(int32_t){(int32_t)bytes}, 4, error) &&
-           hp_output_write(file, value, bytes, error);
-}
-
-static bool put_channels(const hp_writer *writer, hp_output *file, hp_error *error)
-{
-    hp_type type = writer->tensor.type;
-    /* The type, a hint for lossy compressions, and the sampling across and down. */
-    const int32_t traits[] = {type == HP_U32 ? 0 : type == HP_F16 ? 1 : 2, 0, 1, 1};
-    int64_t count = writer->tensor.shape.c;
-    char *list = hp_arena_alloc(writer->arena, count + 1, NAME_BYTES + sizeof traits, error);
-    if (!list)
-        return false;
-    char *end = list;
-    for (int64_t c = 0; c < count; c++) {
-        name_plane(writer, plane_of(writer, c), end);
-        end = mempcpy(end + strlen(end) + 1, traits, sizeof traits);
+    if (type == tensor->type)
+        return mempcpy(to, row, hp_tensor_row_bytes(tensor));
+    for (const float *from = row; from < (const float *)row + tensor->shape.w; from++) {
+        if (type == HP_F16)
+            to = mempcpy(to, &(uint16_t){hp_half_round(*from)}, 2);
+        else
+            to = mempcpy(to, &(uint32_t){(uint32_t)fmin(fmax(rint(*from), 0), UINT32_MAX)}, 4);
     }
-    *end++ = 0;
-    return put_attribute(file, "channels", "chlist", list, end - list, error);
-}
-
-static bool put_header(const hp_writer *writer, hp_output *file, hp_error *error)
-{
-    hp_shape shape = writer->tensor.shape;
-    const int32_t window[] = {0, 0, (int32_t)shape.w - 1, (int32_t)shape.h - 1};
-    const float one = 1, centre[2] = {0};
-    const uint8_t zip = ZIP_COMPRESSION, top_down = 0;
-    return hp_output_write(file, HP_EXR_SIGNATURE "\2\0\0\0", 8, error) &&
-           put_channels(writer, file, error) &&
-           put_attribute(file, "compression", "compression", &zip, 1, error) &&
-           put_attribute(file, "dataWindow", "box2i", window, sizeof window, error) &&
-           put_attribute(file, "displayWindow", "box2i", window, sizeof window, error) &&
-           put_attribute(file, "lineOrder", "lineOrder", &top_down, 1, error) &&
-           put_attribute(file, "pixelAspectRatio", "float", &one, sizeof one, error) &&
-           put_attribute(file, "screenWindowCenter", "v2f", centre, sizeof centre, error) &&
-           put_attribute(file, "screenWindowWidth", "float", &one, sizeof one, error) &&
-           hp_output_write(file, "", 1, error);
+    return to;
 }
 
 static bool pack(const hp_writer *writer, const hp_view *view, hp_range rows, void *scratch,
                  void *packet_memory, hp_error *error)
 {
     (void)error;
+    const exr_sink *sink = writer->state;
+    const hp_exr_written_channel *channels = sink->header.channels;
     chunk_packet *packet = packet_memory;
     uint8_t *end = packet->data;
     for (int64_t y = rows.first; y < rows.end; y++)
         for (int64_t c = 0; c < writer->tensor.shape.c; c++)
-            end = mempcpy(end, hp_view_row(view, plane_of(writer, c), y),
-                          hp_tensor_row_bytes(&writer->tensor));
-    packet->y = (int32_t)rows.first;
+            end = put_row(&writer->tensor, hp_view_row(view, channels[c].plane, y),
+                          channels[c].type, end);
+    packet->y = (int32_t)rows.first + sink->header.top;
     packet->bytes = (int32_t)hp_exr_zip(packet->data, end - packet->data, scratch);
     return true;
 }
@@ -130,11 +81,11 @@ static void release(hp_writer *writer)
 bool hp_exr_open_writer(hp_writer *writer, hp_error *error)
 {
     hp_shape shape = writer->tensor.shape;
-    writer->least_rows = hp_min(CHUNK_ROWS, shape.h);
+    writer->least_rows = hp_min(HP_EXR_ZIP_ROWS, shape.h);
     int64_t chunk_bytes = writer->least_rows * shape.c * hp_tensor_row_bytes(&writer->tensor);
     if (chunk_bytes > INT32_MAX)
         return hp_fail(error, "the result's rows are too long for OpenEXR; write .npy instead");
-    int64_t chunks = hp_div_up(shape.h, CHUNK_ROWS);
+    int64_t chunks = hp_div_up(shape.h, HP_EXR_ZIP_ROWS);
     exr_sink *sink = hp_arena_alloc(writer->arena, 1, sizeof *sink, error);
     int64_t *offsets = sink ? hp_arena_zeroed(writer->arena, chunks, sizeof *offsets, error) : NULL;
     if (!offsets)
@@ -148,7 +99,7 @@ bool hp_exr_open_writer(hp_writer *writer, hp_error *error)
     writer->release = release;
     writer->scratch_bytes = hp_exr_zip_scratch_bytes(chunk_bytes);
     writer->packet_bytes = hp_round_up((int64_t)sizeof(chunk_packet) + chunk_bytes, HP_ALIGNMENT);
-    if (!put_header(writer, sink->file, error))
+    if (!hp_exr_write_header(writer, sink->file, &sink->header, error))
         return false;
     sink->table_at = sink->file->position;
     return hp_output_write(sink->file, offsets, 8 * chunks, error);

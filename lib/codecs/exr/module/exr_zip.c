@@ -58,18 +58,45 @@ int64_t hp_exr_zip(uint8_t *data, int64_t bytes, void *scratch_memory)
     return made + frame_bytes;
 }
 
-bool hp_exr_unzip(uint8_t *data, int64_t packed_bytes, int64_t bytes, void *scratch_memory)
+bool hp_exr_inflates(const uint8_t *data, int64_t packed_bytes, int64_t bytes, void *scratch_memory)
 {
     zip_scratch *scratch = scratch_memory;
     struct inflate_state *inflater = &scratch->inflater;
     isal_inflate_init(inflater);
     inflater->crc_flag = ISAL_ZLIB;
-    inflater->next_in = data;
+    inflater->next_in = (uint8_t *)data;
     inflater->avail_in = (uint32_t)packed_bytes;
     inflater->next_out = scratch->differences;
     inflater->avail_out = (uint32_t)bytes;
-    if (isal_inflate_stateless(inflater) != ISAL_DECOMP_OK || inflater->avail_out)
+    return isal_inflate_stateless(inflater) == ISAL_DECOMP_OK && !inflater->avail_out;
+}
+
+bool hp_exr_unzip(uint8_t *data, int64_t packed_bytes, int64_t bytes, void *scratch)
+{
+    if (!hp_exr_inflates(data, packed_bytes, bytes, scratch))
         return false;
-    add_differences(scratch->differences, bytes / 2, data);
+    add_differences(((zip_scratch *)scratch)->differences, bytes / 2, data);
     return true;
+}
+
+bool hp_exr_expand_runs(uint8_t *data, int64_t packed_bytes, int64_t bytes, void *scratch)
+{
+    uint8_t *differences = ((zip_scratch *)scratch)->differences;
+    int64_t made = 0;
+    for (int64_t at = 0; at < packed_bytes;) {
+        /* A count from 128 up is of bytes as they are, and a lower one is of repeats. */
+        int count = data[at++];
+        int64_t length = count >= 128 ? 256 - count : count + 1, used = count >= 128 ? length : 1;
+        if (used > packed_bytes - at || length > bytes - made)
+            return false;
+        if (count >= 128)
+            memcpy(differences + made, data + at, length);
+        else
+            memset(differences + made, data[at], length);
+        at += used;
+        made += length;
+    }
+    if (made == bytes)
+        add_differences(differences, bytes / 2, data);
+    return made == bytes;
 }

@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The scratch memory that either function needs for a chunk of `bytes`, which is an even number.
+/* The scratch memory that these functions need for a chunk of `bytes`, which is an even number.
  * It must be aligned to HP_ALIGNMENT. */
 int64_t hp_exr_zip_scratch_bytes(int64_t bytes);
 
@@ -20,5 +20,11 @@ int64_t hp_exr_zip(uint8_t *data, int64_t bytes, void *scratch);
 /* Expands the `packed_bytes` at `data` in place. Returns whether they make exactly `bytes`, with
  * the right checksum. */
 bool hp_exr_unzip(uint8_t *data, int64_t packed_bytes, int64_t bytes, void *scratch);
+
+/* The same for the compression RLE, which has runs of bytes in place of deflate. */
+bool hp_exr_expand_runs(uint8_t *data, int64_t packed_bytes, int64_t bytes, void *scratch);
+
+/* Whether the `packed_bytes` at `data` inflate to exactly `bytes`, with the right checksum. */
+bool hp_exr_inflates(const uint8_t *data, int64_t packed_bytes, int64_t bytes, void *scratch);
 
 #endif

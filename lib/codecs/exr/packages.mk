@@ -1,1 +1,0 @@
-MODULES += lib/codecs/exr:OpenEXR
