@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +45,7 @@ static void *open_module(const char *name, bool *installed)
     return dlopen(path, FLAGS);
 }
 
-const void *hp_module_load(const char *name, const char *purpose, hp_error *error)
+static const void *load(const char *name, const char *purpose, hp_error *error)
 {
     bool installed = false;
     void *handle = open_module(name, &installed);
@@ -53,8 +54,8 @@ const void *hp_module_load(const char *name, const char *purpose, hp_error *erro
                      dlerror(),
                      installed ? "it is installed, so install the system's package of the library "
                                  "that this names, or raise any limit on memory or open files"
-                               : "install the package halfpix-modules, or install halfpix again "
-                                 "with make install or pip");
+                               : "install the package halfpix-modules, or build halfpix again with "
+                                 "the library that make says is missing");
         return NULL;
     }
     const hp_module *module = dlsym(handle, "halfpix_module");
@@ -67,4 +68,32 @@ const void *hp_module_load(const char *name, const char *purpose, hp_error *erro
                  "; install the package halfpix-modules again, or halfpix with make install or pip",
                  purpose, name);
     return NULL;
+}
+
+/* A child that is forked during dlopen would inherit a half-loaded module, so fork waits for this.
+ */
+static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock(void)
+{
+    pthread_mutex_lock(&loading);
+}
+
+static void unlock(void)
+{
+    pthread_mutex_unlock(&loading);
+}
+
+/* On first use would be too late for a fork that has already begun. */
+__attribute__((constructor)) static void guard_against_forks(void)
+{
+    pthread_atfork(lock, unlock, unlock);
+}
+
+const void *hp_module_load(const char *name, const char *purpose, hp_error *error)
+{
+    lock();
+    const void *functions = load(name, purpose, error);
+    unlock();
+    return functions;
 }
