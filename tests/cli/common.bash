@@ -27,9 +27,3 @@ fails() {
   echo "exit $code, not $want with /$pattern/: $said" >&2
   return 1
 }
-
-# The commands and the groups of options that the help's overview names, a line each.
-help_topics() {
-  halfpix help | sed -nE -e 's/^  ([a-z0-9-]+)  .*/\1/p' -e 's/^More.* help //p' \
-    -e '/^Other commands: /{s///; s/, /|/gp}' | tr '|' '\n'
-}

@@ -4,6 +4,12 @@ load common
 
 BUILT=$(dirname "$HALFPIX")/completions
 
+# The commands and the groups of options that the help's overview names, a line each.
+help_topics() {
+  halfpix help | sed -nE -e 's/^  ([a-z0-9-]+)  .*/\1/p' -e 's/^More.* help //p' \
+    -e '/^Other commands: /{s///; s/, /|/gp}' | tr '|' '\n'
+}
+
 # What bash offers for the last of these words, on one line.
 offers() {
   bash -c 'source "$0"; COMP_WORDS=(halfpix "$@") COMP_CWORD=$#
@@ -49,7 +55,7 @@ EOF
 @test "bash follows a chain" {
   [[ $(offers resize --short 9 th) == 'then' ]]
   [[ $(offers resize --short 9 'then' c) == 'convert-fp16 convert-fp32 convert-bf16 crop combine' ]]
-  [[ $(offers resize --short 9 'then' crop --a) == '--at --allow-truncated --all-formats' && -z $(offers pad 'then' fil) ]]
+  [[ $(offers resize --short 9 'then' crop --a) == '--at --allow-truncated' && -z $(offers pad 'then' fil) ]]
   [[ $(offers pad -o 'then' --mu) == --multiple ]]
 }
 

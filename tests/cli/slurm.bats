@@ -1,7 +1,16 @@
 #!/usr/bin/env bats
 # halfpix-slurm-array, against mock_slurm.py. scripts/test-slurm runs it against the real Slurm.
 load common
-load slurm
+
+# Puts it on the PATH, with mock_slurm.py in place of each of Slurm's programs.
+mock_slurm() {
+  local bin=$BATS_TEST_TMPDIR/bin name
+  unset "${!SLURM_@}" "${!SBATCH_@}"
+  ln -sf "$ROOT/slurm/halfpix-slurm-array" "$bin/halfpix-slurm-array"
+  for name in sbatch scancel scontrol squeue; do
+    ln -sf "$ROOT/tests/cli/mock_slurm.py" "$bin/$name"
+  done
+}
 
 # Makes inputs for each of three shards, and the outputs and the manifest of a single run.
 prepare() {
