@@ -136,7 +136,7 @@ class Chain:
             return self._handle
         names = [c_string(name) for name in inputs]
         given = [as_input(as_side_input(value), self._uses_profiles) for value in inputs.values()]
-        bindings = (Binding * len(given))(*zip(names, given, strict=True))
+        bindings = (Binding * len(given))(*map(Binding, names, given))
         bound = ChainHandle()
         bound.owner = self._handle, given
         call = context, self._handle, bindings, len(given), byref(bound)

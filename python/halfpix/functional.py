@@ -45,7 +45,7 @@ def _numbers(
 ) -> tuple[_Number, ...]:
     """A sequence of numbers, or one that stands for `count` of them."""
     try:
-        if isinstance(given, tuple | list) or getattr(given, "ndim", 0):
+        if isinstance(given, tuple | list) or getattr(given, "shape", None):
             return tuple(map(kind, given))
         return (kind(given),) * count
     except (TypeError, ValueError) as error:
@@ -174,7 +174,7 @@ def _by_factors(
     leaves that axis alone. Some of PyTorch's modes still scale it, so for those it is extended
     until it does grow, and cut back afterwards."""
     size = [math.floor(side * factor) for side, factor in zip(sides, factors, strict=True)]
-    # On the CPU, PyTorch has a kernel for small pictures that takes these two ratios from the sizes.
+    # For small pictures on the CPU, PyTorch takes the ratios 1 and 2 from the sizes.
     small = mode == "nearest" and len(size) == 2 and sum(size) <= 128
     axes = max(len(size), 2)
     scales, extend, cut = [1.0] * axes, [0, 0] * axes, [0, 0] * axes
@@ -186,7 +186,8 @@ def _by_factors(
             cut[2 * axis + 1] = new - math.floor((side + more) * factor)
     steps = f"resize --scale {_listed(scales)} {options}"
     if any(extend):
-        return f"pad --mode replicate --pad {_listed(extend)} then {steps} then pad --pad={_listed(cut)}"
+        steps = f"pad --mode replicate --pad {_listed(extend)} then {steps}"
+        steps += f" then pad --pad={_listed(cut)}"
     return steps
 
 

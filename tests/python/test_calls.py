@@ -4,6 +4,7 @@ import io
 import pickle
 import shlex
 import subprocess
+from pathlib import Path
 
 import halfpix
 import numpy as np
@@ -48,7 +49,7 @@ def test_each_call_reads_its_side_input_afresh():
 
 def test_mistakes_in_side_inputs_raise():
     chain, x = halfpix.Chain("combine --op add --with @w"), noise(1, 2, 3, dtype="f4")
-    with open("@w", "wb") as file:
+    with Path("@w").open("wb") as file:
         np.save(file, x)
     same(halfpix.Chain("combine --op add --with ./@w")(x), x + x)
     for inputs, cause in (
@@ -102,7 +103,7 @@ def test_size_is_upright_and_needs_only_the_header():
         )
     assert halfpix.size(noise(2, 3, 5, 7)) == (7, 5)
     assert halfpix.size(np.broadcast_to(np.uint8(0), (70000, 80000))) == (80000, 70000)
-    with pytest.raises(halfpix.Error, match="missing.png"):
+    with pytest.raises(halfpix.Error, match="missing"):
         halfpix.size("missing.png")
 
 
@@ -149,8 +150,7 @@ def test_encode_gives_the_programs_file(options, name):
     subprocess.run([PROGRAM, *shlex.split(text), CARD, "-o", f"want.{name}"], check=True)
     chain = halfpix.Chain(text)
     tensor = chain(CARD)
-    with open(f"want.{name}", "rb") as want:
-        assert chain.encode(CARD, name) == want.read()
+    assert chain.encode(CARD, name) == Path(f"want.{name}").read_bytes()
     same(chain(CARD), tensor)
 
 

@@ -1,4 +1,4 @@
-"""Stands in for the part of PyTorch that halfpix and check_torch.py use, on the shim in tests/gpu/shim.
+"""Stands in for the part of PyTorch that halfpix and check_torch.py use, on tests/gpu/shim.
 
 A tensor is a NumPy array, which for a GPU lies in the shim's device memory. Work on a stream runs
 only when something waits for it, as .cpu() does.
