@@ -73,7 +73,12 @@ def _albumentations(_file: bytearray) -> Callable[[bytearray], torch.Tensor]:
 
     cv2.setNumThreads(0)
     steps = a.Compose(
-        [a.RandomResizedCrop((CROP, CROP)), a.HorizontalFlip(), a.Normalize(MEAN, STD), a.ToTensorV2()]
+        [
+            a.RandomResizedCrop((CROP, CROP)),
+            a.HorizontalFlip(),
+            a.Normalize(MEAN, STD),
+            a.ToTensorV2(),
+        ]
     )
 
     def transform(file: bytearray) -> torch.Tensor:

@@ -100,7 +100,9 @@ class Layout:
 class Operation:
     """Steps that take arrays of one layout to another, and may read @grid."""
 
-    def __init__(self, steps: str, source: Layout, result: Layout, grid: Layout | None = None) -> None:
+    def __init__(
+        self, steps: str, source: Layout, result: Layout, grid: Layout | None = None
+    ) -> None:
         self._source, self._result, self._grid = source, result, grid
         self._samples = math.prod(result.shape)
         self._large = max(self._samples, math.prod(source.shape)) >= _WORTH_THREADS

@@ -16,6 +16,21 @@ _PNG_MODES = ("1", "L", "LA", "P", "RGB", "RGBA", "I;16", "I;16B")
 _ORIENTATION_TAG = 0x0112
 
 
+def _colour_chunks(image: Any) -> Any:
+    """A PNG's gAMA and cHRM, which Pillow reads but does not write by itself. An sRGB chunk
+    overrules them."""
+    found = {b"gAMA": [image.info.get("gamma")], b"cHRM": image.info.get("chromaticity", [None])}
+    found = {name: numbers for name, numbers in found.items() if numbers[0] is not None}
+    if not found or "srgb" in image.info:
+        return None
+    from PIL.PngImagePlugin import PngInfo
+
+    chunks = PngInfo()
+    for name, numbers in found.items():
+        chunks.add(name, b"".join(round(number * 1e5).to_bytes(4, "big") for number in numbers))
+    return chunks
+
+
 def _as_file(image: Any, with_profile: bool) -> memoryview:
     """A Pillow image as an uncompressed file, which unlike an array can tell the library of alpha,
     a palette, an orientation and a profile. PPM has none of those, and is much quicker to write."""
@@ -29,11 +44,14 @@ def _as_file(image: Any, with_profile: bool) -> memoryview:
     turned = "exif" in image.info and image.getexif().get(_ORIENTATION_TAG, 1) != 1
     exif = image.info["exif"] if turned else None
     profile = image.info.get("icc_profile") if with_profile else None
+    chunks = _colour_chunks(image) if with_profile else None
     file = io.BytesIO()
-    if image.mode in ("L", "RGB") and not (exif or profile or "transparency" in image.info):
+    if image.mode in ("L", "RGB") and not (
+        exif or profile or chunks or "transparency" in image.info
+    ):
         image.save(file, "PPM")
     else:
-        image.save(file, "PNG", compress_level=0, exif=exif, icc_profile=profile)
+        image.save(file, "PNG", compress_level=0, exif=exif, icc_profile=profile, pnginfo=chunks)
     return file.getbuffer()
 
 
@@ -77,7 +95,7 @@ def _file_contents(source: Any, with_profile: bool) -> memoryview | None:
 
 
 def as_input(source: object, with_profile: bool) -> Input:
-    """`with_profile` says whether the chain may use an image's ICC profile."""
+    """`with_profile` says whether the chain may use an image's colour space."""
     if isinstance(source, Mapping):
         source = _from_row(source)
     if isinstance(source, str | os.PathLike):

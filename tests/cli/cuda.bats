@@ -88,7 +88,8 @@ needs_shim() {
 }
 
 @test "warnings count what the device saw" {
-  py 'grid = np.zeros((4, 5, 2), np.float32); grid[1, :3] = np.nan; np.save("grid.npy", grid)'
+  halfpix fill --shape 1,3,2 --value nan -o invalid.npy
+  halfpix pad --pad 0,0,0,17 invalid.npy -o grid.npy
   halfpix fill --shape 6,1,3,3 --value 1e6 -o in.npy
   same a.npy warp-grid --grid grid.npy "then" convert-fp16 in.npy
   grep -q '3 invalid positions' gpu.txt
@@ -105,10 +106,9 @@ needs_shim() {
   halfpix resize --size 30x20 --layout hwc in.npy -o cpu.npy
   "$GPU" resize --size 30x20 --layout hwc in.npy --device cuda:0 --bench 3 -o gpu.npy >bench.json
   cmp cpu.npy gpu.npy
-  py 'import json
-report = json.load(open("bench.json"))
-assert report["device"] == "cuda:0" and report["transfer_ms"] > 0, report
-assert 0 < report["min_ms"] <= report["median_ms"], report'
+  grep -q '"device":"cuda:0"' bench.json
+  tr -d '{}"' <bench.json | awk -F: -v RS=, '{ ms[$1] = $2 + 0 }
+    END { exit !(ms["transfer_ms"] > 0 && ms["min_ms"] > 0 && ms["min_ms"] <= ms["median_ms"]) }'
 }
 
 @test "--bench copes with a fill, and with steps that come to nothing" {

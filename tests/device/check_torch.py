@@ -117,6 +117,18 @@ def check_a_repeated_call_does_not_wait():
         same(out, chain(x.cpu().numpy()))
 
 
+def check_a_repeated_call_is_launches_alone_even_after_a_failure():
+    if not hasattr(torch, "shim_count"):
+        raise unittest.SkipTest("only the shim counts")
+    chain, x = halfpix.Chain("resize --size 8x8"), on_gpu(np.zeros((2, 3, 20, 24), "f4"))
+    out = chain(x)
+    with raises(halfpix.Error, "shape"):
+        chain(x, out=x)
+    before = torch.shim_count()
+    chain(x, out=out)
+    assert torch.shim_count() == before | {"launches": before["launches"] + 1}
+
+
 def check_threads_share_a_chain():
     chain = halfpix.Chain(MODEL)
     arrays = [noise(3, 40 + seed, 50, seed=seed) for seed in range(12)]

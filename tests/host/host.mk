@@ -3,7 +3,7 @@ HOST_SOURCES := $(call sources,tests/host,test_*.c)
 HOST_PROGRAMS := $(HOST_SOURCES:%.c=$(BUILD)/%)
 HOST_OBJECTS := $(addprefix $(BUILD)/tests/host/,host.o arrays.o stride_cases.o)
 HOST_CALLERS := $(addprefix $(BUILD)/,tests/host/to_npy examples/server examples/batch)
-TEST_PROGRAMS += $(HOST_PROGRAMS) tests/host/host.bats
+TEST_PROGRAMS += $(HOST_PROGRAMS)
 TIDY_SOURCES += $(call sources,tests/host,*.c) examples/server.c examples/batch.c
 
 $(BUILD)/tests/host/% $(BUILD)/examples/%: private HP_CPPFLAGS += -Ilib/api
@@ -12,4 +12,4 @@ $(HOST_PROGRAMS): private HOST_LIBS := -lcmocka
 $(HOST_PROGRAMS) $(HOST_CALLERS): %: %.o $(BUILD)/$(SONAME)
 	$(LINK) -Wl,-rpath,$(abspath $(BUILD)) $(HOST_LIBS)
 
-$(call results_of,host.bats): $(HOST_CALLERS) $(BUILD)/tests/host/test_host_memory
+$(call results_of,test_library.py): $(HOST_CALLERS) $(BUILD)/tests/host/test_host_memory

@@ -328,9 +328,80 @@ TEST(a_batch_refuses_what_does_not_fit)
     halfpix_chain_free(chain);
 }
 
+TEST(bad_inputs_are_left_out_and_the_rest_move_up)
+{
+    halfpix_context *context = halfpix_context_new(2);
+    halfpix_chain *left = parse(context, "crop --size 5x4 --at 0,0"), *all = parse(context, "flip");
+    const halfpix_chain *chains[] = {left, left, all, left};
+    halfpix_input inputs[] = {{"missing"}, {PHOTO}, {PHOTO}, {PROGRESSIVE}};
+    halfpix_input good[] = {{PHOTO}, {PROGRESSIVE}};
+    halfpix_status outcomes[4];
+    halfpix_tensor *want, *got, like;
+    expect(context, halfpix_batch_run(context, left, good, 2, &want), HALFPIX_OK, "");
+    expect(context, halfpix_each_run(context, chains, inputs, 4, outcomes, &got), HALFPIX_OK, "");
+    assert_true(same(got, want));
+    for (size_t i = 0; i < 4; i++)
+        assert_int_equal(outcomes[i], i % 2 ? HALFPIX_OK : HALFPIX_BAD_INPUT);
+    assert_non_null(strstr(halfpix_input_message(context, 0), "input 0: missing: cannot open"));
+    assert_non_null(strstr(halfpix_input_message(context, 2), "of shape (3, 100, 133)"));
+    assert_true(!halfpix_input_message(context, 1) && !halfpix_input_message(context, 4));
+    halfpix_tensor_free(got);
+
+    expect(context, halfpix_each_describe(context, chains, inputs, 4, outcomes, &like), HALFPIX_OK,
+           "");
+    assert_memory_equal(like.shape, ((int64_t[]){4, 3, 4, 5}), 4 * sizeof(int64_t));
+    expect(context, halfpix_each_run(context, chains, inputs, 4, NULL, &got), HALFPIX_BAD_INPUT,
+           "input 0: missing");
+    assert_null(halfpix_input_message(context, 0));
+    inputs[3].path = NULL;
+    expect(context, halfpix_each_run(context, chains, inputs, 4, outcomes, &got),
+           HALFPIX_BAD_ARGUMENT, "input 3: an input needs exactly one");
+    chains[1] = NULL;
+    expect(context, halfpix_each_run(context, chains, inputs, 4, outcomes, &got),
+           HALFPIX_BAD_ARGUMENT, "`chains[i]` is NULL");
+    halfpix_tensor_free(want);
+    halfpix_chain_free(left);
+    halfpix_chain_free(all);
+    halfpix_context_free(context);
+}
+
+TEST(each_bound_chain_has_its_own_side_inputs_and_may_be_bound_again)
+{
+    halfpix_context *context = halfpix_context_new(1);
+    halfpix_chain *open = parse(context, "combine --op add --with @a then combine --op divide "
+                                         "--with @b");
+    float x[] = {1, 3}, a[] = {1, 5}, b[] = {2, 4};
+    halfpix_input input = {.tensor = &TENSOR(x, HALFPIX_FLOAT, 32, 1, 2)};
+    halfpix_binding first = {"a", {.tensor = &TENSOR(a, HALFPIX_FLOAT, 32, 2)}};
+    halfpix_chain *half, *whole[2];
+    halfpix_tensor *got;
+    expect(context, halfpix_chain_bind(context, open, &first, 1, &half), HALFPIX_OK, "");
+    expect(context, halfpix_run(context, half, &input, &got), HALFPIX_BAD_ARGUMENT,
+           "nothing is given for @b");
+    for (int i = 0; i < 2; i++) {
+        halfpix_binding second = {"b", {.tensor = &TENSOR(&b[i], HALFPIX_FLOAT, 32, 1)}};
+        expect(context, halfpix_chain_bind(context, half, &second, 1, &whole[i]), HALFPIX_OK, "");
+    }
+    for (int i = 0; i < 2; i++) {
+        got = run(context, whole[i], input);
+        assert_memory_equal(got->data, ((float[]){2 / b[i], 8 / b[i]}), sizeof x);
+        halfpix_tensor_free(got);
+        halfpix_chain_free(whole[i]);
+    }
+    first.input = (halfpix_input){"missing.npy"};
+    expect(context, halfpix_chain_bind(context, open, &first, 1, whole), HALFPIX_BAD_INPUT,
+           "@a: cannot open");
+    assert_null(whole[0]);
+    halfpix_chain_free(half);
+    halfpix_chain_free(open);
+    halfpix_context_free(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bad_inputs_are_left_out_and_the_rest_move_up),
+        cmocka_unit_test(each_bound_chain_has_its_own_side_inputs_and_may_be_bound_again),
         cmocka_unit_test(a_tensor_has_the_layout_of_dlpack),
         cmocka_unit_test(a_path_its_bytes_and_its_samples_give_the_same),
         cmocka_unit_test(a_context_never_confuses_the_plans_that_it_keeps),

@@ -1,10 +1,10 @@
 """Runs the examples of docs/python.md in their order. Some need PyTorch."""
 
 import json
-import multiprocessing
 import re
 from importlib.util import find_spec
 
+from PIL import Image
 from support import CARD, PALETTE, PHOTO, ROOT
 
 
@@ -15,6 +15,10 @@ def test_the_examples_run(tmp_path, monkeypatch):
         path = tmp_path / "photos" / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.symlink_to(photo)
+    mask = Image.new("P", (133, 100))
+    mask.putpalette(range(48))
+    mask.paste(7, (30, 20, 90, 70))
+    mask.save("mask.png")
     (tmp_path / "model").mkdir()
     config = {"image_processor_type": "ViTImageProcessor"}
     (tmp_path / "model/preprocessor_config.json").write_text(json.dumps(config))
@@ -23,9 +27,7 @@ def test_the_examples_run(tmp_path, monkeypatch):
         r"^```python\n(.*?)^```", (ROOT / "docs/python.md").read_text(), re.M | re.S
     )
     assert len(blocks) >= 5
-    # Workers that start otherwise could not import the examples' class.
-    multiprocessing.set_start_method("fork", force=True)
     names = {}
     for block in blocks:
-        if "torch" not in block or find_spec("torch"):
+        if not re.search(r"\btorch\b", block) or find_spec("torch"):
             exec(block, names)

@@ -4,7 +4,7 @@ import io
 
 import halfpix
 import pytest
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 from support import PHOTO, noise, same
 
 SHRINK = "resize --size 11x7"
@@ -67,3 +67,11 @@ def test_other_modes_raise(mode):
 def test_a_cut_file_raises():
     with pytest.raises(halfpix.Error, match=r"^input 0: Pillow .*truncated"):
         halfpix.Chain(SHRINK).batch([Image.open(io.BytesIO(PHOTO.read_bytes()[:1500]))])
+
+
+def test_a_pngs_gamma_reaches_the_chain(tmp_path):
+    notes, path = PngImagePlugin.PngInfo(), tmp_path / "linear.png"
+    notes.add(b"gAMA", (100000).to_bytes(4, "big"))
+    Image.new("RGB", (4, 4), (55, 55, 55)).save(path, pnginfo=notes)
+    with Image.open(path) as image:
+        assert halfpix.Chain("flip --to-srgb")(image) == pytest.approx(128 / 255, abs=0.5 / 255)

@@ -7,10 +7,12 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import halfpix
 import numpy as np
 import pytest
+from halfpix import _library
 from support import PALETTE, PHOTO, SHRINK, same
 
 SOURCES = [PHOTO, PALETTE] * 8
@@ -78,3 +80,14 @@ print(*{{name.split(".")[0] for name in set(sys.modules) - before}} - sys.stdlib
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "halfpix\n", "")
+
+
+def test_the_cuda_module_is_loaded_only_for_a_gpu_and_says_why_there_is_none(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    halfpix.Chain("flip")(PHOTO)
+    assert "halfpix-cuda" not in Path("/proc/self/maps").read_text()
+    context = _library.Context(1)
+    with pytest.raises(
+        halfpix.Error, match=r"without CUDA; build it|no GPU is visible|NVIDIA driver"
+    ):
+        context.check(_library.context_set_stream(context, 0, None))
