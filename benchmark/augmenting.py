@@ -62,7 +62,8 @@ def _torchvision(file: bytearray) -> Callable[[bytearray], torch.Tensor]:
     cut = v2.functional.resized_crop(_decoded(file), 20, 30, 250, 280, [CROP, CROP]).flip(-1)
     ours = halfpix.Chain(_chain((30, 20, 280, 250), True))(file)
     imagenet.check("torchvision", ours, v2.Compose(scale)(cut).numpy(), imagenet.OTHER_WEIGHTS)
-    return v2.Compose([_decoded, v2.RandomResizedCrop(CROP), v2.RandomHorizontalFlip(), *scale])
+    steps = v2.Compose([v2.RandomResizedCrop(CROP), v2.RandomHorizontalFlip(), *scale])
+    return lambda file: steps(_decoded(file))
 
 
 def _albumentations(_file: bytearray) -> Callable[[bytearray], torch.Tensor]:

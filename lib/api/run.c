@@ -38,7 +38,7 @@ halfpix_status halfpix_size(halfpix_context *context, const halfpix_input *input
         !hp_call_needs(context, width, "width") || !hp_call_needs(context, height, "height"))
         return hp_call_end(context);
     hp_input_job job;
-    hp_recipe any_size = {.read.max_pixels = HP_MAX_SAMPLES};
+    hp_recipe any_size = {.read = {.max_pixels = HP_MAX_SAMPLES, .allow_truncated = true}};
     bool ok = hp_input_job_read_header(&job, context, &any_size, input);
     if (ok) {
         const hp_reader *reader = &job.job.reader;

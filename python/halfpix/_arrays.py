@@ -27,8 +27,12 @@ def is_on_gpu(value: Any) -> bool:
     return is_torch(value) and bool(value.is_cuda)
 
 
-def check_no_gradient(tensor: Any) -> None:
-    if tensor.requires_grad and sys.modules["torch"].is_grad_enabled():
+def check_untracked(tensor: Any) -> None:
+    """PyTorch cannot see what the library does, so its record of the call would be wrong."""
+    torch = sys.modules["torch"]
+    if torch.jit.is_tracing():
+        raise Error("torch.jit.trace cannot record halfpix; call it outside the traced code")
+    if tensor.requires_grad and torch.is_grad_enabled():
         raise Error(
             "the tensor requires a gradient, which halfpix does not compute; "
             "call it under torch.no_grad(), or give it tensor.detach()"
@@ -83,7 +87,7 @@ def as_tensor(array: Any, written: bool) -> Tensor | None:
     if is_torch(array):
         if written and (array.requires_grad or array.is_neg()):
             raise Error("`out` requires gradients, or is a negated view; give a plain tensor")
-        check_no_gradient(array)
+        check_untracked(array)
         return _from_dlpack(array.detach().resolve_neg())
     # A buffer comes first because it says whether it may be written.
     try:

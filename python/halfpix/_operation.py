@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _library
-from ._arrays import check_no_gradient, from_numpy, is_torch
+from ._arrays import check_untracked, from_numpy, is_torch
 from ._chain import Chain
 from ._contexts import lend, take
 from ._library import (
@@ -38,6 +38,7 @@ _TYPES = {
     **{f"uint{bits}": (UINT, bits) for bits in (8, 16, 32, 64)},
 }
 _WORTH_THREADS = 1 << 19  # samples, for which starting threads takes a small part of the time
+_LONG_SIDES = 1 << 14  # whose plans have tables too large to keep for hundreds of shapes
 
 
 def type_name(dtype: Any) -> str:
@@ -55,7 +56,7 @@ def checked(array: Any) -> Any:
         return array if plain else np.asarray(from_numpy(array, written=False).owner)
     if not is_torch(array):
         raise Error(f"give a PyTorch tensor or a NumPy array, not {type(array).__name__}")
-    check_no_gradient(array)
+    check_untracked(array)
     if not (array.is_cpu or array.is_cuda) or array.layout is not sys.modules["torch"].strided:
         raise Error(
             f"give a dense tensor on the CPU or a CUDA GPU, not {array.layout} on {array.device}"
@@ -106,6 +107,7 @@ class Operation:
         self._source, self._result, self._grid = source, result, grid
         self._samples = math.prod(result.shape)
         self._large = max(self._samples, math.prod(source.shape)) >= _WORTH_THREADS
+        self._large |= sum(source.shape + result.shape) >= _LONG_SIDES
         self._idle: list[Context] = []
         if self._samples:
             self._chain = Chain(f"{steps} --input-layout chw --max-pixels {1 << 40}")._handle

@@ -213,10 +213,11 @@ def _interpolate(
         _require(all(map(math.isfinite, factors)), f"the factors must be finite, not {factors}")
         size = tuple(math.floor(side * f) for side, f in zip(sides, factors, strict=True))
     assert size is not None
-    by_size = factors is None or bool(recompute)
+    exact = factors and all(a * f == b for a, f, b in zip(sides, factors, size, strict=True))
+    by_size = bool(factors is None or recompute or exact)
     options = _resampling(mode, rank, align_corners, antialias, dtype, by_size)
     _require(min(*sides, *size) > 0, f"sides must be above 0, but {sides} would become {size}")
-    if factors is None or recompute:
+    if factors is None or by_size:
         steps = "resize --size " + "x".join(map(str, (*size[::-1], 1)[: max(len(size), 2)]))
         steps += f" {options}"
     else:

@@ -1,4 +1,4 @@
-"""libhalfpix as a whole: its symbols, its header, its examples, and its agreement with the program."""
+"""libhalfpix as a whole: its symbols, header and examples, and its agreement with the program."""
 
 import os
 import re

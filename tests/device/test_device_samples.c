@@ -157,9 +157,10 @@ TEST(only_strict_counts_samples)
     uint64_t unsigned_wide[] = {UINT64_MAX, UINT64_C(1) << 63, 5, (UINT64_C(1) << 63) + 1};
     int16_t narrow[] = {2049, -2051, 2048, INT16_MIN};
     check_warning("convert-fp16", TENSOR(large, HALFPIX_FLOAT, 32, 2, 2), "2 finite values");
-    check_warning("flip", TENSOR(huge, HALFPIX_FLOAT, 64, 2, 2), "2 finite fp64");
-    check_warning("flip", TENSOR(wide, HALFPIX_INT, 64, 2, 3), "3 large integers");
-    check_warning("flip", TENSOR(unsigned_wide, HALFPIX_UINT, 64, 2, 2), "2 large integers");
+    check_warning("flip --dtype fp32", TENSOR(huge, HALFPIX_FLOAT, 64, 2, 2), "2 finite fp64");
+    check_warning("flip --dtype fp32", TENSOR(wide, HALFPIX_INT, 64, 2, 3), "3 large integers");
+    check_warning("flip --dtype fp32", TENSOR(unsigned_wide, HALFPIX_UINT, 64, 2, 2),
+                  "2 large integers");
     check_warning("flip --dtype fp16", TENSOR(narrow, HALFPIX_INT, 16, 2, 2), "2 large integers");
 }
 

@@ -330,7 +330,6 @@ TEST(a_batch_refuses_what_does_not_fit)
 
 TEST(bad_inputs_are_left_out_and_the_rest_move_up)
 {
-    halfpix_context *context = halfpix_context_new(2);
     halfpix_chain *left = parse(context, "crop --size 5x4 --at 0,0"), *all = parse(context, "flip");
     const halfpix_chain *chains[] = {left, left, all, left};
     halfpix_input inputs[] = {{"missing"}, {PHOTO}, {PHOTO}, {PROGRESSIVE}};
@@ -362,12 +361,10 @@ TEST(bad_inputs_are_left_out_and_the_rest_move_up)
     halfpix_tensor_free(want);
     halfpix_chain_free(left);
     halfpix_chain_free(all);
-    halfpix_context_free(context);
 }
 
 TEST(each_bound_chain_has_its_own_side_inputs_and_may_be_bound_again)
 {
-    halfpix_context *context = halfpix_context_new(1);
     halfpix_chain *open = parse(context, "combine --op add --with @a then combine --op divide "
                                          "--with @b");
     float x[] = {1, 3}, a[] = {1, 5}, b[] = {2, 4};
@@ -394,7 +391,6 @@ TEST(each_bound_chain_has_its_own_side_inputs_and_may_be_bound_again)
     assert_null(whole[0]);
     halfpix_chain_free(half);
     halfpix_chain_free(open);
-    halfpix_context_free(context);
 }
 
 int main(void)

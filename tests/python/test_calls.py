@@ -98,7 +98,7 @@ def test_size_is_upright_and_needs_only_the_header():
     image, exif = Image.new("RGB", (640, 480)), Image.Exif()
     for exif[0x0112] in range(1, 9):
         image.save(file := io.BytesIO(), "JPEG", exif=exif)
-        assert halfpix.size(file.getvalue()[:1500]) == (
+        assert halfpix.size(file.getvalue()[:750]) == (
             (480, 640) if exif[0x0112] > 4 else image.size
         )
     assert halfpix.size(noise(2, 3, 5, 7)) == (7, 5)

@@ -35,6 +35,13 @@ def test_a_gradient_is_never_lost():
             assert not call().requires_grad
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_trace_is_refused_since_it_would_miss_the_call():
+    for call in halfpix.Chain("flip"), lambda x: halfpix.functional.interpolate(x, 3):
+        with pytest.raises(halfpix.Error, match="cannot record"):
+            torch.jit.trace(lambda x, call=call: call(x) + 1, torch.rand(1, 1, 2, 2))
+
+
 def test_bf16_goes_in_and_out():
     chain, tensor = halfpix.Chain("convert-bf16"), torch.rand(3, 20, 30)
     got = chain(tensor)

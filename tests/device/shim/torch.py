@@ -176,4 +176,5 @@ cuda = SimpleNamespace(
     device_count=_device_count,
     _sleep=lambda cycles: None,
 )
+jit = SimpleNamespace(is_tracing=lambda: False)
 utils = SimpleNamespace(dlpack=SimpleNamespace(to_dlpack=Tensor.__dlpack__))
