@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from commands import fails, halfpix
+from each_fault import fail_each
 from imagefiles import (
     PALETTE,
     chunk,
@@ -199,8 +200,17 @@ def test_compare_knows_of_further_views_and_frames_but_not_of_a_gain_map():
     for data, status in [
         (saved(photo, "MPO", save_all=True, append_images=[other]), 1),
         (saved(photo, "PNG", save_all=True, append_images=[other]), 1),
-        (pnm(photo) * 2, 1),
+        (pnm(photo) * 2, 2),  # found only at its end, too late to count
         (saved(photo, "MPO", save_all=True, append_images=[small]), 0),
     ]:
         Path("first.png").write_bytes(png(pixels(data)))
         fails(status, "", f"compare {named_file(data)} first.png")
+
+
+def test_each_allocation_may_fail_while_colours_captions_and_a_palette_are_kept():
+    before = chunk(b"gAMA", struct.pack(">I", 100000)) + chunk(b"tEXt", b"Author\0Someone")
+    mask = png(noise(3, 4, 1, levels=2), PALETTE, before=before + chunk(b"PLTE", bytes(6)))
+    jpeg = with_segments(cjpeg(picture(8, 8)), photoshop(resource(0x404, CAPTION)))
+    for data, output in (mask, "o.png"), (mask, "o.jpg"), (mask, "o.ppm"), (jpeg, "o.png"):
+        options = "" if output == "o.ppm" else "--keep-metadata"
+        fail_each("ALLOCATION", data, f"flip -j 1 {options}", output)
