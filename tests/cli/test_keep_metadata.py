@@ -1,4 +1,4 @@
-"""--keep-metadata: resolution, EXIF, XMP, IPTC and comments, true of the output and with no picture."""
+"""--keep-metadata: what is kept is true of the output, and holds no picture."""
 
 import base64
 import json
@@ -136,7 +136,8 @@ def test_metadata_that_cannot_be_kept_draws_a_warning():
 
 def test_damaged_exif_and_xmp_never_harm_the_picture():
     photo, random = picture(8, 8), np.random.default_rng(2)
-    xmp = b'<a xmlns:t="http://ns.adobe.com/tiff/1.0/" t:ImageWidth="8"><t:ImageLength>8</t:ImageLength>'
+    xmp = b'<a xmlns:t="http://ns.adobe.com/tiff/1.0/" t:ImageWidth="8">'
+    xmp += b"<t:ImageLength>8</t:ImageLength>"
     for length in range(len(xmp) - 60, len(xmp) + 1):
         block = np.frombuffer(camera_exif(1), np.uint8).copy()
         block[random.integers(8, len(block), 9)] = random.choice([0, 1, 9, 200, 255], 9)

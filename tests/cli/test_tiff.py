@@ -31,10 +31,10 @@ from tifffiles import by_tags, packed, pages, peer, tiff, tiffcp
 
 def test_every_type_is_read_in_every_layout_and_kept():
     layouts = [
-        dict(rowsperstrip=5, byteorder=">"),
-        dict(tile=(16, 32), bigtiff=True),
-        dict(planarconfig="separate", rowsperstrip=7, compression="zlib", byteorder=">"),
-        dict(planarconfig="separate", tile=(16, 16), compression="zlib"),
+        {"rowsperstrip": 5, "byteorder": ">"},
+        {"tile": (16, 32), "bigtiff": True},
+        {"planarconfig": "separate", "rowsperstrip": 7, "compression": "zlib", "byteorder": ">"},
+        {"planarconfig": "separate", "tile": (16, 16), "compression": "zlib"},
     ]
     for i, kind in enumerate(["u1", "u2", "u4", "u8", "i1", "i2", "i4", "i8", "f2", "f4", "f8"]):
         for j, layout in enumerate(layouts):
@@ -53,7 +53,7 @@ def test_levels_of_1_to_16_bits_are_divided_by_their_maximum_and_may_be_signed_o
     for bits in range(1, 17):
         x, top = noise(5, 7, 1, levels=2**bits).astype(int), 2**bits - 1
 
-        def file(tags):
+        def file(tags, bits=bits, x=x):
             return by_tags(7, 5, bits, packed(x, bits), tags)
 
         same(result(file({}), "convert-fp32 --layout hwc"), x / top, bits, 1e-7)
@@ -112,7 +112,7 @@ def test_associated_alpha_is_undone_and_alpha_is_written_as_such():
 
 def test_pages_draw_a_warning_or_are_a_volume_and_a_volume_is_written_as_pages():
     x = noise(4, 300, 310, 3)
-    for options in {}, dict(compression="zlib", rowsperstrip=64, planarconfig="separate"):
+    for options in {}, {"compression": "zlib", "rowsperstrip": 64, "planarconfig": "separate"}:
         data = tiff(x, **options)
         same(samples(data, warning="--volume"), x[0])
         same(result(data, "convert-fp32 --volume --unscaled"), np.moveaxis(x, -1, 0)[None])
@@ -169,7 +169,7 @@ def test_orientation_profiles_and_metadata_are_read_and_written():
 
 def test_a_cut_oversized_or_unsupported_file_is_refused_and_what_there_is_of_a_cut_one_can_be_r():
     x = noise(40, 50, 3)
-    for options in {}, dict(compression="zlib", predictor=True):
+    for options in {}, {"compression": "zlib", "predictor": True}:
         data = tiff(x, rowsperstrip=40, **options)
         refused(data[:-3000], "--allow-truncated")
         refused(data[:40], "truncated")
@@ -335,20 +335,20 @@ def test_a_file_that_holds_more_than_its_result_is_not_replaced():
         return Path("a.tif").read_bytes()
 
     for first, second, named in [
-        ({}, dict(data=x > 9, subfiletype=4, photometric=4), "transparency mask"),
-        (dict(subifds=1), dict(subfiletype=0), "further picture"),
-        (dict(extratags=[(37724, 7, 6, b"layers")]), None, "layers"),
-        (dict(extratags=[(34682, "s", 0, "[Scan] PixelWidth=1e-9")]), None, "private tags"),
-        (dict(metadata={"dose": 3}), None, "description"),
+        ({}, {"data": x > 9, "subfiletype": 4, "photometric": 4}, "transparency mask"),
+        ({"subifds": 1}, {"subfiletype": 0}, "further picture"),
+        ({"extratags": [(37724, 7, 6, b"layers")]}, None, "layers"),
+        ({"extratags": [(34682, "s", 0, "[Scan] PixelWidth=1e-9")]}, None, "private tags"),
+        ({"metadata": {"dose": 3}}, None, "description"),
     ]:
         before = file(first, second)
         steps.run("flip --force a.tif -o a.tif", says=named + ".*--drop-extras", status=1)
         assert Path("a.tif").read_bytes() == before
         steps.run("flip --force --drop-extras a.tif -o a.tif")
     for first, second in (
-        ({}, dict(subfiletype=1)),
-        (dict(subifds=1), dict(subfiletype=1)),
-        (dict(metadata={}), None),
+        ({}, {"subfiletype": 1}),
+        ({"subifds": 1}, {"subfiletype": 1}),
+        ({"metadata": {}}, None),
     ):
         file(first, second)
         steps.run("flip --force a.tif -o a.tif")

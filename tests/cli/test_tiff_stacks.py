@@ -13,7 +13,7 @@ from steps import levels, rng, run, same, step
 
 KINDS = [("imagej", "TZCYX"), ("imagej", "TYX"), ("imagej", "CYX"), ("imagej", "ZYXS")]
 KINDS += [("ome", axes) for axes in ("TZCYX", "CZTYX", "ZTCYX", "TCYXS")]
-SIZES = dict(T=2, Z=4, C=3, Y=10, X=14, S=3)
+SIZES = {"T": 2, "Z": 4, "C": 3, "Y": 10, "X": 14, "S": 3}
 
 
 def stack(kind, axes, metadata=None, **options):
@@ -111,7 +111,12 @@ def test_imagejs_calibration_is_scaled():
 
 
 def test_omes_calibration_is_scaled_and_its_channels_keep_their_names():
-    facts = dict(PhysicalSizeX=0.25, PhysicalSizeY=0.25, PhysicalSizeZ=2, PhysicalSizeXUnit="nm")
+    facts = {
+        "PhysicalSizeX": 0.25,
+        "PhysicalSizeY": 0.25,
+        "PhysicalSizeZ": 2,
+        "PhysicalSizeXUnit": "nm",
+    }
     stack("ome", "CZYX", facts | {"Channel": {"Name": ["DAPI", "a&b", "Cy5"]}, "Name": "Patient"})
     for options, depth in ("", 2), ("--volume", 4):
         written = run(f"resize --scale 0.5 {options} in.tif -o -")
@@ -180,7 +185,7 @@ def test_pages_may_differ_in_size_and_type():
         ).stderr
         with tifffile.TiffFile(f"{how}.tif") as file:
             assert [page.description for page in file.pages] == [f"Page {i}" for i in range(5)]
-            for page, x in zip(file.pages, pages):
+            for page, x in zip(file.pages, pages, strict=False):
                 same(page.asarray(), x[:, ::-1])
 
 

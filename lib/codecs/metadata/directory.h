@@ -3,8 +3,6 @@
 #ifndef HP_CODECS_METADATA_DIRECTORY_H
 #define HP_CODECS_METADATA_DIRECTORY_H
 
-#include <tiff.h>
-
 #include "codecs/metadata/codes.h"
 #include "core/arena.h"
 #include "core/bytes.h"
