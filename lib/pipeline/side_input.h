@@ -1,4 +1,4 @@
-/* Loading the files and tensors that steps take beside their input: grids, maps, flows and operands. */
+/* Loading what steps take beside their input: grids, maps, flows and operands. */
 #ifndef HP_PIPELINE_SIDE_INPUT_H
 #define HP_PIPELINE_SIDE_INPUT_H
 
