@@ -190,9 +190,9 @@ void cli_joint_revoke(cli_joint *self, int64_t first, cli_outcome status, const 
     self->revoked[self->revoked_count++] = (revocation){{first, self->line_count}, status, error};
 }
 
-bool cli_joint_may_stack(const cli_joint *joint, bool successes, hp_error *error)
+bool cli_joint_may_stack(const cli_joint *self, bool successes, hp_error *error)
 {
-    const cli_batch *batch = joint->batch;
+    const cli_batch *batch = self->batch;
     const char *name = cli_target_name(batch->destination.target);
     bool failed = batch->progress.counts[CLI_NOT_DONE];
     bool allowed = !failed || cli_batch_has(batch, CLI_SKIP_FAILED);

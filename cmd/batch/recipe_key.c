@@ -26,13 +26,17 @@ static cli_key key_of_options(const hp_arg *args, int count)
     return sum;
 }
 
-cli_key cli_recipe_key(const hp_command *command, const hp_recipe *recipe)
+cli_key cli_recipe_key(const cli_batch *batch)
 {
+    const hp_command *command = batch->command;
+    const hp_recipe *recipe = batch->recipe;
     /* These only decide whether an input fails. */
     hp_arg shared[HP_OPTION_COUNT];
     memcpy(shared, command->shared, sizeof shared);
     shared[HP_OPTION_MAX_PIXELS].text = shared[HP_OPTION_STRICT].text = NULL;
     cli_key key = key_of_options(shared, HP_OPTION_COUNT);
+    if (batch->model)
+        key = cli_key_join(key, cli_key_of_text("all-tensors"));
     for (int i = 0; i < command->clause_count; i++) {
         const hp_clause *clause = &command->clauses[i];
         key = cli_key_join(key, cli_key_of_text(clause->verb->name));

@@ -2,12 +2,11 @@
 #ifndef HP_CMD_BATCH_RECIPE_KEY_H
 #define HP_CMD_BATCH_RECIPE_KEY_H
 
-#include "cmd/args/options.h"
-#include "cmd/table.h"
+#include "cmd/batch/batch.h"
 
-/* Returns the key of all in `command` that decides a result: the steps, their options and the
- * samples of their side inputs, which `recipe` has loaded, and the options for loading and storing.
- * The order of options does not count. */
-cli_key cli_recipe_key(const hp_command *command, const hp_recipe *recipe);
+/* Returns the key of all in the batch's command that decides a result: the steps, their options and
+ * the samples of their loaded side inputs, and the options for loading and storing. The order of
+ * options does not count. */
+cli_key cli_recipe_key(const cli_batch *batch);
 
 #endif

@@ -36,7 +36,7 @@ static bool prepare(cli_batch *batch)
     cli_registry_start(batch);
     choose_inputs(batch);
     if (batch->manifest) {
-        batch->recipe_key = cli_recipe_key(batch->command, batch->recipe);
+        batch->recipe_key = cli_recipe_key(batch);
         cli_resume_sort_lines(batch);
     }
     if (batch->sink->begin && !batch->sink->begin(batch))
@@ -56,8 +56,9 @@ static void say_counts(const cli_batch *batch, int64_t failed, double seconds)
     const char *skipped = cli_keep_text(", %" PRId64 " skipped", (int64_t)counts[CLI_SKIPPED]);
     const char *small = cli_keep_text(", %" PRId64 " too small", (int64_t)counts[CLI_TOO_SMALL]);
     cli_say("%" PRId64 " %s%s, %" PRId64 " failed%s%s", (int64_t)counts[CLI_DONE],
-            batch->sink->done ? batch->sink->done : "done", batch->sink->claim ? skipped : "",
-            failed, counts[CLI_TOO_SMALL] ? small : "",
+            batch->sink->done ? batch->sink->done : "done",
+            cli_batch_has(batch, CLI_CHECK) ? "" : skipped, failed,
+            counts[CLI_TOO_SMALL] ? small : "",
             cli_batch_has(batch, CLI_DRY_RUN) ? "" : cli_keep_text(" in %.1f s", seconds));
 }
 
