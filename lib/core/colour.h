@@ -22,11 +22,6 @@ typedef struct {
 } hp_chromaticities;
 
 typedef struct {
-    char name[5];
-    uint8_t bytes, data[32];
-} hp_colour_chunk;
-
-typedef struct {
     hp_bytes profile;      /* ICC */
     bool profile_unusable; /* the file has one, but it is damaged or for other channels */
 
@@ -42,9 +37,6 @@ typedef struct {
 
     double gamma; /* a sample is the light to this power, such as 0.45455; 0 if it is not stated */
     hp_chromaticities chromaticities;
-
-    hp_colour_chunk chunks[4]; /* to be removed */
-    int chunk_count;
 } hp_colour;
 
 /* Whether viewers show that transfer with sRGB's curve, as they do those of ordinary video. */

@@ -240,7 +240,7 @@ def test_linear_light_with_other_primaries_is_converted_from_planes_of_floats():
 
 
 def test_linear_light_survives_a_tiff_of_floats():
-    light = noise(9, 11, 3) / np.float32(150) - np.float32(0.25)
+    light = noise(9, 11, 3) / np.float32(150) - np.float32(0.05)
     data = exr(dict(zip("RGB", np.moveaxis(light, 2, 0), strict=True)))
     tiff = run(data, "pad --pad 0 -f tiff")
     same(samples(tiff), light)

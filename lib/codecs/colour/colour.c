@@ -254,7 +254,7 @@ bool hp_colour_fit(hp_reader *reader, const hp_codec *output, int channels, hp_e
     hp_space space = hp_space_of(&description->colour, colours == 1);
     bool same_channels = channels == 0 || channels == colours;
     if (description->colour.linear)
-        return !space.own_primaries || (to_linear && same_channels) ||
+        return !space.own_primaries || (to_linear && same_channels && !reader->options.to_srgb) ||
                convert(reader, true, false, error);
     /* Floats are mostly linear, and would be too coarse in the dark as levels. */
     bool carried = same_channels && can_state(output, &space, colours == 1) &&

@@ -69,7 +69,7 @@ static float mix(const float weights[3], const float rgb[3])
 
 static void display_hlg(const hp_formula *formula, float *pixel, int colours)
 {
-    static const float luminance[3] = {0.2126f, 0.7152f, 0.0722f};
+    static const float luminance[3] = {0.212639f, 0.715169f, 0.072192f};
     float gain = look_up(&formula->hlg_gain, colours == 3 ? mix(luminance, pixel) : pixel[0]);
     for (int c = 0; c < colours; c++)
         pixel[c] *= gain;
