@@ -254,7 +254,8 @@ void hp_processor_add_filter(const hp_processor *processor)
                 : as_floats       ? ""
                                   : " --exact torchvision");
     if (hp_processor_has(processor, HP_NO_ANTIALIAS))
-        hp_text_add(processor->chain, " --no-antialias");
+        hp_text_add(processor->chain,
+                    filter == HP_PIL_NEAREST ? "" : " --no-antialias --fp32-positions");
 }
 
 hp_model_size hp_processor_size(const hp_processor *processor)

@@ -24,6 +24,7 @@ enum {
     ANTIALIAS,
     NO_ANTIALIAS,
     ALIGN_CORNERS,
+    FP32_POSITIONS,
     EXACT,
     LINEAR,
     IGNORE,
@@ -54,6 +55,7 @@ static const hp_option option_table[] = {
     [ANTIALIAS] = {"antialias", NULL, "as in Pillow and torchvision (the default)"},
     [NO_ANTIALIAS] = {"no-antialias", NULL, "as in F.interpolate and OpenCV"},
     [ALIGN_CORNERS] = {"align-corners", NULL, "keep the corner pixels' centres; no antialiasing"},
+    [FP32_POSITIONS] = {"fp32-positions", NULL, "round them as for a float32 tensor", .rare = true},
     [EXACT] = {"exact", "LIBRARY", "match its 8-bit result", libraries},
     [LINEAR] = {"linear", NULL, "blend in linear light"},
     [IGNORE] = {"ignore", "V|nan", "leave out samples of this value", .rare = true},
@@ -263,6 +265,11 @@ static hp_step build(const hp_step_request *request)
     else
         resize->antialias = !resize->align_corners && resize->mode != HP_RESIZE_TRILINEAR;
     bool blends = resize->mode > HP_RESIZE_NEAREST_EXACT;
+    resize->fp32_positions = args[FP32_POSITIONS].text;
+    if (resize->antialias || resize->align_corners || args[EXACT].text ||
+        (resize->mode != HP_RESIZE_BILINEAR && resize->mode != HP_RESIZE_BICUBIC))
+        hp_arg_unused(&args[FP32_POSITIONS],
+                      "except on a plain bilinear or bicubic --no-antialias");
     return (hp_step){hp_resize_plan_step, resize, .blends = blends,
                      .only_moves = !blends && !resize->field.vectors};
 }

@@ -58,7 +58,7 @@ typedef struct {
     bool recompute_scale, no_enlarge;
     hp_resize_mode mode;
     bool default_mode; /* none was asked for, so samples with holes take bilinear instead */
-    bool antialias, align_corners, linear;
+    bool antialias, align_corners, fp32_positions, linear;
     hp_arithmetic arithmetic;
     hp_field_options field;
 } hp_resize_options;

@@ -40,6 +40,7 @@ static hp_sampling sampling_of(const hp_chain *chain, const hp_resize_options *r
                                                       : HP_FILTER_LINEAR,
         .antialias = resize->antialias,
         .align_corners = resize->align_corners,
+        .fp32_positions = resize->fp32_positions,
         .reduced = axis <= HP_AXIS_H ? chain->reduced[axis] : (hp_reduction){0},
     };
     bool by_factor = resize->rule == HP_SIZE_SCALE && !resize->recompute_scale &&
