@@ -60,8 +60,8 @@ bare() {
   cmp "$ROOT/LICENSE" "$licences/LICENSE"
   libraries=("$site"/halfpix.libs/*)
   [[ $(grep -c '^lib.*: .*=' "$licences/bundled/README") == "${#libraries[@]}" ]]
-  grep -q LGPL-2.1 "$licences"/bundled/libexif*.txt
-  [[ -s $licences/bundled/common-licenses/LGPL-2.1 ]]
+  grep -q common-licenses/Apache-2.0 "$licences"/bundled/libgav1*.txt
+  [[ -s $licences/bundled/common-licenses/Apache-2.0 ]]
 
   make_bare_root
   bare command /venv/bin/halfpix
@@ -69,8 +69,8 @@ bare() {
   holds_to_digests ./command ./library
 
   py 'from PIL import Image; Image.open("card.png").save("card.gif")'
-  for file in card.{webp,exr,tiff}; do "$HALFPIX" flip card.png -o "$file"; done
-  for file in card.{gif,webp,exr}; do reads "$file" ./command ./library; done
+  for file in card.{avif,webp,exr,tiff}; do "$HALFPIX" flip card.png -o "$file"; done
+  for file in card.{avif,gif,webp,exr}; do reads "$file" ./command ./library; done
   # TIFF takes the system's library.
   fails 1 'TIFF needs .*libtiff' ./command info card.tiff
   PATH=$VENV/bin:$PATH reads card.tiff halfpix ./to_npy
