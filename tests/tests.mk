@@ -30,10 +30,10 @@ $(KERNEL_TEST): $(KERNEL_TEST).o $(CASE_OBJECTS)
 $(filter-out $(KERNEL_TEST),$(UNIT_PROGRAMS)): %: %.o $(UNIT_OBJECTS) $(LIB_OBJECTS)
 	$(LINK) -lcmocka
 
-# Two small modules for test_codecs, in the folder where that program looks for its own.
+# Small modules, in the folder where the unit tests look for their own.
 TEST_MODULE := $(BUILD)/tests/unit/$(MODULE_FOLDER)/halfpix-%.so
-TEST_MODULES := $(patsubst %,$(TEST_MODULE),tiny stale)
-$(BUILD)/tests/unit/test_codecs: | $(TEST_MODULES)
+TEST_MODULES := $(patsubst %,$(TEST_MODULE),slow stale tiny)
+$(BUILD)/tests/unit/test_codecs $(BUILD)/tests/unit/test_modules: | $(TEST_MODULES)
 $(BUILD)/tests/modules/%.o: HP_CFLAGS += $(HP_SHARED)
 $(TEST_MODULES): $(TEST_MODULE): $(BUILD)/tests/modules/%.o $(MODULE_SUPPORT)
 	@mkdir -p $(@D)
