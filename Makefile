@@ -1,6 +1,6 @@
 # `make` builds the program, its completions, the libraries and the modules. docs/install.md lists the
 # targets and variables.
-VERSION := 1.1.0
+VERSION := 2.0.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
@@ -15,7 +15,7 @@ PACKAGES := libpng libjpeg libisal zlib lcms2 libxxhash jansson
 # Each folder lib/.../NAME/module is built into halfpix-NAME.so, if the libraries that it needs are there.
 NEEDS_avif := libavif >= 0.11
 NEEDS_exr := OpenEXR >= 3.1
-NEEDS_heif := libheif libde265
+NEEDS_heif := libde265
 NEEDS_tar := libarchive
 NEEDS_tiff := libtiff-4 >= 4.5
 NEEDS_webp := libwebpdemux libwebpmux libwebp

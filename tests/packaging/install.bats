@@ -131,7 +131,7 @@ EOF
   lintian --fail-on error,warning halfpix_*.changes
   # pkg-config reads their files even for a caller of the shared library.
   # The libraries of the modules are left to their own package.
-  diff <(grep -vE 'archive|gif|heif|openexr|tiff|webp' headers) \
+  diff <(grep -vE 'archive|avif|de265|gif|openexr|tiff|webp' headers) \
     <(dpkg-deb --field libhalfpix-dev_*.deb Depends | grep -o '[^ ]*-dev' | sort)
   for package in halfpix libhalfpix1; do
     [[ $(dpkg-deb --field "$package"_*.deb Recommends) == halfpix-modules* ]]
