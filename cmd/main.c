@@ -1,6 +1,5 @@
 /* The program's entry: signals, dispatch, and the last check of standard output. */
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -39,7 +38,7 @@ static void handle_signals(void)
 
 static void check_standard_output(void)
 {
-    if (!cli_streams_flush())
+    if (!cli_flush_output())
         _exit(CLI_FAILED);
 }
 
@@ -57,7 +56,8 @@ static void exit_on_mistake(const hp_error *error)
 
 int main(int argc, char **argv)
 {
-    cli_streams_start();
+    if (!cli_streams_start())
+        cli_out_of_memory();
     atexit(check_standard_output);
     if (argc < 2)
         cli_usage_error("no command; try 'halfpix resize --size 800x photo.jpg -o small.jpg', or "
@@ -68,7 +68,7 @@ int main(int argc, char **argv)
         argv[1] = "help";
     }
     if (strcmp(argv[1], "--version") == 0) {
-        puts("halfpix " HP_VERSION);
+        cli_printf("halfpix %s\n", HP_VERSION);
         return CLI_OK;
     }
     handle_signals();

@@ -5,6 +5,7 @@
 
 #include "cmd/args/options.h"
 #include "cmd/term/messages.h"
+#include "cmd/term/streams.h"
 #include "options/suggest.h"
 
 enum { WIDTH = 80, HELP_COLUMN = 25 };
@@ -29,20 +30,20 @@ static const topic topics[] = {
 static int print_word(int column, const char *word, const char *suffix)
 {
     if (column + 1 + (int)(strlen(word) + strlen(suffix)) > WIDTH)
-        column = printf("\n%*s", HELP_COLUMN - 1, "") - 1;
-    return column + printf(" %s%s", word, suffix);
+        column = cli_printf("\n%*s", HELP_COLUMN - 1, "") - 1;
+    return column + cli_printf(" %s%s", word, suffix);
 }
 
 static void print_option(const hp_option *option)
 {
-    int column = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
-    column += printf("--%s%s%s", option->name, option->value ? " " : "",
-                     option->value ? option->value : "");
-    column += printf("%*s", (int)hp_max(HELP_COLUMN - 1 - column, 1), "");
+    int column = option->letter ? cli_printf("  -%c, ", option->letter) : cli_printf("  ");
+    column += cli_printf("--%s%s%s", option->name, option->value ? " " : "",
+                         option->value ? option->value : "");
+    column += cli_printf("%*s", (int)hp_max(HELP_COLUMN - 1 - column, 1), "");
     column = print_word(column, option->help, option->choices ? ":" : "");
     for (const char *const *choice = option->choices; choice && *choice; choice++)
         column = print_word(column, *choice, choice[1] ? "," : "");
-    putchar('\n');
+    cli_printf("\n");
 }
 
 static void print_own_options(const hp_option *table)
@@ -57,11 +58,11 @@ static void print_own_options(const hp_option *table)
         char word[WIDTH];
         snprintf(word, sizeof word, "--%s", option->name);
         if (column == 0)
-            column = printf("%-*s", HELP_COLUMN - 1, "  Also, in the manual:");
+            column = cli_printf("%-*s", HELP_COLUMN - 1, "  Also, in the manual:");
         column = print_word(column, word, "");
     }
     if (column > 0)
-        putchar('\n');
+        cli_printf("\n");
 }
 
 static void print_group(const hp_option *table, unsigned groups)
@@ -76,32 +77,32 @@ static void print_topics(unsigned groups)
     const char *joint = "More options: halfpix help ";
     for (int i = 0; i < HP_COUNT(topics); i++) {
         if (topics[i].group & groups) {
-            printf("%s%s", joint, topics[i].name);
+            cli_printf("%s%s", joint, topics[i].name);
             joint = "|";
         }
     }
     if (groups & HP_ALL_TOPICS)
-        putchar('\n');
+        cli_printf("\n");
 }
 
 static void print_overview(const hp_grammar *grammar)
 {
-    puts("Usage: halfpix STEP [then STEP]... INPUT... -o OUTPUT\n"
-         "Pads, resizes, warps and converts images and tensors, in fp32 or fp16.\n");
+    cli_printf("Usage: halfpix STEP [then STEP]... INPUT... -o OUTPUT\n"
+               "Pads, resizes, warps and converts images and tensors, in fp32 or fp16.\n\n");
     const hp_verb *verb;
     const char *joint = "\nOther commands: ";
     for (int i = 0; (verb = hp_grammar_verb(grammar, i)); i++) {
         if (verb->run) {
-            printf("%s%s", joint, verb->name);
+            cli_printf("%s%s", joint, verb->name);
             joint = ", ";
         } else {
-            printf("  %-14s%s\n", verb->name, verb->summary);
+            cli_printf("  %-14s%s\n", verb->name, verb->summary);
         }
     }
-    putchar('\n');
+    cli_printf("\n");
     print_topics(HP_ALL_TOPICS);
-    puts("The manual: man halfpix. Whole tasks, worked through: man halfpix-tasks");
-    puts("\nExample:\n  halfpix resize --size 800x photo.jpg -o small.jpg");
+    cli_printf("The manual: man halfpix. Whole tasks, worked through: man halfpix-tasks\n");
+    cli_printf("\nExample:\n  halfpix resize --size 800x photo.jpg -o small.jpg\n");
 }
 
 int cli_print_help(const hp_grammar *grammar, const hp_verb *verb)
@@ -110,25 +111,25 @@ int cli_print_help(const hp_grammar *grammar, const hp_verb *verb)
         print_overview(grammar);
         return CLI_OK;
     }
-    printf("Usage: halfpix %s%s%s\n%c%s.\n\n", verb->name, *verb->usage ? " " : "", verb->usage,
-           verb->summary[0] - 'a' + 'A', verb->summary + 1);
+    cli_printf("Usage: halfpix %s%s%s\n%c%s.\n\n", verb->name, *verb->usage ? " " : "", verb->usage,
+               verb->summary[0] - 'a' + 'A', verb->summary + 1);
     print_own_options(verb->options);
     print_group(hp_shared_options, verb->groups & HP_FOR_INSPECTING);
     print_group(cli_options, verb->groups & HP_FOR_INSPECTING);
     /* Those that list the shared options have no line to spare on a terminal of 24. */
     if (verb->options && !(verb->groups & HP_FOR_INSPECTING))
-        putchar('\n');
+        cli_printf("\n");
     print_topics(verb == &cli_help || !verb->run ? HP_ALL_TOPICS : verb->groups);
-    printf("Example:\n  %s\n", verb->example);
+    cli_printf("Example:\n  %s\n", verb->example);
     return CLI_OK;
 }
 
 static int print_topic(const topic *page)
 {
-    printf("%s. They may stand anywhere after the first step.\n\n", page->title);
+    cli_printf("%s. They may stand anywhere after the first step.\n\n", page->title);
     print_group(cli_options, page->group);
     print_group(hp_shared_options, page->group);
-    printf("\nExample:\n  %s\n", page->example);
+    cli_printf("\nExample:\n  %s\n", page->example);
     return CLI_OK;
 }
 

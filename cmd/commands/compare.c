@@ -45,14 +45,14 @@ static void print_json(const hp_comparison *comparison)
 static void print_text(const hp_comparison *comparison)
 {
     const hp_differences *all = &comparison->differences;
-    printf("equal      %s\n", hp_comparison_is_equal(comparison) ? "yes" : "no");
+    cli_printf("equal      %s\n", hp_comparison_is_equal(comparison) ? "yes" : "no");
     if (comparison->result != HP_MEASURED)
         return;
-    printf("max_abs    %.7g\n", all->largest);
+    cli_printf("max_abs    %.7g\n", all->largest);
     if (all->largest > 0)
-        printf("max_at     %s\n", hp_dims_text(&all->largest_at).text);
-    printf("mean_abs   %.7g\npsnr       %.2f dB\n", mean_of(all), comparison->psnr);
-    printf("differing  %" PRId64 " of %" PRId64 "\n", all->differing, all->samples);
+        cli_printf("max_at     %s\n", hp_dims_text(&all->largest_at).text);
+    cli_printf("mean_abs   %.7g\npsnr       %.2f dB\n", mean_of(all), comparison->psnr);
+    cli_printf("differing  %" PRId64 " of %" PRId64 "\n", all->differing, all->samples);
 }
 
 static void say_why_not_measured(const hp_comparison *comparison, const char *const paths[2])
@@ -80,7 +80,7 @@ static int report(const hp_comparison *comparison, const hp_command *command)
         say_why_not_measured(comparison, command->inputs);
     (command->clauses[0].args[JSON].text ? print_json : print_text)(comparison);
     /* The check at exit would end with the status that here means a difference. */
-    if (!cli_streams_flush())
+    if (!cli_flush_output())
         return TROUBLE;
     return hp_comparison_is_equal(comparison) ? SAME : DIFFERENT;
 }

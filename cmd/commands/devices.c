@@ -1,8 +1,8 @@
 /* halfpix devices */
-#include <stdio.h>
 
 #include "cmd/args/device.h"
 #include "cmd/term/messages.h"
+#include "cmd/term/streams.h"
 #include "core/threads.h"
 #include "options/command.h"
 
@@ -11,10 +11,11 @@ static void list_gpus(void)
     hp_error error;
     int count = hp_gpu_count(&error);
     if (count == 0)
-        printf("cuda: unusable: %s\n", error.text);
+        cli_printf("cuda: unusable: %s\n", error.text);
     for (int i = 0; i < count; i++) {
         hp_gpu *gpu = hp_gpu_open(i, &error);
-        printf("cuda:%d: %s%s\n", i, gpu ? "" : "unusable: ", gpu ? gpu->description : error.text);
+        cli_printf("cuda:%d: %s%s\n", i,
+                   gpu ? "" : "unusable: ", gpu ? gpu->description : error.text);
         if (gpu)
             gpu->close(gpu);
     }
@@ -26,10 +27,10 @@ static int run(hp_command *command)
         cli_usage_error("devices takes no argument");
     const hp_kernels *tables[HP_MAX_KERNEL_TABLES], *used = cli_kernels();
     int count = hp_kernels_usable(tables), threads = hp_threads_available();
-    printf("cpu: %d thread%s; instruction sets:", threads, threads == 1 ? "" : "s");
+    cli_printf("cpu: %d thread%s; instruction sets:", threads, threads == 1 ? "" : "s");
     for (int i = 0; i < count; i++)
-        printf(" %s", tables[i]->name);
-    printf(" (using %s)\n", used->name);
+        cli_printf(" %s", tables[i]->name);
+    cli_printf(" (using %s)\n", used->name);
     list_gpus();
     return CLI_OK;
 }

@@ -56,17 +56,18 @@ static void print_text(const hp_explanation *explanation, const char *image)
                           "flipped, turned or cropped off centre. The least bad is:"),
     };
     const hp_account *account = &explanation->account;
-    puts(headings[explanation->verdict]);
+    cli_printf("%s\n", headings[explanation->verdict]);
     print_command(account, image);
-    puts("It stands for:");
+    cli_printf("It stands for:\n");
     for (int i = 0; i < account->call_count; i++)
-        printf("  %s\n", account->calls[i].text);
-    printf("Largest difference: %.3g", explanation->max_difference);
+        cli_printf("  %s\n", account->calls[i].text);
+    cli_printf("Largest difference: %.3g", explanation->max_difference);
     if (explanation->verdict == HP_NEAREST)
-        printf(", or %.3g of the image's 255 levels", explanation->max_difference / account->level);
+        cli_printf(", or %.3g of the image's 255 levels",
+                   explanation->max_difference / account->level);
     else if (explanation->verdict == HP_EXPLAINED && explanation->max_difference > 0)
-        printf(", which is within rounding");
-    putchar('\n');
+        cli_printf(", which is within rounding");
+    cli_printf("\n");
 }
 
 static int run(hp_command *command)
@@ -95,7 +96,7 @@ static int run(hp_command *command)
     else
         print_text(&explanation, image);
     /* The check at exit would end with the status that here means the nearest. */
-    if (!cli_streams_flush())
+    if (!cli_flush_output())
         return TROUBLE;
     return explanation.verdict == HP_EXPLAINED ? FOUND : ONLY_NEAREST;
 }

@@ -9,6 +9,7 @@
 #include "cmd/inputs/kind.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
+#include "cmd/term/streams.h"
 #include "codecs/colour/colour.h"
 #include "measure/statistics.h"
 #include "pipeline/pages.h"
@@ -158,9 +159,9 @@ static void print_json(const cli_unit *unit, const facts *found)
 static void print_number(const char *label, double number)
 {
     if (isnan(number))
-        printf("  %-13snone\n", label);
+        cli_printf("  %-13snone\n", label);
     else
-        printf("  %-13s%.7g\n", label, number);
+        cli_printf("  %-13s%.7g\n", label, number);
 }
 
 static void print_text(const cli_unit *unit, const facts *found)
@@ -172,32 +173,33 @@ static void print_text(const cli_unit *unit, const facts *found)
     const hp_statistics *statistics = &found->statistics;
     bool decoded = !has(unit->batch, HEADER);
     cli_print_line(cli_input_name(cli_input_label(unit->input)));
-    printf("  format       %s\n  shape        %s", found->format->name,
-           hp_dims_text(&found->dims).text);
+    cli_printf("  format       %s\n  shape        %s", found->format->name,
+               hp_dims_text(&found->dims).text);
     if (found->format->image)
-        printf(", %" PRId64 "x%" PRId64 " pixels", found->shape.w, found->shape.h);
-    printf("\n  dtype        %s\n", hp_type_name(found->type));
+        cli_printf(", %" PRId64 "x%" PRId64 " pixels", found->shape.w, found->shape.h);
+    cli_printf("\n  dtype        %s\n", hp_type_name(found->type));
     if (decoded) {
         print_number("min", statistics->min);
         print_number("max", statistics->max);
         print_number("mean", statistics->mean);
-        printf("  nan          %" PRId64 "\n  inf          %" PRId64 "\n", statistics->nan,
-               statistics->inf);
+        cli_printf("  nan          %" PRId64 "\n  inf          %" PRId64 "\n", statistics->nan,
+                   statistics->inf);
     }
-    printf("  orientation  %d (stored %s)\n", found->orientation, turns[found->orientation - 1]);
-    printf("  profile      %s\n", found->profile ? found->profile : "none");
+    cli_printf("  orientation  %d (stored %s)\n", found->orientation,
+               turns[found->orientation - 1]);
+    cli_printf("  profile      %s\n", found->profile ? found->profile : "none");
     if (decoded)
-        printf("  digest       %s\n", found->digest.text);
+        cli_printf("  digest       %s\n", found->digest.text);
     if (found->colour)
-        printf("  colour       %s\n", found->colour);
+        cli_printf("  colour       %s\n", found->colour);
     for (const char **name = found->names; name && *name; name++) {
-        printf("  %-13s", name == found->names ? "channels" : "");
+        cli_printf("  %-13s", name == found->names ? "channels" : "");
         cli_print_line(*name);
     }
     if (found->hole.kind == HP_HOLE_VALUE)
-        printf("  nodata       %.17g\n", found->hole.value);
+        cli_printf("  nodata       %.17g\n", found->hole.value);
     if (found->pictures > 1)
-        printf("  pictures     %" PRId64 "\n", found->pictures);
+        cli_printf("  pictures     %" PRId64 "\n", found->pictures);
 }
 
 static void end_in_order(cli_unit *unit)
@@ -205,8 +207,8 @@ static void end_in_order(cli_unit *unit)
     if (unit->kept && unit->outcome == CLI_DONE)
         (has(unit->batch, JSON) ? print_json : print_text)(unit, unit->kept);
     if (!has(unit->batch, HEADER) || unit->outcome != CLI_DONE)
-        fflush(stdout);
-    if (ferror(stdout)) /* as when its reader has had enough; exiting says why */
+        fflush(cli_stdout);
+    if (cli_streams_failed()) /* as when its reader has had enough; exiting says why */
         exit(CLI_FAILED);
 }
 

@@ -1,11 +1,11 @@
 #include "cmd/commands/presets.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "cmd/args/options.h"
 #include "cmd/term/messages.h"
 #include "cmd/term/shell.h"
+#include "cmd/term/streams.h"
 #include "options/values.h"
 #include "pipeline/dict.h"
 #include "steps/preset.h"
@@ -21,14 +21,14 @@ int cli_list_presets(const hp_command *command)
     if (!alone)
         cli_usage_error("preset --list stands alone");
     for (const hp_preset *preset = hp_presets; preset->name; preset++)
-        printf("# %s\nhalfpix %s\n", preset->name, preset->chain);
+        cli_printf("# %s\nhalfpix %s\n", preset->name, preset->chain);
     return CLI_OK;
 }
 
 static void print_value(const char *value)
 {
     char *word = cli_shell_word(value);
-    printf(" %s", word);
+    cli_printf(" %s", word);
     free(word);
 }
 
@@ -42,7 +42,7 @@ static void print_options(const hp_arg *args, int count)
         for (const hp_arg *arg = args; arg < args + count; arg++) {
             if (arg->position != position)
                 continue;
-            printf(" --%s", arg->option->name);
+            cli_printf(" --%s", arg->option->name);
             if (arg->option->value)
                 print_value(arg->text);
         }
@@ -64,7 +64,7 @@ static void print_command(const hp_command *command, const hp_step *steps, const
         }
         for (int k = 0; k < HP_COUNT(texts); k++) {
             if (texts[k]) {
-                printf("%s %s", joint, texts[k]);
+                cli_printf("%s %s", joint, texts[k]);
                 joint = " then";
             }
         }
@@ -72,7 +72,7 @@ static void print_command(const hp_command *command, const hp_step *steps, const
             print_options(clause->args, hp_options_count(clause->verb->options));
     }
     print_options(command->shared, HP_OPTION_COUNT);
-    putchar('\n');
+    cli_printf("\n");
 }
 
 /* The pieces for the input, as it is when it reaches step number `at`. NULL after a message. */

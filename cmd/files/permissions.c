@@ -1,12 +1,13 @@
 #include "cmd/files/permissions.h"
 
 #include <errno.h>
-#include <linux/limits.h>
 #include <string.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 #define POSIX_ACL "system.posix_acl_access"
+
+enum { MOST_BYTES = 64 << 10 }; /* Linux's limit on a value, and on the list of names */
 
 /* These vouch for the old contents, and the kernel drops or renews them when a file is written. */
 static bool belongs_to_contents(const char *name)
@@ -17,7 +18,7 @@ static bool belongs_to_contents(const char *name)
 
 static bool copy_attribute(const char *path, const char *name, int fd)
 {
-    char value[XATTR_SIZE_MAX];
+    char value[MOST_BYTES];
     ssize_t bytes = getxattr(path, name, value, sizeof value);
     if (bytes >= 0 && fsetxattr(fd, name, value, bytes, 0) == 0)
         return true;
@@ -30,7 +31,7 @@ static bool copy_attributes(const char *path, int fd)
     /* A new file takes its directory's default ACL, which the old one need not have. */
     if (fgetxattr(fd, POSIX_ACL, NULL, 0) > 0 && fremovexattr(fd, POSIX_ACL) != 0)
         return false;
-    char names[XATTR_LIST_MAX];
+    char names[MOST_BYTES];
     ssize_t bytes = listxattr(path, names, sizeof names);
     if (bytes < 0)
         return errno == ENOTSUP || errno == ENOENT;

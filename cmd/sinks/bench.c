@@ -1,9 +1,8 @@
 /* The sink of --bench, which times one file and prints a line of JSON. */
 #include "measure/bench.h"
 
-#include <stdio.h>
-
 #include "cmd/batch/sink.h"
+#include "cmd/term/streams.h"
 #include "options/values.h"
 
 static bool claim(cli_unit *unit)
@@ -13,13 +12,13 @@ static bool claim(cli_unit *unit)
 
 static void print(const hp_engine *engine, const hp_timing *timing)
 {
-    printf("{\"median_ms\":%.4f,\"min_ms\":%.4f,", timing->median_ms, timing->min_ms);
+    cli_printf("{\"median_ms\":%.4f,\"min_ms\":%.4f,", timing->median_ms, timing->min_ms);
     if (engine->gpu)
-        printf("\"transfer_ms\":%.4f,\"device\":\"cuda:%d\",", timing->transfer_ms,
-               engine->gpu->index);
+        cli_printf("\"transfer_ms\":%.4f,\"device\":\"cuda:%d\",", timing->transfer_ms,
+                   engine->gpu->index);
     else
-        printf("\"device\":\"cpu\",");
-    printf("\"isa\":\"%s\",\"threads\":%d}\n", engine->kernels->name, engine->threads);
+        cli_printf("\"device\":\"cpu\",");
+    cli_printf("\"isa\":\"%s\",\"threads\":%d}\n", engine->kernels->name, engine->threads);
 }
 
 static bool work(cli_unit *unit)

@@ -4,11 +4,12 @@
 #include "cmd/batch/joint.h"
 #include "cmd/batch/sink.h"
 #include "cmd/term/messages.h"
+#include "cmd/term/streams.h"
 
 static void list(const cli_batch *batch, const char *path)
 {
     if (cli_batch_has(batch, CLI_NULL))
-        fwrite(path, 1, strlen(path) + 1, stdout);
+        fwrite(path, 1, strlen(path) + 1, cli_stdout);
     else
         cli_print_line(path);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cmd/memory.h"
+#include "cmd/term/streams.h"
 
 #define REPLACEMENT "\xef\xbf\xbd"
 
@@ -120,6 +121,6 @@ char *cli_json_line(json_t *object)
 void cli_json_print(json_t *object)
 {
     char *line = cli_json_line(object);
-    fputs(line, stdout);
+    fputs(line, cli_stdout);
     free(line);
 }

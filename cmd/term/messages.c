@@ -1,5 +1,6 @@
 #include "cmd/term/messages.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdarg.h>
@@ -9,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/term/streams.h"
 #include "io/source.h"
 
 enum { TEXT_BYTES = 2 * PATH_MAX + HP_MESSAGE_BYTES };
@@ -44,7 +46,7 @@ static void say(const char *format, va_list arguments)
     vsnprintf(text, sizeof text, format, arguments);
     escape(escaped, text);
     pthread_mutex_lock(&lock);
-    fprintf(stderr, "%shalfpix: %s\n%s", status_shown ? ERASE_LINE : "", escaped, status);
+    fprintf(cli_stderr, "%shalfpix: %s\n%s", status_shown ? ERASE_LINE : "", escaped, status);
     pthread_mutex_unlock(&lock);
 }
 
@@ -54,7 +56,15 @@ void cli_print_line(const char *text)
     bool for_people = isatty(STDOUT_FILENO) && strlen(text) < TEXT_BYTES;
     if (for_people)
         escape(escaped, text);
-    puts(for_people ? escaped : text);
+    cli_printf("%s\n", for_people ? escaped : text);
+}
+
+bool cli_flush_output(void)
+{
+    int failure = cli_streams_flush();
+    if (failure && failure != EPIPE)
+        cli_say("standard output: cannot write it: %s", strerror(failure));
+    return !failure;
 }
 
 void cli_show_status(const char *text)
@@ -64,7 +74,7 @@ void cli_show_status(const char *text)
     bool was_shown = atomic_exchange(&status_shown, *text != '\0');
     /* Erasing after the text, not before it, does not flicker. */
     if (*text || was_shown)
-        fprintf(stderr, "\r%s\033[K", status);
+        fprintf(cli_stderr, "\r%s\033[K", status);
     pthread_mutex_unlock(&lock);
 }
 

@@ -24,6 +24,10 @@ void cli_say_warnings(const char *input, const hp_warnings *warnings);
 /* Prints `text` and a newline on standard output. It is escaped only on a terminal. */
 void cli_print_line(const char *text);
 
+/* Flushes standard output, and returns whether all of it has been written. If not it says why,
+ * once, unless the reader has merely had enough, as `head` does. */
+bool cli_flush_output(void);
+
 /* Keeps `text` as a status line at the foot of the terminal, below any messages. It is copied, up
  * to CLI_STATUS_BYTES, and "" takes the line away. */
 enum { CLI_STATUS_BYTES = 256 };

@@ -1,14 +1,14 @@
 #include "cmd/term/streams.h"
 
 #include <errno.h>
-#include <string.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
-#include "cmd/memory.h"
-#include "cmd/term/messages.h"
 #include "io/descriptor.h"
 
-static int output_failure; /* errno of the last write to standard output that failed */
+FILE *cli_stdout, *cli_stderr;
+
+static atomic_int output_failure; /* errno of the last write to standard output that failed */
 
 static ssize_t write_output(void *cookie, const char *from, size_t bytes)
 {
@@ -31,23 +31,29 @@ static ssize_t read_input(void *cookie, char *to, size_t bytes)
     return hp_descriptor_read(STDIN_FILENO, to, bytes);
 }
 
-void cli_streams_start(void)
+bool cli_streams_start(void)
 {
     static char buffer[BUFSIZ];
-    stdout = cli_need(fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_output}));
-    setvbuf(stdout, buffer, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF, sizeof buffer);
-    stderr = cli_need(fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_message}));
-    setvbuf(stderr, NULL, _IONBF, 0);
+    cli_stdout = fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_output});
+    cli_stderr = fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_message});
+    if (!cli_stdout || !cli_stderr) {
+        cli_stderr = stderr;
+        return false;
+    }
+    setvbuf(cli_stdout, buffer, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF, sizeof buffer);
+    setvbuf(cli_stderr, NULL, _IONBF, 0);
+    return true;
 }
 
-bool cli_streams_flush(void)
+bool cli_streams_failed(void)
 {
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return true;
-    if (output_failure != EPIPE)
-        cli_say("standard output: cannot write it: %s", strerror(output_failure));
-    clearerr(stdout);
-    return false;
+    return output_failure != 0;
+}
+
+int cli_streams_flush(void)
+{
+    fflush(cli_stdout);
+    return atomic_exchange(&output_failure, 0);
 }
 
 FILE *cli_streams_open_input(void)

@@ -6,13 +6,19 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-/* Replaces stdout and stderr, so that every printf waits. Call it before anything is printed. It
- * needs glibc, which lets a program assign to them. */
-void cli_streams_start(void);
+/* The program prints only to these, never to stdout or stderr. */
+extern FILE *cli_stdout, *cli_stderr;
+#define cli_printf(...) fprintf(cli_stdout, __VA_ARGS__)
 
-/* Flushes stdout, and returns whether all of it has been written. If not it says why, once, unless
- * the reader has merely had enough, as `head` does. */
-bool cli_streams_flush(void);
+/* Opens those two. Call it before anything is printed. If memory runs out it returns false, and
+ * cli_stderr serves to say so. */
+bool cli_streams_start(void);
+
+/* Whether a write to cli_stdout has failed. ferror does not tell that under musl. */
+bool cli_streams_failed(void);
+
+/* Flushes cli_stdout. Returns the errno of a write that has failed since the last call, or 0. */
+int cli_streams_flush(void);
 
 /* Returns a stream that reads standard input, or NULL with errno set. The caller closes it, which
  * leaves the descriptor open. */

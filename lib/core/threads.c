@@ -61,6 +61,21 @@ static void *serve(void *argument)
     return NULL;
 }
 
+/* Under musl a thread's stack is 128 KiB, and copying a file's attributes alone takes that. */
+static bool create_thread(pthread_t *thread, hp_pool *pool)
+{
+    enum { LEAST_STACK_BYTES = 1 << 20 };
+    pthread_attr_t attributes;
+    size_t bytes;
+    pthread_attr_init(&attributes);
+    pthread_attr_getstacksize(&attributes, &bytes);
+    if (bytes < LEAST_STACK_BYTES)
+        pthread_attr_setstacksize(&attributes, LEAST_STACK_BYTES);
+    bool ok = pthread_create(thread, &attributes, serve, pool) == 0;
+    pthread_attr_destroy(&attributes);
+    return ok;
+}
+
 /* Call it with the lock held. It lets go of that while it starts the thread. Returns false if the
  * system refuses. */
 static bool start_thread(hp_pool *pool)
@@ -77,7 +92,7 @@ static bool start_thread(hp_pool *pool)
     pthread_mutex_unlock(&pool->lock);
     pthread_t thread;
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    bool ok = pthread_create(&thread, NULL, serve, pool) == 0;
+    bool ok = create_thread(&thread, pool);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_mutex_lock(&pool->lock);
     if (ok) {
