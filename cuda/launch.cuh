@@ -69,7 +69,7 @@ using halves = typed<HP_F16, HP_F16>;
 template <class... Typed, class Use>
 static void with_variant(const hp_gpu_call *call, Use use, int64_t side_samples = 0)
 {
-    /* The margin is for the threads and tiles that reach past a tensor's end. */
+    /* The margin is for the threads and panels that reach past a tensor's end. */
     constexpr int64_t most_narrow = INT32_MAX - (1 << 16);
     if (call->queue->gpu->test_mode.wide ||
         hp_max(hp_max(call->in.samples, call->out.samples), side_samples) > most_narrow)

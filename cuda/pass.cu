@@ -1,4 +1,4 @@
-/* Kernels that filter one axis: mixes, integer filters, and resizes whose taps fit no tile. */
+/* Kernels that filter one axis: mixes, integer filters, and resizes whose taps fit no panel. */
 #include <algorithm>
 
 #include "cuda/taps.cuh"

@@ -1,5 +1,6 @@
 /* Resizes with both passes in one kernel, and what lies between them in shared memory. A block
- * makes one tile of one plane. Where the taps fit no tile, pass.cu does each pass in turn. */
+ * makes one panel, which is a rectangle of one plane. Where the taps fit no panel, pass.cu does
+ * each pass in turn. */
 #include "cuda/taps.cuh"
 
 constexpr int MOST_TAPS = 4 * HP_BLOCK;
@@ -7,21 +8,22 @@ constexpr int MOST_SHARED_WORDS = 10 << 10; /* 40 KiB, so that several blocks fi
 constexpr int ROWS = 4;                     /* that share a thread's horizontal weights */
 constexpr int WARPS = BLOCK / WARP;
 constexpr int BANK_BITS = 5, BANKS = 1 << BANK_BITS;
-constexpr int SHRINK_HEIGHT = WARPS, GROWTH_WIDTH = BLOCK, GROWTH_HEIGHT = 32; /* of a tile */
+constexpr int SHRINK_HEIGHT = WARPS, GROWTH_WIDTH = BLOCK, GROWTH_HEIGHT = 32; /* of a panel */
 
 struct resize_job {
     hp_gpu_tensor in, out;
     gpu_taps x, y;
-    /* For each tile along the second pass's axis, the first input that it reads and how many. */
+    /* For each panel along the second pass's axis, the first input that it reads and how many. */
     const int32_t *spans;
-    int width_bits, stride; /* vertical first: a tile's width, and the floats of a row in it */
+    int width_bits, stride; /* vertical first: a panel's width, and the floats of a row in it */
     int scatter;            /* and the mask for scattered() */
     patch_grid grid;
 };
 
-/* Where a column lies in a row of the tile. Shared memory has 32 banks, so in a shrink by 4 a warp,
- * reading every fourth column, would meet four times in each of 8 banks. With a mask of 3, each of
- * the four runs of 32 columns that it spans is in another order, and it meets all banks once. */
+/* Where a column lies in a row of the panel. Shared memory has 32 banks, so in a shrink by 4 a
+ * warp, reading every fourth column, would meet four times in each of 8 banks. With a mask of 3,
+ * each of the four runs of 32 columns that it spans is in another order, and it meets all banks
+ * once. */
 HP_INLINE int scattered(int column, int mask)
 {
     return column ^ (column >> BANK_BITS & mask);
@@ -97,8 +99,9 @@ template <class Variant, int Taps> HP_KERNEL blend_then_filter(resize_job job, i
     }
 }
 
-/* Each thread filters one column of the tile's input rows. Then each warp blends whole output rows,
- * a thread taking four samples from each half: eight in a run would meet in the same banks. */
+/* Each thread filters one column of the panel's input rows. Then each warp blends whole output
+ * rows, a thread taking four samples from each half: eight in a run would meet in the same banks.
+ */
 template <class Variant, int Taps> HP_KERNEL filter_then_blend(resize_job job, int64_t first_block)
 {
     using Index = typename Variant::index;
@@ -149,7 +152,7 @@ template <class Variant, int Taps> HP_KERNEL filter_then_blend(resize_job job, i
     }
 }
 
-/* Fills in resize_job's `spans` for tiles of `side` outputs, with both ends multiples of `step`.
+/* Fills in resize_job's `spans` for panels of `side` outputs, with both ends multiples of `step`.
  * Returns the longest. */
 static int64_t find_spans(const hp_taps *taps, int64_t side, int64_t step, int32_t *spans)
 {
@@ -180,11 +183,11 @@ static int choose_scatter(const hp_taps *taps)
     return best;
 }
 
-static resize_job send_job(const hp_gpu_call *call, const int32_t *spans, int64_t tiles)
+static resize_job send_job(const hp_gpu_call *call, const int32_t *spans, int64_t panels)
 {
     const hp_resize_plan &plan = call->plan->resize;
     return {call->in, call->out, send_taps(call, &plan.x, HP_AXIS_W),
-            send_taps(call, &plan.y, HP_AXIS_H), send_table(call, spans, 2 * tiles)};
+            send_taps(call, &plan.y, HP_AXIS_H), send_table(call, spans, 2 * panels)};
 }
 
 /* Calls `use` with a variant and a bound on the taps of both axes. The typed variants also have
@@ -232,14 +235,14 @@ static bool fuse_vertical_first(const hp_gpu_call *call)
 static bool fuse_horizontal_first(const hp_gpu_call *call)
 {
     const hp_resize_plan &plan = call->plan->resize;
-    int64_t tiles = hp_div_up(call->out.h, GROWTH_HEIGHT);
-    int32_t *spans = draft_table<int32_t>(call, 2 * tiles);
+    int64_t panels = hp_div_up(call->out.h, GROWTH_HEIGHT);
+    int32_t *spans = draft_table<int32_t>(call, 2 * panels);
     if (!spans || plan.x.taps > MOST_TAPS || plan.y.taps > HP_BLOCK)
         return false;
     int64_t words = find_spans(&plan.y, GROWTH_HEIGHT, 1, spans) * GROWTH_WIDTH;
     if (words > MOST_SHARED_WORDS)
         return false;
-    resize_job job = send_job(call, spans, tiles);
+    resize_job job = send_job(call, spans, panels);
     job.grid = cut_into_patches(job.out, GROWTH_WIDTH, GROWTH_HEIGHT);
     with_variant_and_taps(call, [&](auto variant, auto taps) {
         launch(call, filter_then_blend<decltype(variant), decltype(taps)::value>, job,

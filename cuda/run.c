@@ -42,7 +42,7 @@ static hp_gpu_tensor load(hp_gpu_queue *queue, const hp_gpu_work *work, unsigned
         hp_queue_send_tensor(queue, &rows, input->host);
     } else if (input->array && !rows.data) {
         const hp_tensor *given = &input->tensor;
-        hp_tensor tensor = hp_type_is_opaque(given->type) ? hp_opaque_cut(given) : *given;
+        hp_tensor tensor = hp_type_is_opaque(given->type) ? hp_opaque_split(given) : *given;
         rows = hp_queue_tensor(queue, HP_BUFFER_INPUT, &tensor);
         hp_launch_gather(&(hp_gpu_call){queue, .out = rows, .tally = lost}, work);
     }

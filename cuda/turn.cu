@@ -13,13 +13,13 @@ struct turn_job {
     unsigned long long *tally;
     matrices from, to;
     int64_t rows, columns, levels[3];
-    int row_bits, column_bits; /* a tile's sides, as powers of two */
+    int row_bits, column_bits; /* a panel's sides, as powers of two */
     patch_grid grid;
 };
 
-constexpr int TILE_BITS = 11;
+constexpr int PANEL_BITS = 11;
 
-/* Through a tile in shared memory, so that both sides are coalesced. Its odd stride keeps a column
+/* Through a panel in shared memory, so that both sides are coalesced. Its odd stride keeps a column
  * in different banks. */
 template <class Variant> HP_KERNEL turn(turn_job job, int64_t first_block)
 {
@@ -37,7 +37,7 @@ template <class Variant> HP_KERNEL turn(turn_job job, int64_t first_block)
     }
     int rows = (int)lesser((Index)job.rows - top, height), overflows = 0;
     int columns = (int)lesser((Index)job.columns - left, width);
-    for (int i = (int)threadIdx.x; i < 1 << TILE_BITS; i += BLOCK) {
+    for (int i = (int)threadIdx.x; i < 1 << PANEL_BITS; i += BLOCK) {
         int r = i >> job.column_bits, c = i & (width - 1);
         if (r < rows && c < columns)
             store_shared(r * stride + c,
@@ -45,7 +45,7 @@ template <class Variant> HP_KERNEL turn(turn_job job, int64_t first_block)
                                   in + r * (Index)job.from.row + c * (Index)job.from.column));
     }
     __syncthreads();
-    for (int i = (int)threadIdx.x; i < 1 << TILE_BITS; i += BLOCK) {
+    for (int i = (int)threadIdx.x; i < 1 << PANEL_BITS; i += BLOCK) {
         int c = i >> job.row_bits, r = i & (height - 1);
         if (r < rows && c < columns)
             store_one(to, job.out.data, out + r * (Index)job.to.row + c * (Index)job.to.column,
@@ -56,16 +56,16 @@ template <class Variant> HP_KERNEL turn(turn_job job, int64_t first_block)
         atomicAdd(job.tally, (unsigned long long)overflows);
 }
 
-/* A tile is as narrow or as low as the matrix, which is often three channels. */
+/* A panel is as narrow or as low as the matrix, which is often three channels. */
 static void launch_turn(const hp_gpu_call *call, turn_job job)
 {
-    job.column_bits = TILE_BITS / 2;
+    job.column_bits = PANEL_BITS / 2;
     while (job.column_bits > 0 && 1 << (job.column_bits - 1) >= job.columns)
         job.column_bits--;
-    while (job.column_bits < TILE_BITS && 1 << job.column_bits < job.columns &&
-           1 << (TILE_BITS - job.column_bits - 1) >= job.rows)
+    while (job.column_bits < PANEL_BITS && 1 << job.column_bits < job.columns &&
+           1 << (PANEL_BITS - job.column_bits - 1) >= job.rows)
         job.column_bits++;
-    job.row_bits = TILE_BITS - job.column_bits;
+    job.row_bits = PANEL_BITS - job.column_bits;
     int height = 1 << job.row_bits, width = 1 << job.column_bits;
     hp_gpu_tensor stack = {};
     stack.w = job.columns, stack.h = job.rows;

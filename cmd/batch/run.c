@@ -84,7 +84,7 @@ int cli_batch_run(cli_batch *batch)
 {
     cli_manifest manifest = CLI_NO_MANIFEST;
     batch->manifest = cli_batch_has(batch, CLI_MANIFEST) ? &manifest : NULL;
-    cli_json_insist_on_memory();
+    cli_json_exit_without_memory();
     bool ok = prepare(batch) && run_all(batch);
     batch->manifest = NULL;
     cli_manifest_close(&manifest);

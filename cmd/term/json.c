@@ -16,7 +16,7 @@ static void *allocate(size_t bytes)
     return cli_need(malloc(bytes));
 }
 
-void cli_json_insist_on_memory(void)
+void cli_json_exit_without_memory(void)
 {
     json_set_alloc_funcs(allocate, free);
 }

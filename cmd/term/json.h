@@ -10,7 +10,7 @@
 
 /* Makes Jansson itself exit if memory runs out. Its parser would go on with a part of a text
  * missing. Call it before there are threads. */
-void cli_json_insist_on_memory(void);
+void cli_json_exit_without_memory(void);
 
 /* Sets `key` in `object` to `value`, which the object then owns. */
 void cli_json_set(json_t *object, const char *key, json_t *value);

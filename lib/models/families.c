@@ -55,7 +55,7 @@ void hp_pad_to(const hp_processor *processor, hp_sides size, hp_sides canvas, bo
                      room.w - before.w, before.h, room.h - before.h, options);
 }
 
-void hp_scale_now(const hp_processor *processor)
+void hp_add_scaling(const hp_processor *processor)
 {
     if (!hp_processor_write_scaling(processor, false))
         hp_config_unsupported(processor->config, "do_rescale");

@@ -45,7 +45,7 @@ void hp_pad_to(const hp_processor *processor, hp_sides size, hp_sides canvas, bo
                const char *options);
 
 /* The rescaling and the normalizing, for a family that pads or cuts after them. */
-void hp_scale_now(const hp_processor *processor);
+void hp_add_scaling(const hp_processor *processor);
 
 /* The size that a grid of such tiles covers. */
 hp_sides hp_grid_size(hp_sides grid, hp_sides tile);

@@ -68,7 +68,7 @@ bool hp_like_idefics2(const hp_processor *processor, hp_sides in)
         if (i < WHOLE)
             hp_text_window(piece.chain, at.w, at.h, part.w, part.h);
         hp_resize_to(&piece, size);
-        hp_scale_now(&piece);
+        hp_add_scaling(&piece);
     }
     return processor->pieces->as_items = true;
 }

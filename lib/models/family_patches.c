@@ -125,7 +125,7 @@ bool hp_like_kimi(const hp_processor *processor, hp_sides in)
  * follow, up to `rows`. */
 static bool end_in_patches(const hp_processor *piece, hp_sides size, double patch, double rows)
 {
-    hp_scale_now(piece);
+    hp_add_scaling(piece);
     hp_text_step(piece->chain, "patchify --size %.0f --channels-last", patch);
     if (rows)
         hp_text_add(piece->chain, " --rows %.0f", rows);

@@ -178,7 +178,7 @@ bool hp_like_mllama(const hp_processor *processor, hp_sides in)
     hp_sides box = modest_box(in, grids.tile, hp_grid_size(grid, grids.tile));
     hp_needs_resize(processor);
     hp_processor piece = hp_add_tiles(processor, hp_canvas_fit(in, box, floor), grid, grids.tile);
-    hp_scale_now(&piece);
+    hp_add_scaling(&piece);
     pieces->least_items = most;
     /* The grid's place, from 1, among all grids by their rows and then their columns. */
     int place = (int)grid.w;
@@ -242,7 +242,7 @@ bool hp_like_phi4(const hp_processor *processor, hp_sides in)
     hp_text_resize(processor->chain, content.w, content.h);
     hp_text_add(processor->chain, " --mode bilinear --exact torchvision");
     hp_pad_to(processor, content, canvas, false, " --value 1");
-    hp_scale_now(processor);
+    hp_add_scaling(processor);
 
     hp_sides cell = {side, side};
     hp_chain_text *thumbnail = hp_add_piece(processor, (hp_sides){1, 1}, cell).chain;

@@ -142,7 +142,7 @@ bool hp_job_start_reading(hp_job *job, const hp_view *from, hp_pipeline *pipelin
         return false;
     if (!pipeline->last || !hp_type_is_opaque(pipeline->last->out.tensor.type))
         return true;
-    hp_tensor parts = hp_opaque_cut(&pipeline->last->out.tensor);
+    hp_tensor parts = hp_opaque_split(&pipeline->last->out.tensor);
     return hp_stages_add_opaque_copy(pipeline, &parts, error);
 }
 

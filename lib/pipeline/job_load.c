@@ -105,7 +105,7 @@ static void start_chain(hp_job *job)
     bool levels = hp_type_is_levels(source->type), indices = description->palette.entries;
     hp_chain *chain = &job->chain;
     *chain = (hp_chain){
-        .tensor = opaque ? hp_opaque_cut(source) : *source,
+        .tensor = opaque ? hp_opaque_split(source) : *source,
         .description = *description,
         .dtype = recipe->dtype_given      ? recipe->dtype
                  : source->type == HP_F16 ? HP_F16

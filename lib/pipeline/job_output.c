@@ -88,7 +88,7 @@ bool hp_job_write_array(hp_job *job, const hp_strided *array)
 static bool check_extras(hp_job *job)
 {
     const hp_reader *reader = &job->reader;
-    if (!reader->options.find_extras || job->recipe->drop_extras)
+    if (!job->source.replaced || job->recipe->drop_extras)
         return true;
     const char *lost = reader->extras                ? reader->extras
                        : hp_job_leaves_pictures(job) ? "further pages or frames"

@@ -13,7 +13,7 @@ static hp_type stored_type(const hp_job *job)
         return chain->kept;
     if (recipe->depth)
         return recipe->depth == 16 ? HP_U16 : HP_U8;
-    if (job->reader.options.find_extras && !recipe->makes_tensor && hp_codec_stores(format, had))
+    if (job->source.replaced && !recipe->makes_tensor && hp_codec_stores(format, had))
         return had; /* a file that is replaced keeps its type */
     if (!format->image)
         return chain->tensor.type == HP_BF16 ? HP_BF16 : chain->dtype;
@@ -30,7 +30,7 @@ hp_write_options hp_job_write_options(const hp_job *job)
 {
     hp_write_options options = job->recipe->write;
     options.lossless |= job->reader.lossless && !options.quality_given;
-    options.as_fine_as_input = job->reader.options.find_extras || job->recipe->only_moves;
+    options.as_fine_as_input = job->source.replaced || job->recipe->only_moves;
     return options;
 }
 

@@ -21,7 +21,8 @@ static bool copy_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_
 static bool plan_item(const hp_job *whole, const hp_recipe *recipe, int64_t index, hp_job *item)
 {
     const hp_reader *input = &whole->reader;
-    *item = (hp_job){.recipe = recipe, .chain = whole->chain};
+    *item = (hp_job){
+        .recipe = recipe, .source.replaced = whole->source.replaced, .chain = whole->chain};
     item->reader = (hp_reader){.format = input->format,
                                .options = input->options,
                                .tensor = input->tensor,
@@ -32,7 +33,7 @@ static bool plan_item(const hp_job *whole, const hp_recipe *recipe, int64_t inde
                                .least_rows = 1};
     hp_chain *chain = &item->chain;
     chain->description.matrix = hp_chain_matrix(chain, index);
-    chain->cut = NULL;
+    chain->tiled = NULL;
     chain->tensor.shape.n = 1;
     if (chain->rank == 4) /* rows of patches have no axis of channels either */
         chain->rank = chain->grid[HP_AXIS_W] ? 2 : 3;

@@ -43,15 +43,15 @@ void hp_chain_move(hp_chain *chain, hp_axis axis, double scale, double shift)
 
 hp_matrix hp_chain_matrix(const hp_chain *chain, int64_t item)
 {
-    if (chain->cut && item == HP_EVERY_ITEM)
+    if (chain->tiled && item == HP_EVERY_ITEM)
         return (hp_matrix){0};
     hp_matrix matrix = chain->description.matrix;
-    for (const hp_cut *cut = chain->cut; cut; cut = cut->earlier) {
-        hp_tile_place place = hp_tiling_place(cut->tiling, item);
+    for (const hp_tile_record *tiled = chain->tiled; tiled; tiled = tiled->earlier) {
+        hp_tile_place place = hp_tiling_place(tiled->tiling, item);
         hp_matrix to_tile = HP_IDENTITY;
         for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++)
-            to_tile.at[axis][2] = -hp_tiling_start(&cut->tiling[axis], place.index[axis]);
-        to_tile = hp_matrix_then(&cut->before, &to_tile);
+            to_tile.at[axis][2] = -hp_tiling_start(&tiled->tiling[axis], place.index[axis]);
+        to_tile = hp_matrix_then(&tiled->before, &to_tile);
         matrix = hp_matrix_then(&to_tile, &matrix);
         item = place.picture;
     }
@@ -133,7 +133,7 @@ bool hp_chain_store_kept(hp_chain *chain, bool interleaved, hp_error *error)
         return hp_chain_convert(chain, chain->kept, interleaved, error);
     if (tensor->type != chain->kept) {
         hp_tensor joined = {hp_chain_shape(chain), chain->kept};
-        if (!hp_chain_convert(chain, hp_opaque_cut(&joined).type, false, error))
+        if (!hp_chain_convert(chain, hp_opaque_split(&joined).type, false, error))
             return false;
         *tensor = joined;
     }
@@ -244,9 +244,10 @@ static bool cut_values(const hp_chain *chain, hp_values values, float *each, hp_
         int64_t i = values.count > 1 ? c : 0;
         double value = values.at[i];
         long double whole = values.whole ? values.whole[i] : value;
-        bool held = type == HP_F32 || type == HP_F16 || type == HP_BF16
-                        ? isfinite(each[c]) || !isfinite(value)
-                        : hp_opaque_cut_value(type, value, whole, each + c * hp_opaque_parts(type));
+        bool held =
+            type == HP_F32 || type == HP_F16 || type == HP_BF16
+                ? isfinite(each[c]) || !isfinite(value)
+                : hp_opaque_split_value(type, value, whole, each + c * hp_opaque_parts(type));
         if (!held)
             return hp_fail(error, "--value %.*Lg is no value of its type, %s; choose another",
                            whole == floorl(whole) && fabs(value) < 1e20 ? 20 : 6, whole,

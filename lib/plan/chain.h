@@ -16,11 +16,11 @@ typedef struct {
 } hp_transform;
 
 /* A tile step that no stitch has undone. After it, each item has a matrix of its own. */
-typedef struct hp_cut {
-    hp_tiling tiling[2]; /* by hp_axis */
-    hp_matrix before;    /* the description's until then; after a cut, it starts anew at a tile */
-    struct hp_cut *earlier; /* the one whose tiles this cut again, or NULL */
-} hp_cut;
+typedef struct hp_tile_record {
+    hp_tiling tiling[2];            /* by hp_axis */
+    hp_matrix before;               /* the description's matrix before it, which then restarts */
+    struct hp_tile_record *earlier; /* the one whose tiles this cut again, or NULL */
+} hp_tile_record;
 
 /* How a decoder shrank one axis: each sample is the mean of `factor` of the `side` pixels. The
  * first sample starts `lead` pixels outside them, as it does once a partial last one is flipped. */
@@ -39,7 +39,7 @@ typedef struct {
     bool channels_last; /* the order in which the user's arrays state the axes */
     int64_t grid[2]; /* by hp_axis, the patches that have become rows; 0 if it is still a picture */
     hp_matrix turn;  /* from the input's rows as they are stored to the upright input */
-    hp_cut *cut;     /* the latest, or NULL */
+    hp_tile_record *tiled;   /* the latest, or NULL */
     hp_reduction reduced[2]; /* by hp_axis; only a resize may follow, and it clears this */
 
     /* How steps treat it */

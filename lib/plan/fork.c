@@ -51,7 +51,7 @@ bool hp_fork_join(hp_chain *chain, hp_fork *fork, int64_t least_items, hp_error 
     chain->tensor = joined;
     chain->fork = fork;
     chain->rank = 4;
-    chain->cut = NULL;
+    chain->tiled = NULL;
     chain->description.matrix = (hp_matrix){0};
     chain->touched = true;
     return hp_samples_check(hp_shape_count(&joined.shape), "output", error) &&

@@ -10,7 +10,7 @@ int hp_opaque_parts(hp_type type)
     return hp_type_is_opaque(type) ? (hp_type_bytes(type) + 1) / 2 : 1;
 }
 
-hp_tensor hp_opaque_cut(const hp_tensor *opaque)
+hp_tensor hp_opaque_split(const hp_tensor *opaque)
 {
     hp_tensor parts = {opaque->shape, hp_type_bytes(opaque->type) == 1 ? HP_U8 : HP_U16, false};
     parts.shape.c *= hp_opaque_parts(opaque->type);
@@ -49,7 +49,7 @@ bool hp_opaque_holds(hp_type type, long double whole)
            (whole >= (kind == 'i' ? -end : 0) && whole < end && whole == floorl(whole));
 }
 
-bool hp_opaque_cut_value(hp_type type, double value, long double whole, float *levels)
+bool hp_opaque_split_value(hp_type type, double value, long double whole, float *levels)
 {
     if (!hp_opaque_holds(type, whole))
         return false;

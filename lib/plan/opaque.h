@@ -12,7 +12,7 @@
 int hp_opaque_parts(hp_type type);
 
 /* The planar tensor of levels that an opaque tensor is cut into. */
-hp_tensor hp_opaque_cut(const hp_tensor *opaque);
+hp_tensor hp_opaque_split(const hp_tensor *opaque);
 
 /* Copies `rows` between an opaque tensor, in either layout, and its parts. Which of the two views
  * is the opaque one decides whether this cuts or joins. */
@@ -23,6 +23,6 @@ bool hp_opaque_holds(hp_type type, long double whole);
 
 /* Cuts one value of an integer, bool or fp64 `type` into hp_opaque_parts(type) levels. `whole` is
  * the same number as `value`, but exact up to 2^64. False if the type does not hold it. */
-bool hp_opaque_cut_value(hp_type type, double value, long double whole, float *levels);
+bool hp_opaque_split_value(hp_type type, double value, long double whole, float *levels);
 
 #endif

@@ -38,7 +38,7 @@ HP_INLINE vf hp_linear_to_srgb(vf x)
     return vf_select(on_curve, curve, x * vf_set(12.92f));
 }
 
-HP_INLINE vf hp_truth(vm mask)
+HP_INLINE vf hp_one_if(vm mask)
 {
     return vf_select(mask, vf_set(1), vf_set(0));
 }
@@ -69,11 +69,11 @@ HP_INLINE vf hp_point(hp_point_op op, vf x, vf y, float per_channel, float low, 
     case HP_POINT_MAXIMUM:
         return vf_select(vf_equal(x, x), vf_max(x, y), x);
     case HP_POINT_LESS:
-        return hp_truth(vf_less(x, y));
+        return hp_one_if(vf_less(x, y));
     case HP_POINT_GREATER:
-        return hp_truth(vf_less(y, x));
+        return hp_one_if(vf_less(y, x));
     case HP_POINT_EQUAL:
-        return hp_truth(vf_equal(x, y));
+        return hp_one_if(vf_equal(x, y));
     case HP_POINT_NORMALIZE:
         return vf_clamp((x - y) / vf_set(per_channel), low, high);
     case HP_POINT_UNPREMULTIPLY:

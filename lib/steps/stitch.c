@@ -68,16 +68,16 @@ static bool make_weights(hp_stitch_plan *plan, hp_axis axis, bool linear, hp_are
 }
 
 /* Whether each tile goes back to where it was cut from, as the steps since have scaled that. */
-static bool undoes(const hp_tiling tiling[2], const hp_cut *cut, const hp_matrix *since)
+static bool undoes(const hp_tiling tiling[2], const hp_tile_record *tiled, const hp_matrix *since)
 {
     if (!hp_matrix_is_affine(since) || since->at[0][1] != 0 || since->at[1][0] != 0)
         return false;
     for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++) {
-        if (tiling[axis].count != cut->tiling[axis].count)
+        if (tiling[axis].count != tiled->tiling[axis].count)
             return false;
         for (int32_t tile = 0; tile < tiling[axis].count; tile++)
             if (hp_tiling_start(&tiling[axis], tile) !=
-                since->at[axis][axis] * hp_tiling_start(&cut->tiling[axis], tile))
+                since->at[axis][axis] * hp_tiling_start(&tiled->tiling[axis], tile))
                 return false;
     }
     return true;
@@ -100,9 +100,9 @@ bool hp_stitch_plan_step(hp_chain *chain, const void *options, hp_error *error)
         return true;
 
     hp_matrix *matrix = &chain->description.matrix;
-    if (chain->cut && undoes(made.tiling, chain->cut, matrix)) {
-        *matrix = hp_matrix_then(&chain->cut->before, matrix);
-        chain->cut = chain->cut->earlier;
+    if (chain->tiled && undoes(made.tiling, chain->tiled, matrix)) {
+        *matrix = hp_matrix_then(&chain->tiled->before, matrix);
+        chain->tiled = chain->tiled->earlier;
     } else {
         *matrix = (hp_matrix){0};
     }

@@ -22,15 +22,15 @@ bool hp_tile_plan_step(hp_chain *chain, const void *options, hp_error *error)
     if (out.n == in.n)
         return true;
 
-    hp_cut *cut = hp_arena_alloc(chain->arena, 1, sizeof *cut, error);
+    hp_tile_record *tiled = hp_arena_alloc(chain->arena, 1, sizeof *tiled, error);
     hp_plan *plan =
-        cut ? hp_chain_append(chain, HP_PLAN_TILE, out, chain->tensor.type, error) : NULL;
+        tiled ? hp_chain_append(chain, HP_PLAN_TILE, out, chain->tensor.type, error) : NULL;
     if (!plan)
         return false;
     plan->tile = (hp_tile_plan){{across, down}};
-    *cut = (hp_cut){{across, down}, chain->description.matrix, chain->cut};
+    *tiled = (hp_tile_record){{across, down}, chain->description.matrix, chain->tiled};
     chain->description.matrix = HP_IDENTITY;
-    chain->cut = cut;
+    chain->tiled = tiled;
     return true;
 }
 

@@ -71,13 +71,14 @@ bool hp_cms_transform(hp_cms_guard *guard, const hp_cms_request *request, cmsHTR
     return ok;
 }
 
-bool hp_cms_is_idle(hp_cms_guard *guard, const hp_cms_request *request, bool *idle, hp_error *error)
+bool hp_cms_changes_nothing(hp_cms_guard *guard, const hp_cms_request *request, bool *unchanged,
+                            hp_error *error)
 {
     enum { STEPS = 8, PIXELS = STEPS * STEPS * STEPS };
     static const uint8_t levels[STEPS] = {0, 6, 16, 40, 80, 128, 192, 255};
     transform_order order = {*request, .for_few_pixels = true};
     order.request.in = order.request.out = HP_U8;
-    *idle = false;
+    *unchanged = false;
     if (request->colours == 4)
         return true;
     if (!hp_cms_guard_run(guard, create_transform, &order, error))
@@ -89,10 +90,10 @@ bool hp_cms_is_idle(hp_cms_guard *guard, const hp_cms_request *request, bool *id
         for (int c = 0, rest = i; c < 3; c++, rest /= STEPS)
             before[i][c] = levels[rest % STEPS];
     cmsDoTransform(order.transform, before, after, 3 * PIXELS / request->colours);
-    *idle = true;
+    *unchanged = true;
     for (int i = 0; i < PIXELS; i++)
         for (int c = 0; c < 3; c++)
-            *idle &= abs(before[i][c] - after[i][c]) <= 1;
+            *unchanged &= abs(before[i][c] - after[i][c]) <= 1;
     return true;
 }
 

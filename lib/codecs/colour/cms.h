@@ -18,10 +18,10 @@ typedef struct {
 bool hp_cms_transform(hp_cms_guard *guard, const hp_cms_request *request, cmsHTRANSFORM *transform,
                       hp_error *error);
 
-/* Sets `idle` to whether that would move no colour by more than one level of 8 bits, as far as a
- * few hundred colours show. So the many profiles that only say sRGB can be told. */
-bool hp_cms_is_idle(hp_cms_guard *guard, const hp_cms_request *request, bool *idle,
-                    hp_error *error);
+/* Sets `unchanged` to whether that would move no colour by more than one level of 8 bits, as far as
+ * a few hundred colours show. So the many profiles that only say sRGB can be told. */
+bool hp_cms_changes_nothing(hp_cms_guard *guard, const hp_cms_request *request, bool *unchanged,
+                            hp_error *error);
 
 /* Makes the profile of a space that hp_space_fits_profile, with the same bytes in every run. */
 bool hp_cms_make_profile(const hp_space *space, bool gray, hp_bytes *profile, hp_arena *arena,

@@ -87,11 +87,11 @@ static bool convert_by_profile(hp_reader *reader, hp_type type, bool to_linear, 
     if (!conversion->guard && !(conversion->guard = hp_cms_guard_open(reader->arena, error)))
         return false;
     /* Levels may turn out to be sRGB already, and floats to be linear light. */
-    bool idle = false;
+    bool unchanged = false;
     request.to_linear = conversion->max_level == 0;
-    if (!asked_for && !hp_cms_is_idle(conversion->guard, &request, &idle, error))
+    if (!asked_for && !hp_cms_changes_nothing(conversion->guard, &request, &unchanged, error))
         return false;
-    if (idle) {
+    if (unchanged) {
         reader->description.colour = (hp_colour){.linear = request.to_linear};
         return true;
     }

@@ -76,7 +76,7 @@ static bool read_header(jpeg_decoder *decoder, hp_error *error)
     j_decompress_ptr codec = &decoder->codec;
     jpeg_create_decompress(codec);
     hp_jpeg_source_attach(&decoder->source, codec, &reader->input, &decoder->guard);
-    decoder->source.in_sips = reader->options.thorough;
+    decoder->source.small_reads = reader->options.thorough;
     hp_jpeg_watch_attach(&decoder->watch, codec, reader);
     for (int marker = JPEG_APP0; marker <= JPEG_COM; marker++)
         if (hp_jpeg_wants_segments(reader, marker))

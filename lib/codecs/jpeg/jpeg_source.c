@@ -5,7 +5,7 @@
 #include "core/sizes.h"
 
 /* libjpeg-turbo takes its fast path, which lets bad Huffman codes pass, from 512 bytes up. */
-enum { SIP_BYTES = 500 };
+enum { SMALL_READ_BYTES = 500 };
 
 /* Brings the counts of zeros up to `end`. In a scan, FF 00 stands for the byte FF. */
 static void count_zeros(hp_jpeg_source *source, const uint8_t *end)
@@ -50,7 +50,7 @@ static void refill(hp_jpeg_source *source)
             source->held_back =
                 hp_input_read(source->input, source->offset, first_byte(source),
                               hp_min(HP_JPEG_BUFFER_BYTES, source->end - source->offset), error);
-        got = source->in_sips ? hp_min(source->held_back, SIP_BYTES) : source->held_back;
+        got = source->small_reads ? hp_min(source->held_back, SMALL_READ_BYTES) : source->held_back;
         source->held_back -= got;
     }
     if (got == 0 && source->in_header)

@@ -14,7 +14,7 @@ typedef struct {
     hp_jpeg_guard *guard; /* a failed read jumps to it */
     bool in_header;       /* running out of bytes is then a failure */
     bool exhausted;       /* all that comes now is end markers */
-    bool in_sips;         /* libjpeg gets a few bytes at a time, and so checks every Huffman code */
+    bool small_reads;     /* libjpeg gets a few bytes at a time, and so checks every Huffman code */
     int64_t offset, end;  /* of the next bytes to give libjpeg, and of those that may be read */
     int64_t held_back;    /* bytes in the buffer from `offset` on */
 

@@ -6,7 +6,7 @@
 
 #include "core/sizes.h"
 
-int64_t hp_tiff_minor_flags(hp_tiff_file *file, int64_t directory)
+int64_t hp_tiff_subfile_flags(hp_tiff_file *file, int64_t directory)
 {
     hp_tiff_entry entry; /* they are sorted, and no tag is lower */
     bool stated = hp_tiff_entry_at(file, directory, 0, &entry) && entry.tag == HP_TAG_SUBFILE_TYPE;
@@ -77,7 +77,7 @@ int64_t hp_tiff_next_page(hp_tiff_file *file, int64_t after)
         return next < bare.offset + bare.count * bare.page_bytes ? next : bare.cut ? -1 : 0;
     }
     int64_t directory = after ? hp_tiff_next_directory(file, after) : file->first;
-    for (int copies = 0; directory > 0 && hp_tiff_minor_flags(file, directory); copies++)
+    for (int copies = 0; directory > 0 && hp_tiff_subfile_flags(file, directory); copies++)
         directory = copies < MOST_COPIES ? hp_tiff_next_directory(file, directory) : -1;
     if (directory < 0 || (directory > 0 && hp_tiff_count_entries(file, directory) < 0))
         return -1;
@@ -100,7 +100,7 @@ hp_tiff_survey hp_tiff_survey_pages(hp_tiff_file *file, bool compare)
             break;
         if ((steps & (steps - 1)) == 0) /* Brent's way to find a circle */
             landmark = at;
-        int64_t flags = hp_tiff_minor_flags(file, at);
+        int64_t flags = hp_tiff_subfile_flags(file, at);
         survey.masks |= (flags & HP_TIFF_MASK) != 0;
         survey.count += !flags;
         if (flags || !compare)

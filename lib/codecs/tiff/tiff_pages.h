@@ -6,7 +6,7 @@
 #include "codecs/metadata/directory.h"
 
 /* HP_TIFF_SMALLER_COPY and HP_TIFF_MASK, where the directory is such. */
-int64_t hp_tiff_minor_flags(hp_tiff_file *file, int64_t directory);
+int64_t hp_tiff_subfile_flags(hp_tiff_file *file, int64_t directory);
 
 /* The number after "\nKEY=" in ImageJ's description, or `otherwise`. */
 double hp_tiff_imagej_number(const char *description, const char *key, double otherwise);

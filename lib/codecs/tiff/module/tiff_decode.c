@@ -58,7 +58,7 @@ static bool judge(hp_tiff_decoder *decoder, bool succeeded, hp_error *error)
 {
     const hp_tiff_handle *handle = &decoder->handle;
     const hp_tiff_trouble *trouble = &handle->trouble;
-    if (hp_tiff_is_hindered(handle) || (!succeeded && errno == ENOMEM))
+    if (hp_tiff_system_failed(handle) || (!succeeded && errno == ENOMEM))
         return hp_tiff_fail(handle, error);
     return (succeeded && !trouble->patched_over && !trouble->cause.text[0]) ||
            accept_damage(decoder, error);
@@ -189,13 +189,13 @@ static bool salvage(hp_tiff_decoder *decoder, const hp_tiff_page *page, int64_t 
     while (bad - good > 1) {
         int64_t middle = (good + bad) / 2;
         *(decompress(decoder, page, index, middle) ? &good : &bad) = middle;
-        if (hp_tiff_is_hindered(&decoder->handle))
+        if (hp_tiff_system_failed(&decoder->handle))
             return hp_tiff_fail(&decoder->handle, error);
     }
     memset(decoder->decoded.data, 0, rows * page->row_bytes);
     if (good)
         decompress(decoder, page, index, good);
-    return !hp_tiff_is_hindered(&decoder->handle) || hp_tiff_fail(&decoder->handle, error);
+    return !hp_tiff_system_failed(&decoder->handle) || hp_tiff_fail(&decoder->handle, error);
 }
 
 /* libtiff stops where the rows end. Damage often makes a stream longer, and is then never seen. So
@@ -269,7 +269,7 @@ static bool read_as_rgba(hp_tiff_decoder *decoder, const hp_tiff_pixels *pixels,
     char refusal[1024];
     hp_tiff_begin(&decoder->handle);
     if (!TIFFRGBAImageBegin(&image, decoder->handle.tiff, true, refusal))
-        return hp_tiff_is_hindered(&decoder->handle)
+        return hp_tiff_system_failed(&decoder->handle)
                    ? hp_tiff_fail(&decoder->handle, error)
                    : hp_fail(error,
                              "it is a TIFF with a rare kind of YCbCr" HP_TIFF_READ_ELSEWHERE);
@@ -281,7 +281,7 @@ static bool read_as_rgba(hp_tiff_decoder *decoder, const hp_tiff_pixels *pixels,
     for (int64_t row = 0; row < height; row++)
         for (int64_t i = 0; i < width; i++, rgba += 4)
             memcpy(decoder->decoded.data + row * page->row_bytes + 3 * i, rgba, 3);
-    bool lacking = page->any_cut && !done && !hp_tiff_is_hindered(&decoder->handle);
+    bool lacking = page->any_cut && !done && !hp_tiff_system_failed(&decoder->handle);
     return lacking || judge(decoder, done, error);
 }
 

@@ -128,7 +128,7 @@ bool hp_tiff_go_to(hp_tiff_handle *handle, int64_t offset, hp_error *error)
     handle->tiff = TIFFClientOpenExt("TIFF", "rmc", handle, on_read, on_write, on_seek, on_close,
                                      on_size, NULL, NULL, options);
     TIFFOpenOptionsFree(options);
-    return (handle->tiff && !hp_tiff_is_hindered(handle)) || hp_tiff_fail(handle, error);
+    return (handle->tiff && !hp_tiff_system_failed(handle)) || hp_tiff_fail(handle, error);
 }
 
 void hp_tiff_close(hp_tiff_handle *handle)

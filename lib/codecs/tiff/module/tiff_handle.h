@@ -39,7 +39,7 @@ void hp_tiff_begin(hp_tiff_handle *handle);
 bool hp_tiff_fail(const hp_tiff_handle *handle, hp_error *error);
 
 /* Whether the trouble lies with the machine and not with the file. */
-static inline bool hp_tiff_is_hindered(const hp_tiff_handle *handle)
+static inline bool hp_tiff_system_failed(const hp_tiff_handle *handle)
 {
     return handle->trouble.starved || handle->trouble.unreadable;
 }

@@ -80,7 +80,7 @@ bool hp_tiff_read_metadata(hp_reader *reader, hp_tiff_file *file, int64_t direct
 static const char *extras_in_sub_directories(hp_tiff_file *file, const hp_tiff_entry *entry)
 {
     for (int64_t i = 0; i < entry->count; i++)
-        if (hp_tiff_minor_flags(file, hp_tiff_number(file, entry, i)) != FILETYPE_REDUCEDIMAGE)
+        if (hp_tiff_subfile_flags(file, hp_tiff_number(file, entry, i)) != FILETYPE_REDUCEDIMAGE)
             return "a further picture or mask under its page";
     return NULL;
 }

@@ -29,7 +29,7 @@ static bool is_camera_raw(hp_tiff_file *file)
     char head[4];
     hp_error unused;
     int64_t first = file->first, model = hp_tiff_integer(file, first, TIFFTAG_PHOTOMETRIC, 0);
-    bool has_own_picture = !hp_tiff_minor_flags(file, first) &&
+    bool has_own_picture = !hp_tiff_subfile_flags(file, first) &&
                            hp_tiff_find_tag(file, first, TIFFTAG_IMAGEWIDTH, &entry);
     return model == COLOUR_FILTERS || model == LINEAR_RAW ||
            hp_tiff_find_tag(file, first, TIFFTAG_DNGVERSION, &entry) ||
