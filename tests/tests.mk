@@ -18,7 +18,7 @@ results_using = $(call results_of,$(shell grep -lE '$(1)' $(CLI_SUITES) </dev/nu
 # Random cases, and all that runs them on the CPU (tests/unit/cases.h, run.h), for the tests of any
 # back end. Presets are left out, since they need Jansson.
 CASE_OBJECTS := $(addprefix $(BUILD)/tests/unit/,cases.o case_steps.o run.o views.o) \
-	$(KERNEL_OBJECTS) $(filter-out %/steps/preset.o %/steps/steps.o, \
+	$(KERNEL_OBJECTS) $(filter-out %/model_step.o %/preset.o %/steps.o, \
 		$(filter $(addprefix $(BUILD)/lib/,core/% plan/% options/% steps/% cpu/%),$(LIB_OBJECTS)))
 
 # This one needs no library, so it cross-compiles: make CC=... BUILD=... PKG_CONFIG=true LDFLAGS=-static
