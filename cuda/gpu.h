@@ -51,7 +51,7 @@ struct hp_gpu {
     int index;
     char description[320]; /* its name, architecture and memory */
     bool has_pools;        /* of memory, which a virtual GPU may lack */
-    bool in_library;       /* so errors advise none of the program's options */
+    bool in_library;       /* errors must then not suggest the program's options */
     hp_gpu_test_mode test_mode;
 
     /* Any number of threads may call this at once. It waits for a result in host memory, but only

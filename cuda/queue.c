@@ -70,7 +70,7 @@ void hp_queue_free(hp_gpu_queue *queue, void *data)
     }
 }
 
-void *hp_queue_buffer(hp_gpu_queue *queue, hp_buffer which, int64_t bytes)
+void *hp_queue_buffer(hp_gpu_queue *queue, hp_gpu_buffer which, int64_t bytes)
 {
     int64_t held = queue->buffer[which].bytes;
     if (!queue->failed && (queue->gpu->test_mode.exact ? bytes != held : bytes > held)) {
@@ -108,7 +108,7 @@ hp_gpu_tensor hp_gpu_tensor_of(const hp_tensor *tensor)
     return made;
 }
 
-hp_gpu_tensor hp_queue_tensor(hp_gpu_queue *queue, hp_buffer which, const hp_tensor *tensor)
+hp_gpu_tensor hp_queue_tensor(hp_gpu_queue *queue, hp_gpu_buffer which, const hp_tensor *tensor)
 {
     hp_gpu_tensor made = hp_gpu_tensor_of(tensor);
     made.data = hp_queue_buffer(queue, which, hp_mul(made.samples, hp_type_bytes(made.type)));

@@ -29,7 +29,7 @@ typedef enum {
     HP_BUFFER_BETWEEN, /* two passes of one plan */
     HP_BUFFER_TALLIES,
     HP_BUFFERS
-} hp_buffer;
+} hp_gpu_buffer;
 
 typedef struct hp_gpu_queue hp_gpu_queue;
 struct hp_gpu_queue {
@@ -76,8 +76,8 @@ void *hp_queue_alloc(hp_gpu_queue *queue, int64_t bytes);
 void hp_queue_free(hp_gpu_queue *queue, void *data);
 
 /* One of the queue's buffers, with room for that much. Its earlier contents are lost. */
-void *hp_queue_buffer(hp_gpu_queue *queue, hp_buffer which, int64_t bytes);
-hp_gpu_tensor hp_queue_tensor(hp_gpu_queue *queue, hp_buffer which, const hp_tensor *tensor);
+void *hp_queue_buffer(hp_gpu_queue *queue, hp_gpu_buffer which, int64_t bytes);
+hp_gpu_tensor hp_queue_tensor(hp_gpu_queue *queue, hp_gpu_buffer which, const hp_tensor *tensor);
 
 /* Frees the large buffers that the last few dozen runs have had no need of. */
 void hp_queue_trim_buffers(hp_gpu_queue *queue);

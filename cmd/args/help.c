@@ -116,7 +116,7 @@ int cli_print_help(const hp_grammar *grammar, const hp_verb *verb)
     print_own_options(verb->options);
     print_group(hp_shared_options, verb->groups & HP_FOR_INSPECTING);
     print_group(cli_options, verb->groups & HP_FOR_INSPECTING);
-    /* Those that list the shared options have no line to spare on a terminal of 24. */
+    /* A page that lists shared options has no room for a blank line in its 24. */
     if (verb->options && !(verb->groups & HP_FOR_INSPECTING))
         cli_printf("\n");
     print_topics(verb == &cli_help || !verb->run ? HP_ALL_TOPICS : verb->groups);

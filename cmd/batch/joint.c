@@ -15,7 +15,7 @@ typedef struct cli_revocation {
     const char *error;
 } revocation;
 
-/* A file that only goes along has no line for its stamp. */
+/* A file that `goes_along` has no line in the manifest, so its size and time go into the key. */
 static cli_key key_of_input(const cli_input *input, cli_stamp stamp)
 {
     const int64_t numbers[] = {stamp.bytes, stamp.time.tv_sec, stamp.time.tv_nsec};

@@ -1,6 +1,6 @@
 /* An output that many units share: a stack, a tar archive or a stream of frames. It is skipped
- * whole or not at all. Its lines wait in a scratch file until it is in place, since they are to
- * have its hash. Only cli_joint_claim and reading `lost` are thread-safe. */
+ * whole or not at all. Its lines of the manifest wait in a scratch file until it is in place, since
+ * they hold its hash. Only cli_joint_claim and reading `lost` are thread-safe. */
 #ifndef HP_CMD_BATCH_JOINT_H
 #define HP_CMD_BATCH_JOINT_H
 
@@ -43,21 +43,21 @@ bool cli_joint_claim(cli_unit *unit);
 /* Opens the output's file, unless it is open. */
 bool cli_joint_open(cli_joint *self, hp_error *error);
 
-/* Sets `lost`, and keeps a copy of `error`, unless it is lost already. */
+/* Gives up the output: sets `lost`, and keeps a copy of the first `error`. */
 void cli_joint_lose(cli_joint *self, const hp_error *error);
 
 /* Keeps a line until cli_joint_release. */
 void cli_joint_hold(cli_joint *self, const cli_record *record);
 
-/* Takes back the successes among the lines held so far, from number `first`. The text of `error`
- * is not copied. */
+/* Changes the successes among the lines held so far, from number `first`, to `status`. The text of
+ * `error` is not copied. */
 void cli_joint_revoke(cli_joint *self, int64_t first, cli_outcome status, const char *error);
 
-/* After the last unit: fails if a stack is not to be written, for a failed input or for want of
- * `successes`. */
+/* After the last unit: fails if a stack must not be written, because an input has failed or there
+ * are no `successes`. */
 bool cli_joint_may_stack(const cli_joint *self, bool successes, hp_error *error);
 
-/* Puts the open output in place, or else loses it. */
+/* Puts the open output in place. On failure, it sets `lost`. */
 bool cli_joint_commit(cli_joint *self);
 
 /* Gives the manifest the lines. If the output is not in place, `failure` says so in each. */

@@ -26,7 +26,7 @@ static bool is_regular(const char *path, struct stat *status)
     return path && stat(path, status) == 0 && S_ISREG(status->st_mode);
 }
 
-/* Without --force, even another hard link to an input is spared. */
+/* Without --force, an output may not replace even another hard link to an input. */
 static void add(cli_read_files *self, const char *path, bool standard_input, int64_t reader)
 {
     struct stat status;

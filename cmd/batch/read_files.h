@@ -1,5 +1,5 @@
 /* The files that a command reads, by their identity, and what follows from that for its outputs
- * before any work starts. This is the registry's own. */
+ * before any work starts. Only the registry uses this. */
 #ifndef HP_CMD_BATCH_READ_FILES_H
 #define HP_CMD_BATCH_READ_FILES_H
 

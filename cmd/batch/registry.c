@@ -16,7 +16,7 @@ enum { CLAIMED = 1, WRITTEN };
 enum { COMMIT_LOCKS = 64 };
 
 struct cli_registry {
-    pthread_mutex_t lock; /* of the next two */
+    pthread_mutex_t lock; /* guards the next two */
     cli_read_files read;
     cli_table outputs; /* their paths, the files that were there, and the files that are now */
     pthread_mutex_t commit_locks[COMMIT_LOCKS];

@@ -15,8 +15,8 @@ typedef struct {
         CLI_REPLACES_OUTPUT, /* nothing, or a file that the command does not read */
         CLI_REPLACES_OWN,    /* the input that it is made from, under --force */
         CLI_REPLACES_READ,   /* a side input, or an input of an output that all share; likewise */
-        /* A file that was set aside as an earlier output. It may be the user's own, so unless that
-         * is ruled out, it is only replaced by the same bytes. */
+        /* A file that was set aside as an earlier output. It could be a file of the user's instead.
+           Until that is ruled out, only the same bytes may replace it. */
         CLI_REPLACES_DOUBTFUL,
     } replaces;
     cli_file file;

@@ -21,14 +21,14 @@ void cli_resume_sort_lines(cli_batch *batch)
             any_met |= own.at[e].format != NULL;
         }
     }
-    /* A run that does not find what it was asked for has a typo, or a disk that is not mounted. */
+    /* A missing input may be a typo, or a disk that is not mounted, so the lines stay. */
     bool astray = batch->inputs->incomplete || (manifest->resuming && !any_met);
     for (int64_t i = 0; i < earlier->count; i++) {
         cli_manifest_entry *entry = &earlier->at[i];
         entry->kept = !entry->met && astray;
         hp_arena arena = {0};
         cli_record line;
-        /* The line of a replaced file is all that keeps it from being done twice. */
+        /* Only its line keeps a replaced file from being processed twice. */
         if (!entry->met && entry->replaced && cli_manifest_recall(manifest, entry, &line, &arena)) {
             entry->kept |= !line.text[CLI_OUTPUT] || access(line.text[CLI_OUTPUT], F_OK) == 0;
             if (!cli_hash_matches(&line.input_hash, &line.output.hash))
@@ -46,7 +46,8 @@ static bool recall(cli_unit *unit, const cli_input *input, cli_record *line)
                                line, &unit->arena);
 }
 
-/* A line without hashes shows that only by its path. */
+/* Whether `line` says that a result replaced the input. In a line without hashes, only the output's
+ * path shows that. */
 static bool tells_of_replacing(const cli_unit *unit, const cli_record *line)
 {
     const char *output = line->text[CLI_OUTPUT];
@@ -81,7 +82,7 @@ static bool is_later(cli_stamp a, cli_stamp b)
 bool cli_resume_is_recent(const cli_batch *batch, const cli_output *output, cli_stamp input)
 {
     bool recent = output->before.known && !is_later(input, output->before);
-    /* A manifest knows side inputs by their samples. */
+    /* With a manifest, the hash of a side input's samples is compared instead of its time. */
     for (int i = 0; recent && !batch->manifest && i < batch->recipe->step_count; i++) {
         const hp_array *side_input = batch->recipe->steps[i].side_input;
         recent = !side_input ||
@@ -207,7 +208,7 @@ static cli_outcome judge_by_header(cli_unit *unit, cli_output *output, const hp_
 {
     hp_source file = {.path = output->target.path};
     bool ours = hp_is_remnant(file.path, format && format->bare), good = !ours;
-    /* A pipe cannot be read twice, and a file in no format is none of ours to judge. */
+    /* A pipe cannot be read twice, and halfpix did not write a file that is in no known format. */
     if (good && format && (unit->stamp.known || unit->container || unit->planned) &&
         (format->bare || hp_codec_of_file(file.path))) {
         if (!cli_unit_plan(unit, format))

@@ -5,13 +5,14 @@
 
 #include "cmd/batch/unit.h"
 
-/* Marks as `kept` the earlier lines that no input of this run renews, but that must stay. */
+/* Marks as `kept` the manifest's earlier lines that must stay, although no input of this run has
+ * them. */
 void cli_resume_sort_lines(cli_batch *batch);
 
 /* Judges the `output` of `input`, which is the unit's or one of its items and gives `format`.
  * Returns CLI_SKIPPED if it is up to date, and then with a manifest sets `record`. Returns CLI_DONE
  * if it is to be made, or CLI_NOT_DONE if neither is safe or the job cannot be planned. It also
- * clears any doubt about replacing the file, so call it without --skip-existing too. */
+ * settles CLI_REPLACES_DOUBTFUL, so call it without --skip-existing too. */
 cli_outcome cli_resume_judge(cli_unit *unit, const cli_input *input, cli_output *output,
                              const hp_codec *format, cli_record *record);
 

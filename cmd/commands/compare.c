@@ -79,7 +79,7 @@ static int report(const hp_comparison *comparison, const hp_command *command)
     if (comparison->result != HP_MEASURED)
         say_why_not_measured(comparison, command->inputs);
     (command->clauses[0].args[JSON].text ? print_json : print_text)(comparison);
-    /* The check at exit would end with the status that here means a difference. */
+    /* If main() found a failed write, it would exit with 1, which here means a difference. */
     if (!cli_flush_output())
         return TROUBLE;
     return hp_comparison_is_equal(comparison) ? SAME : DIFFERENT;

@@ -95,7 +95,7 @@ static int run(hp_command *command)
         print_json(&explanation);
     else
         print_text(&explanation, image);
-    /* The check at exit would end with the status that here means the nearest. */
+    /* If main() found a failed write, it would exit with 1, which here is ONLY_NEAREST. */
     if (!cli_flush_output())
         return TROUBLE;
     return explanation.verdict == HP_EXPLAINED ? FOUND : ONLY_NEAREST;

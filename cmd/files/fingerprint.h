@@ -15,7 +15,7 @@ typedef struct {
 
 cli_hash cli_hash_of(cli_key key);
 
-/* Whether the two are the same hash, which none is not. */
+/* Whether the two hashes are equal. An empty one matches nothing. */
 bool cli_hash_matches(const cli_hash *a, const cli_hash *b);
 
 /* Zeroed, it stands for no file. */

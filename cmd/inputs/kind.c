@@ -44,7 +44,7 @@ cli_input cli_input_at(const char *path)
     cli_input input = {path, .tar = hp_tar_has_extension(path)};
     hp_source source = {.path = path};
     hp_input file = {.fd = -1};
-    hp_error unused; /* the input's own turn will meet it again */
+    hp_error unused; /* it is reported later, when the input is worked on */
     bool opened = cli_stamp_of(source).known && hp_input_open(&file, source, &unused);
     if (opened)
         recognize(&input, &file);
@@ -65,7 +65,7 @@ void cli_inputs_look_into_pipe(cli_inputs *inputs)
     if (inputs->count != 1 || !input->path || input->tar || hp_codec_of_extension(input->path) ||
         !(input->standard_input || (stat(input->path, &status) == 0 && S_ISFIFO(status.st_mode))))
         return;
-    hp_error unused; /* the input's own turn will meet it again */
+    hp_error unused; /* it is reported later, when the input is worked on */
     if (!hp_input_open(&inputs->pipe, cli_input_source(input), &unused))
         return;
     recognize(input, &inputs->pipe);

@@ -60,7 +60,7 @@ const hp_codec *cli_input_format(const cli_input *input);
  * one sample, as in WebDataset. */
 size_t cli_sample_length(const char *name);
 
-/* The size of a regular file and the time of its last change. Zeroed, it stands for neither. */
+/* The size of a regular file and the time of its last change. Zeroed, both are unknown. */
 typedef struct {
     bool known;
     int64_t bytes;
@@ -70,7 +70,8 @@ typedef struct {
 /* Returns the stamp of the file that `source` reads, which is a path, standard input or none. */
 cli_stamp cli_stamp_of(hp_source source);
 
-/* Whether a file that has the stamp `now` counts as unchanged since `then`, as one without does. */
+/* Whether a file that has the stamp `now` counts as unchanged since `then`. One that has no stamp,
+ * such as a pipe, always does. */
 bool cli_stamp_agrees(cli_stamp now, cli_stamp then);
 
 /* Start it as CLI_NO_INPUTS, and end it with cli_inputs_free. */

@@ -33,7 +33,7 @@ typedef struct {
     bool foreign;        /* the file does not start as a manifest does */
 } cli_manifest_index;
 
-/* Which faulty lines are passed over. */
+/* Which faulty lines are skipped without an error. */
 typedef enum {
     CLI_FORGIVE_NONE,
     CLI_FORGIVE_CUTS, /* a last line that a kill cut short, and the zeros that a power cut leaves */
@@ -41,7 +41,7 @@ typedef enum {
 } cli_forgiveness;
 
 /* Fills `index` from the manifest at `source`. Returns false with `error` set if that cannot be
- * read, or has a faulty line that `forgiveness` does not cover, as it never does a `foreign` one.
+ * read, is `foreign`, or has a faulty line that `forgiveness` does not cover.
  * For the main thread. */
 bool cli_manifest_index_read(cli_manifest_index *index, hp_source source,
                              cli_forgiveness forgiveness, hp_error *error);

@@ -66,7 +66,7 @@ static json_t *reals(const double *numbers, int count)
 {
     json_t *array = json_array();
     for (int i = 0; i < count; i++)
-        json_array_append_new(array, cli_json_real(numbers[i] + 0.0)); /* which is never -0 */
+        json_array_append_new(array, cli_json_real(numbers[i] + 0.0)); /* + 0 turns -0 into 0 */
     return array;
 }
 

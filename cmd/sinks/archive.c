@@ -90,7 +90,7 @@ static bool enter_sample(archive *self, cli_joint *joint, cli_key sample, hp_err
     return release_held(self, output, error);
 }
 
-/* Takes back all of the latest sample, for the sake of `unit`. */
+/* Takes the latest sample out of the archive again, because of `unit`. */
 static bool drop_sample(archive *self, cli_unit *unit, hp_error *error)
 {
     hp_output *output = &unit->joint->output.file.output;
@@ -330,7 +330,7 @@ static bool work(cli_unit *unit)
 
 static bool finish(cli_batch *batch)
 {
-    /* As after a mistyped path, which must not cost an archive that is there. */
+    /* A run without results, as after a mistyped path, must not replace an archive. */
     cli_joint *joint = batch->joint;
     const archive *self = joint->state;
     hp_error error;

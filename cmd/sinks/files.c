@@ -14,7 +14,7 @@
 #include "pipeline/pages.h"
 #include "pipeline/split.h"
 
-/* One message for a folder that cannot be made, and a place for a manifest inside it. */
+/* Makes the output folder now, so that a failure gets one message and a manifest can go in it. */
 static bool begin(cli_batch *batch)
 {
     hp_error error;
@@ -33,7 +33,7 @@ static const cli_input *input_of(cli_unit *unit, int64_t item, const hp_codec *f
                : unit->input;
 }
 
-/* The input's `format` decides the outputs' extension. Its files are skipped all or none. */
+/* The input's `format` decides the outputs' extension. Its outputs are all skipped, or all made. */
 static bool claim_files(cli_unit *unit, int64_t count, const hp_codec *format)
 {
     cli_batch *batch = unit->batch;

@@ -9,7 +9,7 @@
 
 typedef struct {
     hp_dict_picture picture;
-    hp_arena arena; /* which it needs */
+    hp_arena arena; /* owns what `picture` points at */
 } measured;
 
 typedef struct {

@@ -21,7 +21,7 @@ typedef struct {
     atomic_bool starved;    /* there was no memory for a report */
 } batch;
 
-/* What an input has to say. Most have nothing, and make none. */
+/* An input's error and warnings. Most inputs have none, and allocate no report. */
 typedef struct {
     int64_t index;
     halfpix_status status;

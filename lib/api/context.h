@@ -16,7 +16,7 @@ struct halfpix_context {
     hp_gpu *gpu;      /* or NULL */
     void *stream;     /* the caller's, on that GPU */
     locale_t c_locale;
-    atomic_bool cancelled; /* for good, so that it does not matter when a call begins */
+    atomic_bool cancelled; /* never cleared, so it also stops calls that begin later */
 
     /* The caller's, while a call runs. */
     locale_t locale;
@@ -61,10 +61,11 @@ bool hp_call_fail(halfpix_context *context, halfpix_status status, hp_subject su
                   const hp_error *error);
 
 /* Fails the call with HALFPIX_BAD_ARGUMENT if `pointer`, the argument called `name`, is NULL.
- * Returns whether it is not. */
+ * Returns true if the call may go on. */
 bool hp_call_needs(halfpix_context *context, const void *pointer, const char *name);
 
-/* Fails the call with HALFPIX_CANCELLED if the context is. Returns whether it is not. */
+/* Fails the call with HALFPIX_CANCELLED if the context is cancelled. Returns true if the call may
+ * go on. */
 bool hp_call_may_go_on(halfpix_context *context);
 
 /* Records why a batch of `count` inputs leaves one out. Fails the call if there is no memory. */

@@ -15,8 +15,9 @@ typedef struct {
 /* The mapping that holds the readable byte at `address`. Without /proc, none is found. */
 hp_mapping hp_mapping_at(const void *address);
 
-/* Whether running `recipe` on `input` reads that file by another way than these addresses. It may
- * claim this of another file with the same number, since /proc and stat can disagree on devices. */
+/* Whether running `recipe` on `input` reads the mapped file, other than through these addresses. It
+ * may be true for another file with the same inode number, since /proc and stat can disagree on
+ * devices. */
 bool hp_mapping_is_read(const hp_mapping *mapping, const hp_recipe *recipe,
                         const halfpix_input *input);
 

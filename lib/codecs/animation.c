@@ -61,7 +61,7 @@ hp_decoded_frame *hp_animation_next(hp_animation *animation, const hp_codec *for
     if (!reader->compose(reader, &animation->canvas, error))
         return NULL;
     hp_decoded_frame *frame = hp_decoded_frame_of(reader, &animation->canvas, format, error);
-    animation->warnings.count = 0; /* they have gone with that frame */
+    animation->warnings.count = 0; /* the frame has its own copy */
     return frame;
 }
 

@@ -9,7 +9,7 @@ void hp_metadata_over_limit(hp_reader *reader, const char *what)
             HP_MAX_METADATA_BYTES >> 20);
 }
 
-/* A list's room follows from its size. */
+/* A list's capacity is not stored, but worked out from its size. */
 static int64_t room_for(int64_t size)
 {
     int64_t room = 256;

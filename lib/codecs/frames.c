@@ -135,7 +135,7 @@ static bool turn_page(hp_frames *frames, hp_frame *frame, hp_error *error)
     if (*page && *page == frames->landmark)
         return hp_fail(error, "the %s is corrupt (its pages lead in a circle); export it again",
                        format->title);
-    if ((frames->count & (frames->count - 1)) == 0) /* Brent's way to find a circle */
+    if ((frames->count & (frames->count - 1)) == 0) /* Brent's method for finding a cycle */
         frames->landmark = *page;
     if (*page || frames->count == 0)
         *frame = (hp_frame){format, frames->source};

@@ -108,7 +108,7 @@ static inline const hp_tensor *hp_reader_result(const hp_reader *reader)
     return reader->recolour ? &reader->recoloured : &reader->tensor;
 }
 
-/* The level of that result that stands for 1 if it is not its type's largest, and otherwise 0. */
+/* That result's `max_level`, such as 1023, if its levels do not fill their type. Otherwise 0. */
 static inline int hp_reader_short_range(const hp_reader *reader)
 {
     bool whole = reader->recolour ||
@@ -116,7 +116,7 @@ static inline int hp_reader_short_range(const hp_reader *reader)
     return whole ? 0 : reader->description.max_level;
 }
 
-/* The number that stands for 1 in what the reader gives. */
+/* The stored number that loads as 1, in what the reader gives. */
 static inline float hp_reader_full_level(const hp_reader *reader)
 {
     hp_type type = hp_reader_result(reader)->type;

@@ -1,12 +1,12 @@
-/* Tells what a power cut or a broken copy leaves of an output, without decoding it. */
+/* Recognizes what a power cut or a broken copy leaves of an output, without decoding it. */
 #ifndef HP_CODECS_REMNANT_H
 #define HP_CODECS_REMNANT_H
 
 #include "io/input.h"
 
-/* Whether the regular file at `path` is empty or all zeros or, unless it is to be `bare` samples,
- * has zeros for its first block or starts like a known format and stops short of its end. A file of
- * any other content is no remnant, and nor is one that cannot be opened. */
+/* Whether the regular file at `path` is such a remnant. It is one if it is empty or all zeros.
+ * Unless it should hold `bare` samples, it is also one if its first block is zeros, or if it starts
+ * like a known format and ends too soon. False if it cannot be opened. */
 bool hp_is_remnant(const char *path, bool bare);
 
 /* For a codec's is_whole: reads as hp_input_read does, but an error counts as the file's end. */

@@ -50,7 +50,8 @@ struct hp_writer {
     void (*release)(hp_writer *writer);
 };
 
-/* For codecs: sets `metadata` to the writer's, changed to be true of its picture, or to none. */
+/* For codecs: sets `metadata` to the writer's, updated to the output's size, resolution and
+ * orientation. */
 bool hp_writer_metadata(const hp_writer *writer, hp_metadata *metadata, hp_error *error);
 
 #define HP_PROFILE_LEFT_OUT                                                                        \

@@ -32,7 +32,7 @@ typedef struct {
     uint8_t primaries, transfer; /* H.273's codes for RGB or gray; both are 0 if there are none */
     bool narrow_range;           /* with those: black is 16 and white is 235, in 8 bits */
 
-    bool says_srgb; /* in so many words, as PNG's sRGB chunk does */
+    bool says_srgb; /* it names sRGB, as PNG's sRGB chunk does */
     uint8_t intent; /* the rendering intent which that chunk names */
 
     double gamma; /* a sample is the light to this power, such as 0.45455; 0 if it is not stated */

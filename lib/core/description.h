@@ -86,7 +86,8 @@ typedef struct {
     hp_bytes native;
 } hp_description;
 
-/* Whether two say the same. It may deny that of equal ones, but never claims it of others. */
+/* Whether two descriptions are equal. It may be false for two that differ only in the struct's
+ * padding. */
 bool hp_description_equal(const hp_description *a, const hp_description *b);
 
 /* Copies the bytes that it points at into `arena`, so that it can outlast its reader. */

@@ -30,7 +30,7 @@ typedef struct {
     bool upright;             /* the picture is, whatever orientation its EXIF and XMP state */
 } hp_metadata;
 
-/* What metadata has to say of an output. */
+/* The facts about an output that its metadata must be updated to. */
 typedef struct {
     int64_t width, height;
     hp_resolution resolution;

@@ -33,7 +33,7 @@ bool hp_framing_resizes(const hp_framing *framing)
     return memcmp(framing->size, framing->picture->side, sizeof framing->size) != 0;
 }
 
-hp_phrase hp_frame_step(hp_frame frame, const hp_target *target)
+hp_phrase hp_frame_step(hp_framing_kind frame, const hp_target *target)
 {
     hp_phrase step = {0};
     if (frame != HP_FRAME_WHOLE)
@@ -158,8 +158,8 @@ static void insert(hp_shortlist *list, const hp_framing *framing)
 }
 
 /* Offers a rule with each frame from `first` to `last`. With a height of 0 it takes one number. */
-static void offer(ranking *self, const char *option, int64_t width, int64_t height, hp_frame first,
-                  hp_frame last)
+static void offer(ranking *self, const char *option, int64_t width, int64_t height,
+                  hp_framing_kind first, hp_framing_kind last)
 {
     hp_framing framing = {self->picture};
     int length = snprintf(framing.rule, sizeof framing.rule, "%s %" PRId64, option, width);

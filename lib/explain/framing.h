@@ -11,15 +11,15 @@ typedef enum {
     HP_FRAME_CROP_DOWN,
     HP_FRAME_PAD,
     HP_FRAME_PAD_TOP_LEFT,
-} hp_frame;
+} hp_framing_kind;
 
 typedef struct {
     const hp_picture *picture;
-    char rule[48];   /* the option of resize that gives the size, with its value */
-    hp_frame frame;  /* what then makes that size the target's */
-    int64_t size[2]; /* by hp_axis: of the resized picture */
-    int64_t at[2];   /* where its corner is in the target; negative after a crop */
-    double misfit;   /* an estimate of hp_fit's `unexplained`, made from the picture's sketch */
+    char rule[48];         /* the option of resize that gives the size, with its value */
+    hp_framing_kind frame; /* what then makes that size the target's */
+    int64_t size[2];       /* by hp_axis: of the resized picture */
+    int64_t at[2];         /* where its corner is in the target; negative after a crop */
+    double misfit; /* an estimate of hp_fit's `unexplained`, made from the picture's sketch */
 } hp_framing;
 
 /* The framings that look most like the target, best first. Starts zeroed. */
@@ -43,6 +43,6 @@ double hp_framing_padding(const hp_target *target, int channel);
 bool hp_framing_resizes(const hp_framing *framing);
 
 /* The step that crops or pads, without a --value; "" for HP_FRAME_WHOLE. */
-hp_phrase hp_frame_step(hp_frame frame, const hp_target *target);
+hp_phrase hp_frame_step(hp_framing_kind frame, const hp_target *target);
 
 #endif

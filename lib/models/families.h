@@ -59,7 +59,8 @@ int hp_tile_count(const hp_processor *processor, const char *key, double absent)
 /* Refuses a config that switches the resize off. */
 void hp_needs_resize(const hp_processor *processor);
 
-/* For a grid that the library picks by the order of a Python set. */
+/* Refuses the picture if two grids are `tied`, since transformers then picks by the order of a
+ * Python set. */
 void hp_fail_if_tied(const hp_processor *processor, bool tied);
 
 #endif

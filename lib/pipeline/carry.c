@@ -93,7 +93,7 @@ static bool holds_palette(const hp_job *job, hp_type type)
            type == HP_U8;
 }
 
-/* Whoever asks a format that has palettes for 16 bits has chosen to do without one. */
+/* There is no warning under --depth 16 in a format that has palettes, since the user chose that. */
 static void warn_of_lost_palette(hp_job *job, hp_type type)
 {
     bool has_palettes = job->format->carries & HP_CARRIES_PALETTE;

@@ -5,11 +5,12 @@
 
 #include "pipeline/job.h"
 
-/* Holds the result of the job's steps against what its format carries, for samples that will be
- * stored as `type`. Appends the plans that convert them, or fails. */
+/* Compares the description after the job's steps with what its format carries, for samples that
+ * will be stored as `type`. Appends the plans that convert them, or fails. */
 bool hp_carry_plan(hp_job *job, hp_type type);
 
-/* The description for the writer of a planned job: what its format carries, true of its rows. */
+/* The description for the writer of a planned job, with its positions and sizes moved to the
+ * output's rows, and without what must not be written. */
 hp_description hp_carry_description(const hp_job *job);
 
 #endif

@@ -71,7 +71,7 @@ static bool store(hp_job *job, hp_type type, bool interleaved)
     chain->tensor.type = type;
     if (!hp_type_is_levels(type))
         return true;
-    chain->dtype = HP_F32; /* these integers are final, and stand for no half */
+    chain->dtype = HP_F32; /* so that the stored levels are not rounded to fp16 again */
     if (job->format->image)
         hp_chain_guard_range(chain);
     return true;
@@ -110,7 +110,7 @@ bool hp_job_plan_storing(hp_job *job, const hp_codec *format, bool keep_planar)
         (image && !(hp_chain_widen_bf16(chain, &job->error) && hp_carry_plan(job, type))) ||
         !store(job, type, interleaved))
         return false;
-    chain->touched = touched; /* which speaks of the steps alone */
+    chain->touched = touched; /* storing does not count as a step */
     job->dims = job->reader.flat ? job->reader.dims : hp_chain_dims(chain, channels_last && !image);
     reshape(job);
     return true;

@@ -112,8 +112,8 @@ static unsigned types_of_borders(const hp_recipe *recipe)
     return types;
 }
 
-/* Tells readers how much of a file's samples can reach the output, or the first rounding, as it is.
- */
+/* If the steps only move samples, or do so up to a rounding to 16 bits, asks readers not to convert
+ * the samples first. */
 static void ask_for_stored_samples(hp_recipe *recipe)
 {
     hp_read_options *read = &recipe->read;

@@ -10,7 +10,7 @@
 #include "plan/channels.h"
 
 typedef struct {
-    uint64_t serial; /* which only its copies share; its address may serve another recipe later */
+    uint64_t serial; /* see core/serial.h; its copies have the same */
 
     /* Loading */
     hp_read_options read; /* a job adds those that follow from the steps and the output */

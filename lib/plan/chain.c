@@ -115,7 +115,8 @@ bool hp_chain_store(hp_chain *chain, hp_type type, bool interleaved, hp_error *e
     bool may_clamp = hp_type_is_levels(type) && chain->labels && stored != type && stored != HP_U8;
     if (chain->unscaled && hp_type_is_levels(type) && warn_if_value_is_clamped(chain, type))
         may_clamp = false;
-    /* Integers that stand for halves must pass through that rounding. Only bytes survive it. */
+    /* In an fp16 chain, levels must be rounded to fp16 on the way. Only bytes that stay bytes are
+     * unchanged by that. */
     if (hp_type_is_levels(stored) && chain->dtype == HP_F16 && type != HP_F16 &&
         !(stored == HP_U8 && type == HP_U8) && !hp_chain_convert(chain, HP_F16, false, error))
         return false;

@@ -1,8 +1,9 @@
 /* The plans of a command for one input, built step by step.
  *
  * The chain knows the tensor as the user thinks of it (`dtype`, `rank`) and as it is stored
- * (`tensor`). Integer samples stay integers for as long as steps only move them, and stand for
- * value / range rounded to `dtype`. A function that fails leaves the chain fit only to be freed. */
+ * (`tensor`). Integer samples stay integers for as long as steps only move them. The user's value
+ * of such a sample is integer / range, rounded to `dtype`. A function that fails leaves the chain
+ * fit only to be freed. */
 #ifndef HP_PLAN_CHAIN_H
 #define HP_PLAN_CHAIN_H
 
@@ -43,7 +44,7 @@ typedef struct {
     hp_reduction reduced[2]; /* by hp_axis; only a resize may follow, and it clears this */
 
     /* How steps treat it */
-    bool unscaled;       /* integers stand for themselves */
+    bool unscaled;       /* integers are not divided by their range */
     bool keeps_type;     /* the result is to have the type of the input, `kept` */
     hp_type kept;        /* if that is opaque, `tensor` holds its parts until it is stored */
     bool straight_alpha; /* steps blend each channel alone, without weighting by alpha */
@@ -51,7 +52,7 @@ typedef struct {
     int64_t max_pixels;  /* with 0, plans of any size may be appended */
 
     /* What the steps have done to it */
-    bool touched;       /* anything at all */
+    bool touched;       /* a step has changed it in any way */
     bool warped;        /* a step has warped it */
     bool blended;       /* a step has blended pixels, which may overshoot */
     bool shows_colours; /* the samples were an image's levels, and are still colours */
@@ -98,8 +99,8 @@ hp_plan *hp_chain_append(hp_chain *chain, hp_plan_kind kind, hp_shape shape, hp_
 /* Changes the stored samples to `type`, interleaved or planar, unless they are so already. */
 bool hp_chain_convert(hp_chain *chain, hp_type type, bool interleaved, hp_error *error);
 
-/* The same, but converts the values that the samples stand for. If the dtype is fp16, integers are
- * therefore rounded to that on the way. */
+/* The same, but converts the user's values, and not the stored samples. If the dtype is fp16,
+ * integers are therefore rounded to that on the way. */
 bool hp_chain_store(hp_chain *chain, hp_type type, bool interleaved, hp_error *error);
 
 /* Ends a chain that keeps its input's type, by storing the samples in that. */
@@ -114,7 +115,8 @@ void hp_chain_forget_colour(hp_chain *chain);
 /* Records that the channels are others than the input's, and that only the last may be `alpha`. */
 void hp_chain_forget_channels(hp_chain *chain, bool alpha);
 
-/* For a chain that is stored as an image's levels: has it fail if that clips its samples away. */
+/* For a chain that is stored as an image's levels: makes the job fail if over 1% of its samples lie
+ * far outside the levels' range. */
 void hp_chain_guard_range(hp_chain *chain);
 
 /* Only conversions know bf16, so all else must get those values as fp32. */

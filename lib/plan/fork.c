@@ -11,7 +11,8 @@ static hp_chain without_plans(const hp_chain *chain)
     return copy;
 }
 
-/* Only a plan carries samples from one whole tensor to another, so no chain here may be empty. */
+/* Only a plan copies samples from one whole tensor to another, so each chain here needs at least
+ * one. */
 static bool copy_if_empty(hp_chain *chain, hp_error *error)
 {
     return chain->count || hp_remap_append(chain, chain->tensor.shape, NULL, error);

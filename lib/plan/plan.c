@@ -93,7 +93,7 @@ hp_range hp_plan_needs(const hp_plan *plan, hp_range rows)
                      : needs;
 }
 
-/* Returns whether there is no more to say. */
+/* Fails the input if over 1% of its samples are `outside`. True if no warning is to follow. */
 static bool check_range(const hp_plan *plan, int64_t outside, hp_warnings *warnings)
 {
     int64_t samples = hp_shape_count(&plan->out.shape);

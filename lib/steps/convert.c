@@ -11,7 +11,7 @@ bool hp_convert_plan_step(hp_chain *chain, const void *options, hp_error *error)
     hp_type stored = chain->tensor.type;
     bool ok = true;
     if (convert->clip && stored != HP_U8) {
-        /* Integers that already stand for halves are rounded, and may overflow, before the clip. */
+        /* If the chain is fp16 already, its levels are rounded to that first, and may overflow. */
         if (chain->dtype == HP_F16 && !hp_chain_store(chain, HP_F16, false, error))
             return false;
         hp_plan *plan = hp_chain_append(chain, HP_PLAN_CONVERT, chain->tensor.shape, HP_F16, error);

@@ -41,7 +41,8 @@ static void set_size(hp_tensor *tensor, const hp_range window[2])
     tensor->shape.h = window[HP_AXIS_H].end - window[HP_AXIS_H].first;
 }
 
-/* Plans that count something for a warning stay whole, so that the count is the one of a pipe. */
+/* Plans that count something for a warning stay whole, so that the count is the same as when each
+ * step is a command of its own. */
 static bool can_narrow(const hp_plan *plan)
 {
     switch (plan->kind) {

@@ -168,7 +168,8 @@ static void expand(hp_command *command, int at)
     }
     splice(command, at, 1, preset.clauses, preset.clause_count);
     if (use) {
-        /* Where it plans nothing it goes last, since --fast-decode looks at the first step. */
+        /* If the model's step plans nothing it goes last, since --fast-decode looks at the first
+         * step. */
         hp_clause own = hp_model_clause(use, command);
         splice(command, use->model.by_size ? at : at + preset.clause_count, 0, &own, 1);
     }

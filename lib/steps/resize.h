@@ -57,7 +57,7 @@ typedef struct {
     hp_rounding rounding;
     bool recompute_scale, no_enlarge;
     hp_resize_mode mode;
-    bool default_mode; /* none was asked for, so samples with holes take bilinear instead */
+    bool default_mode; /* --mode was not given, so samples with holes take bilinear */
     bool antialias, align_corners, fp32_positions, linear;
     hp_arithmetic arithmetic;
     hp_field_options field;

@@ -19,7 +19,7 @@ bool hp_cms_transform(hp_cms_guard *guard, const hp_cms_request *request, cmsHTR
                       hp_error *error);
 
 /* Sets `unchanged` to whether that would move no colour by more than one level of 8 bits, as far as
- * a few hundred colours show. So the many profiles that only say sRGB can be told. */
+ * a few hundred colours show. This recognizes the many profiles that only say sRGB. */
 bool hp_cms_changes_nothing(hp_cms_guard *guard, const hp_cms_request *request, bool *unchanged,
                             hp_error *error);
 

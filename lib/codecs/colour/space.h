@@ -1,4 +1,4 @@
-/* What an hp_colour comes to, once the strongest of its statements is chosen. */
+/* The one colour space that an hp_colour means, by the order of precedence in core/colour.h. */
 #ifndef HP_CODECS_COLOUR_SPACE_H
 #define HP_CODECS_COLOUR_SPACE_H
 

@@ -354,7 +354,7 @@ static void crop(hp_bytes clap, const int edges[4], int64_t margins[4], const in
         int64_t *before = &margins[edges[axis]], *after = &margins[edges[axis + 2]];
         int64_t side = stored[edges[axis] & 1] - *before - *after;
         double start = take_fraction(&clap) + ((double)side - sizes[axis]) / 2;
-        /* Halves go left, but down, as in libheif. */
+        /* A start between two pixels is rounded to the left and to the bottom, as in libheif. */
         int64_t first = (int64_t)floor(axis ? start + 0.5 : start);
         *before += hp_max(first, 0);
         *after += hp_max(side - first - (int64_t)floor(sizes[axis] + 0.5), 0);

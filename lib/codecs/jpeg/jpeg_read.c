@@ -119,8 +119,9 @@ static bool read_header(jpeg_decoder *decoder, hp_error *error)
 int hp_jpeg_choose_reduction(const hp_reader *reader, int64_t most)
 {
     const struct jpeg_decompress_struct *codec = reader->state;
-    /* libjpeg spares subsampled chroma only what it can spare both axes alike, so in 4:2:2 and its
-     * like that ends up coarser than the rest. Down to a quarter of the size it does not show. */
+    /* libjpeg shrinks subsampled chroma less than luma only if both axes allow that. So in 4:2:2
+     * and its like, chroma ends up coarser than luma. That does not show down to a quarter of the
+     * size. */
     int64_t factor = most;
     for (int i = 0; i < codec->num_components; i++) {
         int across = codec->max_h_samp_factor / codec->comp_info[i].h_samp_factor;

@@ -45,10 +45,10 @@ bool hp_exif_from_page(hp_tiff_file *file, int64_t directory, hp_bytes *block, b
 /* Loads what a page of a little-endian file can take from a block. */
 bool hp_exif_for_page(hp_exif *exif, hp_bytes block, hp_arena *arena, hp_error *error);
 
-/* Whether a page's tag is of those that EXIF data takes along. */
+/* Whether a page's tag is copied into EXIF data. */
 bool hp_exif_takes_tag(const hp_tiff_entry *entry);
 
-/* Whether an ImageDescription tells programs how to read the pages, and so is not taken along. */
+/* Whether an ImageDescription tells programs how to read the pages, and so is not copied. */
 bool hp_exif_is_layout(const char *description);
 
 /* The bytes of all parts but the main one. */

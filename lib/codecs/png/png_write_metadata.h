@@ -15,7 +15,7 @@ typedef struct {
     unsigned long packed_bytes;
 } hp_png_output_chunks;
 
-/* Gathers what the writer has to say, in its arena. */
+/* Prepares the writer's chunks, in its arena. */
 bool hp_png_prepare_metadata(hp_png_output_chunks *chunks, const hp_writer *writer,
                              hp_error *error);
 

@@ -98,7 +98,7 @@ hp_tiff_survey hp_tiff_survey_pages(hp_tiff_file *file, bool compare)
         survey.circular = !survey.cut && (at == landmark || room < 0);
         if (survey.cut || survey.circular)
             break;
-        if ((steps & (steps - 1)) == 0) /* Brent's way to find a circle */
+        if ((steps & (steps - 1)) == 0) /* Brent's method for finding a cycle */
             landmark = at;
         int64_t flags = hp_tiff_subfile_flags(file, at);
         survey.masks |= (flags & HP_TIFF_MASK) != 0;

@@ -55,7 +55,7 @@ bool hp_exr_find_chunks(hp_exr_file *file, hp_arena *arena, hp_error *error)
         leader next;
         if (!read_leader(file, at, &next, error))
             return false;
-        /* What is no chunk is damage, unless the file ends within it. */
+        /* Bytes that are no chunk count as damage, unless the file ends within them. */
         file->cut = next.data.end ? next.data.end > size : size - at < 24;
         if (file->cut || !next.data.end)
             break;

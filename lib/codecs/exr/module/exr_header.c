@@ -163,7 +163,7 @@ static bool put_windows(const hp_writer *writer, hp_output *file, int32_t *top, 
            put_attribute(file, "displayWindow", "box2i", display, sizeof display, error);
 }
 
-/* The attributes that a file must have, but which the input's stand in for. */
+/* Attributes that every file must have. These values are used unless the input has its own. */
 static bool put_screen_window(const hp_writer *writer, hp_output *file, hp_error *error)
 {
     const float width = 1, centre[2] = {0};

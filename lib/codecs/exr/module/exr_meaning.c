@@ -187,7 +187,7 @@ static bool understand(const hp_exr_attribute *attribute, const hp_exr_picture *
     return true;
 }
 
-/* Those that describe how the input is stored, or sum up its pixels, do not. */
+/* False for an attribute that describes how the input is stored, or sums up its pixels. */
 static bool stays_true(const hp_exr_attribute *attribute)
 {
     static const char *const untrue[] = {

@@ -1,7 +1,7 @@
 /* What the header of an OpenEXR file says about its samples.
  *
- * A description's `native` is the attributes that stay true of a result, as the file stores them.
- * The list of channels is among them, for their types. */
+ * A description's `native` is the attributes that are still right after any steps, as the file
+ * stores them. The list of channels is among them, for their types. */
 #ifndef HP_CODECS_EXR_MODULE_EXR_MEANING_H
 #define HP_CODECS_EXR_MODULE_EXR_MEANING_H
 

@@ -1,5 +1,5 @@
 /* libtiff over an hp_input. A handle serves one thread at a time, and several may share an input.
- * What libtiff has to say is kept in the handle, and never printed. */
+ * libtiff's messages are kept in the handle, and never printed. */
 #ifndef HP_CODECS_TIFF_MODULE_TIFF_HANDLE_H
 #define HP_CODECS_TIFF_MODULE_TIFF_HANDLE_H
 

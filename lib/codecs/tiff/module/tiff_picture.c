@@ -170,7 +170,7 @@ static bool load_pages(search *at, const hp_tiff_pixels *first, hp_error *error)
     return true;
 }
 
-/* A file with nothing special to say gets none, so that its plans can serve the next file. */
+/* An ordinary file gets no `native`, so that its plans can serve the next file. */
 static bool keep_native(search *at, hp_error *error)
 {
     hp_reader *reader = at->reader;

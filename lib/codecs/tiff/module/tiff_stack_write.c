@@ -1,5 +1,5 @@
-/* A description is written anew, since most of the input's may no longer be true. What still is, is
- * copied from it. */
+/* The ImageDescription is written anew, since the steps may have outdated most of the input's. The
+ * parts that are still right are copied. */
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
