@@ -10,7 +10,7 @@
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "cmd/term/streams.h"
-#include "codecs/colour/colour.h"
+#include "codecs/colour/profile_name.h"
 #include "measure/statistics.h"
 #include "pipeline/pages.h"
 

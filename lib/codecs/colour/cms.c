@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "codecs/colour/colour.h"
 #include "codecs/colour/profile.h"
 
 static cmsCIExyY xyy_of(const float point[2])
@@ -127,34 +126,4 @@ bool hp_cms_make_profile(const hp_space *space, bool gray, hp_bytes *profile, hp
     *profile = (hp_bytes){order.data, hp_profile_length(order.data, order.bytes)};
     return profile->size ||
            hp_fail(error, "no ICC profile can state its colour space; add --to-srgb");
-}
-
-typedef struct {
-    const hp_colour *colour;
-    hp_profile_name *name;
-} name_query;
-
-static void read_name(cmsContext context, void *argument)
-{
-    const name_query *query = argument;
-    cmsHPROFILE profile = cmsOpenProfileFromMemTHR(context, query->colour->profile.data,
-                                                   (cmsUInt32Number)query->colour->profile.size);
-    if (profile)
-        cmsGetProfileInfoASCII(profile, cmsInfoDescription, "en", "US", query->name->text,
-                               sizeof query->name->text);
-}
-
-bool hp_colour_profile_name(const hp_colour *colour, hp_profile_name *name, hp_arena *arena,
-                            hp_error *error)
-{
-    *name = (hp_profile_name){""};
-    hp_cms_guard *guard = hp_cms_guard_open(arena, error);
-    bool ok = guard && hp_cms_guard_run(guard, read_name, &(name_query){colour, name}, error);
-    hp_cms_guard_close(guard);
-    for (char *letter = name->text; *letter; letter++)
-        if (*letter < ' ' || *letter > '~')
-            *letter = '?';
-    if (!name->text[0])
-        *name = (hp_profile_name){"unnamed"};
-    return ok;
 }

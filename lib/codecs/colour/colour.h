@@ -29,11 +29,4 @@ bool hp_colour_fit(hp_reader *reader, const hp_codec *output, int channels, hp_e
  * a new profile. Call it before the codec's open_writer. */
 bool hp_colour_restate(hp_writer *writer, hp_error *error);
 
-/* Sets `name` to what the profile of `colour` calls itself, in ASCII, or to "unnamed". */
-typedef struct {
-    char text[256];
-} hp_profile_name;
-bool hp_colour_profile_name(const hp_colour *colour, hp_profile_name *name, hp_arena *arena,
-                            hp_error *error);
-
 #endif
