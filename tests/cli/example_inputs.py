@@ -73,6 +73,13 @@ place("DCIM/IMG_3.MOV").write_bytes(b"\0\0\0\x14ftypqt  \0\0\0\0qt  ")
 picture("RGBA").save(place("scraped/a.webp"))
 place("scraped/a.txt").write_text("a caption")
 picture("L").save(place("scraped/b.jpg"), "GIF")
+picture("RGB").resize((16, 16)).save(place("scraped/icon.png"))
+
+# A plateau with a hole. The tags are a pixel's size, the corner's place and the nodata value.
+heights = np.full((HEIGHT, WIDTH), 500, "f4")
+heights[5, 7] = -9999
+tags = {33550: (2.0, 2.0, 0.0), 33922: (0.0, 0.0, 0.0, 1000.0, 5000.0, 0.0), 42113: "-9999"}
+Image.fromarray(heights).save(place("terrain.tif"), tiffinfo=tags)
 
 for name, kind in ("stack.tif", "u2"), ("cells.tif", "i4"):
     first, *rest = map(Image.fromarray, rng.integers(0, 2**16, (4, 8, 8), kind))
@@ -82,10 +89,8 @@ y, x = np.mgrid[:HEIGHT, :WIDTH]
 pixels = np.dstack([x, y])
 arrays = {
     "features.npy": rng.normal(size=(2, 8, 16, 16)),
-    "volume.npy": rng.random((1, 1, 8, 16, 16)),
     "hwc.npy": rng.random((HEIGHT, WIDTH, 3)),
     "lens.npy": 0.9 * (pixels / [WIDTH / 2, HEIGHT / 2] - 1),
-    "undistort.npy": pixels + 0.25,
     "scores.npy": rng.random((12, 1, 32, 32)),  # for tiles of a picture that overlap by 8
     "coarse.npy": np.tile(SHIFT[:, None, None] / 8, (HEIGHT // 8, WIDTH // 8)),
 }

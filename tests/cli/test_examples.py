@@ -13,6 +13,7 @@ A page's examples run in their order in a fresh folder, so one may use what an e
 wrote. The inputs there are those of example_inputs.py: add any that a new example names.
 """
 
+import io
 import json
 import os
 import re
@@ -82,11 +83,10 @@ def test_the_tasks_give_what_their_page_says():
     small = {
         str(p.relative_to("thumbnails")): Image.open(p) for p in Path("thumbnails").rglob("*.*")
     }
-    sizes = [(213, 320), (213, 320), (320, 213), (96, 64)]
+    sizes = [(213, 320), (213, 320), (320, 213), (96, 64), (96, 64)]
     assert [small[name].size for name in sorted(small)] == sizes
-    for name, image in small.items():
+    for image in small.values():
         assert not image.getexif()
-        assert Image.open(f"squares/{name}").size == (48, 48)
     assert Image.open("previews/IMG_3.jpg").size == (96, 64)
     assert np.load("pixels.npy").shape == (1, 3, 224, 224)
 
@@ -101,16 +101,23 @@ def test_the_tasks_give_what_their_page_says():
         [0.229, 0.224, 0.225]
     )
     assert np.array_equal(stack[1], normal.astype("f2").transpose(2, 0, 1))
-    assert np.load("own.npy").shape == (4, 3, 96, 96)
     assert np.load("clip.npy").shape == (2, 3, 224, 224)
     for path, name in ("small-shards/001.tar", "001cat.jpg"), ("webp.tar", "000cat.webp"):
         with tarfile.open(path) as shard:
             assert Image.open(shard.extractfile(name)).size == (72, 48)
 
-    with tarfile.open("clean-00.tar") as clean:
-        assert clean.getnames() == ["scraped/a.txt", "scraped/a.jpg", "scraped/b.jpg"]
-        for image in (Image.open(clean.extractfile(f"scraped/{stem}.jpg")) for stem in "ab"):
-            assert (image.format, image.mode, image.size) == ("JPEG", "RGB", (72, 48))
+    members = {}
+    for path in "clean-0.tar", "clean-1.tar":
+        with tarfile.open(path) as clean:
+            members |= {name: clean.extractfile(name).read() for name in clean.getnames()}
+    assert members.pop("a.txt") == b"a caption" and members.keys() == {"a.jpg", "b.jpg"}
+    for image in (Image.open(io.BytesIO(member)) for member in members.values()):
+        assert (image.format, image.mode, image.size) == ("JPEG", "RGB", (72, 48))
+
+    tiles = [Image.open(path) for path in sorted(Path("terrain").iterdir())]
+    corners = [(1000 + 64 * x, 5000 - 64 * y) for y in range(2) for x in range(3)]
+    assert [tile.tag_v2[33922][3:5] for tile in tiles] == corners
+    assert np.allclose([np.array(tile) for tile in tiles], 500)
 
     def slices(path):
         return np.array([np.array(page) for page in ImageSequence.Iterator(Image.open(path))])

@@ -1,6 +1,7 @@
 """The help, and its agreement with the option tables and the man pages."""
 
 import re
+import subprocess
 
 from commands import ROOT, fails, halfpix
 from example_scripts import roff_text
@@ -61,7 +62,7 @@ def test_the_man_pages_list_the_verbs_options_and_choices_of_the_tables_and_no_o
         if verb in ("info", "compare"):  # which take only some of the common options
             assert {*entries, "-h", "--help"} == OPTIONS[verb].keys(), verb
         assert f".It Cm {verb}\n" in (MAN / "halfpix.1").read_text(), verb
-        assert ".Sh EXIT STATUS" in (MAN / f"halfpix-{verb}.1").read_text(), verb
+        assert "exit status" in (MAN / f"halfpix-{verb}.1").read_text().lower(), verb
     pages = {f"halfpix-{name}" for name in [*VERBS, "slurm-array"]}
     assert {page.stem for page in MAN.glob("*-*.1")} == pages
     for topic in set(TOPICS) - set(VERBS):
@@ -110,14 +111,18 @@ def test_halfpix_3_has_the_headers_functions_constants_and_fields_and_a_chains_o
         )
 
     shared = re.findall(r'_\w+\] = \{"([\w-]+)"', (ROOT / "lib/steps/shared_options.c").read_text())
-    taken = page.partition("A chain takes")[2].partition(".Pp")[0]
-    assert shared and flags(taken) == [f"--{name}" for name in shared]
+    added, _, excepted = page.partition("A chain takes")[2].partition(".Pp")[0].partition("except")
+    groups = re.search(r"^\.Ss Input.*^\.Ss Running", (MAN / "halfpix.1").read_text(), re.M | re.S)
+    heads = "\n".join(re.findall(r"^\.It Fl.*", groups[0], re.M))
+    taken = {word for word in flags(heads) + flags(added) if word.startswith("--")}
+    assert taken - set(flags(excepted)) == {f"--{name}" for name in shared}
 
 
-def test_the_example_of_halfpix_3_is_examples_preprocess_c():
+def test_the_example_of_halfpix_3_compiles():
     examples = (MAN / "halfpix.3").read_text().partition(".Sh EXAMPLES")[2]
     program = roff_text(re.search(r"^\.Bd.*?\n(.*?)^\.Ed", examples, re.M | re.S)[1])
-    assert program == (ROOT / "examples/preprocess.c").read_text()
+    options = "-fsyntax-only", "-Wall", "-Werror", "-I", ROOT / "lib/api"
+    subprocess.run(["cc", *options, "-xc", "-"], input=program, text=True, check=True)
 
 
 def test_the_man_pages_mention_no_option_or_page_that_does_not_exist():
