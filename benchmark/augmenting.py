@@ -22,7 +22,7 @@ from torchvision.transforms import v2
 from . import imagenet
 from .imagenet import CROP, MEAN, STD
 from .python_contests import BATCH, Loader, _with_workers
-from .results import HALFPIX
+from .results import HALFPIX, TORCHVISION_TENSORS
 from .timing import take_turns, time_once
 
 Box = tuple[int, int, int, int]  # x, y, width and height
@@ -66,7 +66,7 @@ def _torchvision(file: bytearray) -> Callable[[bytearray], torch.Tensor]:
     return lambda file: steps(_decoded(file))
 
 
-def _albumentations(_file: bytearray) -> Callable[[bytearray], torch.Tensor]:
+def _albumentations() -> Callable[[bytearray], torch.Tensor]:
     """Its resize does not antialias, so its tensors are not compared."""
     os.environ["NO_ALBUMENTATIONS_UPDATE"] = "1"
     import albumentations as a
@@ -94,14 +94,12 @@ def _whole_pass(loader: Loader) -> int:
 
 
 def main() -> None:
-    _case, peer, folder, rounds = sys.argv[1:]
+    _case, folder, rounds, *peers = sys.argv[1:]
     files = [bytearray(path.read_bytes()) for path in sorted(Path(folder).iterdir())]
     torch.set_num_threads(1)
-    transform = (_albumentations if peer == "albumentations" else _torchvision)(files[0])
-    loaders = {
-        HALFPIX: torch.utils.data.DataLoader(files, BATCH, collate_fn=_collate),
-        peer: _with_workers(files, transform),
-    }
+    transforms = {TORCHVISION_TENSORS: _torchvision(files[0]), "albumentations": _albumentations()}
+    loaders = {HALFPIX: torch.utils.data.DataLoader(files, BATCH, collate_fn=_collate)}
+    loaders |= {peer: _with_workers(files, transforms[peer]) for peer in peers}
     turns = {name: partial(time_once, partial(_whole_pass, it)) for name, it in loaders.items()}
     take_turns(turns, 1)  # starts the workers
     print(json.dumps(take_turns(turns, int(rounds))))

@@ -1,7 +1,6 @@
 """halfpix.Processor against the processors of transformers, from the bytes of JPEGs to the dict.
 
-Run as a program, its arguments are the case, the peer, a folder of JPEGs and the rounds. It prints
-each one's milliseconds for all the files, as JSON. Both have all the cores.
+It is run as python_contests is. Both have all the cores.
 """
 
 import io
@@ -36,7 +35,7 @@ MODELS: dict[str, tuple[str, dict[str, Any], int]] = {
 
 
 def main() -> None:
-    case, peer, photos, rounds = sys.argv[1:]
+    case, photos, rounds, peer = sys.argv[1:]
     name, settings, count = MODELS[case]
     files = [path.read_bytes() for path in sorted(Path(photos).iterdir())[:count]]
     batches = [files[first : first + BATCH] for first in range(0, len(files), BATCH)]

@@ -1,6 +1,6 @@
 """Times the Python package and a peer.
 
-Its arguments are the case, the peer, a folder of JPEGs and the rounds. It prints each one's
+Its arguments are the case, a folder of JPEGs, the rounds and the peer. It prints each one's
 milliseconds for all the files, as JSON. It is a program of its own because forking is not safe
 once the benchmark has used PyTorch's threads.
 """
@@ -106,7 +106,7 @@ CONTESTS = {
 
 
 def main() -> None:
-    case, peer, folder, rounds = sys.argv[1:]
+    case, folder, rounds, peer = sys.argv[1:]
     files = [bytearray(path.read_bytes()) for path in sorted(Path(folder).iterdir())]
     ours, theirs = CONTESTS[case](files)
     turns = {HALFPIX: partial(time_once, ours), peer: partial(time_once, theirs)}

@@ -26,10 +26,15 @@ JOB_WORK = {
     "png-tensors": "the same from 1080p PNGs",
     "dataset": "JPEGs of about 500x375 to a file of ImageNet fp16 each, two threads",
     "shard": "a tar shard of such JPEGs to one of smaller JPEGs",
+    "headers": "the sizes of 10,000 JPEGs, by `info --header`, one thread",
     "frames": "1080p frames to 720p in a pipe",
     "python-loader": "JPEG bytes to ImageNet tensors in a `DataLoader`'s workers",
     "python-collate": "the same, with `chain.batch` as `collate_fn` in place of halfpix's workers",
     "python-processor": "JPEG bytes to CLIP's tensors in Python, by `preset --from`",
+    "python-random-crop": "JPEG bytes to ImageNet's random resized crop and flip, in batches",
+    "model-qwen2-vl": "JPEG bytes to all of Qwen2-VL's tensors, by `halfpix.Processor`",
+    "model-smolvlm": "the same for SmolVLM",
+    "model-siglip2": "the same for SigLIP2",
     **{
         name: f"an interleaved array in Python, one thread: {case.describe()}"
         for name, case in interleaved.WORK.items()
