@@ -7,6 +7,7 @@ struct pass_job {
     hp_gpu_tensor in, out;
     gpu_taps taps;
     hp_exact_rule rule;
+    unsigned long long *tally; /* NULL unless it is a resize into fp16 */
     /* Any axis but W: the tensors as `outer` stacks of layers, which are runs of `layer` samples.
      * The threads for a piece of a layer follow one another through all outputs, so that the
      * inputs are still cached for each. */
@@ -17,14 +18,15 @@ struct pass_job {
 
 constexpr int FEW_LEVELS = 4; /* of sum_taps: enough for 256 taps */
 
-/* The two arithmetics. Each turns the bits that `read(input, bits)` fetches into an output's. */
+/* The two arithmetics. Each turns the bits that `read(input, bits)` fetches into an output's. Only
+ * the first `real` lanes are samples of the result. */
 template <int Levels> struct in_floats {
     /* The pending sums of the longest windows leave registers for only one lane. */
     static constexpr int most_lanes = Levels <= FEW_LEVELS ? 8 : 1;
 
     template <int Lanes, class Read>
     static HP_DEVICE void sum(const pass_job &job, hp_type from, hp_type to, int32_t output,
-                              Read read, uint32_t (&bits)[Lanes])
+                              int real, Read read, uint32_t (&bits)[Lanes])
     {
         float total[Lanes];
         auto read_values = [&](int32_t input, float(&values)[Lanes]) {
@@ -34,6 +36,8 @@ template <int Levels> struct in_floats {
                 values[i] = value_of(from, bits[i]);
         };
         sum_taps<Levels>(job.taps, output, read_values, total);
+        if (job.tally)
+            count_overflows<Lanes>(job.tally, total, real);
         HP_UNROLL
         for (int i = 0; i < Lanes; i++)
             bits[i] = bits_of(to, total[i]);
@@ -44,7 +48,7 @@ struct in_integers {
     static constexpr int most_lanes = 8;
 
     template <int Lanes, class Read>
-    static HP_DEVICE void sum(const pass_job &job, hp_type, hp_type, int32_t output, Read read,
+    static HP_DEVICE void sum(const pass_job &job, hp_type, hp_type, int32_t output, int, Read read,
                               uint32_t (&bits)[Lanes])
     {
         const gpu_taps &taps = job.taps;
@@ -84,7 +88,8 @@ template <class Variant, class Arithmetic> HP_KERNEL filter_rows(pass_job job, i
                                row_start(job.in, at.plane, lesser(at.y + r, job.in.h - 1)) + input);
     };
     uint32_t bits[rows];
-    Arithmetic::sum(job, from, to, (int32_t)at.x, read, bits);
+    Arithmetic::sum(job, from, to, (int32_t)at.x, (int)lesser((Index)job.out.h - at.y, rows), read,
+                    bits);
     HP_UNROLL
     for (int r = 0; r < rows; r++)
         if (at.y + r < (Index)job.out.h)
@@ -107,7 +112,9 @@ HP_KERNEL filter_layers(pass_job job, int64_t first_block)
         load_bits(from, job.in.data, start + input * layer, bits);
     };
     uint32_t bits[lanes];
-    Arithmetic::sum(job, from, to, (int32_t)output, read, bits);
+    Index x = job.tally ? thread * lanes % (Index)job.out.pitch : 0;
+    int real = x < (Index)job.out.w ? (int)lesser((Index)job.out.w - x, lanes) : 0;
+    Arithmetic::sum(job, from, to, (int32_t)output, real, read, bits);
     store_bits(to, job.out.data,
                (stack * (Index)job.outputs.count + output) * layer + thread * lanes, bits);
 }
@@ -117,7 +124,8 @@ static void launch_pass(const hp_gpu_call *call, hp_axis axis, const hp_taps *ta
                         hp_exact_rule rule)
 {
     const hp_gpu_tensor &in = call->in, &out = call->out;
-    pass_job job = {in, out, send_taps(call, taps, axis), rule};
+    bool counts = call->plan->kind == HP_PLAN_RESIZE && out.type == HP_F16;
+    pass_job job = {in, out, send_taps(call, taps, axis), rule, counts ? call->tally : nullptr};
     if (axis == HP_AXIS_W) {
         with_variant<>(call, [&](auto variant) {
             launch_on_patches(call, filter_rows<decltype(variant), Arithmetic>, job, 1,

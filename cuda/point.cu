@@ -25,18 +25,6 @@ HP_DEVICE void load_operand(const point_job &job, const place<Index> &at, float 
                         : __ldg(row + lesser(at.x + i, job.out.w - 1) * (Index)stride[HP_AXIS_W]);
 }
 
-/* Tallies the results, from column `x` on, that become infinite halves. */
-template <int Lanes, class Index>
-HP_DEVICE void count_overflows(const point_job &job, Index x, const float (&results)[Lanes])
-{
-    int overflows = 0;
-    HP_UNROLL
-    for (int i = 0; i < Lanes; i++)
-        overflows += x + i < (Index)job.out.w && hp_overflows_half(results[i]);
-    if (overflows)
-        atomicAdd(job.tally, (unsigned long long)overflows);
-}
-
 /* Calls `use` with the operation as a constant, so that it is chosen once for all lanes. */
 template <int First, int Last, class Use> HP_DEVICE void with_op(hp_point_op op, Use use)
 {
@@ -79,7 +67,7 @@ HP_KERNEL point(point_job job, int64_t first_block)
         };
         with_op<First, Last>(plan.op, apply);
         if (hp_point_counts(plan.op, to))
-            count_overflows(job, at.x, x);
+            count_overflows<lanes>(job.tally, x, (int)lesser((Index)job.out.w - at.x, lanes));
     }
     store_values<lanes>(to, job.out.data, row_start(job.out, at.plane, at.y) + at.x, x);
 }
@@ -110,7 +98,7 @@ template <class Variant> HP_KERNEL normalize(point_job job, int64_t first_block)
         for (int i = 0; i < lanes; i++)
             x[r][i] = hp_point(HP_POINT_NORMALIZE, x[r][i], mean, divisor, plan.low, plan.high);
         if (hp_point_counts(HP_POINT_NORMALIZE, to))
-            count_overflows(job, at.x, x[r]);
+            count_overflows<lanes>(job.tally, x[r], (int)lesser((Index)job.out.w - at.x, lanes));
         store_values<lanes>(to, job.out.data, row_start(job.out, at.plane, at.y + r) + at.x, x[r]);
     }
 }

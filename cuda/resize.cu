@@ -13,6 +13,7 @@ constexpr int SHRINK_HEIGHT = WARPS, GROWTH_WIDTH = BLOCK, GROWTH_HEIGHT = 32; /
 struct resize_job {
     hp_gpu_tensor in, out;
     gpu_taps x, y;
+    unsigned long long *tally;
     /* For each panel along the second pass's axis, the first input that it reads and how many. */
     const int32_t *spans;
     int width_bits, stride; /* vertical first: a panel's width, and the floats of a row in it */
@@ -91,6 +92,8 @@ template <class Variant, int Taps> HP_KERNEL blend_then_filter(resize_job job, i
         };
         float sum[ROWS];
         tap_window<Taps>{job.x, (int32_t)x}.sum(read, sum);
+        if (to == HP_F16)
+            count_overflows<ROWS>(job.tally, sum, height - top);
         HP_UNROLL
         for (int r = 0; r < ROWS; r++)
             if (top + r < height)
@@ -145,6 +148,10 @@ template <class Variant, int Taps> HP_KERNEL filter_then_blend(resize_job job, i
         };
         float sum[8];
         tap_window<(Taps < HP_BLOCK ? Taps : HP_BLOCK)>{job.y, (int32_t)y}.sum(read, sum);
+        if (to == HP_F16) {
+            count_overflows<4>(job.tally, sum, width - x);
+            count_overflows<4>(job.tally, sum + 4, width - x - half);
+        }
         Index start = row_start(job.out, at.plane, y) + at.x + x;
         store_values<4>(to, job.out.data, start, sum);
         if (x + half < width)
@@ -186,8 +193,12 @@ static int choose_scatter(const hp_taps *taps)
 static resize_job send_job(const hp_gpu_call *call, const int32_t *spans, int64_t panels)
 {
     const hp_resize_plan &plan = call->plan->resize;
-    return {call->in, call->out, send_taps(call, &plan.x, HP_AXIS_W),
-            send_taps(call, &plan.y, HP_AXIS_H), send_table(call, spans, 2 * panels)};
+    return {call->in,
+            call->out,
+            send_taps(call, &plan.x, HP_AXIS_W),
+            send_taps(call, &plan.y, HP_AXIS_H),
+            call->tally,
+            send_table(call, spans, 2 * panels)};
 }
 
 /* Calls `use` with a variant and a bound on the taps of both axes. The typed variants also have

@@ -21,6 +21,18 @@ static HP_DEVICE uint32_t bits_of(hp_type type, float value)
     return type == HP_F16 ? __half_as_ushort(__float2half_rn(value)) : hp_float_bits(value);
 }
 
+/* Tallies those of the first `real` results that become infinite halves. */
+template <int Lanes>
+HP_DEVICE void count_overflows(unsigned long long *tally, const float *results, int real)
+{
+    int overflows = 0;
+    HP_UNROLL
+    for (int i = 0; i < Lanes; i++)
+        overflows += i < real && hp_overflows_half(results[i]);
+    if (overflows)
+        atomicAdd(tally, (unsigned long long)overflows);
+}
+
 template <class Index> HP_DEVICE const void *advance(hp_type type, const void *data, Index samples)
 {
     return static_cast<const uint8_t *>(data) + (int64_t)samples * hp_type_bytes(type);

@@ -101,6 +101,17 @@ needs_shim() {
   [[ ! -e strict.npy ]]
 }
 
+@test "a filter's overflow of fp16 is counted, whichever kernel resizes" {
+  halfpix fill --shape 2,43,301 --uniform 50000,65504 --dtype fp16 -o in.npy
+  local size
+  for size in 290x39 411x67 301x67 411x43 290x67 411x39; do
+    same a.npy resize --size "$size" --mode lanczos in.npy
+    grep -q 'finite values overflowed fp16' gpu.txt
+  done
+  same a.npy warp-grid --rotate 10 --mode bicubic in.npy
+  grep -q 'finite values overflowed fp16' gpu.txt
+}
+
 @test "--bench times the device, and writes its result" {
   noise in.npy 2,3,40,60
   halfpix resize --size 30x20 --layout hwc in.npy -o cpu.npy
