@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/samples.h"
+#include "measure/holes.h"
 
 enum { PIECE_SAMPLES = 1024, LANES = 4 };
 
@@ -38,13 +39,14 @@ HP_INLINE double sum_about(const double *values, int64_t count, double centre, b
     return (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]);
 }
 
-static void add_piece(hp_moments *total, const hp_samples *samples, int64_t first, int64_t end)
+static void add_piece(hp_moments *total, const hp_samples *samples, hp_hole hole, int64_t first,
+                      int64_t end)
 {
     double values[PIECE_SAMPLES], min = INFINITY, max = -INFINITY;
     int64_t count = 0;
     for (int64_t x = first; x < end; x++) {
         double value = hp_samples_get(samples, x);
-        if (!isfinite(value))
+        if (!isfinite(value) || hp_is_hole(hole, value))
             continue;
         values[count++] = value;
         min = value < min ? value : min;
@@ -56,16 +58,21 @@ static void add_piece(hp_moments *total, const hp_samples *samples, int64_t firs
     merge(total, &(hp_moments){count, mean, min, max, sum_about(values, count, mean, true)});
 }
 
+typedef struct {
+    hp_moments *channels;
+    hp_hole hole;
+} tally;
+
 static bool add_rows(void *state, const hp_view *view, hp_range rows, hp_error *error)
 {
     (void)error;
-    hp_moments *channels = state;
+    const tally *seen = state;
     hp_shape shape = view->tensor.shape;
     for (int64_t row = rows.first; row < rows.end; row++) {
         for (int64_t plane = 0; plane < shape.c * shape.d; plane++) {
             hp_samples samples = hp_samples_of(view, plane, row, HP_TOO_LARGE);
             for (int64_t x = 0; x < shape.w; x += PIECE_SAMPLES)
-                add_piece(&channels[plane / shape.d], &samples, x,
+                add_piece(&seen->channels[plane / shape.d], &samples, seen->hole, x,
                           hp_min(x + PIECE_SAMPLES, shape.w));
         }
     }
@@ -80,8 +87,12 @@ static bool start(hp_channel_moments *moments, int64_t channels, hp_error *error
 
 bool hp_moments_measure(hp_job *job, hp_channel_moments *moments)
 {
+    hp_hole hole = hp_carry_description(job).hole;
+    if (hole.kind == HP_HOLE_LOST)
+        return hp_fail(&job->error, "after arithmetic, its holes cannot be told from its data; "
+                                    "leave that out, or --keep-values takes them as plain numbers");
     return start(moments, job->chain.tensor.shape.c, &job->error) &&
-           hp_job_drain(job, &(hp_row_consumer){add_rows, moments->at}, 1);
+           hp_job_drain(job, &(hp_row_consumer){add_rows, &(tally){moments->at, hole}}, 1);
 }
 
 bool hp_moments_add(hp_channel_moments *total, const hp_channel_moments *more, hp_error *error)

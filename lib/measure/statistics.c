@@ -3,9 +3,11 @@
 #include <math.h>
 
 #include "core/samples.h"
+#include "measure/holes.h"
 
 typedef struct {
-    int64_t total, nan, inf;
+    hp_hole hole;
+    int64_t total, nan, inf, holes;
     double min, max, sum;
 } tally;
 
@@ -16,6 +18,10 @@ static void count_row(tally *seen, hp_samples samples)
         double value = hp_samples_get(&samples, x);
         if (!isfinite(value)) {
             ++*(isnan(value) ? &seen->nan : &seen->inf);
+            continue;
+        }
+        if (hp_is_hole(seen->hole, value)) {
+            seen->holes++;
             continue;
         }
         min = value < min ? value : min;
@@ -46,12 +52,13 @@ static double as_loaded(double sample, float range)
 
 bool hp_statistics_measure(hp_job *job, hp_statistics *statistics)
 {
-    tally seen = {.total = hp_dims_count(&job->dims), .min = INFINITY, .max = -INFINITY};
+    tally seen = {hp_carry_description(job).hole, .total = hp_dims_count(&job->dims),
+                  .min = INFINITY, .max = -INFINITY};
     hp_row_consumer consumer = {count_rows, &seen};
     if (!hp_job_drain(job, &consumer, 1))
         return false;
     float range = hp_chain_range(&job->chain, job->chain.tensor.type);
-    int64_t finite = seen.total - seen.nan - seen.inf;
+    int64_t finite = seen.total - seen.nan - seen.inf - seen.holes;
     *statistics = (hp_statistics){.min = finite ? as_loaded(seen.min, range) : NAN,
                                   .max = finite ? as_loaded(seen.max, range) : NAN,
                                   .mean = finite ? seen.sum / (double)finite / range : NAN,

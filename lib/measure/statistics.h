@@ -5,7 +5,7 @@
 #include "pipeline/job.h"
 
 typedef struct {
-    double min, max, mean; /* of the finite samples, as a step would see them; NaN if none is */
+    double min, max, mean; /* as a step sees the finite samples that are no holes; else NaN */
     int64_t nan, inf;      /* how many samples are NaN, and how many infinite */
 } hp_statistics;
 

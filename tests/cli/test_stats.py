@@ -3,6 +3,8 @@
 import json
 
 import numpy as np
+import pytest
+import tifffile
 from datasets import (
     column,
     decoded,
@@ -93,3 +95,24 @@ def test_an_input_that_fails_or_has_other_channels_is_left_out():
         "--quality 50",
     ):
         run(f"flip in --stats {option}", says="--stats", status=2)
+
+
+@pytest.mark.parametrize("kind, hole", [("f4", -9999), ("i2", -9999), ("u2", 65535), ("u1", 3)])
+def test_nodata_is_left_out_of_the_figures(kind, hole):
+    heights = np.array([[100, hole], [120, 110]], kind)
+    tifffile.imwrite("in.tif", heights, metadata=None, extratags=[(42113, "s", 0, str(hole))])
+    found = json.loads(run("flip in.tif --unscaled --stats"))
+    assert [found[key] for key in ("count", "min", "mean", "max")] == [[3], [100], [110], [120]]
+    assert json.loads(run("flip in.tif --stats"))["count"] == [3]
+    assert json.loads(run("flip in.tif --stats --keep-values"))["count"] == [4]
+    full = np.iinfo(kind).max if kind[0] == "u" else 1
+    found = json.loads(run("info --json in.tif"))
+    assert [found[key] * full for key in ("min", "mean", "max")] == pytest.approx([100, 110, 120])
+
+
+def test_unknown_flow_is_left_out_of_the_figures():
+    flow = np.array([[1, 2], [1e10, 1e10], [3, 6]], "<f4")
+    write("in.flo", b"PIEH" + np.array([3, 1], "<i4").tobytes() + flow.tobytes())
+    assert json.loads(run("convert-fp32 in.flo --stats"))["mean"] == [2, 4]
+    assert json.loads(run("info --json in.flo"))["mean"] == 3
+    run("combine --op multiply --with 0.001 in.flo --stats", says="cannot be told", status=1)
