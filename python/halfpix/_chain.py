@@ -1,6 +1,5 @@
 """The Chain class, and the functions that take sources."""
 
-import operator
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from ctypes import byref, c_char_p, c_int, c_int64, c_void_p
@@ -18,7 +17,7 @@ from ._arrays import (
     numpy_dtype,
     torch_dtype,
 )
-from ._contexts import gpu_of, interruptibly, lend, shared, take
+from ._contexts import gpu_of, interruptibly, lend, shared, take, thread_count
 from ._library import (
     Binding,
     ChainHandle,
@@ -29,6 +28,7 @@ from ._library import (
     ResultHandle,
     Tensor,
     c_string,
+    of_item,
 )
 from ._sources import as_input
 
@@ -159,7 +159,7 @@ def _on_cpu(value: Any) -> Any:
     return value.cpu() if is_on_gpu(value) else value
 
 
-def _values(inputs: Inputs) -> list[object]:
+def _values(inputs: Inputs) -> list[Any]:
     if inputs is not None and not isinstance(inputs, Mapping):
         raise Error(f"`inputs` is a dict of tensors by name, not {type(inputs).__name__}")
     return list(inputs.values()) if inputs else []
@@ -175,23 +175,35 @@ def _listed(items: Iterable[Any], name: str, count: int | None = None) -> list[A
     return listed
 
 
-def _of_item(index: int, error: Error) -> Error:
-    named = Error(f"input {index}: {error}")
-    named.index, named.__cause__ = index, error.__cause__
-    return named
+def _parsed(index: int, steps: Chain | Steps) -> Chain:
+    try:
+        return steps if isinstance(steps, Chain) else Chain(steps)
+    except Error as error:
+        raise of_item(index, error) from None
 
 
-def _bind_each(context: Context, chains: list[Chain], each: list[Inputs]) -> list[ChainHandle]:
-    """Items with the same chain and inputs share a handle, and so their plans."""
+def _prepare(
+    context: Context, items: Iterable[tuple[Chain, Any, Inputs]], leaves_out: bool
+) -> tuple[list[ChainHandle], list[Input], dict[int, Error]]:
+    """Each item's chain and input as the library takes them, and the errors of those that fail."""
+    handles, given, errors = [], [], {}
+    # Items with the same chain and inputs share a handle, and so their plans.
     bound: dict[tuple[int, int], ChainHandle] = {}
-    keys = [(id(chain), id(inputs)) for chain, inputs in zip(chains, each, strict=True)]
-    for index, key in enumerate(keys):
+    for index, (chain, source, inputs) in enumerate(items):
+        key = id(chain), id(inputs)
         try:
-            if key not in bound:
-                bound[key] = chains[index]._bind(context, each[index])
+            found = as_input(source, chain._uses_profiles)
+            handle = bound[key] = bound.get(key) or chain._bind(context, inputs)
         except Error as error:
-            raise _of_item(index, error) from error.__cause__
-    return [bound[key] for key in keys]
+            errors[index] = of_item(index, error)
+            tracked = (is_torch(x) and x.requires_grad for x in (source, *_values(inputs)))
+            if not leaves_out or any(tracked):
+                raise errors[index] from error.__cause__
+            # These hold the item's place, and fail.
+            handle, found = Chain("flip")._handle, as_input(b"", False)
+        handles.append(handle)
+        given.append(found)
+    return handles, given, errors
 
 
 def batch(
@@ -212,30 +224,18 @@ def batch(
     """
     sources = _listed(sources, "sources")
     count = len(sources)
-    parsed = [c if isinstance(c, Chain) else Chain(c) for c in _listed(chains, "chains", count)]
+    parsed = [_parsed(*item) for item in enumerate(_listed(chains, "chains", count))]
     if inputs is None or isinstance(inputs, Mapping):
         inputs = [inputs] * count
     each = _listed(inputs, "inputs", count)
-    threads = min(operator.index(threads or 0), 1 << 16)
-    if threads < 0:
-        raise Error(f"`threads` must be at least 1, or None for all cores, not {threads}")
     result = ResultHandle()
     place = result if out is None else as_out(out)
 
-    given, errors = [], {}
-    for index, (chain, source) in enumerate(zip(parsed, sources, strict=True)):
-        try:
-            given.append(as_input(source, chain._uses_profiles))
-        except Error as error:
-            errors[index] = _of_item(index, error)
-            if on_error is None or (is_torch(source) and source.requires_grad):
-                raise errors[index] from error.__cause__
-            given.append(as_input(b"", False))  # which holds the item's place, and fails
-
     gpu = gpu_of((out, *sources, *(value for one in each for value in _values(one))))
     outcomes = None if on_error is None else (c_int * count)()
-    with lend(gpu, [], threads) as context:
-        handles = _bind_each(context, parsed, each)
+    with lend(gpu, [], thread_count(threads)) as context:
+        items = zip(parsed, sources, each, strict=True)
+        handles, given, errors = _prepare(context, items, on_error is not None)
 
         # This holds all that the library uses, in case a second Ctrl-C leaves it running.
         def call(function: Callable[..., int], tensor: Tensor | ResultHandle) -> int:

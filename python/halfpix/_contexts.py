@@ -1,5 +1,6 @@
 """Lends out contexts. One on a GPU works on PyTorch's current stream."""
 
+import operator
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -23,6 +24,13 @@ def gpu_of(values: Iterable[Any]) -> Any:
         if is_on_gpu(value):
             return value.device
     return None
+
+
+def thread_count(threads: int | None) -> int:
+    """As a context takes it, where 0 stands for all cores."""
+    if operator.index(threads or 0) < 0:
+        raise Error(f"`threads` must be at least 1, or None for all cores, not {threads}")
+    return min(operator.index(threads or 0), 1 << 16)
 
 
 def take(idle: list[Context], threads: int = 1) -> Context:

@@ -17,6 +17,13 @@ class Error(Exception):
     index: int | None = None  # of the item at fault, in a batch
 
 
+def of_item(index: int, error: Exception) -> Error:
+    """The error, as that of an item of a batch."""
+    named = Error(f"input {index}: {error}")
+    named.index, named.__cause__ = index, error.__cause__
+    return named
+
+
 class Tensor(ctypes.Structure):
     """halfpix_tensor, which is also DLPack's DLTensor."""
 

@@ -15,8 +15,8 @@ import numpy as np
 
 from ._arrays import is_on_gpu, is_torch, numpy_dtype
 from ._chain import Chain
-from ._contexts import interruptibly, lend
-from ._library import BFLOAT, Error, Handle, Input, Tensor, _function
+from ._contexts import interruptibly, lend, thread_count
+from ._library import BFLOAT, Error, Handle, Input, Tensor, _function, of_item
 from ._sources import as_input
 
 _AS_LIST, _AS_TEXT = 1, 2
@@ -62,8 +62,12 @@ def _is_list(value: object) -> bool:
 
 
 def _as_picture(source: Any) -> Input:
-    """Reads an array's layout, and a Pillow image's mode, as a caller of transformers would."""
-    if isinstance(source, getattr(sys.modules.get("PIL.Image"), "Image", ())):
+    """Reads an array's layout, and lays a Pillow image on white, as transformers does."""
+    pillow: Any = sys.modules.get("PIL.Image")
+    if pillow and isinstance(source, pillow.Image):
+        if "A" in source.getbands() or source.info.get("transparency") is not None:
+            white = pillow.new("RGBA", source.size, "white")
+            source = pillow.alpha_composite(white, source.convert("RGBA"))
         source = source if source.mode == "RGB" else source.convert("RGB")
     elif isinstance(source, np.ndarray) or is_torch(source):
         source = source.cpu() if is_on_gpu(source) else source
@@ -86,9 +90,7 @@ def _flatten(sources: Any) -> tuple[list[Input], list[int] | None]:
         try:
             pictures.append(_as_picture(source))
         except (Error, OSError) as error:
-            named = Error(f"input {index}: {error}")
-            named.index = index
-            raise named from error
+            raise of_item(index, error) from error
     return pictures, groups
 
 
@@ -151,12 +153,9 @@ class Processor:
     def _run(
         self, function: Any, images: object, threads: int | None, torch: Any
     ) -> dict[str, Any]:
-        threads = min(operator.index(threads or 0), 1 << 16)
-        if threads < 0:
-            raise Error(f"`threads` must be at least 1, or None for all cores, not {threads}")
         pictures, groups = _flatten(images)
         entries = _Entries()
-        with lend(None, [], threads) as context:
+        with lend(None, [], thread_count(threads)) as context:
             # This holds all that the library uses, in case a second Ctrl-C leaves it running.
             def call() -> int:
                 inputs = (Input * len(pictures))(*pictures), len(pictures)

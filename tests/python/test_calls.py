@@ -94,6 +94,16 @@ def test_failed_items_are_left_out_or_named():
         assert pickle.loads(pickle.dumps(raised.value)).index == 2
 
 
+def test_an_item_whose_chain_or_side_input_is_bad_is_named():
+    with pytest.raises(halfpix.Error, match="input 1: unknown step") as caught:
+        halfpix.batch(["flip", "flop"], [PHOTO] * 2, on_error=print)
+    assert caught.value.index == 1
+    chain, x = halfpix.Chain("combine --op multiply --with @m"), noise(3, 4, 5, dtype="f4")
+    inputs, failed = [{"m": "missing.png"}, {"m": np.float32(2)}], {}
+    same(chain.batch([x, x], inputs=inputs, on_error=failed.__setitem__), 2 * x[None])
+    assert list(failed) == [0] and "No such file" in str(failed[0])
+
+
 def test_size_is_upright_and_needs_only_the_header():
     image, exif = Image.new("RGB", (640, 480)), Image.Exif()
     for exif[0x0112] in range(1, 9):

@@ -91,3 +91,13 @@ def test_what_is_not_reproduced_is_refused(model):
         halfpix.Processor(model("LlavaOnevision"))([[PHOTO, PHOTO]])
     with pytest.raises(halfpix.Error, match="bf16"):
         halfpix.Processor(model("Llama4"), size=8)(PHOTO)
+
+
+def test_a_pillow_image_is_laid_on_white(model):
+    processor = halfpix.Processor(model("ViT"), do_resize=False, do_normalize=False)
+    clear = Image.fromarray(np.array([[[0, 51, 255, 0], [0, 51, 255, 204]]], "u1"))
+    want = np.array([[[[255, 51]], [[255, 92]], [[255, 255]]]], "f4")
+    same((processor(clear)["pixel_values"] * 255).round(), want)
+    keyed = Image.new("P", (1, 1))
+    keyed.info["transparency"] = 0
+    assert (processor(keyed)["pixel_values"] == 1).all()
