@@ -20,8 +20,18 @@ static void add_entry(cli_manifest_index *index, const cli_text_reader *reader,
     const cli_result *result = &record->result;
     const char *whole = !of ? name : strcmp(of, last) == 0 ? last : cli_keep_text("%s", of);
     index->at[known - 1] = (cli_manifest_entry){
-        name,           whole,          reader->offset, reader->length, record->status,
-        result->format, result->layout, result->type,   result->digest, *record->input_hash.text};
+        .name = name,
+        .whole = whole,
+        .offset = reader->offset,
+        .length = reader->length,
+        .status = record->status,
+        .format = result->format,
+        .layout = result->layout,
+        .type = result->type,
+        .digest = result->digest,
+        .in_colour = result->shape.size[result->shape.rank == 5] > 1,
+        .replaced = *record->input_hash.text,
+    };
 }
 
 static bool add_line(cli_manifest_index *index, const cli_text_reader *reader, const json_t *line,

@@ -12,10 +12,11 @@ typedef struct {
     const char *whole;      /* that of the file which it is a part of, or else the same */
     int64_t offset, length; /* of the line in its file */
     cli_outcome status;
-    const hp_codec *format; /* these four are its result's */
+    const hp_codec *format; /* these five are its result's */
     hp_layout layout;
     hp_type type;
     hp_digest_string digest;
+    bool in_colour;  /* as an image, it has several channels */
     bool replaced;   /* it has an `input_hash` */
     atomic_bool met; /* for the caller: an input has this name */
     bool kept;       /* for the caller: none has, but the line stays */

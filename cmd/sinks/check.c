@@ -64,6 +64,10 @@ static bool plan_like(cli_unit *unit, const cli_manifest_entry *entry)
     recipe->format = entry->format;
     recipe->layout = usual ? HP_LAYOUT_UNSTATED : entry->layout;
     recipe->depth = levels && !can_repeat ? 8 * hp_type_bytes(type) : 0;
+    /* The stored type and the palette are kept only if they were then. */
+    if (!recipe->keep_type && (levels || type == HP_F32 || type == HP_F16))
+        recipe->read.kept_types = 0;
+    recipe->read.keep_palette &= !entry->in_colour;
     bool planned = plan_afresh(unit, entry);
     if ((planned && unit->stored == type) || !can_repeat || unit->outcome == CLI_TOO_SMALL)
         return planned;
@@ -81,6 +85,8 @@ static bool plan_like(cli_unit *unit, const cli_manifest_entry *entry)
                        cli_input_name(manifest_path(unit->batch)), hp_type_name(type));
     recipe->dtype_given = true;
     recipe->dtype = type;
+    if (type == HP_F16)
+        recipe->read.narrowing = HP_LOADED_AS_HALF;
     return plan_afresh(unit, entry);
 }
 

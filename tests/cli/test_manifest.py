@@ -15,6 +15,7 @@ from datasets import (
     encoded,
     write,
 )
+from PIL import Image
 from steps import npy, rng, run
 
 
@@ -190,6 +191,25 @@ def test_every_kept_type_is_recorded_checked_resumed_and_stacked():
             (2, *one.shape),
             2 * one.tobytes(),
         )
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("wide.npy", "--dtype fp32"),
+        ("wide.npy", "--dtype fp16"),
+        ("labels.npy", "--dtype fp32"),
+        ("labels.npy", "--depth 8"),
+        ("palette.png", "--channels rgb"),
+        ("palette.png", ""),
+    ],
+)
+def test_check_keeps_a_type_or_a_palette_only_if_its_line_did(name, options):
+    write("wide.npy", npy(np.full((2, 3), 1 + 2**-11 + 2**-40)))  # a tie for fp16, once in fp32
+    write("labels.npy", npy(np.eye(3, dtype="i8")))
+    Image.new("RGB", (5, 4), "teal").quantize(2).save("palette.png")
+    run(f"flip {options} {name} -o out/ --manifest m.jsonl")
+    run(f"flip {name} --check m.jsonl")
 
 
 def test_a_digest_takes_every_fp64_nan_for_the_same():
