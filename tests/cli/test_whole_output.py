@@ -185,7 +185,7 @@ def test_a_symbolic_link_is_written_through_even_a_dangling_one_and_stays_a_link
     assert_unharmed()
     halfpix(f"{PAD} in.jpg -o second.png")
     halfpix(f"{PAD} in.jpg -o dangling.png")
-    fails(1, "loop.png: .*symbolic links", f"{PAD} in.jpg -o loop.png")
+    fails(1, "loop.png: .*[Ss]ymbolic link", f"{PAD} in.jpg -o loop.png")
     assert all(Path(link).is_symlink() for link in links)
     assert_replaced()
     assert content("out/a.png") == content("out/new.png")
