@@ -5,7 +5,7 @@ load ../cli/common
 
 setup_file() {
   xargs -a "$ROOT/scripts/build-packages.txt" "$ROOT/scripts/install-packages" \
-    git python3-numpy python3-pil python3-venv
+    git libtiff-tools python3-numpy python3-pil python3-venv
 }
 
 setup() {
@@ -61,6 +61,7 @@ bare() {
   libraries=("$site"/halfpix.libs/*)
   [[ $(grep -c '^lib.*: .*=' "$licences/bundled/README") == "${#libraries[@]}" ]]
   grep -q common-licenses/Apache-2.0 "$licences"/bundled/libgav1*.txt
+  [[ -s $licences/bundled/conda-forge-libtiff/LICENSE.md && ${libraries[*]} != *jbig* ]]
   [[ -s $licences/bundled/common-licenses/Apache-2.0 ]]
 
   make_bare_root
@@ -70,10 +71,12 @@ bare() {
 
   py 'from PIL import Image; Image.open("card.png").save("card.gif")'
   for file in card.{avif,webp,exr,tiff}; do "$HALFPIX" flip card.png -o "$file"; done
-  for file in card.{avif,gif,webp,exr}; do reads "$file" ./command ./library; done
-  # TIFF takes the system's library.
-  fails 1 'TIFF needs .*libtiff' ./command info card.tiff
-  PATH=$VENV/bin:$PATH reads card.tiff halfpix ./to_npy
+  for method in jpeg lerc lzma webp zip zstd; do tiffcp -r 16 -c "$method" card.tiff "card.$method.tiff"; done
+  for file in card.{avif,gif,webp,exr} card*.tiff; do reads "$file" ./command ./library; done
+  # tar takes the system's library.
+  tar -cf card.tar card.png
+  fails 1 'needs .*libarchive' ./command info card.tar
+  "$VENV/bin/halfpix" info card.tar
 }
 
 @test "pip installs it from a git URL" {
