@@ -142,7 +142,7 @@ def test_a_module_that_is_there_but_does_not_load_is_not_called_missing():
 
     shutil.copy(HALFPIX, "alone")
     Path("a.gif").write_bytes(b"GIF89a")
-    assert re.search("install the package halfpix-modules, or .* pip", said())
+    assert re.search("install the package halfpix-modules, or build halfpix again", said())
     modules = Path("halfpix-" + halfpix("--version").split()[1])
     modules.mkdir()
     (modules / "halfpix-gif.so").touch()

@@ -190,6 +190,17 @@ EOF
   [[ $(find "$prefix" ! -type d) == "$prefix/bin/other" ]]
 }
 
+@test "a module whose library is too old is left out, and make says so once" {
+  mkdir old
+  for library in libavif:0.9.3 libtiff-4:4.3.0 OpenEXR:2.5.7; do
+    printf 'Name: old\nDescription: old\nVersion: %s\n' "${library#*:}" >"old/${library%:*}.pc"
+  done
+  PKG_CONFIG_PATH=$PWD/old run -0 make -nC clone CUDA=0
+  [[ $output == */halfpix-gif.so* && $output != *lib/codecs/@(avif|exr|tiff)/module* ]]
+  [[ $(grep -o 'The \w* module is left out' <<<"$output" | cut -d' ' -f2 | xargs) == 'avif exr tiff' ]]
+  [[ $output == *'libtiff-4 >= 4.5'* ]]
+}
+
 @test "flags that would change samples are refused" {
   fails 2 '-Ofast would change the samples' make -C clone CFLAGS='-g -Ofast'
   fails 2 '-ffast-math would change the samples' make -C clone LDFLAGS=-ffast-math
