@@ -1,4 +1,4 @@
-"""Runs the examples of docs/python.md in their order. Some need PyTorch."""
+"""Runs the examples of docs/python.md and the README in their order. Some need PyTorch."""
 
 import json
 import re
@@ -23,9 +23,8 @@ def test_the_examples_run(tmp_path, monkeypatch):
     config = {"image_processor_type": "ViTImageProcessor"}
     (tmp_path / "model/preprocessor_config.json").write_text(json.dumps(config))
 
-    blocks = re.findall(
-        r"^```python\n(.*?)^```", (ROOT / "docs/python.md").read_text(), re.M | re.S
-    )
+    pages = (ROOT / "docs/python.md").read_text() + (ROOT / "README.md").read_text()
+    blocks = re.findall(r"^```python\n(.*?)^```", pages, re.M | re.S)
     assert len(blocks) >= 5
     names = {}
     for block in blocks:
