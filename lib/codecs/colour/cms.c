@@ -30,7 +30,7 @@ static cmsUInt32Number pixel_format(int colours, hp_type type)
 {
     int space = colours == 1 ? PT_GRAY : colours == 3 ? PT_RGB : PT_CMYK;
     return COLORSPACE_SH(space) | CHANNELS_SH(colours) | BYTES_SH(hp_type_bytes(type)) |
-           FLAVOR_SH(colours == 4) | FLOAT_SH(type == HP_F32);
+           FLAVOR_SH(colours == 4 && type != HP_F32) | FLOAT_SH(type == HP_F32);
 }
 
 typedef struct {

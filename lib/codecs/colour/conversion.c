@@ -77,9 +77,10 @@ static void apply_transform(const hp_conversion *conversion, hp_type type, float
     float in[RUN_PIXELS * MOST_COLOURS], out[RUN_PIXELS * MOST_COLOURS];
     int colours = conversion->colours;
     double one = (double)hp_max(conversion->max_level, 1);
-    /* As floats, inks are percentages. */
-    store(samples, 1, type == HP_F32 && colours == 4 ? one / 100 : one, (channel){in, type, 1},
-          colours * pixels);
+    store(samples, 1, one, (channel){in, type, 1}, colours * pixels);
+    /* As floats, it takes inks only as percentages, and not inverted. */
+    for (int i = 0; type == HP_F32 && colours == 4 && i < colours * pixels; i++)
+        in[i] = 100 * (1 - in[i]);
     cmsDoTransform(conversion->transform, in, out, (cmsUInt32Number)pixels);
     load((channel){out, type, 1}, UINT16_MAX, samples, 1, (int)hp_min(colours, 3) * pixels);
 }
