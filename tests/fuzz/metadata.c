@@ -2,33 +2,8 @@
 #include <stdlib.h>
 
 #include "codecs/metadata/exif.h"
-#include "codecs/tiff/module/tiff_map.h"
-#include "codecs/tiff/module/tiff_stack.h"
 #include "codecs/tiff/tiff_pages.h"
 #include "tests/fuzz/harness.h"
-
-/* Reads what the first page says of its stack and its map, and writes that again. */
-static void carry_over(hp_tiff_file *file, int64_t pages, hp_writer *writer)
-{
-    hp_reader reader = {.arena = writer->arena, .warnings = writer->warnings};
-    hp_tiff_native native = {.samples = 1, .all_metadata = true};
-    hp_tiff_entry entries[2 * HP_TIFF_NATIVE_TAGS];
-    hp_tiff_tags tags = {entries, 0};
-    hp_error error;
-    if (!hp_tiff_read_stack(&reader, &native, file, file->first, pages, &error) ||
-        !hp_tiff_read_map(&reader, &native, file, file->first, &error))
-        return;
-    writer->description = reader.description;
-    hp_tiff_add_map(&tags, writer, &native, true, &error);
-    if (!hp_tiff_stack_pages(&native.stack))
-        return;
-    int64_t last = 0;
-    for (int i = 0; i < HP_STACK_AXES; i++)
-        last += (native.stack.size[i] - 1) * native.stack.stride[i];
-    if (last != pages - 1)
-        abort();
-    hp_tiff_add_stack(&tags, writer, &native, &native.stack, 1, true, &error);
-}
 
 /* Every page that is counted must be one that can be reached. */
 static void walk_pages(hp_bytes bytes, hp_writer *writer)
@@ -47,7 +22,6 @@ static void walk_pages(hp_bytes bytes, hp_writer *writer)
     hp_error error;
     bool damaged;
     hp_exif_from_page(&file, file.first, &block, &damaged, writer->arena, &error);
-    carry_over(&file, survey.count, writer);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

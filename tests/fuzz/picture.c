@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "steps/flip.h"
+#include "steps/resize.h"
+
 /* Writes the picture to `buffer`, and returns whether it could. */
 static bool convert(const hp_recipe *recipe, hp_source source, const hp_codec *format,
                     hp_buffer *buffer)
@@ -14,6 +17,33 @@ static bool convert(const hp_recipe *recipe, hp_source source, const hp_codec *f
 static bool equal(const hp_buffer *a, const hp_buffer *b)
 {
     return a->size == b->size && memcmp(a->data, b->data, a->size) == 0;
+}
+
+int fuzz_rewrite(const uint8_t *data, size_t bytes, const hp_codec *codec)
+{
+    hp_error unused;
+    if (hp_codec_of_head(data, hp_min((int64_t)bytes, HP_SIGNATURE_BYTES), &unused) != codec)
+        return -1;
+    hp_resize_options resize = {.size = {7, 5}, .mode = HP_RESIZE_BILINEAR};
+    hp_step steps[] = {{hp_flip_plan_step, &(hp_flip_options){0}}, {hp_resize_plan_step, &resize}};
+    bool blends = bytes & 1;
+    hp_recipe recipe = fuzz_recipe(steps, 1 + blends);
+    recipe.read.max_pixels = recipe.read.max_claimed_pixels = 1 << 12;
+    recipe.read.kept_types = blends ? 0 : HP_ALL_TYPES;
+    recipe.read.keep_palette = recipe.only_moves = !blends;
+    recipe.read.allow_truncated = bytes & 2;
+    recipe.read.volume = bytes & 4;
+    recipe.drop_extras = true;
+    hp_source source = {.bytes = data, .size = (int64_t)bytes, .replaced = bytes & 8};
+    hp_buffer first = HP_EMPTY_BUFFER, again = HP_EMPTY_BUFFER;
+    bool done = convert(&recipe, source, codec, &first);
+    recipe = fuzz_recipe(NULL, 0);
+    if (done && !convert(&recipe, (hp_source){.bytes = first.data, .size = first.size},
+                         &hp_raw_codec, &again))
+        abort();
+    free(first.data);
+    free(again.data);
+    return 0;
 }
 
 int fuzz_picture(const uint8_t *data, size_t bytes, const hp_codec *codec)

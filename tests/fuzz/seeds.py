@@ -1,5 +1,7 @@
 """Writes the starting inputs of each fuzz target into a folder of its name under argv[1]."""
 
+import contextlib
+import io
 import subprocess
 import sys
 import tempfile
@@ -11,6 +13,7 @@ import imagefiles as make
 import numpy as np
 import rasterfiles
 import tensorfiles
+import tifffile
 import tifffiles
 
 COMMANDS = [
@@ -154,11 +157,50 @@ def heifs():
             yield made.read_bytes()
 
 
+def tiffs():
+    place = [(33550, "d", 3, (30, 30, 0)), (33922, "d", 6, (0, 0, 0, 5e5, 4e6, 0))]
+    place += [(34735, "H", 8, (1, 1, 0, 1, 1025, 0, 1, 2)), (50844, "d", 92, [1] * 92)]
+    place += [(42112, "s", 0, '<GDALMetadata><Item name="a" sample="0">b</Item></GDALMetadata>')]
+    for kind, channels in ("u1", 3), ("u2", 4), ("i2", 1), ("f4", 2), ("f8", 1):
+        pages = make.noise(2, 5, 6, channels).astype(kind)
+        yield tifffiles.tiff(pages, bigtiff=True, byteorder=">", planarconfig="separate")
+        yield tifffiles.tiff(pages[0], tile=(16, 16), compression="zlib")
+        yield tifffiles.tiff(pages[0], extratags=[*place, (42113, "s", 0, "9")])
+    yield from (make.saved(make.noise(5, 6, 3), "TIFF", mode) for mode in ("YCbCr", "LAB"))
+    yield tifffiles.tiff(
+        make.noise(5, 6, 1), photometric="palette", colormap=np.ones((3, 256), "u2")
+    )
+    for kind in {"imagej": True}, {"imagej": True, "truncate": True}, {"ome": True}:
+        notes = {"axes": "ZCYX", "unit": "um", "spacing": 2, "PhysicalSizeX": 3}
+        tifffile.imwrite(file := io.BytesIO(), make.noise(3, 2, 5, 6), metadata=notes, **kind)
+        yield file.getvalue()
+
+
+def exrs():
+    kinds = {"a.R": "f2", "a.G": "f2", "a.B": "f2", "a.A": "f4", "id": "u4"}
+    primaries = exrfiles.attribute("chromaticities", "chromaticities", bytes([62]) * 32)
+    for channels in kinds, {"Y": "f2"}, dict.fromkeys("RGB", "f4"):
+        planes = {name: make.noise(9, 12, levels=3).astype(kind) for name, kind in channels.items()}
+        yield (data := exrfiles.exr(planes, -2, 3, primaries))
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            made = [exrfiles.tiled(data, packing) for packing in ("rle", "zip", "piz", "dwaa")]
+        yield from made
+
+
+def metadata():
+    yield make.camera_exif(6)
+    yield b'<d xmlns:t="http://ns.adobe.com/tiff/1.0/" t:ImageWidth="9"><t:ImageLength/>&#10;</d>'
+    yield b"\x1c\2\5\0\1a\x1c\2\x78\x80\1\1b"
+    yield from tiffs()
+
+
 def main():
     commands = (command.encode() for command in COMMANDS)
     targets = {"npy": arrays(), "flo": flows(), "chain": commands, "resize": images()}
     targets |= {"safetensors": tensors(), "frames": streams(), "heif": heifs()}
     targets |= {"pnm": pnms(), "pfm": pfms(), "bmp": bmps(), "png": pngs()}
+    for name, seeds in {"tiff": tiffs(), "exr": exrs(), "metadata": metadata()}.items():
+        targets[name] = [seed + bytes(padding) for seed in seeds for padding in (0, 1, 4, 10)]
     for name, seeds in targets.items():
         folder = Path(sys.argv[1], name)
         folder.mkdir(parents=True, exist_ok=True)
