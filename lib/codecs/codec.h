@@ -32,6 +32,7 @@ typedef struct {
      * whose coding is in the description's `native`. */
     bool as_fine_as_input;
     bool small;              /* --compression small */
+    bool small_given;        /* --compression is given, either way */
     bool lossless;           /* --lossless */
     const char *tensor_name; /* --tensor, or NULL */
 } hp_write_options;
@@ -91,7 +92,6 @@ struct hp_codec {
      * there are 1 to HP_SIGNATURE_BYTES `bytes`. */
     hp_signature signatures[6];
     bool (*probe)(const uint8_t *head, int64_t bytes);
-    bool in_directories; /* a directory gives its files without --all-formats */
 
     /* An image is a picture of C,H,W samples of any type, perhaps with alpha, an orientation and a
      * profile. Otherwise the format holds an array of any shape, to which --layout applies. */

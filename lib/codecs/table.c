@@ -71,10 +71,10 @@ const hp_codec *hp_codec_of_head(const uint8_t *head, int64_t bytes, hp_error *e
     else if (advice)
         hp_error_set(error, NULL, "the file is %s", advice);
     else
-        hp_error_set(error, NULL,
-                     "the file is no %s, nor of another format in halfpix-formats(7); convert it "
-                     "to one of those",
-                     hp_codecs_in_directories().text);
+        hp_error_set(
+            error, NULL,
+            "the file is no PNG, JPEG or .npy, nor of another format in halfpix-formats(7); "
+            "convert it to one of those");
     return NULL;
 }
 
@@ -133,14 +133,6 @@ static hp_codec_list join(const char *const words[CODEC_COUNT])
                           : "");
     }
     return list;
-}
-
-hp_codec_list hp_codecs_in_directories(void)
-{
-    const char *words[CODEC_COUNT];
-    for (int i = 0; i < CODEC_COUNT; i++)
-        words[i] = hp_codecs[i]->in_directories ? hp_codecs[i]->title : NULL;
-    return join(words);
 }
 
 hp_codec_list hp_codecs_taking(unsigned flag)

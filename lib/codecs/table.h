@@ -60,7 +60,6 @@ const hp_codec *hp_codec_for_result(const hp_codec *input, bool to_pipe);
 typedef struct {
     char text[200];
 } hp_codec_list;
-hp_codec_list hp_codecs_in_directories(void);
 hp_codec_list hp_codecs_taking(unsigned flag); /* one of HP_TAKES_ */
 hp_codec_list hp_codecs_written_extensions(void);
 

@@ -25,7 +25,7 @@ typedef struct {
         HP_HOLE_VALUE, /* those that equal `value`, which may be NaN */
         HP_HOLE_HUGE,  /* NaN, and pixels of two channels of which one is over `value` in magnitude
                         */
-        HP_HOLE_LOST,  /* there may be some, but arithmetic has left no one value to tell them by */
+        HP_HOLE_LOST,  /* there may be some, but no one value is left to tell them by */
     } kind;
     /* To readers and writers, a number as the file stores it: 255 for the last level of 8 bits. To
      * steps, the number that it loads as: 1. */
@@ -65,6 +65,7 @@ typedef struct {
     bool alpha;         /* the last one is alpha */
     bool premultiplied; /* colours are weighted by it already, so each channel blends alone */
     bool bands;         /* there are others than gray or RGB and alpha, such as infrared or depth */
+    int inner_alpha;    /* among those, the channel that is alpha though not the last; or 0 */
     bool cmyk;          /* four interleaved inks, as levels of the whole range; 0 is full ink */
     bool vectors;       /* the first two are offsets in pixels, along x and y */
     hp_bytes names;     /* one for each, in order, each ending in a zero */

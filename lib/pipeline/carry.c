@@ -79,6 +79,11 @@ static bool fit_channels(hp_job *job, hp_type type)
                        " channel%s; write .npy instead",
                        hp_chain_shape_text(chain).text, format->title, channels,
                        channels == 1 ? "" : "s");
+    if (job->source.replaced && !job->recipe->drop_extras)
+        return hp_fail(&job->error,
+                       "replacing it would lose its alpha, which %s does not hold; write the "
+                       "result to another file, or add --drop-extras",
+                       format->title);
     hp_warn(&job->warnings, "%s has no alpha, so it is flattened onto white; PNG would keep it",
             format->title);
     double white = !chain->unscaled ? 1
@@ -137,24 +142,25 @@ static hp_resolution moved_resolution(const hp_job *job, const hp_matrix *back)
     return (hp_resolution){was.x * was.y / size.x, was.x * was.y / size.y, was.in_inches};
 }
 
-static void warn_of_lost_place(hp_job *job)
+static bool check_place(hp_job *job)
 {
     const hp_description *description = &job->chain.description;
     unsigned carries = job->format->carries;
     bool mapped = hp_matrix_exists(&description->to_map) && carries & HP_CARRIES_MAP;
     if (!mapped && description->metadata.resolution.x == description->metadata.resolution.y)
-        return;
+        return true;
     hp_matrix move = whole_move(job), back = hp_matrix_inverse(&move);
     if (mapped && !hp_matrix_exists(&move))
         hp_warn(&job->warnings,
                 "its place on the map is dropped, since the steps are no affine map");
     hp_resolution resolution = moved_resolution(job, &back);
-    if (!(carries & HP_CARRIES_RESOLUTION) &&
-        fabs(resolution.x - resolution.y) > resolution.x / 100)
-        hp_warn(&job->warnings,
-                "%s cannot say that its pixels are oblong, so it will look stretched; "
-                "PNG, JPEG or TIFF would",
-                job->format->title);
+    return carries & HP_CARRIES_RESOLUTION || job->recipe->keep_values ||
+           !(fabs(resolution.x - resolution.y) > resolution.x / 100) ||
+           hp_fail(
+               &job->error,
+               "its pixels are oblong, which %s cannot say, so it would look stretched; write PNG "
+               "or TIFF, make them square with resize --scale 1,%.3g, or add --keep-values",
+               job->format->title, resolution.x / resolution.y);
 }
 
 bool hp_carry_plan(hp_job *job, hp_type type)
@@ -164,13 +170,13 @@ bool hp_carry_plan(hp_job *job, hp_type type)
     job->warnings.hinted[HP_HINT_CLIPPED_IMAGE] |= chain->normalized && levels;
     if (chain->description.hole.kind == HP_HOLE_LOST && job->format->carries & HP_CARRIES_HOLE)
         return hp_fail(&job->error,
-                       "after arithmetic, no one value marks its holes, as %s needs; "
+                       "after arithmetic, or as a palette's colours, no one value marks its holes, "
+                       "as %s needs; "
                        "write .npy, or add --keep-values to take them as plain numbers",
                        job->format->title);
     warn_of_lost_palette(job, type);
-    warn_of_lost_place(job);
-    return check_shape(job) && fit_curve(job, levels) && fit_channels(job, type) &&
-           fit_alpha(job, job->format->premultiplied);
+    return check_shape(job) && check_place(job) && fit_curve(job, levels) &&
+           fit_channels(job, type) && fit_alpha(job, job->format->premultiplied);
 }
 
 /* The smallest upright box around the one from `low` to `high`, once that is moved. */

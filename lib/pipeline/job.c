@@ -8,6 +8,7 @@
 #include "pipeline/stages.h"
 #include "plan/opaque.h"
 #include "plan/palette.h"
+#include "steps/stitch.h"
 
 static bool only_converts(const hp_recipe *recipe)
 {
@@ -46,9 +47,12 @@ static bool palette_fits(const hp_job *job, const hp_codec *format)
 {
     const hp_recipe *recipe = job->recipe;
     hp_palette palette = job->reader.description.palette;
+    bool has_hole =
+        job->reader.description.hole.kind && !recipe->keep_values; /* the usual border */
     for (const hp_step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
-        if (step->border && hp_palette_entry(&palette, step->border->at, step->border->count,
-                                             hp_recipe_white(recipe)) < 0)
+        if (step->border && (step->border->count || !has_hole) &&
+            hp_palette_entry(&palette, step->border->at, step->border->count,
+                             hp_recipe_white(recipe)) < 0)
             return false;
     return format->carries &
            (palette.alpha_entries ? HP_CARRIES_PALETTE_ALPHA : HP_CARRIES_PALETTE);
@@ -74,6 +78,16 @@ static bool fit_colours(hp_job *job)
            hp_colour_fit(reader, format, channels, &job->error);
 }
 
+/* An array of tiles keeps its type through stitch, unless they overlap and are blended. */
+static void fit_tiles(hp_job *job)
+{
+    const hp_step *first = job->recipe->steps;
+    hp_tensor *tiles = &job->reader.tensor;
+    if (hp_type_is_opaque(tiles->type) && !job->reader.format->image && job->recipe->step_count &&
+        first->plan == hp_stitch_plan_step && hp_stitch_blends(first->options, tiles->shape))
+        tiles->type = HP_F32;
+}
+
 bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source)
 {
     job->recipe = recipe;
@@ -97,9 +111,10 @@ bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source)
     options.flat = options.unlimited && !recipe->read.layout && !recipe->layout;
     if (recipe->fill_dims)
         return describe_fill(job, &options);
-    return hp_reader_open(&job->reader, source, &options, &job->arena, &job->warnings,
-                          &job->error) &&
-           fit_colours(job);
+    if (!hp_reader_open(&job->reader, source, &options, &job->arena, &job->warnings, &job->error))
+        return false;
+    fit_tiles(job);
+    return fit_colours(job);
 }
 
 void hp_job_close(hp_job *job)

@@ -46,6 +46,10 @@ static bool lay_over_background(hp_job *job, hp_values colour)
 {
     hp_chain *chain = &job->chain;
     hp_error *error = &job->error;
+    /* Alpha among bands counts once --channels has left the others out. */
+    if (colour.count && chain->description.inner_alpha && job->recipe->channels &&
+        !hp_channels_plan(chain, HP_CHANNELS_RGBA, error))
+        return false;
     if (!chain->description.alpha || colour.count == 0)
         return true;
     if (colour.count == 3 && colour.at[0] == colour.at[1] && colour.at[1] == colour.at[2])
@@ -80,9 +84,7 @@ static void load_hole(hp_job *job)
     hp_type stored = chain->description.stored_type;
     if (hole->kind != HP_HOLE_VALUE)
         return;
-    if (!hp_opaque_holds(stored, hole->value))
-        *hole = (hp_hole){0}; /* no sample can be one */
-    else if (hp_type_is_levels(stored) && !chain->unscaled)
+    if (hp_type_is_levels(stored) && !chain->unscaled)
         hole->value = (float)hole->value / hp_reader_full_level(&job->reader);
     if (!chain->keeps_type)
         hp_field_round_holes(&chain->description, chain->dtype);
@@ -132,7 +134,7 @@ static void start_chain(hp_job *job)
     chain->description.cmyk = false;
     chain->description.max_level = 0;
     chain->description.rescaled = reader->recolour;
-    chain->description.vectors &= !recipe->keep_values && !recipe->keep_type;
+    chain->description.vectors &= !recipe->keep_values;
     load_hole(job);
 }
 

@@ -73,7 +73,7 @@ static bool store(hp_job *job, hp_type type, bool interleaved)
         return true;
     chain->dtype = HP_F32; /* so that the stored levels are not rounded to fp16 again */
     if (job->format->image)
-        hp_chain_guard_range(chain);
+        hp_chain_guard_range(chain, job->recipe->read.indexed);
     return true;
 }
 

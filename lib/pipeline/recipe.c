@@ -5,6 +5,7 @@
 #include "plan/opaque.h"
 #include "steps/resize.h"
 #include "steps/shared_options.h"
+#include "steps/stitch.h"
 
 static void refuse_changing(hp_parser *parser, const char *dashes, const char *what)
 {
@@ -41,6 +42,7 @@ static hp_write_options write_options_of(const hp_arg *shared)
         .full_chroma = hp_arg_choice(&shared[HP_OPTION_CHROMA], 0),
         .chroma_given = shared[HP_OPTION_CHROMA].text,
         .small = hp_arg_choice(&shared[HP_OPTION_COMPRESSION], 0),
+        .small_given = shared[HP_OPTION_COMPRESSION].text,
         .lossless = shared[HP_OPTION_LOSSLESS].text,
         .tensor_name = shared[HP_OPTION_TENSOR].text,
     };
@@ -120,11 +122,16 @@ static void ask_for_stored_samples(hp_recipe *recipe)
     if (recipe->dtype_given || recipe->background.count || read->to_srgb ||
         recipe->channels == HP_CHANNELS_GRAY)
         return;
-    int moving = 0;
+    /* Only an array's shape tells whether stitch blends, so the job decides that when it opens one.
+     */
+    const hp_step *first = recipe->steps;
+    bool may_blend = recipe->step_count && first->plan == hp_stitch_plan_step &&
+                     !first->only_moves && !read->volume;
+    int moving = may_blend;
     while (moving < recipe->step_count && recipe->steps[moving].only_moves)
         moving++;
     recipe->only_moves = moving == recipe->step_count;
-    if (!recipe->only_moves && recipe->steps[moving].narrows)
+    if (!recipe->only_moves && !may_blend && recipe->steps[moving].narrows)
         read->narrowing = HP_CONVERTED;
     if (!recipe->only_moves || recipe->keep_type)
         return;

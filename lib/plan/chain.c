@@ -159,6 +159,7 @@ void hp_chain_forget_channels(hp_chain *chain, bool alpha)
 {
     hp_description *description = &chain->description;
     description->alpha = alpha;
+    description->inner_alpha = 0;
     description->rescaled = true;
     description->bands = description->vectors = false;
     description->names = (hp_bytes){0};
@@ -166,7 +167,7 @@ void hp_chain_forget_channels(hp_chain *chain, bool alpha)
         description->hole.kind = HP_HOLE_LOST;
 }
 
-void hp_chain_guard_range(hp_chain *chain)
+void hp_chain_guard_range(hp_chain *chain, bool indexed)
 {
     for (int i = 0; chain->any_range && i < chain->count; i++) {
         hp_plan *plan = &chain->plans[i];
@@ -175,7 +176,7 @@ void hp_chain_guard_range(hp_chain *chain)
             continue;
         hp_convert_plan *convert = &plan->convert;
         float white = hp_type_max(plan->out.type) / convert->out_range;
-        convert->guards_range = !(convert->of_labels && chain->unscaled);
+        convert->guards_range = indexed || !(convert->of_labels && chain->unscaled);
         if (!convert->counts_clamped) {
             convert->counts_clamped = true;
             convert->low = -white;
@@ -265,8 +266,11 @@ float *hp_chain_border_value(hp_chain *chain, hp_values values, hp_error *error)
     if (!is_hole && chain->palette_white != 0)
         own =
             hp_palette_entry(&description->palette, values.at, values.count, chain->palette_white);
+    /* As a double, the largest integer of 64 bits is one too large. */
+    long double whole =
+        (long double)own - (chain->keeps_type && !hp_opaque_holds(chain->kept, own));
     if (is_hole || chain->palette_white != 0)
-        values = (hp_values){&own, 1};
+        values = (hp_values){&own, 1, &whole};
     float *each = hp_chain_per_channel(chain, values, "--value", error);
     if (each && chain->keeps_type && !cut_values(chain, values, each, error))
         return NULL;

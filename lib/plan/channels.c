@@ -1,7 +1,6 @@
 #include "plan/channels.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "plan/opaque.h"
 #include "plan/remap.h"
@@ -41,13 +40,7 @@ static int32_t find_alpha(const hp_description *description, int64_t channels)
 {
     if (description->alpha || (!description->bands && channels % 2 == 0))
         return (int32_t)channels - 1;
-    const char *name = (const char *)description->names.data;
-    for (int32_t c = 0; name && c < hp_min(channels, 4); c++, name += strlen(name) + 1) {
-        const char *dot = strrchr(name, '.');
-        if (c > 0 && strcmp(dot ? dot + 1 : name, "A") == 0)
-            return c;
-    }
-    return HP_OUTSIDE;
+    return description->inner_alpha ? description->inner_alpha : HP_OUTSIDE;
 }
 
 bool hp_channels_plan(hp_chain *chain, hp_channels channels, hp_error *error)

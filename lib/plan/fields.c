@@ -35,8 +35,10 @@ static bool check_holes(const hp_chain *chain, const float *ignored, hp_error *e
 {
     hp_hole hole = chain->description.hole;
     if (hole.kind == HP_HOLE_LOST && !ignored)
-        return hp_fail(error, "after arithmetic, its holes cannot be told from its data; resize "
-                              "and warp first, or " AS_NUMBERS);
+        return hp_fail(
+            error,
+            "after arithmetic, or as a palette's colours, its holes cannot be told from its data; "
+            "resize and warp first, use --mode nearest, or " AS_NUMBERS);
     if (hole.kind == HP_HOLE_VALUE && ignored &&
         !are_same((float)hole.value, rounded(*ignored, chain->dtype)))
         return hp_fail(

@@ -93,29 +93,30 @@ hp_range hp_plan_needs(const hp_plan *plan, hp_range rows)
                      : needs;
 }
 
-/* Fails the input if over 1% of its samples are `outside`. True if no warning is to follow. */
-static bool check_range(const hp_plan *plan, int64_t outside, hp_warnings *warnings)
+/* Fails the input if any label, or over 1% of other samples, is `outside`. */
+static void check_range(const hp_plan *plan, int64_t outside, hp_warnings *warnings)
 {
-    int64_t samples = hp_shape_count(&plan->out.shape);
-    if (outside <= samples / 100)
-        return !plan->convert.of_labels;
+    if (!plan->convert.of_labels && outside <= hp_shape_count(&plan->out.shape) / 100)
+        return;
     double white = hp_type_max(plan->out.type) / plan->convert.out_range;
+    bool exact = plan->convert.for_exact;
     snprintf(warnings->failure, sizeof warnings->failure,
-             "%.0f%% of its samples are outside the range from 0 to %g, which is all that the "
-             "image can show; "
-             "%sscale them with normalize, or write a TIFF or .npy",
-             100.0 * (double)outside / (double)samples, white,
-             white == 1 ? "add --unscaled if they are labels or levels, " : "");
-    return true;
+             "%" PRId64 " of its samples %s outside the range from 0 to %g, which is all that %s; "
+             "%sscale them with normalize, or %s",
+             outside, outside == 1 ? "is" : "are", white,
+             exact ? "the 8 bits of --exact or a preset hold" : "the image can show",
+             white == 1 ? "add --unscaled if they are labels or levels, " : "",
+             exact ? "resize without --exact" : "write a TIFF or .npy");
 }
 
 void hp_plan_warn(const hp_plan *plan, int64_t tally, hp_warnings *warnings)
 {
-    if (tally == 0 || (plan->kind == HP_PLAN_CONVERT && plan->convert.guards_range &&
-                       check_range(plan, tally, warnings)))
+    if (tally == 0)
         return;
     const char *plural = tally == 1 ? "" : "s";
-    if (plan->kind == HP_PLAN_WARP)
+    if (plan->kind == HP_PLAN_CONVERT && plan->convert.guards_range)
+        check_range(plan, tally, warnings);
+    else if (plan->kind == HP_PLAN_WARP)
         hp_warn(warnings,
                 "%" PRId64 " invalid position%s (NaN, infinite or beyond 1e9 pixels) gave --value",
                 tally, plural);

@@ -42,7 +42,7 @@ typedef struct {
     float in_range, out_range;
     bool clip, counts_clamped;
     bool guards_range; /* the input fails if that count is over 1% of the samples */
-    bool of_labels;    /* and any count at all deserves a warning */
+    bool of_labels;    /* in which case any count at all is too many */
     bool for_exact;    /* the integers are those that resize --exact works on, and no output */
     float low, high;
 } hp_convert_plan;

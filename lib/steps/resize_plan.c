@@ -231,6 +231,8 @@ static bool plan_exact(hp_chain *chain, const hp_resize_options *resize, hp_shap
         return false;
     if (converts)
         chain->plans[chain->count - 1].convert.for_exact = true;
+    if (!chain->labels)
+        hp_chain_guard_range(chain, false);
     if (out.w == in.w && out.h == in.h)
         return true;
     bool tall = resize->arithmetic == HP_LIKE_PILLOW && in.h > 100 * in.w && out.h < in.h;
@@ -264,6 +266,7 @@ static bool check_field(const hp_chain *chain, const hp_resize_options *resize, 
 bool hp_resize_plan_step(hp_chain *chain, const void *options, hp_error *error)
 {
     hp_resize_options chosen = *(const hp_resize_options *)options, *resize = &chosen;
+    resize->linear &= !chain->description.colour.linear; /* there is no curve to undo */
     if (resize->default_mode && hp_field_has_holes(chain))
         resize->mode = HP_RESIZE_BILINEAR;
     const char *for_volumes = resize->mode == HP_RESIZE_TRILINEAR ? "--mode trilinear"

@@ -37,9 +37,14 @@ static bool find_tiling(const hp_chain *chain, const int64_t overlap[2], hp_shap
                    : "give stitch the picture's --size and the --overlap that it was cut with");
 }
 
-static bool overlaps(const hp_tiling *tiling)
+bool hp_stitch_blends(const hp_stitch_options *stitch, hp_shape tiles)
 {
-    return (int64_t)tiling->count * tiling->size > tiling->side;
+    bool overlap = false;
+    for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_H; axis++) {
+        int64_t side = stitch->size[axis], size = *hp_shape_axis(&tiles, axis);
+        overlap |= side > size && (stitch->overlap[axis] || side % size);
+    }
+    return overlap && stitch->blend != HP_STITCH_NEAREST;
 }
 
 static bool make_weights(hp_stitch_plan *plan, hp_axis axis, bool linear, hp_arena *arena,
@@ -106,7 +111,7 @@ bool hp_stitch_plan_step(hp_chain *chain, const void *options, hp_error *error)
     } else {
         *matrix = (hp_matrix){0};
     }
-    made.blends = stitch->blend != HP_STITCH_NEAREST && (overlaps(across) || overlaps(down));
+    made.blends = hp_stitch_blends(stitch, in);
     bool linear = stitch->blend == HP_STITCH_LINEAR;
     hp_field field;
     if (!hp_field_begin(chain, made.blends, NULL, &field, error))

@@ -170,6 +170,20 @@ def test_a_layers_colours_load_in_order_and_the_pictures_own_come_first():
         same(loaded(written)[:, 0, 0], loaded(data)[:, 0, 0])
 
 
+def test_linear_light_has_no_curve_to_undo_and_one_colour_alone_gets_one():
+    data = exr(colours("f4", "RGB")[1])
+    same(result(data, "resize --scale 0.5 --linear"), result(data, "resize --scale 0.5"))
+    for name, want in ("G", 118), ("Y", 118), ("Z", 46):
+        data = exr({name: np.full((2, 3), 0.18, "f4")})
+        assert opened(run(data, "flip -f png")).getpixel((0, 0)) == want
+
+
+def test_a_background_shows_through_a_layers_alpha():
+    channels = colours("f4")[1]
+    options = "--channels rgb --background 0.5"
+    same(loaded(exr(channels | {"Z": channels["R"]}), options), loaded(exr(channels), options))
+
+
 def test_depth_is_never_alpha():
     refused(numbered("RGBZ"), "--channels", "flip -f png")
     refused(numbered("YZ"), "--channels", "flip -f png")

@@ -123,7 +123,7 @@ def test_loading_warns_of_the_integers_that_it_changes_and_only_of_those():
     run(f"{copy} --strict - -o out.npy", npy(x), "--keep-type.*--strict", 1)
 
 
-def test_integer_output_warns_of_the_labels_that_it_clamps():
+def test_labels_that_are_clamped_fail_an_image_and_draw_a_warning_in_an_array():
     copy = "resize --scale 1 --mode nearest"
     x = np.array([[-100, 0, 7, 255, 256]], "i8")
     same(
@@ -131,9 +131,10 @@ def test_integer_output_warns_of_the_labels_that_it_clamps():
     )
     same(step(f"{copy} --indexed --depth 8", x[:, 1:4]), x[:, 1:4].astype("u1"))
     step(f"{copy} --unscaled --depth 8", x[:, 1:].astype("u2"), says="clamped 1 label ")
-    run(f"{copy} - -o o.png", npy(x[:, 1:4]), "67% of its samples are outside.*--unscaled", 1)
+    run(f"{copy} - -o o.png", npy(x[:, 1:4]), "2 of its samples are outside.*--unscaled", 1)
     few = np.append(np.ones((1, 199), "i8"), [[7]], 1)
-    run(f"{copy} -f png - -o -", npy(few), says="clamped 1 label .*--indexed")
+    run(f"{copy} - -o o.png", npy(few), "1 of its samples is outside.*--unscaled", 1)
+    run(f"{copy} --indexed - -o o.png", npy(x), "2 of its samples are outside.* 0 to 255", 1)
     step("resize --scale 1 --exact pillow", x[:, 1:4], says="--exact clamped 2 integers.*as uint8")
     run(f"{copy} -f png - -o -", npy(np.eye(3, dtype="?")))
     run(f"{copy} -f png - -o -", npy(f4([[-1, 2]])))

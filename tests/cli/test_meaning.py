@@ -139,6 +139,37 @@ def test_nodata_of_any_type_stays_a_hole(kind, nodata):
     np.testing.assert_equal(nodata_of("o.tif"), nodata)
 
 
+@pytest.mark.parametrize("kind", ["u4", "i4", "u8", "i8"])
+def test_the_largest_integer_stays_nodata_in_a_file_that_is_replaced(kind):
+    x = np.full((8, 16), 100, kind)
+    x[:, :8] = most = np.iinfo(kind).max
+    write_terrain("x.tif", x, most)
+    run("pad --pad 2 --force x.tif -o x.tif")
+    same(tifffile.imread("x.tif"), x := np.pad(x, 2, constant_values=x[0, 0]))
+    run("resize --scale 0.5 --mode area --force x.tif -o x.tif")
+    same(tifffile.imread("x.tif"), x[::2, ::2])
+    assert tifffile.TiffFile("x.tif").pages[0].tags[42113].value == str(most)
+
+
+def test_a_nodata_index_is_the_border_of_a_full_palette_and_is_never_blended():
+    x, colours = levels(6, 8), np.full((3, 256), 257, "u2")
+    tifffile.imwrite("x.tif", x, colormap=colours, extratags=[(42113, "s", 0, "9")])
+    run("pad --pad 1 x.tif -o o.tif")
+    same(tifffile.imread("o.tif"), np.pad(x, 1, constant_values=9))
+    assert nodata_of("o.tif") == 9
+    for command in "resize --scale 0.5", "pad --pad 1 --value 1":
+        run(f"{command} x.tif -o new.tif", says="palette.*holes.*--keep-values", status=1)
+    run("resize --scale 0.5 --keep-values x.tif -o new.tif")
+
+
+def test_stitch_keeps_the_type_unless_it_blends():
+    for x in rng.integers(-(2**62), 2**62, (1, 2, 6, 8)), 1e9 + rng.random((1, 2, 6, 8)):
+        same(step("stitch --size 8x6 then flip", step("tile --size 4x3", x)), x[..., ::-1])
+    tiles = np.array([[[[1, 2]]], [[[5, 6]]]], "i2")
+    for options in "", "--overlap 1,0":
+        same(step(f"stitch --size 3x1 {options}", tiles), [[[[1, 3.5, 6]]]])
+
+
 def test_a_mode_that_cannot_leave_holes_out_fails():
     terrain()
     for option in "--mode bicubic", "--mode lanczos", "--linear", "--exact pillow --mode bilinear":
@@ -176,6 +207,7 @@ def test_unknown_flow_stays_unknown_and_out_of_its_neighbours():
         "resize --size 2x40 --mode nearest": (0.2, 1),
         "warp-grid --rotate 45 --padding border": (5 * root, -3 * root),
         "flip": (-4, 1),
+        "flip then resize --scale 0.5 --keep-type": (-2, 0.5),
     }.items():
         got = step(f"{command} --layout hwc f.flo").reshape(-1, 2)
         unknown = (np.abs(got) > 1e9).any(1)
@@ -262,13 +294,16 @@ def test_oblong_pixels_keep_their_shape_and_square_ones_say_nothing():
     }.items():
         run(f"{command} fax.tif -o o.png")
         np.testing.assert_allclose(Image.open("o.png").info["dpi"], want, atol=0.1)
+    run("flip fax.tif -o o.pgm", says="oblong.*resize --scale 1,2.08", status=1)
+    run("resize --scale 1,2.08 fax.tif -o square.pgm")
+    run("flip --keep-values fax.tif -o o.pgm")
     Image.new("L", (40, 20)).save("scan.tif", dpi=(300, 300))
     run("flip scan.tif -o o.png")
     assert "dpi" not in Image.open("o.png").info
 
 
 def test_a_band_is_never_taken_for_alpha():
-    x = levels(4, 6, 5)
+    x = levels(7, 6, 5)
     for count in 4, 5:
         extra = ["unspecified"] * (count - 3)
         tifffile.imwrite(
@@ -276,7 +311,7 @@ def test_a_band_is_never_taken_for_alpha():
         )
         run("flip n.tif -o o.png", says=f"{count} channels.*--channels", status=1)
         run("pad --pad 0 --channels rgba n.tif -o o.png")
-        same(np.array(Image.open("o.png")), np.dstack([x[..., :3], np.full((4, 6), 255, "u1")]))
+        same(np.array(Image.open("o.png")), np.dstack([x[..., :3], np.full((7, 6), 255, "u1")]))
 
 
 def test_floats_that_an_image_would_clip_away_fail():
@@ -290,6 +325,8 @@ def test_floats_that_an_image_would_clip_away_fail():
     for command in "flip --unscaled", "normalize --clamp 0,1", "combine --op add --with 0":
         run(f"{command} - -o o.png", npy(x))
     same(step("flip", x), x[:, ::-1])
+    for command in "resize --scale 2 --exact pillow", "preset imagenet":
+        run(f"{command} - -o o.npy", npy(x), "of its samples are outside.*--unscaled", 1)
 
 
 def test_fp64_is_rounded_once_to_sixteen_bits():

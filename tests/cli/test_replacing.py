@@ -69,6 +69,9 @@ def test_a_file_that_holds_more_than_the_result_fails_unless_that_may_go():
     replace("flip", "ink.tif", says="CMYK.*--drop-extras", status=1)
     assert Image.open("ink.tif").mode == "CMYK"
 
+    Image.new("RGBA", (8, 8)).save("misnamed.jpg", "PNG")
+    replace("flip", "misnamed.jpg", says="alpha.*--drop-extras", status=1)
+
 
 def test_a_chain_that_changes_nothing_leaves_the_file_untouched():
     photo("a.jpg", 40, 30)

@@ -93,7 +93,7 @@ def test_libtiffs_compressions_ycbcr_cmyk_and_palettes_are_read_as_pillow_reads_
         same(samples(data), wanted.T[indices[..., 0]])
         written = run(data, "pad --pad 0 --indexed")
         same(peer(written)[0], indices)
-        same(pages(written)[0].colormap, (table >> 8) * 257)
+        same(pages(written)[0].colormap, table)
 
 
 def test_associated_alpha_is_undone_and_alpha_is_written_as_such():
@@ -296,13 +296,34 @@ def test_bools_are_single_bits_and_stay_so_while_they_only_move():
         steps.same(result(data, "flip")[0], light[:, ::-1].astype("f4"))
 
 
-def test_a_palette_stays_unless_it_has_sixteen_bits():
+def test_a_palette_stays_with_all_of_its_sixteen_bits():
     indices, colours = noise(9, 8, 1), noise(3, 256).astype("u2")
-    (page,) = pages(run(tiff(indices, photometric="palette", colormap=colours * 257), "flip"))
-    same(page.asarray(), indices[:, ::-1, 0])
-    same(page.colormap, colours * 257)
-    written = run(tiff(indices, photometric="palette", colormap=colours * 255), "flip")
-    same(peer(written)[0], (colours * 255).T[indices[:, ::-1, 0]])
+    for factor in 257, 256, 255:
+        data = tiff(indices, photometric="palette", colormap=colours * factor)
+        (page,) = pages(run(data, "flip"))
+        same(page.asarray(), indices[:, ::-1, 0])
+        same(page.colormap, colours * factor)
+        same(np.array(opened(run(data, "flip -f png"))), indices[:, ::-1, 0])
+
+
+def test_channels_and_background_find_alpha_among_bands():
+    x = noise(8, 6, 6)
+    for extra in (2, 0, 0), (0, 2, 0):
+        data = tiff(x, photometric="rgb", extrasamples=extra)
+        rgba = x[..., [0, 1, 2, 3 + extra.index(2)]]
+        same(peer(run(data, "pad --pad 0 --channels rgba"))[0], rgba)
+        command = "pad --pad 0 --channels rgb --background 1"
+        same(result(data, command), result(saved(rgba, "PNG"), command))
+
+
+def test_a_compressed_file_is_replaced_by_a_compressed_one():
+    x = noise(2, 8, 6, 3)
+    for packing, options, want in ("zlib", "", 8), (None, "", 1), ("zlib", "--compression fast", 1):
+        Path("x.tif").write_bytes(tiff(x, compression=packing))
+        steps.run(f"flip {options} --force x.tif -o x.tif")
+        data = Path("x.tif").read_bytes()
+        assert [page.compression for page in pages(data)] == [want] * 2
+        same(peer(data), x[:, :, ::-1])
 
 
 def test_extra_bands_keep_their_roles_and_only_declared_alpha_is_alpha():

@@ -81,7 +81,6 @@ const hp_codec hp_npy_codec = {
     .title = ".npy",
     .extensions = {".npy"},
     .signatures = {HP_SIGNATURE(0, "\x93NUMPY")},
-    .in_directories = true,
     .types = HP_ALL_TYPES & ~HP_BIT(HP_BF16),
     .write_header = write_header,
     .is_whole = is_whole,

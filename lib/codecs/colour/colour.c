@@ -203,6 +203,10 @@ bool hp_colour_expand_palette(hp_reader *reader, hp_error *error)
         return false;
     *palette = description->palette;
     description->palette = (hp_palette){0};
+    if (description->hole.kind) { /* that was an index */
+        description->hole = (hp_hole){HP_HOLE_LOST};
+        reader->extras = "a nodata index";
+    }
     description->alpha = palette->alpha_entries > 0;
     reader->conversion->expanded = palette;
     reader->recolour = expand_indices;

@@ -57,7 +57,6 @@ const hp_codec hp_jpeg_codec = {
     .title = "JPEG",
     .extensions = {".jpg", ".jpeg", ".jpe", ".jfif"},
     .signatures = {HP_SIGNATURE(0, "\xff\xd8\xff")},
-    .in_directories = true,
     .image = true,
     .types = HP_BIT(HP_U8),
     .channels = HP_BIT(1) | HP_BIT(3),

@@ -26,7 +26,6 @@ const hp_codec hp_png_codec = {
     .title = "PNG",
     .extensions = {".png"},
     .signatures = {HP_SIGNATURE(0, "\x89PNG\r\n\x1a\n")},
-    .in_directories = true,
     .image = true,
     .types = HP_LEVEL_TYPES,
     .channels = HP_BIT(1) | HP_BIT(2) | HP_BIT(3) | HP_BIT(4),

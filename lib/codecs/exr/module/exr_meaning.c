@@ -119,9 +119,12 @@ static bool starts_with(hp_exr_channels channels, const int *planes, const char 
 static bool find_roles(hp_exr_channels channels, const int *planes, hp_description *description)
 {
     bool rgb = starts_with(channels, planes, "RGB"), gray = starts_with(channels, planes, "Y");
-    description->colour.linear = rgb || gray;
-    description->alpha = (channels.count == 4 && starts_with(channels, planes, "RGBA")) ||
-                         (channels.count == 2 && starts_with(channels, planes, "YA"));
+    const char *first = own_name(channels.at[0].name);
+    bool one_colour = channels.count == 1 && strlen(first) == 1 && strchr("RGB", *first);
+    description->colour.linear = rgb || gray || one_colour;
+    int alpha = starts_with(channels, planes, "RGBA") ? 3 : starts_with(channels, planes, "YA");
+    description->alpha = alpha && alpha == channels.count - 1;
+    description->inner_alpha = description->alpha ? 0 : alpha;
     description->bands = channels.count != 3 * rgb + gray + description->alpha;
     description->premultiplied = true;
     return rgb;

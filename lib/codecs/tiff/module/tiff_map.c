@@ -1,6 +1,7 @@
 #include "codecs/tiff/module/tiff_map.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,12 +94,14 @@ bool hp_tiff_add_hole(hp_tiff_tags *tags, const hp_writer *writer, hp_error *err
     double value = writer->description.hole.value;
     if (writer->description.hole.kind != HP_HOLE_VALUE)
         return true;
-    const char *text = isnan(value)                        ? "nan"
-                       : type == HP_I64 && value >= 0x1p63 ? "9223372036854775807"
-                       : type == HP_U64 && value >= 0x1p64
-                           ? "18446744073709551615"
-                           : hp_arena_print(writer->arena, error,
-                                            hp_type_kind(type) == 'f' ? "%.17g" : "%.0f", value);
+    /* On its way through fp32, the largest integer of a type rounds up and out of it. */
+    char kind = hp_type_kind(type);
+    uint64_t most = UINT64_MAX >> (64 - 8 * hp_type_bytes(type) + (kind == 'i'));
+    const char *text = isnan(value)  ? "nan"
+                       : kind == 'f' ? hp_arena_print(writer->arena, error, "%.17g", value)
+                       : value < (double)most
+                           ? hp_arena_print(writer->arena, error, "%.0f", value)
+                           : hp_arena_print(writer->arena, error, "%" PRIu64, most);
     if (text)
         hp_tiff_add_text(tags, HP_TAG_GDAL_NODATA, text);
     return text != NULL;

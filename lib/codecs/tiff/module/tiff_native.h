@@ -33,7 +33,7 @@ static inline int64_t hp_tiff_stack_pages(const hp_tiff_stack *stack)
     return stack->size[HP_STACK_CHANNEL] * stack->size[HP_STACK_SLICE] * stack->size[HP_STACK_TIME];
 }
 
-enum { HP_TIFF_NATIVE_TAGS = 9 };
+enum { HP_TIFF_NATIVE_TAGS = 10 };
 
 /* Zeros say nothing. */
 typedef struct {
@@ -42,11 +42,12 @@ typedef struct {
     hp_tiff_stack stack;
     bool volume;       /* all pages were read as one tensor */
     bool all_metadata; /* --keep-metadata is given */
+    bool deflated;     /* the result is to be, since it replaces a compressed file */
     double weight;     /* as in hp_tiff_survey, if the pages differ */
     /* As they were for the input. */
     hp_matrix to_map;
     hp_spacing spacing;
-    /* The tags of the map and the description of the stack, as the file has them. */
+    /* The tags of the map, the palette and the description of the stack, as the file has them. */
     hp_tiff_entry tags[HP_TIFF_NATIVE_TAGS];
     int tag_count;
 } hp_tiff_native;

@@ -180,6 +180,12 @@ static bool keep_native(search *at, hp_error *error)
         return true;
     if (!hp_tiff_read_map(reader, native, at->file, at->directory, error))
         return false;
+    if (reader->description.palette.entries &&
+        !hp_tiff_native_load(native, at->file, at->directory, TIFFTAG_COLORMAP, TIFF_SHORT,
+                             reader->arena, error))
+        return false;
+    native->deflated =
+        reader->options.find_extras && at->picture->pages->compression != COMPRESSION_NONE;
     native->all_metadata = reader->options.keep_metadata;
     bool usual = native->samples == native->colours + reader->description.alpha;
     if (pixels->colours ||
@@ -187,7 +193,7 @@ static bool keep_native(search *at, hp_error *error)
         native->samples = 0;
         usual = true;
     }
-    return (usual && !native->tag_count && native->weight == 0) ||
+    return (usual && !native->deflated && !native->tag_count && native->weight == 0) ||
            hp_tiff_native_pack(native, &reader->description.native, reader->arena, error);
 }
 

@@ -146,7 +146,7 @@ static bool announce_palette(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *read
         multiplied &= value % 257 == 0;
     }
     bool deep = (shift && !shifted && !multiplied) || (pixels->samples > 1 && pixels->bits > 8);
-    bool kept = reader->options.keep_palette && !deep && pixels->stored == HP_U8;
+    bool kept = reader->options.keep_palette && pixels->stored == HP_U8;
     /* Under --indexed only the indices count, so a volume's pages may differ in their colours. */
     if (!reader->options.indexed) {
         uint16_t *copy = hp_arena_alloc(reader->arena, entries, 3 * sizeof *copy, error);
@@ -165,8 +165,10 @@ static bool announce_palette(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *read
     }
     if (reader->options.indexed)
         return hp_fail(error, "it has channels besides its indices; leave out --indexed");
-    if (pixels->hole.kind)
+    if (pixels->hole.kind) {
         reader->extras = "a nodata index";
+        reader->description.hole.kind = HP_HOLE_LOST;
+    }
     void *colours = hp_arena_alloc(reader->arena, entries, 3 * sizeof(uint16_t), error);
     for (int i = 0; colours && i < 3 * entries; i++) {
         if (deep)
@@ -211,6 +213,7 @@ static hp_hole delivered_hole(const hp_tiff_pixels *pixels, hp_type type)
 bool hp_tiff_pixels_announce(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *reader, hp_error *error)
 {
     reader->description.alpha = pixels->alpha && pixels->alpha == pixels->samples - 1;
+    reader->description.inner_alpha = reader->description.alpha ? 0 : pixels->alpha;
     reader->description.cmyk = pixels->photometric == PHOTOMETRIC_SEPARATED;
     if (hp_type_is_levels(pixels->stored) && pixels->hole.value >= 1 << pixels->bits)
         pixels->hole = (hp_hole){0};

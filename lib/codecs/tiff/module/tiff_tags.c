@@ -20,13 +20,21 @@ static uint16_t *add_shorts(hp_tiff_tags *tags, int tag, int64_t count, int valu
     return values;
 }
 
-static bool add_palette(hp_tiff_tags *tags, const hp_writer *writer, int bits, hp_error *error)
+static bool add_palette(hp_tiff_tags *tags, const hp_tiff_layout *layout, const hp_writer *writer,
+                        hp_error *error)
 {
     const hp_palette *palette = &writer->description.palette;
-    int64_t entries = INT64_C(1) << bits;
+    int64_t entries = INT64_C(1) << layout->bits;
     uint16_t *map = add_shorts(tags, TIFFTAG_COLORMAP, 3 * entries, 0, writer->arena, error);
-    for (int i = 0; map && i < 3 * palette->entries; i++)
-        map[i % 3 * entries + i / 3] = (uint16_t)(palette->rgb[i / 3][i % 3] * 257);
+    /* The description has only the high 8 bits of the input's colours. */
+    hp_tiff_entry input = hp_tiff_native_tag(&layout->native, TIFFTAG_COLORMAP);
+    const uint16_t *deep = input.values;
+    int64_t known = input.count / 3;
+    for (int i = 0; map && i < 3 * palette->entries; i++) {
+        int level = palette->rgb[i / 3][i % 3],
+            was = i / 3 < known ? deep[i % 3 * known + i / 3] : 0;
+        map[i % 3 * entries + i / 3] = (uint16_t)(was && was >> 8 == level ? was : level * 257);
+    }
     for (int i = 0; i < palette->alpha_entries; i++)
         if (palette->alpha[i] != UINT8_MAX)
             hp_warn(writer->warnings, "a TIFF's palette has no alpha; PNG would keep it");
@@ -56,7 +64,7 @@ static bool add_samples(hp_tiff_tags *tags, const hp_tiff_layout *layout, const 
                                       : PHOTOMETRIC_MINISBLACK);
     if (!add_shorts(tags, TIFFTAG_BITSPERSAMPLE, samples, layout->bits, arena, error) ||
         !add_shorts(tags, TIFFTAG_SAMPLEFORMAT, samples, format, arena, error) ||
-        (indexed && !add_palette(tags, writer, layout->bits, error)))
+        (indexed && !add_palette(tags, layout, writer, error)))
         return false;
     if (samples == colours)
         return true;
@@ -209,7 +217,7 @@ bool hp_tiff_lay_out(hp_tiff_layout *layout, const hp_writer *writer, hp_error *
     layout->row_bytes = hp_div_up(shape.w * layout->samples * layout->bits, 8);
     layout->strip_rows = hp_clamp(STRIP_BYTES / layout->row_bytes, 1, shape.h);
     layout->page_strips = hp_div_up(shape.h, layout->strip_rows);
-    layout->deflated = writer->options.small;
+    layout->deflated = writer->options.small || (native->deflated && !writer->options.small_given);
     /* Neighbouring indices are not near in value. */
     layout->predicted = layout->deflated && hp_type_is_levels(writer->tensor.type) &&
                         !writer->description.palette.entries;
