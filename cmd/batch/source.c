@@ -40,13 +40,12 @@ static cli_unit *stop_reading(cli_source *self)
 }
 
 /* As in a directory, hidden members, such as those that macOS adds, are no pictures. */
-static cli_kind kind_of_member(const hp_tar_member *member, hp_source source)
+static cli_kind kind_of_member(const hp_tar_member *member, hp_source source, hp_error *error)
 {
     hp_input file = {.fd = -1};
-    hp_error unused;
     bool plain = *hp_path_name(member->name) != '.' && (member->regular || member->link);
-    cli_kind kind = plain && hp_input_open(&file, source, &unused)
-                        ? cli_kind_of(member->name, &file)
+    cli_kind kind = plain && hp_input_open(&file, source, error)
+                        ? cli_kind_of(member->name, &file, error)
                         : (cli_kind){0};
     hp_input_close(&file);
     return kind;
@@ -61,7 +60,8 @@ static bool read_member(cli_source *self, cli_unit *part)
     if (!member->name)
         return true;
     hp_source source = {.bytes = member->bytes, .size = member->size};
-    cli_kind kind = kind_of_member(member, source);
+    hp_error error;
+    cli_kind kind = kind_of_member(member, source, &error);
     part->kind = kind.picture ? CLI_UNIT_PICTURE : CLI_UNIT_OTHER;
     part->progress = member->progress;
     if (!kind.picture)
@@ -75,8 +75,8 @@ static bool read_member(cli_source *self, cli_unit *part)
                                 "it is a link to %.300s, which cannot be followed in one pass; "
                                 "make the archive with tar --dereference --hard-dereference",
                                 member->link);
-    else if (kind.unread)
-        input->fault = cli_text(&part->arena, "the file is %s", kind.unread);
+    else if (kind.faulty)
+        input->fault = cli_text(&part->arena, "%s", error.text);
     part->input = input;
     return true;
 }

@@ -59,6 +59,10 @@ static const char *fault_of_line(const char *line, bool first)
     if (*line == '"' || *line == '\'')
         return "there is no such file, and quotes count as part of a path; write the list without "
                "them";
+    if (*line == '#')
+        return "there is no such file, and a list has no comments; remove the line";
+    if (strstr(line, "://"))
+        return "there is no such file, and a URL is not fetched; download it, and list its path";
     if (strchr(line, '\\'))
         return "there is no such file, and a backslash separates no directories; write the list "
                "with /";

@@ -11,19 +11,24 @@ static const hp_codec *format_of_name(const char *name)
     return format && !format->bare ? format : NULL;
 }
 
-cli_kind cli_kind_of(const char *name, hp_input *file)
+cli_kind cli_kind_of(const char *name, hp_input *file, hp_error *error)
 {
-    hp_error unused;
-    const hp_codec *named = format_of_name(name), *seen = hp_codec_of_input(file, &unused);
+    const cli_kind faulty = {.picture = true, .faulty = true};
+    uint8_t head[HP_FOREIGN_HEAD_BYTES];
+    int64_t bytes = hp_input_read(file, 0, head, sizeof head, error);
+    if (bytes < 0)
+        return faulty;
+    const hp_codec *named = format_of_name(name);
+    const hp_codec *seen = hp_codec_of_head(head, hp_min(bytes, HP_SIGNATURE_BYTES), error);
+    seen = seen && seen->variant ? seen->variant(file) : seen;
     if (named)
         return (cli_kind){seen ? seen : named, .picture = named->image || (seen && seen->image)};
     /* Most cameras' raw files are TIFFs whose first page is a small preview. */
-    if (!seen || seen == &hp_tiff_codec) {
-        uint8_t head[HP_FOREIGN_HEAD_BYTES];
-        int64_t bytes = hp_input_read(file, 0, head, sizeof head, &unused);
-        const char *unread = hp_foreign_picture(name, head, bytes);
-        if (unread)
-            return (cli_kind){.unread = unread, .picture = true};
+    const char *foreign =
+        !seen || seen == &hp_tiff_codec ? hp_foreign_picture(name, head, bytes) : NULL;
+    if (foreign) {
+        hp_error_set(error, NULL, "the file is %s", foreign);
+        return faulty;
     }
     bool sure = seen && hp_signature_outweighs_name(&seen->signatures[0], name);
     return sure ? (cli_kind){seen, .picture = seen->image} : (cli_kind){0};
@@ -44,15 +49,15 @@ cli_input cli_input_at(const char *path)
     cli_input input = {path, .tar = hp_tar_has_extension(path)};
     hp_source source = {.path = path};
     hp_input file = {.fd = -1};
-    hp_error unused; /* it is reported later, when the input is worked on */
-    bool opened = cli_stamp_of(source).known && hp_input_open(&file, source, &unused);
+    hp_error error; /* the input's own turn will meet a failure to open again */
+    bool opened = cli_stamp_of(source).known && hp_input_open(&file, source, &error);
     if (opened)
         recognize(&input, &file);
     if (!input.tar) {
-        cli_kind kind = opened ? cli_kind_of(path, &file) : (cli_kind){0};
+        cli_kind kind = opened ? cli_kind_of(path, &file, &error) : (cli_kind){0};
         input.holds = kind.picture ? CLI_PICTURE : kind.format ? CLI_ARRAY : CLI_OTHER;
-        if (kind.unread)
-            input.fault = cli_keep_text("the file is %s", kind.unread);
+        if (kind.faulty)
+            input.fault = cli_keep_text("%s", error.text);
     }
     hp_input_close(&file);
     return input;

@@ -7,12 +7,13 @@
 
 typedef struct {
     const hp_codec *format; /* NULL if it is in none that is read */
-    const char *unread;     /* for a picture in another, what to say of it; otherwise NULL */
     bool picture;
+    bool faulty; /* it is a picture in another format, or cannot be read and so may be one */
 } cli_kind;
 
-/* Returns the kind of the open `file`, which is called `name`. Thread-safe. */
-cli_kind cli_kind_of(const char *name, hp_input *file);
+/* Returns the kind of the open `file`, which is called `name`. If that is `faulty`, sets `error`.
+ * Thread-safe. */
+cli_kind cli_kind_of(const char *name, hp_input *file, hp_error *error);
 
 /* Returns the input for `path`, as yet without a name. Only a regular file whose name tells no
  * format is opened. This and the next are for the main thread. */

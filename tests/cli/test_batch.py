@@ -56,6 +56,8 @@ def test_a_list_that_is_no_plain_list_of_paths_gets_the_cause():
         (b"in\\a.png", "backslash"),
         (b"path,label\nin/a.png,3", "row of a table"),
         (b"path\nin/a.png", "header"),
+        (b"# cats\nin/a.png", "no comments"),
+        (b"file:///in/a.png", "URL is not fetched"),
         (b"in/z.png", "No such file"),
     ]:
         run("flip --files-from - -o out/", text, says, 1)
