@@ -7,6 +7,7 @@
 #include "cmd/files/same_file.h"
 #include "cmd/memory.h"
 #include "codecs/remnant.h"
+#include "pipeline/dict.h"
 #include "pipeline/pages.h"
 
 void cli_resume_sort_lines(cli_batch *batch)
@@ -91,8 +92,22 @@ bool cli_resume_is_recent(const cli_batch *batch, const cli_output *output, cli_
     return recent;
 }
 
+/* Under --all-tensors the pixels stand for the rest. A dict that cannot be made fits no file. */
+static cli_header planned_dict(const hp_model *model, hp_job *job)
+{
+    hp_dict_picture picture;
+    hp_model_dict dict = {model, &picture, 1};
+    if (!hp_dict_measure(&picture, model, job, &job->arena) ||
+        !hp_dict_lay_out(&dict, &(int64_t){0}, &job->error))
+        return (cli_header){job->format};
+    return (cli_header){job->format, dict.arrays->dims, dict.arrays->type, 1,
+                        .tensor = *dict.names};
+}
+
 cli_header cli_resume_planned(const cli_unit *unit)
 {
+    if (unit->batch->model)
+        return planned_dict(unit->batch->model, unit->job);
     const hp_job *job = unit->job;
     const hp_codec *format = job->format;
     bool split = cli_batch_has(unit->batch, CLI_SPLIT);
@@ -121,6 +136,7 @@ bool cli_resume_fits(hp_source file, cli_header planned)
                hp_mul(hp_dims_count(&planned.dims), hp_type_bytes(planned.type));
     hp_recipe recipe = recipe_to_read_back(planned.indexed);
     recipe.read.volume = planned.volume;
+    recipe.read.tensor_name = planned.tensor;
     hp_job job;
     const hp_reader *found = &job.reader;
     bool fits = hp_job_open(&job, &recipe, file) && found->format == planned.format &&

@@ -31,6 +31,7 @@ typedef struct {
     hp_type type;
     int64_t pictures;
     bool indexed, volume;
+    const char *tensor; /* the one that this describes, in a file of several */
 } cli_header;
 
 /* Returns that of the planned unit's output, or under --split of each item's. */

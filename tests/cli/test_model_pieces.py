@@ -57,6 +57,24 @@ def test_a_changed_config_makes_an_output_again():
     assert not np.array_equal(np.load("out/in.npy"), want)
 
 
+def test_all_tensors_are_skipped_while_their_pixels_have_the_planned_shape():
+    model("SmolVLM", size={"longest_edge": 16}, max_image_size={"longest_edge": 8})
+    photo("in.png", 20, 20)
+    command = "preset --from m --all-tensors in.png -o out/ --skip-existing -v"
+    run(command, says="in.png -> out/in.safetensors")
+    run(command, says="skipped")
+    run(f"{command} --set do_image_splitting=false", says="in.png -> out/in.safetensors")
+    made = read_tensors(Path("out/in.safetensors").read_bytes())
+    assert made["pixel_values"].shape == (1, 1, 3, 8, 8)
+
+
+def test_rf_detr_rounds_its_positions_as_pytorch_does_in_float32():
+    Image.fromarray(np.tile(np.arange(4001) % 2 * 255, (2, 1)).astype("u1")).save("in.png")
+    model("RfDetr", size={"height": 2, "width": 1333}, do_normalize=False)
+    want = f4([0.00537109375, 0.996337890625, 0.002197265625, 0.999267578125])
+    same(tensors("in.png")["pixel_values"][0, 0, 0, -4:], want)
+
+
 def test_a_list_is_padded_at_the_right_and_the_bottom_and_the_mask_says_where():
     model("Detr", do_resize=False, do_normalize=False)
     wide, tall = planes(photo("wide.png", 5, 2)), planes(photo("tall.png", 3, 4))

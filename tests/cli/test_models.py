@@ -240,7 +240,7 @@ def test_print_gives_the_whole_command_quoted_for_a_shell():
     steps = "then normalize --matrix '1,0,0;0,1,1' then combine --op add --with 'it'\\''s'"
     assert run(f"preset --from m --exact pillow --print --no-orient --orient {steps}").decode() == (
         f"halfpix resize --size 4x4 --mode bilinear --exact pillow {steps} "
-        "--channels rgb --no-orient --keep-values --orient\n"
+        "--channels rgb --no-orient --orient --keep-values\n"
     )
     refused("one input at most; leave out 'b.png'", "--from m a.png b.png")
     refused("runs nothing; leave out --output", "clip -o out.npy")

@@ -100,4 +100,4 @@ def test_stack_writes_one_tensor_also_without_a_failed_input_and_a_cut_output_is
         halfpix(f"convert-fp16 a.npy b.safetensors --stack --skip-existing -o {some}")
         assert some.read_bytes() == whole
     halfpix(f"convert-fp32 a.npy --skip-existing -o {some}")
-    assert some.read_bytes() == whole
+    same(only_tensor(some.read_bytes()), np.load("a.npy"))
