@@ -111,12 +111,11 @@ static bool make_dict(call *self, bool whole, hp_arena *arena)
     if (!hp_dict_lay_out(dict, &culprit, &error) || !hp_dict_allocate(dict, whole, arena, &error))
         return hp_call_fail(self->context, HALFPIX_BAD_INPUT, subject_of(self, culprit), &error);
     self->runs = true;
+    for (int64_t i = 0; !whole && i < dict->count; i++)
+        hp_dict_fill(dict, i);
     bool ok = !whole || run_round(self);
-    for (int64_t i = 0; ok && i < dict->count; i++) {
-        if (!whole)
-            hp_dict_fill(dict, i);
+    for (int64_t i = 0; ok && whole && i < dict->count; i++)
         ok = hp_call_warn(self->context, subject_of(self, i), &self->members[i].warnings);
-    }
     return ok;
 }
 
@@ -188,6 +187,7 @@ static halfpix_status process(halfpix_context *context, const halfpix_chain *cha
                  .dict = {model, NULL, (int64_t)count, groups, (int64_t)group_count},
                  .failed = (int64_t)count};
     self.recipe.layout = HP_LAYOUT_CHW;
+    self.recipe.read.allow_truncated |= !whole; /* the start of a file will do */
     run_call(&self, whole, entries);
     return hp_call_end(context);
 }

@@ -85,6 +85,36 @@ static bool make_standard(span *text, char *to)
     return true;
 }
 
+typedef struct {
+    span rest;
+    bool starved;
+} feeder;
+
+/* Jansson drops a character that it has no memory for, and goes on. Only errno shows that, until
+ * the next number clears it, so it is looked at before each byte. */
+static size_t feed(void *to, size_t room, void *state)
+{
+    feeder *self = state;
+    self->starved |= errno == ENOMEM;
+    if (!room || !self->rest.length)
+        return 0;
+    *(char *)to = *self->rest.at;
+    self->rest = skip(self->rest, 1);
+    return 1;
+}
+
+json_t *hp_json_parse(const char *text, size_t length, size_t flags, json_error_t *fault)
+{
+    feeder self = {{text, length}};
+    errno = 0;
+    json_t *root = json_load_callback(feed, &self, flags, fault);
+    if (!self.starved && errno != ENOMEM)
+        return root;
+    json_decref(root);
+    errno = ENOMEM;
+    return NULL;
+}
+
 static json_t *parse(span text, const char *path, hp_arena *arena, hp_parser *parser)
 {
     hp_error error;
@@ -104,9 +134,8 @@ static json_t *parse(span text, const char *path, hp_arena *arena, hp_parser *pa
     if (parser->failed)
         return NULL;
     json_error_t fault;
-    errno = 0; /* Jansson reports most failed allocations as faults of the text */
     json_t *root =
-        json_loadb(text.at, text.length, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
+        hp_json_parse(text.at, text.length, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
     if (json_is_object(root))
         return root;
     if (!root && errno == ENOMEM)

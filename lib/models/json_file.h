@@ -11,4 +11,7 @@
  * gives NULL. So does a missing file, except that with `optional` it is no mistake. */
 json_t *hp_json_file_load(const char *path, bool optional, hp_parser *parser);
 
+/* Does what json_loadb does. If memory runs short it returns NULL, with ENOMEM in errno. */
+json_t *hp_json_parse(const char *text, size_t length, size_t flags, json_error_t *fault);
+
 #endif

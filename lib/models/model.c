@@ -198,8 +198,9 @@ hp_pieces *hp_model_pieces(const hp_model *model, hp_sides size, hp_parser *pars
     *pieces = (hp_pieces){.common = {parser}, .grid = {1, 1}, .number = model->merge};
     if (!model->by_size)
         return pieces;
-    hp_config config = {json_loads(model->settings, JSON_ALLOW_NUL, NULL), "its model's config",
-                        parser, model->class->name};
+    const char *settings = model->settings;
+    hp_config config = {hp_json_parse(settings, strlen(settings), JSON_ALLOW_NUL, NULL),
+                        "its model's config", parser, model->class->name};
     if (config.keys)
         hp_processor_cut(model, &config, size, pieces);
     else

@@ -1,6 +1,9 @@
 #include "models/overrides.h"
 
+#include <errno.h>
 #include <string.h>
+
+#include "models/json_file.h"
 
 static const struct {
     const char *class_name, *processor_classes, *model_types, *settings;
@@ -27,8 +30,8 @@ static json_t *value_of(const char *text, size_t length)
     for (int i = 0; i < HP_COUNT(spellings); i++)
         if (length == strlen(spellings[i][0]) && memcmp(text, spellings[i][0], length) == 0)
             text = spellings[i][1];
-    json_t *value = json_loadb(text, length, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
-    return value ? value : json_stringn(text, length);
+    json_t *value = hp_json_parse(text, length, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
+    return value || errno == ENOMEM ? value : json_stringn(text, length);
 }
 
 static void assign(hp_config *config, const char *text, size_t length)

@@ -4,8 +4,10 @@ It needs NumPy, PyTorch with a GPU, and halfpix on PYTHONPATH. With the folder s
 the package of `make python-cuda-host`, it runs on the shim instead.
 """
 
+import json
 import os
 import sys
+import tempfile
 import traceback
 import unittest
 import warnings
@@ -191,6 +193,20 @@ def check_size_describe_and_encode():
     assert (described.shape, described.dtype) == ((3, 5, 12), torch.float32)
     assert described.matrix.tolist() == [[0.5, 0, 0], [0, 0.25, 0], [0, 0, 1]]
     assert chain.encode(on_gpu(x), "png") == chain.encode(x, "png")
+
+
+def check_a_model_of_tiles():
+    with tempfile.NamedTemporaryFile("w") as config:
+        json.dump({"image_processor_type": "MllamaImageProcessor", "size": 8}, config)
+        config.flush()
+        processor, chain = (
+            halfpix.Processor(config.name),
+            halfpix.Chain(["preset", "--from", config.name]),
+        )
+    x = noise(3, 20, 24)
+    want = processor(x)["pixel_values"]
+    assert np.array_equal(processor(on_gpu(x))["pixel_values"], want)
+    same(chain(x, out=on_gpu(np.zeros_like(want[0, 0]))), want[0, 0])
 
 
 def check_functional():

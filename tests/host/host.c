@@ -67,7 +67,8 @@ halfpix_status use_every_call(halfpix_context *context, uint64_t *digest)
     halfpix_binding bindings[] = {{"f", {.tensor = &TENSOR(flow, HALFPIX_FLOAT, 32, 4, 6, 2)}},
                                   {"g", {.tensor = &TENSOR(gain, HALFPIX_UINT, 8, 3, 1, 1)}}};
     halfpix_input inputs[] = {{.bytes = "junk", .size = 4}, {PHOTO}, {PROGRESSIVE}};
-    halfpix_chain *open = NULL, *bound = NULL, *crop = NULL;
+    halfpix_chain *open = NULL, *bound = NULL, *crop = NULL, *model = NULL;
+    halfpix_entry *entries = NULL;
     halfpix_tensor like, *items = NULL, *file = NULL;
     halfpix_status outcomes[COUNT(inputs)];
     halfpix_geometry geometry;
@@ -87,6 +88,10 @@ halfpix_status use_every_call(halfpix_context *context, uint64_t *digest)
                                   COUNT(inputs), outcomes, &items);
     if (!status)
         status = halfpix_encode(context, crop, &inputs[1], "jpeg", &file);
+    if (!status)
+        status = halfpix_chain_parse(context, "preset --from testdata/configs/tiles.json", &model);
+    if (!status)
+        status = halfpix_process(context, model, &inputs[1], 2, NULL, 0, &entries);
     *digest = 0;
     if (!status) {
         add_bytes(digest, size, sizeof size);
@@ -94,7 +99,11 @@ halfpix_status use_every_call(halfpix_context *context, uint64_t *digest)
         add_bytes(digest, outcomes, sizeof outcomes);
         add_bytes(digest, items->data, halfpix_tensor_bytes(items));
         add_bytes(digest, file->data, halfpix_tensor_bytes(file));
+        for (const halfpix_entry *entry = entries; entry->name; entry++)
+            add_bytes(digest, entry->tensor.data, halfpix_tensor_bytes(&entry->tensor));
     }
+    halfpix_entries_free(entries);
+    halfpix_chain_free(model);
     halfpix_tensor_free(items);
     halfpix_tensor_free(file);
     halfpix_chain_free(bound);

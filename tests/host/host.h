@@ -42,8 +42,9 @@ halfpix_tensor *run_text(halfpix_context *context, const char *text, halfpix_inp
 /* Whether two tensors in C order have the same shape, type and bytes. */
 bool same(const halfpix_tensor *a, const halfpix_tensor *b);
 
-/* Measures, binds, describes and encodes, and runs a chain for each input with one left out. Sets
- * `digest` from all the results, and returns the first failure. Any thread may call it. */
+/* Measures, binds, describes and encodes, runs a chain for each input with one left out, and makes
+ * a model's tensors. Sets `digest` from all the results, and returns the first failure. Any thread
+ * may call it. */
 halfpix_status use_every_call(halfpix_context *context, uint64_t *digest);
 
 /* A file's contents as an input. Free its `bytes`. */

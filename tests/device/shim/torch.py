@@ -79,6 +79,7 @@ class Tensor:
     def __init__(self, array, device):
         self._array, self.device, self.is_cuda = array, device, device.type == "cuda"
         self.is_cpu, self.shape, self.dtype = not self.is_cuda, array.shape, array.dtype
+        self.ndim = array.ndim
 
     def is_neg(self):
         return False
