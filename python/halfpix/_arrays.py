@@ -107,8 +107,8 @@ def as_out(out: object) -> Tensor:
 class _Samples:
     """The base of a result's array, which frees the samples when its last view goes."""
 
-    def __init__(self, result: ResultHandle, tensor: Tensor) -> None:
-        self._result = result
+    def __init__(self, owner: object, tensor: Tensor) -> None:
+        self._owner = owner
         self.__array_interface__ = {
             "version": 3,
             "data": (tensor.data, False),
@@ -136,14 +136,20 @@ def empty_torch(like: Tensor, device: Any) -> Any:
     return torch.empty(like.shape[: like.ndim], dtype=torch_dtype(like), device=device)
 
 
+def view_of(tensor: Tensor, owner: object, to_torch: bool) -> Any:
+    """An array of the library's own samples, which keeps their `owner` alive."""
+    array = np.asarray(_Samples(owner, tensor))
+    if not to_torch:
+        return array
+    torch = sys.modules["torch"]
+    shared = torch.from_numpy(array)
+    return shared.view(torch.bfloat16) if tensor.code == BFLOAT else shared
+
+
 def from_result(result: ResultHandle, to_torch: bool) -> Any:
     tensor = ctypes.cast(result.value or 0, ctypes.POINTER(Tensor)).contents
-    array = np.asarray(_Samples(result, tensor))
-    if to_torch:
-        torch = sys.modules["torch"]
-        shared = torch.from_numpy(array)
-        return shared.view(torch.bfloat16) if tensor.code == BFLOAT else shared
-    if tensor.code == BFLOAT:
+    array = view_of(tensor, result, to_torch)
+    if tensor.code == BFLOAT and not to_torch:
         raise Error(
             f"NumPy has no bf16; pass out=torch.empty({array.shape}, dtype=torch.bfloat16), "
             "or give a PyTorch tensor as the source"

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._arrays import is_on_gpu, is_torch, numpy_dtype
+from ._arrays import is_on_gpu, is_torch, numpy_dtype, view_of
 from ._chain import Chain
 from ._contexts import interruptibly, lend, thread_count
 from ._library import BFLOAT, Error, Handle, Input, Tensor, _function, of_item
@@ -34,19 +34,6 @@ class _Entry(ctypes.Structure):
 
 class _Entries(Handle):
     _free = _function("entries_free", None, c_void_p)
-
-
-class _Samples:
-    """The base of an entry's array. All entries are freed when the last array goes."""
-
-    def __init__(self, entries: _Entries, tensor: Tensor) -> None:
-        self._entries = entries
-        self.__array_interface__ = {
-            "version": 3,
-            "data": (tensor.data, False),
-            "shape": tuple(tensor.shape[: tensor.ndim]),
-            "typestr": np.dtype("i2" if tensor.code == BFLOAT else numpy_dtype(tensor)).str,
-        }
 
 
 class Unmade(NamedTuple):
@@ -94,21 +81,18 @@ def _flatten(sources: Any) -> tuple[list[Input], list[int] | None]:
     return pictures, groups
 
 
-def _value(entries: _Entries, entry: _Entry, groups: list[int] | None, torch: Any) -> Any:
+def _value(entries: _Entries, entry: _Entry, groups: list[int] | None, to_torch: bool) -> Any:
     tensor = entry.tensor
     if not tensor.data:
         return Unmade(tuple(tensor.shape[: tensor.ndim]), numpy_dtype(tensor))
-    array = np.asarray(_Samples(entries, tensor))
+    if tensor.code == BFLOAT and not to_torch:
+        raise Error('this model takes bf16, which NumPy lacks; pass return_tensors="pt"')
+    array = view_of(tensor, entries, to_torch and entry.form not in (_AS_LIST, _AS_TEXT))
     if entry.form == _AS_TEXT:
         return [array.tobytes().decode()]
     if entry.form == _AS_LIST:
         rows = array.tolist()
         return [row[:n] for row, n in zip(rows, groups or (), strict=False)] or rows
-    if torch:
-        shared = torch.from_numpy(array)
-        return shared.view(torch.bfloat16) if tensor.code == BFLOAT else shared
-    if tensor.code == BFLOAT:
-        raise Error('this model takes bf16, which NumPy lacks; pass return_tensors="pt"')
     return array
 
 
@@ -142,16 +126,17 @@ class Processor:
         """
         if return_tensors not in ("np", "pt"):
             raise Error(f'`return_tensors` is "np" or "pt", not {return_tensors!r}')
-        torch = importlib.import_module("torch") if return_tensors == "pt" else None
-        return self._run(_process, images, threads, torch)
+        if return_tensors == "pt":
+            importlib.import_module("torch")
+        return self._run(_process, images, threads, to_torch=return_tensors == "pt")
 
     def describe(self, images: object) -> dict[str, Any]:
         """The same from the headers alone. The pixels, and their masks and positions, have only a
         `shape` and a `dtype`. The small tensors, such as image_grid_thw, are whole."""
-        return self._run(_describe, images, 1, None)
+        return self._run(_describe, images, 1, to_torch=False)
 
     def _run(
-        self, function: Any, images: object, threads: int | None, torch: Any
+        self, function: Any, images: object, threads: int | None, to_torch: bool
     ) -> dict[str, Any]:
         pictures, groups = _flatten(images)
         entries = _Entries()
@@ -167,7 +152,7 @@ class Processor:
             context.report(interruptibly(context, call), in_batch=True)
         array = ctypes.cast(entries.value or 0, POINTER(_Entry))
         listed = takewhile(lambda entry: entry.name, (array[i] for i in count()))
-        return {entry.name.decode(): _value(entries, entry, groups, torch) for entry in listed}
+        return {entry.name.decode(): _value(entries, entry, groups, to_torch) for entry in listed}
 
     def __repr__(self) -> str:
         return f"<halfpix.Processor of {self._chain!r}>"
