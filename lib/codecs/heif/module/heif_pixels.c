@@ -11,7 +11,7 @@ enum { GBR, BT_709, UNSPECIFIED, FCC = 4, BT_470, BT_601, SMPTE_240, YCGCO, BT_2
 enum { FROM_PRIMARIES = 12 };
 
 /* Sets the weights for the shares of red and blue in luma. */
-static bool weigh(float weights[3][3], float red, float blue)
+static bool weigh(float (*weights)[3], float red, float blue)
 {
     const float of[3][3] = {
         {1, 0, 2 * (1 - red)},
@@ -22,7 +22,7 @@ static bool weigh(float weights[3][3], float red, float blue)
     return true;
 }
 
-static bool find_weights(int matrix, int primaries, float weights[3][3])
+static bool find_weights(int matrix, int primaries, float (*weights)[3])
 {
     enum { PRIMARIES_709 = 1, PRIMARIES_2020 = 9, PRIMARIES_P3 = 12 };
     static const float gbr[3][3] = {{0, 0, 1}, {1, 0, 0}, {0, 1, 0}};
