@@ -47,22 +47,19 @@ enum {
 
 /* The parts of a description that a format's writer can store. */
 enum {
-    HP_CARRIES_PALETTE = 1,
-    HP_CARRIES_PROFILE = 2,
-    HP_CARRIES_BANDS = 4,
-    HP_CARRIES_NAMES = 8,
-    HP_CARRIES_HOLE = 16,
-    HP_CARRIES_MAP = 32,
-    HP_CARRIES_WINDOWS = 64,
-    HP_CARRIES_RESOLUTION = 128,
-    HP_CARRIES_SPACING = 256,
-    HP_CARRIES_PAGES = 512,      /* an hp_sequence of pictures of any sizes */
-    HP_CARRIES_ANIMATION = 1024, /* an hp_sequence of frames of one size, with their timing */
-    HP_CARRIES_PALETTE_ALPHA = 1 << 11,
-    HP_CARRIES_GRAY_PROFILE = 1 << 12,
-    HP_CARRIES_COLOUR_CODES = 1 << 13, /* those of H.273, for the full range */
-    HP_CARRIES_GAMMA = 1 << 14,        /* and all the rest of an hp_colour, apart from `linear` */
-    HP_CARRIES_LINEAR_LIGHT = 1 << 15, /* with its chromaticities, and no other colour space */
+    HP_CARRIES_PALETTE = 1 << 0,
+    HP_CARRIES_PALETTE_ALPHA = 1 << 1,
+    HP_CARRIES_PROFILE = 1 << 2,
+    HP_CARRIES_GRAY_PROFILE = 1 << 3,
+    HP_CARRIES_COLOUR_CODES = 1 << 4, /* those of H.273, for the full range */
+    HP_CARRIES_GAMMA = 1 << 5,        /* and all the rest of an hp_colour, apart from `linear` */
+    HP_CARRIES_LINEAR_LIGHT = 1 << 6, /* with its chromaticities, and no other colour space */
+    HP_CARRIES_BANDS = 1 << 7,
+    HP_CARRIES_HOLE = 1 << 8,
+    HP_CARRIES_MAP = 1 << 9,
+    HP_CARRIES_RESOLUTION = 1 << 10,
+    HP_CARRIES_PAGES = 1 << 11,     /* an hp_sequence of pictures of any sizes */
+    HP_CARRIES_ANIMATION = 1 << 12, /* an hp_sequence of frames of one size, with their timing */
 };
 
 /* The functions that decode and encode, which for a heavy codec are in a module. */

@@ -39,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .warnings = &warnings,
         .arena = &arena,
     };
-    hp_exif_read(data, bytes.size, &orientation, &writer.description.metadata.resolution, &error);
+    hp_exif_read(data, bytes.size, &orientation, &writer.description.metadata.resolution);
     writer.applied_orientation = orientation;
 
     /* EXIF data that was written anew has no damage. */

@@ -25,8 +25,7 @@ const hp_codec hp_exr_codec = {
     .signatures = {HP_SIGNATURE(0, HP_EXR_SIGNATURE)},
     .image = true,
     .types = HP_FLOAT_TYPES | HP_BIT(HP_U32),
-    .carries = HP_CARRIES_BANDS | HP_CARRIES_NAMES | HP_CARRIES_WINDOWS | HP_CARRIES_RESOLUTION |
-               HP_CARRIES_LINEAR_LIGHT,
+    .carries = HP_CARRIES_BANDS | HP_CARRIES_RESOLUTION | HP_CARRIES_LINEAR_LIGHT,
     .planar = true,
     .premultiplied = true,
     .is_whole = is_whole,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "codecs/captions.h"
 #include "codecs/colour/profile.h"
 #include "codecs/metadata/exif.h"
 
@@ -24,8 +25,7 @@ static bool read_metadata(hp_reader *reader, const hp_heif_file *file, const hp_
     if (item && !hp_heif_read(file, item, reader->arena, data, error))
         return false;
     if (item && data->size > HP_MAX_METADATA_BYTES) {
-        hp_warn(reader->warnings, "its %s is over the limit of %d MiB, and is left out",
-                item->is_xmp ? "XMP" : "EXIF", HP_MAX_METADATA_BYTES >> 20);
+        hp_metadata_over_limit(reader, item->is_xmp ? "XMP" : "EXIF");
         *data = (hp_bytes){0};
     }
     return true;
@@ -52,7 +52,8 @@ static bool keep_metadata(hp_reader *reader, const hp_heif_file *file, hp_error 
     hp_heif_take_bytes(&exif, hp_exif_prefix_bytes(exif.data, exif.size));
     metadata->exif = exif;
     int unused;
-    return hp_exif_read(exif.data, exif.size, &unused, &metadata->resolution, error);
+    hp_exif_read(exif.data, exif.size, &unused, &metadata->resolution);
+    return true;
 }
 
 /* What an item adds to the primary picture; NULL if it is a picture of its own. */

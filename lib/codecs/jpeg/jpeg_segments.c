@@ -42,9 +42,9 @@ static bool record_exif(hp_jpeg_segments_seen *seen, hp_reader *reader, hp_bytes
 {
     hp_description *description = &reader->description;
     seen->has_exif = true;
-    return hp_exif_read(segment.data, segment.size, &description->orientation,
-                        &description->metadata.resolution, error) &&
-           keep(reader, segment, sizeof HP_EXIF_PREFIX, &description->metadata.exif, error);
+    hp_exif_read(segment.data, segment.size, &description->orientation,
+                 &description->metadata.resolution);
+    return keep(reader, segment, sizeof HP_EXIF_PREFIX, &description->metadata.exif, error);
 }
 
 static bool record_xmp(hp_jpeg_segments_seen *seen, hp_reader *reader, hp_bytes segment,

@@ -51,17 +51,14 @@ void hp_exif_read_directory(hp_tiff_file *file, int64_t directory, int *orientat
         hp_resolution_offer(resolution, found);
 }
 
-bool hp_exif_read(const uint8_t *data, int64_t bytes, int *orientation, hp_resolution *resolution,
-                  hp_error *error)
+void hp_exif_read(const uint8_t *data, int64_t bytes, int *orientation, hp_resolution *resolution)
 {
-    (void)error;
     hp_input input;
     hp_tiff_file file;
     int64_t skip = hp_exif_prefix_bytes(data, bytes);
     *orientation = 1;
     if (open_block(&file, &input, (hp_bytes){data + skip, bytes - skip}))
         hp_exif_read_directory(&file, file.first, orientation, resolution);
-    return true;
 }
 
 static bool is_windows_text(int tag)

@@ -16,8 +16,7 @@ int64_t hp_exif_prefix_bytes(const uint8_t *data, int64_t bytes);
 
 /* Reads a block, with or without its prefix. Sets `orientation`, to 1 if there is none, and sets
  * `resolution` unless it is in inches already. */
-bool hp_exif_read(const uint8_t *data, int64_t bytes, int *orientation, hp_resolution *resolution,
-                  hp_error *error);
+void hp_exif_read(const uint8_t *data, int64_t bytes, int *orientation, hp_resolution *resolution);
 
 /* The same for a directory. */
 void hp_exif_read_directory(hp_tiff_file *file, int64_t directory, int *orientation,

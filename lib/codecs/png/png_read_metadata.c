@@ -12,10 +12,9 @@ static bool record_exif(hp_reader *reader, const hp_png_chunk *chunk, hp_error *
     hp_description *description = &reader->description;
     int64_t bytes = hp_min(chunk->bytes, HP_MAX_METADATA_BYTES);
     uint8_t *data = hp_arena_alloc(reader->arena, bytes + 1, 1, error);
-    if (!data || !hp_input_read_all(&reader->input, chunk->at, data, bytes, error) ||
-        !hp_exif_read(data, bytes, &description->orientation, &description->metadata.resolution,
-                      error))
+    if (!data || !hp_input_read_all(&reader->input, chunk->at, data, bytes, error))
         return false;
+    hp_exif_read(data, bytes, &description->orientation, &description->metadata.resolution);
     int64_t prefix = hp_exif_prefix_bytes(data, bytes);
     if (reader->options.keep_metadata && bytes < chunk->bytes)
         hp_metadata_over_limit(reader, "EXIF");

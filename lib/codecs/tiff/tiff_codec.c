@@ -56,7 +56,7 @@ const hp_codec hp_tiff_codec = {
     .volumes = true,
     .carries = HP_CARRIES_PALETTE | HP_CARRIES_PROFILE | HP_CARRIES_GRAY_PROFILE |
                HP_CARRIES_RESOLUTION | HP_CARRIES_BANDS | HP_CARRIES_HOLE | HP_CARRIES_MAP |
-               HP_CARRIES_SPACING | HP_CARRIES_PAGES,
+               HP_CARRIES_PAGES,
     .takes = HP_TAKES_COMPRESSION | HP_TAKES_METADATA,
     .is_whole = is_whole,
     .find_page = find_page,

@@ -109,9 +109,9 @@ static bool read_metadata(hp_reader *reader, const webp_source *source, hp_error
 
     hp_metadata *metadata = &reader->description.metadata;
     int64_t exif_bytes = (int64_t)exif.size;
-    if (exif.bytes && !hp_exif_read(exif.bytes, exif_bytes, &reader->description.orientation,
-                                    &metadata->resolution, error))
-        return false;
+    if (exif.bytes)
+        hp_exif_read(exif.bytes, exif_bytes, &reader->description.orientation,
+                     &metadata->resolution);
     if (!reader->options.keep_metadata)
         return true;
     if (exif.bytes) {
