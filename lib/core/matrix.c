@@ -29,6 +29,14 @@ static hp_matrix tidied(hp_matrix matrix)
     return matrix;
 }
 
+bool hp_matrix_is_identity(const hp_matrix *matrix)
+{
+    for (int i = 0; i < 9; i++)
+        if (matrix->at[i / 3][i % 3] != (i / 3 == i % 3))
+            return false;
+    return true;
+}
+
 hp_matrix hp_matrix_then(const hp_matrix *first, const hp_matrix *second)
 {
     hp_matrix product = {0};

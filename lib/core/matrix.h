@@ -22,6 +22,8 @@ bool hp_matrix_exists(const hp_matrix *matrix);
 /* Whether it exists and keeps parallel lines parallel. Its last row is then 0, 0, 1. */
 bool hp_matrix_is_affine(const hp_matrix *matrix);
 
+bool hp_matrix_is_identity(const hp_matrix *matrix);
+
 /* The map that does `first` and then `second`. */
 hp_matrix hp_matrix_then(const hp_matrix *first, const hp_matrix *second);
 

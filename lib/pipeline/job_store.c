@@ -55,6 +55,11 @@ static bool check_type(hp_job *job, hp_type type)
     if (recipe->depth && !hp_codec_stores(format, type))
         return hp_fail(&job->error, "%s cannot hold --depth %d; add -f png", format->title,
                        recipe->depth);
+    if (!kept && !(hp_recipe_border_types(recipe) & HP_BIT(type)))
+        return hp_fail(&job->error,
+                       "--value is no value of its type, %s, which a replaced file keeps; choose "
+                       "another, or add convert-fp32",
+                       hp_type_name(type));
     if (type == HP_BF16 && !hp_codec_stores(format, HP_BF16))
         return hp_fail(&job->error, "%s has no bf16; write safetensors or raw", format->title);
     return true;
@@ -128,10 +133,8 @@ bool hp_job_changes_nothing(const hp_job *job)
         !job->format->image &&
         (!hp_dims_equal(&job->dims, &reader->dims) ||
          (recipe->layout && (recipe->layout == HP_LAYOUT_HWC) != reader->channels_last));
-    /* A later page may be of a size that the steps do change. */
-    bool has_pages = reader->pictures > 1 && reader->format->carries & HP_CARRIES_PAGES;
-    return !job->chain.touched && job->format == reader->format && !rewrites && !rearranges &&
-           !has_pages &&
+    return !job->chain.touched && hp_matrix_is_identity(&job->chain.description.matrix) &&
+           job->format == reader->format && !rewrites && !rearranges &&
            (!recipe->makes_tensor || job->chain.tensor.type == reader->description.stored_type);
 }
 

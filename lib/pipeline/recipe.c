@@ -102,8 +102,7 @@ static bool has_known_extension(const char *path)
     return hp_codec_of_extension(path);
 }
 
-/* HP_BIT of each type that holds every border of the steps. */
-static unsigned types_of_borders(const hp_recipe *recipe)
+unsigned hp_recipe_border_types(const hp_recipe *recipe)
 {
     unsigned types = HP_ALL_TYPES;
     for (const hp_step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
@@ -136,7 +135,7 @@ static void ask_for_stored_samples(hp_recipe *recipe)
     if (!recipe->only_moves || recipe->keep_type)
         return;
     if (!recipe->depth && recipe->channels != HP_CHANNELS_RGBA)
-        read->kept_types = types_of_borders(recipe);
+        read->kept_types = hp_recipe_border_types(recipe);
     read->keep_palette = recipe->depth != 16 && !recipe->channels && !recipe->makes_tensor;
 }
 

@@ -55,4 +55,7 @@ hp_recipe hp_recipe_of(const hp_command *command);
  * loaded. Returns false if the command's parser has failed. */
 bool hp_recipe_add_steps(hp_recipe *recipe, const hp_command *command);
 
+/* HP_BIT of each type, apart from the opaque ones that cannot hold every border of the steps. */
+unsigned hp_recipe_border_types(const hp_recipe *recipe);
+
 #endif

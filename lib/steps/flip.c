@@ -12,9 +12,12 @@ bool hp_flip_plan_step(hp_chain *chain, const void *options, hp_error *error)
     double signs[2] = {1, 1};
     signs[axis] = -1;
     hp_field field;
-    return hp_field_begin(chain, false, NULL, &field, error) &&
-           hp_orient_plan(chain, flip->vertical ? UPSIDE_DOWN : MIRRORED, error) &&
-           hp_field_end(chain, &field, chain->description.vectors ? signs : NULL, error);
+    bool touched = chain->touched;
+    bool ok = hp_field_begin(chain, false, NULL, &field, error) &&
+              hp_orient_plan(chain, flip->vertical ? UPSIDE_DOWN : MIRRORED, error) &&
+              hp_field_end(chain, &field, chain->description.vectors ? signs : NULL, error);
+    chain->touched = touched; /* the matrix tells whether another flip has undone it */
+    return ok;
 }
 
 enum { VERTICAL };

@@ -235,7 +235,12 @@ bool hp_warp_plan_step(hp_chain *chain, const void *options, hp_error *error)
         out.h = warp->size[1] ? warp->size[1] : in.h;
         set_matrix(&made, warp, in, out);
     }
-    return plan_warp(chain, warp, made, out, error);
+    hp_matrix move = move_of(&made, warp);
+    bool touched =
+        chain->touched || !hp_matrix_is_identity(&move) || out.w != in.w || out.h != in.h;
+    bool ok = plan_warp(chain, warp, made, out, error);
+    chain->touched = touched;
+    return ok;
 }
 
 enum {

@@ -43,6 +43,13 @@ def test_an_array_keeps_its_type(kind):
     assert np.load("x.npy").dtype == "f4"
 
 
+def test_a_border_that_the_type_cannot_hold_fails():
+    np.save("x.npy", x := np.ones((6, 8), "i2"))
+    for command in "pad --pad 1 --value 1e6", "warp-grid --rotate 9 --value nan":
+        replace(command, "x.npy", says="no value of its type, int16.*convert-fp32", status=1)
+    same(np.load("x.npy"), x)
+
+
 def test_an_overshoot_is_clamped_to_the_type():
     np.save("x.npy", x := np.array([[-128] * 4 + [127] * 4], "i1"))
     want = np.rint(step("resize --size 24x1", x)).clip(-128, 127).astype("i1")
@@ -76,11 +83,27 @@ def test_a_file_that_holds_more_than_the_result_fails_unless_that_may_go():
 def test_a_chain_that_changes_nothing_leaves_the_file_untouched():
     photo("a.jpg", 40, 30)
     before = Path("a.jpg").stat()
-    for command in "resize --fit 99x99 --no-enlarge", "pad --multiple 10", "crop --size 40x30":
+    unchanging = ["resize --fit 99x99 --no-enlarge", "pad --multiple 10", "crop --size 40x30"]
+    for command in [*unchanging, "flip then flip", "warp-grid --rotate 360"]:
         replace(command, "a.jpg")
         after = Path("a.jpg").stat()
         assert (after.st_ino, after.st_mtime_ns) == (before.st_ino, before.st_mtime_ns), command
+    for command in "flip", "flip then warp-grid --rotate 0", "warp-grid --rotate 0 --size 20x10":
+        data = Path("a.jpg").read_bytes()
+        replace(command, "a.jpg")
+        assert Path("a.jpg").read_bytes() != data, command
     replace("pad --pad 0 --quality 20", "a.jpg")
     assert Path("a.jpg").stat().st_size < before.st_size
     replace("pad --pad 0 --channels gray", "a.jpg")
     assert Image.open("a.jpg").mode == "L"
+
+
+def test_pages_are_left_untouched_unless_the_steps_change_one():
+    first = Image.new("L", (8, 8))
+    first.save("a.tif", save_all=True, append_images=[Image.new("L", (12, 8))])
+    before = Path("a.tif").read_bytes()
+    replace("pad --multiple 4", "a.tif")
+    assert Path("a.tif").read_bytes() == before
+    replace("pad --multiple 8", "a.tif")
+    (pages := Image.open("a.tif")).seek(1)
+    assert pages.size == (16, 8)
