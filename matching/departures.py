@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+
 from benchmark.arrays import Array
 
 from . import exact

@@ -9,9 +9,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-from benchmark.arrays import Array
 from PIL import Image, ImageOps
 from torchvision.transforms import InterpolationMode, v2
+
+from benchmark.arrays import Array
 
 from .pictures import picture
 from .program import PROGRAM, halfpix

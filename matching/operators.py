@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
-from benchmark.arrays import Array
 from onnx import defs, helper, numpy_helper
+
+from benchmark.arrays import Array
 
 OPSET = 20
 

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from benchmark.arrays import Array
 from PIL import Image, ImageFile
 from torchvision import transforms
 from torchvision.models import ResNet50_Weights
+
+from benchmark.arrays import Array
 
 from .pictures import picture
 from .program import halfpix

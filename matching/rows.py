@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 import torch
 import torchvision
-from benchmark.arrays import Array
 from PIL import Image, ImageOps
+
+from benchmark.arrays import Array
 
 from .operators import operator
 from .pictures import picture
