@@ -106,7 +106,7 @@ def open_clip_reference(folder: Path, backend: str) -> Reference:
 
 
 def bits(tensor: torch.Tensor) -> bytes:
-    return tensor.reshape(-1).contiguous().view(torch.uint8).numpy().tobytes()
+    return bytes(tensor.reshape(-1).contiguous().view(torch.uint8).numpy())
 
 
 def agrees(got: object, want: object, bound: float) -> bool:

@@ -1,5 +1,7 @@
 """AVIF, held to libavif's tools."""
 
+import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -25,7 +27,14 @@ from imagefiles import (
 from PIL.PngImagePlugin import PngInfo
 
 
+def uses_libyuv(program):
+    return b"libyuv" in subprocess.check_output(["ldd", program])
+
+
 def decoded(data):
+    module = next(Path(os.environ["HALFPIX"]).parent.glob("halfpix-*/halfpix-avif.so"))
+    if uses_libyuv(module) != uses_libyuv(shutil.which("avifdec")):
+        pytest.skip("libavif computes other colours with libyuv, which only one of the two has")
     Path("peer.avif").write_bytes(data)
     subprocess.run(["avifdec", "-d", "8", "peer.avif", "peer.png"], check=True, capture_output=True)
     return pixels(Path("peer.png").read_bytes())
@@ -48,11 +57,11 @@ def test_samples_come_with_alpha_gray_and_8_to_12_bits():
 
 
 def test_halved_chroma_is_interpolated_and_video_range_is_expanded():
+    ramp = np.tile(np.arange(256, dtype="u1"), (8, 1))[..., None]
+    same(samples(avif(ramp, "--min 0 --max 0 -y 400 -r limited")), ramp, within=1)
     x = picture(33, 21, grain=2)
     for options in "-y 420", "-y 422", "-y 420 -r limited":
         same(samples(data := avif(x, options)), decoded(data), options, 1)
-    ramp = np.tile(np.arange(256, dtype="u1"), (8, 1))[..., None]
-    same(samples(avif(ramp, "--min 0 --max 0 -y 400 -r limited")), ramp, within=1)
 
 
 def test_the_containers_orientation_is_applied_and_never_the_exifs():
@@ -113,10 +122,10 @@ def test_what_is_written_is_exact_if_lossless_and_alpha_always_is(channels):
     same(samples(written(x, "--lossless")), x)
     data = written(x)
     same(samples(data), x, within=24)
-    if channels > 2:
-        same(decoded(data), samples(data), within=1)
     if channels % 2 == 0:
         same(samples(data)[..., -1], x[..., -1])
+    if channels > 2:
+        same(decoded(data), samples(data), within=1)
 
 
 def test_quality_and_chroma_count_and_threads_do_not():
