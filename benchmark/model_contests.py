@@ -22,12 +22,16 @@ from .timing import take_turns, time_once
 
 BATCH = 4
 # Each class, with the settings of its best known model where those are not its defaults, and the
-# number of files.
+# number of files. SmolVLM asks for Lanczos, but with a torchvision before 0.27 it gets bicubic.
 MODELS: dict[str, tuple[str, dict[str, Any], int]] = {
     "model-qwen2-vl": ("Qwen2VL", {}, 64),
     "model-smolvlm": (
         "SmolVLM",
-        {"size": {"longest_edge": 1536}, "max_image_size": {"longest_edge": 384}},
+        {
+            "size": {"longest_edge": 1536},
+            "max_image_size": {"longest_edge": 384},
+            "resample": Image.Resampling.BICUBIC,
+        },
         16,
     ),
     "model-siglip2": ("Siglip2", {}, 256),
@@ -50,7 +54,7 @@ def main() -> None:
 
     got, want = ours(batches[0]), theirs(batches[0])
     if got.keys() != want.keys() or not all(torch.equal(got[key], want[key]) for key in got):
-        sys.exit("halfpix and transformers make different tensors; Lanczos needs torchvision 0.27")
+        sys.exit("halfpix and transformers make different tensors")
 
     def whole_pass(run: Callable[[list[bytes]], dict[str, Any]]) -> int:
         return sum(len(run(batch)) for batch in batches)

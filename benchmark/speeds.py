@@ -33,7 +33,7 @@ JOB_WORK = {
     "python-processor": "JPEG bytes to CLIP's tensors in Python, by `preset --from`",
     "python-random-crop": "JPEG bytes to ImageNet's random resized crop and flip, in batches",
     "model-qwen2-vl": "JPEG bytes to all of Qwen2-VL's tensors, by `halfpix.Processor`",
-    "model-smolvlm": "the same for SmolVLM",
+    "model-smolvlm": "the same for SmolVLM, with bicubic resizes",
     "model-siglip2": "the same for SigLIP2",
     **{
         name: f"an interleaved array in Python, one thread: {case.describe()}"
