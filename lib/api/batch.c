@@ -219,7 +219,7 @@ static halfpix_status describe_call(batch *self, halfpix_tensor *result)
 
 static halfpix_status run_into_call(batch *self, const halfpix_tensor *result)
 {
-    if (!begin(self, result) || !hp_destination_take(&self->to, self->context, result))
+    if (!begin(self, result) || !hp_destination_take(&self->to, self->context, result, false))
         return hp_call_end(self->context);
     const hp_dims *dims = &self->to.given.dims;
     if (dims->rank > 0 && dims->size[0] == (int64_t)self->count) {

@@ -2,20 +2,6 @@
 
 #include "api/tensors.h"
 
-bool hp_destination_take(hp_destination *self, halfpix_context *context,
-                         const halfpix_tensor *result)
-{
-    *self = (hp_destination){context, .on_gpu = hp_tensor_is_on_gpu(result)};
-    hp_error error;
-    halfpix_status status = hp_tensor_import_result(result, context->gpu, &self->given, &error);
-    if (status != HALFPIX_OK)
-        return hp_call_fail(context, status, HP_NO_SUBJECT, &error);
-    self->array = self->given;
-    if (!self->on_gpu && hp_dims_count(&self->given.dims) > 0)
-        self->mapping = hp_mapping_at(self->given.data);
-    return true;
-}
-
 static bool allocate(hp_destination *self, hp_type type, const hp_dims *dims)
 {
     hp_error error;
@@ -24,6 +10,36 @@ static bool allocate(hp_destination *self, hp_type type, const hp_dims *dims)
         return hp_call_fail(self->context, HALFPIX_GPU_FAILED, HP_NO_SUBJECT, &error);
     self->array = (hp_strided){self->made->data, type, *dims};
     hp_strided_pack(&self->array, false);
+    return true;
+}
+
+static void copy_on_host(const hp_strided *from, const hp_strided *to)
+{
+    uint64_t piece[1024];
+    int64_t count = hp_dims_count(&from->dims);
+    for (int64_t first = 0; first < count; first += HP_COUNT(piece)) {
+        int64_t samples = hp_min(count - first, HP_COUNT(piece));
+        hp_strided_read(from, first, piece, samples);
+        hp_strided_write(to, first, piece, samples);
+    }
+}
+
+bool hp_destination_take(hp_destination *self, halfpix_context *context,
+                         const halfpix_tensor *result, bool filled)
+{
+    enum { FEW_BYTES = 16 << 10 }; /* which are copied sooner than their mapping is looked up */
+    *self = (hp_destination){context, .on_gpu = hp_tensor_is_on_gpu(result)};
+    hp_error error;
+    halfpix_status status = hp_tensor_import_result(result, context->gpu, &self->given, &error);
+    if (status != HALFPIX_OK)
+        return hp_call_fail(context, status, HP_NO_SUBJECT, &error);
+    self->array = self->given;
+    int64_t bytes = hp_dims_count(&self->given.dims) * hp_type_bytes(self->given.type);
+    if (self->on_gpu || bytes == 0)
+        return true;
+    if (filled && bytes <= FEW_BYTES)
+        return allocate(self, self->given.type, &self->given.dims);
+    self->mapping = hp_mapping_at(self->given.data);
     return true;
 }
 
@@ -37,8 +53,12 @@ bool hp_destination_make(hp_destination *self, halfpix_context *context, hp_type
 bool hp_destination_protect(hp_destination *self, const hp_recipe *recipe,
                             const halfpix_input *input)
 {
-    return self->made || !hp_mapping_is_read(&self->mapping, recipe, input) ||
-           allocate(self, self->given.type, &self->given.dims);
+    if (self->made || !hp_mapping_is_read(&self->mapping, recipe, input))
+        return true;
+    if (!allocate(self, self->given.type, &self->given.dims))
+        return false;
+    copy_on_host(&self->given, &self->array); /* for the items that a batch does not fill */
+    return true;
 }
 
 hp_strided hp_destination_item(const hp_destination *self, int64_t index)
@@ -51,17 +71,6 @@ hp_strided hp_destination_item(const hp_destination *self, int64_t index)
         item.stride[i - 1] = all->stride[i];
     }
     return item;
-}
-
-static void copy_on_host(const hp_strided *from, const hp_strided *to)
-{
-    uint64_t piece[1024];
-    int64_t count = hp_dims_count(&from->dims);
-    for (int64_t first = 0; first < count; first += HP_COUNT(piece)) {
-        int64_t samples = hp_min(count - first, HP_COUNT(piece));
-        hp_strided_read(from, first, piece, samples);
-        hp_strided_write(to, first, piece, samples);
-    }
 }
 
 bool hp_destination_move(const hp_destination *self, int64_t from, int64_t to)

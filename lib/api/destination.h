@@ -15,9 +15,10 @@ typedef struct {
 } hp_destination;
 
 /* Starts with the caller's tensor, or with a new one on the context's device. After either
- * succeeds, hp_destination_end must follow. */
+ * succeeds, hp_destination_end must follow. `filled` says that a call that succeeds writes every
+ * sample. */
 bool hp_destination_take(hp_destination *self, halfpix_context *context,
-                         const halfpix_tensor *result);
+                         const halfpix_tensor *result, bool filled);
 bool hp_destination_make(hp_destination *self, halfpix_context *context, hp_type type,
                          const hp_dims *dims);
 

@@ -91,7 +91,7 @@ static halfpix_status run_call(halfpix_context *context, const halfpix_chain *ch
     hp_input_job job;
     hp_destination to;
     bool planned = plan(&job, context, chain, input);
-    if (planned && (given ? hp_destination_take(&to, context, given)
+    if (planned && (given ? hp_destination_take(&to, context, given, true)
                           : hp_destination_make(&to, context, job.type, &job.dims))) {
         if (!run(&job, input, &to) && context->status == HALFPIX_OK)
             hp_call_fail(context, job.status, (hp_subject){input->path}, &job.job.error);

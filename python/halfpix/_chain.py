@@ -247,7 +247,7 @@ def batch(
             place = as_out(out := empty_torch(like, gpu))
         if not (outcomes and all(outcomes)):  # describing may have found that all fail
             run = _library.each_run if out is None else _library.each_run_into
-            context.report(interruptibly(context, lambda: call(run, place)), in_batch=True)
+            context.report(interruptibly(context, lambda: call(run, place), count), in_batch=True)
         failed = [index for index, outcome in enumerate(outcomes or ()) if outcome]
         errors = {index: errors.get(index) or context.why_left_out(index) for index in failed}
 

@@ -11,6 +11,8 @@ from . import _library
 from ._arrays import is_on_gpu
 from ._library import Context, Error
 
+_FEW_ITEMS = 8
+
 # For calls that leave no plan worth keeping.
 shared: list[Context] = []
 
@@ -58,10 +60,11 @@ def lend(gpu: Any, idle: list[Context], threads: int = 1) -> Iterator[Context]:
     idle.append(context)
 
 
-def interruptibly(context: Context, call: Callable[[], int]) -> int:
+def interruptibly(context: Context, call: Callable[[], int], items: int) -> int:
     """Python handles signals only on its main thread, and only outside C. So that thread just waits
-    for the call, and cancels it if a handler raises an exception."""
-    if threading.current_thread() is not threading.main_thread():
+    for the call, and cancels it if a handler raises an exception. A few items end soon enough
+    without that."""
+    if items <= _FEW_ITEMS or threading.current_thread() is not threading.main_thread():
         return call()
     statuses: list[int] = []
     done = threading.Event()

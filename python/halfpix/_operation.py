@@ -11,7 +11,7 @@ import numpy as np
 from . import _library
 from ._arrays import check_untracked, from_numpy, is_torch
 from ._chain import Chain
-from ._contexts import lend, take
+from ._contexts import lend
 from ._library import (
     BFLOAT,
     BOOL,
@@ -81,21 +81,35 @@ class Layout:
     def _widen(self, numbers: Shape) -> Any:
         return self._axes(*numbers[: self._place], *self._ones, *numbers[self._place :])
 
-    def tensor(self, array: Any) -> Tensor:
+    def blank(self) -> Tensor:
+        return Tensor(None, CPU, 0, *self._fields)
+
+    def point(self, tensor: Tensor, array: Any) -> None:
+        """Makes a blank tensor, or one from an earlier call on that device, describe the array."""
         if isinstance(array, np.ndarray):
-            tensor = Tensor(array.__array_interface__["data"][0], CPU, 0, *self._fields)
-            if not array.flags.c_contiguous:
-                tensor.strides = self._widen(tuple(s // array.itemsize for s in array.strides))
-            return tensor
-        try:
-            tensor = Tensor(array.data_ptr(), CPU, 0, *self._fields)
-        except RuntimeError as error:
-            raise Error(f"the tensor cannot share its memory: {error}") from error
-        if array.is_cuda:
-            tensor.device_type, tensor.device_id = CUDA, array.device.index
-        if not array.is_contiguous():
-            tensor.strides = self._widen(array.stride())
-        return tensor
+            tensor.data = array.__array_interface__["data"][0]
+            packed = array.flags.c_contiguous
+            strides = () if packed else tuple(s // array.itemsize for s in array.strides)
+        else:
+            try:
+                tensor.data = array.data_ptr()
+            except RuntimeError as error:
+                raise Error(f"the tensor cannot share its memory: {error}") from error
+            if array.is_cuda:
+                tensor.device_type, tensor.device_id = CUDA, array.device.index
+            strides = () if array.is_contiguous() else array.stride()
+        tensor.strides = self._widen(strides) if strides else None
+
+
+class _Arguments:
+    """Those of the library's calls. They take longer to make than a small call takes to run."""
+
+    def __init__(self, source: Layout, result: Layout, grid: Layout | None) -> None:
+        self.source, self.result = source.blank(), result.blank()
+        self.input, self.place = byref(Input(tensor=pointer(self.source))), byref(self.result)
+        if grid:
+            self.grid = grid.blank()
+            self.binding = byref(Binding(b"grid", Input(tensor=pointer(self.grid))))
 
 
 class Operation:
@@ -108,7 +122,7 @@ class Operation:
         self._samples = math.prod(result.shape)
         self._large = max(self._samples, math.prod(source.shape)) >= _WORTH_THREADS
         self._large |= sum(source.shape + result.shape) >= _LONG_SIDES
-        self._idle: list[Context] = []
+        self._idle: list[tuple[Context, _Arguments]] = []
         if self._samples:
             self._chain = Chain(f"{steps} --input-layout chw --max-pixels {1 << 40}")._handle
 
@@ -119,25 +133,29 @@ class Operation:
         on_torch = not isinstance(array, np.ndarray)
         if on_torch and array.is_cuda:
             with lend(array.device, []) as context:
-                self._run(context, array, grid, result)
+                self._run(context, self._arguments(), array, grid, result)
         elif self._large:
             threads = sys.modules["torch"].get_num_threads() if on_torch else 0
-            self._run(Context(threads), array, grid, result)
+            self._run(Context(threads), self._arguments(), array, grid, result)
         else:
-            context = take(self._idle)
-            self._run(context, array, grid, result)
-            self._idle.append(context)
+            try:
+                context, arguments = self._idle.pop()
+            except IndexError:  # other threads have them all
+                context, arguments = Context(1), self._arguments()
+            self._run(context, arguments, array, grid, result)
+            self._idle.append((context, arguments))
         return result
 
-    def _run(self, context: Context, array: Any, grid: Any, result: Any) -> None:
+    def _arguments(self) -> _Arguments:
+        return _Arguments(self._source, self._result, self._grid)
+
+    def _run(self, context: Context, given: _Arguments, array: Any, grid: Any, result: Any) -> None:
         """PyTorch has none of the library's warnings, so they are not passed on."""
         chain = self._chain
         if self._grid:
-            binding = Binding(b"grid", Input(tensor=pointer(self._grid.tensor(grid))))
+            self._grid.point(given.grid, grid)
             chain = ChainHandle()
-            context.check(
-                _library.chain_bind(context, self._chain, byref(binding), 1, byref(chain))
-            )
-        source = Input(tensor=pointer(self._source.tensor(array)))
-        place = self._result.tensor(result)
-        context.check(_library.run_into(context, chain, byref(source), byref(place)))
+            context.check(_library.chain_bind(context, self._chain, given.binding, 1, byref(chain)))
+        self._source.point(given.source, array)
+        self._result.point(given.result, result)
+        context.check(_library.run_into(context, chain, given.input, given.place))

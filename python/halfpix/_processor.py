@@ -149,7 +149,7 @@ class Processor:
                     function(context, self._chain._handle, *inputs, *lengths, byref(entries))
                 )
 
-            context.report(interruptibly(context, call), in_batch=True)
+            context.report(interruptibly(context, call, len(pictures)), in_batch=True)
         array = ctypes.cast(entries.value or 0, POINTER(_Entry))
         listed = takewhile(lambda entry: entry.name, (array[i] for i in count()))
         return {entry.name.decode(): _value(entries, entry, groups, to_torch) for entry in listed}

@@ -294,9 +294,12 @@ def grid_sample(
 ) -> Any:
     """Samples the input at the grid's positions, which are x first and run from -1 to 1. They are
     read as fp32, so a grid of that type suits an input of any. Mode nearest keeps any type."""
-    input, grid = checked(input), as_side_input(checked(grid))
-    if is_on_gpu(grid) and not is_on_gpu(input):
-        raise Error("the grid is on a GPU, but the input is not; put both in one place")
+    input, grid = checked(input), checked(grid)
+    if is_on_gpu(grid):
+        _require(
+            is_on_gpu(input), "the grid is on a GPU, but the input is not; put both in one place"
+        )
+        grid = as_side_input(grid)
     if (mode, padding_mode) == ("nearest", "reflection") and "float" in str(grid.dtype):
         grid = _reflected(grid)
     shapes_and_types = tuple(input.shape), input.dtype, tuple(grid.shape), grid.dtype

@@ -201,8 +201,9 @@ def test_file_objects_and_rows_are_sources():
 
 
 @pytest.mark.parametrize("how", ["path", "mapping", "batch", "side input"])
-def test_out_may_map_a_file_that_is_read(how):
-    x = np.random.default_rng(0).random((2, 900, 500), "f4")
+@pytest.mark.parametrize("height", [3, 900])
+def test_out_may_map_a_file_that_is_read(how, height):
+    x = np.random.default_rng(0).random((2, height, 500), "f4")
     np.save("x.npy", x)
     out, again = np.load("x.npy", "r+"), np.load("x.npy", "r")
     chain = halfpix.Chain("warp-grid --rotate 180 --mode nearest")
@@ -210,7 +211,7 @@ def test_out_may_map_a_file_that_is_read(how):
         halfpix.Chain("flip").batch([again[1], again[0]], out=out[:, None])
     elif how == "side input":
         plus = halfpix.Chain("combine --op add --with @w")
-        plus(np.zeros((899, 500), "f4"), inputs={"w": again[0, :-1]}, out=out[0, 1:])
+        plus(np.zeros((height - 1, 500), "f4"), inputs={"w": again[0, :-1]}, out=out[0, 1:])
         assert np.array_equal(np.load("x.npy")[0, 1:], x[0, :-1])
         return
     else:
@@ -218,3 +219,11 @@ def test_out_may_map_a_file_that_is_read(how):
     assert np.array_equal(
         np.load("x.npy"), x[::-1, :, ::-1] if how == "batch" else x[:, ::-1, ::-1]
     )
+
+
+def test_a_mapped_out_keeps_the_items_that_a_batch_does_not_fill():
+    x = noise(2, 1, 30, 40, dtype="f4")
+    np.save("x.npy", x)
+    out, again = np.load("x.npy", "r+"), np.load("x.npy", "r")
+    halfpix.Chain("flip").batch([again[1], b"junk"], out=out, on_error=lambda *_: None)
+    same(np.load("x.npy"), np.stack([x[1, ..., ::-1], x[1]]))
