@@ -7,6 +7,7 @@ import io
 import json
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -56,11 +57,12 @@ def main() -> None:
     if got.keys() != want.keys() or not all(torch.equal(got[key], want[key]) for key in got):
         sys.exit("halfpix and transformers make different tensors")
 
-    def whole_pass(run: Callable[[list[bytes]], dict[str, Any]]) -> int:
-        return sum(len(run(batch)) for batch in batches)
+    def turn(run: Callable[[list[bytes]], dict[str, Any]]) -> float:
+        time.sleep(0.25)  # PyTorch's threads spin for 0.2 s after their work, and would take a core
+        return time_once(lambda: sum(len(run(batch)) for batch in batches))
 
     contenders: dict[str, Callable[[list[bytes]], dict[str, Any]]] = {HALFPIX: ours, peer: theirs}
-    turns = {key: partial(time_once, partial(whole_pass, run)) for key, run in contenders.items()}
+    turns = {key: partial(turn, run) for key, run in contenders.items()}
     print(json.dumps(take_turns(turns, int(rounds))))
 
 
