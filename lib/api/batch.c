@@ -185,7 +185,8 @@ static int threads_for(const batch *self)
 static int64_t run_inputs(batch *self)
 {
     halfpix_context *context = self->context;
-    int64_t count = self->failed = (int64_t)self->count, kept = 0;
+    int64_t count = (int64_t)self->count, kept = 0;
+    self->failed = count;
     for (int64_t i = 0; i < count; i++)
         if (!hp_destination_protect(&self->to, recipe_of(self, i), &self->inputs[i]))
             return 0;
