@@ -49,7 +49,7 @@ bare() {
 }
 
 @test "the wheel has its licences, and runs in a root without codec packages" {
-  make -sC "$ROOT" -j"$(nproc)" wheel
+  make -sC "$ROOT" -j"$(nproc)" all wheel
   wheel=$(echo "$ROOT"/build/wheel/halfpix-*-py3-none-manylinux*.whl)
   /usr/bin/python3 -m venv --without-pip "$VENV"
   "$ROOT/build/wheel-venv/bin/pip" --python "$VENV/bin/python" install -q --no-compile "$wheel"
