@@ -101,7 +101,8 @@ static const hp_processor_class *find_class(model_files *model, hp_config *confi
         json_object_get(own_code, "AutoFeatureExtractor"))
         hp_config_refuse(config, "auto_map",
                          "names code of the model's own, which halfpix cannot follow; use "
-                         "transformers for this model");
+                         "transformers for this model, or set auto_map=None for the class of "
+                         "that name in transformers");
     const char *name;
     for (int i = 0; i < 2; i++)
         if ((name = hp_config_text(config, keys[i], NULL)))

@@ -10,6 +10,9 @@
     "_* mask_* do_reduce_labels do_convert_annotations do_convert_rgb image_mean image_std "       \
     "rescale_factor crop_size pad_size resample"
 
+/* A model that also hears keeps the settings for its sound in the same file. */
+#define OF_SOUND "audio_* feature_size input_scale_factor padding_side padding_value per_bin_*"
+
 static bool pads(const hp_processor *processor)
 {
     hp_config *config = processor->config;
@@ -111,6 +114,7 @@ void hp_processor_write(hp_model *model, hp_config *config, hp_chain_text *chain
                 floats ? "" : " --depth 8");
 
     const char *harmless =
-        hp_parser_print(config->parser, HARMLESS " %s", class->harmless ? class->harmless : "");
+        hp_parser_print(config->parser, HARMLESS " %s %s", class->harmless ? class->harmless : "",
+                        json_object_get(config->keys, "sampling_rate") ? OF_SOUND : "");
     hp_config_check_rest(config, harmless);
 }

@@ -234,6 +234,18 @@ def test_with_from_every_bare_word_is_an_input():
     run("preset --list --from m", says="stands alone", status=2)
 
 
+def test_settings_for_sound_are_passed_over_and_own_code_can_be_declined():
+    model("Siglip")
+    want = chain()
+    model("Siglip", feature_size=128, padding_value=0.0)
+    refused("feature_size")
+    model("Siglip", feature_size=128, padding_value=0.0, sampling_rate=16000)
+    assert chain() == want
+    model("Siglip", auto_map={"AutoImageProcessor": "own.SiglipImageProcessor"})
+    refused("set auto_map=None")
+    assert chain("--from m --set auto_map=None") == want
+
+
 def test_print_gives_the_whole_command_quoted_for_a_shell():
     assert chain("yolo") == run("preset --list").decode().partition("# yolo\n")[2]
     model("ViT", size=4, do_normalize=False)
