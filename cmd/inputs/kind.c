@@ -49,7 +49,7 @@ cli_input cli_input_at(const char *path)
     cli_input input = {path, .tar = hp_tar_has_extension(path)};
     hp_source source = {.path = path};
     hp_input file = {.fd = -1};
-    hp_error error; /* the input's own turn will meet a failure to open again */
+    hp_error error; /* a failure to open is reported later, when the input is worked on */
     bool opened = cli_stamp_of(source).known && hp_input_open(&file, source, &error);
     if (opened)
         recognize(&input, &file);

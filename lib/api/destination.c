@@ -27,7 +27,7 @@ static void copy_on_host(const hp_strided *from, const hp_strided *to)
 bool hp_destination_take(hp_destination *self, halfpix_context *context,
                          const halfpix_tensor *result, bool filled)
 {
-    enum { FEW_BYTES = 16 << 10 }; /* which are copied sooner than their mapping is looked up */
+    enum { FEW_BYTES = 16 << 10 }; /* copying these is quicker than looking up their mapping */
     *self = (hp_destination){context, .on_gpu = hp_tensor_is_on_gpu(result)};
     hp_error error;
     halfpix_status status = hp_tensor_import_result(result, context->gpu, &self->given, &error);

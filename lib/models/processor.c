@@ -10,7 +10,7 @@
     "_* mask_* do_reduce_labels do_convert_annotations do_convert_rgb image_mean image_std "       \
     "rescale_factor crop_size pad_size resample"
 
-/* A model that also hears keeps the settings for its sound in the same file. */
+/* A model that also takes audio keeps the settings for that in the same file. */
 #define OF_SOUND "audio_* feature_size input_scale_factor padding_side padding_value per_bin_*"
 
 static bool pads(const hp_processor *processor)

@@ -52,7 +52,7 @@ typedef struct {
     int64_t max_pixels;  /* with 0, plans of any size may be appended */
 
     /* What the steps have done to it */
-    bool touched;       /* anything, apart from flips */
+    bool touched;       /* changed it, other than by flips, which the matrix records */
     bool warped;        /* a step has warped it */
     bool blended;       /* a step has blended pixels, which may overshoot */
     bool shows_colours; /* the samples were an image's levels, and are still colours */
