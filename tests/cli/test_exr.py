@@ -100,6 +100,10 @@ def test_a_cut_or_damaged_file_is_refused_and_a_crop_decodes_only_its_own_tiles(
     damaged = tiled(exr(channels), "zip")[:-4] + b"oops"
     refused(damaged, "damaged")
     same(result(damaged, "crop --at 0,0 --size 60x45"), x[:, :, :60])
+    no_tiles = damaged.replace(struct.pack("<2i", 32, 16), bytes(8), 1)
+    refused(no_tiles.replace(b"tiledimage", b"otherimage"), "neither scan lines nor tiles")
+    hidden = attribute("a", "other", b"")[:-4] + b"\0\0\0\x7f"
+    refused(exr(channels, pixelAspectRatio=bytes(4) + hidden), "an attribute has the wrong size")
     window = struct.pack("<4i", 0, 0, 69, 44)
     refused(exr(channels).replace(window, struct.pack("<4i", 0, 0, 70, 44)), "wrong size")
     refused(exr(channels).replace(window, struct.pack("<4i", 0, 0, 99999, 99999)), "--max-pixels")

@@ -1,4 +1,5 @@
 #include <IexBaseExc.h>
+#include <ImfAttribute.h>
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
@@ -13,6 +14,7 @@
 #include <cmath>
 #include <cstring>
 #include <memory>
+#include <string>
 #include <vector>
 
 extern "C" {
@@ -234,6 +236,9 @@ bool describe_part(const Imf::Header &header, int version, hp_exr_picture *pictu
     if (is_deep(header))
         return hp_fail(error, "it is a deep OpenEXR image, with many samples in a pixel; "
                               "flatten it, as oiiotool --flatten does");
+    /* The library checks little of the header of a type that it does not know. */
+    if (header.hasType() && !Imf::isImage(header.type()))
+        return hp_exr_corrupt(error, "its type is neither scan lines nor tiles");
     Imf::Compression compression = header.compression();
     if (compression >= Imf::NUM_COMPRESSION_METHODS)
         return hp_fail(error, "its compression is unknown to the OpenEXR library that is "
@@ -254,6 +259,35 @@ bool describe_part(const Imf::Header &header, int version, hp_exr_picture *pictu
     return describe_channels(header.channels(), picture, arena, error);
 }
 
+std::string read_name(input_stream &stream)
+{
+    std::string name;
+    for (char letter; stream.read(&letter, 1) && letter;)
+        name += letter;
+    return name;
+}
+
+/* The library ignores the stated size of a value whose type it knows. If that is wrong, it takes
+ * other bytes for the next attribute's size, and allocates up to 2 GiB. */
+void check_attributes(input_stream &stream, int version)
+{
+    uint64_t start = stream.tellg();
+    while (!read_name(stream).empty()) {
+        std::string type = read_name(stream);
+        uint32_t bytes;
+        stream.read(reinterpret_cast<char *>(&bytes), sizeof bytes);
+        uint64_t end = stream.tellg() + bytes;
+        if (Imf::Attribute::knownType(type.c_str())) {
+            std::unique_ptr<Imf::Attribute> value(Imf::Attribute::newAttribute(type.c_str()));
+            value->readValueFrom(stream, static_cast<int>(bytes), version);
+            if (stream.tellg() != end)
+                throw Iex::InputExc("an attribute has the wrong size");
+        }
+        stream.seekg(end);
+    }
+    stream.seekg(start);
+}
+
 bool describe(input_stream &stream, int parts, hp_exr_picture *picture, hp_arena *arena,
               hp_error *error)
 {
@@ -263,6 +297,7 @@ bool describe(input_stream &stream, int parts, hp_exr_picture *picture, hp_arena
     picture->place_numbers = static_cast<uint8_t *>(hp_arena_alloc(arena, parts + 1, 1, error));
     for (int part = 0; picture->place_numbers && part < hp_max(parts, 1); part++) {
         Imf::Header header;
+        check_attributes(stream, version);
         header.readFrom(stream, version);
         if (part == 0 && !describe_part(header, version, picture, arena, error))
             return false;
