@@ -306,6 +306,12 @@ def test_a_palette_stays_with_all_of_its_sixteen_bits():
         same(np.array(opened(run(data, "flip -f png"))), indices[:, ::-1, 0])
 
 
+def test_a_fourth_sample_that_is_not_described_is_alpha_as_opencv_means_it():
+    x = noise(5, 6, 4)
+    data = by_tags(6, 5, 8, x.tobytes(), {262: 2, 277: 4})
+    same(np.array(opened(run(data, "pad --pad 0 -f png"))), x)
+
+
 def test_channels_and_background_find_alpha_among_bands():
     x = noise(8, 6, 6)
     for extra in (2, 0, 0), (0, 2, 0):

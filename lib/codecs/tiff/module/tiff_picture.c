@@ -52,7 +52,17 @@ static bool open_page(search *at, int64_t page, hp_tiff_pixels *pixels, hp_error
     at->cut |= at->handle.trouble.ran_out;
     if (at->handle.trouble.ran_out && !at->reader->options.allow_truncated)
         return hp_input_truncated(error);
-    return hp_tiff_pixels_describe(pixels, at->handle.tiff, error);
+    if (!hp_tiff_pixels_describe(pixels, at->handle.tiff, error))
+        return false;
+    /* OpenCV writes RGBA without saying what the fourth sample is, and libtiff then makes it up. */
+    hp_tiff_entry unused;
+    if (pixels->photometric == PHOTOMETRIC_RGB && pixels->samples == 4 &&
+        !hp_tiff_find_tag(at->file, directory_of(at, page), TIFFTAG_EXTRASAMPLES, &unused)) {
+        pixels->declared_alpha = 3;
+        pixels->alpha =
+            hp_type_is_levels(pixels->stored) || hp_type_kind(pixels->stored) == 'f' ? 3 : 0;
+    }
+    return true;
 }
 
 /* Sets the stack and what the first page's description says, from a survey of all pages. */
