@@ -49,11 +49,12 @@ static bool palette_fits(const hp_job *job, const hp_codec *format)
     hp_palette palette = job->reader.description.palette;
     bool has_hole =
         job->reader.description.hole.kind && !recipe->keep_values; /* the usual border */
-    for (const hp_step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
-        if (step->border && (step->border->count || !has_hole) &&
-            hp_palette_entry(&palette, step->border->at, step->border->count,
-                             hp_recipe_white(recipe)) < 0)
+    for (int i = 0; i < recipe->step_count; i++) {
+        const hp_values *border = recipe->steps[i].border;
+        if (border && (border->count || !has_hole) &&
+            hp_palette_entry(&palette, border->at, border->count, hp_recipe_white(recipe)) < 0)
             return false;
+    }
     return format->carries &
            (palette.alpha_entries ? HP_CARRIES_PALETTE_ALPHA : HP_CARRIES_PALETTE);
 }

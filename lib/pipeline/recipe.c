@@ -105,11 +105,13 @@ static bool has_known_extension(const char *path)
 unsigned hp_recipe_border_types(const hp_recipe *recipe)
 {
     unsigned types = HP_ALL_TYPES;
-    for (const hp_step *step = recipe->steps; step < recipe->steps + recipe->step_count; step++)
-        for (int i = 0; step->border && i < step->border->count; i++)
+    for (int s = 0; s < recipe->step_count; s++) {
+        const hp_values *border = recipe->steps[s].border;
+        for (int i = 0; border && i < border->count; i++)
             for (hp_type type = HP_U32; type <= HP_BOOL; type++)
-                if (!hp_opaque_holds(type, step->border->whole[i]))
+                if (!hp_opaque_holds(type, border->whole[i]))
                     types &= ~HP_BIT(type);
+    }
     return types;
 }
 

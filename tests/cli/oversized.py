@@ -1,6 +1,7 @@
 """Files that go past a limit, or claim more than they hold."""
 
 import struct
+import tempfile
 import zlib
 
 import imagefiles as make
@@ -21,10 +22,13 @@ def jpeg_claiming(side, coding):
 
 
 def jpeg_with_scans(count):
-    data = make.cjpeg(make.picture(16, 16), "-progressive")
+    """Its first scan gives every bit of its coefficients, so that it may be repeated."""
+    with tempfile.NamedTemporaryFile("w", buffering=1) as scans:
+        print("0 1 2: 0 0 0 0; 0: 1 63 0 0; 1: 1 63 0 0; 2: 1 63 0 0;", file=scans)
+        data = make.cjpeg(make.picture(16, 16), "-scans", scans.name)
     first = data.index(b"\xff\xda")
     second = data.index(b"\xff\xc4", first)
-    return data[:first] + data[first:second] * (count - 9) + data[second:]
+    return data[:first] + data[first:second] * (count - 3) + data[second:]
 
 
 def npy_claiming(shape, fortran=False):

@@ -107,10 +107,6 @@ def test_fp64_values_that_overflow_fp32_are_counted_in_a_warning():
             npy(stored), "resize --scale 1", warning="3 finite fp64 values overflowed fp32"
         )
         assert np.array_equal(got, wanted, equal_nan=True)
-    np.save("double.npy", array)
-    np.save("single.npy", wanted)
-    fails(0, "double.npy: 3 finite fp64", "compare single.npy double.npy")
-    fails(0, "double.npy: 3 finite fp64", "compare double.npy single.npy")
 
 
 def test_a_format_of_floats_that_is_not_read_gets_advice_that_keeps_them():

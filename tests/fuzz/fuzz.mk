@@ -29,4 +29,4 @@ $(BUILD)/fuzz-pnm $(BUILD)/fuzz-pfm $(BUILD)/fuzz-bmp: $(BUILD)/tests/fuzz/pictu
 $(BUILD)/fuzz-png: $(BUILD)/tests/unit/png_oracle.o
 $(BUILD)/fuzz-heif: $(addprefix $(BUILD)/lib/codecs/heif/module/,heif_layout.o hevc_check.o)
 $(BUILD)/fuzz-tiff $(BUILD)/fuzz-exr: $(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/picture.o | $(MODULE_FILE)
-$(BUILD)/fuzz-tiff $(BUILD)/fuzz-exr: FUZZ_LINK := -rdynamic
+$(BUILD)/fuzz-tiff $(BUILD)/fuzz-exr: FUZZ_LINK := -rdynamic -fsanitize-link-c++-runtime -lstdc++

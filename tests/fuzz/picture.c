@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "codecs/module.h"
 #include "steps/flip.h"
 #include "steps/resize.h"
 
@@ -22,6 +23,8 @@ static bool equal(const hp_buffer *a, const hp_buffer *b)
 int fuzz_rewrite(const uint8_t *data, size_t bytes, const hp_codec *codec)
 {
     hp_error unused;
+    if (!hp_module_load(codec->module, codec->title, &unused)) /* every input would be refused */
+        abort();
     if (hp_codec_of_head(data, hp_min((int64_t)bytes, HP_SIGNATURE_BYTES), &unused) != codec)
         return -1;
     hp_resize_options resize = {.size = {7, 5}, .mode = HP_RESIZE_BILINEAR};
