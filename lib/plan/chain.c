@@ -167,6 +167,14 @@ void hp_chain_forget_channels(hp_chain *chain, bool alpha)
         description->hole.kind = HP_HOLE_LOST;
 }
 
+void hp_chain_count_outliers(hp_plan *plan)
+{
+    float white = hp_type_max(plan->out.type) / plan->convert.out_range;
+    plan->convert.counts_clamped = true;
+    plan->convert.low = -white;
+    plan->convert.high = 2 * white;
+}
+
 void hp_chain_guard_range(hp_chain *chain, bool indexed)
 {
     for (int i = 0; chain->any_range && i < chain->count; i++) {
@@ -175,13 +183,10 @@ void hp_chain_guard_range(hp_chain *chain, bool indexed)
             !hp_type_is_levels(plan->out.type))
             continue;
         hp_convert_plan *convert = &plan->convert;
-        float white = hp_type_max(plan->out.type) / convert->out_range;
         convert->guards_range = indexed || !(convert->of_labels && chain->unscaled);
-        if (!convert->counts_clamped) {
-            convert->counts_clamped = true;
-            convert->low = -white;
-            convert->high = 2 * white;
-        }
+        convert->for_exact &= !convert->guards_range; /* an image's stricter limit holds */
+        if (!convert->counts_clamped)
+            hp_chain_count_outliers(plan);
         return;
     }
 }

@@ -115,7 +115,10 @@ void hp_chain_forget_colour(hp_chain *chain);
 /* Records that the channels are others than the input's, and that only the last may be `alpha`. */
 void hp_chain_forget_channels(hp_chain *chain, bool alpha);
 
-/* For a chain that has just become a picture's levels: makes it fail if that clamps any
+/* Has a conversion to levels count the samples that lie far outside their range. */
+void hp_chain_count_outliers(hp_plan *plan);
+
+/* For a chain that is stored as an image's levels: makes it fail if that clamps any
  * label, or over 1% of floats. Integers under --unscaled only draw a warning, unless they are
  * --indexed labels. */
 void hp_chain_guard_range(hp_chain *chain, bool indexed);

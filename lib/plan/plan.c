@@ -93,13 +93,14 @@ hp_range hp_plan_needs(const hp_plan *plan, hp_range rows)
                      : needs;
 }
 
-/* Fails the input if any label, or over 1% of other samples, is `outside`. */
+/* Fails the input if any label, or over 1% of other samples, is `outside`. --exact is meant to
+ * clamp a tensor, so there it takes most of them. */
 static void check_range(const hp_plan *plan, int64_t outside, hp_warnings *warnings)
 {
-    if (!plan->convert.of_labels && outside <= hp_shape_count(&plan->out.shape) / 100)
+    bool exact = plan->convert.for_exact;
+    if (!plan->convert.of_labels && outside <= hp_shape_count(&plan->out.shape) / (exact ? 2 : 100))
         return;
     double white = hp_type_max(plan->out.type) / plan->convert.out_range;
-    bool exact = plan->convert.for_exact;
     snprintf(warnings->failure, sizeof warnings->failure,
              "%" PRId64 " of its samples %s outside the range from 0 to %g, which is all that %s; "
              "%sscale them with normalize, or %s",

@@ -229,10 +229,14 @@ static bool plan_exact(hp_chain *chain, const hp_resize_options *resize, hp_shap
     bool converts = chain->tensor.type != HP_U8;
     if (!hp_chain_store(chain, HP_U8, false, error))
         return false;
-    if (converts)
-        chain->plans[chain->count - 1].convert.for_exact = true;
-    if (!chain->labels)
-        hp_chain_guard_range(chain, false);
+    if (converts) {
+        hp_convert_plan *convert = &chain->plans[chain->count - 1].convert;
+        convert->for_exact = true;
+        if (chain->any_range && !chain->labels) {
+            hp_chain_count_outliers(&chain->plans[chain->count - 1]);
+            convert->guards_range = true;
+        }
+    }
     if (out.w == in.w && out.h == in.h)
         return true;
     bool tall = resize->arithmetic == HP_LIKE_PILLOW && in.h > 100 * in.w && out.h < in.h;

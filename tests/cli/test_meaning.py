@@ -326,7 +326,8 @@ def test_floats_that_an_image_would_clip_away_fail():
         run(f"{command} - -o o.png", npy(x))
     same(step("flip", x), x[:, ::-1])
     for command in "resize --scale 2 --exact pillow", "preset imagenet":
-        run(f"{command} - -o o.npy", npy(x), "of its samples are outside.*--unscaled", 1)
+        run(f"{command} - -o o.npy", npy(x))
+        run(f"{command} - -o o.npy", npy(x * 255), "of its samples are outside.*--unscaled", 1)
 
 
 def test_fp64_is_rounded_once_to_sixteen_bits():
