@@ -41,6 +41,18 @@ typedef struct {
     int64_t step, channel_stride; /* in bytes */
 } pixel_format;
 
+/* The usual formats, spelt out so that a loop that is given one has no tests of it. */
+
+HP_INLINE pixel_format interleaved_bytes(int channels)
+{
+    return (pixel_format){HP_U8, true, channels, 1};
+}
+
+HP_INLINE pixel_format planar_bytes(int64_t channel_stride)
+{
+    return (pixel_format){HP_U8, false, 1, channel_stride};
+}
+
 /* Rows past the `height` repeat the last. */
 typedef struct {
     _Alignas(HP_ALIGNMENT) double start[3][BAND_ROWS]; /* the matrix times each row's first pixel */

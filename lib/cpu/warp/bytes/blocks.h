@@ -8,17 +8,19 @@
 #include "cpu/warp/bytes/band.h"
 #include "cpu/warp/bytes/primitives.h"
 
-/* An offset is worked out in double. Adding this puts it in the low bits, and the others are taken
- * off the address that it counts from. */
+/* An offset is worked out as a double. With this added, the double's bits are OFFSET_BIAS_BITS plus
+ * the offset, so it needs no conversion: find_bases subtracts those bits from the addresses. */
 #define OFFSET_BIAS 0x1p52
 #define OFFSET_BIAS_BITS INT64_C(0x4330000000000000)
+
+enum { RUN_PAIRS = RUN / 2 }; /* blocks are copied for two pixels at a time */
 
 typedef struct {
     _Alignas(HP_ALIGNMENT) int64_t offset[RUN]; /* of each block, as the bits of a biased double */
     union {
-        uint32_t planar[HP_MAX_PIXEL_CHANNELS][RUN]; /* a channel's four samples */
-        uint32_t narrow[2][RUN];                     /* a row's two pixels, of two channels */
-        uint64_t wide[2][RUN];                       /* or of more, at their zipped_place */
+        uint64_t planar[HP_MAX_PIXEL_CHANNELS][RUN_PAIRS]; /* a channel's two blocks */
+        uint32_t narrow[2][RUN];                           /* a row's two pixels, of two channels */
+        uint64_t wide[2][RUN];                             /* or of more, at their zipped_place */
     };
 } run_blocks;
 
@@ -53,24 +55,30 @@ HP_INLINE int zipped_place(int i)
     return i - lane + lane % 4 / 2 * (LANES / 2) + lane / 4 * 2 + lane % 2;
 }
 
+/* One channel of the block at `offset`, in reading order. */
+HP_INLINE uint32_t planar_block(bool roomy, const block_bases *bases, int c, int64_t offset)
+{
+    uint32_t word;
+    uint16_t lower;
+    memcpy(&lower, block_row(bases, c, 1, offset), 2);
+    if (roomy)
+        memcpy(&word, block_row(bases, c, 1, offset) - 2, 4);
+    else
+        word = (uint32_t)lower << 16;
+    memcpy(&word, block_row(bases, c, 0, offset), 2);
+    return word;
+}
+
 /* In these two the blocks are volatile, or compilers would put vectors together lane by lane. */
 
 HP_INLINE void fetch_planar(int channels, bool roomy, const block_bases *bases,
-                            volatile run_blocks *blocks, int i)
+                            volatile run_blocks *blocks, int64_t pair)
 {
-    const int64_t offset = blocks->offset[i];
+    const int64_t first = blocks->offset[2 * pair], second = blocks->offset[2 * pair + 1];
     HP_UNROLL
-    for (int c = 0; c < channels; c++) {
-        uint32_t word;
-        uint16_t lower;
-        memcpy(&lower, block_row(bases, c, 1, offset), 2);
-        if (roomy)
-            memcpy(&word, block_row(bases, c, 1, offset) - 2, 4);
-        else
-            word = (uint32_t)lower << 16;
-        memcpy(&word, block_row(bases, c, 0, offset), 2);
-        blocks->planar[c][i] = word;
-    }
+    for (int c = 0; c < channels; c++)
+        blocks->planar[c][pair] = planar_block(roomy, bases, c, first) |
+                                  (uint64_t)planar_block(roomy, bases, c, second) << 32;
 }
 
 HP_INLINE void fetch_interleaved(int channels, bool roomy, const block_bases *bases,
@@ -96,17 +104,20 @@ HP_INLINE void fetch_interleaved(int channels, bool roomy, const block_bases *ba
     }
 }
 
-/* Copies the blocks at their offsets. If `roomy`, it saves instructions by also loading the two
- * bytes before a row of a planar block, or after a row of one with three channels. */
+/* Copies the blocks of the pairs of pixels from `first` up to `end`. If `roomy`, it saves
+ * instructions by also loading the two bytes before a row of a planar block, or after a row of one
+ * with three channels. */
 HP_INLINE void fetch_blocks(pixel_layout layout, bool roomy, const block_bases *bases,
-                            run_blocks *blocks)
+                            run_blocks *blocks, int first, int end)
 {
     HP_UNROLL
-    for (int i = 0; i < RUN; i++) {
-        if (layout.interleaved)
-            fetch_interleaved(layout.channels, roomy, bases, blocks, i);
-        else
-            fetch_planar(layout.channels, roomy, bases, blocks, i);
+    for (int pair = first; pair < end; pair++) {
+        if (layout.interleaved) {
+            fetch_interleaved(layout.channels, roomy, bases, blocks, 2 * pair);
+            fetch_interleaved(layout.channels, roomy, bases, blocks, 2 * pair + 1);
+        } else {
+            fetch_planar(layout.channels, roomy, bases, blocks, pair);
+        }
     }
 }
 
@@ -119,7 +130,8 @@ HP_INLINE void block_samples(pixel_layout layout, const run_blocks *blocks, int 
         const int byte = k % 2 * layout.channels + c;
         const uint8_t *zipped = (const uint8_t *)&blocks->wide[k / 2][i];
         if (!layout.interleaved)
-            sample[k] = vf_from_byte(vi_load(&blocks->planar[c][i]), k);
+            sample[k] =
+                vf_from_byte(vi_load((const uint8_t *)blocks->planar[c] + (int64_t)4 * i), k);
         else if (layout.channels == 2)
             sample[k] = vf_from_byte(vi_load(&blocks->narrow[k / 2][i]), byte);
         else

@@ -139,7 +139,7 @@ HP_INLINE int64_t sample_edges(pixel_layout layout, const byte_source *source,
                                                list->left + span[i].first, span[i].row, &runs[i]) >>
                                    repeated);
         for (int64_t i = 0; i < count; i++)
-            fetch_blocks(layout, false, &bases, &runs[i].blocks);
+            fetch_blocks(layout, false, &bases, &runs[i].blocks, 0, RUN_PAIRS);
         for (int64_t i = 0; i < count; i++)
             store_edge(layout, source->plan->constant, format, &runs[i],
                        band->row[span[i].row] + (list->left + span[i].first) * format.step);
@@ -147,11 +147,9 @@ HP_INLINE int64_t sample_edges(pixel_layout layout, const byte_source *source,
     return invalid;
 }
 
-/* Sets the runs of `list` to the constant. */
-HP_INLINE void fill_spans(int channels, const byte_source *source, const warp_band *band,
-                          const span_list *list)
+HP_INLINE void fill_spans_as(int channels, pixel_format format, const byte_source *source,
+                             const warp_band *band, const span_list *list)
 {
-    const pixel_format format = band->format;
     vf value[HP_MAX_PIXEL_CHANNELS];
     HP_UNROLL
     for (int c = 0; c < channels; c++)
@@ -161,6 +159,19 @@ HP_INLINE void fill_spans(int channels, const byte_source *source, const warp_ba
         for (int64_t x = span->first, end = span->end; x < end; x += LANES)
             store_pixels(channels, format, to + x * format.step, value, false);
     }
+}
+
+/* Sets the runs of `list` to the constant. */
+HP_INLINE void fill_spans(int channels, const byte_source *source, const warp_band *band,
+                          const span_list *list)
+{
+    const pixel_format format = band->format;
+    if (format.interleaved)
+        fill_spans_as(channels, interleaved_bytes(channels), source, band, list);
+    else if (format.type == HP_U8)
+        fill_spans_as(channels, planar_bytes(format.channel_stride), source, band, list);
+    else
+        fill_spans_as(channels, format, source, band, list);
 }
 
 #endif

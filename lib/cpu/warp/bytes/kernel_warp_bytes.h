@@ -9,30 +9,20 @@
 #include "cpu/warp/bytes/inside.h"
 #include "cpu/warp/bytes/zones.h"
 
-/* Each is compiled for one layout of the input, and apart, to give its loops the registers. */
+/* These functions are compiled once for each layout of the input. They are called through pointers
+ * and not inlined, so that each loop has the registers to itself. */
 typedef struct {
     int step; /* its pixel_step */
-    void (*inside)(const byte_source *source, const warp_band *band, const span_list *list,
-                   run_queue *queue);
-    void (*finish)(const byte_source *source, const warp_band *band, const run_queue *queue);
+    finish_batch *finish;
     int64_t (*others)(const byte_source *source, const warp_band *band, const sorted_tile *tile,
                       int64_t repeated);
 } byte_variant;
 
 #define BYTE_VARIANT(name, channels, interleaved)                                                  \
-    static void inside_##name(const byte_source *source, const warp_band *band,                    \
-                              const span_list *list, run_queue *queue)                             \
+    static void finish_##name(const byte_source *source, pixel_format format, run_batch *batch)    \
     {                                                                                              \
-        if (source->plan->projective)                                                              \
-            sample_inside((pixel_layout){channels, interleaved}, true, source, band, list, queue); \
-        else                                                                                       \
-            sample_inside((pixel_layout){channels, interleaved}, false, source, band, list,        \
-                          queue);                                                                  \
-    }                                                                                              \
-    static void finish_##name(const byte_source *source, const warp_band *band,                    \
-                              const run_queue *queue)                                              \
-    {                                                                                              \
-        empty_queue((pixel_layout){channels, interleaved}, source, band, queue);                   \
+        blend_runs((pixel_layout){channels, interleaved}, source, batch);                          \
+        store_runs(channels, format, batch);                                                       \
     }                                                                                              \
     static int64_t others_##name(const byte_source *source, const warp_band *band,                 \
                                  const sorted_tile *tile, int64_t repeated)                        \
@@ -41,8 +31,7 @@ typedef struct {
         return sample_edges((pixel_layout){channels, interleaved}, source, band, &tile->edges,     \
                             repeated);                                                             \
     }                                                                                              \
-    static const byte_variant name = {(interleaved) ? (channels) : 1, inside_##name,               \
-                                      finish_##name, others_##name}
+    static const byte_variant name = {(interleaved) ? (channels) : 1, finish_##name, others_##name}
 
 BYTE_VARIANT(planar_1, 1, false);
 BYTE_VARIANT(planar_2, 2, false);
@@ -58,8 +47,6 @@ HP_INLINE int64_t sample_band(const byte_variant *variant, const byte_source *so
 {
     const int64_t width = band->width, whole = width / RUN * RUN;
     int64_t invalid = 0;
-    run_queue queue;
-    start_queue(&queue);
     for (int64_t done = 0; done < width;) {
         /* If the width is not whole runs, the last run overlaps the one before it. */
         const hp_range columns = done < whole ? (hp_range){done, hp_min(done + TILE_WIDTH, whole)}
@@ -67,12 +54,11 @@ HP_INLINE int64_t sample_band(const byte_variant *variant, const byte_source *so
         sorted_tile tile;
         sort_tile(variant->step, source, band, columns, &tile);
         if (tile.inside.count > 0)
-            variant->inside(source, band, &tile.inside, &queue);
+            sample_inside(variant->step, variant->finish, source, band, &tile.inside);
         if (tile.constant.count + tile.edges.count > 0)
             invalid += variant->others(source, band, &tile, done - columns.first);
         done = columns.end;
     }
-    variant->finish(source, band, &queue);
     return invalid;
 }
 

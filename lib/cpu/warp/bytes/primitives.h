@@ -4,24 +4,30 @@
 
 #include "cpu/simd/memory.h"
 
-/* In binary, byte / 255 is that byte repeated for ever. So a shuffle that repeats it does most of
- * the division, and leaves the quotient times a power of two, BYTE_SCALE. */
+/* vf_from_byte leaves its result multiplied by this power of two, which saves an instruction. */
 #if defined(HP_FOR_avx512)
 #define BYTE_SCALE 0x1p32f
 #else
-#define BYTE_SCALE 0x1p24f
+#define BYTE_SCALE 256.0f
 
-/* From three repeats to the rounded value of all. */
-HP_INLINE vf repeat_for_ever(vi three)
+/* For every byte x, this rounds as 256 * x / 255 does. */
+HP_INLINE vf scale_byte(vi byte)
 {
-    const vf value = vf_from_int(three);
-    return vf_fma(value, vf_set(0x1.000002p-24f), value);
+    const vf x = vf_from_int(byte);
+    return vf_fma(x, vf_set(1.0f / 255), x);
 }
+#endif
 
-/* The shuffle that repeats byte `k` of each lane three times. An index of 255 gives 0. */
-HP_INLINE vi three_repeats(int k)
+#if defined(HP_FOR_neon) || defined(HP_FOR_avx2)
+/* A lane's first and last bytes need no shuffle. The - 256 sets the other indices to 255, which
+ * gives 0. */
+HP_INLINE vf vf_from_byte(vi word, int k)
 {
-    return (vi_lanes() % 4 * 4 + k) * 0x010101 - 0x01000000;
+    if (k == 0)
+        return scale_byte(word & 255);
+    if (k == 3)
+        return scale_byte((vi)((vu)word >> 24));
+    return scale_byte(vi_shuffle_quads(word, vi_lanes() % 4 * 4 + k - 256));
 }
 #endif
 
@@ -30,7 +36,7 @@ HP_INLINE vi three_repeats(int k)
 /* Byte `k` of each lane, as hp_dequantize gives it, times BYTE_SCALE. */
 HP_INLINE vf vf_from_byte(vi word, int k)
 {
-    return repeat_for_ever((word >> 8 * k & 255) * 0x010101);
+    return scale_byte(word >> 8 * k & 255);
 }
 
 /* The even or the odd lanes: in each four, two of `a` and then two of `b`. */
@@ -47,11 +53,6 @@ HP_INLINE void vi_store_u24(uint8_t *to, vi value)
 
 #elif defined(HP_FOR_neon)
 
-HP_INLINE vf vf_from_byte(vi word, int k)
-{
-    return repeat_for_ever((vi)vqtbl1q_u8((uint8x16_t)word, (uint8x16_t)three_repeats(k)));
-}
-
 HP_INLINE vi vi_unzip(vi a, vi b, bool odd)
 {
     return odd ? vuzp2q_s32(a, b) : vuzp1q_s32(a, b);
@@ -65,11 +66,6 @@ HP_INLINE void vi_store_u24(uint8_t *to, vi value)
 }
 
 #elif defined(HP_FOR_avx2)
-
-HP_INLINE vf vf_from_byte(vi word, int k)
-{
-    return repeat_for_ever((vi)_mm256_shuffle_epi8((__m256i)word, (__m256i)three_repeats(k)));
-}
 
 HP_INLINE vi vi_unzip(vi a, vi b, bool odd)
 {
@@ -89,7 +85,8 @@ HP_INLINE void vi_store_u24(uint8_t *to, vi value)
 
 #else
 
-/* The first bit that a float drops is a repeat of its leading 1, so to nearest is always up. */
+/* In binary, byte / 255 is that byte repeated for ever, and four repeats are enough. The first bit
+ * that a float drops is a repeat of its leading 1, so rounding to nearest always rounds up. */
 HP_INLINE vf vf_from_byte(vi word, int k)
 {
     const vi repeats = (vi_lanes() % 4 * 4 + k) * 0x01010101;

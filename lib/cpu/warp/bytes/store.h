@@ -23,9 +23,15 @@ HP_INLINE void store_levels(int channels, pixel_format format, uint8_t *to, cons
         store_whole_bits(channels == 2 ? HP_U16 : HP_F32, to, (vi)pixels, false);
 }
 
-/* `value` has a vector for each channel. If `scaled`, those are blends of what vf_from_byte gives,
- * at positions inside the input. They need no clamp, and their weights are too large for any
- * product to underflow, so the scale has changed no rounding. */
+/* The level of a *scaled* sum: a blend of what vf_from_byte gives, at a position inside the input.
+ * It needs no clamp. Its weights are too large for any product to underflow, so BYTE_SCALE has
+ * changed no rounding. */
+HP_INLINE vi round_scaled(vf sum)
+{
+    return vi_round(sum * vf_set(255 / BYTE_SCALE));
+}
+
+/* `value` has a vector for each channel, which may be such `scaled` sums. */
 HP_INLINE void store_pixels(int channels, pixel_format format, uint8_t *to, const vf *value,
                             bool scaled)
 {
@@ -33,8 +39,7 @@ HP_INLINE void store_pixels(int channels, pixel_format format, uint8_t *to, cons
         vi level[HP_MAX_PIXEL_CHANNELS];
         HP_UNROLL
         for (int c = 0; c < channels; c++)
-            level[c] = scaled ? vi_round(value[c] * vf_set(255 / BYTE_SCALE))
-                              : hp_quantize(value[c], 255, 255);
+            level[c] = scaled ? round_scaled(value[c]) : hp_quantize(value[c], 255, 255);
         store_levels(channels, format, to, level);
         return;
     }

@@ -20,8 +20,8 @@ enum {
 HP_OUTLINE void find_zones(int step, const byte_source *restrict source,
                            const warp_band *restrict band, int64_t x, int64_t *restrict zones)
 {
-    /* The room that fetch_blocks and split_positions need. */
-    const double low[2] = {(step == 1 ? 2 : 0.5) + ZONE_MARGIN, 0.5 + ZONE_MARGIN};
+    /* These leave the room that a `roomy` fetch_blocks needs. */
+    const double low[2] = {(step == 1 ? 2 : 0) + ZONE_MARGIN, ZONE_MARGIN};
     const double high[2] = {source->size[0] - (step == 3 ? 2 : 1) - ZONE_MARGIN,
                             source->size[1] - 1 - ZONE_MARGIN};
     const double past[2] = {source->size[0] + ZONE_MARGIN, source->size[1] + ZONE_MARGIN};
