@@ -14,7 +14,7 @@
 
 /* A kernel that reads interleaved pixels takes up to this many channels. */
 enum { HP_MAX_PIXEL_CHANNELS = 4 };
-enum { HP_MAX_LANES = 16, HP_WARP_SCRATCH_BYTES = 448 << 10 };
+enum { HP_MAX_LANES = 16, HP_WARP_SCRATCH_BYTES = 896 << 10 };
 enum { HP_WARP_BYTES_WIDTH = 16 }; /* the narrowest output of the warp_bytes kernel */
 
 /* Samples in a row. If `stream`, `data` starts a cache line and writes may bypass the cache. */

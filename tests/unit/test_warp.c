@@ -192,6 +192,80 @@ TEST(borders_extend_a_side_as_documented)
     }
 }
 
+/* A bilinear warp of the input to its own shape, at least a patch wide. It lacks its field. */
+static hp_plan draw_wide_plan(test_pool *pool)
+{
+    static const hp_type types[] = {HP_F32, HP_F16, HP_U8};
+    test_random *random = &pool->random;
+    const hp_shape shape = {1, 2, 1, random_int(random, 1, 70), random_int(random, 64, 200)};
+    const hp_tensor tensor = {shape, RANDOM_PICK(random, types)};
+    hp_plan plan = {HP_PLAN_WARP, tensor, tensor, .warp = {.taps = 2, .axes = 2, .scale = {1, 1}}};
+    plan.warp.border = random_int(random, HP_BORDER_CONSTANT, HP_BORDER_SYMMETRIC);
+    plan.warp.constant = pool_alloc(pool, shape.c, sizeof(float));
+    plan.warp.relative = random_one_in(random, 3);
+    for (int axis = 0; !plan.warp.relative && axis < 2; axis++) {
+        plan.warp.scale[axis] = (float)(axis ? shape.h : shape.w) / 2;
+        plan.warp.offset[axis] = plan.warp.scale[axis] - 0.5f;
+    }
+    return plan;
+}
+
+/* A slight turn and zoom, in which a few positions are about whole pixels, far away or invalid. */
+static float draw_field_value(test_random *random, const hp_plan *plan, double turn, test_place at,
+                              int axis)
+{
+    static const float strays[] = {NAN, -INFINITY, 3e6f, -3e6f, 4194304, -4194304, 1.3e7f, 3e38f};
+    const double own = (double)(axis ? at.y : at.x), other = (double)(axis ? -at.x : at.y);
+    double position = 2 + 0.9 * own + turn * other;
+    if (random_one_in(random, 300))
+        position = random_one_in(random, 4) ? RANDOM_PICK(random, strays) : rint(position) - 1e-7;
+    position -= plan->warp.relative ? own : plan->warp.offset[axis];
+    return (float)(position / plan->warp.scale[axis]);
+}
+
+/* Strips as wide as a patch are prepared and sampled by loops of their own. A field with gaps
+ * avoids the first, and an output of one column avoids both. */
+TEST(the_shortcuts_of_wide_fields_change_no_bit)
+{
+    for (uint64_t seed = 0; seed < case_count(60); seed++) {
+        test_pool pool = {{seed}};
+        hp_plan plan = draw_wide_plan(&pool), slow = plan;
+        const int64_t width = plan.in.shape.w, pixels = width * plan.in.shape.h;
+        const int64_t step = 1 + (int64_t)seed % 2, plane = step == 1 ? pixels : 1;
+        const double turn = random_real(&pool.random, -0.1, 0.1);
+        float *dense = pool_alloc(&pool, 2 * pixels, sizeof *dense);
+        float *gappy = pool_alloc(&pool, 3 * pixels, sizeof *gappy);
+        hp_view input = view_make(&pool, plan.in);
+        FOR_EACH_PLACE (at, plan.in.shape) {
+            const int64_t i = at.y * width + at.x;
+            view_set(&input, at, random_int(&pool.random, 0, 255));
+            dense[i * step + at.c * plane] = gappy[3 * i + at.c] =
+                draw_field_value(&pool.random, &plan, turn, at, (int)at.c);
+        }
+        if (!plan.warp.relative)
+            slow.out.shape = (hp_shape){1, 2, 1, pixels, 1};
+        plan.warp.field = (hp_operand){.data = dense, .stride = {step, step * width, 0, plane}};
+        slow.warp.field = (hp_operand){.data = gappy, .stride = {3, 3 * slow.out.shape.w, 0, 1}};
+
+        int64_t wanted_tally = 0;
+        hp_view want = run_plan(&pool, &slow, &hp_kernels_scalar, &input, false, &wanted_tally);
+        const hp_kernels *tables[HP_MAX_KERNEL_TABLES];
+        for (int k = hp_kernels_usable(tables); k-- > 0;) {
+            int64_t tally = 0;
+            hp_view got = run_plan(&pool, &plan, tables[k], &input, seed % 4 < 2, &tally);
+            FOR_EACH_PLACE (at, plan.out.shape) {
+                test_place same = at;
+                same.y = (at.y * width + at.x) / slow.out.shape.w;
+                same.x = (at.y * width + at.x) % slow.out.shape.w;
+                assert_true(view_get(&got, at) == view_get(&want, same));
+            }
+            assert_true(view_gaps_intact(&got));
+            assert_int_equal(tally, wanted_tally);
+        }
+        pool_free(&pool);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -199,6 +273,7 @@ int main(void)
         cmocka_unit_test(a_grid_keeps_its_positions_on_the_longest_side),
         cmocka_unit_test(transforms_keep_their_positions_on_large_images),
         cmocka_unit_test(invalid_positions_give_the_value_and_are_counted_once),
+        cmocka_unit_test(the_shortcuts_of_wide_fields_change_no_bit),
         cmocka_unit_test(zero_flow_returns_the_input),
         cmocka_unit_test(quarter_turns_of_a_square_are_exact),
         cmocka_unit_test(nearest_takes_ties_to_even),

@@ -82,17 +82,27 @@ HP_INLINE __m256 avx_gather_in_order(const uint8_t *base, const int32_t *at, int
 /* The halves that widen to what avx_gather64 (for 2) or avx_gather128 (for 4) gives of floats. */
 HP_INLINE __m128i avx_gather_halves(const uint16_t *base, const int32_t *at, int count)
 {
-    const uint8_t *bytes = (const uint8_t *)base;
     if (count == 4)
         return _mm_castps_si128(
             _mm_loadh_pi(_mm_castsi128_ps(_mm_loadl_epi64((const void *)(base + at[0]))),
                          (const void *)(base + at[4])));
+#ifdef HP_FOR_avx2
+    /* Fewer instructions than spreads and blends. With AVX-512, all would wait for one port. */
+    int32_t word[4];
+    HP_UNROLL
+    for (int i = 0; i < 4; i++)
+        memcpy(&word[i], base + at[i + i / 2 * 2], 4);
+    const __m128i two = _mm_insert_epi32(_mm_cvtsi32_si128(word[0]), word[1], 1);
+    return _mm_insert_epi32(_mm_insert_epi32(two, word[2], 2), word[3], 3);
+#else
     __m128 pair[4];
     HP_UNROLL
     for (int i = 0; i < 4; i++)
-        pair[i] = _mm256_castps256_ps128(avx_spread32(bytes, at[i + i / 2 * 2], 2, 4));
+        pair[i] =
+            _mm256_castps256_ps128(avx_spread32((const uint8_t *)base, at[i + i / 2 * 2], 2, 4));
     return _mm_castps_si128(_mm_blend_ps(_mm_blend_ps(pair[0], pair[1], 0xa),
                                          _mm_blend_ps(pair[2], pair[3], 0xa), 0xc));
+#endif
 }
 
 /* The shuffle that transposes four words of four bytes. */

@@ -8,8 +8,8 @@
 
 #include "cpu/warp/patch.h"
 
-/* One pixel of each square cell stands for it. At any angle the cell then reads no further than
- * these from that pixel's sample, windows included. */
+/* The patch is cut into square cells, and only pixel CELL_PIXEL of each, across and down, is looked
+ * at. At any angle, the cell reads no more than the REACH samples before and after that pixel's. */
 enum { CELL = 4, CELL_PIXEL = 2, REACH_BEFORE = 3, REACH_AFTER = 6 };
 enum { FOOTPRINT_COLUMNS = 32 };
 
@@ -28,7 +28,7 @@ HP_INLINE void footprint_start(warp_footprint *footprint)
     }
 }
 
-/* The first and the last row of cells enclose the others. */
+/* Whether a strip is looked at. Only the top and bottom cells are, since the rest lie between. */
 HP_INLINE bool outlines_footprint(const warp_patch *patch, int64_t row)
 {
     return row % CELL == CELL_PIXEL - CELL_PIXEL % GROUP_HEIGHT &&
@@ -55,7 +55,7 @@ HP_INLINE void footprint_add(warp_footprint *restrict footprint, const warp_sour
             used |= 1u << slot;
             footprint->column[slot] = column;
             int32_t top = footprint->top[slot], bottom = footprint->bottom[slot];
-            __asm__("" : "+r"(top), "+r"(bottom)); /* as vectors they would wait on each store */
+            __asm__("" : "+r"(top), "+r"(bottom)); /* in vectors, compilers make it slower */
             footprint->top[slot] = y < top ? y : top;
             footprint->bottom[slot] = y > bottom ? y : bottom;
         }
@@ -86,7 +86,7 @@ HP_INLINE bool list_footprint(const warp_footprint *footprint, const warp_source
     return true;
 }
 
-/* Otherwise some of the samples themselves stand for the lines. */
+/* If list_footprint fails, this lists the line that every fourth pixel reads. */
 HP_INLINE void list_samples(const warp_source *source, int taps, warp_patch *patch)
 {
     const uint32_t below = (taps - 1) * source->stride[1];

@@ -1,7 +1,7 @@
 /* The warp kernel, whose contract is in cpu/kernels.h. It cuts the output into patches (patch.h),
  * and for each patch it:
  *
- * 1. works out where in the input each pixel samples (positions.h);
+ * 1. works out where in the input each pixel samples (positions.h, shortcut.h);
  * 2. chooses how each vector of pixels will load its taps (tap_loads.h, window.h), and lists the
  *    cache lines that those will read (footprint.h);
  * 3. samples every channel (this file), and stores the results (strip.h).
@@ -21,6 +21,7 @@ typedef struct {
     /* Sampled next, and prefetched meanwhile: the next channel, or the next patch's first. */
     const uint8_t *next_data;
     const warp_patch *next_patch;
+    int64_t next_share; /* its lines_per_strip */
     hp_row out[PATCH_HEIGHT];
 } warp_channel;
 
@@ -111,24 +112,47 @@ HP_INLINE vf sample_edge(hp_type type, int taps, int axes, const warp_source *so
     return vf_select(vi_less(vi_load(edge->constant), vi_set(0)), vf_set(channel->constant), value);
 }
 
-/* These two sample the groups from `at` on, while they are of one kind, and say where that ends. */
+/* The addresses that offsets count from, for each row of taps. */
+typedef struct {
+    const uint8_t *row[4];
+} tap_bases;
+
+HP_INLINE tap_bases find_tap_bases(hp_type type, int taps, int axes, const warp_source *source,
+                                   const warp_channel *channel)
+{
+    const int rows = axes == 3 ? taps * taps : taps;
+    tap_bases bases;
+    HP_UNROLL
+    for (int i = 0; i < rows; i++)
+        bases.row[i] =
+            channel->data +
+            (i % taps * source->stride[1] + i / taps * source->stride[2]) * hp_type_bytes(type);
+    return bases;
+}
+
+/* These three sample the groups from `at` on, while they are of one kind, and say where that ends.
+ */
+
+HP_INLINE int64_t sample_constant(const warp_channel *channel, const warp_patch *patch, int64_t at,
+                                  strip_out out)
+{
+    const vf constant = vf_set(channel->constant);
+    for (; at < out.end && is_kind(patch, at, GROUP_CONSTANT); at += LANES)
+        store_group(out, at, constant);
+    return at;
+}
 
 HP_INLINE int64_t sample_inside(hp_type type, int taps, int axes, const warp_source *source,
                                 const warp_channel *channel, const warp_patch *patch, int64_t at,
                                 strip_out out)
 {
-    const int rows = axes == 3 ? taps * taps : taps, bytes = hp_type_bytes(type);
-    const uint8_t *base[4];
-    HP_UNROLL
-    for (int i = 0; i < rows; i++)
-        base[i] =
-            channel->data + (i % taps * source->stride[1] + i / taps * source->stride[2]) * bytes;
+    const int rows = axes == 3 ? taps * taps : taps;
+    const tap_bases bases = find_tap_bases(type, taps, axes, source, channel);
     for (; at < out.end && is_kind(patch, at, GROUP_INSIDE); at += LANES) {
-        const int32_t *offset = &patch->offset[at];
         vf sample[4], sum[3] = {vf_set(0), vf_set(0), vf_set(0)}, value = sum[0];
         HP_UNROLL
         for (int i = 0; i < rows; i++) {
-            load_neighbours(type, taps, base[i], offset, sample);
+            load_neighbours(type, taps, bases.row[i], &patch->offset[at], sample);
             value = add_tap_row(taps, axes, patch, at, i, sample, sum);
         }
         store_group(out, at, value);
@@ -161,13 +185,89 @@ HP_INLINE int64_t sample_windows(hp_type type, int taps, const warp_source *sour
     return at;
 }
 
-/* Each strip prefetches its share of what is sampled next. */
-HP_INLINE void prefetch_share(const warp_channel *channel, int64_t bytes, int64_t row)
+/* Each strip prefetches its share of the lines that are sampled next. The shares are of one size,
+ * so that the processor foresees where their loops end. */
+HP_INLINE int64_t lines_per_strip(const warp_patch *patch, const warp_patch *next)
+{
+    return hp_div_up(next->line_count, hp_div_up(patch->height, GROUP_HEIGHT));
+}
+
+/* Prefetches all of a strip's share but its first `left_out` lines, and returns where it starts. */
+HP_INLINE const int32_t *prefetch_share(const warp_channel *channel, int64_t bytes, int64_t row,
+                                        int64_t left_out)
 {
     const warp_patch *next = channel->next_patch;
-    const uint64_t lines = next->line_count, end = lines * (row + GROUP_HEIGHT) / PATCH_HEIGHT;
-    for (uint64_t i = lines * row / PATCH_HEIGHT; i < end; i++)
-        prefetch(channel->next_data, next->line[i] * bytes);
+    const int64_t share = channel->next_share;
+    const int32_t *line = next->line + hp_min(row / GROUP_HEIGHT * share, next->line_count - share);
+    for (int64_t i = left_out; i < share; i++)
+        prefetch(channel->next_data, line[i] * bytes);
+    return line;
+}
+
+/* The usual case has a loop of its own: the plain strips (patch.h) of a 2-D linear warp that keeps
+ * the input's type. */
+
+enum { PIXELS_PER_PREFETCH = 8, PLAIN_PREFETCHES = PATCH_WIDTH / PIXELS_PER_PREFETCH };
+
+/* Loads the taps of the group at column `x` of `row`. Now and then it prefetches one of `lines`. */
+HP_INLINE void load_plain(hp_type type, const tap_bases *bases, const warp_patch *patch,
+                          int64_t row, int64_t x, const uint8_t *next_data, const int32_t *lines,
+                          vf tap[2][4])
+{
+    const int32_t *from = &patch->offset[row * PATCH_WIDTH + x];
+    int32_t offset[LANES] = {from[0]};
+    HP_UNROLL
+    for (int lane = 0; lane + 1 < LANES; lane += 2) { /* loads are the limit, so each brings two */
+        uint64_t pair;
+        memcpy(&pair, from + lane, sizeof pair);
+        offset[lane] = (int32_t)pair;
+        offset[lane + 1] = (int32_t)(pair >> 32);
+    }
+    if (x % PIXELS_PER_PREFETCH == 0)
+        prefetch(next_data, lines[x / PIXELS_PER_PREFETCH] * (int64_t)hp_type_bytes(type));
+    HP_UNROLL
+    for (int y = 0; y < 2; y++)
+        load_neighbours(type, 2, bases->row[y], offset, tap[y]);
+}
+
+HP_INLINE vf sum_plain(const warp_patch *patch, int64_t row, int64_t x, vf tap[2][4])
+{
+    vf sum[3] = {vf_set(0), vf_set(0), vf_set(0)};
+    add_tap_row(2, 2, patch, row * PATCH_WIDTH + x, 0, tap[0], sum);
+    return vf_in_register(add_tap_row(2, 2, patch, row * PATCH_WIDTH + x, 1, tap[1], sum));
+}
+
+HP_INLINE void store_plain(hp_type type, bool stream, void *to, int64_t x, vf value)
+{
+    if (!stream && x * hp_type_bytes(type) % HP_ALIGNMENT == 0)
+        prefetch(to, (x + PATCH_WIDTH) * hp_type_bytes(type));
+    store_values(type, to, x, value, LANES, stream);
+}
+
+/* Samples the plain strips from `row` on, and returns the row where they end. Each turn stores one
+ * group, sums the next and loads the one after, so that little waits for what came just before. */
+HP_INLINE int64_t sample_plain(hp_type type, bool stream, const warp_source *source,
+                               const warp_channel *channel, const warp_patch *patch, int64_t row)
+{
+    const tap_bases bases = find_tap_bases(type, 2, 2, source, channel);
+    const uint8_t *next_data = channel->next_data;
+    for (; patch->plain[row]; row++) {
+        void *to = channel->out[row].data;
+        const int32_t *lines = prefetch_share(channel, hp_type_bytes(type), row, PLAIN_PREFETCHES);
+        vf tap[2][4], value = vf_set(0);
+        load_plain(type, &bases, patch, row, 0, next_data, lines, tap);
+        HP_UNROLL
+        for (int64_t x = LANES; x < PATCH_WIDTH; x += LANES) {
+            if (x >= 2 * LANES)
+                store_plain(type, stream, to, x - 2 * LANES, value);
+            value = sum_plain(patch, row, x - LANES, tap);
+            load_plain(type, &bases, patch, row, x, next_data, lines, tap);
+        }
+        store_plain(type, stream, to, PATCH_WIDTH - 2 * LANES, value);
+        store_plain(type, stream, to, PATCH_WIDTH - LANES,
+                    sum_plain(patch, row, PATCH_WIDTH - LANES, tap));
+    }
+    return row;
 }
 
 HP_INLINE void sample_patch(hp_type type, int taps, int axes, const warp_source *source,
@@ -178,9 +278,17 @@ HP_INLINE void sample_patch(hp_type type, int taps, int axes, const warp_source 
     const warp_edge *edge = patch->edges;
     _Alignas(HP_ALIGNMENT) float groups[PATCH_WIDTH * GROUP_HEIGHT];
     for (int64_t row = 0; row < patch->height; row += GROUP_HEIGHT) {
+        if (!HAS_WINDOWS && taps == 2 && axes == 2 && patch->plain[row] &&
+            channel->out->type == type) {
+            row = type != HP_U8 && channel->out->stream
+                      ? sample_plain(type, true, source, channel, patch, row)
+                      : sample_plain(type, false, source, channel, patch, row);
+            if (row == patch->height)
+                break;
+        }
         const strip_out out = {channel->out[row], row * PATCH_WIDTH, row * PATCH_WIDTH + lanes,
                                patch->width, groups};
-        prefetch_share(channel, bytes, row);
+        prefetch_share(channel, bytes, row, 0);
         for (int64_t at = out.first; at < out.end;) {
             if (windows && is_kind(patch, at, GROUP_WINDOW)) {
                 at = sample_windows(type, taps, source, channel, patch, at, out);
@@ -190,13 +298,17 @@ HP_INLINE void sample_patch(hp_type type, int taps, int axes, const warp_source 
                 at = sample_inside(type, taps, axes, source, channel, patch, at, out);
                 continue;
             }
-            vf value = vf_set(channel->constant);
+            if (is_kind(patch, at, GROUP_CONSTANT)) {
+                at = sample_constant(channel, patch, at, out);
+                continue;
+            }
+            vf value;
             if (windows && is_kind(patch, at, GROUP_EDGE_WINDOW)) {
                 warp_window window =
                     load_window(type, channel->data + patch->origin[(uint64_t)at / LANES] * bytes,
                                 source->stride[1] * bytes);
                 value = sample_edge(type, taps, axes, source, channel, patch, at, &window, edge++);
-            } else if (is_kind(patch, at, GROUP_EDGE)) {
+            } else {
                 value = sample_edge(type, taps, axes, source, channel, patch, at, NULL, edge++);
             }
             store_group(out, at, value);
@@ -207,7 +319,8 @@ HP_INLINE void sample_patch(hp_type type, int taps, int axes, const warp_source 
     }
 }
 
-/* Each pair is compiled for its own taps and axes, and apart, to give its loop the registers. */
+/* These functions are compiled once for each number of taps and axes. They are called through
+ * pointers and not inlined, so that each loop has the registers to itself. */
 typedef struct {
     int64_t (*prepare)(const warp_source *source, int64_t item, warp_patch *patch);
     void (*sample)(const warp_source *source, const warp_channel *channel, const warp_patch *patch);
@@ -271,6 +384,7 @@ HP_INLINE void sample_channels(const warp_variant *variant, const warp_source *s
         channel.constant = source->plan->constant[c];
         channel.next_data = c + 1 < to.c ? channel.data + channel_bytes : source->data;
         channel.next_patch = c + 1 < to.c ? patch : next;
+        channel.next_share = lines_per_strip(patch, channel.next_patch);
         variant->sample(source, &channel, patch);
         channel.data += channel_bytes;
         for (int64_t row = 0; row < patch->height; row++)

@@ -9,14 +9,14 @@
 #include "cpu/warp/groups.h"
 #include "plan/warp_math.h"
 
-enum { PATCH_WIDTH = 64, PATCH_HEIGHT = 16, PATCH_PIXELS = PATCH_WIDTH * PATCH_HEIGHT };
-enum { PATCH_LINES = PATCH_PIXELS / 2 };
+enum { PATCH_WIDTH = 64, PATCH_HEIGHT = HAS_WINDOWS ? 16 : 32 };
+enum { PATCH_PIXELS = PATCH_WIDTH * PATCH_HEIGHT, PATCH_LINES = PATCH_PIXELS / 2 };
 enum { AXIS_TAPS = 8, PIXEL_TAPS = 16 }; /* the most: the sum over the axes, and the product */
 
 /* How a group loads its taps. window.h explains windows. */
 typedef enum {
     GROUP_WINDOW,      /* every tap of every lane is in the window at `origin` */
-    GROUP_INSIDE,      /* or just inside: runs of taps are loaded at `offset` */
+    GROUP_INSIDE,      /* every tap is inside the input: its rows are loaded from `offset` */
     GROUP_EDGE_WINDOW, /* the border puts every tap in the window, or makes it the constant */
     GROUP_EDGE,        /* taps are loaded one by one */
     GROUP_CONSTANT,    /* every lane is invalid or misses the image */
@@ -28,7 +28,7 @@ typedef enum {
 typedef struct {
     int32_t constant[LANES]; /* negative where the pixel is the constant */
     struct {
-        int32_t offset[LANES], outside[LANES]; /* harmless and negative at the constant */
+        int32_t offset[LANES], outside[LANES]; /* for the constant: 0, and negative */
     } tap[PIXEL_TAPS];
     int32_t index[AXIS_TAPS][LANES];
 } warp_edge;
@@ -41,8 +41,10 @@ typedef struct {
     float cubic[PATCH_PIXELS * AXIS_TAPS];      /* the weights, by group, axis and tap */
     warp_edge edges[PATCH_PIXELS / LANES];      /* of the edge groups, in their order */
     int32_t origin[PATCH_PIXELS / LANES];
-    int32_t line[PATCH_LINES + LANES]; /* an offset in each cache line that it reads */
+    int32_t line[PATCH_LINES + HP_MAX_LANES]; /* an offset in each cache line that it reads */
     uint8_t kind[PATCH_PIXELS / LANES];
+    /* By row: whether the strip is as wide as a patch, and all GROUP_INSIDE. The last is false. */
+    bool plain[PATCH_HEIGHT + 1];
     int64_t corner[3], width, height; /* in the output */
     int64_t edge_count, line_count;
 } warp_patch;
@@ -56,9 +58,9 @@ typedef struct {
     const uint8_t *data; /* the first channel */
     int32_t size[3];
     int64_t stride[3]; /* in samples */
-    int32_t room[3];   /* a first tap under this is inside, with the rest */
+    int32_t room[3];   /* if the first tap is from 0 to under this, all taps are inside */
     bool huge;         /* offsets within a channel do not fit 32 bits, so nothing has room */
-    bool windows;      /* the vectors can hold one, and it fits the image */
+    bool windows;      /* whether to use them: they need AVX-512 and an image of their size */
 } warp_source;
 
 /* One strip on its way from the plan's positions to offsets. `whole` has each position's whole

@@ -66,7 +66,8 @@ HP_INLINE vm split_groups(const hp_warp_plan *plan, bool nearest, int axes, int 
         const float *from = field + x * column_stride;
         vf value[3];
         HP_UNROLL
-        for (int axis = 0; axis < axes; axis++) { /* in turns, each row a line at a time */
+        for (int axis = 0; axis < axes; axis++) {
+            /* The next patch's field is prefetched a line at a time, going round the rows. */
             int64_t row = (x / GROUP_WIDTH * axes + axis) % GROUP_HEIGHT;
             int64_t plane = step == 2 ? 0 : axis * layout.stride[HP_AXIS_C];
             if (step != 2 || GROUP_HEIGHT > 1 || axis == 0)
@@ -91,13 +92,20 @@ HP_INLINE vm split_groups(const hp_warp_plan *plan, bool nearest, int axes, int 
     return done;
 }
 
+/* The field's values for row `y` of the output, from the left edge of `patch` on. */
+HP_INLINE const float *field_at(const hp_warp_plan *plan, int64_t item, const warp_patch *patch,
+                                int64_t y)
+{
+    const int64_t *stride = plan->field.stride;
+    return plan->field.data + item * stride[HP_AXIS_N] + patch->corner[0] * stride[HP_AXIS_W] +
+           y * stride[HP_AXIS_H] + patch->corner[2] * stride[HP_AXIS_D];
+}
+
 HP_INLINE void split_field(const hp_warp_plan *plan, bool nearest, int axes, int64_t item,
                            warp_patch *patch, warp_strip *strip)
 {
     const int64_t *stride = plan->field.stride;
-    const float *field = plan->field.data + item * stride[HP_AXIS_N] +
-                         patch->corner[0] * stride[HP_AXIS_W] + strip->y * stride[HP_AXIS_H] +
-                         patch->corner[2] * stride[HP_AXIS_D];
+    const float *field = field_at(plan, item, patch, strip->y);
     bool whole = axes == 2 && patch->width * strip->height == strip->lanes;
     vm done = whole && stride[HP_AXIS_W] == 2
                   ? split_groups(plan, nearest, axes, 2, field, patch, strip)

@@ -8,7 +8,7 @@
 /* Groups of several rows wait in `groups` for their neighbours. */
 typedef struct {
     hp_row row;
-    int64_t first, end, width; /* the first two as `at` */
+    int64_t first, end, width; /* `first` and `end` count as `at` does; see patch.h */
     float *groups;
 } strip_out;
 
@@ -43,7 +43,7 @@ HP_INLINE void store_strip_as(hp_type type, bool stream, const float *groups, co
     }
 }
 
-/* The usual strip, with constant counts, loses its tests. */
+/* A whole strip is given constant counts and types, so that its loop needs no tests. */
 HP_OUTLINE void store_strip(const float *groups, const hp_row *out, int64_t width, int64_t height)
 {
     if (width < PATCH_WIDTH || height < GROUP_HEIGHT)

@@ -4,14 +4,8 @@
 #define HP_CPU_WARP_TAP_LOADS_H
 
 #include "cpu/warp/border_index.h"
-#include "cpu/warp/footprint.h"
-#include "cpu/warp/positions.h"
+#include "cpu/warp/shortcut.h"
 #include "cpu/warp/window.h"
-
-HP_INLINE bool none_negative(vi values)
-{
-    return !vm_bits(vi_less(values, vi_set(0)));
-}
 
 HP_INLINE void store_cubic_weights(warp_patch *patch, int64_t at)
 {
@@ -168,20 +162,34 @@ HP_INLINE int64_t prepare_patch(const warp_source *source, int taps, int axes, i
     patch->edge_count = 0;
     warp_footprint footprint;
     footprint_start(&footprint);
+    memset(patch->plain, 0, sizeof patch->plain);
+    /* In some fields, such as the identity, nearly every strip defeats the shortcut. */
+    int failures_left = has_shortcut(source, taps, axes, patch) ? 2 : 0;
     for (int64_t row = 0; row < patch->height; row += GROUP_HEIGHT) {
+        bool split = false;
+        if (failures_left > 0) {
+            split = take_shortcut(source, item, &row, patch, &strip, &footprint);
+            failures_left -= !split;
+            if (row == patch->height)
+                break;
+        }
         strip.y = patch->corner[1] + row;
         strip.height = hp_min(patch->height - row, GROUP_HEIGHT);
         strip.at = row * PATCH_WIDTH;
-        split_strip(source->plan, taps == 1, axes, item, patch, &strip);
-        if (classify_groups(source, taps, axes, patch, &strip))
-            for (int64_t i = 0; i < strip.lanes; i += LANES)
-                if (patch->kind[(uint64_t)(strip.at + i) / LANES] == GROUP_EDGE)
-                    invalid += resolve_edge(source, taps, axes, patch, &strip, i);
+        if (!split)
+            split_strip(source->plan, taps == 1, axes, item, patch, &strip);
+        const bool edges = classify_groups(source, taps, axes, patch, &strip);
+        patch->plain[row] = !HAS_WINDOWS && !edges && patch->width == PATCH_WIDTH;
+        for (int64_t i = 0; edges && i < strip.lanes; i += LANES)
+            if (patch->kind[(uint64_t)(strip.at + i) / LANES] == GROUP_EDGE)
+                invalid += resolve_edge(source, taps, axes, patch, &strip, i);
         if (axes == 2 && outlines_footprint(patch, row))
             footprint_add(&footprint, source, &strip);
     }
     if (axes == 3 || !list_footprint(&footprint, source, patch))
         list_samples(source, taps, patch);
+    /* sample_plain may prefetch a few past the end. */
+    memset(patch->line + patch->line_count, 0, HP_MAX_LANES * sizeof *patch->line);
     return invalid;
 }
 
