@@ -6,7 +6,7 @@
 #include "cpu/simd/memory.h"
 #include "plan/warp_math.h"
 
-enum { RUN = HP_WARP_BYTES_WIDTH, TILE_RUNS = 8, TILE_WIDTH = TILE_RUNS * RUN, BAND_ROWS = 16 };
+enum { RUN = HP_WARP_BYTES_WIDTH, TILE_RUNS = 8, TILE_WIDTH = TILE_RUNS * RUN, BAND_ROWS = 32 };
 
 /* How the input holds a pixel. It is a constant by the time that a function is inlined. */
 typedef struct {
@@ -53,7 +53,6 @@ HP_INLINE pixel_format planar_bytes(int64_t channel_stride)
     return (pixel_format){HP_U8, false, 1, channel_stride};
 }
 
-/* Rows past the `height` repeat the last. */
 typedef struct {
     _Alignas(HP_ALIGNMENT) double start[3][BAND_ROWS]; /* the matrix times each row's first pixel */
     uint8_t *row[BAND_ROWS];

@@ -25,7 +25,7 @@ typedef struct {
     float part[2][RUN];
     float sum[HP_MAX_PIXEL_CHANNELS][RUN];
     uint8_t *to;
-    int64_t row; /* in the band */
+    uint64_t leader; /* the pixel to prefetch for */
 } inside_run;
 
 typedef struct {
@@ -93,7 +93,7 @@ HP_INLINE const run_span *locate_runs(bool projective, int step, const byte_sour
                 vd_set(1) / map_columns(&line, 2, columns + span->first + i);
         for (int64_t x = span->first; x < end; x += RUN, run++) {
             run->to = to + x * out_step;
-            run->row = row;
+            run->leader = (uint64_t)row % RUN;
             HP_UNROLL
             for (int i = 0; i < RUN; i += DOUBLE_LANES) {
                 vd *held = &reciprocal[i % DIVIDE_AHEAD / DOUBLE_LANES];
@@ -114,7 +114,7 @@ HP_INLINE void prefetch_blocks(pixel_layout layout, const block_bases *bases, co
 {
     HP_UNROLL
     for (int plane = 0; plane < pixel_planes(layout); plane++)
-        prefetch(block_row(bases, plane, 1, run->blocks.offset[run->row]), ahead);
+        prefetch(block_row(bases, plane, 1, run->blocks.offset[run->leader]), ahead);
 }
 
 /* Copies the taps of the run `fetched` if it `fetches`, and sums those of `blended` if it `blends`.

@@ -85,8 +85,8 @@ static int64_t warp_bytes(const hp_plan *plan, const hp_view *in, const hp_view 
     int64_t invalid = 0;
     for (int64_t top = rows.first; top < rows.end; top += BAND_ROWS) {
         band.height = hp_min(rows.end - top, BAND_ROWS);
-        for (int64_t row = 0; row < BAND_ROWS; row++) {
-            const int64_t y = hp_min(top + row, rows.end - 1);
+        for (int64_t row = 0; row < band.height; row++) {
+            const int64_t y = top + row;
             for (int axis = 0; axis < 3; axis++)
                 band.start[axis][row] = hp_position_mapped(source.matrix, axis, 0, (double)y);
             band.row[row] = hp_view_row(out, 0, item * to.h + y);

@@ -25,8 +25,9 @@ HP_OUTLINE void find_zones(int step, const byte_source *restrict source,
     const double high[2] = {source->size[0] - (step == 3 ? 2 : 1) - ZONE_MARGIN,
                             source->size[1] - 1 - ZONE_MARGIN};
     const double past[2] = {source->size[0] + ZONE_MARGIN, source->size[1] + ZONE_MARGIN};
+    const int64_t height = band->height;
     HP_INDEPENDENT
-    for (int64_t row = 0; row < BAND_ROWS; row++) {
+    for (int64_t row = 0; row < height; row++) {
         const double divisor = map_pixel(source, band, 2, (double)x, row), unit = fabs(divisor);
         int64_t inside = ZONE_INSIDE, misses = 0;
         bool ordinary = (unit > 0x1p-500) & (unit < 0x1p500);
