@@ -142,4 +142,4 @@ def test_a_cut_corrupt_or_unsupported_bmp_is_refused_with_its_cause():
 def test_each_allocation_and_read_from_a_run_length_bmp_with_a_profile_through_a_pipe_to_a_pfm():
     data = bmp_of(3, 1, 8, b"\3\1\0\1", 1, noise(2, 3), version=124, profile=display_profile())
     for kind in ("ALLOCATION", "READ"):
-        fail_each(kind, data, "pad --pad 1 -j 1", "out.pfm", piped=True)
+        fail_each(kind, data, "resize --scale 1,2 -j 1", "out.pfm", piped=True)

@@ -109,7 +109,7 @@ static bool put_channels(const hp_writer *writer, const hp_exr_written_channel *
     char *list = hp_arena_zeroed(writer->arena, bytes, 1, error), *end = list;
     for (int64_t c = 0; list && c < count; c++) {
         channel_traits traits = {.sampling = {1, 1}};
-        while (types[traits.type] != channels[c].type)
+        while (traits.type < HP_COUNT(types) - 1 && types[traits.type] != channels[c].type)
             traits.type++;
         end = mempcpy(stpcpy(end, channels[c].name) + 1, &traits, sizeof traits);
     }
