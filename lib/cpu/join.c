@@ -18,6 +18,34 @@ static bool rounds_to_bytes(const hp_plan *plan)
            plan->in.shape.w == plan->out.shape.w && plan->in.shape.h == plan->out.shape.h;
 }
 
+/* Whether it does nothing but interleave bytes. */
+static bool only_merges(const hp_plan *plan)
+{
+    return plan->kind == HP_PLAN_CONVERT && plan->in.type == HP_U8 && plan->out.type == HP_U8 &&
+           plan->out.interleaved && plan->in.shape.w == plan->out.shape.w &&
+           plan->in.shape.h == plan->out.shape.h;
+}
+
+/* Whether `plan` is Pillow's horizontal pass on three channels, which takes and gives either
+ * layout. */
+static bool filters_pixels(const hp_plan *plan)
+{
+    return plan->kind == HP_PLAN_EXACT && plan->exact.rule == HP_EXACT_PILLOW &&
+           plan->exact.axis == HP_AXIS_W && plan->in.shape.c == HP_BYTE_GROUPS &&
+           plan->in.shape.d == 1;
+}
+
+/* If the first of `count` plans interleaves, or the second does after a vertical pass, which treats
+ * all samples alike, makes them take interleaved bytes. Returns whether it did. */
+static bool take_pixels(hp_plan *plans, int count)
+{
+    bool blends = count > 1 && plans->kind == HP_PLAN_EXACT && plans->exact.axis == HP_AXIS_H;
+    if (count == 0 || !only_merges(&plans[blends]))
+        return false;
+    plans[0].in.interleaved = plans[0].out.interleaved = plans[blends].in.interleaved = true;
+    return true;
+}
+
 /* Whether `plan` can read the input of `split` in place of its output. */
 static bool reads_pixels(const hp_plan *plan, const hp_plan *split, bool streamed)
 {
@@ -26,8 +54,8 @@ static bool reads_pixels(const hp_plan *plan, const hp_plan *split, bool streame
     if (plan->kind == HP_PLAN_WARP)
         return hp_cpu_warps_bytes(plan) && split->in.shape.w == split->out.shape.w &&
                split->in.shape.h == split->out.shape.h;
-    return plan->kind == HP_PLAN_EXACT && plan->exact.rule == HP_EXACT_OPENCV_FIRST &&
-           split->in.shape.h == split->out.shape.h;
+    return filters_pixels(plan) ||
+           (plan->kind == HP_PLAN_EXACT && plan->exact.rule == HP_EXACT_OPENCV_FIRST);
 }
 
 static bool writes_bytes(const hp_plan *plan)
@@ -37,7 +65,7 @@ static bool writes_bytes(const hp_plan *plan)
 
 static bool writes_pixels(const hp_plan *plan)
 {
-    return plan->kind == HP_PLAN_WARP && hp_cpu_warps_bytes(plan);
+    return plan->kind == HP_PLAN_WARP ? hp_cpu_warps_bytes(plan) : plan->in.interleaved;
 }
 
 /* Moves the windows of `taps` on by `by` inputs. The table that it had stays as it was. */
@@ -58,8 +86,10 @@ static bool take_in_split(hp_plan *plan, const hp_plan *split, hp_arena *arena, 
     plan->in = split->in;
     if (plan->kind == HP_PLAN_WARP)
         return true;
-    if (plan->kind == HP_PLAN_EXACT)
+    if (plan->kind == HP_PLAN_EXACT) {
+        plan->exact.top = split->convert.y;
         return shift_taps(&plan->exact.taps, split->convert.x, arena, error);
+    }
     return shift_taps(&plan->resize.x, split->convert.x, arena, error) &&
            shift_taps(&plan->resize.y, split->convert.y, arena, error);
 }
@@ -72,6 +102,11 @@ int hp_cpu_join(hp_plan *joined, hp_plan *plans, int count, bool streamed, hp_ar
     *joined = plans[taken - 1];
     if (splits && !take_in_split(joined, plans, arena, error))
         return 0;
+    if (filters_pixels(joined) && take_pixels(plans + taken, count - taken))
+        joined->out.interleaved = true;
+    if (taken < count && joined->kind == HP_PLAN_EXACT && joined->out.interleaved &&
+        only_merges(&plans[taken]))
+        return taken + 1;
     if (taken == count || !writes_bytes(joined) || !rounds_to_bytes(&plans[taken]))
         return taken;
     if (!plans[taken].out.interleaved || writes_pixels(joined)) {

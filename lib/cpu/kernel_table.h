@@ -37,7 +37,7 @@
     X(transpose)                                                                                   \
     X(blend)                                                                                       \
     X(blend_pair)                                                                                  \
-    X(blend_strips)                                                                                \
+    X(blend_narrow)                                                                                \
     X(filter)                                                                                      \
     X(blend_exact)                                                                                 \
     X(interpolate)                                                                                 \

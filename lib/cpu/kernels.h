@@ -50,21 +50,35 @@ typedef struct {
     int64_t ahead;    /* any distance is safe */
 } hp_blend;
 
+enum {
+    HP_FILTER_ROWS = 16,     /* the horizontal pass takes this many lines at once */
+    HP_FILTER_NEAR_ROWS = 4, /* or, if `near`, a multiple of this many */
+    HP_FILTER_OUTPUTS = 4,   /* at once; the pointers of more would not fit the registers */
+    HP_FILTER_PIECE = 16,    /* outputs that it stores together */
+    HP_FILTER_PADDING = 64,  /* samples that it may read after a line's columns */
+    HP_STRIP_VECTORS = 8,    /* independent sums, to cover the latency of two FMA units */
+    HP_STRIP_WIDTH = HP_STRIP_VECTORS * HP_MAX_LANES, /* the most, in samples */
+    HP_STRIP_TAPS = 4 * HP_BLOCK,
+};
+
 /* A weighted sum of `count` rows of an hp_strips, from its `first` on. */
 typedef struct {
-    int64_t first, count;
+    uint64_t first, count;
     const float *weight;
-    float *out;
-} hp_strip_output;
+    const int16_t *rounded; /* as in hp_estimate */
+} hp_strip_line;
 
-/* Outputs that follow one another in a vertical pass over bytes. Their windows start and end in
- * order, and leave no row out. */
-enum { HP_STRIP_OUTPUTS = 16, HP_STRIP_TAPS = 2 * HP_BLOCK };
+/* The vertical pass that makes the lines of a horizontal one. Their windows start and end in order,
+ * and leave no row out. The last row is named `taps` more times. */
 typedef struct {
-    const void *row[HP_STRIP_OUTPUTS * HP_STRIP_TAPS];
-    hp_strip_output output[HP_STRIP_OUTPUTS];
-    int outputs;   /* how many are set */
+    const void *row[(HP_FILTER_ROWS + 1) * HP_STRIP_TAPS];
+    hp_strip_line line[HP_FILTER_ROWS];
+    int lines;     /* how many are set */
+    int64_t width; /* of a row, in samples; at least a strip */
+    int64_t taps;  /* how many weights each line has, with the zeros past its count */
     int64_t below; /* the bytes from these rows to the next job's, for prefetching */
+    bool estimates;
+    float unit[HP_FILTER_ROWS], lowest[HP_FILTER_ROWS], highest[HP_FILTER_ROWS];
 } hp_strips;
 
 /* In floats, between the levels of `pending` for rows of `width`. */
@@ -76,55 +90,73 @@ static inline int64_t hp_pending_stride(int64_t width)
 /* hp_taps rearranged for groups of outputs, the last group padded with its last output. */
 typedef struct {
     /* Whether the windows of each *run* of `run_lanes` outputs start within as many inputs, as they
-     * do when enlarging. A group is then a vector of runs, and otherwise one run of
-     * HP_FILTER_OUTPUTS. */
+     * do when enlarging. A group is then a vector of runs. Otherwise it is one run of
+     * HP_FILTER_PIECE, whose weights go by HP_FILTER_OUTPUTS at a time. */
     bool near;
     bool narrow;           /* the windows even end within as many */
     const int32_t *base;   /* per run: its lowest input */
-    const int32_t *fewest; /* per group: its lowest count */
+    const int32_t *fewest; /* per group: no count of it is lower */
     const int32_t *first;  /* per output: counted from its run's base */
     const int32_t *count;  /* per output */
-    const float *weight;   /* per group, tap and output */
+    const float *weight;   /* per group, tap and output; -0 past the count */
 } hp_grouped_taps;
 
-/* The fixed weights of hp_taps for multiplying pairs of columns, from an even one, in 16 bits. Each
- * output has `pairs` of them, and each pair two words: the weights' high bits, then their low. */
+/* The fixed weights of hp_taps, for multiplying two taps at once in 16 bits. Each output has
+ * `pairs` words of two weights, which have `bits` fraction bits. If they are too `wide` for that, a
+ * pair takes two words: the weights' high bits, and then their HP_PAIR_LOW_BITS. */
 enum { HP_PAIR_LOW_BITS = 11 };
 typedef struct {
     const int32_t *weight;
     int64_t pairs;
+    int bits;
+    bool wide;
 } hp_pair_taps;
+
+/* The horizontal pass over some rows of bytes, in Pillow's arithmetic. There are HP_BYTE_GROUPS
+ * groups of `lanes` rows each. Interleaved rows are all in the first group, and their three
+ * channels stand for the groups. A row may be named twice. */
+enum { HP_BYTE_GROUPS = 3, HP_BYTE_OUTPUTS = 16 };
+typedef struct {
+    const hp_taps *taps;
+    hp_pair_taps paired; /* each output's pairs start at an even column */
+    const uint8_t *in[HP_BYTE_GROUPS][HP_MAX_LANES];
+    uint8_t *out[HP_BYTE_GROUPS][HP_MAX_LANES];
+    bool pixels_in, pixels_out;
+    int64_t width; /* of the input, in columns */
+    int64_t ahead; /* prefetch what lies this many bytes further; any distance is safe */
+    /* For each two of `room` columns, a vector for each group. There must be room for the windows
+     * of any HP_BYTE_OUTPUTS outputs in a row, and for 32 columns more. */
+    void *scratch;
+    int64_t room;
+} hp_byte_filter;
 
 /* Some outputs of a horizontal pass, and the input columns that cover their windows. */
 typedef struct {
     hp_range outputs, columns;
 } hp_tile;
 
-enum {
-    HP_FILTER_ROWS = 16,     /* the horizontal pass takes this many rows at once */
-    HP_FILTER_NEAR_ROWS = 4, /* or, if `near`, a multiple of this many */
-    HP_FILTER_OUTPUTS = 4,   /* at once; the pointers of more would not fit the registers */
-    HP_FILTER_PADDING = 64,  /* samples that it may read after a line's columns */
-    HP_FILTER_BYTES =
-        16, /* but lines of bytes need none if their columns are even, and this many */
-};
-
-/* One tile of the horizontal pass. All HP_FILTER_ROWS lines can be read, and hold fp32, or bytes
- * for Pillow's arithmetic. The tile's first output is a multiple of HP_MAX_LANES. */
+/* One tile of the horizontal pass. Its first output is a multiple of HP_MAX_LANES. */
 typedef struct {
     const hp_taps *taps;
-    const hp_grouped_taps *grouped; /* for fp32 */
-    hp_pair_taps paired;            /* for bytes */
+    const hp_grouped_taps *grouped;
     hp_tile tile;
-    const void *lines;         /* each starts with the tile's first column */
-    int64_t stride;            /* in bytes */
-    int rows;                  /* how many of the lines to filter */
-    void *out[HP_FILTER_ROWS]; /* each starts with the tile's first output */
+    /* Either `strips` makes the lines, unless the taps are `near`, or they are in memory. There all
+     * HP_FILTER_ROWS can be read, and hold fp32 from the tile's first column on. */
+    const hp_strips *strips;
+    const void *lines;
+    int64_t stride;               /* in bytes */
+    int rows;                     /* how many of the lines to filter */
+    uint8_t *out[HP_FILTER_ROWS]; /* each starts with the tile's first output */
     hp_type out_type;
-    /* Lines of fp32 may hold pixels of several channels, unless the taps are `near`. The results
-     * are planar, each channel's `out_stride` bytes after the one before. */
+    /* Lines may hold pixels of several channels, unless the taps are `near`. Each channel's results
+     * lie `out_stride` bytes after the one before, but bytes may be `pixels_out` too. */
     int64_t channels, out_stride;
-    void *scratch; /* 4 * HP_FILTER_ROWS bytes per sample of the columns, taps and padding */
+    bool pixels_out;
+    /* HP_FILTER_ROWS floats for each of HP_STRIP_WIDTH + `room` samples. That must be enough for
+     * the windows of a piece, and 2 * HP_STRIP_WIDTH more. If the taps are `near`, it
+     * is a float for each output instead. */
+    void *scratch;
+    int64_t room;
 } hp_filter;
 
 /* The taps of OpenCV's first pass, in which each output has two. */
@@ -211,17 +243,20 @@ typedef struct {
      * outputs differ only in address. The first starts at row 0, and the second, with no gap, ends
      * at the last row. */
     void (*blend_pair)(const hp_blend *blend, int64_t count);
-    /* Makes the outputs of `strips`. */
-    void (*blend_strips)(const hp_strips *strips, int64_t count);
-    /* Runs one tile of the horizontal pass, from fp32 to a readable type. */
-    void (*filter)(const hp_filter *filter);
+    /* Runs one tile of the horizontal pass, from fp32 to a readable type. Returns how far it got:
+     * to the tile's last output, unless too many estimates are in doubt. */
+    int64_t (*filter)(const hp_filter *filter);
 
     /* Sums `taps` of `rows`, each with its `weight`, in the integer arithmetic of `rule`. They hold
      * 8 bits for Pillow's, and 16 for OpenCV's second pass. */
     void (*blend_exact)(hp_exact_rule rule, const void *const *rows, const int32_t *weight,
                         int taps, uint8_t *out, int64_t count);
-    /* Runs one tile of the horizontal pass on bytes, in Pillow's arithmetic. */
-    void (*filter_exact)(const hp_filter *filter);
+    /* The same in Pillow's, for weights that are not wide, and twice their `pairs` of rows. `count`
+     * is at least 4 * HP_MAX_LANES. */
+    void (*blend_narrow)(const void *const *rows, hp_pair_taps weights, uint8_t *out,
+                         int64_t count);
+    /* Makes all outputs of the rows of `filter`. */
+    void (*filter_exact)(const hp_byte_filter *filter);
     /* Makes all of the row's outputs. */
     void (*interpolate)(const hp_interpolation *row);
 

@@ -63,7 +63,9 @@ static hp_range needs_of_item(const hp_plan *plan, hp_range rows)
     case HP_PLAN_RESIZE:
         return hp_taps_span(&plan->resize.y, rows);
     case HP_PLAN_EXACT:
-        return plan->exact.axis == HP_AXIS_H ? hp_taps_span(&plan->exact.taps, rows) : rows;
+        return plan->exact.axis == HP_AXIS_H
+                   ? hp_taps_span(&plan->exact.taps, rows)
+                   : (hp_range){rows.first + plan->exact.top, rows.end + plan->exact.top};
     case HP_PLAN_TRANSPOSE:
     case HP_PLAN_WARP:
         return (hp_range){0, plan->in.shape.h};

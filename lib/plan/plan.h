@@ -108,6 +108,7 @@ typedef struct {
     hp_axis axis;
     hp_exact_rule rule;
     hp_taps taps;
+    int64_t top; /* along HP_AXIS_W, input rows that are skipped; only cpu/join.h sets it */
 } hp_exact_plan;
 
 /* A side array seen as a tensor: the value for a sample is data[sum of index * stride[axis]].

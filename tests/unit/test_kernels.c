@@ -26,6 +26,11 @@ typedef struct {
     int faults[HP_MAX_KERNEL_TABLES];
 } outcome;
 
+static const char *name_of(test_family family)
+{
+    return family == FAMILIES ? "bytes" : family_names[family];
+}
+
 /* The baseline itself takes part too, since the bands and the layout of the output differ. */
 static void check_plan(test_case *test, const hp_plan *plan, const hp_view *in, const hp_view *want,
                        int64_t wanted_tally, outcome *result)
@@ -37,8 +42,8 @@ static void check_plan(test_case *test, const hp_plan *plan, const hp_view *in, 
                             : tally != wanted_tally ? "the tallies differ"
                                                     : views_differ(&got, want);
         if (fault && result->faults[t]++ < MOST_REPORTS)
-            printf("# %s, seed %" PRIu64 ", a plan of kind %d on %s: %s\n",
-                   family_names[result->family], result->seed, plan->kind, tables[t]->name, fault);
+            printf("# %s, seed %" PRIu64 ", a plan of kind %d on %s: %s\n", name_of(result->family),
+                   result->seed, plan->kind, tables[t]->name, fault);
     }
 }
 
@@ -59,10 +64,12 @@ static int check_plans(test_case *test, hp_plan *plans, int count, hp_view *view
         *view = want;
         total += tally;
     }
-    bool rounds = view->tensor.type != joined.out.type; /* the next plan has left that to it */
+    /* Later plans have left that to it. */
+    bool rounds =
+        view->tensor.type != joined.out.type || view->tensor.interleaved != joined.out.interleaved;
     if (rounds) {
         hp_plan rounding = {HP_PLAN_CONVERT, view->tensor, joined.out,
-                            .convert = {.out_range = 255}};
+                            .convert = {.in_range = 255, .out_range = 255}};
         *view = run_plan(&test->pool, &rounding, baseline, view, false, &total);
     }
     if (taken > 1 || rounds)
@@ -71,10 +78,66 @@ static int check_plans(test_case *test, hp_plan *plans, int count, hp_view *view
     return taken;
 }
 
+typedef enum { NOISE, FLAT, TIES, TIES_LATER, EDGES, STRIPES, PICTURES } picture_kind;
+
+/* A checkerboard of neighbouring levels shrinks to the middle between them. Black and white rows
+ * add the errors of rounded weights up, instead of cancelling them. */
+static void draw_picture(test_random *random, const hp_view *view)
+{
+    const picture_kind kind = random_int(random, 0, PICTURES - 1);
+    const int level = random_int(random, 0, 254), block = random_int(random, 1, 12);
+    const uint64_t stripes = random_bits(random);
+    FOR_EACH_PLACE (at, view->tensor.shape) {
+        int value = random_int(random, 0, 255);
+        if (kind == FLAT)
+            value = level + (int)at.c % 2;
+        else if (kind == TIES || (kind == TIES_LATER && 2 * at.x > view->tensor.shape.w))
+            value = level + (int)(at.x + at.y) % 2;
+        else if (kind == EDGES)
+            value = (int)(at.x / block + at.y / block + at.c) % 2 * 255;
+        else if (kind == STRIPES)
+            value = stripes >> at.y % 64 & 1 ? 255 - value / 16 : value / 16;
+        view_set(view, at, value);
+    }
+}
+
+/* A resize from bytes to bytes, of a picture that is large enough for the integer kernels. */
+static void draw_bytes(test_case *test, uint64_t seed)
+{
+    static const int channels[] = {1, 2, 3, 3, 3, 4};
+    static const hp_resize_mode modes[] = {HP_RESIZE_BILINEAR, HP_RESIZE_BICUBIC, HP_RESIZE_LANCZOS,
+                                           HP_RESIZE_AREA};
+    static const hp_arithmetic others[] = {HP_LIKE_PILLOW, HP_LIKE_TORCHVISION, HP_LIKE_OPENCV};
+    test_random seeded = {seed}, *random = &test->pool.random;
+    hp_shape shape = {1, 1, 1, 1, 1};
+    shape.c = RANDOM_PICK(&seeded, channels);
+    shape.w = random_int(&seeded, 128, 600) / shape.c + 1;
+    shape.h = random_int(&seeded, 20, 120);
+    const bool interleaved = shape.c > 1 && !random_one_in(&seeded, 3);
+    case_begin(test, (hp_chain){.tensor = {shape, HP_U8, interleaved}, .rank = 3, .dtype = HP_F32},
+               seed);
+    draw_picture(random, &test->input);
+    hp_resize_options resize = {.rule = HP_SIZE_GIVEN, .antialias = true};
+    resize.arithmetic = random_one_in(random, 3) ? RANDOM_PICK(random, others) : HP_LIKE_PYTORCH;
+    resize.mode = modes[random_int(random, 0, resize.arithmetic == HP_LIKE_PYTORCH ? 3 : 2)];
+    if (resize.arithmetic == HP_LIKE_OPENCV)
+        resize = (hp_resize_options){
+            .rule = HP_SIZE_GIVEN, .mode = HP_RESIZE_BILINEAR, .arithmetic = HP_LIKE_OPENCV};
+    const double step = random_real(random, 0.8, random_one_in(random, 4) ? 20 : 6);
+    resize.size[HP_AXIS_W] = (int64_t)((double)shape.w / step) + 1;
+    resize.size[HP_AXIS_H] = (int64_t)((double)shape.h / step) + 1;
+    case_add(test, (test_step){FAMILY_RESIZE, .resize = resize});
+    case_store(test, HP_U8, !random_one_in(random, 3));
+}
+
+/* The family after the last is that of draw_bytes. */
 static void check_case(outcome *result)
 {
     test_case test;
-    case_draw(&test, result->family, result->seed, SAMPLES_WILD);
+    if (result->family == FAMILIES)
+        draw_bytes(&test, result->seed);
+    else
+        case_draw(&test, result->family, result->seed, SAMPLES_WILD);
     hp_view view = test.input;
     for (int i = 0; i < test.chain.count;)
         i += check_plans(&test, test.chain.plans + i, test.chain.count - i, &view, result);
@@ -139,18 +202,18 @@ int main(int argc, char **argv)
         table_count = 1;
     }
 
-    printf("1..%d\n", (FAMILIES + 1) * table_count);
+    printf("1..%d\n", (FAMILIES + 2) * table_count);
     int number = 0, faults = 0;
-    for (test_family family = 0; family < FAMILIES; family++) {
+    for (test_family family = 0; family <= FAMILIES; family++) {
         outcome result = {.family = family};
         for (result.seed = first; result.seed < first + cases; result.seed++)
             check_case(&result);
         for (int t = 0; t < table_count; t++) {
             printf("%s %d - %s on %s\n", result.faults[t] ? "not ok" : "ok", ++number,
-                   family_names[family], tables[t]->name);
+                   name_of(family), tables[t]->name);
             faults += result.faults[t];
         }
-        printf("# digest of %s: %016" PRIx64 "\n", family_names[family], result.digest);
+        printf("# digest of %s: %016" PRIx64 "\n", name_of(family), result.digest);
     }
     for (int t = 0; t < table_count; t++) {
         int wrong = check_ycbcr(tables[t], first, cases);

@@ -62,7 +62,7 @@ static void resize_tile(const hp_cpu_plan *cpu, const hp_band *band, int64_t pla
                 hp_row in = hp_band_in(band, plane, row, tile.columns.first);
                 hp_row line = {hp_horizontal_line(filter), HP_F32, false};
                 cpu->kernels->convert(&hp_plain_conversion, in, line, hp_range_size(tile.columns));
-                filter->out[filter->rows] = ring + (row & mask) * stride;
+                filter->out[filter->rows] = (uint8_t *)(ring + (row & mask) * stride);
             }
             cpu->kernels->filter(filter);
         }

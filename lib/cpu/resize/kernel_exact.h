@@ -60,4 +60,36 @@ static void blend_exact(hp_exact_rule rule, const void *const *rows, const int32
         blend_like_opencv(rows, weight, out, count);
 }
 
+HP_INLINE void blend_narrow_of(int64_t pairs, const void *const *rows, hp_pair_taps weights,
+                               uint8_t *restrict out, int64_t count)
+{
+    const int64_t stretch = sizeof(vi);
+    const vi half = vi_set(1 << weights.bits >> 1);
+    for (int64_t next = 0; next < count; next += stretch) {
+        const int64_t at = hp_min(next, count - stretch);
+        vi sum[4] = {half, half, half, half}, samples[4];
+        for (int64_t k = 0; k < pairs; k++) {
+            vi_zip_bytes(vi_load((const uint8_t *)rows[2 * k] + at),
+                         vi_load((const uint8_t *)rows[2 * k + 1] + at), samples);
+            HP_UNROLL
+            for (int v = 0; v < 4; v++)
+                sum[v] += vi_dot_pairs(samples[v], vi_set(weights.weight[k]));
+        }
+        HP_UNROLL
+        for (int v = 0; v < 4; v++)
+            sum[v] >>= weights.bits;
+        vi_store(out + at, vi_pack_quads(sum), false);
+    }
+}
+
+static void blend_narrow(const void *const *rows, hp_pair_taps weights, uint8_t *out, int64_t count)
+{
+    if (weights.pairs == 1)
+        blend_narrow_of(1, rows, weights, out, count);
+    else if (weights.pairs == 2)
+        blend_narrow_of(2, rows, weights, out, count);
+    else
+        blend_narrow_of(weights.pairs, rows, weights, out, count);
+}
+
 #endif

@@ -1,319 +1,222 @@
-/* The horizontal pass, in fp32 and in Pillow's arithmetic. The lines are transposed so that lanes
- * are rows: then a tap is one load and one weight for all lanes, at any ratio. */
+/* The horizontal pass in fp32, over transposed columns. They are made just before they are needed,
+ * from whole lines or by the vertical pass itself, so they stay in the nearest cache. */
 #ifndef HP_CPU_RESIZE_KERNEL_FILTER_H
 #define HP_CPU_RESIZE_KERNEL_FILTER_H
 
+#include "cpu/resize/kernel_doubts.h"
 #include "cpu/resize/kernel_filter_near.h"
+#include "cpu/resize/kernel_filter_store.h"
 
-enum {
-    ROW_VECTORS = LANES == 1 ? 1 : HP_FILTER_ROWS / LANES,
-    COLUMN = ROW_VECTORS * LANES, /* rows at once, and so words in a transposed column */
-    TOGETHER = HP_FILTER_OUTPUTS,
-    CHUNK_COLUMNS = 96, /* transposed at a time, to stay in the nearest cache */
-    RESULT_WORDS = 16,  /* per row, before they are transposed back */
-};
+/* The samples from `origin` to `end` of the lines from `top` on, each as a column. */
+typedef struct {
+    float *columns;
+    int64_t top, origin, end;
+} held_columns;
 
-typedef enum { FILTER_FLOAT, FILTER_PILLOW } filter_kind;
-
-/* How many samples of the lines, or of the results, make a word. */
-HP_INLINE int samples_per_word(filter_kind kind)
+/* Makes `held` cover the samples from `start` to `end`. */
+HP_INLINE void hold(const hp_filter *job, held_columns *held, int64_t start, int64_t end)
 {
-    return kind == FILTER_FLOAT ? 1 : 4;
-}
-
-/* Puts `columns` of the lines at the start of the scratch: a word for each float, or for each pair
- * of bytes. */
-HP_INLINE void transpose_lines(filter_kind kind, const hp_filter *job, int top, hp_range columns)
-{
-    const int per_word = samples_per_word(kind), per_load = 4 * per_word;
-    const int words = per_word > 1 ? 8 : 4;
-    const int64_t width = (columns.end - columns.first) * job->channels;
-    const int64_t skip = (columns.first - job->tile.columns.first) * job->channels * (4 / per_word);
-    const int64_t stride = job->stride;
-    int32_t at[LANES];
-    for (int lane = 0; lane < LANES; lane++)
-        at[lane] = lane * (int32_t)stride;
-    for (int64_t v = 0; v < ROW_VECTORS && top + v * LANES < job->rows; v++) {
-        const uint8_t *from = (const uint8_t *)job->lines + (top + v * LANES) * job->stride + skip;
-        int32_t *to = (int32_t *)job->scratch + v * LANES;
-        for (int64_t next = 0; next < width; next += per_load) {
-            /* Bytes may come straight from the input: the last load overlaps the one before, and
-             * each prefetches its share of the rows that follow. */
-            int64_t x = per_word > 1 ? hp_min(next, hp_max(width - per_load, 0)) : next;
-            for (int line = 0; per_word > 1 && line < LANES; line += 4)
-                prefetch(from, (HP_FILTER_ROWS + line + next / 16 % 4) * stride + x);
-            vi word[4];
-            const uint8_t *column = from + x * (4 / per_word);
-            __asm__("" : "+r"(column)); /* one moving pointer; compilers would keep one per row */
-            vi_gather(column, at, 1, 16, word);
-            HP_UNROLL
-            for (int i = 0; i < words; i++)
-                vi_store(to + ((per_word > 1 ? x >> 1 : x) + i) * COLUMN,
-                         per_word > 1 ? vi_byte_pair(word[i / 2], i % 2) : word[i], false);
-        }
+    if (held->end <= start) {
+        held->origin = held->end = start & -HP_MAX_LANES;
+    } else if (end + hp_max(STRIP_WIDTH, job->taps->taps * job->channels + HP_MAX_LANES) >
+               held->origin + job->room) {
+        memmove(held->columns, held->columns + (start - held->origin) * COLUMN,
+                (held->end - start) * COLUMN * sizeof(float));
+        held->origin = start;
     }
+#if LANES > 1
+    /* The last strip overlaps the one before it. */
+    for (; job->strips && held->end < end; held->end += STRIP_WIDTH) {
+        int64_t at = hp_min(held->end, job->strips->width - STRIP_WIDTH);
+        HP_KERNEL(blend_strip)(job->strips, at, held->columns + (at - held->origin) * COLUMN);
+    }
+#endif
+    if (held->end >= end)
+        return;
+    const int32_t stride = (int32_t)job->stride;
+    const int64_t count = hp_round_up(end - held->end, HP_MAX_LANES);
+    const float *from = (const float *)((const uint8_t *)job->lines + held->top * stride) +
+                        (held->end - job->tile.columns.first * job->channels);
+    float *to = held->columns + (held->end - held->origin) * COLUMN;
+    for (int64_t x = 0; x < count; x += 4) {
+        transpose_four(from + x, stride, to + x * COLUMN);
+    }
+    held->end += count;
 }
 
+/* How many outputs are summed at once, and how many vectors each has: enough to keep the FMA units
+ * busy, and few enough for the registers. */
 typedef struct {
-    vf part[ROW_VECTORS];
-} column_sum;
+    int outputs, vectors;
+    bool blocks; /* the sums may have several */
+    int taps;    /* if not 0: a constant number, of which only the last may be past a count */
+} sum_shape;
 
-/* The windows of a group of TOGETHER outputs. */
+enum { MOST_SUMS = 6 * ROW_VECTORS > 12 ? 6 * ROW_VECTORS : 12 };
+
 typedef struct {
-    const float *columns[TOGETHER], *weights;
+    const float *columns[HP_FILTER_OUTPUTS], *weight;
     const int32_t *count;
-    int64_t fewest, step; /* the step is the floats from one tap to the next */
+    int64_t shared; /* all have this many taps */
+    int64_t step;   /* the floats from one tap to the next */
 } filter_windows;
 
-/* `origin` is the first column in the scratch. */
-HP_INLINE filter_windows find_windows(const hp_filter *job, int64_t origin, int64_t channel,
-                                      int64_t output)
+/* Past a window's count a weight is -0. Its product with 0 changes no sum, so a tap that is not
+ * `shared` has its samples cleared there. */
+HP_INLINE void add_tap(sum_shape shape, const filter_windows *windows, int64_t k, bool shared,
+                       vf *sum)
 {
-    const hp_grouped_taps *table = job->grouped;
-    const uint64_t group = (uint64_t)output / TOGETHER;
-    const int64_t step = job->channels * COLUMN;
-    const float *base =
-        (const float *)job->scratch + (table->base[group] - origin) * step + channel * COLUMN;
-    filter_windows windows = {.weights = table->weight + output * job->taps->taps,
-                              .count = table->count + output,
-                              .fewest = table->fewest[group],
-                              .step = step};
     HP_UNROLL
-    for (int j = 0; j < TOGETHER; j++)
-        windows.columns[j] = j ? base + table->first[output + j] * step : base;
-    return windows;
+    for (int64_t j = 0; j < shape.outputs; j++) {
+        const float *column = windows->columns[j] + k * windows->step;
+        const vf weight = vf_set(windows->weight[k * HP_FILTER_OUTPUTS + j]);
+        const vi kept =
+            shared ? vi_set(-1) : (vi_set((int32_t)k) - vi_set(windows->count[j])) >> 31;
+        HP_UNROLL
+        for (int64_t v = 0; v < shape.vectors; v++, sum++)
+            *sum = vf_fma(weight, vf_from_bits(vi_load(column + v * LANES) & kept), *sum);
+    }
 }
 
-HP_INLINE void add_tap(column_sum *sum, const filter_windows *windows, int j, int64_t k)
+/* The sums of the taps from `k` to `end`. */
+HP_INLINE void sum_taps(sum_shape shape, const filter_windows *windows, int64_t k, int64_t end,
+                        vf *sum)
 {
     HP_UNROLL
-    for (int64_t v = 0; v < ROW_VECTORS; v++)
-        sum->part[v] =
-            vf_fma(vf_set(windows->weights[k * TOGETHER + j]),
-                   vf_load(windows->columns[j] + k * windows->step + v * LANES), sum->part[v]);
-}
-
-/* The chains over the taps from `first` to `end`, or to a window's own end. */
-HP_INLINE void sum_taps(const filter_windows *windows, int64_t first, int64_t end,
-                        column_sum sum[TOGETHER])
-{
-    int64_t shared = hp_clamp(windows->fewest, first, end);
-    HP_UNROLL
-    for (int i = 0; i < TOGETHER * ROW_VECTORS; i++)
-        sum[i / ROW_VECTORS].part[i % ROW_VECTORS] = vf_set(-0.0f);
-    for (int64_t k = first; k < shared; k++) {
+    for (int i = 0; i < shape.outputs * shape.vectors; i++)
+        sum[i] = vf_set(-0.0f);
+    if (shape.taps) {
         HP_UNROLL
-        for (int j = 0; j < TOGETHER; j++)
-            add_tap(&sum[j], windows, j, k);
+        for (k = 0; k < shape.taps; k++) {
+            add_tap(shape, windows, k, k < shape.taps - 1, sum);
+        }
+        return;
     }
-    for (int64_t k = shared; k < end; k++) {
-        HP_UNROLL
-        for (int j = 0; j < TOGETHER; j++)
-            if (k < windows->count[j])
-                add_tap(&sum[j], windows, j, k);
+    for (const int64_t shared = hp_min(windows->shared, end); k < shared; k++) {
+        add_tap(shape, windows, k, true, sum);
     }
+    for (; k < end; k++)
+        add_tap(shape, windows, k, false, sum);
 }
 
 /* Blocks past a window's count are -0, which changes neither a sum nor the order of the rest. */
-HP_INLINE void sum_blocks(const filter_windows *windows, int64_t taps, column_sum sum[TOGETHER])
+HP_INLINE void sum_blocks(sum_shape shape, const filter_windows *windows, int64_t taps, vf *sum)
 {
-    column_sum pending[HP_BLOCK_LEVELS][TOGETHER];
+    vf pending[HP_BLOCK_LEVELS][MOST_SUMS];
     for (int64_t block = 0;; block++) {
         int64_t end = hp_min((block + 1) * HP_BLOCK, taps);
-        sum_taps(windows, block * HP_BLOCK, end, sum);
+        sum_taps(shape, windows, block * HP_BLOCK, end, sum);
         int level = 0;
         for (; block >> level & 1 || (end == taps && block >> level); level++) {
             if (!(block >> level & 1))
                 continue;
             HP_UNROLL
-            for (int i = 0; i < TOGETHER * ROW_VECTORS; i++)
-                sum[i / ROW_VECTORS].part[i % ROW_VECTORS] +=
-                    pending[level][i / ROW_VECTORS].part[i % ROW_VECTORS];
+            for (int i = 0; i < shape.outputs * shape.vectors; i++)
+                sum[i] += pending[level][i];
         }
         if (end == taps)
             return;
         HP_UNROLL
-        for (int j = 0; j < TOGETHER; j++)
-            pending[level][j] = sum[j];
+        for (int i = 0; i < shape.outputs * shape.vectors; i++)
+            pending[level][i] = sum[i];
     }
 }
 
-/* The sum_ functions leave `count` outputs from `first` on, or a few more, as transposed words. */
-
-HP_INLINE void sum_floats(const hp_filter *job, int64_t origin, int64_t channel, int64_t first,
-                          int64_t count, int32_t *words)
+/* Makes all PIECE results of `piece`, for the channels of `shape` from `channel` on. */
+HP_INLINE void sum_piece(sum_shape shape, const hp_filter *job, int64_t channels, int64_t channel,
+                         const held_columns *held, const filter_piece *piece)
 {
-    const int64_t taps = job->taps->taps;
-    for (int64_t i = 0; i < count; i += TOGETHER) {
-        filter_windows windows = find_windows(job, origin, channel, first + i);
-        column_sum sum[TOGETHER];
-        if (taps > HP_BLOCK)
-            sum_blocks(&windows, taps, sum);
+    const int64_t taps = shape.taps ? shape.taps : job->taps->taps, first = piece->first;
+    const bool pixels = channels > 1 && job->pixels_out;
+    const int64_t per_output = pixels ? channels * COLUMN : COLUMN,
+                  per_channel = pixels ? COLUMN : PIECE * COLUMN;
+    const int32_t *starts = job->grouped->first + first;
+    const float *weights = job->grouped->weight + first * taps;
+    const float *base =
+        held->columns +
+        (job->grouped->base[first / PIECE] * channels + channel - held->origin) * COLUMN;
+    float *to = piece->results + channel * per_channel;
+    filter_windows windows = {.count = job->grouped->count + first,
+                              .shared = job->grouped->fewest[first / PIECE],
+                              .step = channels * COLUMN};
+    for (int64_t i = 0; i < PIECE; i += shape.outputs, windows.count += shape.outputs) {
+        windows.weight = weights + (i & -HP_FILTER_OUTPUTS) * taps + i % HP_FILTER_OUTPUTS;
+        HP_UNROLL
+        for (int j = 0; j < shape.outputs; j++)
+            windows.columns[j] = base + starts[i + j] * windows.step;
+        vf sum[MOST_SUMS];
+        if (shape.blocks)
+            sum_blocks(shape, &windows, taps, sum);
         else
-            sum_taps(&windows, 0, taps, sum);
+            sum_taps(shape, &windows, 0, taps, sum);
         HP_UNROLL
-        for (int64_t k = 0; k < TOGETHER * (int64_t)ROW_VECTORS; k++)
-            vi_store(words + i * COLUMN + k * LANES,
-                     vi_from_bits(sum[k / ROW_VECTORS].part[k % ROW_VECTORS]), false);
-    }
-}
-
-/* One output of each row, not yet clamped. Rows past the last are garbage, and wrap. */
-HP_INLINE void sum_pairs(const int32_t *columns, const int32_t *weights, int64_t pairs,
-                         vi level[ROW_VECTORS][4], int j)
-{
-    vu high[ROW_VECTORS], low[ROW_VECTORS];
-    HP_UNROLL
-    for (int v = 0; v < ROW_VECTORS; v++)
-        high[v] = low[v] = (vu)vi_set(0);
-    for (int64_t k = 0; k < pairs; k++) {
-        HP_UNROLL
-        for (int64_t v = 0; v < ROW_VECTORS; v++) {
-            vi samples = vi_load(columns + k * COLUMN + v * LANES);
-            high[v] += (vu)vi_dot_pairs(samples, vi_set(weights[2 * k]));
-            low[v] += (vu)vi_dot_pairs(samples, vi_set(weights[2 * k + 1]));
-        }
-    }
-    HP_UNROLL
-    for (int v = 0; v < ROW_VECTORS; v++)
-        level[v][j] = hp_pillow_round((vi)((high[v] << (int)HP_PAIR_LOW_BITS) + low[v]));
-}
-
-HP_INLINE void sum_integers_of(int64_t pairs, const hp_filter *job, int64_t origin, int64_t first,
-                               int64_t count, int32_t *words)
-{
-    const int32_t *start = job->taps->first, *weight = job->paired.weight, *columns = job->scratch;
-    const int64_t last = job->tile.outputs.end - 1;
-    for (int64_t i = first; i < first + count; i += 4, words += COLUMN) {
-        vi level[ROW_VECTORS][4];
-        HP_UNROLL
-        for (int j = 0; j < 4; j++) {
-            int64_t output = hp_min(i + j, last);
-            sum_pairs(columns + (uint64_t)(start[output] - origin) / 2 * COLUMN,
-                      weight + 2 * output * pairs, pairs, level, j);
-        }
-        HP_UNROLL
-        for (int64_t v = 0; v < ROW_VECTORS; v++)
-            vi_store(words + v * LANES, vi_pack_bytes(level[v], true), false);
-    }
-}
-
-/* The short sums of mild shrinks, which most models ask for, are unrolled. */
-HP_INLINE void sum_integers(const hp_filter *job, int64_t origin, int64_t first, int64_t count,
-                            int32_t *words)
-{
-    const int64_t pairs = job->paired.pairs;
-    if (LANES > 1 && pairs == 2)
-        sum_integers_of(2, job, origin, first, count, words);
-    else if (LANES > 1 && pairs == 3)
-        sum_integers_of(3, job, origin, first, count, words);
-    else
-        sum_integers_of(pairs, job, origin, first, count, words);
-}
-
-/* Transposes `count` results per row back, into `rows` of `out` from byte `at` on. */
-HP_INLINE void store_rows(filter_kind kind, hp_type type, void *const *out, int rows,
-                          const int32_t *words, int64_t at, int64_t count)
-{
-    enum { QUAD = COLUMN < 4 ? COLUMN : 4 };
-    const int64_t per_word = samples_per_word(kind);
-    int32_t lanes[LANES];
-    for (int lane = 0; lane < LANES; lane++)
-        lanes[lane] = lane * COLUMN;
-    for (int64_t x = 0; x < count; x += LANES * per_word) {
-        for (int row = 0; row < rows; row += QUAD) {
-            vi word[4];
-            vi_gather((const uint8_t *)(words + x / per_word * COLUMN + row), lanes, 4, 4 * QUAD,
-                      word);
+        for (int64_t j = 0; j < shape.outputs; j++, to += per_output) {
             HP_UNROLL
-            for (int i = 0; i < QUAD; i++) {
-                if (row + i == rows)
-                    break;
-                uint8_t *to = (uint8_t *)out[row + i] + at + x * hp_type_bytes(type);
-                vi bits = word[i];
-                if (x == 0) /* 16 streams of stores are more than the processor follows */
-                    prefetch(to, 2 * (int64_t)HP_ALIGNMENT);
-                if (kind == FILTER_FLOAT)
-                    store_values(type, to, 0, vf_from_bits(bits), count - x, false);
-                else if (count - x >= LANES * per_word)
-                    vi_store(to, bits, false);
-                else
-                    store_part(to, &bits, count - x);
-            }
+            for (int64_t v = 0; v < shape.vectors; v++)
+                vf_store(to + v / ROW_VECTORS * per_channel + v % ROW_VECTORS * LANES,
+                         sum[j * shape.vectors + v]);
         }
     }
 }
 
-/* Some outputs of one channel, for the lines from `top` on: at most RESULT_WORDS words of each. */
-typedef struct {
-    int top;
-    int64_t channel, first, count;
-} filter_piece;
-
-/* The usual case, with constant counts, loses its tests. */
-HP_INLINE void store_results(filter_kind kind, hp_type type, const hp_filter *job,
-                             filter_piece piece, const int32_t *words)
+/* Three channels share each weight. An estimate may add its taps in any order. */
+HP_OUTLINE void sum_piece_as(const hp_filter *job, const held_columns *held,
+                             const filter_piece *piece)
 {
-    const int64_t full = RESULT_WORDS * (int64_t)samples_per_word(kind);
-    const int rows = (int)hp_min(job->rows - piece.top, COLUMN);
-    const int64_t at = (piece.first - job->tile.outputs.first) * hp_type_bytes(type) +
-                       piece.channel * job->out_stride;
-    if (piece.count == full && rows == COLUMN)
-        store_rows(kind, type, job->out + piece.top, COLUMN, words, at, full);
+    const bool blocks = job->taps->taps > HP_BLOCK && !(job->strips && job->strips->estimates);
+    const int taps = job->taps->taps;
+    const int fixed =
+        job->channels == 1 && job->grouped->fewest[piece->first / PIECE] >= taps - 1 ? taps : 0;
+    if (fixed == 2)
+        sum_piece((sum_shape){HP_FILTER_OUTPUTS, ROW_VECTORS, .taps = 2}, job, 1, 0, held, piece);
+    else if (fixed == 3)
+        sum_piece((sum_shape){HP_FILTER_OUTPUTS, ROW_VECTORS, .taps = 3}, job, 1, 0, held, piece);
+    else if (fixed == 4)
+        sum_piece((sum_shape){HP_FILTER_OUTPUTS, ROW_VECTORS, .taps = 4}, job, 1, 0, held, piece);
+    else if (job->channels == 1 && !blocks)
+        sum_piece((sum_shape){HP_FILTER_OUTPUTS, ROW_VECTORS}, job, 1, 0, held, piece);
+    else if (job->channels == 3 && !blocks)
+        sum_piece((sum_shape){LANES == 16 ? 4 : 2, 3 * ROW_VECTORS}, job, 3, 0, held, piece);
     else
-        store_rows(kind, type, job->out + piece.top, rows, words, at, piece.count);
+        for (int64_t c = 0; c < job->channels; c++)
+            sum_piece((sum_shape){HP_FILTER_OUTPUTS, ROW_VECTORS, true}, job, job->channels, c,
+                      held, piece);
 }
 
-HP_INLINE void filter_outputs(filter_kind kind, const hp_filter *job, int64_t origin,
-                              filter_piece piece)
+static int64_t filter_transposed(const hp_filter *job)
 {
-    _Alignas(HP_ALIGNMENT) int32_t words[RESULT_WORDS * COLUMN];
-    if (kind == FILTER_FLOAT)
-        sum_floats(job, origin, piece.channel, piece.first, piece.count, words);
-    else
-        sum_integers(job, origin, piece.first, piece.count, words);
-    if (kind == FILTER_PILLOW || job->out_type == HP_U8)
-        store_results(kind, HP_U8, job, piece, words);
-    else if (job->out_type == HP_F16)
-        store_results(kind, HP_F16, job, piece, words);
-    else
-        store_results(kind, HP_F32, job, piece, words);
-}
-
-HP_INLINE void filter_transposed(filter_kind kind, const hp_filter *job)
-{
-    const int64_t step = RESULT_WORDS * (int64_t)samples_per_word(kind);
-    const hp_range outputs = job->tile.outputs, columns = job->tile.columns;
-    const int64_t samples = (columns.end - columns.first) * job->channels;
-    const int64_t chunk =
-        hp_round_up((outputs.end - outputs.first) * CHUNK_COLUMNS / samples + 1, step);
-    for (int top = 0; top < job->rows; top += COLUMN) {
-        for (int64_t first = outputs.first; first < outputs.end; first += chunk) {
-            int64_t end = hp_min(first + chunk, outputs.end);
-            hp_range span = hp_taps_span(job->taps, (hp_range){first, end});
-            span.end += span.end % 2; /* bytes go in pairs */
-            span.first = hp_clamp(span.end - HP_FILTER_BYTES, columns.first, span.first);
-            span.first -= span.first % 4; /* for aligned loads; a tile starts on a multiple too */
-            transpose_lines(kind, job, top, span);
-            for (int64_t c = 0; c < job->channels; c++)
-                for (int64_t at = first; at < end; at += step)
-                    filter_outputs(kind, job, span.first,
-                                   (filter_piece){top, c, at, hp_min(end - at, step)});
+    const hp_range outputs = job->tile.outputs;
+    _Alignas(HP_ALIGNMENT) float results[HP_MAX_PIXEL_CHANNELS * PIECE * COLUMN];
+    doubts open;
+    start_doubts(&open);
+    for (int64_t top = 0; top < job->rows; top += COLUMN) {
+        held_columns held = {(float *)job->scratch + HP_STRIP_WIDTH * (int64_t)COLUMN, top};
+        filter_piece piece = {top, hp_min(job->rows - top, COLUMN), .results = results};
+        for (piece.first = outputs.first; piece.first < outputs.end; piece.first += PIECE) {
+            piece.count = hp_min(outputs.end - piece.first, PIECE);
+            hp_range span =
+                hp_taps_span(job->taps, (hp_range){piece.first, piece.first + piece.count});
+            hold(job, &held, span.first * job->channels, span.end * job->channels);
+            sum_piece_as(job, &held, &piece);
+            if (job->out_type == HP_F32)
+                store_floats(HP_F32, job, piece);
+            else if (job->out_type == HP_F16)
+                store_floats(HP_F16, job, piece);
+            else if (!job->strips || !job->strips->estimates)
+                store_bytes(job, piece);
+            else if (!store_estimates(job, piece, &open))
+                return open.settled;
         }
     }
+    return outputs.end;
 }
 
-static void filter(const hp_filter *job)
+static int64_t filter(const hp_filter *job)
 {
-    if (job->grouped->near)
-        filter_near(job);
-    else
-        filter_transposed(FILTER_FLOAT, job);
-}
-
-static void filter_exact(const hp_filter *job)
-{
-    filter_transposed(FILTER_PILLOW, job);
+    if (!job->grouped->near)
+        return filter_transposed(job);
+    filter_near(job);
+    return job->tile.outputs.end;
 }
 
 #endif

@@ -1,10 +1,10 @@
 /* Runs one pass of an integer filter. */
-#include <string.h>
+#include <stdlib.h>
 
 #include "cpu/resize/horizontal.h"
 #include "cpu/runners.h"
 
-enum { TILE_COLUMNS = 4096 };
+enum { HELD_COLUMNS = 192 }; /* these stay in the nearest cache */
 
 static bool runs_fit(const hp_taps *taps, int64_t run)
 {
@@ -32,51 +32,103 @@ static bool prepare_interpolation(hp_cpu_plan *cpu, hp_arena *arena, hp_error *e
     return true;
 }
 
+/* Drops the fraction bits that are 0 in every weight, if that makes them all fit 16 bits. */
+static hp_pair_taps choose_bits(const hp_taps *taps)
+{
+    int32_t used = 1 << (HP_PILLOW_BITS - 1), largest = 0;
+    for (int64_t i = 0; i < (int64_t)taps->outputs * taps->taps; i++) {
+        used |= taps->fixed[i];
+        largest |= abs(taps->fixed[i]);
+    }
+    int spare = __builtin_ctz(used);
+    bool wide = largest >> spare > INT16_MAX;
+    return (hp_pair_taps){.bits = HP_PILLOW_BITS - (wide ? 0 : spare), .wide = wide};
+}
+
+/* If `aligned`, an output's first pair starts at an even input. */
+static bool arrange_pairs(hp_cpu_plan *cpu, bool aligned, hp_arena *arena, hp_error *error)
+{
+    const hp_taps *taps = &cpu->plan->exact.taps;
+    hp_pair_taps paired = choose_bits(taps);
+    for (int64_t i = 0; i < taps->outputs; i++)
+        paired.pairs =
+            hp_max(paired.pairs, hp_div_up((taps->first[i] & aligned) + taps->count[i], 2));
+    const int64_t each = 2 * (int64_t)(1 + paired.wide);
+    int16_t *halves = hp_arena_zeroed(arena, taps->outputs * paired.pairs, each * 2, error);
+    for (int64_t i = 0; halves && i < taps->outputs; i++) {
+        for (int64_t k = 0, at = taps->first[i] & aligned; k < taps->count[i]; k++, at++) {
+            int32_t weight = taps->fixed[i * taps->taps + k];
+            int16_t *to = halves + (i * paired.pairs + (at >> 1)) * each + (at & 1);
+            to[0] = (int16_t)(weight >>
+                              (paired.wide ? HP_PAIR_LOW_BITS : HP_PILLOW_BITS - paired.bits));
+            if (paired.wide)
+                to[2] = (int16_t)(weight & ((1 << HP_PAIR_LOW_BITS) - 1));
+        }
+    }
+    paired.weight = (const int32_t *)(const void *)halves;
+    cpu->paired = paired;
+    return halves != NULL;
+}
+
+static bool prepare_filter(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
+{
+    const hp_taps *taps = &cpu->plan->exact.taps;
+    const int lanes = cpu->kernels->lanes;
+    if (!arrange_pairs(cpu, true, arena, error))
+        return false;
+    int64_t widest = 0;
+    for (int64_t i = 0; i < taps->outputs; i++)
+        widest = hp_max(widest, taps->first[i] - taps->first[hp_max(i - HP_BYTE_OUTPUTS, 0)]);
+    cpu->held_columns =
+        hp_max(hp_round_up(2 * (widest + 2 * cpu->paired.pairs) + 32, 2), HELD_COLUMNS);
+    cpu->scratch_bytes = cpu->held_columns / 2 * HP_BYTE_GROUPS * lanes * (int64_t)sizeof(int32_t);
+    hp_shape shape = cpu->plan->in.shape;
+    cpu->least_rows = shape.c * shape.d < HP_BYTE_GROUPS ? HP_BYTE_GROUPS * lanes : lanes;
+    return true;
+}
+
 bool hp_cpu_prepare_exact(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
     const hp_exact_plan *exact = &cpu->plan->exact;
-    cpu->scratch_bytes = exact->taps.taps * (int64_t)sizeof(void *);
-    if (exact->axis != HP_AXIS_W)
-        return true;
-    if (exact->rule == HP_EXACT_OPENCV_FIRST)
-        return prepare_interpolation(cpu, arena, error);
-    cpu->least_rows = HP_FILTER_ROWS;
-    return hp_horizontal_prepare(cpu, &exact->taps, TILE_COLUMNS, arena, error);
+    cpu->scratch_bytes = (exact->taps.taps + 1) * (int64_t)sizeof(void *);
+    if (exact->rule != HP_EXACT_PILLOW)
+        return exact->axis != HP_AXIS_W || prepare_interpolation(cpu, arena, error);
+    if (exact->axis == HP_AXIS_W)
+        return prepare_filter(cpu, arena, error);
+    return choose_bits(&exact->taps).wide || arrange_pairs(cpu, false, arena, error);
 }
 
-/* The band's rows are counted through all its planes, to fill the filter however few they are. */
+/* Three planes are the three groups. Any other number has its rows counted through all planes, to
+ * fill the groups however few they are. */
 static void filter_rows(const hp_cpu_plan *cpu, const hp_band *band)
 {
-    int64_t height = hp_range_size(band->rows), total = height * hp_tensor_planes(&cpu->plan->out);
-    for (int64_t first = 0; first < total; first += HP_FILTER_ROWS) {
-        int count = (int)hp_min(total - first, HP_FILTER_ROWS);
-        uint8_t *in[HP_FILTER_ROWS];
-        hp_row out[HP_FILTER_ROWS];
-        bool evenly_spaced = count == HP_FILTER_ROWS;
-        for (int i = 0; i < count; i++) {
-            int64_t plane = (first + i) / height, y = band->rows.first + (first + i) % height;
-            in[i] = hp_band_in(band, plane, y, 0).data;
-            out[i] = hp_band_out(band, plane, y);
-            evenly_spaced &= in[i] - in[0] == i * band->in->row_stride;
-        }
-        for (const hp_tile *tile = cpu->tiles; tile < cpu->tiles + cpu->tile_count; tile++) {
-            hp_filter filter = hp_horizontal_start(cpu, band, cpu->plan->out.type);
-            int64_t width = hp_range_size(tile->columns);
-            bool in_place = evenly_spaced && width >= HP_FILTER_BYTES &&
-                            hp_round_up(tile->columns.end, 2) <= cpu->plan->in.shape.w;
-            filter.tile = *tile;
-            for (; filter.rows < count; filter.rows++) {
-                if (!in_place)
-                    memcpy(hp_horizontal_line(&filter), in[filter.rows] + tile->columns.first,
-                           width);
-                filter.out[filter.rows] = hp_row_from(out[filter.rows], tile->outputs.first).data;
+    const hp_plan *plan = cpu->plan;
+    const int64_t lanes = cpu->kernels->lanes, height = hp_range_size(band->rows);
+    const int64_t planes = plan->in.shape.c * plan->in.shape.d;
+    const bool colour = planes == HP_BYTE_GROUPS;
+    const int64_t total = colour ? height : height * planes,
+                  step = colour ? lanes : HP_BYTE_GROUPS * lanes;
+    hp_byte_filter filter = {.taps = &plan->exact.taps,
+                             .paired = cpu->paired,
+                             .pixels_in = plan->in.interleaved,
+                             .pixels_out = plan->out.interleaved,
+                             .width = plan->in.shape.w,
+                             .ahead = step * band->in->row_stride,
+                             .scratch = band->scratch,
+                             .room = cpu->held_columns};
+    for (int64_t first = 0; first < total; first += step) {
+        for (int64_t group = 0; group < HP_BYTE_GROUPS; group++) {
+            for (int64_t lane = 0; lane < lanes; lane++) {
+                int64_t row = hp_min(first + (colour ? 0 : group * lanes) + lane, total - 1);
+                int64_t plane = colour ? group : row / height;
+                int64_t y = band->rows.first + (colour ? row : row % height);
+                if (!filter.pixels_in || !group)
+                    filter.in[group][lane] = hp_band_in(band, plane, y + plan->exact.top, 0).data;
+                if (!filter.pixels_out || !group)
+                    filter.out[group][lane] = hp_band_out(band, plane, y).data;
             }
-            if (in_place) {
-                filter.lines = in[0] + tile->columns.first;
-                filter.stride = band->in->row_stride;
-            }
-            cpu->kernels->filter_exact(&filter);
         }
+        cpu->kernels->filter_exact(&filter);
     }
 }
 
@@ -84,7 +136,7 @@ static void interpolate_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t
 {
     cpu->kernels->interpolate(&(hp_interpolation){
         .table = cpu->two_taps,
-        .in = hp_band_in(band, plane, y, 0).data,
+        .in = hp_band_in(band, plane, y + cpu->plan->exact.top, 0).data,
         .width = cpu->plan->in.shape.w,
         .channels = hp_tensor_pixel_samples(&cpu->plan->in),
         .ahead = (hp_min(hp_range_size(band->rows), 2) + band->skipped) * band->in->row_stride,
@@ -101,13 +153,21 @@ static void blend_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane
     bool vertical = exact->axis == HP_AXIS_H;
     int64_t output = vertical ? y : plane / shape.d;
     const void **rows = band->scratch;
-    for (int64_t k = 0; k < taps->taps; k++) {
+    for (int64_t k = 0; k <= taps->taps; k++) {
         int64_t input = taps->first[output] + hp_min(k, taps->count[output] - 1);
         rows[k] = vertical ? hp_band_in(band, plane, input, 0).data
                            : hp_band_in(band, input * shape.d + plane % shape.d, y, 0).data;
     }
-    cpu->kernels->blend_exact(exact->rule, rows, taps->fixed + output * taps->taps, taps->taps,
-                              hp_band_out(band, plane, y).data, shape.w);
+    uint8_t *out = hp_band_out(band, plane, y).data;
+    int64_t count = hp_tensor_row_bytes(&cpu->plan->out);
+    hp_pair_taps paired = cpu->paired;
+    if (paired.weight && count >= 4 * (int64_t)HP_MAX_LANES) {
+        paired.weight += output * paired.pairs;
+        cpu->kernels->blend_narrow(rows, paired, out, count);
+    } else {
+        cpu->kernels->blend_exact(exact->rule, rows, taps->fixed + output * taps->taps, taps->taps,
+                                  out, count);
+    }
 }
 
 int64_t hp_cpu_run_exact(const hp_cpu_plan *cpu, const hp_band *band)

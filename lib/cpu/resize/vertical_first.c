@@ -1,20 +1,19 @@
 /* A resize whose rows are blended first, into the lines of the horizontal pass.
  *
  * A mild shrink sums its outputs in pairs, while it prefetches the rows of the next pair. Where
- * that would read too many rows at once, or memory sets the pace, it goes in sweeps instead: the
- * next few input rows are added to every output under way, and so are read only once. Bytes go in
- * strips, where their windows overlap. An interleaved input is blended as it is, and the
- * horizontal pass separates its channels. */
+ * that would read too many rows at once, it goes in sweeps instead: the
+ * next few input rows are added to every output under way, and so are read only once. Most bytes go
+ * the way of cpu/resize/strips.h. An interleaved input is blended as it is, and the horizontal pass
+ * separates its channels. */
 #include "cpu/resize/vertical_first.h"
 
 #include "cpu/resize/horizontal.h"
+#include "cpu/resize/strips.h"
 #include "cpu/resize/sum.h"
 
 enum {
-    TILE_COLUMNS = 4096, /* rows are best read from memory in long runs */
-    PAIR_STREAMS = 8,    /* with more rows of floats coming from memory at once, it slows down */
-    BYTE_PAIR_STREAMS = 16,
-    LARGE_BYTES = 16 << 20, /* an input past this is taken to come from memory */
+    TILE_COLUMNS = 4096,    /* rows are best read from memory in long runs */
+    PAIR_STREAMS = 8,       /* with more rows of floats coming from memory at once, it slows down */
     PAIR_BYTES = 256 << 10, /* of input, beside the filter's lines in a second-level cache */
     BAND_INPUTS = 64,       /* rows; more would fill the filter, but take memory */
     STRONG_SHRINK_TAPS = HP_COUNTED_TAPS,
@@ -62,25 +61,10 @@ static bool goes_in_pairs(const hp_cpu_plan *cpu)
 {
     const hp_tensor *in = &cpu->plan->in;
     const hp_taps *vertical = &cpu->plan->resize.y;
-    int64_t inputs = input_rows(vertical), fresh = fresh_rows(vertical);
+    int64_t fresh = fresh_rows(vertical);
     int64_t held =
         (vertical->taps + 3 * fresh) * samples_in(cpu, cpu->tile_columns) * hp_type_bytes(in->type);
-    bool rereads = inputs > vertical->outputs && vertical->taps > fresh + 1;
-    int64_t bytes = hp_mul(hp_tensor_planes(in), hp_mul(inputs, hp_tensor_row_bytes(in)));
-    bool memory_bound = rereads && in->type == HP_F32 && bytes > LARGE_BYTES;
-    return vertical->taps <= HP_PAIR_TAPS &&
-           2 * fresh <= (in->type == HP_U8 ? BYTE_PAIR_STREAMS : PAIR_STREAMS) &&
-           held <= PAIR_BYTES && !memory_bound;
-}
-
-/* Strips save widening a byte for each pair of outputs that reads it, but read many rows at once.
- * AVX-512, the only set with 16 lanes, widens so quickly that they pay in fewer cases. */
-static bool goes_in_strips(const hp_cpu_plan *cpu)
-{
-    const hp_plan *plan = cpu->plan;
-    const int64_t taps = plan->resize.y.taps, fresh = fresh_rows(&plan->resize.y);
-    bool pays = cpu->kernels->lanes == 16 ? taps > 3 * fresh + 2 && fresh <= 5 : taps > fresh + 1;
-    return pays && plan->in.type == HP_U8 && !plan->resize.x.copies && taps <= HP_STRIP_TAPS;
+    return vertical->taps <= HP_PAIR_TAPS && 2 * fresh <= PAIR_STREAMS && held <= PAIR_BYTES;
 }
 
 static int64_t most_under_way(const hp_taps *vertical)
@@ -111,10 +95,14 @@ bool hp_vertical_first_prepare(hp_cpu_plan *cpu, hp_arena *arena, hp_error *erro
 {
     if (!hp_horizontal_prepare(cpu, &cpu->plan->resize.x, TILE_COLUMNS, arena, error))
         return false;
-    cpu->ring_rows =
-        goes_in_strips(cpu) || goes_in_pairs(cpu) ? 0 : most_under_way(&cpu->plan->resize.y);
-    cpu->scratch_bytes += cpu->ring_rows * pending_floats(cpu) * (int64_t)sizeof(float);
     cpu->least_rows = band_outputs(cpu->plan);
+    cpu->in_strips = hp_strips_suit(cpu);
+    if (cpu->in_strips) {
+        cpu->scratch_bytes = hp_horizontal_scratch_bytes(cpu);
+        return hp_strips_prepare(cpu, arena, error);
+    }
+    cpu->ring_rows = goes_in_pairs(cpu) ? 0 : most_under_way(&cpu->plan->resize.y);
+    cpu->scratch_bytes += cpu->ring_rows * pending_floats(cpu) * (int64_t)sizeof(float);
     return true;
 }
 
@@ -130,7 +118,9 @@ typedef struct {
 static hp_row claim_row(tile_run *run, int64_t y)
 {
     hp_filter *filter = &run->filter;
-    hp_row out = hp_row_from(hp_band_out(run->band, run->plane, y), filter->tile.outputs.first);
+    hp_row out =
+        hp_row_from(hp_band_out(run->band, run->plane, y),
+                    filter->tile.outputs.first * hp_tensor_pixel_samples(&run->cpu->plan->out));
     if (filter->taps->copies)
         return out;
     hp_row line = {hp_horizontal_line(filter), HP_F32, false};
@@ -183,31 +173,6 @@ static void shrink_in_pairs(tile_run *run)
         job.leading = (int)hp_max(job.rows - advance, 0);
         job.ahead = advance * band->in->row_stride;
         run->cpu->kernels->blend_pair(&job, tile_samples(run));
-    }
-}
-
-static void shrink_in_strips(tile_run *run)
-{
-    const hp_taps *vertical = &run->cpu->plan->resize.y;
-    hp_strips job;
-    _Static_assert((int)HP_FILTER_ROWS <= HP_STRIP_OUTPUTS, "a job can fill the filter");
-    for (int64_t top = run->band->rows.first, end; top < run->band->rows.end; top = end) {
-        end = hp_min(top + HP_FILTER_ROWS - run->filter.rows, run->band->rows.end);
-        job.below = advance_by(vertical, top, end - top) * run->band->in->row_stride;
-        job.outputs = 0;
-        for (int64_t y = top, rows = 0, listed = 0; y < end; y++) {
-            const int64_t count = vertical->count[y], window_end = vertical->first[y] + count;
-            const int64_t fresh = hp_min(window_end - listed, count);
-            hp_band_in_rows(run->band, run->plane, window_end - fresh,
-                            run->filter.tile.columns.first, fresh, job.row + rows);
-            rows += fresh;
-            listed = window_end;
-            job.output[job.outputs++] = (hp_strip_output){
-                rows - count, count, vertical->weight + y * vertical->taps, claim_row(run, y).data};
-        }
-        run->cpu->kernels->blend_strips(&job, tile_samples(run));
-        if (run->filter.rows == HP_FILTER_ROWS)
-            empty_filter(run);
     }
 }
 
@@ -270,8 +235,6 @@ static void shrink(const hp_cpu_plan *cpu, const hp_band *band,
             else if (cpu->ring_rows)
                 shrink_in_sweeps(&run, hp_taps_span(vertical, band->rows), band->rows,
                                  hp_horizontal_scratch_end(cpu, band));
-            else if (goes_in_strips(cpu))
-                shrink_in_strips(&run);
             else
                 shrink_in_pairs(&run);
         }
@@ -281,7 +244,10 @@ static void shrink(const hp_cpu_plan *cpu, const hp_band *band,
 
 void hp_vertical_first_run(const hp_cpu_plan *cpu, const hp_band *band)
 {
-    shrink(cpu, band, NULL);
+    if (cpu->in_strips)
+        hp_strips_run(cpu, band);
+    else
+        shrink(cpu, band, NULL);
 }
 
 bool hp_cpu_is_strong_shrink(const hp_plan *plan)

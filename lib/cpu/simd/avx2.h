@@ -58,6 +58,13 @@ HP_INLINE vf vf_permute_two(vf low, vf high, vi index, int k)
     return vf_permute(wanted, index + k);
 }
 
+/* On Zen a blend has twice the rate of an insertion. */
+HP_INLINE vi avx_load_two(const void *low, const void *high)
+{
+    return (vi)_mm256_blend_ps(_mm256_castps128_ps256(_mm_loadu_ps(low)), _mm256_broadcast_ps(high),
+                               0xf0);
+}
+
 HP_INLINE __m128i avx_pack16(vi value)
 {
     __m256i words = (__m256i)value;
@@ -104,11 +111,27 @@ HP_INLINE vi vi_byte_pair(vi word, bool upper)
                                    _mm256_broadcastsi128_si256(avx_byte_pair_order(upper)));
 }
 
+HP_INLINE void vi_zip_bytes(vi a, vi b, vi pairs[4])
+{
+    __m256i zero = _mm256_setzero_si256();
+    __m256i low = _mm256_unpacklo_epi8((__m256i)a, (__m256i)b),
+            high = _mm256_unpackhi_epi8((__m256i)a, (__m256i)b);
+    pairs[0] = (vi)_mm256_unpacklo_epi8(low, zero);
+    pairs[1] = (vi)_mm256_unpackhi_epi8(low, zero);
+    pairs[2] = (vi)_mm256_unpacklo_epi8(high, zero);
+    pairs[3] = (vi)_mm256_unpackhi_epi8(high, zero);
+}
+
+HP_INLINE vi vi_pack_quads(const vi value[4])
+{
+    return (vi)_mm256_packus_epi16(_mm256_packs_epi32((__m256i)value[0], (__m256i)value[1]),
+                                   _mm256_packs_epi32((__m256i)value[2], (__m256i)value[3]));
+}
+
 HP_INLINE vi vi_pack_bytes(const vi value[4], bool by_lane)
 {
     const vi order = {0, 4, 1, 5, 2, 6, 3, 7};
-    __m256i bytes = _mm256_packus_epi16(_mm256_packs_epi32((__m256i)value[0], (__m256i)value[1]),
-                                        _mm256_packs_epi32((__m256i)value[2], (__m256i)value[3]));
+    __m256i bytes = (__m256i)vi_pack_quads(value);
     if (by_lane)
         return (vi)_mm256_shuffle_epi8(bytes, _mm256_broadcastsi128_si256(avx_transposed_bytes()));
     return (vi)_mm256_permutevar8x32_epi32(bytes, (__m256i)order);
@@ -119,7 +142,7 @@ HP_INLINE vi vi_pack_bytes(const vi value[4], bool by_lane)
 
 HP_INLINE vi vi_load_quads(const uint8_t *from, int64_t stride)
 {
-    return (vi)_mm256_loadu2_m128i((const void *)(from + stride), (const void *)from);
+    return avx_load_two(from, from + stride);
 }
 
 HP_INLINE void vi_store_quads(uint8_t *to, int64_t stride, vi value)
@@ -176,6 +199,21 @@ HP_INLINE void avx_sort_words(const __m256 run[4], int words, vi word[4])
         word[2] = (vi)_mm256_shuffle_ps(ab_high, cd_high, 0x88);
         word[3] = (vi)_mm256_shuffle_ps(ab_high, cd_high, 0xdd);
     }
+}
+
+HP_INLINE void vi_transpose_quads(vi value[4])
+{
+    avx_sort_words((__m256[]){(vf)value[0], (vf)value[1], (vf)value[2], (vf)value[3]}, 4, value);
+}
+
+HP_INLINE vi vi_load_from_rows(const uint8_t *const *rows, int64_t at)
+{
+    return avx_load_two(rows[0] + at, rows[4] + at);
+}
+
+HP_INLINE void vi_store_to_rows(uint8_t *const *rows, int64_t at, vi value)
+{
+    _mm256_storeu2_m128i((void *)(rows[4] + at), (void *)(rows[0] + at), (__m256i)value);
 }
 
 HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int bytes, vi word[4])

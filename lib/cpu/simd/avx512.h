@@ -59,7 +59,7 @@ HP_INLINE void vi_store(void *to, vi value, bool stream)
 
 HP_INLINE void vf_store_f16(void *to, vf value, bool stream)
 {
-    __m256i halves = _mm512_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+    __m256i halves = _mm512_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT);
     if (stream)
         _mm256_stream_si256(to, halves);
     else
@@ -77,11 +77,27 @@ HP_INLINE vi vi_byte_pair(vi word, bool upper)
                                    _mm512_broadcast_i32x4(avx_byte_pair_order(upper)));
 }
 
+HP_INLINE void vi_zip_bytes(vi a, vi b, vi pairs[4])
+{
+    __m512i zero = _mm512_setzero_si512();
+    __m512i low = _mm512_unpacklo_epi8((__m512i)a, (__m512i)b),
+            high = _mm512_unpackhi_epi8((__m512i)a, (__m512i)b);
+    pairs[0] = (vi)_mm512_unpacklo_epi8(low, zero);
+    pairs[1] = (vi)_mm512_unpackhi_epi8(low, zero);
+    pairs[2] = (vi)_mm512_unpacklo_epi8(high, zero);
+    pairs[3] = (vi)_mm512_unpackhi_epi8(high, zero);
+}
+
+HP_INLINE vi vi_pack_quads(const vi value[4])
+{
+    return (vi)_mm512_packus_epi16(_mm512_packs_epi32((__m512i)value[0], (__m512i)value[1]),
+                                   _mm512_packs_epi32((__m512i)value[2], (__m512i)value[3]));
+}
+
 HP_INLINE vi vi_pack_bytes(const vi value[4], bool by_lane)
 {
     const vi order = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
-    __m512i bytes = _mm512_packus_epi16(_mm512_packs_epi32((__m512i)value[0], (__m512i)value[1]),
-                                        _mm512_packs_epi32((__m512i)value[2], (__m512i)value[3]));
+    __m512i bytes = (__m512i)vi_pack_quads(value);
     if (by_lane)
         return (vi)_mm512_shuffle_epi8(bytes, _mm512_broadcast_i32x4(avx_transposed_bytes()));
     return (vi)_mm512_permutexvar_epi32((__m512i)order, bytes);
@@ -222,6 +238,26 @@ HP_INLINE void avx_sort_words(const __m512 run[4], int words, vi word[4])
         word[2] = (vi)_mm512_shuffle_ps(ab_high, cd_high, 0x88);
         word[3] = (vi)_mm512_shuffle_ps(ab_high, cd_high, 0xdd);
     }
+}
+
+HP_INLINE void vi_transpose_quads(vi value[4])
+{
+    avx_sort_words((__m512[]){(vf)value[0], (vf)value[1], (vf)value[2], (vf)value[3]}, 4, value);
+}
+
+HP_INLINE vi vi_load_from_rows(const uint8_t *const *rows, int64_t at)
+{
+    return (vi)avx_join(
+        (__m256)_mm256_loadu2_m128i((const void *)(rows[4] + at), (const void *)(rows[0] + at)),
+        (__m256)_mm256_loadu2_m128i((const void *)(rows[12] + at), (const void *)(rows[8] + at)));
+}
+
+HP_INLINE void vi_store_to_rows(uint8_t *const *rows, int64_t at, vi value)
+{
+    _mm_storeu_si128((void *)(rows[0] + at), _mm512_castsi512_si128((__m512i)value));
+    _mm_storeu_si128((void *)(rows[4] + at), _mm512_extracti32x4_epi32((__m512i)value, 1));
+    _mm_storeu_si128((void *)(rows[8] + at), _mm512_extracti32x4_epi32((__m512i)value, 2));
+    _mm_storeu_si128((void *)(rows[12] + at), _mm512_extracti32x4_epi32((__m512i)value, 3));
 }
 
 HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int bytes, vi word[4])

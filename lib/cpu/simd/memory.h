@@ -27,6 +27,20 @@ HP_INLINE void vf_store(float *to, vf value)
     vi_store(to, vi_from_bits(value), false);
 }
 
+/* For a vector that is used twice, which compilers would load twice. */
+HP_INLINE vi vi_load_once(const void *from)
+{
+    return vi_from_bits(vf_in_register(vf_load(from)));
+}
+
+/* The two 16-bit integers at `from`, in every lane. */
+HP_INLINE vi vi_set_pair(const int16_t *from)
+{
+    int32_t pair;
+    memcpy(&pair, from, sizeof pair);
+    return vi_set(pair);
+}
+
 /* Each lane's own number. */
 HP_INLINE vi vi_lanes(void)
 {

@@ -85,12 +85,40 @@ HP_INLINE vi vi_byte_pair(vi word, bool upper)
     return (vi)vqtbl1q_u8((uint8x16_t)word, order + vdupq_n_u8(upper ? 2 : 0));
 }
 
+HP_INLINE void vi_zip_bytes(vi a, vi b, vi pairs[4])
+{
+    uint8x16x2_t both = vzipq_u8((uint8x16_t)a, (uint8x16_t)b);
+    pairs[0] = (vi)vmovl_u8(vget_low_u8(both.val[0]));
+    pairs[1] = (vi)vmovl_high_u8(both.val[0]);
+    pairs[2] = (vi)vmovl_u8(vget_low_u8(both.val[1]));
+    pairs[3] = (vi)vmovl_high_u8(both.val[1]);
+}
+
+HP_INLINE vi vi_pack_quads(const vi value[4])
+{
+    return (vi)vqmovun_high_s16(vqmovun_s16(vqmovn_high_s32(vqmovn_s32(value[0]), value[1])),
+                                vqmovn_high_s32(vqmovn_s32(value[2]), value[3]));
+}
+
+HP_INLINE void vi_transpose_quads(vi value[4])
+{
+    int32x4x2_t ab = vuzpq_s32(value[0], value[1]), cd = vuzpq_s32(value[2], value[3]);
+    value[0] = vuzp1q_s32(ab.val[0], cd.val[0]);
+    value[1] = vuzp1q_s32(ab.val[1], cd.val[1]);
+    value[2] = vuzp2q_s32(ab.val[0], cd.val[0]);
+    value[3] = vuzp2q_s32(ab.val[1], cd.val[1]);
+}
+
+/* clang-format off */
+HP_INLINE vi vi_load_quads(const uint8_t *from, int64_t stride) { (void)stride; return vi_load(from); }
+HP_INLINE vi vi_load_from_rows(const uint8_t *const *rows, int64_t at) { return vi_load(rows[0] + at); }
+HP_INLINE void vi_store_to_rows(uint8_t *const *rows, int64_t at, vi value) { vi_store(rows[0] + at, value, false); }
+/* clang-format on */
+
 HP_INLINE vi vi_pack_bytes(const vi value[4], bool by_lane)
 {
     const uint8x16_t transposed = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
-    uint8x16_t bytes =
-        vqmovun_high_s16(vqmovun_s16(vqmovn_high_s32(vqmovn_s32(value[0]), value[1])),
-                         vqmovn_high_s32(vqmovn_s32(value[2]), value[3]));
+    uint8x16_t bytes = (uint8x16_t)vi_pack_quads(value);
     return (vi)(by_lane ? vqtbl1q_u8(bytes, transposed) : bytes);
 }
 
@@ -132,11 +160,11 @@ HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int 
         word[0] = vuzp1q_s32(ab, cd);
         word[1] = vuzp2q_s32(ab, cd);
     } else {
-        int32x4x2_t ab = vuzpq_s32(vi_load(a), vi_load(b)), cd = vuzpq_s32(vi_load(c), vi_load(d));
-        word[0] = vuzp1q_s32(ab.val[0], cd.val[0]);
-        word[1] = vuzp1q_s32(ab.val[1], cd.val[1]);
-        word[2] = vuzp2q_s32(ab.val[0], cd.val[0]);
-        word[3] = vuzp2q_s32(ab.val[1], cd.val[1]);
+        word[0] = vi_load(a);
+        word[1] = vi_load(b);
+        word[2] = vi_load(c);
+        word[3] = vi_load(d);
+        vi_transpose_quads(word);
     }
 }
 

@@ -84,6 +84,22 @@ HP_INLINE vi vi_dot_pairs(vi a, vi b)
     return (int16_t)a * (int16_t)b + (a >> 16) * (b >> 16);
 }
 
+/* A *quad* is 16 bytes of a vector, or all of a shorter one.
+ *
+ * Makes a pair of 16-bit integers of each byte of `a` and the same byte of `b`. Quarter i of each
+ * quad gives that quad of pairs[i]. */
+HP_INLINE void vi_zip_bytes(vi a, vi b, vi pairs[4])
+{
+    for (int i = 0; i < 4; i++)
+        pairs[i] = (vi)(((vu)a >> 8 * i & 255) | ((vu)b >> 8 * i & 255) << 16);
+}
+
+/* Undoes that order, in the bytes of one vector. Each lane is clamped to between 0 and 255. */
+HP_INLINE vi vi_pack_quads(const vi value[4])
+{
+    return vi_pack_bytes(value, false);
+}
+
 /* The even and the odd ones of 2 * LANES floats. For a warp whose groups are rows. */
 HP_INLINE void vf_load_pairs(const float *from, vf *even, vf *odd)
 {
@@ -99,13 +115,20 @@ HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int 
     memcpy(word, base + (int64_t)at[0] * scale, bytes);
 }
 
-/* Only vectors of four lanes or more have these two:
+/* Only vectors of four lanes or more have these:
  *
  * vi_gather_runs(base, at, bytes) fills each run of 8 or 16 `bytes` of a vector from base + at[i],
  * where i is the run's first lane.
  *
  * vi_shuffle_quads(value, order) makes each byte the one that `order` names among its own 16, or 0
- * where `order` has 0x80. */
+ * where `order` has 0x80.
+ *
+ * vi_load_quads(from, stride) loads quads that lie `stride` bytes apart.
+ *
+ * vi_load_from_rows(rows, at) loads quad i from byte `at` of rows[4 * i], and
+ * vi_store_to_rows(rows, at, value) stores it there.
+ *
+ * vi_transpose_quads(value) swaps lane i of each quad of value[k] with its lane k in value[i]. */
 
 /* Each lane loads 2 or 4 halves from base[at[lane]] on: its k-th, widened, into the bits of
  * word[k]. */

@@ -1,0 +1,214 @@
+/* The horizontal pass over bytes, in Pillow's arithmetic. Rows are transposed so that each lane is
+ * a row, and holds two neighbouring columns as 16-bit integers. One instruction then takes two taps
+ * of an output in all rows. The bytes are put in order as they are loaded and stored, so
+ * interleaved pixels cost about what planes do. */
+#ifndef HP_CPU_RESIZE_KERNEL_FILTER_BYTES_H
+#define HP_CPU_RESIZE_KERNEL_FILTER_BYTES_H
+
+#include "cpu/resize/kernel_columns.h"
+
+enum { GROUPS = HP_BYTE_GROUPS };
+
+/* For one lane, and for rows that are shorter than a quad. */
+static void filter_one_by_one(const hp_byte_filter *job)
+{
+    const hp_taps *taps = job->taps;
+    const int64_t in_step = job->pixels_in ? GROUPS : 1, out_step = job->pixels_out ? GROUPS : 1;
+    for (int row = 0; row < GROUPS * LANES; row++) {
+        int group = row / LANES, lane = row % LANES;
+        const uint8_t *in = job->pixels_in ? job->in[0][lane] + group : job->in[group][lane];
+        uint8_t *out = job->pixels_out ? job->out[0][lane] + group : job->out[group][lane];
+        for (int64_t x = 0; x < taps->outputs; x++) {
+            uint32_t sum = 1u << (HP_PILLOW_BITS - 1);
+            for (int64_t k = 0; k < taps->count[x]; k++)
+                sum +=
+                    (uint32_t)taps->fixed[x * taps->taps + k] * in[(taps->first[x] + k) * in_step];
+            out[x * out_step] = (uint8_t)hp_clamp((int32_t)sum >> HP_PILLOW_BITS, 0, 255);
+        }
+    }
+}
+
+#if LANES > 1
+typedef vi column_pair[GROUPS];
+typedef uint16_t halves __attribute__((vector_size(sizeof(vi))));
+
+/* These shuffles give each word four columns of one channel, in the order 0, 2, 1, 3. Its even
+ * bytes are then one pair of columns, and its odd bytes the next. */
+HP_INLINE vi order_of(bool pixels)
+{
+    static const uint8_t of_pixels[QUAD_BYTES] = {0, 6, 3, 9, 1, 7, 4, 10, 2, 8, 5, 11};
+    static const uint8_t of_plane[QUAD_BYTES] = {0, 2,  1, 3,  4,  6,  5,  7,
+                                                 8, 10, 9, 11, 12, 14, 13, 15};
+    const uint8_t *table = pixels ? of_pixels : of_plane, *rows[LANES];
+    for (int lane = 0; lane < LANES; lane++)
+        rows[lane] = table;
+    return vi_load_from_rows(rows, 0);
+}
+
+/* Transposes a quad of each of `rows`, from byte `at` on: four pixels, or 16 columns of `group`. */
+HP_INLINE void transpose_quad(bool pixels, const uint8_t *const *rows, int64_t at, vi order,
+                              column_pair *to, int group)
+{
+    vi word[4];
+    HP_UNROLL
+    for (int i = 0; i < 4; i++)
+        word[i] = vi_shuffle_quads(vi_load_from_rows(rows + i, at), order);
+    vi_transpose_quads(word);
+    const int words = pixels ? GROUPS : 4;
+    HP_UNROLL
+    for (int64_t i = 0; i < words; i++) {
+        to[pixels ? 0 : 2 * i][pixels ? i : group] = word[i] & 0x00ff00ff;
+        to[pixels ? 1 : 2 * i + 1][pixels ? i : group] = (vi)((halves)word[i] >> 8);
+    }
+}
+
+/* Transposes the columns from `x` to `end`, or a few more, to `to`. Returns how far it got. Columns
+ * past the end of the rows get some of their bytes, which have no weight. */
+HP_INLINE int64_t transpose_columns(bool pixels, const hp_byte_filter *job, int64_t x, int64_t end,
+                                    column_pair *to)
+{
+    const int64_t each = pixels ? GROUPS : 1, step = pixels ? 4 : QUAD_BYTES;
+    const int64_t last = job->width * each - QUAD_BYTES,
+                  columns = hp_round_up(hp_max(end - x, 0), step);
+    const vi order = order_of(pixels);
+    for (int group = 0; group < (pixels ? 1 : GROUPS); group++) {
+        const uint8_t *rows[LANES];
+        memcpy(rows, job->in[group], sizeof rows);
+        column_pair *next = to;
+        int64_t at = x * each;
+        for (int64_t stop = hp_min((x + columns) * each, last + 1); at < stop;
+             at += step * each, next += step / 2) {
+            HP_UNROLL
+            for (int line = 0; line < LANES / 4; line++)
+                prefetch(rows[0], job->ahead + at * LANES + (int64_t)line * HP_ALIGNMENT);
+            transpose_quad(pixels, rows, at, order, next, group);
+        }
+        for (; at < (x + columns) * each; at += step * each, next += step / 2)
+            transpose_quad(pixels, rows, last,
+                           order + (int32_t)hp_min(at - last, QUAD_BYTES) * 0x01010101, next,
+                           group);
+    }
+    return x + columns;
+}
+
+/* Sets level[g * step] to one output of group g, which is not yet clamped. */
+HP_INLINE void sum_pairs(bool wide, int64_t pairs, column_pair *columns, const int32_t *weight,
+                         int bits, vi *level, int64_t step)
+{
+    vu sum[GROUPS], high[GROUPS];
+    HP_UNROLL
+    for (int g = 0; g < GROUPS; g++) {
+        sum[g] = (vu)vi_set(1 << bits >> 1);
+        high[g] = (vu)vi_set(0);
+    }
+    for (int64_t k = 0; k < pairs; k++) {
+        HP_UNROLL
+        for (int g = 0; g < GROUPS; g++) {
+            vi samples = wide ? (vi)vf_in_register((vf)columns[k][g]) : columns[k][g];
+            if (wide)
+                high[g] += (vu)vi_dot_pairs(samples, vi_set(weight[2 * k]));
+            sum[g] += (vu)vi_dot_pairs(samples, vi_set(weight[wide ? 2 * k + 1 : k]));
+        }
+    }
+    HP_UNROLL
+    for (int g = 0; g < GROUPS; g++)
+        level[g * step] = (vi)(wide ? (high[g] << (int)HP_PAIR_LOW_BITS) + sum[g] : sum[g]) >> bits;
+}
+
+/* Makes HP_BYTE_OUTPUTS outputs, whose first columns are `first`, as the words of three quads: one
+ * for each group, or 48 interleaved bytes. `columns` is where column 0 would be. */
+HP_INLINE void sum_outputs(bool wide, int64_t pairs, const hp_byte_filter *job, int64_t origin,
+                           int64_t output, vi words[GROUPS * 4])
+{
+    const int bits = wide ? HP_PILLOW_BITS : job->paired.bits;
+    const int64_t last = job->taps->outputs - 1, each = pairs * (1 + wide);
+    const int32_t *first = job->taps->first, *weight = job->paired.weight;
+    column_pair *columns = job->scratch;
+    for (int64_t word = 0; word < 4; word++, output += 4) {
+        vi level[4][GROUPS];
+        HP_UNROLL
+        for (int i = 0; i < 4; i++) {
+            int64_t at = hp_min(output + i, last);
+            sum_pairs(wide, pairs, columns + (uint64_t)(first[at] - origin) / 2, weight + at * each,
+                      bits, level[i], 1);
+        }
+        if (job->pixels_out) {
+            words[3 * word] =
+                vi_pack_bytes((vi[]){level[0][0], level[0][1], level[0][2], level[1][0]}, true);
+            words[3 * word + 1] =
+                vi_pack_bytes((vi[]){level[1][1], level[1][2], level[2][0], level[2][1]}, true);
+            words[3 * word + 2] =
+                vi_pack_bytes((vi[]){level[2][2], level[3][0], level[3][1], level[3][2]}, true);
+            continue;
+        }
+        HP_UNROLL
+        for (int64_t g = 0; g < GROUPS; g++)
+            words[4 * g + word] =
+                vi_pack_bytes((vi[]){level[0][g], level[1][g], level[2][g], level[3][g]}, true);
+    }
+}
+
+/* The short sums of enlarging and of mild shrinks, which most models ask for, are unrolled. */
+HP_INLINE void sum_outputs_as(bool wide, const hp_byte_filter *job, int64_t origin, int64_t output,
+                              vi words[GROUPS * 4])
+{
+    const int64_t pairs = job->paired.pairs;
+    if (pairs == 2)
+        sum_outputs(wide, 2, job, origin, output, words);
+    else if (pairs == 3)
+        sum_outputs(wide, 3, job, origin, output, words);
+    else if (pairs == 4)
+        sum_outputs(wide, 4, job, origin, output, words);
+    else
+        sum_outputs(wide, pairs, job, origin, output, words);
+}
+
+/* Transposes those words back. Only a row of fewer outputs has a `count` of fewer. */
+HP_INLINE void store_outputs(const hp_byte_filter *job, vi words[GROUPS * 4], int64_t output,
+                             int64_t count)
+{
+    const bool pixels = job->pixels_out;
+    HP_UNROLL
+    for (int64_t g = 0; g < GROUPS; g++) {
+        uint8_t *const *rows = job->out[pixels ? 0 : g];
+        int64_t at = pixels ? GROUPS * output + g * QUAD_BYTES : output;
+        vi quads[4] = {words[4 * g], words[4 * g + 1], words[4 * g + 2], words[4 * g + 3]};
+        store_words(quads, rows, LANES, at, pixels ? GROUPS * count - g * QUAD_BYTES : count);
+    }
+}
+
+static void filter_in_lanes(const hp_byte_filter *job)
+{
+    const hp_taps *taps = job->taps;
+    const int64_t count = hp_min(taps->outputs, HP_BYTE_OUTPUTS);
+    int64_t origin = taps->first[0] & ~1, held = origin; /* the columns that the scratch has */
+    for (int64_t next = 0; next < taps->outputs; next += HP_BYTE_OUTPUTS) {
+        int64_t output = hp_min(next, taps->outputs - count), start = taps->first[output] & ~1;
+        int64_t end = (taps->first[output + count - 1] & ~1) + 2 * job->paired.pairs;
+        if (end + QUAD_BYTES > origin + job->room || start < origin)
+            origin = held = start;
+        column_pair *to = (column_pair *)job->scratch + (held - origin) / 2;
+        held = job->pixels_in ? transpose_columns(true, job, held, end, to)
+                              : transpose_columns(false, job, held, end, to);
+        vi words[GROUPS * 4];
+        if (job->paired.wide)
+            sum_outputs_as(true, job, origin, output, words);
+        else
+            sum_outputs_as(false, job, origin, output, words);
+        store_outputs(job, words, output, count);
+    }
+}
+#endif
+
+static void filter_exact(const hp_byte_filter *job)
+{
+#if LANES > 1
+    if (job->width * (job->pixels_in ? GROUPS : 1) >= QUAD_BYTES) {
+        filter_in_lanes(job);
+        return;
+    }
+#endif
+    filter_one_by_one(job);
+}
+
+#endif
