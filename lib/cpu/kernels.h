@@ -192,6 +192,7 @@ typedef struct {
  * head and a tail, with which a product nearly always rounds as a division would. */
 typedef struct {
     float head[2], tail[2], shift;
+    bool direct; /* it is only level * head[0] + shift, which is mostly enough for 16 bits */
 } hp_level_formula;
 
 /* One row of one tile, and its entries in the tables of hp_stitch_plan. */

@@ -9,8 +9,8 @@
 
 enum { PAIRS = HP_YCBCR_PADDING / 2, PIXELS = 2 * PAIRS, NEUTRAL = 128 };
 
-/* JFIF's 1, 1.402, -0.34414, -0.71414 and 1.772, to libjpeg's 16 binary places. */
-enum { ONE = 65536, CR_RED = 91881, CB_GREEN = -22554, CR_GREEN = -46802, CB_BLUE = 116130 };
+/* JFIF's 1.402, -0.34414, -0.71414 and 1.772, to libjpeg's 16 binary places. */
+enum { CR_RED = 91881, CB_GREEN = -22554, CR_GREEN = -46802, CB_BLUE = 116130 };
 
 typedef enum { FULL, HALF_HEIGHT, HALF_WIDTH } sampling;
 
@@ -62,18 +62,17 @@ HP_INLINE int16_t interpolate(int16_t near, int16_t far, int16_t bias, int shift
     return (int16_t)((int16_t)(3 * near + far + bias) >> shift);
 }
 
-/* chroma * factor / 2^16, rounded half up. */
-HP_INLINE int16_t scale(int16_t chroma, int16_t factor)
+/* a * b / 2^15, rounded half up. Vector units do this in one step. */
+HP_INLINE int16_t round_product(int16_t a, int16_t b)
 {
-    int16_t twice = (int16_t)((int16_t)(2 * chroma) * factor >> 16);
-    return (int16_t)((int16_t)(twice + 1) >> 1);
+    return (int16_t)(((a * b >> 14) + 1) >> 1);
 }
 
 /* (cb * a + cr * b) / 2^15, likewise. */
-HP_INLINE int16_t weigh(int16_t cb, weight a, int16_t cr, weight b)
+HP_INLINE int16_t weigh(int16_t cb, weight a, int16_t cr, weight b, int16_t one_128th)
 {
     int16_t high = (int16_t)(a.high * cb + b.high * cr), low = (int16_t)(a.low * cb + b.low * cr);
-    return (int16_t)((int16_t)(high + (low >> 8) + 64) >> 7);
+    return round_product((int16_t)(high + (low >> 8)), one_128th);
 }
 
 /* Makes the PIXELS from column `x` on. `sums` are for HALF_WIDTH: chroma after the vertical step,
@@ -93,7 +92,9 @@ HP_INLINE void convert(sampling kind, const hp_ycbcr_row *row, const int16_t *co
         far[k] = near[k] + (row->interpolated ? 2 * odd - 1 : 0);
     }
     weight cb_green = weight_of(CB_GREEN / 2), cr_green = weight_of(CR_GREEN / 2);
-    int16_t top = hidden(255);
+    /* Two bits fewer round alike for every chroma. */
+    int16_t cr_red = hidden((CR_RED + 2) / 4), cb_blue = hidden((CB_BLUE + 2) / 4);
+    int16_t top = hidden(255), one_128th = hidden(256);
     HP_INDEPENDENT
     for (int64_t i = 0; i < PAIRS; i++) {
         pair luma = load_pair(row->luma + x, i), chroma[2], r, g, b;
@@ -111,9 +112,9 @@ HP_INLINE void convert(sampling kind, const hp_ycbcr_row *row, const int16_t *co
                     chroma[c].of[k] = (int16_t)(load_pair(row->near[c] + x, i).of[k] - NEUTRAL);
             }
             int16_t y = luma.of[k], cb = chroma[0].of[k], cr = chroma[1].of[k];
-            r.of[k] = (int16_t)(y + cr + scale(cr, CR_RED - ONE));
-            g.of[k] = (int16_t)(y + weigh(cb, cb_green, cr, cr_green));
-            b.of[k] = (int16_t)(y + 2 * cb + scale(cb, CB_BLUE - 2 * ONE));
+            r.of[k] = (int16_t)(y + round_product((int16_t)(2 * cr), cr_red));
+            g.of[k] = (int16_t)(y + weigh(cb, cb_green, cr, cr_green, one_128th));
+            b.of[k] = (int16_t)(y + round_product((int16_t)(2 * cb), cb_blue));
         }
         store_pair(red, i, r, top);
         store_pair(green, i, g, top);

@@ -25,7 +25,7 @@ static float operand_of(const hp_point_plan *point, int64_t channel)
 }
 
 /* Gathers the factors before the plans' shift, and those after it. */
-static hp_level_formula guess_formula(const hp_plan *plans, int count, int64_t channel)
+static hp_level_formula guess_formula(const hp_plan *plans, int count, int64_t channel, bool direct)
 {
     double factors[2] = {1.0 / (plans->kind == HP_PLAN_CONVERT ? plans->convert.in_range : 255), 1};
     double *factor = factors;
@@ -46,6 +46,10 @@ static hp_level_formula guess_formula(const hp_plan *plans, int count, int64_t c
         if (op == HP_POINT_NORMALIZE)
             *factor /= plan->point.per_channel[channel];
     }
+    if (direct)
+        return (hp_level_formula){{(float)(factors[0] * factors[1])},
+                                  .shift = (float)(formula.shift * factors[1]),
+                                  .direct = true};
     for (int i = 0; i < 2; i++) {
         formula.head[i] = (float)factors[i];
         formula.tail[i] = (float)(factors[i] - formula.head[i]);
@@ -87,7 +91,10 @@ static bool find_formulas(hp_level_formula *formulas, const hp_plan *plans, int 
                           const hp_kernels *kernels)
 {
     for (int64_t c = 0; c < plans->in.shape.c; c++) {
-        formulas[c] = guess_formula(plans, count, c);
+        formulas[c] = guess_formula(plans, count, c, true);
+        if (plans[count - 1].out.type != HP_F32 && matches(&formulas[c], plans, count, c, kernels))
+            continue;
+        formulas[c] = guess_formula(plans, count, c, false);
         if (!matches(&formulas[c], plans, count, c, kernels))
             return false;
     }

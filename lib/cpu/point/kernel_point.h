@@ -67,8 +67,12 @@ HP_INLINE void scale_vector(hp_level_formula formula, const uint8_t *levels, hp_
                             int64_t lanes)
 {
     vf x = vf_from_int(load_bits(HP_U8, levels, at, lanes));
-    x = vf_fma(x, vf_set(formula.head[0]), x * vf_set(formula.tail[0])) + vf_set(formula.shift);
-    x = vf_fma(x, vf_set(formula.head[1]), x * vf_set(formula.tail[1]));
+    if (formula.direct) {
+        x = vf_fma(x, vf_set(formula.head[0]), vf_set(formula.shift));
+    } else {
+        x = vf_fma(x, vf_set(formula.head[0]), x * vf_set(formula.tail[0])) + vf_set(formula.shift);
+        x = vf_fma(x, vf_set(formula.head[1]), x * vf_set(formula.tail[1]));
+    }
     if (out.type == HP_BF16)
         store_bits(HP_BF16, out.data, at, hp_bfloat_round(x), lanes, false);
     else
@@ -82,7 +86,13 @@ HP_INLINE void scale_levels_to(hp_type type, hp_level_formula formula, const uin
     if (!out.stream) /* a caller's tensor is seldom in the cache */
         prefetch_ahead(out.data, 0, hp_min(count * hp_type_bytes(type), READ_AHEAD));
     int64_t at = 0;
-    for (int64_t whole = streamable(out, count); at + LANES <= whole; at += LANES)
+    const int64_t whole = streamable(out, count);
+    for (; at + 4 * (int64_t)LANES <= whole; at += 4 * (int64_t)LANES) {
+        HP_UNROLL
+        for (int64_t v = 0; v < 4; v++)
+            scale_vector(formula, levels, out, at + v * LANES, LANES);
+    }
+    for (; at + LANES <= whole; at += LANES)
         scale_vector(formula, levels, out, at, LANES);
     out.stream = false;
     for (; at < count; at += LANES)

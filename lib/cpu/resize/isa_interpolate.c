@@ -4,45 +4,38 @@
 
 #include "cpu/simd/memory.h"
 
-HP_INLINE vu byte_of(const vi *word, int index)
+/* Byte number `index` of each lane's two words, moved to byte `to` of a word of zeros. */
+HP_INLINE vi byte_of(const vi *word, int index, int to)
 {
-    return (vu)word[index / 4] >> (index % 4 * 8) & 255;
+#if LANES > 1
+    const uint32_t others = 0x80808080u & ~(255u << 8 * to);
+    const vi order = ((vi_lanes() % 4 * 4 + index % 4) << 8 * to) | (int32_t)others;
+    return vi_shuffle_quads(word[index / 4], order);
+#else
+    return (word[index / 4] >> index % 4 * 8 & 255) << 8 * to;
+#endif
 }
 
 /* `pairs` has the two taps of each output, as 16-bit integers. */
-HP_INLINE void weigh(const hp_interpolation *row, int channel, vi pairs, int64_t at, int64_t lanes)
+HP_INLINE void weigh(const hp_interpolation *row, int channel, vi pairs, vi weights, int64_t at)
 {
-    vi sum = vi_dot_pairs(pairs, load_bits(HP_F32, row->table.weight, at, lanes));
     store_bits(HP_U16, (uint8_t *)row->out + channel * row->out_stride, at,
-               hp_exact_finish(HP_EXACT_OPENCV_FIRST, sum), lanes, false);
+               hp_exact_finish(HP_EXACT_OPENCV_FIRST, vi_dot_pairs(pairs, weights)), LANES, false);
 }
 
-HP_INLINE void weigh_pixels(const hp_interpolation *row, int channels, const vi *word, int64_t at,
-                            int64_t lanes)
-{
-    HP_UNROLL
-    for (int c = 0; c < channels; c++)
-        weigh(row, c,
-              channels == 1 ? vi_byte_pair(word[0], false)
-                            : (vi)(byte_of(word, c) | byte_of(word, c + channels) << 16),
-              at, lanes);
-}
-
-/* For outputs whose loads would pass the end of the row. A second tap there has a weight of 0. */
-HP_INLINE void interpolate_last(const hp_interpolation *row, int channels, int64_t at)
+/* For an output whose load would pass the end of the row. A second tap there has a weight of 0. */
+HP_INLINE void interpolate_one(const hp_interpolation *row, int channels, int64_t at)
 {
     const hp_taps *taps = row->table.taps;
-    const int64_t lanes = hp_min(taps->outputs - at, LANES);
-    int32_t words[2][LANES] = {0};
-    for (int64_t lane = 0; lane < lanes; lane++) {
-        const uint8_t *from = row->in + (int64_t)taps->first[at + lane] * channels;
-        uint64_t pixels = 0;
-        for (int i = 0; i < taps->count[at + lane] * channels; i++)
-            pixels |= (uint64_t)from[i] << 8 * i;
-        words[0][lane] = (int32_t)pixels;
-        words[1][lane] = (int32_t)(pixels >> 32);
+    const uint8_t *left = row->in + (int64_t)taps->first[at] * channels;
+    const uint8_t *right = left + (int64_t)(taps->count[at] - 1) * channels;
+    HP_UNROLL
+    for (int c = 0; c < channels; c++) {
+        int32_t sum = left[c] * taps->fixed[2 * at] + right[c] * taps->fixed[2 * at + 1];
+        int32_t result[LANES];
+        vi_store(result, hp_exact_finish(HP_EXACT_OPENCV_FIRST, vi_set(sum)), false);
+        ((uint16_t *)((uint8_t *)row->out + c * row->out_stride))[at] = (uint16_t)result[0];
     }
-    weigh_pixels(row, channels, (vi[]){vi_load(words[0]), vi_load(words[1])}, at, lanes);
 }
 
 /* Makes the outputs from `start` on, as far as their loads stay inside the row, and returns how far
@@ -62,18 +55,26 @@ HP_INLINE int64_t interpolate_inside(const hp_interpolation *row, int channels, 
         return start;
     for (int64_t next = start; next < end; next += LANES) {
         int64_t at = hp_min(next, end - LANES);
-        for (int64_t line = 0; line < span; line += step)
-            prefetch(row->in, (int64_t)first[at] * channels + line + row->ahead);
+        const vi weights = vi_load_once(row->table.weight + at);
+        const int64_t ahead = (int64_t)first[at] * channels + row->ahead;
+        prefetch(row->in, ahead);
+        for (int64_t line = step; line < span; line += step)
+            prefetch(row->in, ahead + line);
 #if LANES > 1
         if (run > 1) {
             vi runs = vi_gather_runs(row->in, first + at, bytes);
-            weigh(row, 0, vi_shuffle_quads(runs, vi_load(row->table.order + at)), at, LANES);
+            weigh(row, 0, vi_shuffle_quads(runs, vi_load(row->table.order + at)), weights, at);
             continue;
         }
 #endif
         vi word[4];
         vi_gather(row->in, first + at, channels, bytes, word);
-        weigh_pixels(row, channels, word, at, LANES);
+        HP_UNROLL
+        for (int c = 0; c < channels; c++)
+            weigh(row, c,
+                  channels == 1 ? vi_byte_pair(word[0], false)
+                                : byte_of(word, c, 0) | byte_of(word, c + channels, 2),
+                  weights, at);
     }
     return end;
 }
@@ -85,8 +86,8 @@ HP_INLINE void interpolate_as(hp_interpolation row, int channels)
         at = interpolate_inside(&row, 1, 4, 0);
     else if (LANES > 1 && channels == 1 && row.table.run == 2)
         at = interpolate_inside(&row, 1, 2, 0);
-    for (at = interpolate_inside(&row, channels, 1, at); at < row.table.taps->outputs; at += LANES)
-        interpolate_last(&row, channels, at);
+    for (at = interpolate_inside(&row, channels, 1, at); at < row.table.taps->outputs; at++)
+        interpolate_one(&row, channels, at);
 }
 
 static void interpolate(const hp_interpolation *row)

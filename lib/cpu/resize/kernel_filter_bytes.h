@@ -7,7 +7,7 @@
 
 #include "cpu/resize/kernel_columns.h"
 
-enum { GROUPS = HP_BYTE_GROUPS };
+enum { GROUPS = HP_BYTE_GROUPS, RUN = 48 /* the fewest columns to transpose at once */ };
 
 /* For one lane, and for rows that are shorter than a quad. */
 static void filter_one_by_one(const hp_byte_filter *job)
@@ -73,7 +73,11 @@ HP_INLINE int64_t transpose_columns(bool pixels, const hp_byte_filter *job, int6
     const vi order = order_of(pixels);
     for (int group = 0; group < (pixels ? 1 : GROUPS); group++) {
         const uint8_t *rows[LANES];
-        memcpy(rows, job->in[group], sizeof rows);
+        HP_UNROLL
+        for (int lane = 0; lane < LANES; lane++) {
+            rows[lane] = job->in[group][lane];
+            __asm__("" : "+r"(rows[lane])); /* or they go through memory as vectors, which stalls */
+        }
         column_pair *next = to;
         int64_t at = x * each;
         for (int64_t stop = hp_min((x + columns) * each, last + 1); at < stop;
@@ -91,54 +95,59 @@ HP_INLINE int64_t transpose_columns(bool pixels, const hp_byte_filter *job, int6
     return x + columns;
 }
 
-/* Sets level[g * step] to one output of group g, which is not yet clamped. */
-HP_INLINE void sum_pairs(bool wide, int64_t pairs, column_pair *columns, const int32_t *weight,
-                         int bits, vi *level, int64_t step)
-{
-    vu sum[GROUPS], high[GROUPS];
-    HP_UNROLL
-    for (int g = 0; g < GROUPS; g++) {
-        sum[g] = (vu)vi_set(1 << bits >> 1);
-        high[g] = (vu)vi_set(0);
-    }
-    for (int64_t k = 0; k < pairs; k++) {
-        HP_UNROLL
-        for (int g = 0; g < GROUPS; g++) {
-            vi samples = wide ? (vi)vf_in_register((vf)columns[k][g]) : columns[k][g];
-            if (wide)
-                high[g] += (vu)vi_dot_pairs(samples, vi_set(weight[2 * k]));
-            sum[g] += (vu)vi_dot_pairs(samples, vi_set(weight[wide ? 2 * k + 1 : k]));
-        }
-    }
-    HP_UNROLL
-    for (int g = 0; g < GROUPS; g++)
-        level[g * step] = (vi)(wide ? (high[g] << (int)HP_PAIR_LOW_BITS) + sum[g] : sum[g]) >> bits;
-}
-
-/* Makes HP_BYTE_OUTPUTS outputs, whose first columns are `first`, as the words of three quads: one
- * for each group, or 48 interleaved bytes. `columns` is where column 0 would be. */
-HP_INLINE void sum_outputs(bool wide, int64_t pairs, const hp_byte_filter *job, int64_t origin,
-                           int64_t output, vi words[GROUPS * 4])
+/* Sets `level` to the groups' results for the `count` outputs from `output` on, not yet clamped.
+ * `origin` is the first column in the scratch. */
+HP_INLINE void sum_pairs(bool wide, int64_t pairs, int count, const hp_byte_filter *job,
+                         int64_t origin, int64_t output, vi level[][GROUPS])
 {
     const int bits = wide ? HP_PILLOW_BITS : job->paired.bits;
-    const int64_t last = job->taps->outputs - 1, each = pairs * (1 + wide);
-    const int32_t *first = job->taps->first, *weight = job->paired.weight;
-    column_pair *columns = job->scratch;
+    const int64_t each = 1 + wide, last = job->taps->outputs - 1;
+    column_pair *columns[4];
+    const int32_t *weight[4];
+    vu sum[4][GROUPS], high[4][GROUPS];
+    HP_UNROLL
+    for (int i = 0; i < count; i++) {
+        const int64_t at = hp_min(output + i, last);
+        columns[i] = (column_pair *)job->scratch + (uint64_t)(job->taps->first[at] - origin) / 2;
+        weight[i] = job->paired.weight + at * pairs * each;
+        HP_UNROLL
+        for (int g = 0; g < GROUPS; g++) {
+            sum[i][g] = (vu)vi_set(1 << bits >> 1);
+            high[i][g] = (vu)vi_set(0);
+        }
+    }
+    int64_t k = 0;
+    do {
+        HP_UNROLL
+        for (int n = 0; n < count * GROUPS; n++) {
+            const int i = n / GROUPS, g = n % GROUPS;
+            vi samples = wide ? vi_load_once(&columns[i][k][g]) : columns[i][k][g];
+            if (wide)
+                high[i][g] += (vu)vi_dot_pairs(samples, vi_set(weight[i][2 * k]));
+            sum[i][g] += (vu)vi_dot_pairs(samples, vi_set(weight[i][each * k + wide]));
+        }
+    } while (++k < pairs);
+    HP_UNROLL
+    for (int n = 0; n < count * GROUPS; n++) {
+        const int i = n / GROUPS, g = n % GROUPS;
+        level[i][g] = (vi)((high[i][g] << (int)HP_PAIR_LOW_BITS) + sum[i][g]) >> bits;
+    }
+}
+
+/* Makes HP_BYTE_OUTPUTS outputs as the words of three quads: one for each group, or 48 interleaved
+ * bytes. */
+HP_INLINE void sum_outputs(bool wide, int64_t pairs, int together, const hp_byte_filter *job,
+                           int64_t origin, int64_t output, vi words[GROUPS * 4])
+{
     for (int64_t word = 0; word < 4; word++, output += 4) {
         vi level[4][GROUPS];
         HP_UNROLL
-        for (int i = 0; i < 4; i++) {
-            int64_t at = hp_min(output + i, last);
-            sum_pairs(wide, pairs, columns + (uint64_t)(first[at] - origin) / 2, weight + at * each,
-                      bits, level[i], 1);
-        }
+        for (int i = 0; i < 4; i += together)
+            sum_pairs(wide, pairs, together, job, origin, output + i, level + i);
         if (job->pixels_out) {
-            words[3 * word] =
-                vi_pack_bytes((vi[]){level[0][0], level[0][1], level[0][2], level[1][0]}, true);
-            words[3 * word + 1] =
-                vi_pack_bytes((vi[]){level[1][1], level[1][2], level[2][0], level[2][1]}, true);
-            words[3 * word + 2] =
-                vi_pack_bytes((vi[]){level[2][2], level[3][0], level[3][1], level[3][2]}, true);
+            HP_UNROLL
+            for (int64_t i = 0; i < GROUPS; i++)
+                words[GROUPS * word + i] = vi_pack_bytes((const vi *)level + 4 * i, true);
             continue;
         }
         HP_UNROLL
@@ -148,19 +157,15 @@ HP_INLINE void sum_outputs(bool wide, int64_t pairs, const hp_byte_filter *job, 
     }
 }
 
-/* The short sums of enlarging and of mild shrinks, which most models ask for, are unrolled. */
+/* The short sums of a mild bilinear resize, which most models ask for, are unrolled. Longer ones go
+ * side by side, as many as the registers hold. */
 HP_INLINE void sum_outputs_as(bool wide, const hp_byte_filter *job, int64_t origin, int64_t output,
                               vi words[GROUPS * 4])
 {
-    const int64_t pairs = job->paired.pairs;
-    if (pairs == 2)
-        sum_outputs(wide, 2, job, origin, output, words);
-    else if (pairs == 3)
-        sum_outputs(wide, 3, job, origin, output, words);
-    else if (pairs == 4)
-        sum_outputs(wide, 4, job, origin, output, words);
+    if (job->paired.pairs == 2)
+        sum_outputs(wide, 2, 1, job, origin, output, words);
     else
-        sum_outputs(wide, pairs, job, origin, output, words);
+        sum_outputs(wide, job->paired.pairs, wide ? 2 : 4, job, origin, output, words);
 }
 
 /* Transposes those words back. Only a row of fewer outputs has a `count` of fewer. */
@@ -181,15 +186,19 @@ static void filter_in_lanes(const hp_byte_filter *job)
 {
     const hp_taps *taps = job->taps;
     const int64_t count = hp_min(taps->outputs, HP_BYTE_OUTPUTS);
-    int64_t origin = taps->first[0] & ~1, held = origin; /* the columns that the scratch has */
+    const int64_t limit = (taps->first[taps->outputs - 1] & ~1) + 2 * job->paired.pairs;
+    int64_t origin = 0, held = 0; /* the scratch has the columns from one to the other */
     for (int64_t next = 0; next < taps->outputs; next += HP_BYTE_OUTPUTS) {
         int64_t output = hp_min(next, taps->outputs - count), start = taps->first[output] & ~1;
         int64_t end = (taps->first[output + count - 1] & ~1) + 2 * job->paired.pairs;
         if (end + QUAD_BYTES > origin + job->room || start < origin)
             origin = held = start;
-        column_pair *to = (column_pair *)job->scratch + (held - origin) / 2;
-        held = job->pixels_in ? transpose_columns(true, job, held, end, to)
-                              : transpose_columns(false, job, held, end, to);
+        if (end > held) {
+            column_pair *to = (column_pair *)job->scratch + (held - origin) / 2;
+            end = hp_max(end, hp_min(held + RUN, hp_min(limit, origin + job->room - QUAD_BYTES)));
+            held = job->pixels_in ? transpose_columns(true, job, held, end, to)
+                                  : transpose_columns(false, job, held, end, to);
+        }
         vi words[GROUPS * 4];
         if (job->paired.wide)
             sum_outputs_as(true, job, origin, output, words);

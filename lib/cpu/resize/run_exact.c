@@ -4,7 +4,7 @@
 #include "cpu/resize/horizontal.h"
 #include "cpu/runners.h"
 
-enum { HELD_COLUMNS = 192 }; /* these stay in the nearest cache */
+enum { HELD_COLUMNS = 320 }; /* these stay in the nearest cache */
 
 static bool runs_fit(const hp_taps *taps, int64_t run)
 {
@@ -145,7 +145,7 @@ static void interpolate_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t
     });
 }
 
-static void blend_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane, int64_t y)
+HP_INLINE void blend_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane, int64_t y)
 {
     const hp_exact_plan *exact = &cpu->plan->exact;
     const hp_taps *taps = &exact->taps;
@@ -153,13 +153,15 @@ static void blend_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane
     bool vertical = exact->axis == HP_AXIS_H;
     int64_t output = vertical ? y : plane / shape.d;
     const void **rows = band->scratch;
-    for (int64_t k = 0; k <= taps->taps; k++) {
-        int64_t input = taps->first[output] + hp_min(k, taps->count[output] - 1);
-        rows[k] = vertical ? hp_band_in(band, plane, input, 0).data
-                           : hp_band_in(band, input * shape.d + plane % shape.d, y, 0).data;
-    }
+    const int64_t first = taps->first[output], used = taps->count[output];
+    if (vertical)
+        hp_band_in_rows(band, plane, first, 0, used, rows);
+    for (int64_t k = 0; !vertical && k < used; k++)
+        rows[k] = hp_band_in(band, (first + k) * shape.d + plane % shape.d, y, 0).data;
+    for (int64_t k = used; k <= taps->taps; k++)
+        rows[k] = rows[used - 1];
     uint8_t *out = hp_band_out(band, plane, y).data;
-    int64_t count = hp_tensor_row_bytes(&cpu->plan->out);
+    int64_t count = shape.w * hp_tensor_pixel_samples(&cpu->plan->out);
     hp_pair_taps paired = cpu->paired;
     if (paired.weight && count >= 4 * (int64_t)HP_MAX_LANES) {
         paired.weight += output * paired.pairs;
@@ -178,9 +180,12 @@ int64_t hp_cpu_run_exact(const hp_cpu_plan *cpu, const hp_band *band)
         filter_rows(cpu, band);
         return 0;
     }
-    for (int64_t plane = 0; plane < hp_tensor_planes(interpolates ? &plan->in : &plan->out);
-         plane++)
+    const int64_t planes = hp_tensor_planes(interpolates ? &plan->in : &plan->out);
+    for (int64_t plane = 0; plane < planes; plane++)
         for (int64_t y = band->rows.first; y < band->rows.end; y++)
-            (interpolates ? interpolate_row : blend_row)(cpu, band, plane, y);
+            if (interpolates)
+                interpolate_row(cpu, band, plane, y);
+            else
+                blend_row(cpu, band, plane, y);
     return 0;
 }

@@ -58,13 +58,6 @@ HP_INLINE vf vf_permute_two(vf low, vf high, vi index, int k)
     return vf_permute(wanted, index + k);
 }
 
-/* On Zen a blend has twice the rate of an insertion. */
-HP_INLINE vi avx_load_two(const void *low, const void *high)
-{
-    return (vi)_mm256_blend_ps(_mm256_castps128_ps256(_mm_loadu_ps(low)), _mm256_broadcast_ps(high),
-                               0xf0);
-}
-
 HP_INLINE __m128i avx_pack16(vi value)
 {
     __m256i words = (__m256i)value;
@@ -142,7 +135,7 @@ HP_INLINE vi vi_pack_bytes(const vi value[4], bool by_lane)
 
 HP_INLINE vi vi_load_quads(const uint8_t *from, int64_t stride)
 {
-    return avx_load_two(from, from + stride);
+    return (vi)_mm256_loadu2_m128i((const void *)(from + stride), (const void *)from);
 }
 
 HP_INLINE void vi_store_quads(uint8_t *to, int64_t stride, vi value)
@@ -208,7 +201,7 @@ HP_INLINE void vi_transpose_quads(vi value[4])
 
 HP_INLINE vi vi_load_from_rows(const uint8_t *const *rows, int64_t at)
 {
-    return avx_load_two(rows[0] + at, rows[4] + at);
+    return (vi)_mm256_loadu2_m128i((const void *)(rows[4] + at), (const void *)(rows[0] + at));
 }
 
 HP_INLINE void vi_store_to_rows(uint8_t *const *rows, int64_t at, vi value)
