@@ -27,27 +27,27 @@ typedef struct {
 /* For the convert kernel: changes no value between readable and float types. */
 static const hp_convert_plan hp_plain_conversion = {.in_range = 255, .out_range = 1};
 
-/* A chain of FMAs over `count` of a blend's rows, from its `first` on, which is stored in `out`.
+/* A *series* of FMAs over `count` of a blend's rows, from its `first` on, which is stored in `out`.
  * cpu/resize/sum.h makes these, and explains blocks and levels. */
 typedef struct {
     int first, count;
     const float *weight;  /* one for each of those rows */
-    const float *start;   /* the chain so far, which may be `out`; NULL at a block's start */
+    const float *start;   /* the series so far, which may be `out`; NULL at a block's start */
     const float *pending; /* rows of earlier blocks' sums, by level */
-    uint32_t carries;     /* the levels to add after the chain, from the lowest bit up */
+    uint32_t carries;     /* the levels to add after the series, from the lowest bit up */
     hp_row out;
-} hp_row_chain;
+} hp_row_series;
 
-/* Weighted sums of rows of a readable type. Chains that share rows are run together, because
+/* Weighted sums of rows of a readable type. Series that share rows are run together, because
  * reading a row again, even from the second-level cache, takes from the bandwidth to memory. */
-enum { HP_PAIR_TAPS = 2 * HP_BLOCK, HP_BLEND_CHAINS = 16 };
+enum { HP_PAIR_TAPS = 2 * HP_BLOCK, HP_BLEND_SERIES = 16 };
 typedef struct {
     hp_type type;
     const void *row[2 * HP_PAIR_TAPS];
-    hp_row_chain chain[HP_BLEND_CHAINS];
-    int rows, chains; /* how many of each are set */
-    int leading;      /* from this row on, prefetch what lies `ahead` bytes further */
-    int64_t ahead;    /* any distance is safe */
+    hp_row_series series[HP_BLEND_SERIES];
+    int rows, series_count; /* how many of each are set */
+    int leading;            /* from this row on, prefetch what lies `ahead` bytes further */
+    int64_t ahead;          /* any distance is safe */
 } hp_blend;
 
 enum {
@@ -133,20 +133,20 @@ typedef struct {
 /* Some outputs of a horizontal pass, and the input columns that cover their windows. */
 typedef struct {
     hp_range outputs, columns;
-} hp_tile;
+} hp_panel;
 
-/* One tile of the horizontal pass. Its first output is a multiple of HP_MAX_LANES. */
+/* One panel of the horizontal pass. Its first output is a multiple of HP_MAX_LANES. */
 typedef struct {
     const hp_taps *taps;
     const hp_grouped_taps *grouped;
-    hp_tile tile;
+    hp_panel panel;
     /* Either `strips` makes the lines, unless the taps are `near`, or they are in memory. There all
-     * HP_FILTER_ROWS can be read, and hold fp32 from the tile's first column on. */
+     * HP_FILTER_ROWS can be read, and hold fp32 from the panel's first column on. */
     const hp_strips *strips;
     const void *lines;
     int64_t stride;               /* in bytes */
     int rows;                     /* how many of the lines to filter */
-    uint8_t *out[HP_FILTER_ROWS]; /* each starts with the tile's first output */
+    uint8_t *out[HP_FILTER_ROWS]; /* each starts with the panel's first output */
     hp_type out_type;
     /* Lines may hold pixels of several channels, unless the taps are `near`. Each channel's results
      * lie `out_stride` bytes after the one before, but bytes may be `pixels_out` too. */
@@ -237,15 +237,15 @@ typedef struct {
     void (*transpose)(const hp_plan *plan, const hp_view *in, const hp_view *out, int64_t item,
                       hp_range rows);
 
-    /* Runs the chains of `blend` in order, over at most HP_BLOCK rows. A chain may read what those
+    /* Runs the series of `blend` in order, over at most HP_BLOCK rows. A series may read what those
      * before it wrote. */
     void (*blend)(const hp_blend *blend, int64_t count);
-    /* Runs a `blend` of two chains that stand for whole sums, of at most HP_PAIR_TAPS. Their
+    /* Runs a `blend` of two series that stand for whole sums, of at most HP_PAIR_TAPS. Their
      * outputs differ only in address. The first starts at row 0, and the second, with no gap, ends
      * at the last row. */
     void (*blend_pair)(const hp_blend *blend, int64_t count);
-    /* Runs one tile of the horizontal pass, from fp32 to a readable type. Returns how far it got:
-     * to the tile's last output, unless too many estimates are in doubt. */
+    /* Runs one panel of the horizontal pass, from fp32 to a readable type. Returns how far it got:
+     * to the panel's last output, unless too many estimates are in doubt. */
     int64_t (*filter)(const hp_filter *filter);
 
     /* Sums `taps` of `rows`, each with its `weight`, in the integer arithmetic of `rule`. They hold

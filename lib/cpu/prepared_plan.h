@@ -14,11 +14,11 @@ typedef struct {
     int64_t least_rows; /* bands are best a multiple of this; others repeat work or waste lanes */
 
     /* The horizontal pass of a resize: its taps, the same as the kernel wants
-     * them, and the tiles that each row is cut into. */
+     * them, and the panels that each row is cut into. */
     const hp_taps *horizontal;
     hp_grouped_taps grouped;
-    hp_tile *tiles;
-    int64_t tile_count, tile_columns, tile_outputs; /* the last two are the most of any tile */
+    hp_panel *panels;
+    int64_t panel_count, panel_columns, panel_outputs; /* the last two are the most of any panel */
     int64_t held_columns; /* how many the horizontal pass holds transposed, here and in --exact */
 
     /* How many rows a resize holds in a ring: inputs after the horizontal pass, or the partial sums

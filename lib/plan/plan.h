@@ -14,8 +14,8 @@
 #include "plan/tiling.h"
 
 /* The order of every weighted sum, on which the same bits depend. Taps go in ascending order
- * through a chain of FMAs that starts from -0 (the identity of addition). Each HP_BLOCK taps start
- * a new chain, because one long chain drifts. The blocks' sums are added pairwise, like carries in
+ * through a series of FMAs that starts from -0 (the identity of addition). Each HP_BLOCK taps start
+ * a new series, because a long one drifts. The blocks' sums are added pairwise, like carries in
  * a binary counter, and what is left at the end is added from the smallest group to the largest.
  * Taps past an output's own count take no part. */
 enum { HP_BLOCK = 16, HP_BLOCK_LEVELS = 28 };

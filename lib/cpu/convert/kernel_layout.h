@@ -155,12 +155,12 @@ static void pick(const void *in, const int32_t *index, hp_type type, void *out, 
 }
 
 /* Transposes one plane's share. Input columns from `in` on become the rows `to[0 .. columns)`;
- * `step` leads from one input row to the next. A tile is 16 bytes of LANES input rows. */
+ * `step` leads from one input row to the next. A patch is 16 bytes of LANES input rows. */
 HP_INLINE void transpose_strip(hp_type type, const uint8_t *in, int64_t step, uint8_t *const *to,
                                int64_t columns, int64_t width)
 {
     enum { ROWS_AHEAD = 32 };
-    const int bytes = hp_type_bytes(type), tile = 16 / bytes, per_word = 4 / bytes;
+    const int bytes = hp_type_bytes(type), patch = 16 / bytes, per_word = 4 / bytes;
     int32_t at[LANES];
     vi_store(at, vi_lanes() * (int32_t)step, false);
     for (int64_t x = 0; x < width; x += LANES) {
@@ -169,11 +169,11 @@ HP_INLINE void transpose_strip(hp_type type, const uint8_t *in, int64_t step, ui
         for (int64_t lane = 0; lane < LANES; lane++)
             for (int64_t line = 0; line < columns * bytes; line += HP_ALIGNMENT)
                 prefetch(in, (x + ROWS_AHEAD + lane) * step + line);
-        for (; lanes == LANES && column + tile <= columns; column += tile) {
+        for (; lanes == LANES && column + patch <= columns; column += patch) {
             vi word[4];
             vi_gather(in + x * step + column * bytes, at, 1, 16, word);
             HP_UNROLL
-            for (int i = 0; i < tile; i++) {
+            for (int i = 0; i < patch; i++) {
                 vu bits = (vu)word[i / per_word] >> (i % per_word * 8 * bytes);
                 bits &= UINT32_MAX >> (32 - 8 * bytes);
                 store_bits(type, to[column + i], x, (vi)bits, LANES, false);

@@ -1,6 +1,6 @@
 #include "cpu/resize/horizontal.h"
 
-/* Tiles start at whole cache lines of fp16, so that they can be streamed. */
+/* Panels start at whole cache lines of fp16, so that they can be streamed. */
 enum { OUTPUT_STEP = 32, COLUMN_STEP = 16 };
 
 static int64_t channels(const hp_cpu_plan *cpu)
@@ -65,13 +65,13 @@ static int64_t line_stride(const hp_cpu_plan *cpu)
     if (cpu->in_strips)
         return 0;
     int64_t bytes =
-        (cpu->tile_columns * channels(cpu) + HP_FILTER_PADDING) * (int64_t)sizeof(float);
+        (cpu->panel_columns * channels(cpu) + HP_FILTER_PADDING) * (int64_t)sizeof(float);
     return (hp_div_up(bytes, HP_ALIGNMENT) | 1) * HP_ALIGNMENT;
 }
 
 int64_t hp_horizontal_scratch_bytes(const hp_cpu_plan *cpu)
 {
-    int64_t words = cpu->grouped.near ? hp_round_up(cpu->tile_outputs, HP_MAX_LANES)
+    int64_t words = cpu->grouped.near ? hp_round_up(cpu->panel_outputs, HP_MAX_LANES)
                                       : (HP_STRIP_WIDTH + cpu->held_columns) * HP_FILTER_ROWS;
     return cpu->horizontal->copies ? 0 : HP_FILTER_ROWS * line_stride(cpu) + 4 * words;
 }
@@ -80,21 +80,21 @@ bool hp_horizontal_prepare(hp_cpu_plan *cpu, const hp_taps *taps, int64_t width,
                            hp_error *error)
 {
     int64_t columns = hp_range_size(hp_taps_span(taps, (hp_range){0, taps->outputs}));
-    int64_t tiles = hp_div_up(hp_max(columns, taps->outputs) * channels(cpu), width);
+    int64_t panels = hp_div_up(hp_max(columns, taps->outputs) * channels(cpu), width);
     cpu->horizontal = taps;
-    cpu->tile_outputs = hp_round_up(hp_div_up(taps->outputs, tiles), OUTPUT_STEP);
-    cpu->tile_count = hp_div_up(taps->outputs, cpu->tile_outputs);
-    cpu->tiles = hp_arena_alloc(arena, cpu->tile_count, sizeof *cpu->tiles, error);
-    if (!cpu->tiles)
+    cpu->panel_outputs = hp_round_up(hp_div_up(taps->outputs, panels), OUTPUT_STEP);
+    cpu->panel_count = hp_div_up(taps->outputs, cpu->panel_outputs);
+    cpu->panels = hp_arena_alloc(arena, cpu->panel_count, sizeof *cpu->panels, error);
+    if (!cpu->panels)
         return false;
-    for (int64_t i = 0; i < cpu->tile_count; i++) {
-        hp_tile *tile = &cpu->tiles[i];
-        tile->outputs.first = i * cpu->tile_outputs;
-        tile->outputs.end = hp_min(tile->outputs.first + cpu->tile_outputs, taps->outputs);
-        tile->columns = hp_taps_span(taps, tile->outputs);
+    for (int64_t i = 0; i < cpu->panel_count; i++) {
+        hp_panel *panel = &cpu->panels[i];
+        panel->outputs.first = i * cpu->panel_outputs;
+        panel->outputs.end = hp_min(panel->outputs.first + cpu->panel_outputs, taps->outputs);
+        panel->columns = hp_taps_span(taps, panel->outputs);
         if (!taps->copies) /* for aligned loads in the vertical pass */
-            tile->columns.first -= tile->columns.first % COLUMN_STEP;
-        cpu->tile_columns = hp_max(cpu->tile_columns, hp_range_size(tile->columns));
+            panel->columns.first -= panel->columns.first % COLUMN_STEP;
+        cpu->panel_columns = hp_max(cpu->panel_columns, hp_range_size(panel->columns));
     }
     if (!taps->copies && !arrange_groups(cpu, arena, error))
         return false;

@@ -5,9 +5,9 @@
 #include "cpu/resize/sum.h"
 
 enum {
-    TILE_OUTPUTS = 4096, /* rows are best written to memory in long runs */
-    BAND_INPUTS = 8,     /* per tap: each band filters its first window's rows again */
-    BAND_OUTPUTS = 64,   /* at most */
+    PANEL_OUTPUTS = 4096, /* rows are best written to memory in long runs */
+    BAND_INPUTS = 8,      /* per tap: each band filters its first window's rows again */
+    BAND_OUTPUTS = 64,    /* at most */
 };
 
 static int64_t batch_rows(const hp_cpu_plan *cpu)
@@ -29,13 +29,13 @@ static int64_t ring_rows(const hp_cpu_plan *cpu)
 
 static int64_t ring_stride(const hp_cpu_plan *cpu)
 {
-    return cpu->tile_outputs + HP_MAX_LANES;
+    return cpu->panel_outputs + HP_MAX_LANES;
 }
 
 bool hp_horizontal_first_prepare(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
     const hp_plan *plan = cpu->plan;
-    if (!hp_horizontal_prepare(cpu, &plan->resize.x, TILE_OUTPUTS, arena, error))
+    if (!hp_horizontal_prepare(cpu, &plan->resize.x, PANEL_OUTPUTS, arena, error))
         return false;
     cpu->ring_rows = ring_rows(cpu);
     cpu->scratch_bytes += cpu->ring_rows * ring_stride(cpu) * (int64_t)sizeof(float);
@@ -44,11 +44,11 @@ bool hp_horizontal_first_prepare(hp_cpu_plan *cpu, hp_arena *arena, hp_error *er
     return true;
 }
 
-static void resize_tile(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane,
-                        hp_filter *filter)
+static void resize_panel(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane,
+                         hp_filter *filter)
 {
     const hp_taps *vertical = &cpu->plan->resize.y;
-    const hp_tile tile = filter->tile;
+    const hp_panel panel = filter->panel;
     const hp_range inputs = hp_taps_span(vertical, band->rows);
     const int64_t batch = batch_rows(cpu), stride = ring_stride(cpu), mask = cpu->ring_rows - 1;
     float *ring = hp_horizontal_scratch_end(cpu, band);
@@ -59,22 +59,22 @@ static void resize_tile(const hp_cpu_plan *cpu, const hp_band *band, int64_t pla
         while (row < vertical->first[other] + vertical->count[other]) {
             for (filter->rows = 0; filter->rows < batch && row < inputs.end;
                  filter->rows++, row++) {
-                hp_row in = hp_band_in(band, plane, row, tile.columns.first);
+                hp_row in = hp_band_in(band, plane, row, panel.columns.first);
                 hp_row line = {hp_horizontal_line(filter), HP_F32, false};
-                cpu->kernels->convert(&hp_plain_conversion, in, line, hp_range_size(tile.columns));
+                cpu->kernels->convert(&hp_plain_conversion, in, line, hp_range_size(panel.columns));
                 filter->out[filter->rows] = (uint8_t *)(ring + (row & mask) * stride);
             }
             cpu->kernels->filter(filter);
         }
         hp_sum_pair(&job, vertical, (int64_t[]){y, other});
         for (int i = 0; i < 2; i++) {
-            hp_row_chain *chain = &job.chain[i];
+            hp_row_series *series = &job.series[i];
             int64_t output = i ? other : y;
-            chain->out = hp_row_from(hp_band_out(band, plane, output), tile.outputs.first);
-            for (int k = 0; k < chain->count; k++)
-                job.row[chain->first + k] = ring + ((vertical->first[output] + k) & mask) * stride;
+            series->out = hp_row_from(hp_band_out(band, plane, output), panel.outputs.first);
+            for (int k = 0; k < series->count; k++)
+                job.row[series->first + k] = ring + ((vertical->first[output] + k) & mask) * stride;
         }
-        cpu->kernels->blend_pair(&job, hp_range_size(tile.outputs));
+        cpu->kernels->blend_pair(&job, hp_range_size(panel.outputs));
     }
 }
 
@@ -82,9 +82,9 @@ void hp_horizontal_first_run(const hp_cpu_plan *cpu, const hp_band *band)
 {
     hp_filter filter = hp_horizontal_start(cpu, band, HP_F32);
     for (int64_t plane = 0; plane < hp_tensor_planes(&cpu->plan->out); plane++) {
-        for (int64_t tile = 0; tile < cpu->tile_count; tile++) {
-            filter.tile = cpu->tiles[tile];
-            resize_tile(cpu, band, plane, &filter);
+        for (int64_t panel = 0; panel < cpu->panel_count; panel++) {
+            filter.panel = cpu->panels[panel];
+            resize_panel(cpu, band, plane, &filter);
         }
     }
 }

@@ -1,5 +1,5 @@
 /* A resize whose horizontal pass comes first, as suits one that adds rows. It goes a few rows of a
- * tile at a time, so that what lies between the passes stays in cache. */
+ * panel at a time, so that what lies between the passes stays in cache. */
 #ifndef HP_CPU_RESIZE_HORIZONTAL_FIRST_H
 #define HP_CPU_RESIZE_HORIZONTAL_FIRST_H
 

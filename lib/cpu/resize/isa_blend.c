@@ -1,4 +1,4 @@
-/* Chains of weighted rows, for one instruction set. */
+/* Series of weighted rows, for one instruction set. */
 #include "cpu/kernel_table.h"
 
 #include "cpu/resize/kernel_blend.h"

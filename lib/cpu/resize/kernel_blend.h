@@ -1,4 +1,4 @@
-/* The kernel that runs any chains over some rows: a sweep of a strong shrink, or a block of the
+/* The kernel that runs any series over some rows: a sweep of a strong shrink, or a block of the
  * slices or channels that are mixed. */
 #ifndef HP_CPU_RESIZE_KERNEL_BLEND_H
 #define HP_CPU_RESIZE_KERNEL_BLEND_H
@@ -11,37 +11,38 @@ enum {
 };
 
 /* With `widened`, the rows' values are there. */
-HP_INLINE void run_chain(const hp_blend *job, const hp_row_chain *chain, hp_type type,
-                         vf (*widened)[BLEND_VECTORS], int64_t width, row_columns x)
+HP_INLINE void run_series(const hp_blend *job, const hp_row_series *series, hp_type type,
+                          vf (*widened)[BLEND_VECTORS], int64_t width, row_columns x)
 {
     vf sum[BLEND_VECTORS], values[BLEND_VECTORS];
-    if (chain->start)
-        load_columns(sum, HP_F32, chain->start, x);
+    if (series->start)
+        load_columns(sum, HP_F32, series->start, x);
     else
         start_sums(sum, x);
-    for (int64_t k = 0; k < chain->count; k++) {
+    for (int64_t k = 0; k < series->count; k++) {
         if (!widened)
-            load_columns(values, type, job->row[chain->first + k], x);
-        add_weighted(sum, widened ? widened[chain->first + k] : values, chain->weight[k], x);
+            load_columns(values, type, job->row[series->first + k], x);
+        add_weighted(sum, widened ? widened[series->first + k] : values, series->weight[k], x);
     }
-    for (uint32_t levels = chain->carries; levels; levels &= levels - 1) {
+    for (uint32_t levels = series->carries; levels; levels &= levels - 1) {
         load_columns(values, HP_F32,
-                     chain->pending + __builtin_ctz(levels) * hp_pending_stride(width), x);
+                     series->pending + __builtin_ctz(levels) * hp_pending_stride(width), x);
         add_sums(sum, values, x);
     }
-    store_columns(sum, chain->out, x);
+    store_columns(sum, series->out, x);
 }
 
 HP_INLINE void blend_columns(const hp_blend *job, hp_type type, int64_t width, row_columns x)
 {
     for (int row = job->leading; row < job->rows; row++)
         prefetch_columns(job->row[row], type, x, job->ahead);
-    /* Bytes take four instructions to widen, so that is done once for all chains. */
+    /* Bytes take four instructions to widen, so that is done once for all series. */
     vf widened[HP_BLOCK][BLEND_VECTORS];
     for (int row = 0; type == HP_U8 && row < job->rows; row++)
         load_columns(widened[row], type, job->row[row], x);
-    for (const hp_row_chain *chain = job->chain; chain < job->chain + job->chains; chain++)
-        run_chain(job, chain, type, type == HP_U8 ? widened : NULL, width, x);
+    for (const hp_row_series *series = job->series; series < job->series + job->series_count;
+         series++)
+        run_series(job, series, type, type == HP_U8 ? widened : NULL, width, x);
 }
 
 HP_INLINE void blend_from(const hp_blend *job, hp_type type, int64_t count)

@@ -16,7 +16,7 @@ typedef struct {
 } pair_shape;
 
 typedef struct {
-    vf chain[PAIR_VECTORS], first_block[PAIR_VECTORS];
+    vf series[PAIR_VECTORS], first_block[PAIR_VECTORS];
 } pair_sum;
 
 HP_INLINE void pair_tap(pair_sum *sum, const vf *values, const float *weight, int64_t tap,
@@ -24,10 +24,10 @@ HP_INLINE void pair_tap(pair_sum *sum, const vf *values, const float *weight, in
 {
     if (blocks && __builtin_expect(tap == HP_BLOCK, 0)) {
         start_sums(sum->first_block, x);
-        add_sums(sum->first_block, sum->chain, x);
-        start_sums(sum->chain, x);
+        add_sums(sum->first_block, sum->series, x);
+        start_sums(sum->series, x);
     }
-    add_weighted(sum->chain, values, weight[tap], x);
+    add_weighted(sum->series, values, weight[tap], x);
 }
 
 /* Adds the rows from `first` to `end` to `a` and `b`, where they are given. */
@@ -43,31 +43,31 @@ HP_INLINE void pair_taps(const hp_blend *job, hp_type type, pair_shape y, row_co
         for (int v = 0; v < x.vectors; v++)
             values[v] = a && b ? vf_in_register(values[v]) : values[v];
         if (a)
-            pair_tap(a, values, job->chain[0].weight, k, y.blocks, x);
+            pair_tap(a, values, job->series[0].weight, k, y.blocks, x);
         if (b)
-            pair_tap(b, values, job->chain[1].weight, k - y.shift, y.blocks, x);
+            pair_tap(b, values, job->series[1].weight, k - y.shift, y.blocks, x);
     }
 }
 
 HP_INLINE void pair_finish(pair_sum *sum, bool blocks, hp_row out, row_columns x)
 {
     if (blocks) /* a first block that was never set is -0, which changes nothing */
-        add_sums(sum->chain, sum->first_block, x);
-    store_columns(sum->chain, out, x);
+        add_sums(sum->series, sum->first_block, x);
+    store_columns(sum->series, out, x);
 }
 
 HP_INLINE void pair_columns(const hp_blend *job, hp_type type, pair_shape y, row_columns x)
 {
     pair_sum a, b;
-    start_sums(a.chain, x);
+    start_sums(a.series, x);
     start_sums(a.first_block, x);
     pair_taps(job, type, y, x, 0, y.shift, &a, NULL);
-    start_sums(b.chain, x);
+    start_sums(b.series, x);
     start_sums(b.first_block, x);
     pair_taps(job, type, y, x, y.shift, y.end, &a, &b);
-    pair_finish(&a, y.blocks, job->chain[0].out, x);
+    pair_finish(&a, y.blocks, job->series[0].out, x);
     pair_taps(job, type, y, x, y.end, y.rows, NULL, &b);
-    pair_finish(&b, y.blocks, job->chain[1].out, x);
+    pair_finish(&b, y.blocks, job->series[1].out, x);
 }
 
 /* These return how far they got. */
@@ -88,9 +88,9 @@ HP_INLINE int64_t pair_unrolled_as(const hp_blend *job, int taps, int shift, hp_
     float weight[2][4];
     for (int i = 0; i < 2; i++) {
         for (int k = 0; k < taps; k++)
-            weight[i][k] = job->chain[i].weight[k];
-        copy.chain[i].weight = weight[i];
-        copy.chain[i].out = (hp_row){job->chain[i].out.data, out_type, stream};
+            weight[i][k] = job->series[i].weight[k];
+        copy.series[i].weight = weight[i];
+        copy.series[i].out = (hp_row){job->series[i].out.data, out_type, stream};
     }
     for (int k = 0; k < taps + shift; k++)
         copy.row[k] = job->row[k];
@@ -100,7 +100,7 @@ HP_INLINE int64_t pair_unrolled_as(const hp_blend *job, int taps, int shift, hp_
 
 HP_INLINE int64_t pair_unrolled_to(const hp_blend *job, int taps, int shift, int64_t count)
 {
-    hp_row out = job->chain[0].out;
+    hp_row out = job->series[0].out;
     if (out.type == HP_U8)
         return pair_unrolled_as(job, taps, shift, HP_U8, false, count);
     if (out.type == HP_F32)
@@ -124,7 +124,7 @@ HP_INLINE int64_t pair_unrolled(const hp_blend *job, pair_shape y, int64_t count
 
 HP_INLINE void pair_from(const hp_blend *job, hp_type type, int64_t count)
 {
-    const hp_row_chain *a = &job->chain[0], *b = &job->chain[1];
+    const hp_row_series *a = &job->series[0], *b = &job->series[1];
     const pair_shape one_block = {b->first, a->count, job->rows, job->leading, .ahead = job->ahead};
     pair_shape any = one_block;
     any.blocks = true;

@@ -36,7 +36,7 @@ HP_INLINE void hold(const hp_filter *job, held_columns *held, int64_t start, int
     const int32_t stride = (int32_t)job->stride;
     const int64_t count = hp_round_up(end - held->end, HP_MAX_LANES);
     const float *from = (const float *)((const uint8_t *)job->lines + held->top * stride) +
-                        (held->end - job->tile.columns.first * job->channels);
+                        (held->end - job->panel.columns.first * job->channels);
     float *to = held->columns + (held->end - held->origin) * COLUMN;
     for (int64_t x = 0; x < count; x += 4) {
         transpose_four(from + x, stride, to + x * COLUMN);
@@ -185,7 +185,7 @@ HP_OUTLINE void sum_piece_as(const hp_filter *job, const held_columns *held,
 
 static int64_t filter_transposed(const hp_filter *job)
 {
-    const hp_range outputs = job->tile.outputs;
+    const hp_range outputs = job->panel.outputs;
     _Alignas(HP_ALIGNMENT) float results[HP_MAX_PIXEL_CHANNELS * PIECE * COLUMN];
     doubts open;
     start_doubts(&open);
@@ -216,7 +216,7 @@ static int64_t filter(const hp_filter *job)
     if (!job->grouped->near)
         return filter_transposed(job);
     filter_near(job);
-    return job->tile.outputs.end;
+    return job->panel.outputs.end;
 }
 
 #endif

@@ -34,7 +34,7 @@ HP_INLINE vf near_sum(const near_windows *windows, const vf *weight, int taps, b
     return sum;
 }
 
-/* Any windows: each lane stops at its own count. The chains of the rows overlap. */
+/* Any windows: each lane stops at its own count. The series of the rows overlap. */
 HP_INLINE void near_sums(const near_windows *windows, int taps, int64_t stride, vf *sum)
 {
     HP_UNROLL
@@ -55,7 +55,7 @@ HP_INLINE void near_sums(const near_windows *windows, int taps, int64_t stride, 
 HP_INLINE void near_rows(const hp_filter *job, int top, int fixed, bool narrow, hp_type type)
 {
     const hp_grouped_taps table = *job->grouped;
-    const hp_tile tile = job->tile;
+    const hp_panel panel = job->panel;
     const int taps = fixed ? fixed : job->taps->taps;
     const int64_t stride = job->stride / (int64_t)sizeof(float);
     const float *lines = (const float *)job->lines + top * stride;
@@ -64,15 +64,15 @@ HP_INLINE void near_rows(const hp_filter *job, int top, int fixed, bool narrow, 
     for (int row = 0; row < HP_FILTER_NEAR_ROWS; row++)
         out[row] = top + row < job->rows ? job->out[top + row] : job->scratch;
 
-    for (int64_t at = tile.outputs.first; at < tile.outputs.end; at += LANES) {
+    for (int64_t at = panel.outputs.first; at < panel.outputs.end; at += LANES) {
         uint64_t group = (uint64_t)at / LANES;
         near_windows windows = {.first = vi_load(table.first + at),
                                 .weight = table.weight + at * taps,
                                 .count = table.count + at};
         HP_UNROLL
         for (int run = 0; run < RUNS; run++)
-            windows.base[run] = lines + (table.base[group * RUNS + run] - tile.columns.first);
-        const int64_t x = at - tile.outputs.first, lanes = tile.outputs.end - at;
+            windows.base[run] = lines + (table.base[group * RUNS + run] - panel.columns.first);
+        const int64_t x = at - panel.outputs.first, lanes = panel.outputs.end - at;
         vf weight[NEAR_UNROLLED_TAPS], sum[HP_FILTER_NEAR_ROWS];
         if (__builtin_expect(fixed && table.fewest[group] == fixed && lanes >= LANES, 1)) {
             HP_UNROLL

@@ -43,7 +43,7 @@ HP_INLINE void store_floats(hp_type type, const hp_filter *job, filter_piece pie
     for (int64_t c = 0; c < job->channels; c++) {
         const float *results = piece.results + c * PIECE * COLUMN;
         const int64_t at =
-            (piece.first - job->tile.outputs.first) * hp_type_bytes(type) + c * job->out_stride;
+            (piece.first - job->panel.outputs.first) * hp_type_bytes(type) + c * job->out_stride;
         if (piece.count == PIECE && piece.rows == COLUMN)
             store_rows(type, job->out + piece.top, COLUMN, results, at, PIECE);
         else
@@ -54,7 +54,7 @@ HP_INLINE void store_floats(hp_type type, const hp_filter *job, filter_piece pie
 /* Where the `part`th PIECE of results go in a row, and how many bytes of them there are. */
 HP_INLINE int64_t place_of(const hp_filter *job, filter_piece piece, int64_t part)
 {
-    const int64_t x = piece.first - job->tile.outputs.first;
+    const int64_t x = piece.first - job->panel.outputs.first;
     return job->pixels_out ? x * job->channels + part * PIECE : x + part * job->out_stride;
 }
 

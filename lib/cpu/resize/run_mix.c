@@ -28,10 +28,10 @@ static void mix_pair(const hp_cpu_plan *cpu, const hp_band *band, plane_run plan
     for (int64_t y = rows.first; y < rows.end; y++) {
         const uint8_t *in = hp_band_in(band, planes.first_in, y, 0).data;
         for (int i = 0; i < 2; i++) {
-            hp_row_chain *chain = &job.chain[i];
-            chain->out = hp_band_out(band, planes.first_out + outputs[i] * planes.step, y);
-            for (int k = 0; k < chain->count; k++)
-                job.row[chain->first + k] =
+            hp_row_series *series = &job.series[i];
+            series->out = hp_band_out(band, planes.first_out + outputs[i] * planes.step, y);
+            for (int k = 0; k < series->count; k++)
+                job.row[series->first + k] =
                     in + (taps->first[outputs[i]] + k) * planes.step * band->in->plane_stride;
         }
         cpu->kernels->blend_pair(&job, cpu->plan->in.shape.w);
@@ -51,7 +51,7 @@ static void mix_blocks(const hp_cpu_plan *cpu, const hp_band *band, plane_run pl
             job.rows = job.leading = (int)hp_min(window.end - top, HP_BLOCK);
             for (int64_t k = 0; k < job.rows; k++)
                 job.row[k] = hp_band_in(band, planes.first_in + (top + k) * planes.step, y, 0).data;
-            job.chains = 0;
+            job.series_count = 0;
             hp_sum_add(&job, &sum, top,
                        hp_band_out(band, planes.first_out + output * planes.step, y));
             cpu->kernels->blend(&job, sum.width);

@@ -63,13 +63,13 @@ static void make_lines(const hp_cpu_plan *cpu, hp_filter *filter, hp_strips *job
     for (int64_t k = 0; k < job->taps; k++)
         job->row[rows + k] = job->row[rows - 1];
     filter->rows = job->lines;
-    filter->tile.outputs = outputs;
+    filter->panel.outputs = outputs;
     job->estimates = cpu->estimates != NULL;
-    filter->tile.outputs.first = cpu->kernels->filter(filter);
+    filter->panel.outputs.first = cpu->kernels->filter(filter);
     job->estimates = false;
     for (int line = 0; line < job->lines; line++)
-        filter->out[line] += filter->tile.outputs.first * hp_tensor_pixel_samples(&cpu->plan->out);
-    if (filter->tile.outputs.first < outputs.end)
+        filter->out[line] += filter->panel.outputs.first * hp_tensor_pixel_samples(&cpu->plan->out);
+    if (filter->panel.outputs.first < outputs.end)
         cpu->kernels->filter(filter);
     job->lines = 0;
 }

@@ -19,7 +19,7 @@ void hp_sum_add(hp_blend *job, const hp_sum *sum, int64_t top, hp_row out)
         /* An unfinished block waits in the level that it will be carried to, which is free. */
         float *own = sum->pending + level * hp_pending_stride(sum->width);
         uint32_t carries = end == count ? block : end % HP_BLOCK ? 0 : (1u << level) - 1;
-        job->chain[job->chains++] = (hp_row_chain){
+        job->series[job->series_count++] = (hp_row_series){
             .first = (int)(tap - skipped),
             .count = (int)(end - tap),
             .weight = taps->weight + sum->output * taps->taps + tap,

@@ -18,17 +18,17 @@ typedef struct {
 /* How many levels a sum of `taps` rows needs. */
 int64_t hp_sum_levels(int64_t taps);
 
-/* Appends to `job` at most two chains, which add its rows to `sum`. Those rows are at most HP_BLOCK
+/* Appends to `job` at most two series, which add its rows to `sum`. Those rows are at most HP_BLOCK
  * inputs from number `top` on, and some must be in the sum's window. If they include the window's
  * last, the total goes to `out`, which is otherwise unused. */
 void hp_sum_add(hp_blend *job, const hp_sum *sum, int64_t top, hp_row out);
 
 /* Sets up `job` for the blend_pair kernel to make two `outputs` of `taps`: neighbours, or the same
- * one twice. Nothing is prefetched. The caller sets `type`, `row` and each chain's `out`. */
+ * one twice. Nothing is prefetched. The caller sets `type`, `row` and each series's `out`. */
 static inline void hp_sum_pair(hp_blend *job, const hp_taps *taps, const int64_t outputs[2])
 {
     int64_t output = outputs[0], other = outputs[1];
-    hp_row_chain *a = &job->chain[0], *b = &job->chain[1];
+    hp_row_series *a = &job->series[0], *b = &job->series[1];
     a->first = 0;
     a->count = taps->count[output];
     a->weight = taps->weight + output * taps->taps;

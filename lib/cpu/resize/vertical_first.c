@@ -12,7 +12,7 @@
 #include "cpu/resize/sum.h"
 
 enum {
-    TILE_COLUMNS = 4096,    /* rows are best read from memory in long runs */
+    PANEL_COLUMNS = 4096,   /* rows are best read from memory in long runs */
     PAIR_STREAMS = 8,       /* with more rows of floats coming from memory at once, it slows down */
     PAIR_BYTES = 256 << 10, /* of input, beside the filter's lines in a second-level cache */
     BAND_INPUTS = 64,       /* rows; more would fill the filter, but take memory */
@@ -39,11 +39,11 @@ static int64_t samples_in(const hp_cpu_plan *cpu, int64_t columns)
     return columns * hp_tensor_pixel_samples(&cpu->plan->in);
 }
 
-/* The partial sums of one output row of one tile. */
+/* The partial sums of one output row of one panel. */
 static int64_t pending_floats(const hp_cpu_plan *cpu)
 {
     return hp_sum_levels(cpu->plan->resize.y.taps) *
-           hp_pending_stride(samples_in(cpu, cpu->tile_columns));
+           hp_pending_stride(samples_in(cpu, cpu->panel_columns));
 }
 
 static int64_t input_rows(const hp_taps *vertical)
@@ -62,8 +62,8 @@ static bool goes_in_pairs(const hp_cpu_plan *cpu)
     const hp_tensor *in = &cpu->plan->in;
     const hp_taps *vertical = &cpu->plan->resize.y;
     int64_t fresh = fresh_rows(vertical);
-    int64_t held =
-        (vertical->taps + 3 * fresh) * samples_in(cpu, cpu->tile_columns) * hp_type_bytes(in->type);
+    int64_t held = (vertical->taps + 3 * fresh) * samples_in(cpu, cpu->panel_columns) *
+                   hp_type_bytes(in->type);
     return vertical->taps <= HP_PAIR_TAPS && 2 * fresh <= PAIR_STREAMS && held <= PAIR_BYTES;
 }
 
@@ -81,7 +81,7 @@ static int64_t band_outputs(const hp_plan *plan)
                     HP_FILTER_ROWS);
 }
 
-/* Planes fill the filter together, but pixels need a band with enough rows of its own. And a tile
+/* Planes fill the filter together, but pixels need a band with enough rows of its own. And a panel
  * of a strong shrink is wide enough without all the channels. */
 bool hp_vertical_first_reads_pixels(const hp_plan *plan, bool streamed)
 {
@@ -93,7 +93,7 @@ bool hp_vertical_first_reads_pixels(const hp_plan *plan, bool streamed)
 
 bool hp_vertical_first_prepare(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
-    if (!hp_horizontal_prepare(cpu, &cpu->plan->resize.x, TILE_COLUMNS, arena, error))
+    if (!hp_horizontal_prepare(cpu, &cpu->plan->resize.x, PANEL_COLUMNS, arena, error))
         return false;
     cpu->least_rows = band_outputs(cpu->plan);
     cpu->in_strips = hp_strips_suit(cpu);
@@ -106,21 +106,21 @@ bool hp_vertical_first_prepare(hp_cpu_plan *cpu, hp_arena *arena, hp_error *erro
     return true;
 }
 
-/* One tile under way. Its filter is filled through all planes, however few rows each has. */
+/* One panel under way. Its filter is filled through all planes, however few rows each has. */
 typedef struct {
     const hp_cpu_plan *cpu;
     const hp_band *band;
     int64_t plane;
     hp_filter filter;
-} tile_run;
+} panel_run;
 
 /* Where the vertical pass leaves row y. The filter must have room. */
-static hp_row claim_row(tile_run *run, int64_t y)
+static hp_row claim_row(panel_run *run, int64_t y)
 {
     hp_filter *filter = &run->filter;
     hp_row out =
         hp_row_from(hp_band_out(run->band, run->plane, y),
-                    filter->tile.outputs.first * hp_tensor_pixel_samples(&run->cpu->plan->out));
+                    filter->panel.outputs.first * hp_tensor_pixel_samples(&run->cpu->plan->out));
     if (filter->taps->copies)
         return out;
     hp_row line = {hp_horizontal_line(filter), HP_F32, false};
@@ -128,31 +128,31 @@ static hp_row claim_row(tile_run *run, int64_t y)
     return line;
 }
 
-static void empty_filter(tile_run *run)
+static void empty_filter(panel_run *run)
 {
     if (run->filter.rows)
         run->cpu->kernels->filter(&run->filter);
     run->filter.rows = 0;
 }
 
-static int64_t tile_samples(const tile_run *run)
+static int64_t panel_samples(const panel_run *run)
 {
-    return samples_in(run->cpu, hp_range_size(run->filter.tile.columns));
+    return samples_in(run->cpu, hp_range_size(run->filter.panel.columns));
 }
 
 /* Sets up `job` for row y and, if it is before `end`, the next. The filter must have room. */
-static void start_pair(tile_run *run, hp_blend *job, int64_t y, int64_t end)
+static void start_pair(panel_run *run, hp_blend *job, int64_t y, int64_t end)
 {
     const hp_taps *vertical = &run->cpu->plan->resize.y;
     int64_t other = hp_min(y + 1, end - 1);
     job->type = run->cpu->plan->in.type;
     hp_sum_pair(job, vertical, (int64_t[]){y, other});
-    job->chain[0].out = claim_row(run, y);
-    job->chain[1].out = other == y ? job->chain[0].out : claim_row(run, other);
+    job->series[0].out = claim_row(run, y);
+    job->series[1].out = other == y ? job->series[0].out : claim_row(run, other);
     for (int i = 0; i < 2; i++)
         hp_band_in_rows(run->band, run->plane, vertical->first[i ? other : y],
-                        run->filter.tile.columns.first, job->chain[i].count,
-                        job->row + job->chain[i].first);
+                        run->filter.panel.columns.first, job->series[i].count,
+                        job->row + job->series[i].first);
 }
 
 /* The input rows from the start of output y's window to that of the output `later` rows on. */
@@ -161,7 +161,7 @@ static int64_t advance_by(const hp_taps *vertical, int64_t y, int64_t later)
     return vertical->first[hp_min(y + later, vertical->outputs - 1)] - vertical->first[y];
 }
 
-static void shrink_in_pairs(tile_run *run)
+static void shrink_in_pairs(panel_run *run)
 {
     const hp_band *band = run->band;
     hp_blend job;
@@ -172,7 +172,7 @@ static void shrink_in_pairs(tile_run *run)
         int64_t advance = advance_by(&run->cpu->plan->resize.y, y, 2);
         job.leading = (int)hp_max(job.rows - advance, 0);
         job.ahead = advance * band->in->row_stride;
-        run->cpu->kernels->blend_pair(&job, tile_samples(run));
+        run->cpu->kernels->blend_pair(&job, panel_samples(run));
     }
 }
 
@@ -183,12 +183,12 @@ static int64_t sweep_rows(hp_type type)
 }
 
 /* Adds `inputs` to those of the `outputs` whose windows they meet. */
-static void shrink_in_sweeps(tile_run *run, hp_range inputs, hp_range outputs, float *sums)
+static void shrink_in_sweeps(panel_run *run, hp_range inputs, hp_range outputs, float *sums)
 {
     const hp_cpu_plan *cpu = run->cpu;
     const hp_taps *vertical = &cpu->plan->resize.y;
-    const hp_range columns = run->filter.tile.columns;
-    const int64_t per_output = pending_floats(cpu), width = tile_samples(run);
+    const hp_range columns = run->filter.panel.columns;
+    const int64_t per_output = pending_floats(cpu), width = panel_samples(run);
     hp_blend job;
     job.type = cpu->plan->in.type;
     /* Each sweep prefetches the whole of the next. */
@@ -197,7 +197,7 @@ static void shrink_in_sweeps(tile_run *run, hp_range inputs, hp_range outputs, f
     job.ahead = sweep * run->band->in->row_stride;
     for (int64_t top = inputs.first; top < inputs.end; top += sweep) {
         job.rows = (int)hp_min(inputs.end - top, sweep);
-        job.chains = 0;
+        job.series_count = 0;
         hp_band_in_rows(run->band, run->plane, top, columns.first, job.rows, job.row);
         for (int64_t y = outputs.first; y < outputs.end && vertical->first[y] < top + job.rows;
              y++) {
@@ -205,13 +205,13 @@ static void shrink_in_sweeps(tile_run *run, hp_range inputs, hp_range outputs, f
             hp_sum sum = {vertical, y, sums + y % cpu->ring_rows * per_output, width};
             hp_sum_add(&job, &sum, top, ends ? claim_row(run, y) : (hp_row){0});
             outputs.first += ends;
-            if (run->filter.rows == HP_FILTER_ROWS || job.chains + 2 > HP_BLEND_CHAINS) {
+            if (run->filter.rows == HP_FILTER_ROWS || job.series_count + 2 > HP_BLEND_SERIES) {
                 cpu->kernels->blend(&job, width);
-                job.chains = 0;
+                job.series_count = 0;
                 empty_filter(run);
             }
         }
-        if (job.chains)
+        if (job.series_count)
             cpu->kernels->blend(&job, width);
     }
 }
@@ -222,16 +222,16 @@ static void shrink(const hp_cpu_plan *cpu, const hp_band *band,
 {
     const hp_taps *vertical = &cpu->plan->resize.y;
     const int64_t planes = hp_tensor_planes(&cpu->plan->in);
-    tile_run run = {cpu, band, 0, hp_horizontal_start(cpu, band, cpu->plan->out.type)};
-    for (int64_t tile = 0; tile < cpu->tile_count; tile++) {
-        run.filter.tile = cpu->tiles[tile];
+    panel_run run = {cpu, band, 0, hp_horizontal_start(cpu, band, cpu->plan->out.type)};
+    for (int64_t panel = 0; panel < cpu->panel_count; panel++) {
+        run.filter.panel = cpu->panels[panel];
         for (run.plane = 0; run.plane < planes; run.plane++) {
             if (accumulator)
                 shrink_in_sweeps(
                     &run, band->rows,
                     (hp_range){finished(vertical, band->rows.first), vertical->outputs},
                     accumulator->sums +
-                        (tile * planes + run.plane) * cpu->ring_rows * pending_floats(cpu));
+                        (panel * planes + run.plane) * cpu->ring_rows * pending_floats(cpu));
             else if (cpu->ring_rows)
                 shrink_in_sweeps(&run, hp_taps_span(vertical, band->rows), band->rows,
                                  hp_horizontal_scratch_end(cpu, band));
@@ -258,7 +258,7 @@ bool hp_cpu_is_strong_shrink(const hp_plan *plan)
 bool hp_cpu_accumulator_prepare(hp_cpu_accumulator *accumulator, const hp_cpu_plan *cpu,
                                 hp_arena *arena, hp_error *error)
 {
-    int64_t rows = cpu->tile_count * hp_tensor_planes(&cpu->plan->in) * cpu->ring_rows;
+    int64_t rows = cpu->panel_count * hp_tensor_planes(&cpu->plan->in) * cpu->ring_rows;
     accumulator->cpu = cpu;
     accumulator->sums =
         hp_arena_alloc(arena, rows, pending_floats(cpu) * (int64_t)sizeof(float), error);

@@ -1,5 +1,5 @@
 /* A resize whose vertical pass comes first, as suits one that removes rows, or is the only pass. It
- * goes a few rows of a tile at a time, so that what lies between the passes stays in cache. */
+ * goes a few rows of a panel at a time, so that what lies between the passes stays in cache. */
 #ifndef HP_CPU_RESIZE_VERTICAL_FIRST_H
 #define HP_CPU_RESIZE_VERTICAL_FIRST_H
 
@@ -22,7 +22,7 @@ bool hp_cpu_is_strong_shrink(const hp_plan *plan);
  * order, and keeps only the partial sums of unfinished outputs. One thread may use it at a time. */
 typedef struct {
     const hp_cpu_plan *cpu;
-    float *sums; /* by tile, plane, unfinished output row and level (see cpu/resize/sum.h) */
+    float *sums; /* by panel, plane, unfinished output row and level (see cpu/resize/sum.h) */
 } hp_cpu_accumulator;
 
 /* Fills in `accumulator` for `cpu`, a prepared strong shrink, with its sums in `arena`. Both must
