@@ -22,7 +22,6 @@ from .containers import CONTAINER_CASES
 from .decoders import DECODER_CASES
 from .errors import BenchError
 from .headers import HEADER_CASES
-from .interleaved import INTERLEAVED_CASES
 from .kernel_cases import KERNEL_CASES
 from .paths import CACHE, ROOT
 from .program import Program
@@ -30,7 +29,7 @@ from .python_cases import PYTHON_CASES
 from .results import Results
 
 KERNELS = {case.name: case for case in KERNEL_CASES}
-JOBS = INTERLEAVED_CASES | DECODER_CASES | BATCH_CASES | HEADER_CASES
+JOBS = DECODER_CASES | BATCH_CASES | HEADER_CASES
 JOBS |= CONTAINER_CASES | PYTHON_CASES
 NAMES = [*KERNELS, *COMMAND_CASES, *JOBS, *library.CASES]
 

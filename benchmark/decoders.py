@@ -73,7 +73,7 @@ def _jpegs(case: str, photo: Path, program: Program, rounds: int, results: Resul
         _check_decoder(SIMPLEJPEG, program, source, decode(file))
         ours = program.result([*imagenet.CHAIN, source])
         imagenet.check(TORCHVISION_PILLOW, ours, to_tensor(file))
-    peers: Peers = {SIMPLEJPEG: (decode, 0.85), TORCHVISION_PILLOW: (to_tensor, 4)}
+    peers: Peers = {SIMPLEJPEG: (decode, 1.05), TORCHVISION_PILLOW: (to_tensor, 4)}
     _to_tensors(case, sources, peers, program, rounds, results)
 
 

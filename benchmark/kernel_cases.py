@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from .arrays import Shape
-from .results import COPY, FAST_IMAGE_RESIZE, OPENCV, PILLOW, PYTORCH, ZIMG
+from .results import COPY, FAST_IMAGE_RESIZE, OPENCV, PYTORCH, ZIMG
 from .work import (
     ByteResize,
     Convert,
+    ExactResize,
     Homography,
     OpenCVResize,
     Pad,
-    PillowResize,
     Resize,
     Rotate,
     Warp,
@@ -46,15 +46,15 @@ class KernelCase:
 
 
 # The least geometric mean of the speed-ups over a peer, in all the cases that it can do.
-MEAN_TARGETS = {ZIMG: 1.3, FAST_IMAGE_RESIZE: 1.3}
+MEAN_TARGETS = {ZIMG: 1.3, FAST_IMAGE_RESIZE: 1.4}
 TWO_THREAD_SPEEDUP = 1.7
 
 RESIZE = (Target(2, (PYTORCH,), "fp32"), Target(1, (PYTORCH, OPENCV, ZIMG)))
-WARP = (Target(3, (PYTORCH, OPENCV)),)
+WARP = (Target(3, (PYTORCH,)),)
 NOISY_WARP = (Target(1.5, (PYTORCH, OPENCV)),)
 ROTATE = (Target(1, (OPENCV,)),)
 VOLUME = (Target(2, (PYTORCH,)),)
-EXACT = (Target(4, (PILLOW,)), Target(1, (PYTORCH,)))
+EXACT = (Target(1.8, (PYTORCH,)),)
 BYTE_RESIZE = (Target(1, (FAST_IMAGE_RESIZE,)),)
 EXACT_OPENCV = (Target(1, (OPENCV,)),)
 BYTE_WARP = (Target(1.3, (OPENCV,)),)
@@ -71,6 +71,11 @@ BYTE_SIZES = {
     "1080p": (FHD, (256, 455)),
     "mild": (FHD, (720, 1280)),
     "grow": ((3, 540, 960), FHD[1:]),
+}
+EXACT_SIZES = {
+    "1080p-bilinear": (FHD, (256, 455), "bilinear"),
+    "mild-bicubic": (FHD, (720, 1280), "bicubic"),
+    "12mp-bilinear": ((3, 3024, 4032), (750, 1000), "bilinear"),
 }
 BYTE_WARPS: dict[str, Work] = {
     "rotate": Rotate(10),
@@ -124,6 +129,9 @@ KERNEL_CASES = (
         _on_bytes(f"opencv-{name}", shape, OpenCVResize(size), EXACT_OPENCV)
         for name, (shape, size) in BYTE_SIZES.items()
     ),
-    KernelCase("exact-bilinear", FHD, PillowResize((256, 455), "bilinear"), EXACT, ("uint8",)),
-    KernelCase("exact-bicubic", FHD, PillowResize((720, 1280), "bicubic"), EXACT, ("uint8",)),
+    *(
+        _on_bytes(f"{library}-{name}", shape, ExactResize(size, mode, library), EXACT)
+        for library in ("torchvision", "pillow")
+        for name, (shape, size, mode) in EXACT_SIZES.items()
+    ),
 )

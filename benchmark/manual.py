@@ -25,10 +25,12 @@ START, END = "<!-- scripts/bench --record writes from here -->", "<!-- to here -
 HEADLINES = {
     "4K to 720p, bicubic, fp32, one thread": ("shrink-bicubic", "fp32", (PYTORCH, ZIMG)),
     "a bilinear warp of 1080p, fp32, one thread": ("warp-bilinear", "fp32", (PYTORCH, OPENCV)),
+    "torchvision's 8-bit resize, one thread": ("torchvision-mild-bicubic", "uint8", (PYTORCH,)),
     "a rotation of 8-bit 1080p, one thread": ("bytes-rotate-3ch", "uint8", (OPENCV,)),
     "a large JPEG to 1024 wide": ("photo", "", ("vips resize",)),
     "a 1080p PNG to twice its size": ("png-grow", "", ("vips resize",)),
     "JPEGs to ImageNet tensors": ("dataset", "", (TORCHVISION_PILLOW, TORCHVISION_TENSORS, DALI)),
+    "JPEGs to SigLIP2's tensors": ("model-siglip2", "", ("transformers",)),
 }
 MEANS = {ZIMG: "in fp32 and fp16", FAST_IMAGE_RESIZE: "of 8-bit RGB"}
 

@@ -14,10 +14,10 @@ from .timing import Turn, runs_per_turn
 from .work import (
     ByteResize,
     Convert,
+    ExactResize,
     Homography,
     OpenCVResize,
     Pad,
-    PillowResize,
     Resize,
     Rotate,
     Warp,
@@ -37,8 +37,9 @@ def step(work: Work, size: Shape, dtype: str) -> Argv:
             return ["resize", "--size", sides(work.size), "--mode", work.mode, antialias]
         case ByteResize():
             return ["resize", "--size", sides(work.size), "--mode", work.mode]
-        case PillowResize():
-            return ["resize", "--size", sides(work.size), "--mode", work.mode, "--exact", "pillow"]
+        case ExactResize():
+            exact = ["--exact", work.library]
+            return ["resize", "--size", sides(work.size), "--mode", work.mode, *exact]
         case OpenCVResize():
             return ["resize", "--size", sides(work.size), "--exact", "opencv"]
         case Warp():

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from . import interleaved
 from .kernel_cases import KERNEL_CASES, KernelCase
 from .results import HALFPIX, KERNEL_PEERS, Results
 
@@ -35,10 +34,6 @@ JOB_WORK = {
     "model-qwen2-vl": "JPEG bytes to all of Qwen2-VL's tensors, by `halfpix.Processor`",
     "model-smolvlm": "the same for SmolVLM, with bicubic resizes",
     "model-siglip2": "the same for SigLIP2",
-    **{
-        name: f"an interleaved array in Python, one thread: {case.describe()}"
-        for name, case in interleaved.WORK.items()
-    },
 }
 
 

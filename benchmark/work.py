@@ -31,11 +31,12 @@ class ByteResize:
 
 
 @dataclass(frozen=True)
-class PillowResize:
-    """An antialiased resize in Pillow's 8-bit arithmetic."""
+class ExactResize:
+    """An antialiased resize in the 8-bit arithmetic of Pillow or of torchvision."""
 
     size: Shape
     mode: str
+    library: str
 
 
 @dataclass(frozen=True)
@@ -77,9 +78,7 @@ class Convert:
     """From either float type to the other."""
 
 
-Work = (
-    Resize | ByteResize | PillowResize | OpenCVResize | Warp | Rotate | Homography | Pad | Convert
-)
+Work = Resize | ByteResize | ExactResize | OpenCVResize | Warp | Rotate | Homography | Pad | Convert
 
 
 def sides(size: Shape) -> str:
@@ -94,8 +93,8 @@ def describe(work: Work) -> str:
             return f"to {sides(work.size)}, {work.mode}, not antialiased"
         case Resize() | ByteResize():
             return f"to {sides(work.size)}, {work.mode}"
-        case PillowResize():
-            return f"to {sides(work.size)}, {work.mode}, `--exact pillow`"
+        case ExactResize():
+            return f"to {sides(work.size)}, {work.mode}, `--exact {work.library}`"
         case OpenCVResize():
             return f"to {sides(work.size)}, `--exact opencv`"
         case Warp():

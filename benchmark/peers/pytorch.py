@@ -7,8 +7,8 @@ import torch
 
 from ..arrays import Array, Shape, aligned, aligned_copy, output_for
 from ..tensors import grid_file
-from ..work import ByteResize, Convert, Pad, PillowResize, Resize, Warp, Work
-from .method import TWO_LEVELS, Method, Run
+from ..work import ByteResize, Convert, ExactResize, Pad, Resize, Warp, Work
+from .method import SAME_LEVELS, TWO_LEVELS, Method, Run
 
 # PyTorch rounds positions to fp32, which on noise at 4K moves a sample by several times 1e-4.
 TOLERANCE = 1e-3
@@ -71,7 +71,9 @@ def methods(work: Work, size: Shape) -> list[Method]:
         case Resize():
             choices = (False, True) if work.ignores_antialias(size) else (work.antialias,)
             return [method(partial(_resize, work.size, work.mode, c), TOLERANCE) for c in choices]
-        case PillowResize() | ByteResize() if work.mode != "lanczos":
+        case ExactResize(library="torchvision"):
+            return [method(partial(_resize, work.size, work.mode, True), SAME_LEVELS)]
+        case ExactResize() | ByteResize() if work.mode != "lanczos":
             return [method(partial(_resize, work.size, work.mode, True), TWO_LEVELS)]
         case Warp():
             return [method(partial(_warp, work), TOLERANCE)]

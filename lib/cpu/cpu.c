@@ -28,7 +28,7 @@ static const struct {
     [HP_PLAN_RESIZE] = {hp_cpu_prepare_resize, hp_cpu_run_resize, 4},
     [HP_PLAN_MIX] = {hp_cpu_prepare_mix, hp_cpu_run_mix, 1},
     [HP_PLAN_EXACT] = {hp_cpu_prepare_exact, hp_cpu_run_exact, 1},
-    [HP_PLAN_WARP] = {hp_cpu_prepare_warp, hp_cpu_run_warp, 16},
+    [HP_PLAN_WARP] = {hp_cpu_prepare_warp, hp_cpu_run_warp, 32},
     [HP_PLAN_POINT] = {hp_cpu_prepare_point, hp_cpu_run_point, 1},
     [HP_PLAN_FILL] = {prepare_nothing, hp_cpu_run_fill, 1},
 };

@@ -36,6 +36,7 @@ typedef struct {
     hp_job *job;
     const hp_codec *format;
     hp_chain loaded;
+    bool pixels; /* the input stays interleaved, so the changes of layout are timed too */
     hp_view input, result;
     double *times;
     double transfer_ms; /* of the last run on a GPU, which its time leaves out */
@@ -55,7 +56,8 @@ static bool time_runs(trial *bench, int runs)
         double start = now_ms();
         *chain = bench->loaded;
         chain->arena = &arena;
-        ok = hp_job_plan_steps(job) && hp_job_plan_storing(job, bench->format, true) &&
+        ok = (!bench->pixels || hp_chain_convert(chain, HP_U8, false, &job->error)) &&
+             hp_job_plan_steps(job) && hp_job_plan_storing(job, bench->format, !bench->pixels) &&
              run_whole(job, bench->input.data ? &bench->input : NULL, &bench->result);
         hp_arena_free(&arena);
         bench->times[run] = now_ms() - start - bench->transfer_ms;
@@ -65,6 +67,13 @@ static bool time_runs(trial *bench, int runs)
     return ok;
 }
 
+static bool only_splits_bytes(const hp_chain *chain)
+{
+    const hp_plan *plan = chain->plans;
+    return chain->count == 1 && plan->kind == HP_PLAN_CONVERT && plan->in.interleaved &&
+           plan->in.type == HP_U8 && plan->out.type == HP_U8;
+}
+
 bool hp_bench_run(hp_job *job, int runs, const hp_codec *format, hp_output *output,
                   hp_timing *timing)
 {
@@ -72,6 +81,11 @@ bool hp_bench_run(hp_job *job, int runs, const hp_codec *format, hp_output *outp
     trial bench = {.job = job, .format = format, .times = times};
     if (!times || !hp_job_plan_loading(job))
         return false;
+    bench.pixels = only_splits_bytes(&job->chain);
+    if (bench.pixels) {
+        job->chain.tensor = job->chain.plans->in;
+        job->chain.count = 0;
+    }
     if (job->reader.read && !run_whole(job, NULL, &bench.input))
         return false;
     bench.loaded = job->chain;
