@@ -1,4 +1,5 @@
 /* Reads the primary picture of a HEIC, a row of tiles at a time, on any number of threads. */
+#include <assert.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -200,6 +201,7 @@ static bool open_reader(hp_reader *reader, hp_error *error)
                               "as PNG");
     if (!hp_heif_lay_out(file, hp_heif_max_pixels(reader), reader->arena, &source->layout, error))
         return file->cut && !error->out_of_memory && hp_input_truncated(error);
+    assert(file->primary); /* or it could not have been laid out */
     if (!describe(reader, source, error) ||
         (file->cut && !hp_reader_accept_cut(reader, HP_TRUNCATED, error)))
         return false;

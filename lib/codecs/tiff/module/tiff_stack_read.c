@@ -138,7 +138,7 @@ static bool find_strides(const ome_layout *ome, hp_tiff_stack *stack)
     int64_t product = 1;
     for (int axis = 0; axis < HP_STACK_AXES; axis++) {
         int64_t size = 1, stride = ome->pages;
-        for (int64_t page = ome->pages - 1; page >= 0; page--) {
+        for (int64_t page = ome->pages - 1; page > 0; page--) {
             size = hp_max(size, distance(ome, page, axis) + 1);
             stride = distance(ome, page, axis) ? page : stride;
         }
