@@ -153,7 +153,7 @@ typedef struct {
     int64_t channels, out_stride;
     bool pixels_out;
     /* HP_FILTER_ROWS floats for each of HP_STRIP_WIDTH + `room` samples. That must be enough for
-     * the windows of a piece, and 2 * HP_STRIP_WIDTH more. If the taps are `near`, it
+     * the windows of a piece, one window more, and 2 * HP_STRIP_WIDTH. If the taps are `near`, it
      * is a float for each output instead. */
     void *scratch;
     int64_t room;

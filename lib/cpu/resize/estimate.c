@@ -8,8 +8,8 @@ typedef struct {
     float rounding; /* and adds this many times 2^-24 of its own */
 } error_growth;
 
-/* Each FMA rounds a partial sum. In blocks those are smaller, by more than all the additions of
- * blocks make up for, bar the last. */
+/* Each FMA rounds a partial sum. A sum in blocks has smaller ones, which makes up for all its
+ * additions of blocks but the last. */
 static error_growth growth_of(const hp_taps *taps, int64_t output)
 {
     const float *weight = taps->weight + output * taps->taps;

@@ -9,7 +9,7 @@
 enum {
     SURE_RESULTS = 32, /* estimates pay if there are this many for each one in doubt */
     SPARE_DOUBTS = 64,
-    GATHERED = 24, /* groups; they are settled while their rows are still in the cache */
+    GATHERED = 24, /* doubts; they are settled while their rows are still in the cache */
 };
 
 /* PIECE results of LANES lines, of which some are in doubt. */
@@ -22,18 +22,19 @@ typedef struct {
 
 typedef struct {
     doubted_group group[GATHERED + HP_MAX_PIXEL_CHANNELS * ROW_VECTORS];
-    int64_t groups;
-    int64_t allowed; /* how many more may be settled before it is quicker to give up */
-    int64_t settled; /* the outputs before this are final */
+    int64_t groups, words; /* how many of each have doubts */
+    int64_t allowed;       /* how many more may be settled before it is quicker to give up */
+    int64_t settled;       /* the outputs before this are final */
 } doubts;
 
 HP_INLINE void start_doubts(doubts *open)
 {
-    open->groups = open->settled = 0;
+    open->groups = open->words = open->settled = 0;
     open->allowed = SPARE_DOUBTS;
 }
 
 #if LANES == 1
+/* One lane has no strips, and so no estimates. */
 HP_INLINE bool store_estimates(const hp_filter *job, filter_piece piece, doubts *open)
 {
     (void)job, (void)piece, (void)open;
@@ -199,7 +200,7 @@ HP_OUTLINE bool settle_all(const hp_filter *job, doubts *open)
     for (int64_t i = 0; i < count; i += 4)
         settle(job, list + i, hp_min(count - i, 4));
     open->allowed -= count;
-    open->groups = 0;
+    open->groups = open->words = 0;
     return true;
 }
 
@@ -243,12 +244,13 @@ HP_INLINE bool store_estimates(const hp_filter *job, filter_piece piece, doubts 
             group->part = part;
             group->top = top;
             store_bounds(job, piece, group);
+            open->words += __builtin_popcountll(group->words);
             group += group->words != 0;
         }
     }
     open->groups = group - open->group;
     open->allowed += PIECE * piece.rows * job->channels / SURE_RESULTS;
-    if (open->groups < GATHERED && piece.first + PIECE < job->taps->outputs)
+    if (open->words < GATHERED && piece.first + PIECE < job->taps->outputs)
         return true;
     if (!settle_all(job, open))
         return false;

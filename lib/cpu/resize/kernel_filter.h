@@ -38,9 +38,8 @@ HP_INLINE void hold(const hp_filter *job, held_columns *held, int64_t start, int
     const float *from = (const float *)((const uint8_t *)job->lines + held->top * stride) +
                         (held->end - job->panel.columns.first * job->channels);
     float *to = held->columns + (held->end - held->origin) * COLUMN;
-    for (int64_t x = 0; x < count; x += 4) {
+    for (int64_t x = 0; x < count; x += 4)
         transpose_four(from + x, stride, to + x * COLUMN);
-    }
     held->end += count;
 }
 
@@ -87,14 +86,12 @@ HP_INLINE void sum_taps(sum_shape shape, const filter_windows *windows, int64_t 
         sum[i] = vf_set(-0.0f);
     if (shape.taps) {
         HP_UNROLL
-        for (k = 0; k < shape.taps; k++) {
+        for (k = 0; k < shape.taps; k++)
             add_tap(shape, windows, k, k < shape.taps - 1, sum);
-        }
         return;
     }
-    for (const int64_t shared = hp_min(windows->shared, end); k < shared; k++) {
+    for (const int64_t shared = hp_min(windows->shared, end); k < shared; k++)
         add_tap(shape, windows, k, true, sum);
-    }
     for (; k < end; k++)
         add_tap(shape, windows, k, false, sum);
 }
@@ -122,7 +119,8 @@ HP_INLINE void sum_blocks(sum_shape shape, const filter_windows *windows, int64_
     }
 }
 
-/* Makes all PIECE results of `piece`, for the channels of `shape` from `channel` on. */
+/* Makes the results of `piece`, for the channels of `shape` from `channel` on. Unless its sums are
+ * very long, a short piece is filled up, so that all its results can be rounded. */
 HP_INLINE void sum_piece(sum_shape shape, const hp_filter *job, int64_t channels, int64_t channel,
                          const held_columns *held, const filter_piece *piece)
 {
@@ -139,7 +137,8 @@ HP_INLINE void sum_piece(sum_shape shape, const hp_filter *job, int64_t channels
     filter_windows windows = {.count = job->grouped->count + first,
                               .shared = job->grouped->fewest[first / PIECE],
                               .step = channels * COLUMN};
-    for (int64_t i = 0; i < PIECE; i += shape.outputs, windows.count += shape.outputs) {
+    const int64_t outputs = shape.blocks && taps > HP_COUNTED_TAPS ? piece->count : PIECE;
+    for (int64_t i = 0; i < outputs; i += shape.outputs, windows.count += shape.outputs) {
         windows.weight = weights + (i & -HP_FILTER_OUTPUTS) * taps + i % HP_FILTER_OUTPUTS;
         HP_UNROLL
         for (int j = 0; j < shape.outputs; j++)

@@ -35,7 +35,7 @@ bool hp_strips_prepare(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
     return cpu->estimates != NULL;
 }
 
-/* Adds row `y` of `plane` to the job, of whose `rows` the last is the one before `listed`. */
+/* Adds output row `y` of `plane` to the job, which has that plane's inputs up to `listed`. */
 static void add_line(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane, int64_t y,
                      int64_t listed, hp_strips *job)
 {
