@@ -24,22 +24,22 @@ static void walk_pages(hp_bytes bytes, hp_writer *writer)
     hp_exif_from_page(&file, file.first, &block, &damaged, writer->arena, &error);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
 {
-    if (size == 0)
+    if (bytes == 0)
         return -1;
-    hp_bytes bytes = {data, (int64_t)size};
+    hp_bytes input = {data, (int64_t)bytes};
     hp_arena arena = {0};
     hp_warnings warnings = {0};
     hp_error error;
     int orientation;
     hp_writer writer = {
         .tensor.shape = {1, 1, 1, HP_MAX_SIDE, HP_MAX_SIDE},
-        .description.metadata = {.exif = bytes, .xmp = bytes, .iptc = bytes, .text = bytes},
+        .description.metadata = {.exif = input, .xmp = input, .iptc = input, .text = input},
         .warnings = &warnings,
         .arena = &arena,
     };
-    hp_exif_read(data, bytes.size, &orientation, &writer.description.metadata.resolution);
+    hp_exif_read(data, input.size, &orientation, &writer.description.metadata.resolution);
     writer.applied_orientation = orientation;
 
     /* EXIF data that was written anew has no damage. */
@@ -48,7 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (hp_writer_metadata(&writer, &kept, &error) && kept.exif.data &&
         hp_exif_for_page(&exif, kept.exif, &arena, &error) && exif.damaged)
         abort();
-    walk_pages(bytes, &writer);
+    walk_pages(input, &writer);
     hp_arena_free(&arena);
     return 0;
 }
