@@ -222,7 +222,7 @@ TEST(items_that_are_left_out_leave_no_gap_on_any_stream)
     expect(cpu, halfpix_each_run(cpu, chains, inputs, 5, outcomes, &want), HALFPIX_OK, "");
     assert_int_equal(want->shape[0], 3);
     cudaStream_t streams[] = {NULL, cudaStreamPerThread};
-    for (size_t i = 0; i < COUNT(streams); i++) {
+    for (size_t i = 0; i < 2; i++) {
         halfpix_context *context = gpu_context(3, streams[i]);
         expect(context, halfpix_each_run(context, chains, inputs, 5, outcomes, &got), HALFPIX_OK,
                "");
