@@ -11,7 +11,7 @@ from ..arrays import Array
 Run = Callable[[], Array]
 
 # Tolerances for 8-bit results. A library that rounds between its two passes can be two levels off.
-ONE_LEVEL, TWO_LEVELS = 1.5 / 255, 2.5 / 255
+SAME_LEVELS, ONE_LEVEL, TWO_LEVELS = 0.5 / 255, 1.5 / 255, 2.5 / 255
 
 
 @dataclass(frozen=True)
