@@ -5,6 +5,7 @@
 #include "cmd/inputs/kind.h"
 #include "cmd/inputs/parts.h"
 #include "cmd/memory.h"
+#include "codecs/table.h"
 #include "core/path.h"
 
 static bool start_reading(cli_source *self)
@@ -91,6 +92,8 @@ static bool read_frame(cli_unit *part)
                        container->number, error.text);
     if (!frame.format)
         return true;
+    /* The further pictures that a JPEG names follow it, and are frames of their own. */
+    frame.source.all_wanted = frame.format != &hp_jpeg_codec;
     part->kind = CLI_UNIT_PICTURE;
     part->frame = frame.owned;
     part->progress = frame.progress;

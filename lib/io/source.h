@@ -17,7 +17,8 @@ typedef struct {
     const struct hp_decoded_frame *frame; /* of an animation: see codecs/decoded_frame.h */
     struct hp_input *started; /* a pipe whose start has been looked at; opening takes it over */
     int64_t page; /* to read that page alone, an offset from the codec's `find_page`; otherwise 0 */
-    bool replaced; /* the result is to take the place of this file */
+    bool replaced;   /* the result is to take the place of this file */
+    bool all_wanted; /* it stands for all its pictures, so one that cannot be read is a failure */
 } hp_source;
 
 /* Returns the source that `name` stands for on the command line: "-" is standard input, and NULL is

@@ -193,6 +193,11 @@ static void warn_of_pictures(hp_job *job)
 
 bool hp_job_check_strict(hp_job *job)
 {
+    if (job->source.all_wanted && job->reader.unread_pictures)
+        return hp_fail(&job->error,
+                       "halfpix cannot read %s; leave out --frames for the first picture alone, or "
+                       "split the file with another program",
+                       job->reader.extras);
     if (hp_job_leaves_pictures(job))
         warn_of_pictures(job);
     if (job->warnings.failure[0])
