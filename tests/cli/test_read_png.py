@@ -11,6 +11,7 @@ from imagefiles import (
     PNG_DEPTHS,
     RGB,
     RGBA,
+    attempt,
     chunk,
     noise,
     opened,
@@ -77,7 +78,9 @@ def test_an_animation_gives_its_default_image_and_a_warning():
     data = saved(first, "PNG", save_all=True, append_images=[Image.fromarray(255 - first)])
     same(samples(data, warning="animated"), first)
     refused(data, "animated", "pad --pad 1 --strict")
-    refused(data, "cannot read the frames of its animation", "pad --pad 1 --frames")
+    done = attempt(data, "pad --pad 1 --frames")
+    assert (done.returncode, done.stdout) == (1, b"")
+    assert b"cannot read the frames of its animation" in done.stderr
 
 
 def test_chunks_that_the_pixels_do_not_need_do_no_harm():
