@@ -20,9 +20,11 @@ HP_INLINE bool none_negative(vi values)
 /* Vectors that hold windows prepare their groups in another way. */
 HP_INLINE bool has_shortcut(const warp_source *source, int taps, int axes, const warp_patch *patch)
 {
+    if (HAS_WINDOWS)
+        return false;
     const hp_operand *field = &source->plan->field;
-    return !HAS_WINDOWS && taps == 2 && axes == 2 && patch->width == PATCH_WIDTH && field->data &&
-           !source->huge && (field->stride[HP_AXIS_W] == 1 || field->stride[HP_AXIS_W] == 2);
+    return taps == 2 && axes == 2 && patch->width == PATCH_WIDTH && field->data && !source->huge &&
+           (field->stride[HP_AXIS_W] == 1 || field->stride[HP_AXIS_W] == 2);
 }
 
 /* What hp_position_near gives, in half of the instructions, unless `part` comes out negative: fp32
