@@ -225,7 +225,7 @@ HP_INLINE void store_bounds(const hp_filter *job, filter_piece piece, doubted_gr
             high[i] = vi_round(vf_fma(sum, unit, highest));
         }
         words[w] = vi_pack_bytes(low, true);
-        vi gap = vi_pack_bytes(high, true) - words[w];
+        vi gap = (vi)((vu)vi_pack_bytes(high, true) - (vu)words[w]);
         vi_store(group->gap[w * LANES], gap, false);
         doubted |= (uint64_t)vm_bits(vi_less(vi_set(0), gap)) << w * LANES;
     }
