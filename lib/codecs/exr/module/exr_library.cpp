@@ -17,6 +17,8 @@
 #include <string>
 #include <vector>
 
+#include "codecs/exceptions.h"
+
 extern "C" {
 #include "codecs/exr/module/exr_library.h"
 }
@@ -31,7 +33,8 @@ namespace
 __attribute__((constructor)) void register_types()
 {
     try {
-        Imf::staticInitialize();
+        if (hp_ready_to_throw())
+            Imf::staticInitialize();
     } catch (const std::bad_alloc &) { /* NOLINT(bugprone-empty-catch): it tries again later */
     }
 }
@@ -395,6 +398,8 @@ bool hp_exr_describe(hp_input *input, const hp_exr_layout *layout, hp_exr_pictur
                      hp_arena *arena, hp_error *error)
 {
     *picture = {};
+    if (!hp_ready_to_throw())
+        return hp_exr_out_of_memory(error);
     errno = 0;
     input_stream stream(input);
     try {
@@ -410,12 +415,13 @@ bool hp_exr_describe(hp_input *input, const hp_exr_layout *layout, hp_exr_pictur
 hp_exr_outcome hp_exr_decode(hp_exr_decoder **decoder, const hp_exr_file *file, hp_exr_chunk chunk,
                              uint8_t *samples, hp_error *error)
 {
-    hp_exr_decoder *own = *decoder ? *decoder : new (std::nothrow) hp_exr_decoder(file);
-    if (!own) {
+    if (!*decoder)
+        *decoder = new (std::nothrow) hp_exr_decoder(file);
+    hp_exr_decoder *own = *decoder;
+    if (!own || !hp_ready_to_throw()) {
         (void)hp_exr_out_of_memory(error);
         return HP_EXR_FAILED;
     }
-    *decoder = own;
     errno = 0;
     try {
         if (!own->file && !own->rgba_file)

@@ -4,6 +4,8 @@
 #include <libde265/de265.h>
 #include <memory>
 
+#include "codecs/exceptions.h"
+
 extern "C" {
 #include "codecs/heif/heif_boxes.h"
 #include "codecs/heif/module/hevc_check.h"
@@ -202,6 +204,8 @@ bool hp_hevc_decode(hp_bytes settings, hp_bytes data, int64_t width, int64_t hei
                     hp_arena *arena, hp_hevc_picture *picture, hp_error *error)
 {
     *picture = {};
+    if (!hp_ready_to_throw())
+        return hp_fail_memory(error, "out of memory decoding the HEIC");
     try {
         decoding state = {
             {de265_new_decoder(), de265_free_decoder}, width, height, arena, picture, error};
