@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "core/compiler.h"
-
 enum { TERMS = 8 };
 
 /* The Taylor series of (sin x - x) / x^3 and of (cos x - 1) / x^2, in powers of x^2. Up to an
@@ -25,10 +23,8 @@ double hp_sine(double radians, int quarters)
 
     const double *terms = series[quadrant & 1];
     double square = x * x, sum = terms[TERMS - 1];
-    HP_UNROLL
     for (int i = TERMS - 2; i >= 0; i--)
         sum = sum * square + terms[i];
-    /* Tables, since a branch on the quadrant is often mispredicted. */
-    const double first = (const double[]){x, 1}[quadrant & 1];
-    return (first + first * square * sum) * (const double[]){1, -1}[quadrant >> 1 & 1];
+    double first = quadrant & 1 ? 1 : x, value = first + first * square * sum;
+    return quadrant & 2 ? -value : value;
 }
