@@ -35,4 +35,6 @@ void hp_warnings_add(hp_warnings *warnings, const hp_warnings *more)
         warnings->hinted[i] |= more->hinted[i];
     for (int i = 0; i < more->count; i++)
         hp_warn(warnings, "%s", more->text[i]);
+    if (more->failure[0])
+        memcpy(warnings->failure, more->failure, sizeof warnings->failure);
 }

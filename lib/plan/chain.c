@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "core/fp16.h"
@@ -86,15 +87,15 @@ bool hp_chain_convert(hp_chain *chain, hp_type type, bool interleaved, hp_error 
 }
 
 /* Unscaled integers are often labels, where a clamped -1 would pass for class 0. After arithmetic,
- * which makes `added_level` infinite, there is no telling. Returns whether it warned. */
-static bool warn_if_value_is_clamped(const hp_chain *chain, hp_type type)
+ * which makes `added_level` infinite, there is no telling. Returns whether the input is to fail. */
+static bool refuse_clamped_value(const hp_chain *chain, hp_type type)
 {
     float value = chain->least_value < 0 ? chain->least_value : chain->added_level;
     bool clamped = isfinite(chain->added_level) && (value < 0 || value > hp_type_max(type));
     if (clamped)
-        hp_warn(chain->warnings,
-                "--value %g is clamped, since %s holds 0 to %g; choose another, or write floats",
-                (double)value, hp_type_name(type), (double)hp_type_max(type));
+        snprintf(chain->warnings->failure, sizeof chain->warnings->failure,
+                 "--value %g does not fit %s, which holds 0 to %g; choose another, or write floats",
+                 (double)value, hp_type_name(type), (double)hp_type_max(type));
     return clamped;
 }
 
@@ -113,7 +114,7 @@ bool hp_chain_store(hp_chain *chain, hp_type type, bool interleaved, hp_error *e
 {
     hp_type stored = chain->tensor.type;
     bool may_clamp = hp_type_is_levels(type) && chain->labels && stored != type && stored != HP_U8;
-    if (chain->unscaled && hp_type_is_levels(type) && warn_if_value_is_clamped(chain, type))
+    if (chain->unscaled && hp_type_is_levels(type) && refuse_clamped_value(chain, type))
         may_clamp = false;
     /* In an fp16 chain, levels must be rounded to fp16 on the way. Only bytes that stay bytes are
      * unchanged by that. */

@@ -1,5 +1,7 @@
 """halfpix pad, against NumPy."""
 
+from pathlib import Path
+
 import numpy as np
 from commands import fails, halfpix
 from PIL import Image
@@ -94,19 +96,11 @@ def test_wrong_options_of_pad_are_usage_errors():
     fails(2, "--value has no effect", "pad --pad 1 --mode reflect --value 1 in.npy -o out.npy")
 
 
-def test_a_label_that_the_outputs_integers_cannot_hold_draws_a_warning():
+def test_a_label_that_the_outputs_integers_cannot_hold_fails():
     halfpix("fill --shape 2,2 --value 7 --unscaled -o in.png")
-    fails(
-        0,
-        "warning: .*-100 is clamped.* 0 to 255",
-        "pad --pad 1 --value -100 --indexed in.png -o out.png",
-    )
-    assert np.array(Image.open("out.png"))[1].tolist() == [0, 7, 7, 0]
-    fails(
-        0,
-        "warning: .*256 is clamped",
-        "warp-grid --rotate 45 --value 256 --indexed in.png -o out.png",
-    )
+    fails(1, "-100 does not fit.* 0 to 255", "pad --pad 1 --value -100 --indexed in.png -o out.png")
+    fails(1, "256 does not fit", "warp-grid --rotate 45 --value 256 --indexed in.png -o out.png")
+    assert not Path("out.png").exists()
     halfpix("pad --pad 1 --value -100 --indexed --strict in.png -o out.npy")
     assert np.load("out.npy")[0, 1].tolist() == [-100, 7, 7, -100]
     halfpix("pad --pad 1 --value 255 --indexed --strict in.png -o out.png")

@@ -117,3 +117,10 @@ def test_warnings_point_at_the_caller_and_name_the_item():
     assert str(caught[1].message) == f"input 1: {caught[0].message}"
     with pytest.raises(halfpix.Error, match="--strict"):
         halfpix.Chain("convert-fp16 --strict")(large)
+
+
+def test_a_value_that_the_result_cannot_hold_fails_with_a_kept_plan_too():
+    chain = halfpix.Chain("pad --pad 1 --value -1 --unscaled --depth 8")
+    for _ in range(3):
+        with pytest.raises(halfpix.Error, match="-1 does not fit"):
+            chain(np.ones((4, 4), "u1"))
