@@ -55,12 +55,28 @@ static void list(cli_read_files *self)
     }
 }
 
+/* Another shard may have replaced an input since it was listed, and any new file may then have got
+ * its inode. So this returns the `reader` that was listed for `status` only if it still reads it.
+ */
+static int64_t confirmed(const cli_batch *batch, int64_t reader, const struct stat *status)
+{
+    struct stat now;
+    const cli_input *input = reader > 0 ? &batch->inputs->at[reader - 1] : NULL;
+    return !input || input->standard_input ||
+                   (is_regular(input->path, &now) && cli_same_file(&now, status))
+               ? reader
+               : 0;
+}
+
 cli_readers cli_read_files_find(cli_read_files *self, const char *path, const struct stat *status)
 {
     list(self);
     cli_key key =
         cli_entry_key(path, status, cli_table_get(&self->linked, cli_key_of_file(status)));
-    int64_t first = cli_table_get(&self->first, key), second = cli_table_get(&self->second, key);
+    int64_t first = confirmed(self->batch, cli_table_get(&self->first, key), status);
+    int64_t second = confirmed(self->batch, cli_table_get(&self->second, key), status);
+    if (!first)
+        first = second, second = 0;
     cli_input *inputs = self->batch->inputs->at;
     return (cli_readers){first != 0, first > 0 ? &inputs[first - 1] : NULL,
                          second > 0 ? &inputs[second - 1] : NULL};

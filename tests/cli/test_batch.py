@@ -1,7 +1,9 @@
 """Which files a batch takes, and that its outputs never meet."""
 
 import json
+import os
 import shutil
+import threading
 from pathlib import Path
 
 from datasets import (
@@ -125,3 +127,19 @@ def test_info_shows_the_pages_of_a_file_and_the_digest_of_their_manifest():
     pages[0].save("b.tif")
     for says in "a.tif -> b.tif", "skipped":
         run("flip a.tif -o b.tif --skip-existing -v", says=says)
+
+
+def test_a_file_that_gets_the_inode_of_a_replaced_input_is_not_taken_for_it():
+    """A shard that works in place frees inodes, and the next new file gets one of them."""
+    write("a.png", encoded()), write("b.png", encoded()), Path("out").mkdir(), os.mkfifo("c.png")
+
+    def replace_b_while_the_run_waits():
+        with Path("c.png").open("wb") as pipe:
+            pipe.write(slow[:-100])  # more than the pipe holds, so the run has started
+            Path("b.png").rename("out/a.png"), write("b.png", encoded())
+            pipe.write(slow[-100:])
+
+    slow = encoded("PNG", 700, 700)
+    threading.Thread(target=replace_b_while_the_run_waits, daemon=True).start()
+    run("flip --force -j 1 c.png a.png b.png -o out/")
+    assert sorted(contents("out")) == ["a.png", "b.png", "c.png"]
