@@ -178,8 +178,8 @@ static void check_exact(const hp_arg *args, hp_resize_mode mode, hp_arithmetic a
         [HP_LIKE_PILLOW] = {HP_RESIZE_NEAREST_EXACT, HP_RESIZE_LANCZOS,
                             "nearest-exact, bilinear, bicubic or lanczos"},
         [HP_LIKE_OPENCV] = {HP_RESIZE_BILINEAR, HP_RESIZE_BILINEAR, "bilinear"},
-        [HP_LIKE_TORCHVISION] = {HP_RESIZE_BILINEAR, HP_RESIZE_LANCZOS,
-                                 "bilinear, bicubic or lanczos"},
+        [HP_LIKE_TORCHVISION] = {HP_RESIZE_NEAREST_EXACT, HP_RESIZE_LANCZOS,
+                                 "nearest-exact, bilinear, bicubic or lanczos"},
     };
     const char *library = args[EXACT].text;
     if (mode < takes[arithmetic].first || mode > takes[arithmetic].last)

@@ -76,6 +76,16 @@ static void nearest_like_pytorch(const hp_sampling *sampling, float centre, int3
         index[i] = (int32_t)hp_min((int64_t)(((float)i + centre) * step), sampling->in - 1);
 }
 
+/* PyTorch's kernel for all but small results rounds twice more. That can move the tie between the
+ * first two inputs, on a side that grows over 20 times. */
+static void nearest_like_pytorch_large(const hp_sampling *sampling, int32_t *index)
+{
+    for (int64_t i = 0; i < sampling->out; i++) {
+        float position = fmaf((float)i + 0.5f, (float)sampling->step, -0.5f);
+        index[i] = (int32_t)hp_min((int64_t)(position + 0.5f), sampling->in - 1);
+    }
+}
+
 /* A running sum on purpose: its rounding decides Pillow's ties. */
 static void nearest_like_pillow(const hp_sampling *sampling, int32_t *index)
 {
@@ -95,12 +105,15 @@ static bool plan_nearest(hp_chain *chain, const hp_resize_options *resize, hp_sh
     hp_remap_plan *remap = hp_remap_append(chain, out, NULL, error);
     if (!remap)
         return false;
+    enum { SMALL_SUM_OF_SIDES = 128 };
     float centre = resize->mode == HP_RESIZE_NEAREST_EXACT ? 0.5f : 0;
     for (hp_axis axis = HP_AXIS_W; axis <= HP_AXIS_D; axis++) {
         if (axes[axis].in == axes[axis].out)
             continue;
         if (resize->arithmetic == HP_LIKE_PILLOW)
             nearest_like_pillow(&axes[axis], remap->index[axis]);
+        else if (resize->arithmetic == HP_LIKE_TORCHVISION && out.w + out.h > SMALL_SUM_OF_SIDES)
+            nearest_like_pytorch_large(&axes[axis], remap->index[axis]);
         else
             nearest_like_pytorch(&axes[axis], centre, remap->index[axis]);
     }

@@ -77,6 +77,13 @@ def test_exact_pillow_mode_nearest_exact_breaks_ties_as_pillow_does_and_only_mov
     assert (step("resize --mode nearest-exact --size 7x1 --keep-type", x) != want).any()
 
 
+def test_exact_torchvision_settles_a_tie_as_pytorchs_kernel_for_that_size_does():
+    x = np.array([[0, 1]], "f4")
+    for height, zeros in (81, 24), (82, 23):
+        got = step(f"resize --exact torchvision --mode nearest-exact --size 47x{height}", x)
+        assert got[0].tolist() == [0] * zeros + [1] * (47 - zeros)
+
+
 def test_exact_torchvision_gives_torchvisions_bytes_where_they_are_not_pillows():
     x = np.array(
         [
