@@ -87,3 +87,11 @@ bool hp_writer_metadata(const hp_writer *writer, hp_metadata *metadata, hp_error
     return drop_pictures(&metadata->iptc, measure_data_set, arena, error) &&
            drop_pictures(&metadata->text, measure_comment, arena, error);
 }
+
+int hp_writer_quality(const hp_writer *writer)
+{
+    const hp_write_options *options = &writer->options;
+    const uint8_t *input = writer->description.native.data;
+    bool follows_input = input && options->as_fine_as_input && !options->quality_given;
+    return (int)hp_max(options->quality, follows_input ? *input : 0);
+}

@@ -54,6 +54,9 @@ struct hp_writer {
  * orientation. */
 bool hp_writer_metadata(const hp_writer *writer, hp_metadata *metadata, hp_error *error);
 
+/* For a codec whose `native` starts with a byte for the input's quality: the one to write at. */
+int hp_writer_quality(const hp_writer *writer);
+
 #define HP_PROFILE_LEFT_OUT                                                                        \
     "its ICC profile is damaged or not for its channels, and is left out of the output"
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from commands import halfpix
 from heiffiles import ALPHA, Item, avif, body_of, coded, heif, role, size
 from imagefiles import (
     camera_exif,
@@ -171,3 +172,38 @@ def test_skip_existing_redoes_a_cut_output():
             "halfpix pad --pad 0 input -o o.avif --skip-existing", shell=True, check=True
         )
         assert Path("o.avif").read_bytes() == wanted
+
+
+@pytest.mark.parametrize(
+    "options, quality",
+    [
+        ("--min 30 --max 30", 90),
+        ("--min 3 --max 3", 95),
+        ("--min 2 --max 2 --tilecolslog2 1 --tilerowslog2 1", 97),
+        ("--min 3 --max 3 --grid 2x1", 95),
+        ("--min 3 --max 3 from.png", 95),  # a sequence, which has the full headers
+        ("--min 0 --max 0", 100),
+    ],
+)
+def test_moved_samples_are_coded_as_finely_as_their_input(options, quality):
+    data = avif(picture(256, 128), "--yuv 420 " + options)
+    warning = "more pictures" if "png" in options else ""
+    wanted = run(data, f"flip -f avif --quality {quality}", warning=warning)
+    assert run(data, "flip -f avif", warning=warning) == wanted
+
+
+def test_a_replaced_avif_keeps_its_quality_chroma_and_depth():
+    deep = png(picture(64, 48).astype("u2") * 257, depth=16)
+    for options in "--min 1 --max 1 --yuv 444", "--lossless":
+        Path("a.avif").write_bytes(data := avif(deep, options + " --depth 12"))
+        halfpix("resize --scale 0.5 --force a.avif -o a.avif")
+        result = Path("a.avif").read_bytes()
+        assert body_of(result, b"av1C")[2] & 0x6C == 0x60
+        exact = run(data, "resize --scale 0.5 -f png")
+        assert abs(samples(result) - samples(exact) * (4095 / 65535)).mean() < 8
+
+
+def test_lossless_gray_stays_lossless():
+    data = written(noise(20, 30, 1), "--lossless")
+    want = samples(run(data, "resize --scale 2 -f png"))
+    same(samples(run(data, "resize --scale 2 -f avif")), want)

@@ -185,3 +185,19 @@ def test_advice_on_formats_names_what_will_work():
     fails(1, "add --lossless", "flip --keep-type in.webp -o out/")
     fails(2, "no format that can be written", "flip in.webp -o out.gif")
     fails(1, "is an image.*convert-fp32", "warp-grid --flow in.webp in.webp -o out.png")
+
+
+def test_moved_samples_are_coded_as_finely_as_their_input():
+    flat = np.full((32, 32, 4), 99, "u1")
+    photo, later = picture(96, 64, grain=2), [Image.new("RGB", (96, 64))]
+    for quality, least, most in (60, 90, 90), (95, 95, 98), (100, 99, 99):
+        files = [saved(x, "WebP", quality=quality) for x in (photo, flat)]
+        files.append(saved(photo, "WebP", quality=quality, save_all=True, append_images=later))
+        for data in files:
+            asked = [run(data, f"flip -f webp --quality {q}") for q in range(least, most + 1)]
+            assert run(data, "flip -f webp") in asked, quality
+    Path("a.webp").write_bytes(fine := files[0])
+    halfpix("resize --scale 0.5 --force a.webp -o a.webp")
+    assert Path("a.webp").read_bytes() == run(fine, "resize --scale 0.5 -f webp --quality 99")
+    usual = run(fine, "resize --scale 0.5 -f webp --quality 90")
+    assert run(fine, "resize --scale 0.5 -f webp") == usual

@@ -4,27 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-uint64_t hp_heif_take(hp_bytes *from, int bytes)
-{
-    hp_bytes taken = hp_heif_take_bytes(from, bytes);
-    uint64_t number = 0;
-    for (int i = 0; i < bytes; i++)
-        number = number << 8 | (i < taken.size ? taken.data[i] : 0);
-    return number;
-}
-
-hp_bytes hp_heif_take_bytes(hp_bytes *from, uint64_t bytes)
-{
-    hp_bytes taken = {from->data, bytes < (uint64_t)from->size ? (int64_t)bytes : from->size};
-    if (taken.size)
-        *from = (hp_bytes){from->data + taken.size, from->size - taken.size};
-    return taken;
-}
-
 static void take_type(hp_bytes *from, char type[5])
 {
     for (int i = 0; i < 4; i++)
-        type[i] = (char)hp_heif_take(from, 1);
+        type[i] = (char)hp_take(from, 1);
     type[4] = '\0';
 }
 
@@ -34,16 +17,16 @@ static int64_t take_head(hp_bytes *from, int64_t left, char type[5])
 {
     if (from->size < 8)
         return -1;
-    uint64_t size = hp_heif_take(from, 4), head = size == 1 ? 16 : 8;
+    uint64_t size = hp_take(from, 4), head = size == 1 ? 16 : 8;
     take_type(from, type);
-    size = size == 1 ? hp_heif_take(from, 8) : size == 0 ? (uint64_t)left : size;
+    size = size == 1 ? hp_take(from, 8) : size == 0 ? (uint64_t)left : size;
     return size < head || size > HP_TOO_LARGE ? -1 : (int64_t)(size - head);
 }
 
 static bool take_box(hp_bytes *from, hp_heif_box *box)
 {
     int64_t size = take_head(from, from->size, box->type);
-    box->body = hp_heif_take_bytes(from, hp_max(size, 0));
+    box->body = hp_take_bytes(from, hp_max(size, 0));
     return size >= 0;
 }
 
@@ -64,7 +47,7 @@ static hp_bytes find(hp_bytes among, const char *type)
 /* Many boxes start with a version, and three bytes of flags. */
 static int take_version(hp_bytes *body)
 {
-    return (int)(hp_heif_take(body, 4) >> 24);
+    return (int)(hp_take(body, 4) >> 24);
 }
 
 static int compare_ids(const void *a, const void *b)
@@ -75,7 +58,7 @@ static int compare_ids(const void *a, const void *b)
 
 static hp_heif_item *take_item(const hp_heif_file *file, hp_bytes *from, int id_bytes)
 {
-    uint32_t id = (uint32_t)hp_heif_take(from, id_bytes);
+    uint32_t id = (uint32_t)hp_take(from, id_bytes);
     return bsearch(&id, file->items, file->item_count, sizeof *file->items, compare_ids);
 }
 
@@ -99,16 +82,16 @@ static bool has(hp_bytes text, const char *word)
 
 static bool list_items(hp_heif_file *file, hp_bytes iinf, hp_arena *arena, hp_error *error)
 {
-    hp_heif_take(&iinf, take_version(&iinf) ? 4 : 2); /* their number */
+    hp_take(&iinf, take_version(&iinf) ? 4 : 2); /* their number */
     file->items = hp_arena_zeroed(arena, count_boxes(iinf) + 1, sizeof *file->items, error);
     if (!file->items)
         return false;
     for (hp_heif_box entry; take_box(&iinf, &entry);) {
         hp_heif_item *item = &file->items[file->item_count++];
-        uint64_t version_and_flags = hp_heif_take(&entry.body, 4);
+        uint64_t version_and_flags = hp_take(&entry.body, 4);
         item->is_hidden = version_and_flags & 1;
-        item->id = (uint32_t)hp_heif_take(&entry.body, version_and_flags >> 24 > 2 ? 4 : 2);
-        hp_heif_take(&entry.body, 2); /* how it is protected */
+        item->id = (uint32_t)hp_take(&entry.body, version_and_flags >> 24 > 2 ? 4 : 2);
+        hp_take(&entry.body, 2); /* how it is protected */
         take_type(&entry.body, item->type);
         item->is_xmp = is(item->type, "mime") && has(entry.body, "application/rdf+xml");
     }
@@ -129,16 +112,15 @@ static bool list_properties(hp_heif_file *file, hp_bytes iprp, hp_arena *arena, 
     for (int64_t i = 0; i < count; i++)
         take_box(&ipco, &all[i]);
     for (hp_heif_box ipma; take_box(&iprp, &ipma);) {
-        uint64_t version_and_flags = hp_heif_take(&ipma.body, 4);
+        uint64_t version_and_flags = hp_take(&ipma.body, 4);
         bool wide = version_and_flags & 1;
-        hp_heif_take(&ipma.body, 4); /* the number of items */
+        hp_take(&ipma.body, 4); /* the number of items */
         while (is(ipma.type, "ipma") && ipma.body.size) {
             hp_heif_item *item = take_item(file, &ipma.body, version_and_flags >> 24 ? 4 : 2);
             const hp_heif_box **first = next;
-            for (uint64_t left = hp_heif_take(&ipma.body, 1); left; left--) {
+            for (uint64_t left = hp_take(&ipma.body, 1); left; left--) {
                 /* A place counts from 1, and its top bit is a flag. */
-                int64_t place =
-                    (int64_t)hp_heif_take(&ipma.body, 1 + wide) & (wide ? 0x7fff : 0x7f);
+                int64_t place = (int64_t)hp_take(&ipma.body, 1 + wide) & (wide ? 0x7fff : 0x7f);
                 if (place && place <= count)
                     *next++ = &all[place - 1];
             }
@@ -171,7 +153,7 @@ static void list_references(hp_heif_file *file, hp_bytes iref)
     file->id_bytes = take_version(&iref) ? 4 : 2;
     for (hp_heif_box box; take_box(&iref, &box);) {
         hp_heif_item *from = hp_heif_take_item(file, &box.body);
-        hp_bytes ids = hp_heif_take_bytes(&box.body, hp_heif_take(&box.body, 2) * file->id_bytes);
+        hp_bytes ids = hp_take_bytes(&box.body, hp_take(&box.body, 2) * file->id_bytes);
         if (from && is(box.type, "dimg"))
             from->parts = ids;
         while (from && ids.size) {
@@ -189,7 +171,7 @@ typedef struct {
 
 static location_widths take_widths(hp_bytes *iloc)
 {
-    int version = take_version(iloc), widths = (int)hp_heif_take(iloc, 2);
+    int version = take_version(iloc), widths = (int)hp_take(iloc, 2);
     return (location_widths){.id = version < 2 ? 2 : 4,
                              .method = version ? 2 : 0,
                              .offset = widths >> 12,
@@ -202,13 +184,13 @@ static void list_locations(hp_heif_file *file)
 {
     hp_bytes iloc = file->iloc;
     location_widths bytes = take_widths(&iloc);
-    for (uint64_t left = hp_heif_take(&iloc, bytes.id); left && iloc.size; left--) {
+    for (uint64_t left = hp_take(&iloc, bytes.id); left && iloc.size; left--) {
         hp_heif_item *item = take_item(file, &iloc, bytes.id);
         if (item)
             item->location = iloc;
-        hp_heif_take_bytes(&iloc, bytes.method + 2 + bytes.base);
-        uint64_t extents = hp_heif_take(&iloc, 2);
-        hp_heif_take_bytes(&iloc, extents * (bytes.index + bytes.offset + bytes.length));
+        hp_take_bytes(&iloc, bytes.method + 2 + bytes.base);
+        uint64_t extents = hp_take(&iloc, 2);
+        hp_take_bytes(&iloc, extents * (bytes.index + bytes.offset + bytes.length));
     }
 }
 
@@ -219,14 +201,14 @@ static int64_t read_extents(const hp_heif_file *file, hp_bytes entry, uint8_t *t
     enum { IN_FILE, IN_IDAT };
     hp_bytes iloc = file->iloc;
     location_widths bytes = take_widths(&iloc);
-    int method = (int)(hp_heif_take(&entry, bytes.method) & 15);
-    bool elsewhere = hp_heif_take(&entry, 2) || method > IN_IDAT;
+    int method = (int)(hp_take(&entry, bytes.method) & 15);
+    bool elsewhere = hp_take(&entry, 2) || method > IN_IDAT;
     uint64_t size = elsewhere ? 0 : method == IN_FILE ? file->size : file->idat.size;
-    uint64_t base = hp_heif_take(&entry, bytes.base), total = 0;
-    for (uint64_t left = hp_heif_take(&entry, 2); left; left--) {
-        hp_heif_take(&entry, bytes.index);
-        uint64_t at = base + hp_heif_take(&entry, bytes.offset);
-        uint64_t stated = hp_heif_take(&entry, bytes.length); /* 0 is all the rest */
+    uint64_t base = hp_take(&entry, bytes.base), total = 0;
+    for (uint64_t left = hp_take(&entry, 2); left; left--) {
+        hp_take(&entry, bytes.index);
+        uint64_t at = base + hp_take(&entry, bytes.offset);
+        uint64_t stated = hp_take(&entry, bytes.length); /* 0 is all the rest */
         if (at >= size)
             break;
         uint64_t room = size - (at > total ? at : total); /* extents could overlap */
@@ -328,7 +310,7 @@ bool hp_heif_role_has(const hp_heif_item *item, const char *word)
 {
     enum { MAX_NAME_BYTES = 128 };
     hp_bytes name = hp_heif_property(item, "auxC");
-    return has(hp_heif_take_bytes(&name, MAX_NAME_BYTES), word);
+    return has(hp_take_bytes(&name, MAX_NAME_BYTES), word);
 }
 
 bool hp_heif_is_alpha(const hp_heif_item *item)
@@ -340,7 +322,7 @@ enum { LEFT, TOP, RIGHT, BOTTOM }; /* clockwise */
 
 static double take_fraction(hp_bytes *from)
 {
-    double above = (int32_t)hp_heif_take(from, 4), below = (double)hp_heif_take(from, 4);
+    double above = (int32_t)hp_take(from, 4), below = (double)hp_take(from, 4);
     return below > 0 ? above / below : 0;
 }
 
@@ -367,7 +349,7 @@ bool hp_heif_frame_of(const hp_heif_item *item, hp_heif_frame *frame)
     take_version(&ispe);
     int64_t size[2], margins[4] = {0};
     for (int axis = 0; axis < 2; axis++)
-        size[axis] = (int64_t)hp_heif_take(&ispe, 4);
+        size[axis] = (int64_t)hp_take(&ispe, 4);
     /* The properties apply in order. `edges` has the stored edge that is at each side by then. */
     int edges[4] = {LEFT, TOP, RIGHT, BOTTOM};
     for (int i = 0; i < item->property_count; i++) {
@@ -376,7 +358,7 @@ bool hp_heif_frame_of(const hp_heif_item *item, hp_heif_frame *frame)
             crop(box.body, edges, margins, size);
         if (margins[LEFT] + margins[RIGHT] >= size[0] || margins[TOP] + margins[BOTTOM] >= size[1])
             return false;
-        int value = (int)hp_heif_take(&box.body, 1), old[4];
+        int value = (int)hp_take(&box.body, 1), old[4];
         memcpy(old, edges, sizeof old);
         for (int side = 0; side < 4; side++) {
             if (is(box.type, "irot")) /* anticlockwise, by quarters */

@@ -6,7 +6,7 @@
 #ifndef HP_CODECS_HEIF_HEIF_BOXES_H
 #define HP_CODECS_HEIF_HEIF_BOXES_H
 
-#include "core/bytes.h"
+#include "codecs/take.h"
 #include "core/tensor.h"
 #include "io/input.h"
 
@@ -49,12 +49,6 @@ bool hp_heif_open(hp_heif_file *file, hp_input *input, hp_arena *arena, hp_error
 
 /* Whether a file holds all of its boxes. It reads only their sizes. */
 bool hp_heif_is_whole(hp_input *input);
-
-/* Takes a big-endian number from the start of `from`. Bytes past its end count as zeros. */
-uint64_t hp_heif_take(hp_bytes *from, int bytes);
-
-/* Takes that many `bytes`, or as many as there are. */
-hp_bytes hp_heif_take_bytes(hp_bytes *from, uint64_t bytes);
 
 /* Takes an id from a list of them. NULL if no item has it. */
 hp_heif_item *hp_heif_take_item(const hp_heif_file *file, hp_bytes *ids);

@@ -44,12 +44,12 @@ static bool keep_metadata(hp_reader *reader, const hp_heif_file *file, hp_error 
         metadata->xmp = (hp_bytes){xmp.data, (int64_t)strnlen((const char *)xmp.data, xmp.size)};
     if (!exif.size)
         return true;
-    hp_heif_take_bytes(&exif, hp_heif_take(&exif, 4)); /* the offset of its TIFF header */
+    hp_take_bytes(&exif, hp_take(&exif, 4)); /* the offset of its TIFF header */
     if (!exif.size) {
         hp_warn(reader->warnings, "its EXIF is damaged, and is left out");
         return true;
     }
-    hp_heif_take_bytes(&exif, hp_exif_prefix_bytes(exif.data, exif.size));
+    hp_take_bytes(&exif, hp_exif_prefix_bytes(exif.data, exif.size));
     metadata->exif = exif;
     int unused;
     hp_exif_read(exif.data, exif.size, &unused, &metadata->resolution);
@@ -100,7 +100,7 @@ bool hp_heif_describe(hp_reader *reader, const hp_heif_file *file, hp_error *err
     if (reader->options.keep_metadata && !keep_metadata(reader, file, error))
         return false;
     hp_bytes pasp = hp_heif_property(file->primary, "pasp");
-    double width = (double)hp_heif_take(&pasp, 4), height = (double)hp_heif_take(&pasp, 4);
+    double width = (double)hp_take(&pasp, 4), height = (double)hp_take(&pasp, 4);
     hp_resolution *resolution = &reader->description.metadata.resolution;
     /* That is a pixel's shape. EXIF's resolution says more, unless it calls the pixels square. */
     if (width > 0 && height > 0 && width != height && resolution->x == resolution->y)

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "codecs/avif/module/av1_quantiser.h"
 #include "codecs/avif/module/avif_module.h"
 #include "codecs/heif/heif_describe.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     avifDecoder *decoder; /* until the picture is decoded */
     hp_heif_file file;
     hp_heif_frame frame;
+    hp_avif_coding coding;
     avifRGBImage rgb;
 } avif_source;
 
@@ -141,7 +143,7 @@ static bool limit_sizes(const hp_reader *reader, avif_source *source, hp_error *
 static uint64_t depth_flags(const hp_heif_item *item)
 {
     hp_bytes settings = hp_heif_property(item, "av1C");
-    return settings.size ? 1 | (hp_heif_take(&settings, 3) & 0x60) : 0;
+    return settings.size ? 1 | (hp_take(&settings, 3) & 0x60) : 0;
 }
 
 /* Names what libavif would call corrupt, or leave out. */
@@ -161,11 +163,32 @@ static bool check_primary(avif_source *source, hp_error *error)
     return true;
 }
 
-static bool states_alpha(const hp_heif_file *file)
+/* The first tile of a grid, or else the primary picture. NULL if there is none. */
+static const hp_heif_item *first_coded(const hp_heif_file *file)
 {
-    hp_bytes parts = file->primary->parts;
-    const hp_heif_item *tile = parts.size ? hp_heif_take_item(file, &parts) : NULL;
-    return file->primary->alpha || (tile && tile->alpha);
+    hp_bytes parts = file->primary ? file->primary->parts : (hp_bytes){0};
+    return parts.size ? hp_heif_take_item(file, &parts) : file->primary;
+}
+
+static bool record_coding(hp_reader *reader, avif_source *source, hp_error *error)
+{
+    const avifImage *image = source->decoder->image;
+    const hp_heif_item *item = first_coded(&source->file);
+    hp_bytes units = {0};
+    if (item && !hp_heif_read(&source->file, item, reader->arena, &units, error))
+        return false;
+    int quantiser = hp_av1_quantiser(units);
+    bool gray = image->yuvFormat == AVIF_PIXEL_FORMAT_YUV400;
+    hp_avif_coding *coding = &source->coding;
+    *coding = (hp_avif_coding){1, (uint8_t)image->depth,
+                               !gray && image->yuvFormat != AVIF_PIXEL_FORMAT_YUV420};
+    while (4 * hp_avif_quantiser(coding->quality) > quantiser)
+        coding->quality++;
+    reader->description.native = (hp_bytes){(const uint8_t *)coding, sizeof *coding};
+    /* Any other matrix has rounded the colours before they were coded. */
+    reader->lossless =
+        gray ? quantiser == 0 : image->matrixCoefficients == AVIF_MATRIX_COEFFICIENTS_IDENTITY;
+    return true;
 }
 
 static bool describe(hp_reader *reader, avif_source *source, hp_error *error)
@@ -177,7 +200,8 @@ static bool describe(hp_reader *reader, avif_source *source, hp_error *error)
         *frame = (hp_heif_frame){
             image->width, image->height, {0, image->width}, {0, image->height}, .orientation = 1};
     description->alpha = source->decoder->alphaPresent;
-    if (!description->alpha && source->file.primary && states_alpha(&source->file))
+    const hp_heif_item *coded = first_coded(&source->file);
+    if (!description->alpha && coded && (coded->alpha || source->file.primary->alpha))
         return unsupported(error, "its alpha would be left out");
     bool gray = image->yuvFormat == AVIF_PIXEL_FORMAT_YUV400;
     if (!hp_reader_set_image(
@@ -187,17 +211,11 @@ static bool describe(hp_reader *reader, avif_source *source, hp_error *error)
         return false;
     description->max_level = (1 << image->depth) - 1;
     description->orientation = frame->orientation;
-    if (image->yuvFormat == AVIF_PIXEL_FORMAT_YUV444 ||
-        image->yuvFormat == AVIF_PIXEL_FORMAT_YUV422)
-        description->native = HP_AVIF_FULL_CHROMA;
-    /* Only AV1's own headers say whether it is lossless, but encoders choose this matrix for that.
-     */
-    reader->lossless = image->matrixCoefficients == AVIF_MATRIX_COEFFICIENTS_IDENTITY;
     reader->held_bytes = 2 * decoder_bytes(source);
     uint8_t *profile = hp_arena_alloc(reader->arena, (int64_t)image->icc.size + 1, 1, error);
     if (profile && image->icc.size)
         memcpy(profile, image->icc.data, image->icc.size);
-    return profile &&
+    return profile && (!reader->options.keep_native || record_coding(reader, source, error)) &&
            hp_heif_set_colour(reader, (hp_bytes){profile, (int64_t)image->icc.size},
                               image->colorPrimaries, image->transferCharacteristics, error) &&
            hp_heif_describe(reader, &source->file, error);

@@ -39,6 +39,13 @@ static int exact_depth(const uint16_t *levels, int64_t count)
     return 0;
 }
 
+/* That of an input which is an AVIF too, or else zeros. */
+static hp_avif_coding input_coding(const hp_writer *writer)
+{
+    const uint8_t *native = writer->description.native.data;
+    return native ? *(const hp_avif_coding *)native : (hp_avif_coding){0};
+}
+
 /* Brings the samples to the depth that it returns, or returns 0 if that would lose what must stay.
  * Of the depths over 8, most decoders in hardware know only 10. */
 static int fit_depth(const hp_writer *writer, void *pixels)
@@ -47,7 +54,10 @@ static int fit_depth(const hp_writer *writer, void *pixels)
         return 8;
     uint16_t *levels = pixels;
     int64_t count = hp_shape_count(&writer->tensor.shape);
-    int depth = writer->options.lossless ? exact_depth(levels, count) : 10;
+    int own = input_coding(writer).depth,
+        depth = writer->options.as_fine_as_input && own > 10 ? own : 10;
+    if (writer->options.lossless) /* blends of an AVIF's own levels may be rounded to its depth */
+        depth = own > 8 ? own : exact_depth(levels, count);
     for (int64_t i = 0; depth && i < count; i++)
         levels[i] = (uint16_t)rescale(levels[i], UINT16_MAX, (1u << depth) - 1);
     return depth;
@@ -56,9 +66,9 @@ static int fit_depth(const hp_writer *writer, void *pixels)
 static avifPixelFormat choose_format(const hp_writer *writer)
 {
     const hp_write_options *options = &writer->options;
-    bool full = options->lossless || options->full_chroma ||
-                (options->as_fine_as_input && !options->chroma_given &&
-                 writer->description.native.size == HP_AVIF_FULL_CHROMA.size);
+    bool full =
+        options->lossless || options->full_chroma ||
+        (options->as_fine_as_input && !options->chroma_given && input_coding(writer).full_chroma);
     return writer->tensor.shape.c < 3 ? AVIF_PIXEL_FORMAT_YUV400
            : full                     ? AVIF_PIXEL_FORMAT_YUV444
                                       : AVIF_PIXEL_FORMAT_YUV420;
@@ -137,9 +147,8 @@ static bool encode(const hp_writer *writer, avif_sink *sink, hp_error *error)
     avifEncoder *encoder = sink->encoder = avifEncoderCreate();
     if (!encoder)
         return hp_avif_out_of_memory(error);
-    int quality = writer->options.lossless ? 100 : writer->options.quality;
-    encoder->minQuantizer = encoder->maxQuantizer =
-        (int)rescale(100 - quality, 100, AVIF_QUANTIZER_WORST_QUALITY);
+    int quality = writer->options.lossless ? 100 : hp_writer_quality(writer);
+    encoder->minQuantizer = encoder->maxQuantizer = hp_avif_quantiser(quality);
     encoder->minQuantizerAlpha = encoder->maxQuantizerAlpha = AVIF_QUANTIZER_LOSSLESS;
 #if AVIF_VERSION_MAJOR >= 1
     encoder->quality = quality;

@@ -64,9 +64,9 @@ static bool add_part(builder *to, const hp_heif_item *item, place at);
 /* NOLINTBEGIN(misc-no-recursion): MAX_NESTING bounds it */
 static bool add_grid(builder *to, hp_bytes parts, hp_bytes data, place at)
 {
-    hp_heif_take(&data, 2); /* a version and flags */
-    int64_t rows = (int64_t)hp_heif_take(&data, 1) + 1;
-    int64_t columns = (int64_t)hp_heif_take(&data, 1) + 1;
+    hp_take(&data, 2); /* a version and flags */
+    int64_t rows = (int64_t)hp_take(&data, 1) + 1;
+    int64_t columns = (int64_t)hp_take(&data, 1) + 1;
     hp_heif_frame cell;
     if (!find_frame(to, hp_heif_take_item(to->file, &(hp_bytes){parts.data, parts.size}), &cell))
         return false;
@@ -88,11 +88,11 @@ static bool add_grid(builder *to, hp_bytes parts, hp_bytes data, place at)
 
 static bool add_overlay(builder *to, hp_bytes parts, hp_bytes data, place at)
 {
-    int bytes = hp_heif_take(&data, 2) & 1 ? 4 : 2;
+    int bytes = hp_take(&data, 2) & 1 ? 4 : 2;
     hp_heif_tile background = at.tile;
     for (int c = 0; c < 3; c++)
-        background.colour[c] = (uint16_t)hp_heif_take(&data, 2);
-    hp_heif_take_bytes(&data, 2 + 2 * bytes); /* the background's alpha, and its size */
+        background.colour[c] = (uint16_t)hp_take(&data, 2);
+    hp_take_bytes(&data, 2 + 2 * bytes); /* the background's alpha, and its size */
     if (!add_tile(to, background))
         return false;
     at.layered = true;
@@ -100,7 +100,7 @@ static bool add_overlay(builder *to, hp_bytes parts, hp_bytes data, place at)
     while (parts.size) {
         place part = at;
         for (int axis = 0; axis < 2; axis++) {
-            uint64_t offset = hp_heif_take(&data, bytes);
+            uint64_t offset = hp_take(&data, bytes);
             *(axis ? &part.tile.y : &part.tile.x) += bytes == 2 ? (int16_t)offset : (int32_t)offset;
         }
         if (!add_part(to, hp_heif_take_item(to->file, &parts), part))

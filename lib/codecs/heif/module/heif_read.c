@@ -30,7 +30,7 @@ static stated_colour colour_of(const hp_heif_item *item, const hp_heif_item *oth
         const hp_heif_box *box = i < item->property_count
                                      ? item->properties[i]
                                      : other->properties[i - item->property_count];
-        hp_bytes body = box->body, kind = hp_heif_take_bytes(&body, 4);
+        hp_bytes body = box->body, kind = hp_take_bytes(&body, 4);
         if (strcmp(box->type, "colr") != 0 || !body.size)
             continue;
         if (!colour.profile.size &&
@@ -38,10 +38,10 @@ static stated_colour colour_of(const hp_heif_item *item, const hp_heif_item *oth
             colour.profile = body;
         if (!colour.has_codes && !memcmp(kind.data, "nclx", 4)) {
             colour.has_codes = true;
-            colour.primaries = (int)hp_heif_take(&body, 2);
-            colour.transfer = (int)hp_heif_take(&body, 2);
-            colour.matrix = (int)hp_heif_take(&body, 2);
-            colour.full_range = hp_heif_take(&body, 1) & 0x80;
+            colour.primaries = (int)hp_take(&body, 2);
+            colour.transfer = (int)hp_take(&body, 2);
+            colour.matrix = (int)hp_take(&body, 2);
+            colour.full_range = hp_take(&body, 1) & 0x80;
         }
     }
     return colour;
@@ -175,9 +175,9 @@ static bool describe(hp_reader *reader, heif_source *source, hp_error *error)
     enum { CHROMA_FORMAT_AT = 16 };
     const hp_heif_layout *layout = &source->layout;
     hp_bytes settings = hp_heif_property(layout->first_coded, "hvcC");
-    hp_heif_take_bytes(&settings, CHROMA_FORMAT_AT);
-    source->colours = hp_heif_take(&settings, 1) & 3 ? 3 : 1;
-    int bits = 8 + (int)(hp_heif_take(&settings, 1) & 7);
+    hp_take_bytes(&settings, CHROMA_FORMAT_AT);
+    source->colours = hp_take(&settings, 1) & 3 ? 3 : 1;
+    int bits = 8 + (int)(hp_take(&settings, 1) & 7);
     hp_heif_frame frame = layout->frame;
     reader->description.alpha = layout->alpha;
     reader->description.max_level = (1 << bits) - 1;

@@ -99,7 +99,7 @@ struct decoding {
     bool push(hp_bytes unit)
     {
         hp_bytes rest = unit;
-        uint64_t head = hp_heif_take(&rest, 2), type = head >> 9 & 63, layer = head >> 3 & 63;
+        uint64_t head = hp_take(&rest, 2), type = head >> 9 & 63, layer = head >> 3 & 63;
         bool slice = type >= FIRST_KEY_SLICE && type <= LAST_KEY_SLICE;
         if (!rest.size || layer ||
             !(slice || (type >= VIDEO_PARAMETERS && type <= PICTURE_PARAMETERS)))
@@ -127,19 +127,19 @@ struct decoding {
     void push_all(hp_bytes settings, hp_bytes data)
     {
         enum { LENGTH_BYTES_AT = 21 };
-        hp_heif_take_bytes(&settings, LENGTH_BYTES_AT);
-        int length_bytes = static_cast<int>(hp_heif_take(&settings, 1) & 3) + 1;
-        for (uint64_t lists = hp_heif_take(&settings, 1); lists; lists--) {
-            hp_heif_take(&settings, 1); /* the type of its units */
-            for (uint64_t units = hp_heif_take(&settings, 2); units && settings.size; units--)
-                if (!push(hp_heif_take_bytes(&settings, hp_heif_take(&settings, 2))))
+        hp_take_bytes(&settings, LENGTH_BYTES_AT);
+        int length_bytes = static_cast<int>(hp_take(&settings, 1) & 3) + 1;
+        for (uint64_t lists = hp_take(&settings, 1); lists; lists--) {
+            hp_take(&settings, 1); /* the type of its units */
+            for (uint64_t units = hp_take(&settings, 2); units && settings.size; units--)
+                if (!push(hp_take_bytes(&settings, hp_take(&settings, 2))))
                     return;
         }
         while (data.size) {
-            uint64_t length = hp_heif_take(&data, length_bytes);
+            uint64_t length = hp_take(&data, length_bytes);
             if (length > static_cast<uint64_t>(data.size))
                 note("some of its HEVC data is missing");
-            if (!push(hp_heif_take_bytes(&data, length)))
+            if (!push(hp_take_bytes(&data, length)))
                 return;
         }
     }

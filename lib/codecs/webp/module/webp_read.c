@@ -8,6 +8,7 @@
 #include "codecs/decoded_frame.h"
 #include "codecs/metadata/exif.h"
 #include "codecs/webp/module/webp_module.h"
+#include "codecs/webp/module/webp_quality.h"
 #include "codecs/webp/riff.h"
 
 enum { PIECE_BYTES = 32 << 10, LOSSLESS_FORMAT = 2 /* in WebPBitstreamFeatures */ };
@@ -26,6 +27,7 @@ typedef struct {
     int64_t given_bytes;
     int decoded_rows;
     bool finished;
+    uint8_t quality;           /* of its finest lossy frame; this is the description's `native` */
     WebPAnimDecoder *composer; /* only for `compose`, which also moves `frame` on */
 } webp_source;
 
@@ -244,6 +246,18 @@ static void describe_animation(hp_reader *reader, const webp_source *source)
         true, source->frame.duration, (int)WebPDemuxGetI(source->container, WEBP_FF_LOOP_COUNT)};
 }
 
+static void record_quality(hp_reader *reader, webp_source *source)
+{
+    WebPIterator frame;
+    for (bool more = WebPDemuxGetFrame(source->container, 1, &frame); more;
+         more = WebPDemuxNextFrame(&frame)) {
+        hp_bytes chunks = {frame.fragment.bytes, (int64_t)frame.fragment.size};
+        source->quality = (uint8_t)hp_max(source->quality, hp_webp_quality_of(chunks));
+    }
+    WebPDemuxReleaseIterator(&frame);
+    reader->description.native = (hp_bytes){&source->quality, 1};
+}
+
 static void release(hp_reader *reader)
 {
     webp_source *source = reader->state;
@@ -284,5 +298,7 @@ bool hp_webp_open_reader(hp_reader *reader, hp_error *error)
     if (!load_file(reader, source, error) || !read_header(reader, source, error))
         return false;
     describe_animation(reader, source);
+    if (reader->options.keep_native)
+        record_quality(reader, source);
     return read_metadata(reader, source, error);
 }

@@ -213,7 +213,7 @@ bool hp_webp_open_writer(hp_writer *writer, hp_error *error)
     /* `exact` keeps the colours under an alpha of 0. */
     sink->config.lossless = sink->config.exact = writer->options.lossless;
     if (!writer->options.lossless)
-        sink->config.quality = (float)writer->options.quality;
+        sink->config.quality = (float)hp_writer_quality(writer);
     sink->picture.use_argb = 1;
     sink->picture.width = (int)writer->tensor.shape.w;
     sink->picture.height = (int)writer->tensor.shape.h;
