@@ -23,6 +23,7 @@ def main() -> int:
     parser.add_argument("--jpegs", type=int, default=500, help="how many to make (default 500)")
     parser.add_argument("--sizes", type=int, default=200, help="for each model (default 200)")
     parser.add_argument("--models", nargs="*", metavar="CLASS", help="check only models, or these")
+    parser.add_argument("--seed", type=int, default=0, help="of the models' images and configs")
     parser.add_argument("--record", action="store_true", help="only write testdata/models.jsonl")
     parser.add_argument("photos", type=Path, nargs="*", help="more JPEGs for the presets")
     arguments = parser.parse_args()
@@ -34,7 +35,7 @@ def main() -> int:
         if arguments.record:
             models.record()
             return 0
-        verdicts = models.check(arguments.sizes, arguments.models or [])
+        verdicts = models.check(arguments.sizes, arguments.models or [], arguments.seed)
         if arguments.models is None:
             verdicts += rows.check() + departures.check() + presets.check(arguments.jpegs, photos)
             verdicts += explain.check(100, photos)

@@ -198,8 +198,8 @@ def report(what: str, counts: Counter[str], ok: bool = True) -> bool:
     return ok
 
 
-def check_class(name: str, backend: str, images: list[Path], unusual: int) -> bool:
-    rng = np.random.default_rng(list(name.encode()))
+def check_class(name: str, backend: str, images: list[Path], seed: int) -> bool:
+    rng = np.random.default_rng([seed, *name.encode()])
     full_name = f"{name}ImageProcessor"
     defaults = getattr(transformers, full_name)().to_dict()
     folder = save({"preprocessor_config.json": {"image_processor_type": full_name}})
@@ -211,7 +211,7 @@ def check_class(name: str, backend: str, images: list[Path], unusual: int) -> bo
     for part in range(USUAL_CONFIGS):
         folder = save({"preprocessor_config.json": model_configs.usual(rng, name, defaults)})
         counts += compare(transformers_reference, folder, backend, images[part::USUAL_CONFIGS])
-    for _ in range(unusual):
+    for _ in range(UNUSUAL_CONFIGS):
         folder = save({"preprocessor_config.json": model_configs.unusual(rng, name, defaults)})
         some = [images[i] for i in rng.choice(len(images), 3, replace=False)]
         try:
@@ -252,8 +252,8 @@ OTHERS = {
 }
 
 
-def check_other(library: str, images: list[Path]) -> bool:
-    rng = np.random.default_rng(0)
+def check_other(library: str, images: list[Path], seed: int) -> bool:
+    rng = np.random.default_rng(seed)
     file, make_config, load = OTHERS[library]
     counts: Counter[str] = Counter()
     for number in range(30):
@@ -312,23 +312,23 @@ def record() -> None:
     (ROOT / "testdata" / "models.jsonl").write_text("".join(lines))
 
 
-def check(count: int, only: list[str], unusual: int = UNUSUAL_CONFIGS) -> list[bool]:
+def check(count: int, only: list[str], seed: int) -> list[bool]:
     """Runs on `count` images. With names in `only`, checks just those classes or libraries."""
     transformers.logging.set_verbosity_error()
     logging.disable(logging.WARNING)
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     images = [write_png(rng, number) for number in range(count)]
     listed = listed_classes()
     verdicts = []
     for name in only or [*listed, *OTHERS]:
         if name in OTHERS:
-            verdicts.append(check_other(name, images))
+            verdicts.append(check_other(name, images, seed))
         else:
-            verdicts += [check_class(name, end, images, unusual) for end in backends_of(name)]
+            verdicts += [check_class(name, end, images, seed) for end in backends_of(name)]
     if only:
         return verdicts
     verdicts += [check_names(listed, images[0]), *tiny_models.check(images[:3])]
-    photos = [write_jpeg(seed) for seed in range(count)]
+    photos = [write_jpeg(number) for number in range(count)]
     return verdicts + [verdict for model in PUBLISHED for verdict in check_published(model, photos)]

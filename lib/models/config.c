@@ -37,8 +37,10 @@ void hp_config_unsupported(const hp_config *config, const char *key)
 
 json_t *hp_config_value(hp_config *config, const char *key)
 {
-    config->read = hp_parser_print(config->parser, "%s %s", key, config->read ? config->read : "");
     json_t *value = json_object_get(config->keys, key);
+    if (value && !hp_is_listed(key, config->read))
+        config->read =
+            hp_parser_print(config->parser, "%s %s", key, config->read ? config->read : "");
     return json_is_null(value) ? NULL : value;
 }
 

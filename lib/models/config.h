@@ -14,7 +14,7 @@ typedef struct {
     const char *path;
     hp_parser *parser;
     const char *owner; /* the class or library that it is for, to name in messages */
-    const char *read;  /* the keys that were asked for, with blanks between; NULL at first */
+    const char *read;  /* its keys that were asked for, with blanks between; NULL at first */
     const hp_arg *set; /* the last --set, or NULL */
 } hp_config;
 

@@ -1,5 +1,7 @@
 #include "models/families.h"
 
+#include <string.h>
+
 hp_piece *hp_last_piece(const hp_processor *processor)
 {
     return &processor->pieces->piece[processor->pieces->count - 1];
@@ -8,12 +10,15 @@ hp_piece *hp_last_piece(const hp_processor *processor)
 hp_processor hp_add_piece(const hp_processor *processor, hp_sides grid, hp_sides cell)
 {
     hp_pieces *pieces = processor->pieces;
-    if (pieces->count < HP_MAX_PIECES)
-        pieces->count++;
-    else
-        pieces->failure = "the model would cut it into over 64 unlike pieces, which is the limit";
+    hp_parser *parser = processor->config->parser;
+    int count = pieces->count;
+    hp_piece *all = pieces->piece;
+    if (count && (count & (count - 1)) == 0 &&
+        (all = hp_parser_alloc(parser, 2L * count, sizeof *all)))
+        pieces->piece = memcpy(all, pieces->piece, count * sizeof *all);
+    pieces->count += all != NULL; /* once the parser has failed, the last piece is used again */
     hp_piece *piece = hp_last_piece(processor);
-    *piece = (hp_piece){{processor->config->parser}, grid, cell, hp_grid_size(grid, cell)};
+    *piece = (hp_piece){{parser}, grid, cell, hp_grid_size(grid, cell)};
     hp_processor writer = *processor;
     writer.chain = &piece->steps;
     return writer;

@@ -147,8 +147,10 @@ bool hp_like_llava_next(const hp_processor *processor, hp_sides in)
 
     /* If tiles do not fill the canvas evenly, those at its edges are smaller. */
     bool even = grid.w * side == canvas.w && grid.h * side == canvas.h;
-    int count = even ? 1 : (int)fmin(grid.w * grid.h, HP_MAX_PIECES);
-    for (int i = 0; i < count; i++) {
+    double count = even ? 1 : grid.w * grid.h;
+    if (count > HP_MAX_TILES)
+        processor->pieces->failure = "the model would cut it into over 1024 tiles, the limit";
+    for (int i = 0; count <= HP_MAX_TILES && i < count; i++) {
         piece = hp_add_piece(processor, even ? grid : (hp_sides){1, 1}, (hp_sides){side, side});
         hp_resize_to(&piece, content);
         hp_pad_to(&piece, content, canvas, true, "");

@@ -194,9 +194,10 @@ bool hp_model_read(hp_model *model, const char *path, hp_model_backend backend, 
 hp_pieces *hp_model_pieces(const hp_model *model, hp_sides size, hp_parser *parser)
 {
     hp_pieces *pieces = hp_parser_alloc(parser, 1, sizeof *pieces);
-    if (!pieces)
+    hp_piece *first = hp_parser_alloc(parser, 1, sizeof *first);
+    if (!first)
         return NULL;
-    *pieces = (hp_pieces){.common = {parser}, .grid = {1, 1}, .number = model->merge};
+    *pieces = (hp_pieces){{parser}, first, .grid = {1, 1}, .number = model->merge};
     if (!model->by_size)
         return pieces;
     const char *settings = model->settings;

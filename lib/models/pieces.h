@@ -14,11 +14,9 @@ typedef struct {
     hp_sides cell, used;
 } hp_piece;
 
-enum { HP_MAX_PIECES = 64 };
-
 typedef struct {
     hp_chain_text common; /* the steps that all pieces start with */
-    hp_piece piece[HP_MAX_PIECES];
+    hp_piece *piece;      /* with room for `count` rounded up to a power of two, and at least 1 */
     int count;
     bool as_items;       /* the result has an axis of items, even for one */
     double least_items;  /* items of zeros follow, up to this many */

@@ -92,7 +92,8 @@ void hp_processor_write(hp_model *model, hp_config *config, hp_chain_text *chain
     if (hp_processor_has(&processor, HP_BGR_IS_SETTING))
         bgr = hp_config_flag(config, "do_flip_channel_order", bgr);
 
-    hp_pieces trial = {.common = {config->parser}};
+    hp_piece first;
+    hp_pieces trial = {{config->parser}, &first};
     model->by_size = hp_processor_cut(model, config, (hp_sides){640, 480}, &trial);
     model->cuts_patches = trial.patches;
     if (!model->by_size)

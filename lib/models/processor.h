@@ -27,8 +27,8 @@ typedef struct {
  * config says of the rest. */
 void hp_processor_write(hp_model *model, hp_config *config, hp_chain_text *chain);
 
-/* Fills in `pieces`, which has its parser, for a picture of `size`. Returns false if there are
- * none, because one chain serves every size. */
+/* Fills in `pieces`, which has its parser and room for one piece, for a picture of `size`. Returns
+ * false if there are none, because one chain serves every size. */
 bool hp_processor_cut(const hp_model *model, hp_config *config, hp_sides size, hp_pieces *pieces);
 
 #endif

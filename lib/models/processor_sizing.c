@@ -246,16 +246,13 @@ void hp_processor_add_filter(const hp_processor *processor)
         hp_config_unsupported(config, "resample");
         return;
     }
-    if (filter == HP_PIL_LANCZOS && hp_processor_has(processor, HP_RESIZES_FLOATS))
+    hp_text_add(processor->chain, " --mode %s", modes[(int)filter]);
+    if (filter == HP_PIL_NEAREST || !hp_processor_has(processor, HP_RESIZES_FLOATS))
+        hp_text_add(processor->chain, " --exact %s", processor->pillow ? "pillow" : "torchvision");
+    else if (filter == HP_PIL_LANCZOS)
         hp_config_unsupported(config, "resample");
-    bool as_floats = filter == HP_PIL_NEAREST || hp_processor_has(processor, HP_RESIZES_FLOATS);
-    hp_text_add(processor->chain, " --mode %s%s", modes[(int)filter],
-                processor->pillow ? " --exact pillow"
-                : as_floats       ? ""
-                                  : " --exact torchvision");
-    if (hp_processor_has(processor, HP_NO_ANTIALIAS))
-        hp_text_add(processor->chain,
-                    filter == HP_PIL_NEAREST ? "" : " --no-antialias --fp32-positions");
+    else if (hp_processor_has(processor, HP_NO_ANTIALIAS))
+        hp_text_add(processor->chain, " --no-antialias --fp32-positions");
 }
 
 hp_model_size hp_processor_size(const hp_processor *processor)

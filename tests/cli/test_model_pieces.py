@@ -39,6 +39,30 @@ def test_tiles_and_the_thumbnail_are_items_for_the_steps_and_outputs_that_follow
     same(np.stack([np.load(path) for path in sorted(Path("out").iterdir())]), want)
 
 
+def test_tiles_that_do_not_fill_the_canvas_evenly_may_be_many():
+    image = photo("in.png", 41, 37)
+    model(
+        "LlavaOnevision",
+        size=[4, 4],
+        crop_size=4,
+        image_grid_pinpoints=[[37, 41]],
+        do_normalize=False,
+    )
+    crops = [
+        (x, y, min(x + 4, 41), min(y + 4, 37)) for y in range(0, 37, 4) for x in range(0, 41, 4)
+    ]
+    parts = [image, *map(image.crop, crops)]
+    same(step(f"{PLAIN} in.png"), np.concatenate([tiles(part, 1, 1, 4) for part in parts]))
+    many = "--set 'image_grid_pinpoints=[[200, 201]]'"
+    run(f"{PLAIN} {many} in.png -o x.npy", says="over 1024 tiles", status=1)
+
+
+def test_nearest_follows_pytorchs_kernel_for_large_results():
+    Image.fromarray(np.array([[0, 255]], "u1")).save("in.png")
+    model("ViT", size=[82, 47], resample=0, do_rescale=False, do_normalize=False)
+    assert step("preset --from m in.png")[0, 0].tolist() == [0] * 23 + [255] * 24
+
+
 def test_print_takes_an_input_and_gives_a_command_for_each_piece():
     want = internvl()
     lines = run(f"{PLAIN} --print in.png").decode().replace("halfpix ", "").splitlines()
