@@ -3,6 +3,13 @@
 
 static const hp_sides single = {1, 1};
 
+/* transformers then fails too, or in its PIL back end makes up a black picture. */
+static void fail_if_empty(const hp_processor *processor, bool empty)
+{
+    if (empty)
+        processor->pieces->failure = "it is so small that the model would take an empty crop of it";
+}
+
 /* The library has no default for these, outside its processor for text and images. */
 static double needed(hp_config *config, const char *key, double value)
 {
@@ -31,7 +38,8 @@ bool hp_like_gemma3(const hp_processor *processor, hp_sides in)
     double count = fmin(fmax(fmin(floor(longer / shorter + 0.5), floor(longer / least)), 2), most);
     double length = ceil(longer / count);
     bool scans = longer / shorter >= thinnest && fmin(length, shorter) >= least;
-    for (int i = 0; scans && i < count && i * length < longer; i++) {
+    fail_if_empty(processor, scans && (count - 1) * length >= longer);
+    for (int i = 0; scans && i < count; i++) {
         hp_processor piece = hp_add_piece(processor, single, size);
         double at = i * length, rest = fmin(length, longer - at);
         if (in.w >= in.h)
@@ -54,8 +62,7 @@ bool hp_like_idefics2(const hp_processor *processor, hp_sides in)
     hp_needs_resize(processor);
     hp_sides half = {floor(in.w / 2), floor(in.h / 2)};
     bool splits = hp_config_flag(config, "do_image_splitting", false);
-    if (splits && fmin(half.w, half.h) < 1)
-        processor->pieces->failure = "it is too thin for the model to cut into quarters";
+    fail_if_empty(processor, splits && fmin(half.w, half.h) < 1);
     for (int i = splits ? 0 : WHOLE; i <= WHOLE; i++) {
         hp_sides at = {i & 1 ? half.w : 0, i & 2 ? half.h : 0};
         hp_sides part = {i & 1 ? in.w - half.w : half.w, i & 2 ? in.h - half.h : half.h};
@@ -172,8 +179,9 @@ bool hp_like_perceiver(const hp_processor *processor, hp_sides in)
         hp_config_unsupported(config, "crop_size");
     processor->chain->least[0] = in.w;
     processor->chain->least[1] = in.h;
-    hp_processor_crop(processor, fmax(floor(size.w / whole.first * shorter), 1),
-                      fmax(floor(size.h / whole.second * shorter), 1));
+    hp_sides crop = {floor(size.w / whole.first * shorter), floor(size.h / whole.second * shorter)};
+    fail_if_empty(processor, fmin(crop.w, crop.h) < 1);
+    hp_processor_crop(processor, crop.w, crop.h);
     if (hp_config_flag(config, "do_resize", true))
         hp_resize_to(processor, size);
     return true;

@@ -63,6 +63,19 @@ def test_nearest_follows_pytorchs_kernel_for_large_results():
     assert step("preset --from m in.png")[0, 0].tolist() == [0] * 23 + [255] * 24
 
 
+def test_a_picture_of_which_the_model_takes_an_empty_crop_fails():
+    photo("in.png", 1, 6)
+    scan = {"min_crop_size": 1, "max_num_crops": 4, "min_ratio_to_activate": 1}
+    scan = {f"pan_and_scan_{key}": value for key, value in scan.items()}
+    for name, settings in (
+        ("Gemma3", scan | {"do_pan_and_scan": True}),
+        ("Idefics2", {"do_image_splitting": True}),
+        ("Perceiver", {}),
+    ):
+        model(name, **settings)
+        run("preset --from m in.png -o x.npy", says="in.png: .*empty crop", status=1)
+
+
 def test_print_takes_an_input_and_gives_a_command_for_each_piece():
     want = internvl()
     lines = run(f"{PLAIN} --print in.png").decode().replace("halfpix ", "").splitlines()
