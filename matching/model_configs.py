@@ -132,7 +132,7 @@ def unusual(rng: Random, name: str, defaults: Config) -> Config:
         {"size_divisor": pick(rng, 0, 1, 5), "do_pad": True},
         {"ensure_multiple_of": pick(rng, 2, 14), "do_resize": True},
         {"merge_size": pick(rng, 1, 3), "temporal_patch_size": pick(rng, 1, 3)},
-        {"merge_size": 2, "min_pixels": 200, "max_pixels": 5000},
+        {"merge_size": 2, "min_pixels": pick(rng, 200, 200, 7000), "max_pixels": 5000},
         {"rescale_offset": True, "rescale_factor": 1 / 127.5},
         {"include_top": False},
         {"do_flip_channel_order": False},

@@ -187,7 +187,7 @@ static const hp_processor_class classes[] = {
     {"Qwen2VL", "qwen2_vl colqwen2 cosmos3_omni dots3_note exaone4_5 hyperclovax_vision_v2 "
      "lfm3_vl llava_onevision1_5 qwen2_5_omni qwen2_5_vl qwen3_5 qwen3_5_moe qwen3_omni_moe "
      "qwen3_vl qwen4 qwen4_exp qwen4_moe", HP_SIZED_QWEN, BETWEEN(3136, 1003520), BICUBIC, CLIP,
-     .patches = {14, 2, 2}, .old_name = "Qwen2_5_VL", GIVES(qwen)},
+     .patches = {14, 2, 2}, .old_name = "Qwen2_5_VL", LIKE(qwen), GIVES(qwen)},
     {"RfDetr", "rf_detr", HP_SIZED_DETR, BETWEEN(800, 1333), BILINEAR, IMAGENET,
      LIKE_DETR | HP_RESIZES_FLOATS | HP_NO_ANTIALIAS | HP_NO_PIL, GIVES(detr)},
     {"RTDetr", "rt_detr deimv2", HP_SIZED_DETR, SQUARE(640), BILINEAR, IMAGENET,

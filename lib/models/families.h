@@ -13,7 +13,7 @@ hp_family hp_like_internvl, hp_like_cohere2, hp_like_docling, hp_like_idefics3, 
     hp_like_mllama, hp_like_llama4, hp_like_phi4;
 
 /* A budget of patches, in family_patches.c. */
-hp_family hp_like_glm, hp_like_glm_image, hp_like_paddle, hp_like_ovis, hp_like_kimi,
+hp_family hp_like_qwen, hp_like_glm, hp_like_glm_image, hp_like_paddle, hp_like_ovis, hp_like_kimi,
     hp_like_siglip2, hp_like_gemma4, hp_like_gemma4_unified, hp_like_lfm2;
 
 /* Crops and borders, in family_frames.c. */

@@ -35,6 +35,14 @@ static bool resize_by_area(const hp_processor *processor, budget limits, hp_side
                             hp_sides_by_area(in, near, limits.least, limits.most, limits.block));
 }
 
+/* A small max_pixels can lie under the config's least area, which resize --area does not take. */
+bool hp_like_qwen(const hp_processor *processor, hp_sides in)
+{
+    hp_model_size area = hp_processor_size(processor);
+    return hp_processor_read_area(processor, &area) && area.first > area.second &&
+           resize_by_area(processor, read_budget(processor), in);
+}
+
 /* These three differ in how they first enlarge a picture that is narrower than a block. */
 
 bool hp_like_glm(const hp_processor *processor, hp_sides in)

@@ -155,9 +155,6 @@ bool hp_processor_read_area(const hp_processor *processor, hp_model_size *size)
         size->first = hp_config_whole(config, "min_pixels", 1, size->first);
         size->second = hp_config_whole(config, "max_pixels", 1, size->second);
     }
-    if (size->first > size->second)
-        hp_config_refuse(config, hp_config_value(config, "max_pixels") ? "max_pixels" : "size",
-                         "puts the largest area under the least");
     return size->form == HP_FORM_SHORT_LONG || size->form == HP_FORM_PIXELS;
 }
 
@@ -172,6 +169,9 @@ static bool like_qwen(const hp_processor *processor, hp_model_size size)
     else
         multiple = hp_config_whole(config, "spatial_factor", 1, class->multiple);
     bool is_area = hp_processor_read_area(processor, &size);
+    if (size.first > size.second)
+        hp_config_refuse(config, hp_config_value(config, "max_pixels") ? "max_pixels" : "size",
+                         "puts the largest area under the least");
     hp_text_step(processor->chain, "resize --area %.0f,%.0f", size.first, size.second);
     add_multiple(processor->chain, multiple, "");
     return is_area;

@@ -76,6 +76,13 @@ def test_a_picture_of_which_the_model_takes_an_empty_crop_fails():
         run("preset --from m in.png -o x.npy", says="in.png: .*empty crop", status=1)
 
 
+def test_qwen_takes_a_largest_area_that_is_under_the_least():
+    model("Qwen2VL", min_pixels=65536, max_pixels=50176)
+    photo("large.png", 300, 200), photo("small.png", 60, 40)
+    grids = tensors("--stack large.png small.png")["image_grid_thw"]
+    assert grids.tolist() == [[1, 12, 18], [1, 16, 24]]
+
+
 def test_print_takes_an_input_and_gives_a_command_for_each_piece():
     want = internvl()
     lines = run(f"{PLAIN} --print in.png").decode().replace("halfpix ", "").splitlines()

@@ -197,7 +197,7 @@ def test_what_is_not_reproduced_is_refused_by_name():
         ("ViT", {"image_std": [1, 0, 1]}, "would divide by 0"),
         ("ViT", {"rescale_factor": 0}, '"rescale_factor": 0 should be'),
         ("ConvNext", {"size": 9, "crop_pct": 10}, "leaves no pixel"),
-        ("Qwen2VL", {"min_pixels": 99, "max_pixels": 9}, "largest area under the least"),
+        ("HunYuanVL", {"min_pixels": 99, "max_pixels": 9}, "largest area under the least"),
     ):
         model(name, **settings)
         refused(f"^halfpix: m/preprocessor_config.json: .*{says}")
