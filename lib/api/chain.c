@@ -30,6 +30,9 @@ static bool read_chain(halfpix_chain *chain, hp_words words, hp_parser *parser)
         if (hp_presets_given(&command, option))
             hp_refuse(parser, "preset --%s prints, so only the halfpix program has it",
                       hp_preset_step.options[option].name);
+    if (hp_presets_given(&command, HP_PRESET_ALL_TENSORS))
+        hp_refuse(parser, "only the halfpix program has --all-tensors; leave it out, and call "
+                          "halfpix_process, or in Python halfpix.Processor");
     if (!hp_presets_expand(&command))
         return false;
     chain->recipe = hp_recipe_of(&command);

@@ -153,8 +153,9 @@ halfpix_status halfpix_describe(halfpix_context *context, const halfpix_chain *c
 
 /* Where a chain takes the pixels of an input. */
 typedef struct {
-    /* By row, then column. It takes (x, y, 1) of the upright input to (u, v, w), for u/w and v/w of
-     * the result, with the pixels' corners at whole numbers. All zeros if no matrix does that. */
+    /* By row, then column. It takes (x, y, 1) of the input as it is loaded to (u, v, w), for u/w
+     * and v/w of the result, with the pixels' corners at whole numbers. All zeros if no matrix does
+     * that. */
     double matrix[3][3];
     int64_t grid[2]; /* the rows and columns of patches that patchify cuts; zeros without it */
 } halfpix_geometry;

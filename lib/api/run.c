@@ -7,6 +7,7 @@
 #include "api/destination.h"
 #include "api/input_job.h"
 #include "api/tensors.h"
+#include "plan/orient.h"
 
 static bool begin(halfpix_context *context, const halfpix_chain *chain, const halfpix_input *input,
                   const void *result)
@@ -25,12 +26,6 @@ static halfpix_status end(halfpix_context *context, hp_input_job *job, const hal
     return hp_call_end(context);
 }
 
-static bool plan(hp_input_job *job, halfpix_context *context, const halfpix_chain *chain,
-                 const halfpix_input *input)
-{
-    return hp_input_job_open(job, context, &chain->recipe, input, false, context->plans);
-}
-
 halfpix_status halfpix_size(halfpix_context *context, const halfpix_input *input, int64_t *width,
                             int64_t *height)
 {
@@ -42,7 +37,7 @@ halfpix_status halfpix_size(halfpix_context *context, const halfpix_input *input
     bool ok = hp_input_job_read_header(&job, context, &any_size, input);
     if (ok) {
         const hp_reader *reader = &job.job.reader;
-        bool turned = reader->description.orientation > 4;
+        bool turned = hp_orient_transposes(reader->description.orientation);
         *(turned ? height : width) = reader->tensor.shape.w;
         *(turned ? width : height) = reader->tensor.shape.h;
     }
@@ -56,7 +51,9 @@ halfpix_status halfpix_describe_geometry(halfpix_context *context, const halfpix
     if (!begin(context, chain, input, result) || !hp_call_needs(context, geometry, "geometry"))
         return hp_call_end(context);
     hp_input_job job;
-    bool ok = plan(&job, context, chain, input);
+    hp_recipe recipe = chain->recipe;
+    recipe.read.allow_truncated = true; /* the start of a file will do */
+    bool ok = hp_input_job_open(&job, context, &recipe, input, false, context->plans);
     if (ok) {
         *result =
             hp_tensor_export(job.type, &job.dims, context->gpu, context->shape, context->strides);
@@ -90,7 +87,7 @@ static halfpix_status run_call(halfpix_context *context, const halfpix_chain *ch
 {
     hp_input_job job;
     hp_destination to;
-    bool planned = plan(&job, context, chain, input);
+    bool planned = hp_input_job_open(&job, context, &chain->recipe, input, false, context->plans);
     if (planned && (given ? hp_destination_take(&to, context, given, true)
                           : hp_destination_make(&to, context, job.type, &job.dims))) {
         if (!run(&job, input, &to) && context->status == HALFPIX_OK)

@@ -42,7 +42,7 @@ class Description(NamedTuple):
 
     shape: tuple[int, ...]
     dtype: Any
-    # 3x3, from the upright source to the result, with the pixels' corners at whole numbers.
+    # 3x3, from the source as it is loaded to the result, with the pixels' corners at whole numbers.
     matrix: np.ndarray[Any, Any] | None
     grid: tuple[int, int] | None  # the rows and columns of patches that patchify cuts
 

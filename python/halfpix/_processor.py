@@ -43,9 +43,13 @@ class Unmade(NamedTuple):
     dtype: Any
 
 
-def _is_list(value: object) -> bool:
-    is_array = isinstance(value, np.ndarray) or is_torch(value)
-    return getattr(value, "ndim", 0) == 4 if is_array else isinstance(value, list | tuple)
+def _is_list(value: Any) -> bool:
+    """An array is one if it is a batch, or a column of names or bytes as pandas and Ray have."""
+    if hasattr(value, "ndim"):
+        kind = getattr(getattr(value, "dtype", None), "kind", "")
+        return bool(value.ndim == 4 or (value.ndim and kind in ("O", "U")))
+    is_source = isinstance(value, str | bytes | bytearray | Mapping) or hasattr(value, "read")
+    return isinstance(value, Iterable) and not is_source
 
 
 def _as_picture(source: Any) -> Input:
@@ -55,7 +59,8 @@ def _as_picture(source: Any) -> Input:
         if "A" in source.getbands() or source.info.get("transparency") is not None:
             white = pillow.new("RGBA", source.size, "white")
             source = pillow.alpha_composite(white, source.convert("RGBA"))
-        source = source if source.mode == "RGB" else source.convert("RGB")
+        source = np.asarray(source if source.mode == "RGB" else source.convert("RGB"))
+        source = source.transpose(2, 0, 1)
     elif isinstance(source, np.ndarray) or is_torch(source):
         source = source.cpu() if is_on_gpu(source) else source
         if source.ndim == 3 and source.shape[0] not in (1, 3, 4):
@@ -65,18 +70,15 @@ def _as_picture(source: Any) -> Input:
 
 def _flatten(sources: Any) -> tuple[list[Input], list[int] | None]:
     """The pictures, and the lengths of the inner lists if there are such."""
-    single = isinstance(sources, str | bytes | bytearray | memoryview | Mapping)
-    single |= hasattr(sources, "read") or hasattr(sources, "ndim")
-    listed = _is_list(sources) or (isinstance(sources, Iterable) and not single)
-    sources, groups = list(sources) if listed else [sources], None
-    if sources and all(map(_is_list, sources)):
-        groups = [len(group) for group in sources]
-        sources = [source for group in sources for source in group]
+    sources, groups = list(sources) if _is_list(sources) else [sources], None
+    if all(map(_is_list, sources)):
+        inner = [list(group) for group in sources]
+        sources, groups = [source for group in inner for source in group], list(map(len, inner))
     pictures = []
     for index, source in enumerate(sources):
         try:
             pictures.append(_as_picture(source))
-        except (Error, OSError) as error:
+        except (Error, OSError, SyntaxError, ValueError) as error:
             raise of_item(index, error) from error
     return pictures, groups
 

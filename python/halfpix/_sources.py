@@ -55,16 +55,24 @@ def _as_file(image: Any, with_profile: bool) -> memoryview:
     return file.getbuffer()
 
 
+def _place_of(file: Any) -> int | None:
+    """Where a file object stands, or None if it cannot go back there."""
+    try:
+        return file.tell() if file.seekable() else None
+    except AttributeError:  # which a member of a streamed tar archive raises too
+        return None
+
+
 def _read(file: Any) -> bytes:
     """The rest of a file object. It is left where it was if it can be, so that it serves again."""
     try:
-        start = file.tell() if hasattr(file, "seekable") and file.seekable() else None
-        contents = b"" if isinstance(file, io.TextIOBase) else file.read()
+        start = _place_of(file)
+        contents = None if isinstance(file, io.TextIOBase) else file.read()
         if start is not None:
             file.seek(start)
     except (OSError, ValueError) as error:
         raise Error(f"the file object cannot be read: {error}") from error
-    if isinstance(file, io.TextIOBase) or not isinstance(contents, bytes | bytearray):
+    if not isinstance(contents, bytes | bytearray):
         raise Error('the file object gives no bytes; open it in the mode "rb"')
     if start and not contents:
         raise Error("the file object is at its end; rewind it with seek(0)")

@@ -122,10 +122,10 @@ def pad(input: Any, pad: Sequence[int], mode: str = "constant", value: float | N
     input, amounts = checked(input), _numbers(pad, operator.index, "pad")
     if value and mode != "constant":
         raise Error(f"mode {mode!r} takes no value")
-    stored = "0" if value is None else _as_stored(value, input.dtype)
     shape = tuple(input.shape)
     if len(amounts) > 6 or len(shape) > 5 or 0 in shape:
         return _pad_in_parts(input, amounts, mode, value)
+    stored = "0" if value is None else _as_stored(value, input.dtype)
     return _pad(shape, input.dtype, amounts, mode, stored)(input)
 
 
@@ -136,12 +136,14 @@ def _pad_in_parts(input: Any, amounts: Shape, mode: str, value: float | None) ->
     if 0 in shape or 0 in padded:
         _require(mode == "constant" or 0 in padded, f"mode {mode!r} cannot extend an empty input")
         result = empty(input, padded)
-        result[...] = value or 0
+        result[...] = pad(empty(input, (1,)), (0, 1), value=value)[1]
         return result
-    result = pad(input.reshape(-1, *shape[-3:]), amounts[:6], mode, value)
-    if any(amounts[6:]):
-        result = pad(result.reshape(*shape[:-3], -1), (0, 0, *amounts[6:]), mode, value)
-    return result.reshape(padded)
+    inner, outer = amounts[:6], amounts[6:]
+    if any(inner) or not any(outer):
+        input = pad(input.reshape(-1, *shape[-3:]), inner, mode, value)
+    if any(outer):  # with two of the inner axes as one, the next is among the last three
+        input = pad(input.reshape(*shape[:-3], -1, padded[-1]), (0, 0, 0, 0, *outer), mode, value)
+    return input.reshape(padded)
 
 
 def _resampling(
@@ -159,6 +161,8 @@ def _resampling(
     )
     _require(antialias or mode != "lanczos", "mode 'lanczos' needs antialias=True")
     _require(not (antialias and align_corners), "antialias does not go with align_corners=True")
+    if mode == "nearest-exact" and rank == 4 and by_size:
+        return f"--mode {mode} --exact torchvision --keep-type"
     if mode.startswith("nearest"):
         return f"--mode {mode} --keep-type"
     if antialias and by_size and type_name(dtype) == "uint8":
@@ -278,11 +282,12 @@ def _grid_sample(
 
 
 def _reflected(grid: Any) -> Any:
-    """Brings positions into the input. warp-grid would round before it reflects, and so settle a
-    tie outside the input the other way than PyTorch."""
-    grid = grid.float() if is_torch(grid) else grid.astype("float32")
-    inside = abs(grid) <= 1
-    return grid * inside + (1 - abs((grid + 1) % 4 - 2)) * ~inside
+    """Brings positions into the input, exactly. warp-grid would round before it reflects, and so
+    settle a tie outside the input the other way than PyTorch."""
+    if is_torch(grid) and not grid.is_cuda:
+        grid = grid.float().numpy(force=True)  # on which small operations are quicker
+    grid = grid - 4 * (grid / 4).round()
+    return 2 * grid.clip(-1, 1) - grid
 
 
 def grid_sample(

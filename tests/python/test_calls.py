@@ -4,6 +4,7 @@ import io
 import pickle
 import shlex
 import subprocess
+import tarfile
 from pathlib import Path
 
 import halfpix
@@ -137,6 +138,11 @@ def test_the_matrix_says_where_a_spot_goes(text):
     assert centre == pytest.approx([v / w, u / w], abs=0.05)
 
 
+def test_describe_needs_only_the_start_of_a_file():
+    Image.fromarray(noise(60, 80, 3)).save(file := io.BytesIO(), "PNG")
+    assert halfpix.Chain("flip").describe(file.getvalue()[:100]).shape == (3, 60, 80)
+
+
 def test_describe_gives_the_grid_and_no_matrix_for_a_field():
     described = halfpix.Chain("resize --size 56x28 then patchify --size 14").describe(PHOTO)
     assert (described.shape, described.grid) == ((8, 3 * 14 * 14), (2, 4))
@@ -198,6 +204,14 @@ def test_file_objects_and_rows_are_sources():
     ):
         with pytest.raises(halfpix.Error, match=cause):
             chain(source)
+
+
+def test_a_member_of_a_streamed_archive_is_a_source():
+    with tarfile.open("a.tar", "w") as archive:
+        archive.add(PHOTO)
+    chain = halfpix.Chain(SHRINK)
+    with tarfile.open("a.tar", "r|") as archive:
+        same(chain(archive.extractfile(archive.next())), chain(PHOTO))
 
 
 @pytest.mark.parametrize("how", ["path", "mapping", "batch", "side input"])

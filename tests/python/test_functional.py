@@ -45,6 +45,23 @@ def test_filters_give_the_right_values_in_the_inputs_type():
         same(grid_sample(line[None], grid, align_corners=True), np.array([[[[2, 4]]]], dtype))
 
 
+def test_a_batch_of_large_pictures_gains_items():
+    x = np.broadcast_to(np.uint8(1), (1, 3, 1200, 1200))
+    same(pad(x, (0, 0, 0, 0, 0, 0, 1, 0), value=2), np.concatenate([2 * x, x]))
+
+
+def test_an_empty_input_is_filled_with_the_value_as_any_other_is():
+    same(pad(np.zeros((2, 0), "i2"), (1, 0), value=-2.5), np.full((2, 1), -2, "i2"))
+    with pytest.raises(halfpix.Error, match="256"):
+        pad(np.zeros((2, 0), "u1"), (1, 0), value=256)
+
+
+def test_nearest_exact_settles_a_tie_as_pytorch_does_for_that_size():
+    x = np.array([[[[0, 1]]]], "i8")
+    for height, ones in (81, 23), (82, 24):
+        assert interpolate(x, (height, 47), mode="nearest-exact")[0, 0, 0].sum() == ones
+
+
 def test_a_large_input_on_many_threads():
     x = noise(3, 2, 300, 400, dtype="f4")
     same(pad(x, (2, 1), value=-1.5), np.pad(x, [(0, 0)] * 3 + [(2, 1)], constant_values=-1.5))

@@ -49,7 +49,7 @@ def test_the_gil_is_released(tmp_path):
 
 
 def test_ctrl_c_stops_a_batch(tmp_path):
-    """The first item sets off the signal. Without that, the rest would take a minute."""
+    """The first item sets off the signal. Without that, the rest would take many seconds."""
     chain, pipe = halfpix.Chain("resize --size 2000x2000 then resize --size 1x1"), tmp_path / "pipe"
     os.mkfifo(pipe)
 
@@ -62,7 +62,7 @@ def test_ctrl_c_stops_a_batch(tmp_path):
     thread = threading.Thread(target=interrupt)
     thread.start()
     with pytest.raises(KeyboardInterrupt):
-        chain.batch([pipe] + [str(PHOTO)] * (len(out) - 1), out=out)
+        chain.batch([pipe] + [str(PHOTO)] * (len(out) - 1), out=out, threads=2)
     thread.join()
     signal.signal(signal.SIGINT, handler)
     assert np.isnan(out[-1]).all() and threading.active_count() == before

@@ -32,6 +32,8 @@ def test_every_kind_of_source_gives_the_programs_pixels(model):
     sources = [PHOTO, PHOTO.read_bytes(), image, array, array.transpose(2, 0, 1)]
     for source in sources:
         same(processor(source)["pixel_values"], want)
+    for column in np.array([PHOTO.read_bytes()], object), np.array([str(PHOTO)]):
+        same(processor(column)["pixel_values"], want)
     got = processor(sources, threads=3)
     pixels = got.pop("pixel_values")
     assert got.pop("image_grid_thw").prod(1).tolist() == [len(want)] * 5 and not got
@@ -91,6 +93,8 @@ def test_what_is_not_reproduced_is_refused(model):
         halfpix.Processor(model("LlavaOnevision"))([[PHOTO, PHOTO]])
     with pytest.raises(halfpix.Error, match="bf16"):
         halfpix.Processor(model("Llama4"), size=8)(PHOTO)
+    with pytest.raises(halfpix.Error, match=r"--all-tensors.*halfpix\.Processor"):
+        halfpix.Chain(f"preset --from {model('Detr')} --all-tensors")
 
 
 def test_a_pillow_image_is_laid_on_white(model):
