@@ -10,6 +10,7 @@
 #include "cmd/commands/run.h"
 #include "cmd/files/temporary.h"
 #include "cmd/memory.h"
+#include "cmd/term/json.h"
 #include "cmd/term/messages.h"
 #include "cmd/term/streams.h"
 #include "options/parse.h"
@@ -42,11 +43,6 @@ static void check_standard_output(void)
         _exit(CLI_FAILED);
 }
 
-static void tell_of_wait(const char *temporary)
-{
-    cli_say("%s: another run is writing this temporary file; waiting for it to finish", temporary);
-}
-
 static void exit_on_mistake(const hp_error *error)
 {
     if (error->out_of_memory)
@@ -73,6 +69,8 @@ int main(int argc, char **argv)
     }
     handle_signals();
     atexit(cli_temporary_remove_all); /* libarchive exits if it runs out of memory */
+    at_quick_exit(cli_temporary_remove_all);
+    cli_json_exit_without_memory();
     hp_command command;
     static hp_arena lasting;
     static hp_parser parser = {&lasting, .on_mistake = exit_on_mistake};
@@ -80,8 +78,7 @@ int main(int argc, char **argv)
     hp_command_parse(&command, words, &cli_grammar, &parser);
     if (command.shared[CLI_HELP].text)
         return cli_print_help(&cli_grammar, command.clauses[command.clause_count - 1].verb);
-    if (!command.shared[CLI_QUIET].text)
-        cli_temporary_on_wait(tell_of_wait);
+    cli_quiet = command.shared[CLI_QUIET].text;
     const hp_verb *verb = command.clauses[0].verb;
     return verb->run ? verb->run(&command) : cli_run_steps(&command);
 }

@@ -3,9 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "cmd/files/temporary.h"
 #include "cmd/term/messages.h"
 #include "core/sizes.h"
 
@@ -14,8 +12,7 @@ enum { TEXT_BLOCK_BYTES = 64 << 10 };
 void cli_out_of_memory(void)
 {
     cli_say("out of memory; run fewer files at a time");
-    cli_temporary_remove_all();
-    _exit(CLI_FAILED);
+    quick_exit(CLI_FAILED);
 }
 
 void *cli_need(void *memory)

@@ -8,7 +8,7 @@
 
 #include "core/arena.h"
 
-/* Prints the message, removes the temporary files, and exits with CLI_FAILED. */
+/* Prints the message, and calls quick_exit with CLI_FAILED. */
 _Noreturn void cli_out_of_memory(void);
 
 /* Returns `memory`, the result of an allocation, or exits if that is NULL. */

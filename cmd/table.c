@@ -8,7 +8,7 @@
 
 typedef struct cli_table_slot {
     cli_key key;
-    int64_t number; /* 0 if the slot is free */
+    intptr_t number; /* 0 if the slot is free */
 } slot;
 
 cli_key cli_key_of(const void *bytes, size_t count)
@@ -39,17 +39,17 @@ static slot *find(const cli_table *table, cli_key key)
 {
     for (uint64_t at = key.low;; at++) {
         slot *found = &table->slots[at & (uint64_t)(table->room - 1)];
-        if (!found->number || (found->key.low == key.low && found->key.high == key.high))
+        if (!found->number || cli_same_key(found->key, key))
             return found;
     }
 }
 
-int64_t cli_table_get(const cli_table *table, cli_key key)
+intptr_t cli_table_get(const cli_table *table, cli_key key)
 {
     return table->room ? find(table, key)->number : 0;
 }
 
-int64_t cli_table_set(cli_table *table, cli_key key, int64_t number)
+intptr_t cli_table_set(cli_table *table, cli_key key, intptr_t number)
 {
     if (4 * table->count >= 3 * table->room) {
         cli_table old = *table;
@@ -61,7 +61,7 @@ int64_t cli_table_set(cli_table *table, cli_key key, int64_t number)
         free(old.slots);
     }
     slot *found = find(table, key);
-    int64_t before = found->number;
+    intptr_t before = found->number;
     *found = (slot){key, number};
     table->count += !before;
     return before;

@@ -1,8 +1,9 @@
-/* A hash table from names and files to numbers. It keeps only a hash of each, of 128 bits, so an
- * entry is small and two are never confused. It is not thread-safe. */
+/* A hash table from names and files to numbers or pointers. It keeps only a hash of each key, of
+ * 128 bits, so an entry is small and two are never confused. It is not thread-safe. */
 #ifndef HP_CMD_TABLE_H
 #define HP_CMD_TABLE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/stat.h>
@@ -19,6 +20,12 @@ cli_key cli_key_of_file(const struct stat *status);
 /* Returns the key of the pair, in that order. */
 cli_key cli_key_join(cli_key first, cli_key second);
 
+/* Whether the keys are equal. One of zeros stands for nothing, and equals no key. */
+static inline bool cli_same_key(cli_key a, cli_key b)
+{
+    return a.low == b.low && a.high == b.high && (a.low || a.high);
+}
+
 /* Start it zeroed. */
 typedef struct {
     struct cli_table_slot *slots;
@@ -26,10 +33,10 @@ typedef struct {
 } cli_table;
 
 /* Returns the number that `key` has, or 0. */
-int64_t cli_table_get(const cli_table *table, cli_key key);
+intptr_t cli_table_get(const cli_table *table, cli_key key);
 
 /* Gives `key` the `number`, which is not 0. Returns the one that it had before, or 0. */
-int64_t cli_table_set(cli_table *table, cli_key key, int64_t number);
+intptr_t cli_table_set(cli_table *table, cli_key key, intptr_t number);
 
 /* Leaves the table empty. */
 void cli_table_free(cli_table *table);

@@ -105,8 +105,7 @@ cli_destination cli_destination_of(const hp_command *command)
         reject_writing_beside_stats(shared);
     if (!shared[CLI_FORCE].text)
         hp_arg_unused(&shared[CLI_DROP_EXTRAS], "without --force");
-    cli_destination destination = {CLI_TO_FILE, cli_target_named(path),
-                                   hp_codec_named(shared[CLI_FORMAT].text)};
+    cli_destination destination = {CLI_TO_FILE, path, hp_codec_named(shared[CLI_FORMAT].text)};
     if (path ? !*path
              : !shared[CLI_BENCH].text && !shared[CLI_CHECK].text && !shared[CLI_STATS].text)
         cli_usage_error("no output; add -o FILE, -o DIRECTORY/, or -o - for standard output");
@@ -115,7 +114,7 @@ cli_destination cli_destination_of(const hp_command *command)
     bool exists = path && stat(path, &status) == 0;
     if (!path)
         destination.kind = CLI_TO_NOWHERE;
-    else if (destination.target.standard_output || strcmp(path, "/dev/stdout") == 0)
+    else if (cli_is_dash(path) || strcmp(path, "/dev/stdout") == 0)
         destination.kind = CLI_TO_STREAM;
     else if (path[strlen(path) - 1] == '/' || (exists && S_ISDIR(status.st_mode)))
         destination.kind = CLI_TO_DIRECTORY;
@@ -155,7 +154,7 @@ const hp_codec *cli_output_format(const cli_destination *destination, const hp_c
     return hp_codec_for_result(input, destination->kind == CLI_TO_STREAM);
 }
 
-const char *cli_output_name(const cli_destination *destination, const char *name,
+const char *cli_result_name(const cli_destination *destination, const char *name,
                             const hp_codec *input, hp_arena *arena)
 {
     const hp_codec *format = cli_output_format(destination, input);
@@ -165,14 +164,14 @@ const char *cli_output_name(const cli_destination *destination, const char *name
                     format->extensions[0]);
 }
 
-cli_target cli_output_target(const cli_destination *destination, const cli_input *input,
-                             const hp_codec *format, hp_arena *arena)
+const char *cli_output_path(const cli_destination *destination, const cli_input *input,
+                            const hp_codec *format, hp_arena *arena)
 {
-    const char *directory = destination->target.path;
+    const char *directory = destination->path;
     if (destination->kind != CLI_TO_DIRECTORY)
-        return destination->target;
+        return directory;
     const char *name =
-        input->tar ? input->name : cli_output_name(destination, input->name, format, arena);
+        input->tar ? input->name : cli_result_name(destination, input->name, format, arena);
     const char *slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
-    return (cli_target){cli_text(arena, "%s%s%s", directory, slash, name)};
+    return cli_text(arena, "%s%s%s", directory, slash, name);
 }

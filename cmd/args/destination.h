@@ -3,7 +3,7 @@
 #define HP_CMD_ARGS_DESTINATION_H
 
 #include "cmd/args/options.h"
-#include "cmd/files/target.h"
+#include "cmd/files/identity.h"
 #include "cmd/inputs/list.h"
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
         CLI_TO_STREAM, /* standard output, or a pipe or device whose name tells no format */
         CLI_TO_DIRECTORY
     } kind;
-    cli_target target;      /* the value of -o; without one, its path is NULL */
+    const char *path;       /* the value of -o, or NULL */
     const hp_codec *format; /* NULL where it follows each input's */
     bool tar;               /* the file is named .tar, so the results are its members */
 } cli_destination;
@@ -27,12 +27,12 @@ const hp_codec *cli_output_format(const cli_destination *destination, const hp_c
 
 /* Returns `name` with a new extension only if the format changes from that of its `input`. A new
  * text is in `arena`. */
-const char *cli_output_name(const cli_destination *destination, const char *name,
+const char *cli_result_name(const cli_destination *destination, const char *name,
                             const hp_codec *input, hp_arena *arena);
 
-/* Returns the target for `input`, which has `format`. In a directory that is its output name, or
+/* Returns the output for `input`, which has `format`. In a directory that is its result's name, or
  * for a tar archive its own, and the path is in `arena`. */
-cli_target cli_output_target(const cli_destination *destination, const cli_input *input,
-                             const hp_codec *format, hp_arena *arena);
+const char *cli_output_path(const cli_destination *destination, const cli_input *input,
+                            const hp_codec *format, hp_arena *arena);
 
 #endif

@@ -1,6 +1,10 @@
 #include "cmd/args/options.h"
 
-#include "cmd/args/device.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <xxhash.h>
+
+#include "cmd/files/identity.h"
 #include "cmd/term/messages.h"
 #include "core/threads.h"
 #include "options/values.h"
@@ -39,12 +43,10 @@ const hp_option cli_options[] = {
 
 void cli_check_piped_once(const hp_command *command, int others)
 {
-    static const int lists[] = {CLI_FILES_FROM, CLI_CHECK};
-    int piped = others;
+    int piped = others + cli_is_dash(command->shared[CLI_FILES_FROM].text) +
+                cli_is_dash(command->shared[CLI_CHECK].text);
     for (int i = 0; i < command->input_count; i++)
-        piped += hp_source_named(command->inputs[i]).standard_input;
-    for (int i = 0; i < HP_COUNT(lists); i++)
-        piped += hp_source_named(command->shared[lists[i]].text).standard_input;
+        piped += cli_is_dash(command->inputs[i]);
     if (piped > 1)
         cli_usage_error("standard input (-) is named twice, but can be read only once");
 }
@@ -69,4 +71,65 @@ hp_recipe cli_recipe_of(const hp_command *command)
     recipe.engine.threads =
         (int)hp_arg_whole(&shared[CLI_THREADS], 1, HP_MAX_THREADS, hp_threads_available());
     return recipe;
+}
+
+cli_shard cli_shard_of(const hp_arg *arg)
+{
+    if (!arg->text)
+        return (cli_shard){0, 1};
+    char index[10], count[10], rest;
+    if (sscanf(arg->text, "%9[0-9]/%9[0-9]%c", index, count, &rest) != 2)
+        hp_arg_refuse(arg, "expected I/N, such as 0/4");
+    cli_shard shard = {strtol(index, NULL, 10), strtol(count, NULL, 10)};
+    if (shard.index >= shard.count)
+        hp_arg_refuse(arg, "I must be under N, since parts count from 0");
+    return shard;
+}
+
+/* Runs on different machines and releases must agree, so this can never change. */
+bool cli_shard_has(cli_shard shard, const char *name)
+{
+    return shard.count == 1 ||
+           XXH3_64bits(name, strlen(name)) % (uint64_t)shard.count == (uint64_t)shard.index;
+}
+
+const hp_kernels *cli_kernels(void)
+{
+    hp_error error;
+    const hp_kernels *kernels = hp_engine_choose_kernels(&error);
+    if (!kernels)
+        cli_usage_error("%s", error.text);
+    return kernels;
+}
+
+int cli_wanted_gpu(const hp_arg *device)
+{
+    const char *text = device->text;
+    char number[7], rest;
+    if (!text || strcmp(text, "cpu") == 0)
+        return CLI_NO_GPU;
+    if (strcmp(text, "auto") == 0)
+        return CLI_ANY_GPU;
+    if (strcmp(text, "cuda") == 0)
+        return 0;
+    if (sscanf(text, "cuda:%6[0-9]%c", number, &rest) == 1)
+        return (int)strtol(number, NULL, 10);
+    hp_arg_refuse(device, "choose cpu, cuda, auto, or cuda:N with a number from 'halfpix devices'");
+    return CLI_NO_GPU;
+}
+
+bool cli_open_device(const hp_arg *device, hp_engine *engine)
+{
+    static hp_gpu *gpu; /* its owner until the program ends */
+    hp_error error;
+    int wanted = cli_wanted_gpu(device);
+    for (int i = 0, count = wanted == CLI_ANY_GPU ? hp_gpu_count(&error) : 0; i < count && !gpu;
+         i++)
+        gpu = hp_gpu_open(i, &error);
+    if (wanted >= 0 && !(gpu = hp_gpu_open(wanted, &error))) {
+        cli_say("--device %s: %s, or use --device cpu", device->text, error.text);
+        return false;
+    }
+    engine->gpu = gpu;
+    return true;
 }

@@ -7,7 +7,7 @@
 #define HP_CMD_BATCH_BATCH_H
 
 #include "cmd/args/destination.h"
-#include "cmd/args/shard.h"
+#include "cmd/args/options.h"
 #include "cmd/manifest/manifest.h"
 #include "models/model.h"
 #include "pipeline/plan_cache.h"
@@ -27,13 +27,14 @@ typedef struct {
     const cli_sink *sink;
     const hp_model *model; /* under --all-tensors, the one whose whole dict is written */
 
-    const cli_input **chosen; /* the `count` inputs of this shard */
+    cli_input **chosen; /* the `count` inputs of this shard */
     int64_t count;
     bool has_parts;       /* some of them are containers */
     hp_plan_cache *plans; /* one for each thread; NULL for a single input */
     cli_progress progress;
     cli_manifest *manifest; /* NULL without --manifest */
     cli_key recipe_key;     /* with that, of all in the command that decides a result */
+    bool lines_first; /* an output's line goes into the manifest before the output is in place */
     cli_registry *registry;
     cli_joint *joint; /* the output of all inputs, if the sink makes only one */
     void *state;      /* the sink's own */
@@ -49,6 +50,12 @@ static inline bool cli_batch_has(const cli_batch *batch, int option)
 static inline bool cli_batch_is_container(const cli_batch *batch, const cli_input *input)
 {
     return input->tar || cli_batch_has(batch, CLI_FRAMES);
+}
+
+/* Whether an input has several results, whose names are told apart by a number. */
+static inline bool cli_batch_numbers_results(const cli_batch *batch)
+{
+    return cli_batch_has(batch, CLI_FRAMES) || cli_batch_has(batch, CLI_SPLIT);
 }
 
 #endif

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cmd/args/options.h"
-#include "cmd/files/same_file.h"
+#include "cmd/files/identity.h"
 #include "cmd/term/messages.h"
 #include "codecs/table.h"
 #include "options/values.h"
@@ -13,7 +13,7 @@ static void check_stack(const hp_arg *shared, const cli_destination *destination
 {
     if (destination->kind == CLI_TO_DIRECTORY && !shared[CLI_CHECK].text)
         cli_usage_error("%s: --stack makes one file; give -o its name, such as all.npy",
-                        destination->target.path);
+                        destination->path);
     if (destination->format && destination->format->image)
         cli_usage_error(
             "--stack makes an array, which %s cannot hold; write .npy, safetensors or raw",
@@ -21,21 +21,17 @@ static void check_stack(const hp_arg *shared, const cli_destination *destination
     hp_arg_unused(&shared[HP_OPTION_BATCH_AXIS], "with --stack, which adds that axis anyway");
 }
 
-static void check_manifest(cli_target manifest, const cli_destination *destination)
+static void check_manifest(const char *manifest, const char *output)
 {
-    const char *path = manifest.path;
-    bool both_streams = manifest.standard_output && destination->kind == CLI_TO_STREAM;
-    if (!destination->target.path)
-        return;
-    bool to_null = strcmp(destination->target.path, "/dev/null") == 0;
-    if (!to_null && (both_streams || strcmp(path, destination->target.path) == 0 ||
-                     cli_targets_collide(manifest, destination->target)))
-        cli_usage_error("%s: -o and --manifest name the same file; give each its own", path);
+    if (output && strcmp(output, "/dev/null") != 0 &&
+        (cli_same_key(cli_place(manifest), cli_place(output)) ||
+         (cli_is_standard_output(manifest) && cli_is_standard_output(output))))
+        cli_usage_error("%s: -o and --manifest name the same file; give each its own", manifest);
 }
 
 static void check_parts(const hp_arg *shared, const cli_destination *destination)
 {
-    const char *path = destination->target.path;
+    const char *path = destination->path;
     if (shared[CLI_STACK].text)
         hp_arg_unused(&shared[CLI_SPLIT], "with --stack, which makes one file");
     if (shared[CLI_FRAMES].text)
@@ -44,7 +40,7 @@ static void check_parts(const hp_arg *shared, const cli_destination *destination
         return;
     if (shared[CLI_SPLIT].text && destination->kind != CLI_TO_DIRECTORY)
         cli_usage_error("%s: --split makes many files; end -o in / for a directory",
-                        cli_target_name(destination->target));
+                        cli_output_name(destination->path));
     struct stat status;
     if (shared[CLI_FRAMES].text && destination->kind == CLI_TO_FILE &&
         (stat(path, &status) != 0 || S_ISREG(status.st_mode)))
@@ -71,7 +67,7 @@ void cli_batch_check_options(const hp_command *command, const cli_destination *d
             hp_arg_file(&shared[files[i]]);
     if (destination->tar)
         hp_arg_unused(&shared[CLI_BENCH], "on a tar archive");
-    if (shared[CLI_STATS].text && cli_target_named(shared[CLI_MANIFEST].text).standard_output)
+    if (shared[CLI_STATS].text && cli_is_dash(shared[CLI_MANIFEST].text))
         cli_usage_error("--stats prints on standard output; give --manifest a file");
     check_parts(shared, destination);
     if (shared[CLI_STACK].text)
@@ -79,7 +75,7 @@ void cli_batch_check_options(const hp_command *command, const cli_destination *d
     else
         hp_arg_unused(&shared[CLI_SKIP_FAILED], "without --stack");
     if (shared[CLI_MANIFEST].text)
-        check_manifest(cli_target_named(shared[CLI_MANIFEST].text), destination);
+        check_manifest(shared[CLI_MANIFEST].text, destination->path);
 }
 
 static _Noreturn void refuse_shared_output(const cli_batch *batch)
@@ -91,10 +87,10 @@ static _Noreturn void refuse_shared_output(const cli_batch *batch)
             cli_usage_error(
                 "%s: several inputs cannot share one output, and '%s' is taken for one, "
                 "though there is no such file; remove it, or end -o in / for a directory",
-                batch->destination.target.path, inputs->at[i].path);
+                batch->destination.path, inputs->at[i].path);
     cli_usage_error("%s: several inputs cannot share one output; end -o in / for a directory or in "
                     ".tar for an archive, or add --stack for one array",
-                    cli_target_name(batch->destination.target));
+                    cli_output_name(batch->destination.path));
 }
 
 static void check_archive(const cli_batch *batch, const char *name)
@@ -106,11 +102,11 @@ static void check_archive(const cli_batch *batch, const char *name)
             cli_usage_error(
                 "%s: --%s does not take a tar archive; unpack the archive, or leave the option out",
                 name, batch->command->shared[apart[i]].option->name);
-    if (to->kind == CLI_TO_FILE && hp_codec_of_extension(to->target.path) &&
+    if (to->kind == CLI_TO_FILE && hp_codec_of_extension(to->path) &&
         !cli_batch_has(batch, CLI_STACK) && !cli_batch_has(batch, CLI_CHECK))
         cli_usage_error("%s: the result of %s is a tar archive; end -o in .tar or /, or add "
                         "--stack for one array",
-                        to->target.path, name);
+                        to->path, name);
 }
 
 void cli_batch_check_inputs(const cli_batch *batch)
@@ -122,7 +118,7 @@ void cli_batch_check_inputs(const cli_batch *batch)
     if (inputs->several && shared[CLI_BENCH].text)
         cli_usage_error("--bench times one file; name just one");
     bool shareable = shared[CLI_STACK].text || shared[CLI_CHECK].text || shared[CLI_STATS].text ||
-                     to->tar || (frames && to->target.standard_output);
+                     to->tar || (frames && cli_is_dash(to->path));
     if (inputs->several && !to_directory && !shareable)
         refuse_shared_output(batch);
     for (const cli_input *input = inputs->at; input < inputs->at + inputs->count; input++) {

@@ -32,7 +32,7 @@ static bool matches_lines(const cli_joint *self, const cli_source *source, bool 
     int64_t count = 0, wanted = -1;
     bool good = true;
     for (int64_t i = 0; i < source->count; i++) {
-        cli_stamp stamp = cli_stamp_of(cli_input_source(source->inputs[i]));
+        cli_stamp stamp = cli_stamp_of(source->inputs[i]->path);
         cli_manifest_entries own =
             cli_manifest_index_find_all(&manifest->earlier, source->inputs[i]->name);
         for (int64_t e = 0; e < own.count; e++, count++) {
@@ -42,7 +42,7 @@ static bool matches_lines(const cli_joint *self, const cli_source *source, bool 
                     line.status != CLI_NOT_DONE && cli_stamp_agrees(stamp, line.input);
             if (line.result.format) {
                 if (!*file.hash.text && line.output.bytes == self->output.before.bytes)
-                    cli_fingerprint_of_path(self->output.target.path, &file);
+                    cli_fingerprint_of_path(self->output.path, &file);
                 bool same = cli_hash_matches(&line.output.hash, &file.hash);
                 *ours |= same;
                 good &= same && cli_hash_matches(&line.recipe, &self->recipe);
@@ -63,7 +63,7 @@ static void judge(cli_joint *self, cli_source *source, cli_joint_fits fits)
     cli_key key = cli_key_join(batch->recipe_key, cli_key_of_text(format ? format->name : ""));
     key = cli_key_join(key, cli_key_of(batch->min_size, sizeof batch->min_size));
     for (int64_t i = 0; (batch->manifest || resuming) && i < source->count; i++) {
-        cli_stamp stamp = cli_stamp_of(cli_input_source(source->inputs[i]));
+        cli_stamp stamp = cli_stamp_of(source->inputs[i]->path);
         key = cli_key_join(key, key_of_input(source->inputs[i], stamp));
         recent = recent && cli_resume_is_recent(batch, output, stamp);
         files &= stamp.known;
@@ -72,29 +72,30 @@ static void judge(cli_joint *self, cli_source *source, cli_joint_fits fits)
     bool doubtful = output->replaces == CLI_REPLACES_DOUBTFUL, ours = false;
     if (!output->before.known || !(doubtful || (resuming && recent)))
         return;
-    bool good = batch->manifest
-                    ? matches_lines(self, source, &ours)
-                    : resuming && fits(batch, output->target.path, files ? source : NULL);
+    bool good = batch->manifest ? matches_lines(self, source, &ours)
+                                : resuming && fits(batch, output->path, files ? source : NULL);
     cli_source_abandon(source);
     if (doubtful && (ours || good))
         output->replaces = CLI_REPLACES_OUTPUT;
     self->skipped = resuming && recent && good;
     if (self->skipped && !cli_batch_has(batch, CLI_DRY_RUN))
-        cli_temporary_clear(output->target.path);
+        cli_temporary_clear(output->path);
 }
 
-cli_joint *cli_joint_new(cli_batch *batch, const cli_input *input, cli_target target,
+cli_joint *cli_joint_new(cli_batch *batch, const cli_input *input, const char *path,
                          cli_joint_fits fits, hp_error *error)
 {
     cli_joint *self = cli_need(calloc(1, sizeof *self));
     self->batch = batch;
     self->holds_lines = fits != NULL;
-    if (!cli_output_claim(&self->output, batch, input, target, error)) {
+    if (!cli_output_claim(&self->output, batch, input, path, error)) {
         free(self);
         return NULL;
     }
     if (fits)
-        judge(self, &(cli_source){batch, input ? &input : batch->chosen, input ? 1 : batch->count},
+        judge(self,
+              &(cli_source){batch, input ? (cli_input **)&input : batch->chosen,
+                            input ? 1 : batch->count},
               fits);
     return self;
 }
@@ -102,7 +103,7 @@ cli_joint *cli_joint_new(cli_batch *batch, const cli_input *input, cli_target ta
 bool cli_joint_begin(cli_batch *batch, cli_joint_fits fits)
 {
     hp_error error;
-    batch->joint = cli_joint_new(batch, NULL, batch->destination.target, fits, &error);
+    batch->joint = cli_joint_new(batch, NULL, batch->destination.path, fits, &error);
     if (!batch->joint)
         cli_say_error(NULL, &error);
     return batch->joint;
@@ -112,7 +113,7 @@ bool cli_joint_claim(cli_unit *unit)
 {
     const cli_manifest *manifest = unit->batch->manifest;
     cli_joint *self = unit->joint = unit->joint ? unit->joint : unit->batch->joint;
-    unit->output = self->output.target.path;
+    unit->output = self->output.path;
     if (!self->skipped)
         return true;
     unit->outcome = CLI_SKIPPED;
@@ -122,7 +123,7 @@ bool cli_joint_claim(cli_unit *unit)
     cli_record *lines = cli_unit_new_records(unit, own.count);
     for (int64_t i = 0; i < own.count; i++) {
         if (!cli_manifest_recall(manifest, &own.at[i], &lines[i], &unit->arena))
-            return hp_fail_at(&unit->error, manifest->target.path, "cannot read a line again");
+            return hp_fail_at(&unit->error, manifest->path, "cannot read a line again");
         lines[i].written = true;
         lines[i].text[CLI_INPUT] = unit->input->path;
         if (lines[i].status != CLI_TOO_SMALL) {
@@ -193,7 +194,7 @@ void cli_joint_revoke(cli_joint *self, int64_t first, cli_outcome status, const 
 bool cli_joint_may_stack(const cli_joint *self, bool successes, hp_error *error)
 {
     const cli_batch *batch = self->batch;
-    const char *name = cli_target_name(batch->destination.target);
+    const char *name = cli_output_name(batch->destination.path);
     bool failed = batch->progress.counts[CLI_NOT_DONE];
     bool allowed = !failed || cli_batch_has(batch, CLI_SKIP_FAILED);
     if (!failed && !successes)
@@ -258,7 +259,7 @@ void cli_joint_free(cli_joint *self)
 {
     if (!self)
         return;
-    cli_output_close(&self->output);
+    cli_file_close(&self->output.file);
     if (self->lines)
         fclose(self->lines);
     free((char *)self->error.file);

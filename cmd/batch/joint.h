@@ -29,9 +29,9 @@ struct cli_joint {
  * and types that the units of `source` would give. If an input is a pipe, `source` is NULL. */
 typedef bool (*cli_joint_fits)(const cli_batch *batch, const char *path, cli_source *source);
 
-/* Claims and judges `target`, as the output of the container `input`, or of all chosen inputs if
+/* Claims and judges `path`, as the output of the container `input`, or of all chosen inputs if
  * that is NULL. Without `fits` it is a stream, whose lines do not wait. NULL with `error` set. */
-cli_joint *cli_joint_new(cli_batch *batch, const cli_input *input, cli_target target,
+cli_joint *cli_joint_new(cli_batch *batch, const cli_input *input, const char *path,
                          cli_joint_fits fits, hp_error *error);
 
 /* For a sink's `begin`: makes the batch's `joint` in that way, or says why not. */

@@ -2,12 +2,8 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "cmd/batch/read_files.h"
-#include "cmd/files/directory.h"
-#include "cmd/files/same_file.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "core/path.h"
@@ -16,109 +12,137 @@ enum { CLAIMED = 1, WRITTEN };
 enum { COMMIT_LOCKS = 64 };
 
 struct cli_registry {
-    pthread_mutex_t lock; /* guards the next two */
-    cli_read_files read;
+    pthread_mutex_t lock; /* guards the next four */
+    bool listed;
+    cli_table readers; /* by the place of each file that is read, and by its identity */
+    hp_arena side_inputs;
     cli_table outputs; /* their paths, the files that were there, and the files that are now */
     pthread_mutex_t commit_locks[COMMIT_LOCKS];
 };
 
-void cli_registry_start(cli_batch *batch)
+cli_registry *cli_registry_new(void)
 {
-    cli_registry *self = batch->registry = cli_need(malloc(sizeof *self));
-    *self = (cli_registry){PTHREAD_MUTEX_INITIALIZER, {batch}};
+    cli_registry *self = cli_need(malloc(sizeof *self));
+    *self = (cli_registry){PTHREAD_MUTEX_INITIALIZER};
     for (int i = 0; i < COMMIT_LOCKS; i++)
         pthread_mutex_init(&self->commit_locks[i], NULL);
-    cli_read_files_survey(&self->read);
+    return self;
 }
 
-/* After a kill, only its line shows that an input is already replaced, that a file among the inputs
- * is an output, or that a numbered file is one which the next run may have to remove. */
-bool cli_registry_writes_lines_ahead(const cli_batch *batch)
+void cli_registry_free(cli_registry *self)
 {
-    const cli_read_files *read = &batch->registry->read;
-    bool numbered = batch->destination.kind == CLI_TO_DIRECTORY &&
-                    (cli_batch_has(batch, CLI_SPLIT) || cli_batch_has(batch, CLI_FRAMES));
-    return batch->manifest && batch->manifest->regular &&
-           (read->replaced || read->beside || numbered);
+    cli_table_free(&self->readers);
+    cli_table_free(&self->outputs);
+    hp_arena_free(&self->side_inputs);
+    free(self);
+}
+
+static void add_reader(cli_registry *self, cli_input *input)
+{
+    struct stat status;
+    if (!cli_is_regular(input->path, STDIN_FILENO, &status))
+        return;
+    cli_key place = cli_place(input->standard_input ? "/dev/stdin" : input->path);
+    cli_input *first = (cli_input *)cli_table_get(&self->readers, place);
+    if (first && input->name)
+        first->twin = input;
+    cli_table_set(&self->readers, place, (intptr_t)(first ? first : input));
+    cli_table_set(&self->readers, cli_key_of_file(&status), (intptr_t)(first ? first : input));
+}
+
+/* Most runs find no file in an output's place, and never need this. */
+static void list_readers(cli_registry *self, const cli_batch *batch)
+{
+    for (int64_t i = 0; i < batch->inputs->count; i++)
+        add_reader(self, &batch->inputs->at[i]);
+    for (int i = 0; i < batch->recipe->step_count; i++) {
+        const hp_array *array = batch->recipe->steps[i].side_input;
+        cli_input *input = cli_new(&self->side_inputs, 1, cli_input);
+        *input = (cli_input){array ? array->file : NULL};
+        add_reader(self, input);
+    }
+    self->listed = true;
+}
+
+cli_input *cli_registry_reader(const cli_batch *batch, const char *path)
+{
+    cli_registry *self = batch->registry;
+    struct stat status;
+    if (!cli_is_regular(path, STDOUT_FILENO, &status))
+        return NULL;
+    pthread_mutex_lock(&self->lock);
+    if (!self->listed)
+        list_readers(self, batch);
+    pthread_mutex_unlock(&self->lock);
+    cli_input *reader = (cli_input *)cli_table_get(&self->readers, cli_place(path));
+    /* Replacing another hard link to an input leaves the input alone, but still takes --force. */
+    if (reader || (status.st_nlink > 1 && cli_batch_has(batch, CLI_FORCE)))
+        return reader;
+    /* Since the listing, another shard may have replaced an input, and a new file got its inode. */
+    reader = (cli_input *)cli_table_get(&self->readers, cli_key_of_file(&status));
+    return reader && cli_same_file(path, reader->path) ? reader : NULL;
 }
 
 static bool fail_as_taken(const cli_output *output, hp_error *error)
 {
-    return hp_fail_at(error, cli_target_name(output->target),
+    return hp_fail_at(error, cli_output_name(output->path),
                       "this is also another input's output, by its name, a link or the letter "
                       "case; rename one input, or remove the link");
 }
 
 static bool may_replace(cli_output *output, const cli_batch *batch, const cli_input *input,
-                        cli_readers readers, hp_error *error)
+                        const cli_input *reader, hp_error *error)
 {
-    bool force = cli_batch_has(batch, CLI_FORCE);
-    bool own = !readers.first || (input && (readers.first == input || readers.second == input));
-    if (readers.first && readers.first->set_aside) {
+    bool force = cli_batch_has(batch, CLI_FORCE), side_input = !reader->name;
+    if (reader->set_aside) {
         output->replaces = force && !input ? CLI_REPLACES_OUTPUT : CLI_REPLACES_DOUBTFUL;
         return true;
     }
+    output->replaces = input && input->replaced ? CLI_REPLACES_OWN : CLI_REPLACES_READ;
     /* Another input may have yet to be read, unless the output waits for them all. */
-    if (!force || (!own && input))
-        return hp_fail_at(error, cli_target_name(output->target),
-                          "the output would replace %s input; name another%s",
-                          own ? "its own" : "another", own || !input ? ", or add --force" : "");
-    if (batch->destination.kind != CLI_TO_STREAM)
-        output->replaces = own && readers.first ? CLI_REPLACES_OWN : CLI_REPLACES_READ;
-    return true;
+    if (force && (!input || input->replaced || side_input))
+        return true;
+    bool own = side_input || reader == input;
+    return hp_fail_at(
+        error, cli_output_name(output->path), "the output would replace %s input; name another%s",
+        own ? "its own" : "another", !force && (own || !input) ? ", or add --force" : "");
+}
+
+/* Where letter case is ignored, only its identity shows that two names are of one file. But each
+ * hard link is an output of its own. */
+static cli_key key_of_existing(const char *path, const struct stat *status)
+{
+    return status->st_nlink > 1 ? cli_place(path) : cli_key_of_file(status);
 }
 
 bool cli_output_claim(cli_output *output, cli_batch *batch, const cli_input *input,
-                      cli_target target, hp_error *error)
+                      const char *path, hp_error *error)
 {
     cli_registry *self = batch->registry;
-    *output = (cli_output){target};
     struct stat status;
-    bool exists = cli_target_stat(target, &status) && S_ISREG(status.st_mode);
-    cli_key entry =
-        exists ? cli_entry_key(target.path, &status, status.st_nlink > 1) : (cli_key){0};
-    if (exists)
-        output->before = (cli_stamp){true, status.st_size, status.st_mtim};
+    bool exists = cli_is_regular(path, STDOUT_FILENO, &status);
+    *output = (cli_output){path, exists ? (cli_stamp){true, status.st_size, status.st_mtim}
+                                        : (cli_stamp){0}};
+    if (exists && batch->manifest && cli_same_file(batch->manifest->path, path))
+        return hp_fail_at(error, path, "this is also the manifest; give that another name");
+    cli_key existing = exists ? key_of_existing(path, &status) : (cli_key){0};
 
     pthread_mutex_lock(&self->lock);
-    bool taken = cli_table_set(&self->outputs, cli_key_of_text(target.path), CLAIMED) ||
-                 (exists && (cli_table_get(&self->outputs, entry) ||
-                             cli_table_set(&self->outputs, entry, CLAIMED)));
-    cli_readers readers =
-        exists ? cli_read_files_find(&self->read, target.path, &status) : (cli_readers){0};
+    bool taken = cli_table_set(&self->outputs, cli_key_of_text(path), CLAIMED) ||
+                 (exists && (cli_table_get(&self->outputs, existing) ||
+                             cli_table_set(&self->outputs, existing, CLAIMED)));
     pthread_mutex_unlock(&self->lock);
     if (taken)
         return fail_as_taken(output, error);
-    return !readers.any || may_replace(output, batch, input, readers, error);
-}
-
-/* Most files go where the thread's last one went, and making sure of that costs a system call for
- * each part of the path. */
-static bool make_directories(const char *path, hp_error *error)
-{
-    static _Thread_local char last[256];
-    size_t length = hp_path_name(path) - path;
-    if (strlen(last) == length && memcmp(last, path, length) == 0)
-        return true;
-    if (!cli_make_directories(path, error))
-        return false;
-    if (length < sizeof last)
-        *(char *)mempcpy(last, path, length) = '\0';
-    return true;
+    const cli_input *reader = exists ? cli_registry_reader(batch, path) : NULL;
+    return !reader || may_replace(output, batch, input, reader, error);
 }
 
 bool cli_output_open(cli_output *output, const cli_batch *batch, hp_error *error)
 {
     return (batch->destination.kind != CLI_TO_DIRECTORY ||
-            make_directories(output->target.path, error)) &&
-           cli_file_open(&output->file, output->target, &output->arena, error);
-}
-
-void cli_output_close(cli_output *output)
-{
-    cli_file_close(&output->file);
-    output->file.final_path = NULL;
-    hp_arena_free(&output->arena);
+            cli_make_directories(output->path, error)) &&
+           cli_file_open(&output->file, output->path, error);
 }
 
 /* Checking what is there and renaming must be one step for any two names of one file. A file system
@@ -157,10 +181,10 @@ bool cli_output_commit(cli_output *output, cli_batch *batch, cli_record *record,
     if ((batch->manifest || doubtful) &&
         !cli_fingerprint_of_descriptor(file->output.fd, &output->fingerprint))
         return hp_output_fail_to_read_back(&file->output, error);
-    if ((doubtful || (own && record)) && !cli_fingerprint_of_path(output->target.path, &before))
-        return hp_fail_at(error, output->target.path, "cannot read it: %s", strerror(errno));
+    if ((doubtful || (own && record)) && !cli_fingerprint_of_path(output->path, &before))
+        return hp_fail_at(error, output->path, "cannot read it: %s", strerror(errno));
     if (doubtful && !cli_hash_matches(&before.hash, &output->fingerprint.hash))
-        return hp_fail_at(error, output->target.path,
+        return hp_fail_at(error, output->path,
                           "the output would replace this file among the inputs, which is not known "
                           "to be an earlier output; remove it if it is one, or write elsewhere");
     if ((own || output->replaces == CLI_REPLACES_READ) && !cli_file_sync(file, error))
@@ -173,56 +197,20 @@ bool cli_output_commit(cli_output *output, cli_batch *batch, cli_record *record,
     }
     /* The line goes to the disk before an input is replaced. Whenever the run stops, the file then
      * has one of the line's two hashes, which tells a resumed run whether it has been done. */
-    if (record && cli_registry_writes_lines_ahead(batch) &&
-        !cli_manifest_add_now(batch->manifest, record, own) && own)
+    if (record && batch->lines_first && !cli_manifest_add_now(batch->manifest, record, own) && own)
         return hp_fail(error, "it is left as it was, since the manifest cannot be written");
     return put_in_place(output, batch->registry, error);
 }
 
-/* Whether the file at `path` exists, and is no output of this run. */
-static bool is_unclaimed(cli_registry *self, const char *path, cli_readers *readers)
+bool cli_registry_is_unclaimed(const cli_batch *batch, const char *path)
 {
+    cli_registry *self = batch->registry;
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (!cli_is_regular(path, STDOUT_FILENO, &status))
         return false;
-    cli_key entry = cli_entry_key(path, &status, status.st_nlink > 1);
+    cli_key existing = key_of_existing(path, &status);
     pthread_mutex_lock(&self->lock);
-    bool claimed = cli_table_get(&self->outputs, entry);
-    *readers = cli_read_files_find(&self->read, path, &status);
+    bool claimed = cli_table_get(&self->outputs, existing);
     pthread_mutex_unlock(&self->lock);
     return !claimed;
-}
-
-void cli_registry_remove_stale(cli_batch *batch, const char *path)
-{
-    cli_readers readers;
-    if (is_unclaimed(batch->registry, path, &readers) &&
-        (!readers.any || (readers.first && readers.first->set_aside)))
-        unlink(path);
-    cli_temporary_clear(path);
-}
-
-void cli_registry_check_set_aside(cli_batch *batch)
-{
-    cli_readers readers;
-    for (int64_t i = 0; i < batch->inputs->count; i++) {
-        const cli_input *input = &batch->inputs->at[i];
-        if (!input->set_aside || !input->shard_name ||
-            !cli_shard_has(batch->shard, input->shard_name) ||
-            !is_unclaimed(batch->registry, input->path, &readers))
-            continue;
-        cli_say("%s: it is not worked on, since it is named like an output of %s; remove or rename "
-                "it, or write elsewhere",
-                input->path, input->shard_name);
-        cli_progress_count(&batch->progress, CLI_NOT_DONE, 1);
-    }
-}
-
-void cli_registry_free(cli_registry *self)
-{
-    if (!self)
-        return;
-    cli_read_files_free(&self->read);
-    cli_table_free(&self->outputs);
-    free(self);
 }

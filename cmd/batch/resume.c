@@ -4,38 +4,104 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cmd/files/same_file.h"
 #include "cmd/memory.h"
 #include "codecs/remnant.h"
 #include "pipeline/dict.h"
 #include "pipeline/pages.h"
 
-void cli_resume_sort_lines(cli_batch *batch)
+static bool is_negation(const hp_arg *arg, const hp_arg *of)
 {
+    const char *name = arg->option->name;
+    return strncmp(name, "no-", 3) == 0 && strcmp(name + 3, of->option->name) == 0;
+}
+
+/* The keys of the options are added, so that neither their order nor a new release's order of the
+ * table matters. Of --NAME and --no-NAME, only the later one counts. */
+static cli_key key_of_options(const hp_arg *args, int count)
+{
+    cli_key sum = {0};
+    for (const hp_arg *arg = args; arg < args + count; arg++) {
+        bool counts = arg->text;
+        for (const hp_arg *other = args; counts && other < args + count; other++)
+            counts = other->position <= arg->position ||
+                     !(is_negation(arg, other) || is_negation(other, arg));
+        if (!counts)
+            continue;
+        cli_key key = cli_key_join(cli_key_of_text(arg->option->name), cli_key_of_text(arg->text));
+        sum = (cli_key){sum.low + key.low, sum.high + key.high};
+    }
+    return sum;
+}
+
+/* The key of all in the command that decides a result: the steps, their options and the samples of
+ * their side inputs, and the options for loading and storing. */
+static cli_key key_of_recipe(const cli_batch *batch)
+{
+    const hp_command *command = batch->command;
+    const hp_recipe *recipe = batch->recipe;
+    /* These only decide whether an input fails. */
+    hp_arg shared[HP_OPTION_COUNT];
+    memcpy(shared, command->shared, sizeof shared);
+    shared[HP_OPTION_MAX_PIXELS].text = shared[HP_OPTION_STRICT].text = NULL;
+    cli_key key = key_of_options(shared, HP_OPTION_COUNT);
+    const bool forms[] = {batch->model, cli_batch_has(batch, CLI_FRAMES),
+                          cli_batch_has(batch, CLI_SPLIT)};
+    key = cli_key_join(key, cli_key_of(forms, sizeof forms));
+    for (int i = 0; i < command->clause_count; i++) {
+        const hp_clause *clause = &command->clauses[i];
+        key = cli_key_join(key, cli_key_of_text(clause->verb->name));
+        key = cli_key_join(key,
+                           key_of_options(clause->args, hp_options_count(clause->verb->options)));
+    }
+    for (int i = 0; i < recipe->step_count; i++) {
+        const hp_array *array = recipe->steps[i].side_input;
+        if (!array || !array->data)
+            continue;
+        key = cli_key_join(key, cli_key_of(array->dims.size, array->dims.rank * sizeof(int64_t)));
+        key =
+            cli_key_join(key, cli_key_of(array->data, hp_dims_count(&array->dims) * sizeof(float)));
+    }
+    return key;
+}
+
+/* The line of a file that a result has replaced is all that keeps it from being processed twice. */
+static void guard_replaced_file(cli_manifest *manifest, cli_manifest_entry *entry, cli_input *input)
+{
+    hp_arena arena = {0};
+    cli_record line = {0};
+    bool exists = cli_manifest_recall(manifest, entry, &line, &arena) &&
+                  (!line.text[CLI_OUTPUT] || access(line.text[CLI_OUTPUT], F_OK) == 0);
+    if (input && exists)
+        input->fault = "the manifest says that a result has replaced an input of this name; repeat "
+                       "that run's command, or give this run another manifest";
+    entry->kept |= !input && exists;
+    if (!input && *line.input_hash.text && !cli_hash_matches(&line.input_hash, &line.output.hash))
+        cli_table_set(&manifest->strays, cli_key_of_text(line.output.hash.text), (intptr_t)entry);
+    hp_arena_free(&arena);
+}
+
+void cli_resume_start(cli_batch *batch)
+{
+    batch->recipe_key = key_of_recipe(batch);
     cli_manifest *manifest = batch->manifest;
     cli_manifest_index *earlier = &manifest->earlier;
     bool any_met = false;
     for (int64_t i = 0; earlier->count && i < batch->count; i++) {
-        cli_manifest_entries own = cli_manifest_index_find_all(earlier, batch->chosen[i]->name);
+        cli_input *input = batch->chosen[i];
+        cli_manifest_entries own = cli_manifest_index_find_all(earlier, input->name);
         for (int64_t e = 0; e < own.count; e++) {
             own.at[e].met = true;
             any_met |= own.at[e].format != NULL;
+            if (own.at[e].replaced && manifest->resuming && !input->replaced)
+                guard_replaced_file(manifest, &own.at[e], input);
         }
     }
     /* A missing input may be a typo, or a disk that is not mounted, so the lines stay. */
-    bool astray = batch->inputs->incomplete || (manifest->resuming && !any_met);
-    for (int64_t i = 0; i < earlier->count; i++) {
-        cli_manifest_entry *entry = &earlier->at[i];
-        entry->kept = !entry->met && astray;
-        hp_arena arena = {0};
-        cli_record line;
-        /* Only its line keeps a replaced file from being processed twice. */
-        if (!entry->met && entry->replaced && cli_manifest_recall(manifest, entry, &line, &arena)) {
-            entry->kept |= !line.text[CLI_OUTPUT] || access(line.text[CLI_OUTPUT], F_OK) == 0;
-            if (!cli_hash_matches(&line.input_hash, &line.output.hash))
-                cli_table_set(&manifest->strays, cli_key_of_text(line.output.hash.text), i + 1);
-        }
-        hp_arena_free(&arena);
+    bool keeps_all = batch->inputs->incomplete || (manifest->resuming && !any_met);
+    for (cli_manifest_entry *entry = earlier->at; entry < earlier->at + earlier->count; entry++) {
+        entry->kept = !entry->met && keeps_all;
+        if (!entry->met && entry->replaced)
+            guard_replaced_file(manifest, entry, NULL);
     }
 }
 
@@ -54,7 +120,7 @@ static bool tells_of_replacing(const cli_unit *unit, const cli_record *line)
     const char *output = line->text[CLI_OUTPUT];
     return *line->input_hash.text ||
            (unit->replaced && output && line->result.format && !*line->output.hash.text &&
-            cli_target_replaces(cli_target_named(output), cli_input_source(unit->input)));
+            cli_same_file(output, unit->input->path));
 }
 
 cli_record cli_resume_record_without_result(cli_unit *unit)
@@ -86,8 +152,7 @@ bool cli_resume_is_recent(const cli_batch *batch, const cli_output *output, cli_
     /* With a manifest, the hash of a side input's samples is compared instead of its time. */
     for (int i = 0; recent && !batch->manifest && i < batch->recipe->step_count; i++) {
         const hp_array *side_input = batch->recipe->steps[i].side_input;
-        recent = !side_input ||
-                 !is_later(cli_stamp_of(hp_source_named(side_input->file)), output->before);
+        recent = !side_input || !is_later(cli_stamp_of(side_input->file), output->before);
     }
     return recent;
 }
@@ -132,7 +197,7 @@ static hp_recipe recipe_to_read_back(bool indexed)
 bool cli_resume_fits(hp_source file, cli_header planned)
 {
     if (planned.format->bare)
-        return (file.path ? cli_stamp_of(file).bytes : file.size) ==
+        return (file.path ? cli_stamp_of(file.path).bytes : file.size) ==
                hp_mul(hp_dims_count(&planned.dims), hp_type_bytes(planned.type));
     hp_recipe recipe = recipe_to_read_back(planned.indexed);
     recipe.read.volume = planned.volume;
@@ -179,13 +244,14 @@ static cli_outcome judge_replaced(cli_unit *unit, const hp_codec *format, cli_re
         return CLI_NOT_DONE;
     }
     if (!line) {
-        int64_t stray = cli_table_get(&manifest->strays, cli_key_of_text(file.hash.text));
+        const cli_manifest_entry *stray =
+            (cli_manifest_entry *)cli_table_get(&manifest->strays, cli_key_of_text(file.hash.text));
         if (!stray)
             return CLI_DONE;
         hp_error_set(
             error, NULL,
             "it is already the result that replaced '%.200s'; name the inputs as in that run",
-            manifest->earlier.at[stray - 1].name);
+            stray->name);
         return CLI_NOT_DONE;
     }
     bool is_result = *line->output.hash.text ? cli_hash_matches(&line->output.hash, &file.hash)
@@ -204,7 +270,7 @@ static cli_outcome judge_replaced(cli_unit *unit, const hp_codec *format, cli_re
         hp_error_set(error, NULL,
                      "it is neither the original nor the result that replaced it; restore either, "
                      "or if it is a new file delete its lines from %.200s",
-                     manifest->target.path);
+                     manifest->path);
     return CLI_NOT_DONE;
 }
 
@@ -216,13 +282,13 @@ static bool matches_line(const cli_unit *unit, const cli_output *output, const h
     return line->result.format == format && cli_hash_matches(&line->recipe, &recipe) &&
            cli_stamp_agrees(unit->stamp, line->input) &&
            output->before.bytes == line->output.bytes &&
-           cli_fingerprint_of_path(output->target.path, &file) &&
+           cli_fingerprint_of_path(output->path, &file) &&
            cli_hash_matches(&line->output.hash, &file.hash);
 }
 
 static cli_outcome judge_by_header(cli_unit *unit, cli_output *output, const hp_codec *format)
 {
-    hp_source file = {.path = output->target.path};
+    hp_source file = {.path = output->path};
     bool ours = hp_is_remnant(file.path, format && format->bare), good = !ours;
     /* A pipe cannot be read twice, and halfpix did not write a file that is in no known format. */
     if (good && format && (unit->stamp.known || unit->container || unit->planned) &&
@@ -247,23 +313,21 @@ cli_outcome cli_resume_judge(cli_unit *unit, const cli_input *input, cli_output 
     cli_outcome verdict = CLI_DONE;
     cli_record line;
     bool has_line = recall(unit, input, &line) && line.result.format;
-    if (has_line && doubtful && line.text[CLI_OUTPUT] &&
-        cli_target_replaces(output->target, (hp_source){.path = line.text[CLI_OUTPUT]}))
+    if (has_line && doubtful && cli_same_file(output->path, line.text[CLI_OUTPUT]))
         output->replaces = CLI_REPLACES_OUTPUT;
+    if (!resuming)
+        return CLI_DONE;
     if (!batch->manifest)
         verdict = judge_by_header(unit, output, format);
     else if (unit->replaced)
         verdict = judge_replaced(unit, format,
                                  has_line && tells_of_replacing(unit, &line) ? &line : NULL);
-    else if (resuming && has_line && cli_resume_is_recent(batch, output, unit->stamp) &&
+    else if (has_line && cli_resume_is_recent(batch, output, unit->stamp) &&
              matches_line(unit, output, format, &line))
         verdict = CLI_SKIPPED;
-    if (verdict != CLI_SKIPPED || !resuming)
-        return verdict == CLI_NOT_DONE ? verdict : CLI_DONE;
-    if (has_line) {
+    if (has_line && verdict == CLI_SKIPPED) {
         *record = line;
-        memcpy(record->text, cli_record_of(input, output->target.path, verdict).text,
-               sizeof record->text);
+        memcpy(record->text, cli_record_of(input, output->path, verdict).text, sizeof record->text);
         record->status = verdict;
         record->written = true;
     }

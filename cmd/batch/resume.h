@@ -5,9 +5,9 @@
 
 #include "cmd/batch/unit.h"
 
-/* Marks as `kept` the manifest's earlier lines that must stay, although no input of this run has
- * them. */
-void cli_resume_sort_lines(cli_batch *batch);
+/* For a batch with a manifest: sets its `recipe_key`, and marks as `kept` the earlier lines that
+ * must stay, although no input of this run has them. */
+void cli_resume_start(cli_batch *batch);
 
 /* Judges the `output` of `input`, which is the unit's or one of its items and gives `format`.
  * Returns CLI_SKIPPED if it is up to date, and then with a manifest sets `record`. Returns CLI_DONE

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "cmd/batch/joint.h"
-#include "cmd/batch/recipe_key.h"
 #include "cmd/batch/resume.h"
 #include "cmd/batch/sink.h"
+#include "cmd/batch/survey.h"
 #include "cmd/batch/work.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
@@ -16,7 +16,7 @@ static void choose_inputs(cli_batch *batch)
 {
     const cli_inputs *inputs = batch->inputs;
     batch->chosen = cli_reallocate(NULL, inputs->count, sizeof(cli_input *));
-    for (const cli_input *input = inputs->at; input < inputs->at + inputs->count; input++) {
+    for (cli_input *input = inputs->at; input < inputs->at + inputs->count; input++) {
         if (input->set_aside ||
             !cli_shard_has(batch->shard, input->shard_name ? input->shard_name : input->name))
             continue;
@@ -29,29 +29,25 @@ static void choose_inputs(cli_batch *batch)
 static bool prepare(cli_batch *batch)
 {
     bool dry = cli_batch_has(batch, CLI_DRY_RUN);
-    cli_target manifest = cli_target_named(batch->command->shared[CLI_MANIFEST].text);
+    const char *manifest = batch->command->shared[CLI_MANIFEST].text;
     if (batch->manifest && !cli_manifest_prepare(batch->manifest, manifest,
                                                  cli_batch_has(batch, CLI_SKIP_EXISTING), dry))
         return false;
-    cli_registry_start(batch);
+    cli_batch_survey(batch);
     choose_inputs(batch);
-    if (batch->manifest) {
-        batch->recipe_key = cli_recipe_key(batch);
-        cli_resume_sort_lines(batch);
-    }
+    if (batch->manifest)
+        cli_resume_start(batch);
     if (batch->sink->begin && !batch->sink->begin(batch))
         return false;
-    return !batch->manifest || dry ||
-           cli_manifest_start(batch->manifest, cli_registry_writes_lines_ahead(batch));
+    return !batch->manifest || dry || cli_manifest_start(batch->manifest, batch->lines_first);
 }
 
 static void say_counts(const cli_batch *batch, int64_t failed, double seconds)
 {
     const _Atomic int64_t *counts = batch->progress.counts;
     bool several = batch->inputs->several || batch->has_parts;
-    bool quiet = cli_batch_has(batch, CLI_QUIET);
-    bool wanted = cli_batch_has(batch, CLI_VERBOSE) || (isatty(STDERR_FILENO) && !quiet);
-    if (!(several && (wanted || failed)) && !(counts[CLI_TOO_SMALL] && !quiet))
+    bool wanted = cli_batch_has(batch, CLI_VERBOSE) || (isatty(STDERR_FILENO) && !cli_quiet);
+    if (!(several && (wanted || failed)) && !(counts[CLI_TOO_SMALL] && !cli_quiet))
         return;
     const char *skipped = cli_keep_text(", %" PRId64 " skipped", (int64_t)counts[CLI_SKIPPED]);
     const char *small = cli_keep_text(", %" PRId64 " too small", (int64_t)counts[CLI_TOO_SMALL]);
@@ -65,8 +61,8 @@ static void say_counts(const cli_batch *batch, int64_t failed, double seconds)
 static bool run_all(cli_batch *batch)
 {
     bool dry = cli_batch_has(batch, CLI_DRY_RUN);
-    bool silent = cli_batch_has(batch, CLI_QUIET) || batch->sink->prints ||
-                  (batch->manifest && isatty(batch->manifest->fd));
+    bool silent =
+        cli_quiet || batch->sink->prints || (batch->manifest && isatty(batch->manifest->fd));
     const char *parts = cli_batch_has(batch, CLI_FRAMES) ? "frames" : "images";
     cli_progress_start(&batch->progress, batch->count, batch->has_parts ? parts : NULL, !silent);
     cli_progress_count(&batch->progress, CLI_NOT_DONE, batch->inputs->failures);
@@ -84,7 +80,7 @@ int cli_batch_run(cli_batch *batch)
 {
     cli_manifest manifest = CLI_NO_MANIFEST;
     batch->manifest = cli_batch_has(batch, CLI_MANIFEST) ? &manifest : NULL;
-    cli_json_exit_without_memory();
+    batch->registry = cli_registry_new();
     bool ok = prepare(batch) && run_all(batch);
     batch->manifest = NULL;
     cli_manifest_close(&manifest);

@@ -127,7 +127,7 @@ static cli_unit *next_input(cli_source *self)
         return unit;
     }
     unit->kind = CLI_UNIT_CONTAINER;
-    unit->stamp = cli_stamp_of(cli_input_source(input));
+    unit->stamp = cli_stamp_of(input->path);
     self->container = unit;
     self->archive = (hp_input){.fd = -1};
     self->reading = (!self->enter || self->enter(unit)) &&

@@ -12,12 +12,12 @@ cli_unit *cli_unit_new(cli_batch *batch, const cli_input *input, cli_unit *conta
     cli_unit *unit = cli_need(malloc(sizeof *unit));
     *unit = (cli_unit){
         .batch = batch, .input = input, .container = container, .bytes = HP_EMPTY_BUFFER};
+    unit->replaced = container ? container->replaced : input->replaced;
     if (container) {
         unit->tar = container->tar;
         unit->stamp = container->stamp;
         unit->output = container->output;
         unit->joint = container->joint;
-        unit->replaced = container->replaced;
     }
     return unit;
 }
@@ -71,9 +71,15 @@ static bool is_too_small(const cli_unit *unit)
     if (reader->flat && reader->dims.rank >= 2)
         shape = (hp_shape){.w = reader->dims.size[reader->dims.rank - 1],
                            .h = reader->dims.size[reader->dims.rank - 2]};
-    bool turned = unit->recipe->orient && reader->description.orientation > 4;
+    bool turned = hp_job_orientation(unit->job) > 4;
     return (turned ? shape.h : shape.w) < least[HP_AXIS_W] ||
            (turned ? shape.w : shape.h) < least[HP_AXIS_H];
+}
+
+bool cli_unit_may_be_too_small(const cli_unit *unit)
+{
+    return cli_batch_has(unit->batch, CLI_MIN_SIZE) && unit->kind == CLI_UNIT_PICTURE &&
+           (unit->container || cli_stamp_of(unit->input->path).known);
 }
 
 bool cli_unit_open(cli_unit *unit)

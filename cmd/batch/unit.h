@@ -22,6 +22,7 @@ typedef struct cli_unit {
     hp_tar_member member;
     uint8_t *frame;    /* owns the bytes of one */
     hp_frames *frames; /* of a container */
+    bool replaced;     /* the result is to take the place of the input, or of its container */
     double progress;   /* through the container, from 0 to 1 */
 
     /* These last while a thread works on it. */
@@ -30,8 +31,7 @@ typedef struct cli_unit {
     hp_job *job;
     bool opened, planned;
     const hp_codec *input_format; /* once the job is open */
-    bool replaced;  /* the result is to take the input's place; set it before opening */
-    hp_type stored; /* the type of the output, once the job is planned */
+    hp_type stored;               /* the type of the output, once the job is planned */
     hp_watcher watcher;
 
     /* What has become of it. */
@@ -62,6 +62,9 @@ bool cli_unit_with_job(cli_unit *unit, bool (*work)(cli_unit *unit, void *contex
 /* Opens the job on the input, unless it is open. For a picture under --min-size it returns false
  * with the outcome CLI_TOO_SMALL. */
 bool cli_unit_open(cli_unit *unit);
+
+/* Whether --min-size could leave the picture out, and its header can be read more than once. */
+bool cli_unit_may_be_too_small(const cli_unit *unit);
 
 /* Opens the job and plans it, unless it is planned. `format` is that of the output, or under
  * --split of each item's. NULL stands for the one that the destination gives this input. */

@@ -20,7 +20,7 @@ static void tell_of_success(const cli_unit *unit)
     const char *label = cli_input_label(unit->input);
     const char *input = label ? cli_input_name(label) : "fill";
     bool skipped = unit->outcome == CLI_SKIPPED;
-    if (unit->opened && unit->outcome == CLI_DONE && !cli_batch_has(batch, CLI_QUIET))
+    if (unit->opened && unit->outcome == CLI_DONE)
         cli_say_warnings(label, &job->warnings);
     if (!cli_batch_has(batch, CLI_VERBOSE))
         return;
@@ -29,7 +29,7 @@ static void tell_of_success(const cli_unit *unit)
     else if (unit->output_count && cli_batch_has(batch, CLI_SPLIT))
         cli_say("%s: %s%" PRId64 " file%s in %s", input,
                 skipped ? "skipped, since it has its " : "", unit->output_count,
-                unit->output_count == 1 ? "" : "s", batch->destination.target.path);
+                unit->output_count == 1 ? "" : "s", batch->destination.path);
     else if (skipped)
         cli_say("%s: skipped, since %s exists", input, unit->output);
     else if (!unit->output)
@@ -67,7 +67,7 @@ static bool work_on_picture(cli_unit *unit, void *context)
     (void)context;
     const cli_batch *batch = unit->batch;
     if (!unit->container && (batch->manifest || cli_batch_has(batch, CLI_SKIP_EXISTING)))
-        unit->stamp = cli_stamp_of(cli_input_source(unit->input));
+        unit->stamp = cli_stamp_of(unit->input->path);
     bool ok = claim(unit) && (unit->outcome == CLI_SKIPPED || batch->sink->work(unit));
     if (ok && unit->planned && unit->outcome == CLI_DONE && batch->manifest &&
         !unit->record_count && !cli_batch_has(batch, CLI_DRY_RUN))
@@ -119,17 +119,14 @@ static void record(cli_unit *unit)
 
 static void check_not_empty(cli_unit *container)
 {
-    static const char text[] = "it holds no image";
-    const cli_batch *batch = container->batch;
     if (container->number || !container->tar || container->outcome != CLI_DONE ||
         (container->joint && container->joint->lost))
         return;
-    if (batch->recipe->strict) {
-        hp_error_set(&container->error, NULL, "%s (an error under --strict)", text);
+    hp_error_set(&container->error, NULL, "it holds no image (an error under --strict)");
+    if (container->batch->recipe->strict)
         cli_unit_fail(container, &container->error);
-    } else if (!cli_batch_has(batch, CLI_QUIET)) {
-        cli_say("warning: %s: %s", cli_input_name(container->input->path), text);
-    }
+    else
+        cli_warn(container->input->path, "it holds no image");
 }
 
 static void end_unit(void *context, void *returned)

@@ -5,7 +5,6 @@
 
 #include "cmd/args/options.h"
 #include "cmd/files/file.h"
-#include "cmd/files/same_file.h"
 #include "cmd/term/json.h"
 #include "cmd/term/messages.h"
 #include "cmd/term/streams.h"
@@ -32,13 +31,14 @@ static void print_json(const hp_comparison *comparison)
     const hp_differences *all = &comparison->differences;
     bool measured = comparison->result == HP_MEASURED;
     json_t *line = json_object();
-    cli_json_set(line, "equal", json_boolean(hp_comparison_is_equal(comparison)));
-    cli_json_set(line, "max_abs", cli_json_real(measured ? all->largest : NAN));
-    cli_json_set(line, "max_at",
-                 measured && all->largest > 0 ? cli_json_dims(&all->largest_at) : json_null());
-    cli_json_set(line, "mean_abs", cli_json_real(measured ? mean_of(all) : NAN));
-    cli_json_set(line, "psnr", cli_json_real(measured ? comparison->psnr : NAN));
-    cli_json_set(line, "differing", measured ? json_integer(all->differing) : json_null());
+    json_object_set_new(line, "equal", json_boolean(hp_comparison_is_equal(comparison)));
+    json_object_set_new(line, "max_abs", cli_json_real(measured ? all->largest : NAN));
+    json_object_set_new(line, "max_at",
+                        measured && all->largest > 0 ? cli_json_dims(&all->largest_at)
+                                                     : json_null());
+    json_object_set_new(line, "mean_abs", cli_json_real(measured ? mean_of(all) : NAN));
+    json_object_set_new(line, "psnr", cli_json_real(measured ? comparison->psnr : NAN));
+    json_object_set_new(line, "differing", measured ? json_integer(all->differing) : json_null());
     cli_json_print(line);
 }
 
@@ -74,7 +74,7 @@ static void say_why_not_measured(const hp_comparison *comparison, const char *co
 
 static int report(const hp_comparison *comparison, const hp_command *command)
 {
-    for (int i = 0; i < 2 && !command->shared[CLI_QUIET].text; i++)
+    for (int i = 0; i < 2; i++)
         cli_say_warnings(command->inputs[i], &comparison->jobs[i].warnings);
     if (comparison->result != HP_MEASURED)
         say_why_not_measured(comparison, command->inputs);
@@ -85,24 +85,21 @@ static int report(const hp_comparison *comparison, const hp_command *command)
     return hp_comparison_is_equal(comparison) ? SAME : DIFFERENT;
 }
 
-static void check_map_path(const hp_arg *arg, const hp_source sources[2])
+static void check_map_path(const hp_arg *arg, const char *const inputs[2])
 {
     if (hp_codec_of_extension(arg->text) != &hp_png_codec)
         hp_arg_refuse(arg, "the heat map is a PNG; end its name in .png");
-    for (int i = 0; i < 2; i++)
-        if (cli_target_replaces(cli_target_named(arg->text), sources[i]))
-            hp_arg_refuse(arg, "the heat map would replace an input; name another file");
+    if (cli_same_file(arg->text, inputs[0]) || cli_same_file(arg->text, inputs[1]))
+        hp_arg_refuse(arg, "the heat map would replace an input; name another file");
 }
 
 static bool write_map(hp_heat_map *map, const char *path, const hp_engine *engine, hp_error *error)
 {
-    hp_arena arena = {0};
     cli_file file;
-    bool ok = cli_file_open(&file, cli_target_named(path), &arena, error) &&
-              hp_heat_map_write(map, &file.output, engine, &arena, error) &&
+    bool ok = cli_file_open(&file, path, error) &&
+              hp_heat_map_write(map, &file.output, engine, &file.arena, error) &&
               cli_file_commit(&file, error);
     cli_file_close(&file);
-    hp_arena_free(&arena);
     return ok;
 }
 
@@ -121,7 +118,7 @@ static int run(hp_command *command)
     if (differences->tolerance < 0)
         hp_arg_refuse(&args[ATOL], "a tolerance cannot be negative");
     if (differences->wants_map)
-        check_map_path(&args[DIFF], sources);
+        check_map_path(&args[DIFF], command->inputs);
 
     hp_recipe recipe = cli_recipe_of(command);
     int status = TROUBLE;

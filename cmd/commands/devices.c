@@ -1,6 +1,6 @@
 /* halfpix devices */
 
-#include "cmd/args/device.h"
+#include "cmd/args/options.h"
 #include "cmd/term/messages.h"
 #include "cmd/term/streams.h"
 #include "core/threads.h"

@@ -1,5 +1,4 @@
 /* halfpix explain */
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -22,29 +21,16 @@ static const hp_option options[] = {
 static void print_json(const hp_explanation *explanation)
 {
     const hp_account *account = &explanation->account;
-    json_t *line = json_object(), *words = json_array(), *calls = json_array();
+    json_t *words = json_array(), *calls = json_array();
     for (const char *word = account->command.text; *word;) {
         size_t length = strcspn(word, " ");
-        json_array_append_new(words, cli_need(json_stringn(word, length)));
+        json_array_append_new(words, json_stringn(word, length));
         word += length + (word[length] == ' ');
     }
     for (int i = 0; i < account->call_count; i++)
         json_array_append_new(calls, cli_json_text(account->calls[i].text));
-    cli_json_set(line, "command", words);
-    cli_json_set(line, "calls", calls);
-    cli_json_set(line, "max_difference", cli_json_real(explanation->max_difference));
-    cli_json_print(line);
-}
-
-static void print_command(const hp_account *account, const char *image)
-{
-    char *input = cli_shell_word(image), *line = NULL;
-    bool needs_dot = *image == '-' || strcmp(image, "then") == 0; /* or it is not read as a file */
-    int length = asprintf(&line, "  halfpix %s %s%s -o explained.npy", account->command.text,
-                          needs_dot ? "./" : "", input);
-    cli_print_line(cli_need(length < 0 ? NULL : line));
-    free(line);
-    free(input);
+    cli_json_print(json_pack("{so so so}", "command", words, "calls", calls, "max_difference",
+                             cli_json_real(explanation->max_difference)));
 }
 
 static void print_text(const hp_explanation *explanation, const char *image)
@@ -57,7 +43,9 @@ static void print_text(const hp_explanation *explanation, const char *image)
     };
     const hp_account *account = &explanation->account;
     cli_printf("%s\n", headings[explanation->verdict]);
-    print_command(account, image);
+    bool needs_dot = *image == '-' || strcmp(image, "then") == 0; /* or it is not read as a file */
+    cli_print_line(cli_keep_text("  halfpix %s %s%s -o explained.npy", account->command.text,
+                                 needs_dot ? "./" : "", cli_shell_word(image)));
     cli_printf("It stands for:\n");
     for (int i = 0; i < account->call_count; i++)
         cli_printf("  %s\n", account->calls[i].text);

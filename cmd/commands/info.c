@@ -128,31 +128,31 @@ static void print_json(const cli_unit *unit, const facts *found)
     cli_json_set_path(line, "file", unit->input->path);
     if (unit->container)
         cli_json_set_path(line, "member", unit->input->part->member);
-    cli_json_set(line, "format", json_string(found->format->name));
-    cli_json_set(line, "shape", cli_json_dims(&found->dims));
-    cli_json_set(line, "dtype", json_string(hp_type_name(found->type)));
+    json_object_set_new(line, "format", json_string(found->format->name));
+    json_object_set_new(line, "shape", cli_json_dims(&found->dims));
+    json_object_set_new(line, "dtype", json_string(hp_type_name(found->type)));
     if (decoded) {
-        cli_json_set(line, "min", cli_json_real(statistics->min));
-        cli_json_set(line, "max", cli_json_real(statistics->max));
-        cli_json_set(line, "mean", cli_json_real(statistics->mean));
-        cli_json_set(line, "nan", json_integer(statistics->nan));
-        cli_json_set(line, "inf", json_integer(statistics->inf));
+        json_object_set_new(line, "min", cli_json_real(statistics->min));
+        json_object_set_new(line, "max", cli_json_real(statistics->max));
+        json_object_set_new(line, "mean", cli_json_real(statistics->mean));
+        json_object_set_new(line, "nan", json_integer(statistics->nan));
+        json_object_set_new(line, "inf", json_integer(statistics->inf));
     }
-    cli_json_set(line, "orientation", json_integer(found->orientation));
-    cli_json_set(line, "profile", cli_json_text(found->profile));
+    json_object_set_new(line, "orientation", json_integer(found->orientation));
+    json_object_set_new(line, "profile", cli_json_text(found->profile));
     if (decoded)
-        cli_json_set(line, "digest", json_string(found->digest.text));
+        json_object_set_new(line, "digest", json_string(found->digest.text));
     if (found->colour)
-        cli_json_set(line, "colour", json_string(found->colour));
+        json_object_set_new(line, "colour", json_string(found->colour));
     if (found->names)
-        cli_json_set(line, "channels", names);
+        json_object_set_new(line, "channels", names);
     double hole = found->hole.value;
     if (found->hole.kind == HP_HOLE_VALUE)
-        cli_json_set(line, "nodata",
-                     isfinite(hole) ? json_real(hole)
-                                    : json_sprintf("%g", isnan(hole) ? NAN : hole));
+        json_object_set_new(line, "nodata",
+                            isfinite(hole) ? json_real(hole)
+                                           : json_sprintf("%g", isnan(hole) ? NAN : hole));
     if (found->pictures > 1)
-        cli_json_set(line, "pictures", json_integer(found->pictures));
+        json_object_set_new(line, "pictures", json_integer(found->pictures));
     cli_json_print(line);
 }
 

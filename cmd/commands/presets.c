@@ -1,7 +1,5 @@
 #include "cmd/commands/presets.h"
 
-#include <stdlib.h>
-
 #include "cmd/args/options.h"
 #include "cmd/term/messages.h"
 #include "cmd/term/shell.h"
@@ -25,13 +23,6 @@ int cli_list_presets(const hp_command *command)
     return CLI_OK;
 }
 
-static void print_value(const char *value)
-{
-    char *word = cli_shell_word(value);
-    cli_printf(" %s", word);
-    free(word);
-}
-
 /* In the order in which they were given, since a later option may overrule an earlier one. */
 static void print_options(const hp_arg *args, int count)
 {
@@ -44,7 +35,7 @@ static void print_options(const hp_arg *args, int count)
                 continue;
             cli_printf(" --%s", arg->option->name);
             if (arg->option->value)
-                print_value(arg->text);
+                cli_printf(" %s", cli_shell_word(arg->text));
         }
     }
 }

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "cmd/args/device.h"
 #include "cmd/args/options.h"
 #include "cmd/batch/checks.h"
 #include "cmd/batch/run.h"
@@ -21,11 +20,11 @@ static cli_batch start_batch(const hp_command *command, hp_recipe *recipe, cli_d
     enum { MAX_BENCH_RUNS = 1000000 };
     const hp_arg *shared = command->shared;
     int bench_runs = (int)hp_arg_whole(&shared[CLI_BENCH], 1, MAX_BENCH_RUNS, 0);
-    if (bench_runs && to.kind == CLI_TO_STREAM && strcmp(to.target.path, "/dev/null") != 0)
+    if (bench_runs && to.kind == CLI_TO_STREAM && strcmp(to.path, "/dev/null") != 0)
         cli_usage_error("--bench prints its figures on standard output; give -o a file, or none");
     if (to.kind == CLI_TO_NOWHERE && bench_runs)
         hp_arg_unused(&shared[CLI_FORCE], "without -o");
-    cli_check_device(&shared[CLI_DEVICE]);
+    cli_wanted_gpu(&shared[CLI_DEVICE]); /* refuses a wrong value, even in a dry run */
     cli_batch_check_options(command, &to);
     recipe->format = to.format;
     recipe->digest = shared[CLI_MANIFEST].text || shared[CLI_CHECK].text;
@@ -57,7 +56,7 @@ int cli_run_fill(const hp_command *command, hp_recipe *recipe)
     cli_batch batch = start_batch(command, recipe, cli_destination_of(command), &inputs);
     if (batch.destination.kind == CLI_TO_DIRECTORY || batch.destination.tar)
         cli_usage_error("%s: fill has no input to name its output after; give -o a file",
-                        batch.destination.target.path);
+                        batch.destination.path);
     hp_arg_unused(&command->shared[CLI_FORCE], "on fill, which has no input to replace");
     hp_arg_unused(&command->shared[HP_OPTION_KEEP_TYPE], "on fill, which has no input");
     hp_arg_unused(&command->shared[HP_OPTION_KEEP_METADATA], "on fill, which has no input");
@@ -78,7 +77,7 @@ static void check_arguments(const hp_command *command, const hp_step *steps)
         cli_usage_error("no input; name a file or a directory, or - for standard input");
     int piped = 0;
     for (int i = 0; i < command->clause_count; i++)
-        piped += steps[i].side_input && hp_source_named(steps[i].side_input->file).standard_input;
+        piped += steps[i].side_input && cli_is_dash(steps[i].side_input->file);
     cli_check_piped_once(command, piped);
 }
 
@@ -96,8 +95,7 @@ static bool load_side_inputs(const cli_batch *batch, hp_arena *arena)
             cli_say_error(array->file, &error);
             return false;
         }
-        if (!cli_batch_has(batch, CLI_QUIET))
-            cli_say_warnings(array->file, &warnings);
+        cli_say_warnings(array->file, &warnings);
     }
     return true;
 }

@@ -6,7 +6,7 @@
 #ifndef HP_CMD_FILES_FILE_H
 #define HP_CMD_FILES_FILE_H
 
-#include "cmd/files/target.h"
+#include "cmd/files/identity.h"
 #include "cmd/files/temporary.h"
 #include "io/output.h"
 
@@ -16,11 +16,15 @@ typedef struct {
     bool open;
     const char *final_path; /* to rename it to, behind any symbolic link; NULL if there is none */
     cli_temporary temporary;
+    hp_arena arena;
 } cli_file;
 
-/* Opens `file` for writing to `target`, unless that is a terminal. The target's path and `arena`
- * must last until the file is closed. */
-bool cli_file_open(cli_file *file, cli_target target, hp_arena *arena, hp_error *error);
+/* Creates the missing directories that lead to `path`, up to its last slash. */
+bool cli_make_directories(const char *path, hp_error *error);
+
+/* Opens `file` for writing to `path`, which may be "-" but no terminal. `path` must last until the
+ * file is closed. Close it in any case, even after a failure or a commit. */
+bool cli_file_open(cli_file *file, const char *path, hp_error *error);
 
 /* Returns $TMPDIR, or else /tmp. */
 const char *cli_scratch_directory(void);
@@ -33,10 +37,10 @@ bool cli_file_open_scratch(cli_file *file, hp_error *error);
  * file or the new one. Does nothing without a `final_path`. */
 bool cli_file_sync(const cli_file *file, hp_error *error);
 
-/* Puts the file in place. It is closed afterwards, even on failure. */
+/* Puts the file in place. It is no longer `open` afterwards, even on failure. */
 bool cli_file_commit(cli_file *file, hp_error *error);
 
-/* Discards the file if it is still open. It is safe after a commit, or a failure to open. */
+/* Discards the file if it is still open. */
 void cli_file_close(cli_file *file);
 
 #endif

@@ -12,6 +12,9 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "cmd/files/identity.h"
+#include "cmd/memory.h"
+#include "cmd/term/messages.h"
 #include "core/path.h"
 #include "core/threads.h"
 
@@ -19,13 +22,6 @@
 static _Atomic(const char *) living[HP_MAX_THREADS + 8];
 static atomic_int changing; /* threads between a change on disk and its entry in `living` */
 static atomic_bool ending;
-
-static void (*tell_of_wait)(const char *path);
-
-void cli_temporary_on_wait(void (*tell)(const char *path))
-{
-    tell_of_wait = tell;
-}
 
 static void begin_change(sigset_t *before)
 {
@@ -56,11 +52,11 @@ void cli_temporary_remove_all(void)
             unlink(living[slot]);
 }
 
-const char *cli_temporary_name(const char *target, hp_arena *arena, hp_error *error)
+const char *cli_temporary_name(const char *target, hp_arena *arena)
 {
     const char *name = hp_path_name(target);
-    return hp_arena_print(arena, error, "%.*s.halfpix-%016" PRIx64 ".tmp", (int)(name - target),
-                          target, (uint64_t)XXH3_64bits(name, strlen(name)));
+    return cli_text(arena, "%.*s.halfpix-%016" PRIx64 ".tmp", (int)(name - target), target,
+                    (uint64_t)XXH3_64bits(name, strlen(name)));
 }
 
 /* Whether `path` still names the file once it is locked. Some network file systems have no locks;
@@ -81,8 +77,8 @@ static bool clear(const char *path)
         fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return errno == ENOENT;
-    if (tell_of_wait && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        tell_of_wait(path);
+    if (!cli_quiet && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        cli_say("%s: another run is writing this temporary file; waiting for it to finish", path);
     bool cleared = !lock(fd, path) || unlink(path) == 0;
     int cause = errno;
     close(fd);
@@ -93,10 +89,7 @@ static bool clear(const char *path)
 void cli_temporary_clear(const char *target)
 {
     hp_arena arena = {0};
-    hp_error unused;
-    const char *path = cli_temporary_name(target, &arena, &unused);
-    if (path)
-        clear(path);
+    clear(cli_temporary_name(cli_follow_links(target, &arena), &arena));
     hp_arena_free(&arena);
 }
 
@@ -126,8 +119,7 @@ bool cli_temporary_create(cli_temporary *temporary, const char *path, mode_t mod
     }
 }
 
-/* Renames it to `target`, or removes it if that is NULL or fails. */
-static bool finish(cli_temporary *temporary, const char *target)
+bool cli_temporary_finish(cli_temporary *temporary, const char *target)
 {
     /* Closing reports delayed write errors, as on NFS. Closing a copy keeps the lock. */
     bool flushed = target && close(dup(temporary->fd)) == 0;
@@ -143,15 +135,4 @@ static bool finish(cli_temporary *temporary, const char *target)
     temporary->path = NULL;
     errno = cause;
     return renamed;
-}
-
-bool cli_temporary_rename(cli_temporary *temporary, const char *target)
-{
-    return finish(temporary, target);
-}
-
-void cli_temporary_remove(cli_temporary *temporary)
-{
-    if (temporary->path)
-        finish(temporary, NULL);
 }

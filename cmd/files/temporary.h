@@ -19,8 +19,8 @@ typedef struct {
 } cli_temporary;
 
 /* Returns the temporary path for the file `target`, in the same directory. The text is in `arena`.
- * On failure it returns NULL with `error` set. */
-const char *cli_temporary_name(const char *target, hp_arena *arena, hp_error *error);
+ */
+const char *cli_temporary_name(const char *target, hp_arena *arena);
 
 /* Creates the file at `path` with `mode`, open for reading and writing. `path` must last until the
  * file is gone. Returns false with errno set, and then `in_the_way` tells whether the cause is a
@@ -28,20 +28,13 @@ const char *cli_temporary_name(const char *target, hp_arena *arena, hp_error *er
 bool cli_temporary_create(cli_temporary *temporary, const char *path, mode_t mode,
                           bool *in_the_way);
 
-/* Renames the file to `target`. Returns false with errno set. Either way, the temporary file is
- * then closed and gone. */
-bool cli_temporary_rename(cli_temporary *temporary, const char *target);
-
-/* Closes and removes the file, unless it is gone already. */
-void cli_temporary_remove(cli_temporary *temporary);
+/* Renames the file to `target`, or removes it if that is NULL or fails. Either way it is then
+ * closed. Returns whether it is renamed, or else sets errno. */
+bool cli_temporary_finish(cli_temporary *temporary, const char *target);
 
 /* Removes what a killed process left in writing `target`, first waiting for a living one to
  * finish. */
 void cli_temporary_clear(const char *target);
-
-/* Has `tell` called with the file's path, on any thread, before each such wait. Call this before
- * threads start. */
-void cli_temporary_on_wait(void (*tell)(const char *path));
 
 /* Removes every temporary file, and allows no more. It is safe in a signal handler, and the process
  * must then end. */

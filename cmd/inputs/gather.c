@@ -1,17 +1,17 @@
 #include "cmd/inputs/gather.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "cmd/args/options.h"
 #include "cmd/files/text_reader.h"
 #include "cmd/inputs/kind.h"
 #include "cmd/inputs/walk.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "core/path.h"
+#include "options/suggest.h"
 
 /* The name is the entry without its empty and "." parts. An entry that could lead out of the output
  * directory keeps only its last part. */
@@ -19,8 +19,7 @@ static const char *name_of_entry(const char *entry)
 {
     if (entry[0] == '/')
         return hp_path_name(entry);
-    while (strncmp(entry, "./", 2) == 0)
-        entry += 1 + strspn(entry + 1, "/");
+    entry = cli_plain_name(entry);
     if (!strstr(entry, "..") && !strstr(entry, "//") && !strstr(entry, "/./"))
         return entry;
     char *name = cli_keep_text("%s", entry), *to = name;
@@ -101,15 +100,14 @@ static bool add_list(cli_inputs *inputs, const char *path, const hp_arg *shared)
     return ok;
 }
 
-static void add_argument(cli_walk *walk, const char *path, bool lead)
+static void add_argument(cli_inputs *inputs, const hp_arg *shared, const char *path, bool lead)
 {
-    cli_inputs *inputs = walk->inputs;
     struct stat status;
-    bool dash = hp_source_named(path).standard_input;
+    bool dash = cli_is_dash(path);
     bool exists = !dash && stat(path, &status) == 0;
     if (exists && S_ISDIR(status.st_mode)) {
         inputs->several = true;
-        cli_walk_directory(walk, path, lead);
+        cli_inputs_walk(inputs, shared, path, lead);
         return;
     }
     inputs->incomplete |= !dash && !exists;
@@ -118,50 +116,62 @@ static void add_argument(cli_walk *walk, const char *path, bool lead)
     cli_inputs_add(inputs, input);
 }
 
-/* An input, and the index of its sample's first picture, or else its own. */
-typedef struct {
-    int64_t leader, index;
-} place;
-
-static int by_place(const void *left, const void *right)
+static int by_order(const void *left, const void *right)
 {
-    const place *a = left, *b = right;
-    int64_t order = a->leader != b->leader ? a->leader - b->leader : a->index - b->index;
-    return (order > 0) - (order < 0);
+    int64_t a = ((const cli_input *)left)->order, b = ((const cli_input *)right)->order;
+    return (a > b) - (a < b);
 }
 
-/* Lets the files that are no pictures go along with their sample, and makes the files of each
- * sample neighbours in one shard, as WebDataset requires. */
-static void form_samples(cli_walk *walk)
+/* Lets the files that are no pictures go along with their sample, and puts the files of each sample
+ * where its first picture is and in that one's shard, as WebDataset requires. */
+static void form_samples(cli_inputs *inputs)
 {
-    cli_inputs *inputs = walk->inputs, all = *inputs;
     cli_table leaders = {0};
-    for (int64_t i = all.count - 1; i >= 0; i--)
-        if (all.at[i].holds == CLI_PICTURE && !all.at[i].tar)
-            cli_table_set(&leaders, cli_key_of(all.at[i].name, cli_sample_length(all.at[i].name)),
-                          i + 1);
-    place *places = cli_reallocate(NULL, all.count, sizeof *places);
-    for (int64_t i = 0; i < all.count; i++) {
-        cli_input *input = &all.at[i];
-        cli_key sample = cli_key_of(input->name, cli_sample_length(input->name));
-        int64_t leader = input->tar ? 0 : cli_table_get(&leaders, sample);
+    for (int64_t i = inputs->count - 1; i >= 0; i--)
+        if (inputs->at[i].holds == CLI_PICTURE && !inputs->at[i].tar)
+            cli_table_set(&leaders, cli_sample_of(inputs->at[i].name), i + 1);
+    for (int64_t i = 0; i < inputs->count; i++) {
+        cli_input *input = &inputs->at[i];
+        bool alone = input->tar || input->holds == CLI_NO_REGULAR_FILE;
+        int64_t leader = alone ? 0 : cli_table_get(&leaders, cli_sample_of(input->name));
         input->goes_along = leader && input->holds != CLI_PICTURE;
-        input->shard_name = leader ? all.at[leader - 1].name : NULL;
-        places[i] = (place){leader ? leader - 1 : i, i};
+        input->shard_name = leader ? inputs->at[leader - 1].name : NULL;
+        input->order = (leader ? leader - 1 : i) * inputs->count + i;
     }
-    qsort(places, all.count, sizeof *places, by_place);
-    inputs->at = NULL;
-    inputs->count = inputs->room = 0;
-    for (int64_t i = 0; i < all.count; i++) {
-        const cli_input *input = &all.at[places[i].index];
-        if (input->walked && input->holds == CLI_OTHER && !input->goes_along)
-            cli_walk_leave_out(walk, input->path);
-        else
-            cli_inputs_add(inputs, *input);
-    }
+    qsort(inputs->at, inputs->count, sizeof *inputs->at, by_order);
     cli_table_free(&leaders);
-    free(places);
-    free(all.at);
+}
+
+/* Takes the directories' files that are no inputs off the list. The one warning for them has their
+ * extensions, so that the user can see whether photos are among them. */
+static void leave_out_others(cli_inputs *inputs, const hp_arg *shared)
+{
+    enum { MOST_EXTENSIONS = 12 };
+    cli_table seen = {0};
+    hp_list extensions = {0};
+    const char *first = NULL;
+    int64_t others = 0;
+    for (int64_t i = 0; i < inputs->count; i++) {
+        cli_input input = inputs->at[i];
+        inputs->at[i - others] = input;
+        if (!input.walked || input.holds < CLI_OTHER || input.goes_along)
+            continue;
+        first = others++ ? first : input.path;
+        const char *extension = hp_path_extension(input.path);
+        if (*extension && seen.count < MOST_EXTENSIONS &&
+            !cli_table_set(&seen, cli_key_of_text(extension), 1))
+            hp_list_add(&extensions, "", extension);
+    }
+    inputs->count -= others;
+    cli_table_free(&seen);
+    if (others == 1)
+        cli_inputs_warn(inputs, shared, first, "1 file is left out, since it is no image or array");
+    else if (others)
+        cli_inputs_warn(inputs, shared, first,
+                        cli_keep_text("%" PRId64
+                                      " files are left out, since they are no images or arrays%s%s",
+                                      others, *extensions.text ? "; names among them end in " : "",
+                                      extensions.text));
 }
 
 bool cli_inputs_gather(cli_inputs *inputs, const hp_command *command, bool as_samples)
@@ -170,13 +180,11 @@ bool cli_inputs_gather(cli_inputs *inputs, const hp_command *command, bool as_sa
     const char *list = shared[CLI_FILES_FROM].text;
     bool lead = command->input_count + (list != NULL) > 1;
     inputs->several = lead || list;
-    cli_walk walk = cli_walk_start(inputs, shared);
-    walk.takes_others = as_samples;
     for (int i = 0; i < command->input_count; i++)
-        add_argument(&walk, command->inputs[i], lead);
+        add_argument(inputs, shared, command->inputs[i], lead);
     bool ok = !list || add_list(inputs, list, shared);
-    if (as_samples)
-        form_samples(&walk);
-    cli_walk_finish(&walk);
+    if (as_samples && inputs->count)
+        form_samples(inputs);
+    leave_out_others(inputs, shared);
     return ok;
 }

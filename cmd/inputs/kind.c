@@ -47,10 +47,10 @@ cli_input cli_input_at(const char *path)
     if (named)
         return (cli_input){path, .holds = named->image ? CLI_PICTURE : CLI_ARRAY};
     cli_input input = {path, .tar = hp_tar_has_extension(path)};
-    hp_source source = {.path = path};
     hp_input file = {.fd = -1};
     hp_error error; /* a failure to open is reported later, when the input is worked on */
-    bool opened = cli_stamp_of(source).known && hp_input_open(&file, source, &error);
+    bool opened =
+        cli_stamp_of(path).known && hp_input_open(&file, (hp_source){.path = path}, &error);
     if (opened)
         recognize(&input, &file);
     if (!input.tar) {

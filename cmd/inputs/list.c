@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "cmd/args/options.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "codecs/table.h"
@@ -14,17 +14,24 @@ const hp_codec *cli_input_format(const cli_input *input)
     return input->part ? input->part->format : input->tar ? NULL : hp_codec_of_file(input->path);
 }
 
-size_t cli_sample_length(const char *name)
+const char *cli_plain_name(const char *name)
 {
-    const char *last = hp_path_name(name);
-    return last - name + strcspn(last, ".");
+    while (strncmp(name, "./", 2) == 0 && name[2])
+        name += 1 + strspn(name + 1, "/");
+    return name;
 }
 
-cli_stamp cli_stamp_of(hp_source source)
+cli_key cli_sample_of(const char *name)
+{
+    name = cli_plain_name(name);
+    const char *last = hp_path_name(name);
+    return cli_key_of(name, last - name + strcspn(last, "."));
+}
+
+cli_stamp cli_stamp_of(const char *path)
 {
     struct stat status;
-    const char *path = source.standard_input ? "/dev/stdin" : source.path;
-    bool known = path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    bool known = cli_is_regular(path, STDIN_FILENO, &status);
     return known ? (cli_stamp){true, status.st_size, status.st_mtim} : (cli_stamp){0};
 }
 
@@ -46,8 +53,8 @@ void cli_inputs_warn(cli_inputs *inputs, const hp_arg *shared, const char *path,
     if (shared[HP_OPTION_STRICT].text) {
         cli_say("%s: %s (an error under --strict)", path, text);
         inputs->failures++;
-    } else if (!shared[CLI_QUIET].text) {
-        cli_say("warning: %s: %s", path, text);
+    } else {
+        cli_warn(path, text);
     }
 }
 

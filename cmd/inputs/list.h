@@ -3,9 +3,8 @@
 #ifndef HP_CMD_INPUTS_LIST_H
 #define HP_CMD_INPUTS_LIST_H
 
-#include <sys/stat.h>
-
 #include "cmd/args/options.h"
+#include "cmd/files/identity.h"
 #include "codecs/codec.h"
 
 enum { CLI_UNNUMBERED = -1 };
@@ -21,7 +20,7 @@ typedef struct {
     const hp_codec *format;
 } cli_part;
 
-typedef struct {
+typedef struct cli_input {
     const char *path; /* as it was given, so "-" for standard input; NULL stands for a fill */
     const char *name; /* its place under the output folder, which it cannot lead out of */
     bool standard_input;
@@ -30,11 +29,14 @@ typedef struct {
     /* It is no picture, but goes into a tar output unchanged, beside a picture of the same name. */
     bool goes_along;
     bool set_aside; /* it lies where this command writes, so it is an output and not worked on */
-    enum { CLI_PICTURE, CLI_ARRAY, CLI_OTHER } holds;
-    const char *shard_name; /* NULL, or the name of another input, whose shard it is in */
-    const char *fault;      /* NULL, or why it cannot be read, if that is known already */
-    hp_input *started;      /* NULL, or the pipe itself, once its start has been looked at */
-    const cli_part *part;   /* NULL in the list, which has only whole files */
+    bool replaced;  /* its result is to take its place */
+    enum { CLI_PICTURE, CLI_ARRAY, CLI_OTHER, CLI_NO_REGULAR_FILE } holds;
+    int64_t order;                /* in a tar output */
+    const struct cli_input *twin; /* NULL, or a later input that is the same file */
+    const char *shard_name;       /* NULL, or the name of another input, whose shard it is in */
+    const char *fault;            /* NULL, or why it fails, if that is known already */
+    hp_input *started;            /* NULL, or the pipe itself, once its start has been looked at */
+    const cli_part *part;         /* NULL in the list, which has only whole files */
 } cli_input;
 
 /* Returns the source that reads `input`. */
@@ -56,9 +58,12 @@ static inline const char *cli_input_label(const cli_input *input)
 /* Returns the format of `input`, without reading a pipe. NULL if it is unknown, or a tar's. */
 const hp_codec *cli_input_format(const cli_input *input);
 
-/* Returns the length of `name` up to the first dot of its last part. Names that agree that far are
- * one sample, as in WebDataset. */
-size_t cli_sample_length(const char *name);
+/* Returns `name` without any "./" at its start. */
+const char *cli_plain_name(const char *name);
+
+/* Returns the key of `name` up to the first dot of its last part. Names that agree that far are one
+ * sample, as in WebDataset. */
+cli_key cli_sample_of(const char *name);
 
 /* The size of a regular file and the time of its last change. Zeroed, both are unknown. */
 typedef struct {
@@ -67,8 +72,8 @@ typedef struct {
     struct timespec time;
 } cli_stamp;
 
-/* Returns the stamp of the file that `source` reads, which is a path, standard input or none. */
-cli_stamp cli_stamp_of(hp_source source);
+/* Returns the stamp of the input at `path`, which may be "-" or NULL. */
+cli_stamp cli_stamp_of(const char *path);
 
 /* Whether a file that has the stamp `now` counts as unchanged since `then`. One that has no stamp,
  * such as a pipe, always does. */
@@ -82,7 +87,6 @@ typedef struct {
     int64_t failures; /* of directories and lists, each of which has had its message */
     hp_input pipe;    /* behind an input that is `started` */
     bool incomplete;  /* an argument or a list gives no input that exists, or cannot be read */
-    bool in_output;   /* one of the directories is also the output's */
 } cli_inputs;
 
 #define CLI_NO_INPUTS ((cli_inputs){.pipe.fd = -1})

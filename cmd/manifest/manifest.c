@@ -2,13 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "cmd/files/directory.h"
-#include "cmd/files/same_file.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "io/descriptor.h"
@@ -16,14 +15,14 @@
 static bool give_up(cli_manifest *manifest, const hp_error *error)
 {
     if (!atomic_exchange(&manifest->broken, true))
-        cli_say_error(manifest->target.path, error);
+        cli_say_error(manifest->path, error);
     return false;
 }
 
 static bool fail_to_write(cli_manifest *manifest)
 {
     hp_error error;
-    hp_error_set(&error, manifest->target.standard_output ? "standard output" : NULL,
+    hp_error_set(&error, cli_is_dash(manifest->path) ? "standard output" : NULL,
                  "cannot write the manifest: %s", strerror(errno));
     return give_up(manifest, &error);
 }
@@ -38,8 +37,8 @@ static bool fail_as_busy(cli_manifest *manifest)
 static bool open_file(cli_manifest *manifest)
 {
     int flags = (manifest->regular ? O_RDWR : O_WRONLY) | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY;
-    manifest->fd = manifest->target.standard_output ? dup(STDOUT_FILENO)
-                                                    : open(manifest->target.path, flags, 0666);
+    manifest->fd =
+        cli_is_dash(manifest->path) ? dup(STDOUT_FILENO) : open(manifest->path, flags, 0666);
     if (manifest->fd < 0)
         return fail_to_write(manifest);
     if (!manifest->regular)
@@ -51,18 +50,14 @@ static bool open_file(cli_manifest *manifest)
     return !busy || fail_as_busy(manifest);
 }
 
-bool cli_manifest_prepare(cli_manifest *manifest, cli_target target, bool resuming, bool dry)
+bool cli_manifest_prepare(cli_manifest *manifest, const char *path, bool resuming, bool dry)
 {
-    if (!target.standard_output &&
-        cli_target_replaces(CLI_STANDARD_OUTPUT, (hp_source){.path = target.path}))
-        target = CLI_STANDARD_OUTPUT;
-    const char *path = target.path;
-    manifest->target = target;
+    bool to_standard = cli_is_standard_output(path);
+    manifest->path = to_standard ? "-" : path;
     manifest->resuming = resuming;
     struct stat status;
-    bool exists = !target.standard_output && stat(path, &status) == 0;
-    manifest->regular =
-        exists ? S_ISREG(status.st_mode) && status.st_nlink > 0 : !target.standard_output;
+    bool exists = !to_standard && stat(path, &status) == 0;
+    manifest->regular = exists ? S_ISREG(status.st_mode) && status.st_nlink > 0 : !to_standard;
     if (!exists || !manifest->regular)
         return true;
     if (!dry && !open_file(manifest))
@@ -103,7 +98,7 @@ bool cli_manifest_recall(const cli_manifest *manifest, const cli_manifest_entry 
 static bool start_replacement(cli_manifest *manifest)
 {
     hp_error error;
-    return cli_file_open(&manifest->replacement, manifest->target, &manifest->arena, &error) ||
+    return cli_file_open(&manifest->replacement, manifest->path, &error) ||
            give_up(manifest, &error);
 }
 
@@ -187,6 +182,18 @@ static bool drop_cut_line(cli_manifest *manifest)
     return !manifest->earlier.unended || append(manifest, "\n");
 }
 
+/* So that the name of the file at `path` survives a power cut, where the directory allows that. */
+static void sync_directory(const char *path)
+{
+    char *real = realpath(path, NULL);
+    int fd = real ? open(dirname(real), O_RDONLY | O_CLOEXEC) : -1;
+    if (fd >= 0) {
+        fsync(fd);
+        close(fd);
+    }
+    free(real);
+}
+
 bool cli_manifest_start(cli_manifest *manifest, bool may_add_now)
 {
     bool is_new = manifest->fd < 0;
@@ -200,10 +207,10 @@ bool cli_manifest_start(cli_manifest *manifest, bool may_add_now)
                              : drop_earlier_lines(manifest, may_add_now && !is_new)))
         return false;
     if (may_add_now)
-        cli_directory_sync(manifest->target.path);
+        sync_directory(manifest->path);
     if (may_add_now || (manifest->resuming && manifest->earlier.count))
         return start_with_kept_lines(manifest);
-    cli_temporary_clear(manifest->target.path);
+    cli_temporary_clear(manifest->path);
     return true;
 }
 
@@ -243,5 +250,4 @@ void cli_manifest_close(cli_manifest *manifest)
         close(manifest->earlier_fd);
     cli_table_free(&manifest->strays);
     cli_manifest_index_free(&manifest->earlier);
-    hp_arena_free(&manifest->arena);
 }

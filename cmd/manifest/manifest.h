@@ -15,27 +15,26 @@
 
 /* Start it as CLI_NO_MANIFEST. */
 typedef struct {
-    cli_target target;
+    const char *path;
     bool regular; /* it is a regular file, and so can be read again and replaced */
     bool resuming;
     cli_manifest_index earlier; /* of the lines that the run found there */
-    cli_table strays; /* for the caller: their entries from 1, by the hash of a replaced file */
+    cli_table strays; /* for the caller: entries of replaced files, by the hash of the result */
     int earlier_fd;   /* the file that they are in, which may since have been replaced */
 
     pthread_mutex_t lock; /* of appending to `fd` */
     int fd;
     cli_file replacement; /* open while all lines also go to a new file */
-    hp_arena arena;
-    atomic_bool broken; /* a write has failed, and has had its message */
+    atomic_bool broken;   /* a write has failed, and has had its message */
 } cli_manifest;
 
 #define CLI_NO_MANIFEST                                                                            \
     ((cli_manifest){.earlier_fd = -1, .lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1})
 
-/* Reads the lines that `target` has already, and unless the run is `dry` locks other runs out. It
+/* Reads the lines that `path` has already, and unless the run is `dry` locks other runs out. It
  * changes nothing on the disk. `resuming` stands for --skip-existing. Exits with a usage error if
  * the file is not a manifest. Close `manifest` whether or not this succeeds. */
-bool cli_manifest_prepare(cli_manifest *manifest, cli_target target, bool resuming, bool dry);
+bool cli_manifest_prepare(cli_manifest *manifest, const char *path, bool resuming, bool dry);
 
 /* Opens the manifest for writing. Of the earlier lines, those whose entries are marked `kept` will
  * stay. `may_add_now` tells whether cli_manifest_add_now may be called. */

@@ -81,37 +81,40 @@ char *cli_record_print(const cli_record *record)
              record->input.time.tv_nsec);
 
     json_t *line = json_object();
-    cli_json_set(line, "version", json_integer(CLI_MANIFEST_VERSION));
+    json_object_set_new(line, "version", json_integer(CLI_MANIFEST_VERSION));
     for (int i = CLI_NAME; i <= CLI_OUTPUT; i++)
         cli_json_set_path(line, text_keys[i], record->text[i]);
-    cli_json_set(line, "status", json_string(statuses[record->status]));
-    cli_json_set(line, "error", cli_json_text(record->text[CLI_ERROR]));
-    cli_json_set(line, "format", cli_json_text(made ? result->format->name : NULL));
-    cli_json_set(line, "layout", text_if(made, result->layout == HP_LAYOUT_HWC ? "hwc" : "chw"));
-    cli_json_set(line, "shape", made ? cli_json_dims(&result->shape) : json_null());
-    cli_json_set(line, "dtype", text_if(made, hp_type_name(result->type)));
-    cli_json_set(line, "digest", text_if(made, result->digest.text));
-    cli_json_set(line, "transform",
-                 result->has_transform ? reals(result->transform, 4) : json_null());
-    cli_json_set(line, "grid", result->grid.rank ? cli_json_dims(&result->grid) : json_null());
-    cli_json_set(line, "index", number_if(record->index >= 0, record->index));
-    cli_json_set(line, "output_bytes", number_if(hashed, record->output.bytes));
-    cli_json_set(line, "output_hash", text_if(hashed, record->output.hash.text));
-    cli_json_set(line, "input_hash", text_if(*record->input_hash.text, record->input_hash.text));
-    cli_json_set(line, "images", number_if(record->images >= 0, record->images));
+    json_object_set_new(line, "status", json_string(statuses[record->status]));
+    json_object_set_new(line, "error", cli_json_text(record->text[CLI_ERROR]));
+    json_object_set_new(line, "format", cli_json_text(made ? result->format->name : NULL));
+    json_object_set_new(line, "layout",
+                        text_if(made, result->layout == HP_LAYOUT_HWC ? "hwc" : "chw"));
+    json_object_set_new(line, "shape", made ? cli_json_dims(&result->shape) : json_null());
+    json_object_set_new(line, "dtype", text_if(made, hp_type_name(result->type)));
+    json_object_set_new(line, "digest", text_if(made, result->digest.text));
+    json_object_set_new(line, "transform",
+                        result->has_transform ? reals(result->transform, 4) : json_null());
+    json_object_set_new(line, "grid",
+                        result->grid.rank ? cli_json_dims(&result->grid) : json_null());
+    json_object_set_new(line, "index", number_if(record->index >= 0, record->index));
+    json_object_set_new(line, "output_bytes", number_if(hashed, record->output.bytes));
+    json_object_set_new(line, "output_hash", text_if(hashed, record->output.hash.text));
+    json_object_set_new(line, "input_hash",
+                        text_if(*record->input_hash.text, record->input_hash.text));
+    json_object_set_new(line, "images", number_if(record->images >= 0, record->images));
     for (int i = CLI_PART_OF; i <= CLI_MEMBER; i++)
         cli_json_set_path(line, text_keys[i], record->text[i]);
-    cli_json_set(line, "frame", number_if(record->frame >= 0, record->frame));
-    cli_json_set(line, "item", number_if(record->item >= 0, record->item));
-    cli_json_set(line, "matrix",
-                 hp_matrix_exists(matrix)
-                     ? json_pack("[ooo]", reals(matrix->at[0], 3), reals(matrix->at[1], 3),
-                                 reals(matrix->at[2], 3))
-                     : json_null());
-    cli_json_set(line, "pictures", number_if(result->pictures, result->pictures));
-    cli_json_set(line, "recipe", text_if(*record->recipe.text, record->recipe.text));
-    cli_json_set(line, "input_bytes", number_if(record->input.known, record->input.bytes));
-    cli_json_set(line, "input_time", text_if(record->input.known, time));
+    json_object_set_new(line, "frame", number_if(record->frame >= 0, record->frame));
+    json_object_set_new(line, "item", number_if(record->item >= 0, record->item));
+    json_object_set_new(line, "matrix",
+                        hp_matrix_exists(matrix)
+                            ? json_pack("[ooo]", reals(matrix->at[0], 3), reals(matrix->at[1], 3),
+                                        reals(matrix->at[2], 3))
+                            : json_null());
+    json_object_set_new(line, "pictures", number_if(result->pictures, result->pictures));
+    json_object_set_new(line, "recipe", text_if(*record->recipe.text, record->recipe.text));
+    json_object_set_new(line, "input_bytes", number_if(record->input.known, record->input.bytes));
+    json_object_set_new(line, "input_time", text_if(record->input.known, time));
     return cli_json_line(line);
 }
 

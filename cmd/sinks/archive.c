@@ -8,6 +8,7 @@
 #include "cmd/batch/resume.h"
 #include "cmd/batch/sink.h"
 #include "cmd/memory.h"
+#include "cmd/term/messages.h"
 
 enum { MOST_HELD_BYTES = 32 << 20 };
 
@@ -30,19 +31,6 @@ typedef struct {
     int64_t written_before;
 } archive;
 
-/* "./a" and "a" unpack to one file. */
-static const char *plain(const char *name)
-{
-    while (strncmp(name, "./", 2) == 0 && name[2])
-        name += 2;
-    return name;
-}
-
-static cli_key sample_of(const char *name)
-{
-    return cli_key_of(plain(name), cli_sample_length(plain(name)));
-}
-
 static const char *name_in_input(const cli_unit *unit)
 {
     return unit->container ? unit->member.name : unit->input->name;
@@ -53,7 +41,7 @@ static const char *name_in_output(cli_unit *unit, const hp_codec *format)
 {
     if (unit->kind != CLI_UNIT_PICTURE)
         return name_in_input(unit);
-    return cli_output_name(&(cli_destination){.format = format}, name_in_input(unit),
+    return cli_result_name(&(cli_destination){.format = format}, name_in_input(unit),
                            unit->input_format, &unit->arena);
 }
 
@@ -64,7 +52,7 @@ static archive *open_archive(cli_joint *joint, hp_error *error)
         return joint->state;
     archive *self = joint->state = cli_need(malloc(sizeof *self));
     *self = (archive){.held = HP_EMPTY_BUFFER};
-    self->holder = hp_output_to_buffer(&self->held, cli_target_name(joint->output.target));
+    self->holder = hp_output_to_buffer(&self->held, cli_output_name(joint->output.path));
     return cli_joint_open(joint, error) && (self->tar = hp_tar_load(error)) &&
                    (self->writer = self->tar->open_writer(&self->holder, error))
                ? self
@@ -81,7 +69,7 @@ static bool release_held(archive *self, hp_output *output, hp_error *error)
 static bool enter_sample(archive *self, cli_joint *joint, cli_key sample, hp_error *error)
 {
     hp_output *output = &joint->output.file.output;
-    if (memcmp(&sample, &self->sample, sizeof sample) == 0)
+    if (cli_same_key(sample, self->sample))
         return self->held.size <= MOST_HELD_BYTES || release_held(self, output, error);
     self->sample = sample;
     self->first_line = joint->line_count;
@@ -149,13 +137,13 @@ static bool write_member(archive *self, cli_unit *unit, hp_error *error)
 {
     hp_tar_member *member = &unit->member;
     const char *name = name_in_output(unit, unit->format);
-    if (member->link && cli_table_get(&self->left_out, sample_of(member->link)))
+    if (member->link && cli_table_get(&self->left_out, cli_sample_of(member->link)))
         return hp_fail(error,
                        "its member %.150s is a link to %.150s, which is left out; make the "
                        "archive with tar --hard-dereference",
                        name, member->link);
     /* A directory that comes again adds nothing. */
-    if (cli_table_set(&self->names, cli_key_of_text(plain(name)), 1))
+    if (cli_table_set(&self->names, cli_key_of_text(cli_plain_name(name)), 1))
         return !(member->regular || member->link) ||
                hp_fail(error,
                        "two of its members would be called %.300s; rename or remove one, or choose "
@@ -173,7 +161,7 @@ static bool write_member(archive *self, cli_unit *unit, hp_error *error)
 static bool add_member(cli_unit *unit, hp_error *error)
 {
     archive *self = open_archive(unit->joint, error);
-    if (!self || !enter_sample(self, unit->joint, sample_of(name_in_input(unit)), error))
+    if (!self || !enter_sample(self, unit->joint, cli_sample_of(name_in_input(unit)), error))
         return false;
     cli_outcome left_out = (cli_outcome)cli_table_get(&self->left_out, self->sample);
     if (!left_out && unit->outcome == CLI_DONE && !unit->container &&
@@ -264,9 +252,9 @@ static bool members_fit(const hp_tar_functions *tar, hp_tar_reader *reader, cli_
             ok = tar->read(reader, &found, &unused);
         } else {
             ok = cli_batch_has(source->batch, CLI_MIN_SIZE);
-            cli_table_set(&missing, sample_of(name_in_input(unit)), 1);
+            cli_table_set(&missing, cli_sample_of(name_in_input(unit)), 1);
             if (unit->outcome == CLI_TOO_SMALL)
-                cli_table_set(&too_small, sample_of(name_in_input(unit)), 1);
+                cli_table_set(&too_small, cli_sample_of(name_in_input(unit)), 1);
         }
     }
     ok = ok && !found.name && missing.count == too_small.count;
@@ -298,9 +286,8 @@ static bool fits(const cli_batch *batch, const char *path, cli_source *source)
 bool cli_archive_claim_own(cli_unit *unit)
 {
     cli_batch *batch = unit->batch;
-    cli_target target = cli_output_target(&batch->destination, unit->input, NULL, &unit->arena);
-    unit->joint = cli_joint_new(batch, unit->input, target, fits, &unit->error);
-    unit->replaced = unit->joint && unit->joint->output.replaces == CLI_REPLACES_OWN;
+    const char *path = cli_output_path(&batch->destination, unit->input, NULL, &unit->arena);
+    unit->joint = cli_joint_new(batch, unit->input, path, fits, &unit->error);
     return unit->joint && cli_joint_claim(unit);
 }
 
@@ -334,7 +321,7 @@ static bool finish(cli_batch *batch)
     cli_joint *joint = batch->joint;
     const archive *self = joint->state;
     hp_error error;
-    hp_error_set(&error, joint->output.target.path, "it is not written, since no input succeeded");
+    hp_error_set(&error, joint->output.path, "it is not written, since no input succeeded");
     if (!joint->skipped && batch->inputs->incomplete && !(self && self->written))
         cli_joint_lose(joint, &error);
     return cli_joint_finish(joint, close_archive(joint), "the archive was not written");

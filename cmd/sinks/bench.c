@@ -38,7 +38,7 @@ static bool work(cli_unit *unit)
         print(&batch->recipe->engine, &timing);
     if (output) {
         ok = ok && cli_output_commit(output, batch, NULL, &unit->error);
-        cli_output_close(output);
+        cli_file_close(&output->file);
     }
     return ok;
 }

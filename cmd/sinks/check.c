@@ -56,7 +56,7 @@ static bool plan_like(cli_unit *unit, const cli_manifest_entry *entry)
     hp_recipe *recipe = unit->recipe;
     hp_type type = entry->type;
     bool levels = hp_type_is_levels(type) && !recipe->keep_type;
-    bool can_repeat = unit->container || cli_stamp_of(cli_input_source(unit->input)).known;
+    bool can_repeat = unit->container || cli_stamp_of(unit->input->path).known;
     /* Any stated layout refuses an array of rank 0, 1 or over 5, so the default is left unstated.
      */
     bool usual = entry->layout == HP_LAYOUT_CHW && recipe->read.layout != HP_LAYOUT_HWC;

@@ -22,10 +22,7 @@ static bool look_for(cli_unit *unit, void *context)
     struct stat status;
     bool plain = input->part || input->standard_input ||
                  (stat(input->path, &status) == 0 && !S_ISDIR(status.st_mode));
-    bool may_be_too_small = cli_batch_has(unit->batch, CLI_MIN_SIZE) &&
-                            unit->kind == CLI_UNIT_PICTURE &&
-                            (input->part || cli_stamp_of(cli_input_source(input)).known);
-    return (plain && !input->fault && !may_be_too_small) || cli_unit_open(unit);
+    return (plain && !input->fault && !cli_unit_may_be_too_small(unit)) || cli_unit_open(unit);
 }
 
 static bool work(cli_unit *unit)
@@ -39,7 +36,7 @@ static void end_in_order(cli_unit *unit)
     if (unit->kind == CLI_UNIT_CONTAINER && unit->outcome == CLI_DONE && unit->joint)
         cli_unit_with_job(unit, look_for, NULL);
     for (int64_t i = 0; unit->outcome == CLI_DONE && i < unit->output_count; i++)
-        list(unit->batch, unit->outputs[i].target.path);
+        list(unit->batch, unit->outputs[i].path);
     if (own_joint && unit->outcome == CLI_DONE)
         list(unit->batch, unit->output);
     if (own_joint) {
@@ -51,7 +48,7 @@ static void end_in_order(cli_unit *unit)
 static bool finish(cli_batch *batch)
 {
     if (batch->joint && batch->progress.counts[CLI_DONE])
-        list(batch, batch->joint->output.target.path);
+        list(batch, batch->joint->output.path);
     return true;
 }
 

@@ -5,7 +5,6 @@
 
 #include "cmd/batch/resume.h"
 #include "cmd/batch/sink.h"
-#include "cmd/files/directory.h"
 #include "cmd/inputs/parts.h"
 #include "cmd/memory.h"
 #include "cmd/sinks/archive.h"
@@ -20,17 +19,10 @@ static bool begin(cli_batch *batch)
     hp_error error;
     if (batch->destination.kind != CLI_TO_DIRECTORY || cli_batch_has(batch, CLI_DRY_RUN) ||
         !(batch->inputs->several || batch->manifest) ||
-        cli_make_directories(batch->destination.target.path, &error))
+        cli_make_directories(batch->destination.path, &error))
         return true;
     cli_say_error(NULL, &error);
     return false;
-}
-
-static const cli_input *input_of(cli_unit *unit, int64_t item, const hp_codec *format)
-{
-    return cli_batch_has(unit->batch, CLI_SPLIT)
-               ? cli_item_input(unit->input, item, format, &unit->arena)
-               : unit->input;
 }
 
 /* The input's `format` decides the outputs' extension. Its outputs are all skipped, or all made. */
@@ -43,12 +35,13 @@ static bool claim_files(cli_unit *unit, int64_t count, const hp_codec *format)
     bool good = true;
     for (int64_t i = 0; i < count; i++) {
         cli_output *output = &unit->outputs[i];
-        inputs[i] = input_of(unit, i, format);
-        cli_target target = cli_output_target(&batch->destination, inputs[i], format, &unit->arena);
-        if (!cli_output_claim(output, batch, inputs[i], target, &unit->error))
+        inputs[i] = cli_batch_has(batch, CLI_SPLIT)
+                        ? cli_item_input(unit->input, i, format, &unit->arena)
+                        : unit->input;
+        const char *path = cli_output_path(&batch->destination, inputs[i], format, &unit->arena);
+        if (!cli_output_claim(output, batch, inputs[i], path, &unit->error))
             return false;
-        unit->output = target.path;
-        unit->replaced = output->replaces == CLI_REPLACES_OWN;
+        unit->output = path;
         cli_outcome verdict = cli_resume_judge(unit, inputs[i], output,
                                                cli_output_format(&batch->destination, format),
                                                lines ? &lines[i] : NULL);
@@ -60,7 +53,7 @@ static bool claim_files(cli_unit *unit, int64_t count, const hp_codec *format)
     unit->outcome = good ? CLI_SKIPPED : CLI_DONE;
     /* A run that was replacing these may have been killed. */
     for (int64_t i = 0; good && !cli_batch_has(batch, CLI_DRY_RUN) && i < count; i++)
-        cli_temporary_clear(unit->outputs[i].target.path);
+        cli_temporary_clear(unit->outputs[i].path);
     return true;
 }
 
@@ -74,15 +67,11 @@ static bool claim(cli_unit *unit)
     if (cli_batch_has(batch, CLI_SPLIT))
         return cli_unit_plan(unit, NULL) &&
                claim_files(unit, unit->job->chain.tensor.shape.n, unit->job->reader.format);
-    /* With these options the job may not be needed, or must know what its output replaces. */
-    if (!cli_batch_has(batch, CLI_FORCE) && !cli_batch_has(batch, CLI_SKIP_EXISTING) &&
-        !cli_batch_has(batch, CLI_DRY_RUN))
-        return cli_unit_open(unit) && claim_files(unit, 1, unit->job->reader.format);
-    if (!claim_files(unit, 1, cli_input_format(unit->input)))
-        return false;
-    bool may_be_too_small = cli_batch_has(batch, CLI_MIN_SIZE) &&
-                            (unit->stamp.known || unit->container) && !unit->replaced;
-    return !may_be_too_small || cli_unit_open(unit);
+    /* These options may need no job. A replaced input may be small only since it is the result. */
+    if ((cli_batch_has(batch, CLI_SKIP_EXISTING) || cli_batch_has(batch, CLI_DRY_RUN)) &&
+        (unit->replaced || !cli_unit_may_be_too_small(unit)))
+        return claim_files(unit, 1, cli_input_format(unit->input));
+    return cli_unit_open(unit) && claim_files(unit, 1, unit->job->reader.format);
 }
 
 /* Runs `job`, which is the unit's or that of its item, into output `index`. */
@@ -95,9 +84,9 @@ static bool write_file(void *context, int64_t index, hp_job *job)
     bool ok = cli_output_open(output, unit->batch, &job->error) &&
               cli_unit_write(unit, job, &output->file.output);
     if (ok && line)
-        *line = cli_unit_record(unit, inputs[index], output->target.path, job);
+        *line = cli_unit_record(unit, inputs[index], output->path, job);
     ok = ok && cli_output_commit(output, unit->batch, line, &job->error);
-    cli_output_close(output);
+    cli_file_close(&output->file);
     return ok || (job != unit->job && cli_item_fail(&job->error, index));
 }
 
@@ -130,8 +119,16 @@ static bool work(cli_unit *unit)
     bool ok = hp_split_run(unit->job, write_file, unit);
     for (int64_t i = 0; !ok && i < unit->output_count; i++)
         if (unit->outputs[i].placed)
-            unlink(unit->outputs[i].target.path);
+            unlink(unit->outputs[i].path);
     return ok;
+}
+
+static void remove_unless_in_use(const cli_batch *batch, const char *path)
+{
+    const cli_input *reader = cli_registry_reader(batch, path);
+    if ((!reader || reader->set_aside) && cli_registry_is_unclaimed(batch, path))
+        unlink(path);
+    cli_temporary_clear(path);
 }
 
 /* Under other options, or before it changed, an input may have had more tiles or frames. */
@@ -143,8 +140,7 @@ static void remove_stale_files(cli_unit *unit, bool numbered)
     cli_manifest_entries own = {0};
     if (manifest && !unit->container)
         own = cli_manifest_index_find_all(&manifest->earlier, unit->input->name);
-    const char *own_path =
-        cli_output_target(&batch->destination, unit->input, NULL, &unit->arena).path;
+    const char *own_path = cli_output_path(&batch->destination, unit->input, NULL, &unit->arena);
     size_t directory = hp_path_name(own_path) - own_path;
     for (int64_t i = 0; i < own.count; i++) {
         hp_arena arena = {0};
@@ -154,7 +150,7 @@ static void remove_stale_files(cli_unit *unit, bool numbered)
         if (path && !own.at[i].replaced && hp_path_name(path) == path + directory &&
             strncmp(path, own_path, directory) == 0 &&
             (line.frame >= 0 || line.item >= 0) == numbered)
-            cli_registry_remove_stale(batch, path);
+            remove_unless_in_use(batch, path);
         hp_arena_free(&arena);
     }
     bool frames = unit->kind == CLI_UNIT_CONTAINER;
@@ -164,15 +160,14 @@ static void remove_stale_files(cli_unit *unit, bool numbered)
     int64_t first = frames ? unit->number : unit->output_count;
     for (int64_t i = first; i < hp_max(first, own.count) + MOST_IN_FLIGHT; i++) {
         const cli_input *part = cli_item_input(unit->input, i, format, &unit->arena);
-        cli_temporary_clear(
-            cli_output_target(&batch->destination, part, format, &unit->arena).path);
+        cli_temporary_clear(cli_output_path(&batch->destination, part, format, &unit->arena));
     }
 }
 
 static void end_in_order(cli_unit *unit)
 {
     const cli_batch *batch = unit->batch;
-    bool numbered = cli_batch_has(batch, CLI_SPLIT) || cli_batch_has(batch, CLI_FRAMES);
+    bool numbered = cli_batch_numbers_results(batch);
     if (unit->joint)
         cli_archive_end_own(unit);
     else if (cli_batch_has(batch, CLI_SKIP_EXISTING) &&
@@ -181,10 +176,21 @@ static void end_in_order(cli_unit *unit)
         remove_stale_files(unit, numbered);
 }
 
+/* Fails each input that was set aside as an output, but has turned out to be none. */
 static bool finish(cli_batch *batch)
 {
-    if (!batch->progress.counts[CLI_NOT_DONE])
-        cli_registry_check_set_aside(batch);
+    bool all_claimed = !batch->progress.counts[CLI_NOT_DONE];
+    for (int64_t i = 0; all_claimed && i < batch->inputs->count; i++) {
+        const cli_input *input = &batch->inputs->at[i];
+        if (!input->set_aside || !input->shard_name ||
+            !cli_shard_has(batch->shard, input->shard_name) ||
+            !cli_registry_is_unclaimed(batch, input->path))
+            continue;
+        cli_say("%s: it is not worked on, since it is named like an output of %s; remove or rename "
+                "it, or write elsewhere",
+                input->path, input->shard_name);
+        cli_progress_count(&batch->progress, CLI_NOT_DONE, 1);
+    }
     return true;
 }
 

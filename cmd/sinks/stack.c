@@ -8,7 +8,7 @@
 #include "cmd/batch/joint.h"
 #include "cmd/batch/resume.h"
 #include "cmd/batch/sink.h"
-#include "cmd/files/same_file.h"
+#include "cmd/files/identity.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "codecs/remnant.h"
@@ -73,11 +73,9 @@ static bool begin(cli_batch *batch)
 
 static bool is_for_pipe(const cli_batch *batch)
 {
-    const cli_output *output = &batch->joint->output;
+    const char *path = batch->destination.path;
     struct stat status;
-    return cli_target_stat(output->target, &status) &&
-           (!S_ISREG(status.st_mode) || output->target.standard_output ||
-            cli_target_replaces(CLI_STANDARD_OUTPUT, (hp_source){.path = output->target.path}));
+    return cli_is_standard_output(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
 static bool start(stacker *self, cli_unit *unit)
@@ -158,7 +156,7 @@ static void end_in_order(cli_unit *unit)
     stacker *self = unit->batch->state;
     const char *file = unit->error.file;
     if (unit->outcome == CLI_NOT_DONE && file && unit->joint &&
-        (strcmp(file, cli_target_name(unit->joint->output.target)) == 0 ||
+        (strcmp(file, cli_output_name(unit->joint->output.path)) == 0 ||
          strcmp(file, cli_scratch_directory()) == 0))
         cli_joint_lose(unit->joint, &unit->error);
     if (unit->kind != CLI_UNIT_PICTURE || unit->outcome != CLI_DONE)

@@ -44,9 +44,9 @@ static bool finish(cli_batch *batch)
     static const char *const keys[] = {"count", "mean", "std", "min", "max"};
     hp_channel_moments *total = batch->state;
     json_t *stats = json_object();
-    cli_json_set(stats, "files", json_integer(batch->progress.counts[CLI_DONE]));
+    json_object_set_new(stats, "files", json_integer(batch->progress.counts[CLI_DONE]));
     for (int i = 0; i < HP_COUNT(keys); i++)
-        cli_json_set(stats, keys[i], json_array());
+        json_object_set_new(stats, keys[i], json_array());
     for (int64_t c = 0; c < total->channels; c++) {
         const hp_moments *seen = &total->at[c];
         bool any = seen->count > 0;

@@ -21,12 +21,6 @@ void cli_json_exit_without_memory(void)
     json_set_alloc_funcs(allocate, free);
 }
 
-void cli_json_set(json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new(object, key, value) != 0)
-        cli_out_of_memory();
-}
-
 /* The bytes of the letter that starts the text, or 0 if it is not UTF-8. */
 static size_t letter_bytes(const char *text)
 {
@@ -59,14 +53,14 @@ json_t *cli_json_text(const char *text)
 void cli_json_set_path(json_t *object, const char *key, const char *path)
 {
     json_t *string = cli_json_text(path);
-    cli_json_set(object, key, string);
+    json_object_set_new(object, key, string);
     if (!path || strcmp(json_string_value(string), path) == 0)
         return;
     char hex_key[KEY_BYTES], *hex = cli_reallocate(NULL, (int64_t)strlen(path) + 1, 2);
     snprintf(hex_key, sizeof hex_key, "%s_hex", key);
     for (size_t i = 0; path[i]; i++)
         snprintf(hex + 2 * i, 3, "%02x", (unsigned char)path[i]);
-    cli_json_set(object, hex_key, json_string(hex));
+    json_object_set_new(object, hex_key, json_string(hex));
     free(hex);
 }
 
@@ -102,8 +96,7 @@ json_t *cli_json_dims(const hp_dims *dims)
 {
     json_t *array = json_array();
     for (int i = 0; i < dims->rank; i++)
-        if (json_array_append_new(array, json_integer(dims->size[i])) != 0)
-            cli_out_of_memory();
+        json_array_append_new(array, json_integer(dims->size[i]));
     return array;
 }
 
@@ -113,8 +106,7 @@ char *cli_json_line(json_t *object)
     json_decref(object);
     size_t length = strlen(text);
     text = cli_reallocate(text, (int64_t)length + 2, 1);
-    text[length] = '\n';
-    text[length + 1] = '\0';
+    memcpy(text + length, "\n", 2);
     return text;
 }
 

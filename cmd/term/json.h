@@ -8,12 +8,9 @@
 #include "core/arena.h"
 #include "core/tensor.h"
 
-/* Makes Jansson itself exit if memory runs out. Its parser would go on with a part of a text
- * missing. Call it before there are threads. */
+/* Makes Jansson itself exit if memory runs out, so its results need no checks. Its parser would
+ * go on with a part of a text missing. Call it before there are threads. */
 void cli_json_exit_without_memory(void);
-
-/* Sets `key` in `object` to `value`, which the object then owns. */
-void cli_json_set(json_t *object, const char *key, json_t *value);
 
 /* Returns `text` as a string in which each byte that is not UTF-8 is U+FFFD, or null for NULL. */
 json_t *cli_json_text(const char *text);

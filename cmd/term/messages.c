@@ -11,11 +11,12 @@
 #include <unistd.h>
 
 #include "cmd/term/streams.h"
-#include "io/source.h"
 
 enum { TEXT_BYTES = 2 * PATH_MAX + HP_MESSAGE_BYTES };
 
 #define ERASE_LINE "\r\033[K"
+
+bool cli_quiet;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of standard error and the status */
 static char status[CLI_STATUS_BYTES];
@@ -103,7 +104,12 @@ void cli_usage_error(const char *format, ...)
 
 const char *cli_input_name(const char *input)
 {
-    return hp_source_named(input).standard_input ? "standard input" : *input ? input : "''";
+    return strcmp(input, "-") == 0 ? "standard input" : *input ? input : "''";
+}
+
+const char *cli_output_name(const char *output)
+{
+    return strcmp(output, "-") == 0 ? "standard output" : output;
 }
 
 void cli_say_error(const char *input, const hp_error *error)
@@ -130,8 +136,14 @@ static void give_hint(hp_hint hint)
                                   "write .npy to keep them",
     };
     static atomic_bool given[HP_HINTS];
-    if (!atomic_exchange(&given[hint], true) && isatty(STDERR_FILENO))
+    if (!cli_quiet && !atomic_exchange(&given[hint], true) && isatty(STDERR_FILENO))
         cli_say("hint: %s", texts[hint]);
+}
+
+void cli_warn(const char *input, const char *text)
+{
+    if (!cli_quiet)
+        cli_say("warning: %s: %s", input ? cli_input_name(input) : "fill", text);
 }
 
 void cli_say_warnings(const char *input, const hp_warnings *warnings)
@@ -140,5 +152,5 @@ void cli_say_warnings(const char *input, const hp_warnings *warnings)
         if (warnings->hinted[hint])
             give_hint(hint);
     for (int i = 0; i < warnings->count; i++)
-        cli_say("warning: %s: %s", input ? cli_input_name(input) : "fill", warnings->text[i]);
+        cli_warn(input, warnings->text[i]);
 }

@@ -8,6 +8,8 @@
 
 enum { CLI_OK, CLI_FAILED, CLI_USAGE }; /* exit statuses */
 
+extern bool cli_quiet; /* stands for --quiet; it is set before there are threads */
+
 /* Prints "halfpix: TEXT", where TEXT is formatted as by printf. */
 void cli_say(const char *format, ...) HP_PRINTF(1, 2);
 
@@ -17,8 +19,9 @@ _Noreturn void cli_usage_error(const char *format, ...) HP_PRINTF(1, 2);
 /* Prints `error` after the name of its file or, if it has none, of `input`, which may be NULL. */
 void cli_say_error(const char *input, const hp_error *error);
 
-/* Prints the `warnings` about `input`, which is NULL for a fill. On a terminal it also gives their
- * hints, each once in a run. */
+/* Unless `cli_quiet` is set, these print the warning `text` or all `warnings` about `input`, which
+ * is NULL for a fill. A terminal also gets the latter's hints, each once in a run. */
+void cli_warn(const char *input, const char *text);
 void cli_say_warnings(const char *input, const hp_warnings *warnings);
 
 /* Prints `text` and a newline on standard output. It is escaped only on a terminal. */
@@ -36,7 +39,8 @@ void cli_show_status(const char *text);
 /* Takes the status line away. It is safe in a signal handler, and the process must then end. */
 void cli_abandon_status(void);
 
-/* Returns what messages call `input`: the same text, or a constant. */
+/* Return what messages call `input` or `output`: the same text, or a constant. */
 const char *cli_input_name(const char *input);
+const char *cli_output_name(const char *output);
 
 #endif

@@ -4,15 +4,15 @@
 
 #include "cmd/memory.h"
 
-char *cli_shell_word(const char *text)
+const char *cli_shell_word(const char *text)
 {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./+,:@=";
-    const char *mark = !*text || text[strspn(text, plain)] ? "'" : "";
-    char *word = cli_reallocate(NULL, (int64_t)strlen(text) + 1, 4);
-    char *end = stpcpy(word, mark);
+    if (*text && !text[strspn(text, plain)])
+        return text;
+    char *word = cli_keep_text("'%*s", 4 * (int)strlen(text) + 1, ""), *end = word + 1;
     for (; *text; text++)
         end = *text == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, text, 1);
-    stpcpy(end, mark);
+    stpcpy(end, "'");
     return word;
 }

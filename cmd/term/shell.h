@@ -2,7 +2,7 @@
 #ifndef HP_CMD_TERM_SHELL_H
 #define HP_CMD_TERM_SHELL_H
 
-/* `text` as one word for a shell, in quotes if it needs them. The caller frees it. */
-char *cli_shell_word(const char *text);
+/* `text` as one word for a shell, in quotes if it needs them. For the main thread. */
+const char *cli_shell_word(const char *text);
 
 #endif

@@ -24,7 +24,7 @@ load batch_common
   [[ ${lines[*]} == "out/B.png out/C.JPEG out/a-z.png out/a/x.png out/b.png out/bare out/é.png" ]]
   # shellcheck disable=SC2154
   [[ ${#stderr_lines[@]} == 1 && ! -e out ]]
-  [[ ${stderr_lines[0]} == "halfpix: warning: in/labels.csv: 3 files "*" end in .csv, .png or .txt" ]]
+  [[ ${stderr_lines[0]} == "halfpix: warning: in/labels.csv: 3 files "*" end in .csv, .txt or .png" ]]
   run -0 halfpix pad --pad 1 -q in -o out/
   [[ $output == "" && $(listing out) == "B.png C.JPEG a-z.png b.png bare é.png" ]]
   fails 1 'under --strict' halfpix pad --pad 1 --strict in -o out/

@@ -128,3 +128,18 @@ is_complete() {
   array
   diff -r single in
 }
+
+@test "no job is submitted whose tasks would all write one archive" {
+  prepare
+  command=(halfpix flip in -o all.tar)
+  fails 2 'all.tar: each task would replace' array
+  [[ ! -e all.tar ]]
+}
+
+@test "a job that writes beside its inputs can be run again, and counts those that are too small" {
+  prepare
+  halfpix fill --shape 3,4,4 --value 1 -o in/small.png
+  command=(halfpix convert-fp16 in -o in/ --min-size 8x8)
+  fails 0 '12 done, 0 skipped, 0 failed, 1 too small$' array
+  fails 0 '0 done, 12 skipped, 0 failed, 1 too small$' array
+}

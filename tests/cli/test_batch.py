@@ -3,9 +3,11 @@
 import json
 import os
 import shutil
+import subprocess
 import threading
 from pathlib import Path
 
+import pytest
 from datasets import (
     column,
     contents,
@@ -30,7 +32,7 @@ def test_a_directory_gives_every_format_by_name_or_by_content():
         "f.bin": b"\xff\x0a",
     }.items():
         write(f"in/{name}", data)
-    listed = run("convert-fp32 -n in -o out/", says="2 files are left out.*.bin or .txt\n")
+    listed = run("convert-fp32 -n in -o out/", says="2 files are left out.*.txt or .bin\n")
     assert listed.split() == [b"out/a.npy", b"out/b.npy", b"out/c.npy", b"out/d.npy"]
 
 
@@ -143,3 +145,43 @@ def test_a_file_that_gets_the_inode_of_a_replaced_input_is_not_taken_for_it():
     threading.Thread(target=replace_b_while_the_run_waits, daemon=True).start()
     run("flip --force -j 1 c.png a.png b.png -o out/")
     assert sorted(contents("out")) == ["a.png", "b.png", "c.png"]
+
+
+def test_no_output_replaces_the_manifest():
+    write("in/a.png", encoded()), write("in/b.png", encoded())
+    run("flip in -o out/ --manifest out/a.png", says="a.png: this is also the manifest", status=1)
+    assert column("status", "out/a.png") == ["failed", "ok"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "resize --scale 0.5 -o . --force --skip-existing --manifest ../{folder}{shard}.jsonl",
+        "convert-fp16 -o .",
+        "flip -o sub/out/",
+        "tile --size 8x6 --split -o .",
+        "flip --frames -o . --skip-existing",
+    ],
+)
+def test_shards_side_by_side_in_one_folder_give_the_files_of_one_run(command):
+    for i in range(60):
+        write(
+            f"one/{'sub/' * (i % 2)}{i}.{('png', 'bmp')[i % 3 // 2]}",
+            encoded(("PNG", "BMP")[i % 3 // 2]),
+        )
+    shutil.copytree("one", "many")
+
+    def start(folder, shard, shards):
+        words = f"halfpix {command} -r . -j 2 --shard {shard}/{shards}"
+        return subprocess.Popen(words.format(folder=folder, shard=shard).split(), cwd=folder)
+
+    assert start("one", 0, 1).wait() == 0
+    for _ in range(2):
+        assert [each.wait() for each in [start("many", i, 6) for i in range(6)]] == [0] * 6
+        assert contents("many") == contents("one")
+
+
+def test_an_archive_and_a_picture_with_one_stem_go_into_one_archive():
+    write("a.tar", tar(samples(1))), write("a.jpg", encoded("JPEG"))
+    run("flip a.tar a.jpg -f png -o o.tar")
+    assert names("o.tar") == ["0000.cls", "0000.png", "0000.txt", "a.png"]

@@ -217,3 +217,61 @@ def test_manifests_of_releases_1_0_and_1_1_check_and_resume():
             if name.startswith("own/")
         )
         os.chdir(".."), shutil.rmtree("old")
+
+
+def test_the_outputs_of_an_input_that_is_now_too_small_are_removed():
+    write("in/a.png", encoded()), write("in/b.png", encoded("PNG", 40, 40))
+    write("clip", encoded() + encoded("PNG", 40, 40))
+    for rest, folder, left in (
+        ("flip in", "out", ["b.png"]),
+        ("flip --frames clip", "frames", ["clip-000001.png"]),
+        ("convert-fp16 in", "in", ["a.png", "b.npy", "b.png"]),
+    ):
+        resume = f"{rest} -o {folder}/ --manifest {folder}.jsonl --skip-existing"
+        run(resume), run(f"{resume} --min-size 20x20", says="1 skipped, 0 failed, 1 too small")
+        assert sorted(contents(folder)) == left
+
+
+def test_a_manifest_notices_frames_and_split():
+    write("a.png", encoded() + encoded())
+    for option, items in ("", 1), ("--frames", 2):
+        run(f"flip a.png {option} --stack -o all.npy --manifest m.jsonl --skip-existing -q")
+        assert len(np.load("all.npy")) == items
+    write("b.npy", npy(np.ones((1, 2, 5, 5), "f4")))
+    for option, shape in ("--frames", (1, 2, 5, 5)), ("--split", (2, 5, 5)):
+        run(f"flip b.npy {option} -o out/ --manifest n.jsonl --skip-existing")
+        assert np.load("out/b-000000.npy").shape == shape
+
+
+def test_a_run_that_writes_elsewhere_does_not_forget_that_an_input_was_replaced():
+    write("in/a.jpg", encoded("JPEG"))
+    halve = "resize --scale 0.5 in --force --manifest m.jsonl --skip-existing"
+    run(f"{halve} -o in/")
+    for rest in "-o out/", "-f png -o in/", "--stack -o all.npy", "-o all.tar", "--frames -o out/":
+        run(f"{halve} {rest}", says="a.jpg: .* a result has replaced", status=1)
+        run(f"{halve} -o in/")
+        assert column("status") == ["skipped"] and Image.open("in/a.jpg").width == 8
+
+
+def test_shrinking_in_place_can_be_repeated_where_a_format_is_not_written():
+    write("in/a.bmp", encoded("BMP")), write("in/b.jpg", encoded("JPEG"))
+    shrink = "resize --fit 8x8 --no-enlarge in -o in/ --force"
+    run(shrink)
+    once = contents("in")
+    run(shrink)
+    assert contents("in") == once and sorted(once) == ["a.bmp", "a.png", "b.jpg"]
+    write("in/a.png", edited := encoded("PNG", 8, 6))
+    run(shrink, says="a.png: .*not known to be an earlier output", status=1)
+    assert Path("in/a.png").read_bytes() == edited
+
+
+def test_outputs_beside_the_inputs_of_several_directories_never_become_inputs():
+    for command, made in (
+        ("convert-fp16", ["a.npy"]),
+        ("tile --size 8x12 --split", ["a-000000.png", "a-000001.png"]),
+    ):
+        for folder in "cats", "dogs":
+            shutil.rmtree(folder, ignore_errors=True), write(f"{folder}/a.png", encoded())
+        for option in "", "", "--skip-existing":
+            run(f"{command} cats dogs -o . {option}")
+            assert sorted(contents("cats")) == sorted(contents("dogs")) == [*made, "a.png"]
