@@ -10,7 +10,7 @@
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "cmd/term/streams.h"
-#include "codecs/colour/profile_name.h"
+#include "codecs/colour/cms.h"
 #include "measure/statistics.h"
 #include "pipeline/pages.h"
 
@@ -102,7 +102,8 @@ static bool work(cli_unit *unit)
     const hp_description *description = &job->reader.description;
     const hp_colour *colour = &description->colour;
     hp_profile_name profile;
-    if (colour->profile.data && !hp_colour_profile_name(colour, &profile, &job->arena, &job->error))
+    if (colour->profile.data &&
+        !hp_cms_profile_name(colour->profile, &profile, &job->arena, &job->error))
         return false;
     facts *found = unit->kept = cli_new(&unit->arena, 1, facts);
     *found = (facts){job->reader.format,

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "codecs/metadata/embedded.h"
+#include "codecs/metadata/xmp.h"
+
 void hp_metadata_over_limit(hp_reader *reader, const char *what)
 {
     reader->extras = "metadata that is over the limit of size";
@@ -58,6 +61,19 @@ bool hp_comment_next(hp_bytes *rest, const char **keyword, const char **text)
     int64_t bytes = *text + strlen(*text) + 1 - *keyword;
     *rest = (hp_bytes){rest->data + bytes, rest->size - bytes};
     return true;
+}
+
+const char *hp_metadata_extras(const hp_metadata *metadata)
+{
+    if (metadata->xmp.data && hp_xmp_embeds_more(metadata->xmp.data, metadata->xmp.size))
+        return "the depth map, picture or sound inside its XMP";
+    hp_bytes comments = metadata->text;
+    for (const char *keyword, *text; hp_comment_next(&comments, &keyword, &text);) {
+        int64_t bytes = (int64_t)strlen(text);
+        if (hp_may_hold_picture(text, bytes) && !hp_holds_image_file(text, bytes))
+            return "a comment of encoded data, which could be a picture";
+    }
+    return NULL;
 }
 
 /* A resource is a signature and a number, a name after its length, the size of its data, and the

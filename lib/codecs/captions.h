@@ -1,4 +1,4 @@
-/* What PNG and JPEG share in keeping comments and IPTC. */
+/* What the codecs share in keeping comments and IPTC. */
 #ifndef HP_CODECS_CAPTIONS_H
 #define HP_CODECS_CAPTIONS_H
 
@@ -18,6 +18,9 @@ bool hp_comment_add(hp_reader *reader, const char *keyword, hp_bytes text, hp_er
 
 /* Takes the first comment off the `rest` of a metadata's `text`, unless there is none. */
 bool hp_comment_next(hp_bytes *rest, const char **keyword, const char **text);
+
+/* What no output gets of `metadata`, as for a reader's `extras`. A thumbnail does not count. */
+const char *hp_metadata_extras(const hp_metadata *metadata);
 
 /* The IPTC records among Photoshop's resources, or none. */
 hp_bytes hp_photoshop_find_iptc(hp_bytes resources);

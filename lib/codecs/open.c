@@ -1,6 +1,7 @@
 #include "codecs/open.h"
 
 #include "codecs/array/array_read.h"
+#include "codecs/captions.h"
 #include "codecs/colour/colour.h"
 #include "codecs/decoded_frame.h"
 #include "codecs/module.h"
@@ -57,6 +58,8 @@ bool hp_reader_open(hp_reader *reader, hp_source source, const hp_read_options *
         return false;
     reader->wanted[HP_AXIS_W] = (hp_range){0, reader->tensor.shape.w};
     reader->wanted[HP_AXIS_H] = (hp_range){0, reader->tensor.shape.h};
+    if (options->find_extras && !reader->extras)
+        reader->extras = hp_metadata_extras(&reader->description.metadata);
     if (!reader->format->image || reader->flat)
         return true;
     if (!hp_colour_open(reader, error))

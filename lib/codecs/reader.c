@@ -56,3 +56,31 @@ void hp_reader_report(const hp_reader *reader, hp_warnings *warnings)
     if (reader->report)
         reader->report(reader, warnings);
 }
+
+static bool is_padding(uint8_t byte)
+{
+    return byte == 0 || byte == UINT8_MAX || byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+bool hp_reader_find_trailer(hp_reader *reader, int64_t end, const char *declared, hp_error *error)
+{
+    uint8_t bytes[4096];
+    for (int64_t got; reader->options.find_extras; end += got) {
+        if ((got = hp_input_read(&reader->input, end, bytes, sizeof bytes, error)) <= 0)
+            return got == 0;
+        for (int64_t i = 0; i < got; i++)
+            if (!is_padding(bytes[i])) {
+                reader->extras =
+                    declared ? declared
+                             : "the data after its picture, such as a video or another picture";
+                return true;
+            }
+    }
+    return true;
+}
+
+uint8_t *hp_reader_load(hp_reader *reader, int64_t offset, int64_t bytes, hp_error *error)
+{
+    uint8_t *data = hp_arena_alloc(reader->arena, bytes + 1, 1, error);
+    return data && hp_input_read_all(&reader->input, offset, data, bytes, error) ? data : NULL;
+}

@@ -160,4 +160,17 @@ bool hp_reader_accept_damage(hp_reader *reader, const char *cause, hp_error *err
 /* For an input that goes on with another picture. */
 void hp_reader_warn_of_more_pictures(hp_reader *reader);
 
+/* Under `find_extras`, sets the reader's `extras` if anything but padding lies from `end` on. That
+ * is bytes of 0 or 255, and white space. `declared` says what the file's header announces there, or
+ * is NULL. */
+bool hp_reader_find_trailer(hp_reader *reader, int64_t end, const char *declared, hp_error *error);
+
+/* Reads that part of the input into the arena. NULL on failure. */
+uint8_t *hp_reader_load(hp_reader *reader, int64_t offset, int64_t bytes, hp_error *error);
+
+static inline hp_range hp_overlap(hp_range a, hp_range b)
+{
+    return (hp_range){hp_max(a.first, b.first), hp_min(a.end, b.end)};
+}
+
 #endif

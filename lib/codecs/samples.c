@@ -7,14 +7,20 @@
 #include "core/fp16.h"
 #include "core/samples.h"
 
-void hp_reverse_bytes(void *samples, hp_type type, int64_t count)
+void hp_reverse_bytes(void *samples, int sample_bytes, int64_t count)
 {
-    int bytes = hp_type_bytes(type);
-    for (uint8_t *sample = samples; count > 0; count--, sample += bytes) {
-        for (int low = 0, high = bytes - 1; low < high; low++, high--) {
-            uint8_t byte = sample[low];
-            sample[low] = sample[high];
-            sample[high] = byte;
+    uint8_t *bytes = samples;
+    for (int64_t i = 0; sample_bytes == 2 && i < count; i++) { /* the usual size, in vectors */
+        uint16_t sample;
+        memcpy(&sample, bytes + 2 * i, sizeof sample);
+        sample = (uint16_t)(sample << 8 | sample >> 8);
+        memcpy(bytes + 2 * i, &sample, sizeof sample);
+    }
+    for (; sample_bytes > 2 && count > 0; count--, bytes += sample_bytes) {
+        for (int low = 0, high = sample_bytes - 1; low < high; low++, high--) {
+            uint8_t byte = bytes[low];
+            bytes[low] = bytes[high];
+            bytes[high] = byte;
         }
     }
 }

@@ -9,7 +9,27 @@
 #endif
 
 /* Changes the byte order of `count` samples, in place. */
-void hp_reverse_bytes(void *samples, hp_type type, int64_t count);
+void hp_reverse_bytes(void *samples, int sample_bytes, int64_t count);
+
+/* For levels of one or two `bytes`. */
+static inline uint32_t hp_level_at(const void *levels, int bytes, int64_t i)
+{
+    return bytes == 1 ? ((const uint8_t *)levels)[i] : ((const uint16_t *)levels)[i];
+}
+
+static inline void hp_level_set(void *levels, int bytes, int64_t i, uint32_t level)
+{
+    if (bytes == 1)
+        ((uint8_t *)levels)[i] = (uint8_t)level;
+    else
+        ((uint16_t *)levels)[i] = (uint16_t)level;
+}
+
+/* The nearest level up to `to_top`, for one up to `from_top`. */
+static inline uint32_t hp_level_rescale(uint32_t level, uint32_t from_top, uint32_t to_top)
+{
+    return (level * to_top + from_top / 2) / from_top;
+}
 
 /* Whether samples that load as fp32 are next rounded to 16 bits, with no arithmetic before that. */
 typedef enum {

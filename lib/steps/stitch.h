@@ -14,10 +14,10 @@ typedef struct {
 
 extern const hp_verb hp_stitch_step;
 
-/* Appends the step to the chain. `options` is an hp_stitch_options. */
 /* Whether it blends tiles of that shape. Otherwise it only moves their samples. */
 bool hp_stitch_blends(const hp_stitch_options *stitch, hp_shape tiles);
 
+/* Appends the step to the chain. `options` is an hp_stitch_options. */
 bool hp_stitch_plan_step(hp_chain *chain, const void *options, hp_error *error);
 
 #endif

@@ -1,5 +1,6 @@
 """Replacing an input loses nothing but what the steps take."""
 
+import base64
 import json
 import struct
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 from steps import levels, noise, photo, rng, run, same, step
 
 
@@ -107,3 +109,14 @@ def test_pages_are_left_untouched_unless_the_steps_change_one():
     replace("pad --multiple 8", "a.tif")
     (pages := Image.open("a.tif")).seek(1)
     assert pages.size == (16, 8)
+
+
+def test_data_after_a_webp_or_inside_any_formats_metadata_is_not_lost():
+    picture, notes = photo("a.webp", 8, 8), PngInfo()
+    Path("a.webp").write_bytes(Path("a.webp").read_bytes() + b"a video")
+    replace("flip", "a.webp", says="data after.*--drop-extras", status=1)
+    picture.save("a.webp", xmp=b'<x xmlns:d="http://ns.google.com/photos/1.0/depthmap/"/>')
+    replace("flip", "a.webp", says="depth map.*--drop-extras", status=1)
+    notes.add_text("scene", base64.b64encode(rng.bytes(300)).decode())
+    picture.save("a.png", pnginfo=notes)
+    replace("flip", "a.png", says="encoded data.*--drop-extras", status=1)

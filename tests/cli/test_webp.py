@@ -201,3 +201,9 @@ def test_moved_samples_are_coded_as_finely_as_their_input():
     assert Path("a.webp").read_bytes() == run(fine, "resize --scale 0.5 -f webp --quality 99")
     usual = run(fine, "resize --scale 0.5 -f webp --quality 90")
     assert run(fine, "resize --scale 0.5 -f webp") == usual
+
+
+def test_oblong_pixels_are_stated_in_exif_that_had_no_resolution():
+    source = saved(noise(8, 8, 3), "PNG", dpi=(254, 127), exif=b"Exif\0\0" + exif(1))
+    tags = opened(run(source, "flip -f webp --keep-metadata")).getexif()
+    assert (tags[0x11A], tags[0x11B], tags[0x128]) == (254, 127, 2)

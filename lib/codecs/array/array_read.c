@@ -48,7 +48,7 @@ static bool fetch(array_source *source, int64_t first, void *to, int64_t count, 
     else if (!read_stored(source, first, to, count, error))
         return false;
     if (source->header.big_endian)
-        hp_reverse_bytes(to, source->header.type, count);
+        hp_reverse_bytes(to, hp_type_bytes(source->header.type), count);
     return true;
 }
 

@@ -130,8 +130,7 @@ hp_bmp_runs *hp_bmp_runs_open(hp_reader *reader, const hp_bmp_header *header,
 bool hp_bmp_runs_read(const hp_bmp_runs *runs, const hp_view *view, hp_range rows, hp_error *error)
 {
     const hp_bmp_header *header = runs->header;
-    hp_range wanted = runs->reader->wanted[HP_AXIS_H];
-    rows = (hp_range){hp_max(rows.first, wanted.first), hp_min(rows.end, wanted.end)};
+    rows = hp_overlap(rows, runs->reader->wanted[HP_AXIS_H]);
     if (header->bottom_up)
         rows = (hp_range){header->height - rows.end, header->height - rows.first};
     decoder state = {runs, view};

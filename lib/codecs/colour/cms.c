@@ -127,3 +127,32 @@ bool hp_cms_make_profile(const hp_space *space, bool gray, hp_bytes *profile, hp
     return profile->size ||
            hp_fail(error, "no ICC profile can state its colour space; add --to-srgb");
 }
+
+typedef struct {
+    hp_bytes profile;
+    hp_profile_name *name;
+} name_query;
+
+static void read_name(cmsContext context, void *argument)
+{
+    const name_query *query = argument;
+    cmsHPROFILE profile = cmsOpenProfileFromMemTHR(context, query->profile.data,
+                                                   (cmsUInt32Number)query->profile.size);
+    if (profile)
+        cmsGetProfileInfoASCII(profile, cmsInfoDescription, "en", "US", query->name->text,
+                               sizeof query->name->text);
+}
+
+bool hp_cms_profile_name(hp_bytes profile, hp_profile_name *name, hp_arena *arena, hp_error *error)
+{
+    *name = (hp_profile_name){""};
+    hp_cms_guard *guard = hp_cms_guard_open(arena, error);
+    bool ok = guard && hp_cms_guard_run(guard, read_name, &(name_query){profile, name}, error);
+    hp_cms_guard_close(guard);
+    for (char *letter = name->text; *letter; letter++)
+        if (*letter < ' ' || *letter > '~')
+            *letter = '?';
+    if (!name->text[0])
+        *name = (hp_profile_name){"unnamed"};
+    return ok;
+}

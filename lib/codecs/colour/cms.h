@@ -27,4 +27,11 @@ bool hp_cms_changes_nothing(hp_cms_guard *guard, const hp_cms_request *request, 
 bool hp_cms_make_profile(const hp_space *space, bool gray, hp_bytes *profile, hp_arena *arena,
                          hp_error *error);
 
+typedef struct {
+    char text[256];
+} hp_profile_name;
+
+/* Sets `name` to what the profile calls itself, in ASCII, or to "unnamed". */
+bool hp_cms_profile_name(hp_bytes profile, hp_profile_name *name, hp_arena *arena, hp_error *error);
+
 #endif

@@ -49,8 +49,7 @@ static bool keep_metadata(hp_reader *reader, const hp_heif_file *file, hp_error 
         hp_warn(reader->warnings, "its EXIF is damaged, and is left out");
         return true;
     }
-    hp_take_bytes(&exif, hp_exif_prefix_bytes(exif.data, exif.size));
-    metadata->exif = exif;
+    metadata->exif = hp_exif_without_prefix(exif);
     int unused;
     hp_exif_read(exif.data, exif.size, &unused, &metadata->resolution);
     return true;

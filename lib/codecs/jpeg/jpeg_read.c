@@ -11,7 +11,6 @@
 #include "codecs/jpeg/jpeg_scans.h"
 #include "codecs/jpeg/jpeg_segments.h"
 #include "codecs/jpeg/jpeg_ycbcr.h"
-#include "codecs/trailer.h"
 
 enum { ROWS_AT_ONCE = 16 };
 
@@ -67,7 +66,7 @@ static bool find_extras(jpeg_decoder *decoder, hp_error *error)
     int64_t end;
     return hp_jpeg_find_end(&reader->input, hp_jpeg_source_position(&decoder->source), &end,
                             error) &&
-           hp_trailer_find(reader, end, decoder->seen.declared, error);
+           hp_reader_find_trailer(reader, end, decoder->seen.declared, error);
 }
 
 static bool read_header(jpeg_decoder *decoder, hp_error *error)

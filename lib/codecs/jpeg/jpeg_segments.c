@@ -59,8 +59,6 @@ static bool record_xmp(hp_jpeg_segments_seen *seen, hp_reader *reader, hp_bytes 
     if (extended || seen->has_xmp)
         return true;
     seen->has_xmp = true;
-    if (reader->options.find_extras && hp_xmp_embeds_more(segment.data, segment.size))
-        reader->extras = "the depth map, picture or sound inside its XMP";
     return keep(reader, segment, sizeof HP_XMP_PREFIX, &reader->description.metadata.xmp, error);
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/sizes.h"
+#include "codecs/samples.h"
 
 enum { LITTLE_ENDIAN_MARK = 0x4949, BIG_ENDIAN_MARK = 0x4d4d }; /* II and MM */
 enum { CLASSIC_VERSION = 42, BIG_VERSION = 43 };
@@ -37,13 +37,7 @@ static void reverse_values(const hp_tiff_entry *entry, uint8_t *values)
 {
     bool pairs = entry->type == HP_TIFF_RATIONAL || entry->type == HP_TIFF_SRATIONAL;
     int size = pairs ? 4 : hp_tiff_type_bytes(entry->type);
-    for (int64_t left = hp_tiff_value_bytes(entry); left > 0; values += size, left -= size) {
-        for (int i = 0; i < size / 2; i++) {
-            uint8_t byte = values[i];
-            values[i] = values[size - 1 - i];
-            values[size - 1 - i] = byte;
-        }
-    }
+    hp_reverse_bytes(values, size, pairs ? 2 * entry->count : entry->count);
 }
 
 static bool read_bytes(hp_tiff_file *file, int64_t offset, void *to, int64_t bytes)

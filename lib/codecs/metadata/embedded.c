@@ -4,9 +4,8 @@
 
 #include "core/compiler.h"
 
-enum {
-    LINE_LETTERS = 32
-}; /* encoded bytes come in lines of at least this many; words are shorter */
+/* Encoded bytes come in lines of at least this many letters. Words are shorter. */
+enum { LINE_LETTERS = 32 };
 
 /* A way to write bytes as letters, and how many of those in a row are no longer ordinary text. */
 typedef struct {
@@ -67,7 +66,7 @@ static bool has_run(const uint8_t *at, const uint8_t *end, encoding code)
     return false;
 }
 
-bool hp_may_hold_picture(const void *data, int64_t bytes)
+bool hp_holds_image_file(const void *data, int64_t bytes)
 {
     static const char *const starts[] = {"\xff\xd8\xff", "\x89PNG",  "GIF87a",      "GIF89a",
                                          "WEBPVP8",      "/9j/4",    "/9j/2",       "/9j/7",
@@ -75,8 +74,14 @@ bool hp_may_hold_picture(const void *data, int64_t bytes)
     for (int i = 0; i < HP_COUNT(starts); i++)
         if (memmem(data, bytes, starts[i], strlen(starts[i])))
             return true;
+    return false;
+}
+
+bool hp_may_hold_picture(const void *data, int64_t bytes)
+{
     /* No hash or identifier has 200 letters, and hardly a link has 1000. Hex counts as base64. */
     const uint8_t *first = data;
-    return has_run(first, first + bytes, (encoding){is_base64, 200, 8}) ||
+    return hp_holds_image_file(data, bytes) ||
+           has_run(first, first + bytes, (encoding){is_base64, 200, 8}) ||
            has_run(first, first + bytes, (encoding){is_base85, 1000, 56});
 }

@@ -3,10 +3,11 @@
 #include <string.h>
 
 #include "codecs/metadata/embedded.h"
-#include "core/sizes.h"
+#include "codecs/samples.h"
 
 enum {
     MOST_TAGS = 512,      /* of one part; the standard has about a hundred */
+    ADDED_TAGS = 5,       /* two pointers to other parts, and a resolution */
     MOST_DATA_BYTES = 64, /* a longer value that is not text might be a picture */
     FIRST_PRIVATE_TAG = 32768,
     TAG_RATING = 18246,
@@ -24,11 +25,11 @@ static const struct {
     [HP_EXIF_INTEROPERABILITY] = {HP_EXIF_PHOTO, HP_TAG_INTEROPERABILITY},
 };
 
-int64_t hp_exif_prefix_bytes(const uint8_t *data, int64_t bytes)
+hp_bytes hp_exif_without_prefix(hp_bytes data)
 {
     int64_t length = sizeof HP_EXIF_PREFIX;
-    return bytes >= length && memcmp(data, HP_EXIF_PREFIX, strlen(HP_EXIF_PREFIX)) == 0 ? length
-                                                                                        : 0;
+    bool has_it = data.size >= length && memcmp(data.data, HP_EXIF_PREFIX, length - 1) == 0;
+    return has_it ? (hp_bytes){data.data + length, data.size - length} : data;
 }
 
 static bool open_block(hp_tiff_file *file, hp_input *input, hp_bytes block)
@@ -55,9 +56,8 @@ void hp_exif_read(const uint8_t *data, int64_t bytes, int *orientation, hp_resol
 {
     hp_input input;
     hp_tiff_file file;
-    int64_t skip = hp_exif_prefix_bytes(data, bytes);
     *orientation = 1;
-    if (open_block(&file, &input, (hp_bytes){data + skip, bytes - skip}))
+    if (open_block(&file, &input, hp_exif_without_prefix((hp_bytes){data, bytes})))
         hp_exif_read_directory(&file, file.first, orientation, resolution);
 }
 
@@ -152,8 +152,7 @@ static bool load_part(loading *load, int part, int64_t directory, hp_error *erro
     int64_t count = hp_tiff_count_entries(load->file, directory);
     load->exif->damaged |= count < 0 || count > MOST_TAGS;
     count = hp_clamp(count, 0, MOST_TAGS);
-    tags->entries =
-        hp_arena_alloc(load->arena, count + HP_EXIF_PARTS, sizeof *tags->entries, error);
+    tags->entries = hp_arena_alloc(load->arena, count + ADDED_TAGS, sizeof *tags->entries, error);
     for (int64_t i = 0; tags->entries && i < count; i++) {
         hp_tiff_entry entry;
         if (!hp_tiff_entry_at(load->file, directory, i, &entry))
@@ -251,14 +250,10 @@ bool hp_exif_for_page(hp_exif *exif, hp_bytes block, hp_arena *arena, hp_error *
     if (!load_exif(exif, &file, file.first, true, arena, error))
         return false;
     hp_tiff_entry *comment = hp_tiff_tags_find(&exif->parts[HP_EXIF_PHOTO], HP_TAG_COMMENT);
-    if (file.form.big_endian && comment && strcmp(comment->values, "UNICODE") == 0) {
-        uint8_t *text = (uint8_t *)comment->values;
-        for (int64_t i = CHARSET_BYTES; i + 1 < comment->count; i += 2) {
-            uint8_t high = text[i];
-            text[i] = text[i + 1];
-            text[i + 1] = high;
-        }
-    }
+    if (file.form.big_endian && comment && strcmp(comment->values, "UNICODE") == 0 &&
+        comment->count > CHARSET_BYTES)
+        hp_reverse_bytes((uint8_t *)comment->values + CHARSET_BYTES, 2,
+                         (comment->count - CHARSET_BYTES) / 2);
     return true;
 }
 
@@ -272,17 +267,22 @@ static void set_number(const hp_tiff_tags *part, int tag, int64_t number)
     *entry = (hp_tiff_entry){tag, stays_short ? HP_TIFF_SHORT : HP_TIFF_LONG, 1, .offset = number};
 }
 
+static void replace_tag(hp_tiff_tags *part, hp_tiff_entry entry)
+{
+    hp_tiff_entry *old = hp_tiff_tags_find(part, entry.tag);
+    *(old ? old : &part->entries[part->count++]) = entry;
+}
+
 /* `ratios` is room for the values. */
-static void set_resolution(const hp_tiff_tags *part, hp_resolution resolution,
-                           uint32_t ratios[2][2])
+static void set_resolution(hp_tiff_tags *part, hp_resolution resolution, uint32_t ratios[2][2])
 {
     for (int i = 0; i < 2; i++) {
-        hp_tiff_entry *entry = hp_tiff_tags_find(part, HP_TAG_X_RESOLUTION + i);
         hp_tiff_ratio(i ? resolution.y : resolution.x, ratios[i]);
-        if (entry)
-            *entry = (hp_tiff_entry){entry->tag, HP_TIFF_RATIONAL, 1, ratios[i]};
+        replace_tag(part, (hp_tiff_entry){HP_TAG_X_RESOLUTION + i, HP_TIFF_RATIONAL, 1, ratios[i]});
     }
-    set_number(part, HP_TAG_RESOLUTION_UNIT, resolution.in_inches ? HP_TIFF_INCH : HP_TIFF_NO_UNIT);
+    replace_tag(part,
+                (hp_tiff_entry){HP_TAG_RESOLUTION_UNIT, HP_TIFF_SHORT, 1,
+                                .offset = resolution.in_inches ? HP_TIFF_INCH : HP_TIFF_NO_UNIT});
 }
 
 bool hp_exif_update(hp_bytes *block, const hp_picture_facts *picture, hp_arena *arena,
@@ -298,7 +298,7 @@ bool hp_exif_update(hp_bytes *block, const hp_picture_facts *picture, hp_arena *
         return true;
     if (!load_exif(&exif, &file, file.first, false, arena, error))
         return false;
-    const hp_tiff_tags *first = &exif.parts[HP_EXIF_MAIN], *photo = &exif.parts[HP_EXIF_PHOTO];
+    hp_tiff_tags *first = &exif.parts[HP_EXIF_MAIN], *photo = &exif.parts[HP_EXIF_PHOTO];
     if (picture->turned)
         set_number(first, HP_TAG_ORIENTATION, 1);
     set_number(first, HP_TAG_WIDTH, picture->width);
@@ -310,7 +310,7 @@ bool hp_exif_update(hp_bytes *block, const hp_picture_facts *picture, hp_arena *
     uint32_t ratios[2][2];
     hp_resolution stated = {0}, actual = picture->resolution;
     hp_exif_read_directory(&file, file.first, &orientation, &stated);
-    if (actual.x > 0 && (actual.x != actual.y || stated.x != stated.y))
+    if (actual.x > 0 && (actual.x != actual.y || stated.x != stated.y || !first->count))
         set_resolution(first, actual, ratios);
     return make_block(&exif, file.form.big_endian, block, arena, error);
 }

@@ -11,8 +11,7 @@
 /* What comes before the block in a JPEG, and in some PNGs. Its final zero counts. */
 #define HP_EXIF_PREFIX "Exif\0"
 
-/* The length of that prefix in `data`; 0 if it has none. */
-int64_t hp_exif_prefix_bytes(const uint8_t *data, int64_t bytes);
+hp_bytes hp_exif_without_prefix(hp_bytes data);
 
 /* Reads a block, with or without its prefix. Sets `orientation`, to 1 if there is none, and sets
  * `resolution` unless it is in inches already. */

@@ -6,7 +6,6 @@
 #include "codecs/png/png_read_metadata.h"
 #include "codecs/png/png_read_text.h"
 #include "codecs/table.h"
-#include "codecs/trailer.h"
 
 enum { FIELD_BYTES = HP_PNG_FIELD_BYTES, BUFFER_BYTES = 16 << 10 };
 
@@ -147,7 +146,7 @@ bool hp_png_skim_chunks(hp_reader *reader, hp_png_extent *extent, hp_error *erro
     int64_t bytes = hp_input_read(input, extent->end, next, sizeof next, error);
     if (bytes > 0 && hp_codec_starts_picture(next, bytes))
         hp_reader_warn_of_more_pictures(reader);
-    return bytes >= 0 && hp_trailer_find(reader, extent->end, NULL, error);
+    return bytes >= 0 && hp_reader_find_trailer(reader, extent->end, NULL, error);
 }
 
 bool hp_png_check_pixel_data(hp_reader *reader, hp_error *error)

@@ -8,17 +8,11 @@
 
 static bool is_whole(hp_input *file)
 {
-    enum { SIGNATURE_BYTES = 8, FRAME_BYTES = 12 }; /* a chunk's length, type and checksum */
-    uint8_t head[FRAME_BYTES];
-    for (int64_t at = SIGNATURE_BYTES;
-         hp_remnant_read(file, at, head, FRAME_BYTES) == FRAME_BYTES;) {
-        if (memcmp(head + 4, "IEND\xae\x42\x60\x82", 8) == 0)
-            return true;
-        if (head[4] == 0)
-            break;
-        at += FRAME_BYTES + ((int64_t)head[0] << 24 | head[1] << 16 | head[2] << 8 | head[3]);
-    }
-    return false;
+    static const char last_checksum[] = "\xae\x42\x60\x82";
+    char found[sizeof last_checksum] = "";
+    hp_error unused;
+    int64_t end = hp_png_measure(file, file->size, &unused);
+    return end >= 4 && hp_remnant_read(file, end - 4, found, 4) && !strcmp(found, last_checksum);
 }
 
 const hp_codec hp_png_codec = {

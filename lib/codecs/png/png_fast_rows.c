@@ -85,7 +85,7 @@ static void deliver_row(const hp_png_fast_rows *fast, const uint8_t *restored, u
     int64_t start = columns.first * fast->group.pixel_bytes, bytes = fast->group.bytes - start;
     memcpy(row + start, restored + start, bytes);
     if (tensor->type == HP_U16)
-        hp_png_swap_bytes(row + start, bytes);
+        hp_reverse_bytes(row + start, 2, bytes / 2);
 }
 
 int64_t hp_png_fast_rows_read(hp_png_fast_rows *fast, const hp_view *view, hp_range rows,

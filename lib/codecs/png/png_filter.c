@@ -77,13 +77,3 @@ void hp_png_filter_best(const hp_png_row *row, uint8_t *out)
     if (best != HP_PNG_PAETH)
         hp_png_filter_row(best, row, out);
 }
-
-void hp_png_swap_bytes(uint8_t *samples, int64_t bytes)
-{
-    for (int64_t i = 0; i < bytes; i += 2) {
-        uint16_t sample;
-        memcpy(&sample, samples + i, sizeof sample);
-        sample = (uint16_t)(sample << 8 | sample >> 8);
-        memcpy(samples + i, &sample, sizeof sample);
-    }
-}

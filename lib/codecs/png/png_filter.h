@@ -17,8 +17,4 @@ void hp_png_filter_row(hp_png_filter filter, const hp_png_row *row, uint8_t *out
 /* The same with the filter whose differences are smallest. */
 void hp_png_filter_best(const hp_png_row *row, uint8_t *out);
 
-/* Turns 16-bit samples to or from PNG's byte order. Filters work on each byte of a sample alone, so
- * this may come before or after them. */
-void hp_png_swap_bytes(uint8_t *samples, int64_t bytes);
-
 #endif

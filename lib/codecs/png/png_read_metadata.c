@@ -11,15 +11,14 @@ static bool record_exif(hp_reader *reader, const hp_png_chunk *chunk, hp_error *
 {
     hp_description *description = &reader->description;
     int64_t bytes = hp_min(chunk->bytes, HP_MAX_METADATA_BYTES);
-    uint8_t *data = hp_arena_alloc(reader->arena, bytes + 1, 1, error);
-    if (!data || !hp_input_read_all(&reader->input, chunk->at, data, bytes, error))
+    uint8_t *data = hp_reader_load(reader, chunk->at, bytes, error);
+    if (!data)
         return false;
     hp_exif_read(data, bytes, &description->orientation, &description->metadata.resolution);
-    int64_t prefix = hp_exif_prefix_bytes(data, bytes);
     if (reader->options.keep_metadata && bytes < chunk->bytes)
         hp_metadata_over_limit(reader, "EXIF");
     else if (reader->options.keep_metadata)
-        description->metadata.exif = (hp_bytes){data + prefix, bytes - prefix};
+        description->metadata.exif = hp_exif_without_prefix((hp_bytes){data, bytes});
     return true;
 }
 

@@ -5,7 +5,6 @@
 
 #include "codecs/captions.h"
 #include "codecs/metadata/exif.h"
-#include "codecs/metadata/xmp.h"
 #include "codecs/png/png_inflate.h"
 
 enum { HEAD_BYTES = 4 * HP_PNG_MAX_KEYWORD_BYTES };
@@ -37,11 +36,8 @@ static bool load_text(hp_reader *reader, const hp_png_chunk *chunk, const char *
     if (compressed)
         return hp_inflate_piece(&reader->input, chunk->at + start, text->size, limit, reader->arena,
                                 &text->data, &text->size, error);
-    if (text->size > limit)
-        return true;
-    uint8_t *copy = hp_arena_alloc(reader->arena, text->size + 1, 1, error);
-    text->data = copy;
-    return copy && hp_input_read_all(&reader->input, chunk->at + start, copy, text->size, error);
+    return text->size > limit ||
+           (text->data = hp_reader_load(reader, chunk->at + start, text->size, error));
 }
 
 /* The value of a hexadecimal digit, or else -1. */
@@ -142,13 +138,10 @@ bool hp_png_read_text(hp_png_chunks_seen *seen, hp_reader *reader, const hp_png_
         hp_warn(reader->warnings, "its %s is damaged, and is left out", titles[kind]);
     } else if (kind == XMP) {
         metadata->xmp = text;
-        if (reader->options.find_extras && hp_xmp_embeds_more(text.data, text.size))
-            reader->extras = "the depth map, picture or sound inside its XMP";
     } else if (kind == IPTC) {
         metadata->iptc = text.data[0] == IPTC_MARKER ? text : hp_photoshop_find_iptc(text);
     } else {
-        int64_t prefix = hp_exif_prefix_bytes(text.data, text.size);
-        metadata->exif = (hp_bytes){text.data + prefix, text.size - prefix};
+        metadata->exif = hp_exif_without_prefix(text);
     }
     return true;
 }

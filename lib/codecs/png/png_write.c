@@ -9,6 +9,7 @@
 #include "codecs/png/png_codec.h"
 #include "codecs/png/png_filter.h"
 #include "codecs/png/png_write_metadata.h"
+#include "codecs/samples.h"
 
 /* A strip cannot refer back to the one before, which costs the smaller files more. */
 enum { FAST_STRIP_BYTES = 256 << 10, SMALL_STRIP_BYTES = 1 << 20, SMALL_LEVEL = 6 };
@@ -79,8 +80,8 @@ static bool pack(const hp_writer *writer, const hp_view *view, hp_range rows, vo
             hp_png_filter_best(&row, to);
         else
             hp_png_filter_row(HP_PNG_PAETH, &row, to);
-        if (tensor->type == HP_U16)
-            hp_png_swap_bytes(to + 1, row.bytes);
+        if (tensor->type == HP_U16) /* filters work on each byte alone, so this can come last */
+            hp_reverse_bytes(to + 1, 2, row.bytes / 2);
     }
     packet->raw_bytes = to - raw;
     packet->adler = isal_adler32(1, raw, packet->raw_bytes);

@@ -6,7 +6,6 @@
 #include "codecs/raster/raster.h"
 #include "codecs/remnant.h"
 #include "codecs/samples.h"
-#include "codecs/trailer.h"
 
 /* How far a file is read ahead for its header, and how far past its picture for another. */
 enum { LOOK_BYTES = 256 };
@@ -42,18 +41,13 @@ static bool unpack_samples(const hp_reader *reader, const uint8_t *stored, void 
 {
     const hp_pnm_header *header = &((const pnm_source *)reader->state)->header;
     int64_t count = pixels * header->channels;
-    memcpy(samples, stored, count * hp_type_bytes(header->type));
-    if (header->type != HP_U8)
-        hp_reverse_bytes(samples, header->type, count);
+    int bytes = hp_type_bytes(header->type);
+    hp_reverse_bytes(memcpy(samples, stored, count * bytes), bytes, count);
     if (header->type == HP_F32 || (float)header->maximum == hp_type_max(header->type))
         return true;
     bool over = false;
-    if (header->type == HP_U8)
-        for (int64_t i = 0; i < count; i++)
-            over |= stored[i] > header->maximum;
-    else
-        for (int64_t i = 0; i < count; i++)
-            over |= ((const uint16_t *)samples)[i] > header->maximum;
+    for (int64_t i = 0; i < count; i++)
+        over |= hp_level_at(samples, bytes, i) > (uint32_t)header->maximum;
     return !over || over_maximum(header, error);
 }
 
@@ -148,10 +142,7 @@ static bool read_plain_row(hp_reader *reader, uint8_t *row, hp_error *error)
             return fail_at_sample(header, error);
         if (level > header->maximum)
             return over_maximum(header, error);
-        if (bytes == 1)
-            row[i] = (uint8_t)level;
-        else
-            ((uint16_t *)(void *)row)[i] = (uint16_t)level;
+        hp_level_set(row, (int)bytes, i, (uint32_t)level);
     }
     return true;
 }
@@ -176,7 +167,7 @@ static bool read_plain(hp_reader *reader, const hp_view *view, hp_range rows, hp
 static bool find_extras(hp_reader *reader, hp_error *error)
 {
     int64_t end = hp_pnm_measure(&reader->input, INT64_MAX, error);
-    return end >= 0 && hp_trailer_find(reader, end, NULL, error);
+    return end >= 0 && hp_reader_find_trailer(reader, end, NULL, error);
 }
 
 bool hp_pnm_open_reader(hp_reader *reader, hp_error *error)

@@ -116,10 +116,8 @@ bool hp_raster_read(hp_reader *reader, const hp_raster *raster, const hp_view *v
 {
     const hp_tensor *tensor = &reader->tensor;
     raster_call call = {reader, raster, view, tensor->shape.c * hp_type_bytes(tensor->type), error};
-    if (!reader->ordered) {
-        rows.first = hp_max(rows.first, reader->wanted[HP_AXIS_H].first);
-        rows.end = hp_min(rows.end, reader->wanted[HP_AXIS_H].end);
-    }
+    if (!reader->ordered)
+        rows = hp_overlap(rows, reader->wanted[HP_AXIS_H]);
     bool as_stored = !raster->unpack && raster->stride == hp_tensor_row_bytes(tensor), ok = true;
     for (int64_t count; ok && rows.first < rows.end; rows.first += count) {
         count = raster->bottom_up ? 1 : hp_raster_adjacent_rows(view, rows);

@@ -22,9 +22,9 @@ static bool flush(hp_writer *writer, hp_error *error)
     raster_sink *sink = writer->state;
     int64_t bytes = sink->filled;
     sink->filled = 0;
+    int sample_bytes = hp_type_bytes(writer->tensor.type);
     if (sink->swapped)
-        hp_reverse_bytes(sink->buffer, writer->tensor.type,
-                         bytes / hp_type_bytes(writer->tensor.type));
+        hp_reverse_bytes(sink->buffer, sample_bytes, bytes / sample_bytes);
     return put(writer, sink->buffer, bytes, error);
 }
 

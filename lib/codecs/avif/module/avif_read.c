@@ -229,9 +229,9 @@ bool hp_avif_open_reader(hp_reader *reader, hp_error *error)
     if (source->file.cut)
         return hp_input_truncated(error);
     int64_t size = source->file.size;
-    uint8_t *bytes = hp_arena_alloc(reader->arena, size, 1, error);
-    if (!bytes || !hp_input_read_all(&reader->input, 0, bytes, size, error) ||
-        (source->file.primary && !check_primary(source, error)) || !hp_avif_check_room(size, error))
+    uint8_t *bytes = hp_reader_load(reader, 0, size, error);
+    if (!bytes || (source->file.primary && !check_primary(source, error)) ||
+        !hp_avif_check_room(size, error))
         return false;
     avifDecoder *decoder = source->decoder = avifDecoderCreate();
     reader->state = source;

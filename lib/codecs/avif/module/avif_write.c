@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "codecs/avif/module/avif_module.h"
+#include "codecs/samples.h"
 #include "codecs/writer.h"
 
 typedef struct {
@@ -14,16 +15,11 @@ typedef struct {
     avifRWData file;
 } avif_sink;
 
-static uint32_t rescale(uint32_t level, uint32_t from_top, uint32_t to_top)
-{
-    return (level * to_top + from_top / 2) / from_top;
-}
-
 /* Whether a level of 16 bits is what one up to `top` rounds to. In fp32, a near tie goes either
  * way. */
 static bool stands_for_level(uint16_t level, uint32_t top)
 {
-    return fabs((double)rescale(level, UINT16_MAX, top) * UINT16_MAX / top - level) < 0.51;
+    return fabs((double)hp_level_rescale(level, UINT16_MAX, top) * UINT16_MAX / top - level) < 0.51;
 }
 
 /* The least of AV1's depths that holds all `count` levels, or 0. */
@@ -59,7 +55,7 @@ static int fit_depth(const hp_writer *writer, void *pixels)
     if (writer->options.lossless) /* blends of an AVIF's own levels may be rounded to its depth */
         depth = own > 8 ? own : exact_depth(levels, count);
     for (int64_t i = 0; depth && i < count; i++)
-        levels[i] = (uint16_t)rescale(levels[i], UINT16_MAX, (1u << depth) - 1);
+        levels[i] = (uint16_t)hp_level_rescale(levels[i], UINT16_MAX, (1u << depth) - 1);
     return depth;
 }
 

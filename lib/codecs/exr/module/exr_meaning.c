@@ -213,8 +213,8 @@ bool hp_exr_read_meaning(hp_reader *reader, const hp_exr_file *file, int *planes
     order_channels(channels, planes);
     bool rgb = find_roles(channels, planes, description);
     int64_t size = file->layout.header_end - HEADER_AT, kept = 0;
-    uint8_t *bytes = hp_arena_alloc(reader->arena, size, 1, error);
-    if (!bytes || !hp_input_read_all(file->input, HEADER_AT, bytes, size, error))
+    uint8_t *bytes = hp_reader_load(reader, HEADER_AT, size, error);
+    if (!bytes)
         return false;
     hp_bytes header = {bytes, size};
     for (hp_exr_attribute next; hp_exr_take_attribute(&header, &next);) {

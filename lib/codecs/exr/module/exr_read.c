@@ -6,15 +6,15 @@
 
 #include "codecs/exr/module/exr_chunks.h"
 #include "codecs/exr/module/exr_meaning.h"
-#include "codecs/exr/module/exr_module.h"
+#include "codecs/exr/module/exr_write.h"
 #include "codecs/exr/module/exr_zip.h"
-#include "codecs/reader.h"
-#include "codecs/samples.h"
+#include "codecs/module.h"
+#include "codecs/spares.h"
 #include "core/fp16.h"
 
 /* What one thread needs to decode a chunk. */
-typedef struct workspace {
-    struct workspace *next;
+typedef struct {
+    hp_spare link;
     hp_exr_decoder *decoder;
     uint8_t *samples;
     _Alignas(HP_ALIGNMENT) uint8_t scratch[];
@@ -24,8 +24,7 @@ typedef struct {
     hp_exr_file file;
     int *planes; /* for each of the picture's channels, the tensor's */
     int64_t pixel_bytes, chunk_bytes;
-    pthread_mutex_t lock; /* guards `idle` */
-    workspace *idle;
+    hp_spares idle;
     atomic_llong changed; /* integers that loading has changed */
     atomic_bool filled;   /* a chunk was missing or damaged */
 } exr_source;
@@ -33,11 +32,7 @@ typedef struct {
 /* Returns NULL if memory has run out. */
 static workspace *take_workspace(exr_source *source)
 {
-    pthread_mutex_lock(&source->lock);
-    workspace *space = source->idle;
-    if (space)
-        source->idle = space->next;
-    pthread_mutex_unlock(&source->lock);
+    workspace *space = hp_spares_take(&source->idle);
     if (space)
         return space;
     int64_t scratch_bytes = hp_round_up(hp_exr_zip_scratch_bytes(source->chunk_bytes), 16);
@@ -47,14 +42,6 @@ static workspace *take_workspace(exr_source *source)
     if (space)
         *space = (workspace){.samples = space->scratch + scratch_bytes};
     return space;
-}
-
-static void return_workspace(exr_source *source, workspace *space)
-{
-    pthread_mutex_lock(&source->lock);
-    space->next = source->idle;
-    source->idle = space;
-    pthread_mutex_unlock(&source->lock);
 }
 
 static bool decode(hp_reader *reader, hp_exr_chunk chunk, workspace *space, hp_error *error)
@@ -126,8 +113,7 @@ static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_
     const hp_exr_picture *picture = &source->file.picture;
     int64_t width = picture->chunk_width, height = picture->chunk_height;
     hp_range columns = reader->wanted[HP_AXIS_W];
-    rows.first = hp_max(rows.first, reader->wanted[HP_AXIS_H].first);
-    rows.end = hp_min(rows.end, reader->wanted[HP_AXIS_H].end);
+    rows = hp_overlap(rows, reader->wanted[HP_AXIS_H]);
     if (rows.first >= rows.end)
         return true;
     workspace *space = take_workspace(source);
@@ -141,7 +127,7 @@ static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_
         }
     }
     if (space)
-        return_workspace(source, space);
+        hp_spares_put(&source->idle, &space->link);
     if (ok && source->changed && reader->options.kept_types & HP_BIT(HP_U32))
         return hp_fail(error, "it has large integers beside floats, and no one type keeps both; "
                               "give them a file of their own, or add convert-fp32 to round them");
@@ -165,12 +151,10 @@ static void report(const hp_reader *reader, hp_warnings *warnings)
 static void release(hp_reader *reader)
 {
     exr_source *source = reader->state;
-    for (workspace *space = source->idle, *next; space; space = next) {
-        next = space->next;
+    for (workspace *space; (space = hp_spares_take(&source->idle));) {
         hp_exr_decoder_close(space->decoder);
         free(space);
     }
-    pthread_mutex_destroy(&source->lock);
 }
 
 /* The library allocates a whole tile and the whole table before it reads either. */
@@ -207,7 +191,7 @@ static bool check_luminance_chroma(hp_reader *reader, exr_source *source, hp_err
         if (outcome == HP_EXR_DAMAGED)
             file->offsets[i] = file->layout.size;
     }
-    return_workspace(source, space);
+    hp_spares_put(&source->idle, &space->link);
     /* Chroma is interpolated from many rows around, which each call decodes again. */
     reader->least_rows = hp_min(hp_round_up(256, reader->least_rows), file->picture.height);
     return outcome != HP_EXR_FAILED;
@@ -241,7 +225,7 @@ static bool describe(hp_reader *reader, exr_source *source, hp_error *error)
            hp_exr_read_meaning(reader, &source->file, source->planes, error);
 }
 
-bool hp_exr_open_reader(hp_reader *reader, hp_error *error)
+static bool open_reader(hp_reader *reader, hp_error *error)
 {
     exr_source *source = hp_arena_zeroed(reader->arena, 1, sizeof *source, error);
     if (!source)
@@ -254,10 +238,13 @@ bool hp_exr_open_reader(hp_reader *reader, hp_error *error)
         !hp_exr_find_chunks(file, reader->arena, error) ||
         (file->cut && !hp_reader_accept_cut(reader, HP_TRUNCATED, error)))
         return false;
-    pthread_mutex_init(&source->lock, NULL);
+    source->idle = (hp_spares){PTHREAD_MUTEX_INITIALIZER};
     reader->state = source;
     reader->read = read_rows;
     reader->report = report;
     reader->release = release;
     return !file->picture.luminance_chroma || check_luminance_chroma(reader, source, error);
 }
+
+static const hp_codec_functions functions = {open_reader, hp_exr_open_writer};
+HP_MODULE(&functions);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "codecs/exr/module/exr_header.h"
-#include "codecs/exr/module/exr_module.h"
+#include "codecs/exr/module/exr_write.h"
 #include "codecs/exr/module/exr_zip.h"
 #include "core/fp16.h"
 

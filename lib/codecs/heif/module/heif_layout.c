@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "codecs/reader.h"
+
 enum { MAX_NESTING = 4, MAX_PARTS = 1 << 18, MAX_LAYERS = 16 };
 
 typedef struct {
@@ -19,11 +21,6 @@ typedef struct {
     int nesting;
     bool layered; /* it is in an overlay */
 } place;
-
-static hp_range overlap(hp_range a, int64_t first, int64_t end)
-{
-    return (hp_range){hp_max(a.first, first), hp_min(a.end, end)};
-}
 
 static bool add_tile(builder *to, hp_heif_tile tile)
 {
@@ -113,9 +110,10 @@ static bool add_overlay(builder *to, hp_bytes parts, hp_bytes data, place at)
 static bool add_picture(builder *to, const hp_heif_item *item, const hp_heif_frame *frame, place at)
 {
     hp_heif_tile *tile = &at.tile;
-    tile->columns =
-        overlap(tile->columns, tile->x, tile->x + frame->columns.end - frame->columns.first);
-    tile->rows = overlap(tile->rows, tile->y, tile->y + frame->rows.end - frame->rows.first);
+    int64_t width = frame->columns.end - frame->columns.first;
+    int64_t height = frame->rows.end - frame->rows.first;
+    tile->columns = hp_overlap(tile->columns, (hp_range){tile->x, tile->x + width});
+    tile->rows = hp_overlap(tile->rows, (hp_range){tile->y, tile->y + height});
     tile->x -= frame->columns.first;
     tile->y -= frame->rows.first;
     tile->width = frame->width;

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "codecs/samples.h"
+
 enum { RUN = 64 }; /* pixels at a time: a fixed number, so that compilers use vectors */
 
 /* H.273's codes of matrices. */
@@ -115,17 +117,13 @@ void hp_heif_convert(const hp_hevc_picture *picture, const hp_heif_conversion *c
 
 void hp_heif_unpremultiply(void *pixels, int64_t count, int channels, int top)
 {
-    uint8_t *bytes = pixels;
-    uint16_t *words = pixels;
+    int bytes = top > UINT8_MAX ? 2 : 1;
     for (int64_t at = 0; at < count * channels; at += channels) {
-        int64_t last = at + channels - 1, alpha = top > UINT8_MAX ? words[last] : bytes[last];
-        for (int64_t i = at; i < last; i++) {
-            int64_t level = top > UINT8_MAX ? words[i] : bytes[i];
-            level = alpha ? hp_min((level * top + alpha / 2) / alpha, top) : 0;
-            if (top > UINT8_MAX)
-                words[i] = (uint16_t)level;
-            else
-                bytes[i] = (uint8_t)level;
+        uint32_t alpha = hp_level_at(pixels, bytes, at + channels - 1);
+        for (int64_t i = at; i < at + channels - 1; i++) {
+            uint32_t level =
+                alpha ? hp_level_rescale(hp_level_at(pixels, bytes, i), alpha, top) : 0;
+            hp_level_set(pixels, bytes, i, (uint32_t)hp_min(level, top));
         }
     }
 }

@@ -61,18 +61,14 @@ static void *sample_at(const area *in, int64_t y, int channel)
 }
 
 /* Sets one channel to a level of 16 bits. */
-static void fill(const hp_reader *reader, const area *in, int channel, int64_t full_level)
+static void fill(const hp_reader *reader, const area *in, int channel, uint16_t full_level)
 {
     int64_t step = reader->tensor.shape.c, end = (in->columns.end - in->columns.first) * step;
-    int64_t level = (full_level * reader->description.max_level + UINT16_MAX / 2) / UINT16_MAX;
+    uint32_t level = hp_level_rescale(full_level, UINT16_MAX, reader->description.max_level);
     for (int64_t y = in->rows.first; y < in->rows.end; y++) {
         void *to = sample_at(in, y, channel);
-        for (int64_t i = 0; i < end; i += step) {
-            if (reader->tensor.type == HP_U16)
-                ((uint16_t *)to)[i] = (uint16_t)level;
-            else
-                ((uint8_t *)to)[i] = (uint8_t)level;
-        }
+        for (int64_t i = 0; i < end; i += step)
+            hp_level_set(to, hp_type_bytes(reader->tensor.type), i, level);
     }
 }
 
@@ -123,19 +119,14 @@ static bool draw(hp_reader *reader, const hp_heif_tile *tile, const area *in, hp
     return true;
 }
 
-static hp_range overlap(hp_range a, hp_range b)
-{
-    return (hp_range){hp_max(a.first, b.first), hp_min(a.end, b.end)};
-}
-
 static bool read_rows(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
 {
     const heif_source *source = reader->state;
-    area all = {view, reader->wanted[HP_AXIS_W], overlap(rows, reader->wanted[HP_AXIS_H])};
+    area all = {view, reader->wanted[HP_AXIS_W], hp_overlap(rows, reader->wanted[HP_AXIS_H])};
     if (source->layout.alpha) /* only some tiles may have it */
         fill(reader, &all, source->colours, UINT16_MAX);
     for (const hp_heif_tile *tile = source->layout.tiles; tile; tile = tile->next) {
-        area in = {view, overlap(all.columns, tile->columns), overlap(all.rows, tile->rows)};
+        area in = {view, hp_overlap(all.columns, tile->columns), hp_overlap(all.rows, tile->rows)};
         hp_arena arena = {0};
         bool ok = in.columns.first >= in.columns.end || in.rows.first >= in.rows.end ||
                   draw(reader, tile, &in, &arena, error);

@@ -127,7 +127,7 @@ static bool undo_predictor(hp_tiff_decoder *decoder, const hp_tiff_pixels *pixel
          * bytes. */
         uint8_t *planes = memcpy(decoder->stored.data, row, size);
         if (page->big_endian)
-            hp_reverse_bytes(planes, pixels->stored, count);
+            hp_reverse_bytes(planes, bytes, count);
         add_left(planes, size, page->samples, 1);
         for (int64_t i = 0; i < bytes; i++)
             hp_copy_samples(row + bytes - 1 - i, bytes, planes + i * count, 1, count, 1);
@@ -147,7 +147,7 @@ static void to_machine_order(const hp_tiff_pixels *pixels, const hp_tiff_page *p
                              int64_t bytes)
 {
     if (page->big_endian && pixels->bits > 8 && pixels->bits % 8 == 0)
-        hp_reverse_bytes(rows, pixels->stored, bytes / hp_type_bytes(pixels->stored));
+        hp_reverse_bytes(rows, pixels->bits / 8, bytes / (pixels->bits / 8));
 }
 
 static bool read_plain(hp_tiff_decoder *decoder, const hp_tiff_pixels *pixels,

@@ -2,6 +2,7 @@
 #ifndef HP_CODECS_TIFF_MODULE_TIFF_DECODE_H
 #define HP_CODECS_TIFF_MODULE_TIFF_DECODE_H
 
+#include "codecs/spares.h"
 #include "codecs/tiff/module/tiff_page.h"
 
 typedef struct {
@@ -9,17 +10,15 @@ typedef struct {
     int64_t bytes;
 } hp_tiff_room;
 
-/* Starts zeroed, but for `reader` and the start of its handle, which is opened when it is needed.
- */
-typedef struct hp_tiff_decoder hp_tiff_decoder;
-struct hp_tiff_decoder {
+/* Set `reader` and the first fields of the handle, and zero the rest. */
+typedef struct {
+    hp_spare link;
     hp_reader *reader;
     hp_tiff_handle handle;
     int64_t directory; /* the one that it is ready for, or 0 */
     hp_tiff_room stored, decoded, scratch, inflater;
     bool damaged; /* it has met damage, and under --allow-truncated has gone on */
-    hp_tiff_decoder *next;
-};
+} hp_tiff_decoder;
 
 #define HP_TIFF_DAMAGE "its compressed pixels are corrupt"
 

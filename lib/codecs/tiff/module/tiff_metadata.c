@@ -5,7 +5,6 @@
 #include "codecs/captions.h"
 #include "codecs/colour/profile.h"
 #include "codecs/metadata/exif.h"
-#include "codecs/metadata/xmp.h"
 #include "codecs/tiff/module/tiff_native.h"
 #include "codecs/tiff/tiff_pages.h"
 
@@ -72,8 +71,6 @@ bool hp_tiff_read_metadata(hp_reader *reader, hp_tiff_file *file, int64_t direct
         return false;
     if (!metadata->iptc.data && resources.data)
         metadata->iptc = hp_photoshop_find_iptc(resources);
-    if (metadata->xmp.data && hp_xmp_embeds_more(metadata->xmp.data, metadata->xmp.size))
-        reader->extras = "a depth map or second picture in its XMP";
     return true;
 }
 

@@ -1,14 +1,13 @@
 /* Reads TIFF. Each call decodes the strips or tiles under its rows, on the thread that makes it.
  * Only strips that are too large to hold are read in order, row by row. */
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "codecs/samples.h"
+#include "codecs/module.h"
 #include "codecs/tiff/module/tiff_decode.h"
-#include "codecs/tiff/module/tiff_module.h"
 #include "codecs/tiff/module/tiff_picture.h"
 #include "codecs/tiff/module/tiff_rows.h"
+#include "codecs/tiff/module/tiff_write.h"
 
 enum { HUGE_STRIP_BYTES = 8 << 20 };
 
@@ -16,45 +15,14 @@ typedef struct {
     hp_tiff_picture picture;
     hp_tiff_decoder fresh; /* what each starts as */
     _Atomic int64_t lost;  /* samples that fp32 does not hold */
-    pthread_mutex_t lock;  /* guards `idle` */
-    hp_tiff_decoder *idle;
-    hp_tiff_decoder *of_plane; /* in its place, for reading row by row */
+    atomic_bool damaged;
+    hp_spares idle;
+    hp_tiff_decoder *of_plane; /* in place of those, for reading row by row */
 } tiff_source;
-
-static hp_range overlap(hp_range a, hp_range b)
-{
-    return (hp_range){hp_max(a.first, b.first), hp_min(a.end, b.end)};
-}
 
 static hp_range moved(hp_range range, int64_t by)
 {
     return (hp_range){range.first + by, range.end + by};
-}
-
-static hp_tiff_decoder *take_decoder(hp_reader *reader, hp_error *error)
-{
-    tiff_source *source = reader->state;
-    pthread_mutex_lock(&source->lock);
-    hp_tiff_decoder *decoder = source->idle;
-    if (decoder)
-        source->idle = decoder->next;
-    pthread_mutex_unlock(&source->lock);
-    if (decoder)
-        return decoder;
-    decoder = malloc(sizeof *decoder);
-    if (decoder)
-        *decoder = source->fresh;
-    else
-        (void)hp_fail_memory(error, "out of memory decoding the TIFF");
-    return decoder;
-}
-
-static void return_decoder(tiff_source *source, hp_tiff_decoder *decoder)
-{
-    pthread_mutex_lock(&source->lock);
-    decoder->next = source->idle;
-    source->idle = decoder;
-    pthread_mutex_unlock(&source->lock);
 }
 
 /* Places `rows` of slice `z`, of which `run` is the first. */
@@ -97,7 +65,7 @@ static bool read_plane(hp_reader *reader, hp_tiff_decoder *decoder, const hp_tif
     hp_range columns = reader->wanted[HP_AXIS_W];
     int64_t width = page->chunk_width, height = page->chunk_height;
     for (int64_t top = rows.first / height * height; top < rows.end; top += height) {
-        hp_range part = overlap(rows, (hp_range){top, top + height});
+        hp_range part = hp_overlap(rows, (hp_range){top, top + height});
         for (int64_t x = columns.first / width * width; x < columns.end; x += width) {
             int64_t index = (plane * page->down + top / height) * page->across + x / width;
             hp_tiff_run run = {
@@ -117,7 +85,7 @@ static bool read_item(hp_reader *reader, hp_tiff_decoder *decoder, const hp_view
     const hp_tiff_picture *picture = &((const tiff_source *)reader->state)->picture;
     const int64_t *size = picture->stack.size, *stride = picture->stack.stride;
     int64_t top = item * picture->pixels.height;
-    rows = overlap(moved(rows, -top), reader->wanted[HP_AXIS_H]);
+    rows = hp_overlap(moved(rows, -top), reader->wanted[HP_AXIS_H]);
     for (int64_t z = 0; rows.first < rows.end && z < size[HP_STACK_SLICE]; z++) {
         for (int c = 0; c < size[HP_STACK_CHANNEL]; c++) {
             const hp_tiff_page *page = picture->pages + c * stride[HP_STACK_CHANNEL] +
@@ -134,14 +102,19 @@ static bool read_item(hp_reader *reader, hp_tiff_decoder *decoder, const hp_view
 
 static bool read_chunks(hp_reader *reader, const hp_view *view, hp_range rows, hp_error *error)
 {
-    hp_tiff_decoder *decoder = take_decoder(reader, error);
+    tiff_source *source = reader->state;
+    hp_tiff_decoder *decoder = hp_spares_take(&source->idle);
+    if (!decoder && (decoder = malloc(sizeof *decoder)))
+        *decoder = source->fresh;
     if (!decoder)
-        return false;
+        return hp_fail_memory(error, "out of memory decoding the TIFF");
     bool ok = true;
     int64_t height = reader->tensor.shape.h;
     for (int64_t item = rows.first / height; ok && item * height < rows.end; item++)
         ok = read_item(reader, decoder, view, item, rows, error);
-    return_decoder(reader->state, decoder);
+    if (decoder->damaged)
+        source->damaged = true;
+    hp_spares_put(&source->idle, &decoder->link);
     return ok;
 }
 
@@ -151,7 +124,7 @@ static bool read_row_by_row(hp_reader *reader, const hp_view *view, hp_range row
     const hp_tiff_page *page = source->picture.pages;
     hp_range needed = reader->wanted[HP_AXIS_H];
     needed.first -= needed.first % page->chunk_height;
-    rows = overlap(rows, needed);
+    rows = hp_overlap(rows, needed);
     for (int plane = 0; plane < page->planes; plane++) {
         hp_tiff_decoder *decoder = &source->of_plane[plane];
         for (int64_t y = rows.first; y < rows.end; y++) {
@@ -169,18 +142,15 @@ static bool read_row_by_row(hp_reader *reader, const hp_view *view, hp_range row
 static void report(const hp_reader *reader, hp_warnings *warnings)
 {
     tiff_source *source = reader->state;
-    for (const hp_tiff_decoder *decoder = source->idle; decoder; decoder = decoder->next)
-        if (decoder->damaged)
-            hp_warn(warnings, "the file is damaged: " HP_TIFF_DAMAGE "; some pixels are wrong");
+    if (source->damaged)
+        hp_warn(warnings, "the file is damaged: " HP_TIFF_DAMAGE "; some pixels are wrong");
     hp_warn_of_lost_samples(source->picture.pixels.stored, source->lost, warnings);
 }
 
 static void release(hp_reader *reader)
 {
     tiff_source *source = reader->state;
-    while (source->idle) {
-        hp_tiff_decoder *decoder = source->idle;
-        source->idle = decoder->next;
+    for (hp_tiff_decoder *decoder; (decoder = hp_spares_take(&source->idle));) {
         hp_tiff_decoder_close(decoder);
         free(decoder);
     }
@@ -224,7 +194,7 @@ static bool choose_how_to_read(hp_reader *reader, hp_error *error)
     return source->of_plane != NULL;
 }
 
-bool hp_tiff_open_reader(hp_reader *reader, hp_error *error)
+static bool open_reader(hp_reader *reader, hp_error *error)
 {
     int64_t size = hp_input_size(&reader->input, HP_TOO_LARGE, error);
     tiff_source *source = size < 0 ? NULL : hp_arena_alloc(reader->arena, 1, sizeof *source, error);
@@ -232,8 +202,8 @@ bool hp_tiff_open_reader(hp_reader *reader, hp_error *error)
         return false;
     hp_tiff_file file;
     bool opened = hp_tiff_file_open(&file, &reader->input, size);
-    *source = (tiff_source){.fresh = {reader, {&reader->input, size, file.form}},
-                            .lock = PTHREAD_MUTEX_INITIALIZER};
+    *source = (tiff_source){.fresh = {.reader = reader, {&reader->input, size, file.form}},
+                            .idle.lock = PTHREAD_MUTEX_INITIALIZER};
     reader->state = source;
     reader->report = report;
     reader->release = release;
@@ -244,3 +214,6 @@ bool hp_tiff_open_reader(hp_reader *reader, hp_error *error)
         *error = file.cause;
     return found && !file.unreadable && choose_how_to_read(reader, error);
 }
+
+static const hp_codec_functions functions = {open_reader, hp_tiff_open_writer};
+HP_MODULE(&functions);

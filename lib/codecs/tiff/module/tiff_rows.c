@@ -6,19 +6,6 @@
 #include "core/fp16.h"
 #include "core/strided.h"
 
-static uint32_t level_at(const void *levels, int bytes, int64_t i)
-{
-    return bytes == 1 ? ((const uint8_t *)levels)[i] : ((const uint16_t *)levels)[i];
-}
-
-static void set_level(void *levels, int bytes, int64_t i, uint32_t level)
-{
-    if (bytes == 1)
-        ((uint8_t *)levels)[i] = (uint8_t)level;
-    else
-        ((uint16_t *)levels)[i] = (uint16_t)level;
-}
-
 /* Samples that do not fill bytes follow one another, with the high bit first. */
 static void unpack(const hp_tiff_pixels *pixels, const uint8_t *from, void *to, int64_t count)
 {
@@ -29,7 +16,7 @@ static void unpack(const hp_tiff_pixels *pixels, const uint8_t *from, void *to, 
         for (; held < bits; held += 8)
             window = window << 8 | *from++;
         held -= bits;
-        set_level(to, bytes, i, ((window >> held & mask) ^ sign) - sign);
+        hp_level_set(to, bytes, i, ((window >> held & mask) ^ sign) - sign);
     }
 }
 
@@ -40,12 +27,12 @@ static void look_up(const hp_tiff_pixels *pixels, hp_tiff_run run, hp_type type,
     uint32_t top = (1u << pixels->bits) - 1, range = (uint32_t)hp_type_max(type);
     for (int64_t x = 0; x < run.width; x++, row += (int64_t)(pixels->samples + 2) * to) {
         for (int i = 0; i < run.samples; i++) {
-            uint32_t level = level_at(run.data, from, x * run.samples + i);
+            uint32_t level = hp_level_at(run.data, from, x * run.samples + i);
             int sample = run.first_sample + i;
             for (int c = 0; sample == 0 && c < 3; c++)
-                set_level(row, to, c, level_at(pixels->colours, to, 3 * level + c));
+                hp_level_set(row, to, c, hp_level_at(pixels->colours, to, 3 * level + c));
             if (sample > 0)
-                set_level(row, to, sample + 2, (level * range + top / 2) / top);
+                hp_level_set(row, to, sample + 2, hp_level_rescale(level, top, range));
         }
     }
 }
@@ -130,9 +117,10 @@ static void unassociate(void *pixel, hp_type type, int i, int alpha, uint32_t to
         values[i] = hp_half_round(hp_half_widen(values[i]) / (weight != 0 ? weight : 1));
     } else {
         int bytes = hp_type_bytes(type);
-        uint32_t level = level_at(pixel, bytes, i), weight = level_at(pixel, bytes, alpha);
+        uint32_t level = hp_level_at(pixel, bytes, i), weight = hp_level_at(pixel, bytes, alpha);
         if (weight && weight < top)
-            set_level(pixel, bytes, i, (uint32_t)hp_min((level * top + weight / 2) / weight, top));
+            hp_level_set(pixel, bytes, i,
+                         (uint32_t)hp_min(hp_level_rescale(level, weight, top), top));
     }
 }
 
@@ -152,7 +140,7 @@ void hp_tiff_finish_row(const hp_tiff_pixels *pixels, const hp_reader *reader, u
             if (pixels->associated)
                 unassociate(pixel, type, i, pixels->alpha + added, top);
             if (inverted)
-                set_level(pixel, bytes, i, top - level_at(pixel, bytes, i));
+                hp_level_set(pixel, bytes, i, top - hp_level_at(pixel, bytes, i));
         }
     }
 }

@@ -12,8 +12,8 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "codecs/tiff/module/tiff_module.h"
 #include "codecs/tiff/module/tiff_tags.h"
+#include "codecs/tiff/module/tiff_write.h"
 #include "core/strided.h"
 
 enum { DEFLATE_LEVEL = 6 };

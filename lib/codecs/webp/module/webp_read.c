@@ -7,8 +7,9 @@
 #include "codecs/colour/profile.h"
 #include "codecs/decoded_frame.h"
 #include "codecs/metadata/exif.h"
-#include "codecs/webp/module/webp_module.h"
+#include "codecs/module.h"
 #include "codecs/webp/module/webp_quality.h"
+#include "codecs/webp/module/webp_write.h"
 #include "codecs/webp/riff.h"
 
 enum { PIECE_BYTES = 32 << 10, LOSSLESS_FORMAT = 2 /* in WebPBitstreamFeatures */ };
@@ -52,16 +53,14 @@ static bool load_file(hp_reader *reader, webp_source *source, hp_error *error)
     if (!hp_input_read_all(&reader->input, 0, head, HP_RIFF_HEAD_BYTES, error))
         return false;
     int64_t stated = hp_webp_stated_size(head), size = hp_input_size(&reader->input, stated, error);
-    uint8_t *bytes = size < 0 ? NULL : hp_arena_alloc(reader->arena, size, 1, error);
-    if (!bytes || !hp_input_read_all(&reader->input, 0, bytes, size, error))
+    if (size < 0 || !(source->head = hp_reader_load(reader, 0, size, error)))
         return false;
-    source->file = (WebPData){bytes, size};
-    source->head = bytes;
+    source->file = (WebPData){source->head, size};
     source->cut = size < stated;
     int64_t more = hp_input_read(&reader->input, size, head, sizeof head, error);
     if (more >= HP_RIFF_HEAD_BYTES && hp_webp_stated_size(head))
         hp_reader_warn_of_more_pictures(reader);
-    return more >= 0;
+    return more >= 0 && hp_reader_find_trailer(reader, size, NULL, error);
 }
 
 /* Finds the first frame, and describes the picture. */
@@ -90,40 +89,30 @@ static bool read_header(hp_reader *reader, webp_source *source, hp_error *error)
     return !source->cut || hp_reader_accept_cut(reader, HP_TRUNCATED, error);
 }
 
-/* Its `bytes` are NULL if the file has no such chunk. */
-static WebPData find_chunk(const webp_source *source, const char *name)
+static hp_bytes find_chunk(const webp_source *source, const char *name)
 {
     WebPChunkIterator found;
     if (!WebPDemuxGetChunk(source->container, name, 1, &found))
-        return (WebPData){0};
-    WebPData chunk = found.chunk;
+        return (hp_bytes){0};
+    hp_bytes chunk = {found.chunk.bytes, (int64_t)found.chunk.size};
     WebPDemuxReleaseChunkIterator(&found);
     return chunk;
 }
 
 static bool read_metadata(hp_reader *reader, const webp_source *source, hp_error *error)
 {
-    WebPData profile = find_chunk(source, "ICCP"), exif = find_chunk(source, "EXIF");
+    hp_description *description = &reader->description;
+    hp_bytes profile = find_chunk(source, "ICCP"), exif = find_chunk(source, "EXIF");
     if (profile.size > HP_MAX_PROFILE_BYTES)
         return hp_profile_too_large(error);
-    if (profile.bytes)
-        hp_profile_set(&reader->description.colour, profile.bytes, (int64_t)profile.size);
-
-    hp_metadata *metadata = &reader->description.metadata;
-    int64_t exif_bytes = (int64_t)exif.size;
-    if (exif.bytes)
-        hp_exif_read(exif.bytes, exif_bytes, &reader->description.orientation,
-                     &metadata->resolution);
-    if (!reader->options.keep_metadata)
-        return true;
-    if (exif.bytes) {
-        int64_t prefix = hp_exif_prefix_bytes(exif.bytes, exif_bytes);
-        metadata->exif.data = exif.bytes + prefix;
-        metadata->exif.size = exif_bytes - prefix;
+    if (profile.data)
+        hp_profile_set(&description->colour, profile.data, profile.size);
+    hp_exif_read(exif.data, exif.size, &description->orientation,
+                 &description->metadata.resolution);
+    if (reader->options.keep_metadata) {
+        description->metadata.exif = hp_exif_without_prefix(exif);
+        description->metadata.xmp = find_chunk(source, "XMP ");
     }
-    WebPData xmp = find_chunk(source, "XMP ");
-    metadata->xmp.data = xmp.bytes;
-    metadata->xmp.size = (int64_t)xmp.size;
     return true;
 }
 
@@ -270,7 +259,7 @@ static void release(hp_reader *reader)
 /* libwebp averages over equal shares of a side, so the factor must divide both. That saves time
  * only in a lossy picture, and would weight colours by alpha whatever the command says. The
  * frames of an animation are composed at full size. */
-int hp_webp_choose_reduction(const hp_reader *reader, int64_t most)
+static int choose_reduction(const hp_reader *reader, int64_t most)
 {
     if (reader->description.playback.animated)
         return 1;
@@ -285,7 +274,7 @@ int hp_webp_choose_reduction(const hp_reader *reader, int64_t most)
     return (int)factor;
 }
 
-bool hp_webp_open_reader(hp_reader *reader, hp_error *error)
+static bool open_reader(hp_reader *reader, hp_error *error)
 {
     webp_source *source = hp_arena_zeroed(reader->arena, 1, sizeof *source, error);
     if (!source)
@@ -302,3 +291,6 @@ bool hp_webp_open_reader(hp_reader *reader, hp_error *error)
         record_quality(reader, source);
     return read_metadata(reader, source, error);
 }
+
+static const hp_codec_functions functions = {open_reader, hp_webp_open_writer, choose_reduction};
+HP_MODULE(&functions);

@@ -5,7 +5,7 @@
 #include <webp/mux.h>
 
 #include "codecs/metadata/exif.h"
-#include "codecs/webp/module/webp_module.h"
+#include "codecs/webp/module/webp_write.h"
 
 #define out_of_memory(error) hp_fail_memory(error, "out of memory encoding a WebP")
 
@@ -180,11 +180,7 @@ static void release(hp_writer *writer)
 /* WebP holds a resolution only in EXIF, so without any it gets a block for that alone. */
 static bool choose_metadata(const hp_writer *writer, webp_sink *sink, hp_error *error)
 {
-    static const uint8_t blank[] = "II*\0\x08\0\0\0\3\0"                /* three tags: */
-                                   "\x1a\1\5\0\1\0\0\0\x32\0\0\0"       /* XResolution */
-                                   "\x1b\1\5\0\1\0\0\0\x3a\0\0\0"       /* YResolution */
-                                   "\x28\1\3\0\1\0\0\0\1\0\0\0\0\0\0\0" /* ResolutionUnit */
-                                   "\2\0\0\0\1\0\0\0\1\0\0\0\1\0\0";    /* 2 by 1, to be replaced */
+    static const uint8_t blank[] = {'I', 'I', 42, 0, 8, 0, 0, 0, 0, 0}; /* a directory of no tags */
     hp_metadata *metadata = &sink->metadata;
     if (!hp_writer_metadata(writer, metadata, error))
         return false;
