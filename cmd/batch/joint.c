@@ -9,12 +9,6 @@
 #include "cmd/term/messages.h"
 #include "io/descriptor.h"
 
-typedef struct cli_revocation {
-    hp_range lines;
-    cli_outcome status;
-    const char *error;
-} revocation;
-
 /* A file that `goes_along` has no line in the manifest, so its size and time go into the key. */
 static cli_key key_of_input(const cli_input *input, cli_stamp stamp)
 {
@@ -72,8 +66,9 @@ static void judge(cli_joint *self, cli_source *source, cli_joint_fits fits)
     bool doubtful = output->replaces == CLI_REPLACES_DOUBTFUL, ours = false;
     if (!output->before.known || !(doubtful || (resuming && recent)))
         return;
-    bool good = batch->manifest ? matches_lines(self, source, &ours)
-                                : resuming && fits(batch, output->path, files ? source : NULL);
+    bool good = batch->manifest
+                    ? matches_lines(self, source, &ours)
+                    : resuming && fits(output->path, files ? source : &(cli_source){self->batch});
     cli_source_abandon(source);
     if (doubtful && (ours || good))
         output->replaces = CLI_REPLACES_OUTPUT;
@@ -184,27 +179,10 @@ void cli_joint_hold(cli_joint *self, const cli_record *record)
     self->line_count++;
 }
 
-void cli_joint_revoke(cli_joint *self, int64_t first, cli_outcome status, const char *error)
+void cli_joint_leave_out(cli_joint *self, int64_t first, cli_outcome status)
 {
-    self->revoked =
-        cli_make_room(self->revoked, self->revoked_count, &self->revoked_room, sizeof(revocation));
-    self->revoked[self->revoked_count++] = (revocation){{first, self->line_count}, status, error};
-}
-
-bool cli_joint_may_stack(const cli_joint *self, bool successes, hp_error *error)
-{
-    const cli_batch *batch = self->batch;
-    const char *name = cli_output_name(batch->destination.path);
-    bool failed = batch->progress.counts[CLI_NOT_DONE];
-    bool allowed = !failed || cli_batch_has(batch, CLI_SKIP_FAILED);
-    if (!failed && !successes)
-        return hp_fail_at(error, name, "there is no input to stack");
-    if (!allowed || !successes)
-        return hp_fail_at(error, name, "the stack is not written, since %s",
-                          successes ? "an input failed; --skip-failed would leave it out"
-                          : allowed ? "every input failed"
-                                    : "an input failed");
-    return true;
+    for (int64_t n = first; n < self->line_count; n++)
+        cli_table_set(&self->left_out, cli_key_of(&n, sizeof n), status);
 }
 
 bool cli_joint_commit(cli_joint *self)
@@ -223,16 +201,15 @@ void cli_joint_release(cli_joint *self, const char *failure)
     size_t rooms[CLI_TEXTS] = {0};
     cli_record line;
     bool ok = self->lines && fseek(self->lines, 0, SEEK_SET) == 0;
-    for (int64_t n = 0, next = 0; ok && fread(&line, sizeof line, 1, self->lines) == 1; n++) {
+    for (int64_t n = 0; ok && fread(&line, sizeof line, 1, self->lines) == 1; n++) {
         for (int i = 0; ok && i < CLI_TEXTS; i++) {
             ok = !line.text[i] || getdelim(&texts[i], &rooms[i], '\0', self->lines) > 0;
             line.text[i] = line.text[i] ? texts[i] : NULL;
         }
-        while (next < self->revoked_count && self->revoked[next].lines.end <= n)
-            next++;
-        const revocation *revoked = next < self->revoked_count ? &self->revoked[next] : NULL;
-        if (line.status == CLI_DONE && revoked && revoked->lines.first <= n)
-            cli_record_revoke(&line, revoked->status, revoked->error);
+        cli_outcome left_out =
+            (cli_outcome)cli_table_get(&self->left_out, cli_key_of(&n, sizeof n));
+        if (line.status == CLI_DONE && left_out)
+            cli_record_revoke(&line, left_out, left_out == CLI_NOT_DONE ? CLI_LEFT_OUT : NULL);
         if (line.status == CLI_DONE && failure)
             cli_record_revoke(&line, CLI_NOT_DONE, failure);
         if (line.status == CLI_DONE) {
@@ -255,6 +232,27 @@ bool cli_joint_finish(cli_joint *self, bool placed, const char *failure)
     return placed;
 }
 
+bool cli_joint_finish_stack(cli_joint *self, bool successes,
+                            bool (*complete)(cli_batch *, hp_error *))
+{
+    cli_batch *batch = self->batch;
+    const char *name = cli_output_name(self->output.path);
+    bool failed = batch->progress.counts[CLI_NOT_DONE];
+    bool allowed = !failed || cli_batch_has(batch, CLI_SKIP_FAILED);
+    hp_error error;
+    if (!failed && !successes)
+        hp_error_set(&error, name, "there is no input to stack");
+    else
+        hp_error_set(&error, name, "the stack is not written, since %s",
+                     successes ? "an input failed; --skip-failed would leave it out"
+                     : allowed ? "every input failed"
+                               : "an input failed");
+    if (!self->skipped && !self->lost && !(allowed && successes && complete(batch, &error)))
+        cli_joint_lose(self, &error);
+    return cli_joint_finish(self, self->skipped || cli_joint_commit(self),
+                            "the stack was not written");
+}
+
 void cli_joint_free(cli_joint *self)
 {
     if (!self)
@@ -263,7 +261,7 @@ void cli_joint_free(cli_joint *self)
     if (self->lines)
         fclose(self->lines);
     free((char *)self->error.file);
-    free(self->revoked);
+    cli_table_free(&self->left_out);
     free(self->state);
     free(self);
 }

@@ -21,13 +21,13 @@ struct cli_joint {
     bool holds_lines;
     FILE *lines;
     int64_t line_count;
-    struct cli_revocation *revoked;
-    int64_t revoked_count, revoked_room;
+    cli_table left_out; /* the new status of some lines, by their number */
 };
 
 /* For --skip-existing without a manifest: whether the file at `path` is whole, and has the shapes
- * and types that the units of `source` would give. If an input is a pipe, `source` is NULL. */
-typedef bool (*cli_joint_fits)(const cli_batch *batch, const char *path, cli_source *source);
+ * and types that the units of `source` would give. If an input is a pipe, `source` has no inputs.
+ */
+typedef bool (*cli_joint_fits)(const char *path, cli_source *source);
 
 /* Claims and judges `path`, as the output of the container `input`, or of all chosen inputs if
  * that is NULL. Without `fits` it is a stream, whose lines do not wait. NULL with `error` set. */
@@ -49,13 +49,10 @@ void cli_joint_lose(cli_joint *self, const hp_error *error);
 /* Keeps a line until cli_joint_release. */
 void cli_joint_hold(cli_joint *self, const cli_record *record);
 
-/* Changes the successes among the lines held so far, from number `first`, to `status`. The text of
- * `error` is not copied. */
-void cli_joint_revoke(cli_joint *self, int64_t first, cli_outcome status, const char *error);
-
-/* After the last unit: fails if a stack must not be written, because an input has failed or there
- * are no `successes`. */
-bool cli_joint_may_stack(const cli_joint *self, bool successes, hp_error *error);
+/* Changes the successes among the lines held so far, from number `first`, to the `status` for which
+ * their sample is left out. A failure gets this text. */
+void cli_joint_leave_out(cli_joint *self, int64_t first, cli_outcome status);
+#define CLI_LEFT_OUT "it is left out, since an image with the same name up to the first dot failed"
 
 /* Puts the open output in place. On failure, it sets `lost`. */
 bool cli_joint_commit(cli_joint *self);
@@ -66,6 +63,11 @@ void cli_joint_release(cli_joint *self, const char *failure);
 /* For a sink's `finish`: says why the output is not `placed`, unless that has been said, and then
  * releases the lines with that `failure`. Returns `placed`. */
 bool cli_joint_finish(cli_joint *self, bool placed, const char *failure);
+
+/* The same for a stack, which this first has `complete` write and then puts in place. It does not
+ * if there are no `successes`, or if an input has failed without --skip-failed. */
+bool cli_joint_finish_stack(cli_joint *self, bool successes,
+                            bool (*complete)(cli_batch *, hp_error *));
 
 /* Discards the file, unless it is in place. `self` may be NULL. */
 void cli_joint_free(cli_joint *self);

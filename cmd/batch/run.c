@@ -65,7 +65,7 @@ static bool run_all(cli_batch *batch)
         cli_quiet || batch->sink->prints || (batch->manifest && isatty(batch->manifest->fd));
     const char *parts = cli_batch_has(batch, CLI_FRAMES) ? "frames" : "images";
     cli_progress_start(&batch->progress, batch->count, batch->has_parts ? parts : NULL, !silent);
-    cli_progress_count(&batch->progress, CLI_NOT_DONE, batch->inputs->failures);
+    batch->progress.counts[CLI_NOT_DONE] += batch->inputs->failures;
     cli_batch_work(batch);
     double seconds = cli_progress_finish(&batch->progress);
     bool finished = !batch->sink->finish || batch->sink->finish(batch);

@@ -46,7 +46,7 @@ typedef struct cli_unit {
     int64_t record_count;
     hp_buffer bytes;        /* a file that must wait for its turn */
     const hp_codec *format; /* of that file */
-    void *kept;             /* anything else for the sink's `end_in_order`, in the arena */
+    void *kept;             /* the sink's own, for its `end_in_order` */
     cli_share share;
     hp_arena arena; /* owns all of the above that has no other owner */
 } cli_unit;

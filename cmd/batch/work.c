@@ -104,7 +104,7 @@ static void record(cli_unit *unit)
     cli_batch *batch = unit->batch;
     bool dry = cli_batch_has(batch, CLI_DRY_RUN);
     if (unit->kind == CLI_UNIT_PICTURE || unit->outcome != CLI_DONE || (dry && unit->output))
-        cli_progress_count(&batch->progress, unit->outcome, 1);
+        batch->progress.counts[unit->outcome]++;
     if (!batch->manifest || dry)
         return;
     if (unit->outcome == CLI_NOT_DONE || unit->outcome == CLI_TOO_SMALL)

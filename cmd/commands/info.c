@@ -7,11 +7,10 @@
 #include "cmd/batch/sink.h"
 #include "cmd/inputs/gather.h"
 #include "cmd/inputs/kind.h"
-#include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "cmd/term/streams.h"
 #include "codecs/colour/cms.h"
-#include "measure/statistics.h"
+#include "measure/moments.h"
 #include "pipeline/pages.h"
 
 enum { JSON, HEADER };
@@ -21,81 +20,83 @@ static const hp_option options[] = {
     {0},
 };
 
-/* What is printed of a picture. */
-typedef struct {
-    const hp_codec *format;
-    hp_dims dims;
-    hp_shape shape;
-    hp_type type;
-    int orientation;
-    int64_t pictures;
-    const char *profile, *colour; /* or NULL */
-    hp_hole hole;
-    const char **names; /* of the channels, ending in NULL; or NULL */
-    hp_statistics statistics;
-    hp_digest_string digest;
-} facts;
-
 static bool has(const cli_batch *batch, int option)
 {
     return batch->command->clauses[0].args[option].text;
 }
 
-static const char *colour_space_of(const hp_description *description, hp_arena *arena)
+/* NULL if the file states none. */
+static json_t *colour_space_of(const hp_description *description)
 {
     const hp_colour *colour = &description->colour;
-    if (description->cmyk)
-        return "CMYK";
-    if (colour->linear)
-        return "linear light";
+    if (description->cmyk || colour->linear)
+        return json_string(description->cmyk ? "CMYK" : "linear light");
     if (colour->transfer)
-        return cli_text(arena, "H.273 primaries %d, transfer %d%s", colour->primaries,
-                        colour->transfer,
-                        colour->transfer == HP_TRANSFER_PQ    ? " (PQ)"
-                        : colour->transfer == HP_TRANSFER_HLG ? " (HLG)"
-                                                              : "");
-    if (colour->profile.data)
-        return "ICC profile";
-    if (colour->says_srgb)
-        return "sRGB";
-    return colour->gamma > 0 ? cli_text(arena, "gamma %.3g", 1 / colour->gamma) : NULL;
+        return json_sprintf("H.273 primaries %d, transfer %d%s", colour->primaries,
+                            colour->transfer,
+                            colour->transfer == HP_TRANSFER_PQ    ? " (PQ)"
+                            : colour->transfer == HP_TRANSFER_HLG ? " (HLG)"
+                                                                  : "");
+    if (colour->profile.data || colour->says_srgb)
+        return json_string(colour->profile.data ? "ICC profile" : "sRGB");
+    return colour->gamma > 0 ? json_sprintf("gamma %.3g", 1 / colour->gamma) : NULL;
 }
 
-static const char **names_of(hp_bytes names, hp_arena *arena)
+/* Adds the facts that only some files have. Jansson sets no key to NULL. */
+static void add_meaning(json_t *facts, const hp_job *job, bool for_people)
 {
-    if (!names.size)
-        return NULL;
-    const char **list = cli_new(arena, names.size + 1, const char *),
-               *all = (const char *)names.data;
-    for (int64_t at = 0, count = 0; at < names.size; at += (int64_t)strlen(all + at) + 1)
-        list[count++] = cli_text(arena, "%s", all + at);
-    return list;
+    const hp_description *description = &job->reader.description;
+    json_object_set_new(facts, "colour", colour_space_of(description));
+    hp_bytes names = job->chain.description.names;
+    json_t *channels = names.size ? json_array() : NULL;
+    for (int64_t at = 0; at < names.size; at += (int64_t)strlen((char *)names.data + at) + 1)
+        json_array_append_new(channels, cli_json_text((char *)names.data + at));
+    json_object_set_new(facts, "channels", channels);
+    double hole = isnan(description->hole.value) ? NAN : description->hole.value;
+    if (description->hole.kind == HP_HOLE_VALUE)
+        json_object_set_new(facts, "nodata",
+                            isfinite(hole) && !for_people ? json_real(hole)
+                                                          : json_sprintf("%.17g", hole));
+    if (job->reader.pictures > 1)
+        json_object_set_new(facts, "pictures", json_integer(job->reader.pictures));
 }
 
 /* The figures are the first picture's, but the digest covers them all, as a manifest's does. */
-static bool measure(cli_unit *unit, facts *found)
+static bool add_figures(json_t *facts, cli_unit *unit)
 {
     hp_job *job = unit->job, all;
     hp_source again = cli_input_source(unit->input);
-    bool several = found->pictures > 1;
+    bool several = job->reader.pictures > 1;
+    hp_moments seen = {0};
     if ((several && !hp_frames_source_again(&job->reader.input, &again, &job->error)) ||
-        !hp_statistics_measure(job, &found->statistics))
+        !hp_moments_measure(job, &seen, false))
         return false;
-    found->digest = job->digest;
+    /* A level counts as the fp32 that a step would load. */
+    float range = hp_chain_range(&job->chain, job->chain.tensor.type);
+    double min = range == 1 ? seen.min : (float)seen.min / range;
+    double max = range == 1 ? seen.max : (float)seen.max / range;
+    json_object_set_new(facts, "min", cli_json_real(seen.count ? min : NAN));
+    json_object_set_new(facts, "max", cli_json_real(seen.count ? max : NAN));
+    json_object_set_new(facts, "mean", cli_json_real(seen.sum / (double)seen.count / range));
+    json_object_set_new(facts, "nan", json_integer(seen.nan));
+    json_object_set_new(facts, "inf", json_integer(seen.inf));
     if (!several)
         return true;
     hp_recipe recipe = *unit->batch->recipe;
-    bool ok = hp_job_open(&all, &recipe, again) && hp_pages_digest_stored(&all, &recipe);
-    if (ok)
-        found->digest = all.digest;
-    else
-        cli_unit_fail(unit, &all.error);
+    bool ok = (hp_job_open(&all, &recipe, again) && hp_pages_digest_stored(&all, &recipe)) ||
+              cli_unit_fail(unit, &all.error);
+    job->digest = all.digest;
     hp_job_close(&all);
     return ok;
 }
 
+/* Keeps the facts as an object, in which some are in words unless there is --json. */
 static bool work(cli_unit *unit)
 {
+    static const char *const turns[] = {
+        "upright",    "mirrored",    "upside down", "flipped top to bottom",
+        "transposed", "turned left", "transversed", "turned right",
+    };
     hp_job *job = unit->job;
     if (!cli_unit_open(unit) || !hp_job_plan_as_stored(job, unit->recipe))
         return false;
@@ -105,108 +106,62 @@ static bool work(cli_unit *unit)
     if (colour->profile.data &&
         !hp_cms_profile_name(colour->profile, &profile, &job->arena, &job->error))
         return false;
-    facts *found = unit->kept = cli_new(&unit->arena, 1, facts);
-    *found = (facts){job->reader.format,
-                     job->dims,
-                     job->chain.tensor.shape,
-                     description->stored_type,
-                     description->orientation,
-                     hp_max(job->reader.pictures, 1),
-                     colour->profile.data ? cli_text(&unit->arena, "%s", profile.text) : NULL,
-                     colour_space_of(description, &unit->arena),
-                     description->hole,
-                     names_of(job->chain.description.names, &unit->arena)};
-    return has(unit->batch, HEADER) ? hp_job_check_strict(job) : measure(unit, found);
+    bool for_people = !has(unit->batch, JSON), decodes = !has(unit->batch, HEADER);
+    json_t *facts = unit->kept = json_object();
+    if (!for_people)
+        cli_json_set_path(facts, "file", unit->input->path);
+    if (!for_people && unit->container)
+        cli_json_set_path(facts, "member", unit->input->part->member);
+    json_object_set_new(facts, "format", json_string(job->reader.format->name));
+    hp_shape shape = job->chain.tensor.shape;
+    json_object_set_new(facts, "shape",
+                        !for_people ? cli_json_dims(&job->dims)
+                        : job->reader.format->image
+                            ? json_sprintf("%s, %" PRId64 "x%" PRId64 " pixels",
+                                           hp_dims_text(&job->dims).text, shape.w, shape.h)
+                            : json_string(hp_dims_text(&job->dims).text));
+    json_object_set_new(facts, "dtype", json_string(hp_type_name(description->stored_type)));
+    if (!(decodes ? add_figures(facts, unit) : hp_job_check_strict(job)))
+        return false;
+    int turn = description->orientation;
+    json_object_set_new(facts, "orientation",
+                        for_people ? json_sprintf("%d (stored %s)", turn, turns[turn - 1])
+                                   : json_integer(turn));
+    json_object_set_new(facts, "profile",
+                        cli_json_text(colour->profile.data ? profile.text : NULL));
+    if (decodes)
+        json_object_set_new(facts, "digest", json_string(job->digest.text));
+    add_meaning(facts, job, for_people);
+    return true;
 }
 
-static void print_json(const cli_unit *unit, const facts *found)
+/* An array gets a line for each of its values. */
+static void print_fact(const char *key, const json_t *value)
 {
-    const hp_statistics *statistics = &found->statistics;
-    bool decoded = !has(unit->batch, HEADER);
-    json_t *line = json_object(), *names = found->names ? json_array() : json_null();
-    for (const char **name = found->names; name && *name; name++)
-        json_array_append_new(names, cli_json_text(*name));
-    cli_json_set_path(line, "file", unit->input->path);
-    if (unit->container)
-        cli_json_set_path(line, "member", unit->input->part->member);
-    json_object_set_new(line, "format", json_string(found->format->name));
-    json_object_set_new(line, "shape", cli_json_dims(&found->dims));
-    json_object_set_new(line, "dtype", json_string(hp_type_name(found->type)));
-    if (decoded) {
-        json_object_set_new(line, "min", cli_json_real(statistics->min));
-        json_object_set_new(line, "max", cli_json_real(statistics->max));
-        json_object_set_new(line, "mean", cli_json_real(statistics->mean));
-        json_object_set_new(line, "nan", json_integer(statistics->nan));
-        json_object_set_new(line, "inf", json_integer(statistics->inf));
-    }
-    json_object_set_new(line, "orientation", json_integer(found->orientation));
-    json_object_set_new(line, "profile", cli_json_text(found->profile));
-    if (decoded)
-        json_object_set_new(line, "digest", json_string(found->digest.text));
-    if (found->colour)
-        json_object_set_new(line, "colour", json_string(found->colour));
-    if (found->names)
-        json_object_set_new(line, "channels", names);
-    double hole = found->hole.value;
-    if (found->hole.kind == HP_HOLE_VALUE)
-        json_object_set_new(line, "nodata",
-                            isfinite(hole) ? json_real(hole)
-                                           : json_sprintf("%g", isnan(hole) ? NAN : hole));
-    if (found->pictures > 1)
-        json_object_set_new(line, "pictures", json_integer(found->pictures));
-    cli_json_print(line);
-}
-
-static void print_number(const char *label, double number)
-{
-    if (isnan(number))
-        cli_printf("  %-13snone\n", label);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        print_fact(i ? "" : key, json_array_get(value, i));
+    if (json_is_array(value))
+        return;
+    cli_printf("  %-13s", key);
+    if (json_is_real(value))
+        cli_printf("%.7g\n", json_real_value(value));
+    else if (json_is_integer(value))
+        cli_printf("%lld\n", json_integer_value(value));
     else
-        cli_printf("  %-13s%.7g\n", label, number);
-}
-
-static void print_text(const cli_unit *unit, const facts *found)
-{
-    static const char *const turns[] = {
-        "upright",    "mirrored",    "upside down", "flipped top to bottom",
-        "transposed", "turned left", "transversed", "turned right",
-    };
-    const hp_statistics *statistics = &found->statistics;
-    bool decoded = !has(unit->batch, HEADER);
-    cli_print_line(cli_input_name(cli_input_label(unit->input)));
-    cli_printf("  format       %s\n  shape        %s", found->format->name,
-               hp_dims_text(&found->dims).text);
-    if (found->format->image)
-        cli_printf(", %" PRId64 "x%" PRId64 " pixels", found->shape.w, found->shape.h);
-    cli_printf("\n  dtype        %s\n", hp_type_name(found->type));
-    if (decoded) {
-        print_number("min", statistics->min);
-        print_number("max", statistics->max);
-        print_number("mean", statistics->mean);
-        cli_printf("  nan          %" PRId64 "\n  inf          %" PRId64 "\n", statistics->nan,
-                   statistics->inf);
-    }
-    cli_printf("  orientation  %d (stored %s)\n", found->orientation,
-               turns[found->orientation - 1]);
-    cli_printf("  profile      %s\n", found->profile ? found->profile : "none");
-    if (decoded)
-        cli_printf("  digest       %s\n", found->digest.text);
-    if (found->colour)
-        cli_printf("  colour       %s\n", found->colour);
-    for (const char **name = found->names; name && *name; name++) {
-        cli_printf("  %-13s", name == found->names ? "channels" : "");
-        cli_print_line(*name);
-    }
-    if (found->hole.kind == HP_HOLE_VALUE)
-        cli_printf("  nodata       %.17g\n", found->hole.value);
-    if (found->pictures > 1)
-        cli_printf("  pictures     %" PRId64 "\n", found->pictures);
+        cli_print_line(json_is_null(value) ? "none" : json_string_value(value));
 }
 
 static void end_in_order(cli_unit *unit)
 {
-    if (unit->kept && unit->outcome == CLI_DONE)
-        (has(unit->batch, JSON) ? print_json : print_text)(unit, unit->kept);
+    json_t *facts = unit->kept, *value;
+    const char *key;
+    if (facts && unit->outcome == CLI_DONE && has(unit->batch, JSON)) {
+        cli_json_print(json_incref(facts));
+    } else if (facts && unit->outcome == CLI_DONE) {
+        cli_print_line(cli_input_name(cli_input_label(unit->input)));
+        json_object_foreach(facts, key, value) print_fact(key, value);
+    }
+    json_decref(facts);
     if (!has(unit->batch, HEADER) || unit->outcome != CLI_DONE)
         fflush(cli_stdout);
     if (cli_streams_failed()) /* as when its reader has had enough; exiting says why */

@@ -12,8 +12,6 @@
 
 enum { MOST_HELD_BYTES = 32 << 20 };
 
-#define LEFT_OUT "it is left out, since an image with the same name up to the first dot failed"
-
 /* A joint's state. */
 typedef struct {
     const hp_tar_functions *tar;
@@ -93,10 +91,9 @@ static bool drop_sample(archive *self, cli_unit *unit, hp_error *error)
                      cause.text, earlier, earlier == 1 ? " is" : "s are");
     }
     self->written -= earlier;
-    cli_progress_count(&unit->batch->progress, CLI_DONE, -earlier);
-    cli_progress_count(&unit->batch->progress, unit->outcome, earlier);
-    if (earlier > 0)
-        cli_joint_revoke(unit->joint, self->first_line, unit->outcome, failed ? LEFT_OUT : NULL);
+    unit->batch->progress.counts[CLI_DONE] -= earlier;
+    unit->batch->progress.counts[unit->outcome] += earlier;
+    cli_joint_leave_out(unit->joint, self->first_line, unit->outcome);
     self->held.size = self->holder.position = 0;
     if (output->position == self->start)
         return true;
@@ -173,7 +170,7 @@ static bool add_member(cli_unit *unit, hp_error *error)
     if (!left_out)
         return write_member(self, unit, error);
     if (unit->kind == CLI_UNIT_PICTURE) {
-        hp_error_set(&unit->error, NULL, LEFT_OUT);
+        hp_error_set(&unit->error, NULL, CLI_LEFT_OUT);
         unit->outcome = left_out;
     }
     return true;
@@ -214,7 +211,7 @@ static bool close_archive(cli_joint *joint)
     if (!self)
         return false;
     if (!placed)
-        cli_progress_count(&joint->batch->progress, CLI_DONE, -self->written);
+        joint->batch->progress.counts[CLI_DONE] -= self->written;
     if (self->writer)
         self->tar->close_writer(self->writer);
     cli_table_free(&self->names);
@@ -264,11 +261,10 @@ static bool members_fit(const hp_tar_functions *tar, hp_tar_reader *reader, cli_
     return ok;
 }
 
-static bool fits(const cli_batch *batch, const char *path, cli_source *source)
+static bool fits(const char *path, cli_source *source)
 {
-    (void)batch;
     bool whole = hp_tar_looks_whole(path);
-    if (!whole || !source)
+    if (!whole || !source->inputs)
         return whole;
     hp_error unused;
     hp_input file;

@@ -157,7 +157,7 @@ static bool finish(cli_batch *batch)
             continue;
         cli_say("%s: it is missing: %s has a line for it, but no input has that name", entry->name,
                 cli_input_name(manifest_path(batch)));
-        cli_progress_count(&batch->progress, CLI_NOT_DONE, 1);
+        batch->progress.counts[CLI_NOT_DONE]++;
     }
     cli_manifest_index_free(expected);
     return true;

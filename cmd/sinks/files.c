@@ -189,7 +189,7 @@ static bool finish(cli_batch *batch)
         cli_say("%s: it is not worked on, since it is named like an output of %s; remove or rename "
                 "it, or write elsewhere",
                 input->path, input->shard_name);
-        cli_progress_count(&batch->progress, CLI_NOT_DONE, 1);
+        batch->progress.counts[CLI_NOT_DONE]++;
     }
     return true;
 }

@@ -44,11 +44,12 @@ static bool measure(cli_unit *unit, void *header)
     return alike;
 }
 
-static bool fits(const cli_batch *batch, const char *path, cli_source *source)
+static bool fits(const char *path, cli_source *source)
 {
+    const cli_batch *batch = source->batch;
     cli_header planned = {batch->destination.format, .pictures = 1};
     bool ok = !hp_is_remnant(path, planned.format->bare);
-    if (!ok || !source)
+    if (!ok || !source->inputs)
         return ok;
     for (cli_unit *unit; ok && (unit = cli_source_next(source)); cli_unit_free(unit)) {
         if (unit->kind == CLI_UNIT_PICTURE)
@@ -173,10 +174,9 @@ static void end_in_order(cli_unit *unit)
     self->kept[self->kept_count++] = place;
 }
 
-static bool complete(stacker *self, const cli_batch *batch, hp_error *error)
+static bool complete(cli_batch *batch, hp_error *error)
 {
-    if (!cli_joint_may_stack(batch->joint, self->kept_count, error))
-        return false;
+    stacker *self = batch->state;
     return !self->open_length ||
            hp_stack_close_gaps(&self->stack, self->kept, self->kept_count, error);
 }
@@ -184,14 +184,10 @@ static bool complete(stacker *self, const cli_batch *batch, hp_error *error)
 static bool finish(cli_batch *batch)
 {
     stacker *self = batch->state;
-    cli_joint *joint = batch->joint;
-    hp_error error;
-    if (!joint->skipped && !joint->lost && !complete(self, batch, &error))
-        cli_joint_lose(joint, &error);
+    bool placed = cli_joint_finish_stack(batch->joint, self->kept_count, complete);
     cli_file_close(&self->spool);
     free(self->kept);
-    return cli_joint_finish(joint, joint->skipped || cli_joint_commit(joint),
-                            "the stack was not written");
+    return placed;
 }
 
 const cli_sink cli_stack_sink = {begin,        cli_joint_claim, work,

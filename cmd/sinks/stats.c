@@ -1,4 +1,5 @@
 /* The sink of --stats. */
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -7,57 +8,74 @@
 #include "codecs/array/array_read.h"
 #include "measure/moments.h"
 
+typedef struct {
+    int64_t channels;
+    hp_moments at[];
+} figures;
+
+static figures *new_figures(int64_t channels)
+{
+    figures *self = cli_need(calloc(1, sizeof *self + channels * sizeof *self->at));
+    self->channels = channels;
+    return self;
+}
+
 static bool begin(cli_batch *batch)
 {
     /* The figures are of plain numbers, not of a palette's indices. */
     hp_recipe *recipe = batch->recipe;
     recipe->read.kept_types = recipe->keep_type ? recipe->read.kept_types : 0;
     recipe->read.keep_palette = false;
-    batch->state = cli_need(calloc(1, sizeof(hp_channel_moments)));
     return true;
 }
 
 static bool work(cli_unit *unit)
 {
     hp_job *job = unit->job;
-    unit->kept = cli_new(&unit->arena, 1, hp_channel_moments);
-    return cli_unit_open(unit) && hp_reader_unflatten(&job->reader, &job->error) &&
-           cli_unit_plan(unit, NULL) && hp_moments_measure(job, unit->kept);
+    if (!cli_unit_open(unit) || !hp_reader_unflatten(&job->reader, &job->error) ||
+        !cli_unit_plan(unit, NULL))
+        return false;
+    figures *own = unit->kept = new_figures(job->chain.tensor.shape.c);
+    return hp_moments_measure(job, own->at, true);
+}
+
+static bool add(cli_batch *batch, const figures *own, hp_error *error)
+{
+    figures *total = batch->state = batch->state ? batch->state : new_figures(own->channels);
+    if (own->channels != total->channels)
+        return hp_fail(error,
+                       "its result has %" PRId64 " channel%s, but the first has %" PRId64
+                       "; make them alike with --channels",
+                       own->channels, own->channels == 1 ? "" : "s", total->channels);
+    for (int64_t c = 0; c < total->channels; c++)
+        hp_moments_add(&total->at[c], &own->at[c]);
+    return true;
 }
 
 static void end_in_order(cli_unit *unit)
 {
-    hp_channel_moments *own = unit->kept;
-    if (own && unit->outcome == CLI_DONE && !hp_moments_add(unit->batch->state, own, &unit->error))
+    if (unit->kept && unit->outcome == CLI_DONE && !add(unit->batch, unit->kept, &unit->error))
         cli_unit_fail(unit, &unit->error);
-    if (own)
-        free(own->at);
-}
-
-static void append(json_t *object, const char *key, json_t *value)
-{
-    json_array_append_new(json_object_get(object, key), value);
+    free(unit->kept);
 }
 
 static bool finish(cli_batch *batch)
 {
-    static const char *const keys[] = {"count", "mean", "std", "min", "max"};
-    hp_channel_moments *total = batch->state;
-    json_t *stats = json_object();
-    json_object_set_new(stats, "files", json_integer(batch->progress.counts[CLI_DONE]));
-    for (int i = 0; i < HP_COUNT(keys); i++)
-        json_object_set_new(stats, keys[i], json_array());
-    for (int64_t c = 0; c < total->channels; c++) {
+    static const char *const keys[] = {"mean", "std", "min", "max"};
+    const figures *total = batch->state;
+    json_t *stats =
+        json_pack("{sI s[] s[] s[] s[] s[]}", "files", (json_int_t)batch->progress.counts[CLI_DONE],
+                  "count", keys[0], keys[1], keys[2], keys[3]);
+    for (int64_t c = 0; total && c < total->channels; c++) {
         const hp_moments *seen = &total->at[c];
-        bool any = seen->count > 0;
-        append(stats, "count", json_integer(seen->count));
-        append(stats, "mean", cli_json_real(any ? seen->mean : NAN));
-        append(stats, "std", cli_json_real(any ? sqrt(seen->squares / (double)seen->count) : NAN));
-        append(stats, "min", cli_json_real(any ? seen->min : NAN));
-        append(stats, "max", cli_json_real(any ? seen->max : NAN));
+        double values[] = {seen->mean, sqrt(seen->squares / (double)seen->count), seen->min,
+                           seen->max};
+        json_array_append_new(json_object_get(stats, "count"), json_integer(seen->count));
+        for (int i = 0; i < HP_COUNT(keys); i++)
+            json_array_append_new(json_object_get(stats, keys[i]),
+                                  cli_json_real(seen->count ? values[i] : NAN));
     }
     cli_json_print(stats);
-    free(total->at);
     return true;
 }
 

@@ -20,9 +20,9 @@ typedef struct {
 } collector;
 
 /* Only a manifest can show that such a file is up to date. */
-static bool fits(const cli_batch *batch, const char *path, cli_source *source)
+static bool fits(const char *path, cli_source *source)
 {
-    (void)batch, (void)path, (void)source;
+    (void)path, (void)source;
     return false;
 }
 
@@ -68,21 +68,18 @@ static void end_in_order(cli_unit *unit)
         unit->records->index = at;
 }
 
-static bool complete(collector *self, const cli_batch *batch, hp_error *error)
+static bool complete(cli_batch *batch, hp_error *error)
 {
-    cli_joint *joint = batch->joint;
-    return cli_joint_may_stack(joint, self->dict.count, error) &&
-           hp_dict_lay_out(&self->dict, &(int64_t){0}, error) && cli_joint_open(joint, error) &&
-           hp_dict_write(&self->dict, self->files, &joint->output.file.output, error);
+    collector *self = batch->state;
+    return hp_dict_lay_out(&self->dict, &(int64_t){0}, error) &&
+           cli_joint_open(batch->joint, error) &&
+           hp_dict_write(&self->dict, self->files, &batch->joint->output.file.output, error);
 }
 
 static bool finish(cli_batch *batch)
 {
     collector *self = batch->state;
-    cli_joint *joint = batch->joint;
-    hp_error error;
-    if (!joint->skipped && !joint->lost && !complete(self, batch, &error))
-        cli_joint_lose(joint, &error);
+    bool placed = cli_joint_finish_stack(batch->joint, self->dict.count, complete);
     for (int64_t i = 0; i < self->dict.count; i++) {
         free(self->files[i].data);
         hp_arena_free(&self->arenas[i]);
@@ -90,8 +87,7 @@ static bool finish(cli_batch *batch)
     free(self->dict.pictures);
     free(self->files);
     free(self->arenas);
-    return cli_joint_finish(joint, joint->skipped || cli_joint_commit(joint),
-                            "the stack was not written");
+    return placed;
 }
 
 const cli_sink cli_tensors_sink = {begin, cli_joint_claim, work, end_in_order, finish};

@@ -17,11 +17,8 @@ enum {
     LONE_FILE_TICKS = 3, /* most files are done by then, and a bar would only flicker */
     LEAST_BAR = 6,
     LONGEST_BAR = 40,
-    FIELD_BYTES = 64,
+    FIELD_BYTES = 56,
 };
-
-/* In the order shown. */
-enum { COUNT, FAILURES, RATE, TIME_LEFT, FIELDS };
 
 static double now(void)
 {
@@ -40,78 +37,63 @@ static int usable_columns(void)
 
 static void format_time_left(char *field, double seconds)
 {
-    int64_t whole = (int64_t)(seconds < 1e9 ? seconds : 1e9) + 1, minutes = whole / 60;
+    int whole = (int)(seconds < 1e9 ? seconds : 1e9) + 1, minutes = whole / 60;
     if (minutes < 60)
-        snprintf(field, FIELD_BYTES, "%" PRId64 ":%02" PRId64 " left", minutes, whole % 60);
+        snprintf(field, FIELD_BYTES, "  %d:%02d left", minutes, whole % 60);
     else
-        snprintf(field, FIELD_BYTES, "%" PRId64 ":%02" PRId64 ":%02" PRId64 " left", minutes / 60,
-                 minutes % 60, whole % 60);
+        snprintf(field, FIELD_BYTES, "  %d:%02d:%02d left", minutes / 60, minutes % 60, whole % 60);
 }
 
-/* Returns the fraction that is done. */
-static double format_fields(const cli_progress *progress, double seconds,
-                            char fields[FIELDS][FIELD_BYTES])
+/* A narrow terminal loses the bar first, and then the rate, the failures and the time left. */
+static void show(double fraction, const char *count, char *failures, char *rate, char *left)
 {
-    int64_t skipped = progress->counts[CLI_SKIPPED], failed = progress->counts[CLI_NOT_DONE];
-    int64_t ended = progress->counts[CLI_DONE] + progress->counts[CLI_TOO_SMALL] + skipped + failed;
-    double done = (double)progress->ended + (double)progress->in_flight / WHOLE_SHARE;
-    /* Skipping takes no time, and would flatter the rate of a resumed run. */
-    double rate = (done - (double)progress->passed) / seconds,
-           left = (double)progress->files - done;
-    bool lone = progress->files == 1;
-    if (progress->parts)
-        snprintf(fields[COUNT], FIELD_BYTES, "%" PRId64 " %s", ended, progress->parts);
-    else if (lone)
-        snprintf(fields[COUNT], FIELD_BYTES, "%d%%", (int)(100 * done));
-    else
-        snprintf(fields[COUNT], FIELD_BYTES, "%" PRId64 "/%" PRId64, (int64_t)progress->ended,
-                 progress->files);
-    if (failed)
-        snprintf(fields[FAILURES], FIELD_BYTES, "%" PRId64 " failed", failed);
-    double shown = progress->parts ? (double)(ended - skipped) / seconds
-                   : lone          ? rate * progress->megapixels
-                                   : rate;
-    if (progress->parts ? shown > 0 : rate > 0)
-        snprintf(fields[RATE], FIELD_BYTES, "%.*f %s/s", shown < 1 ? 2 : shown < 100, shown,
-                 progress->parts ? progress->parts
-                 : lone          ? "Mpx"
-                                 : "files");
-    if (rate > 0) /* a pipe's length is not known, so it gets no further than 0 */
-        format_time_left(fields[TIME_LEFT], left / rate);
-    return done / (double)progress->files;
-}
-
-static int join(char *text, char fields[FIELDS][FIELD_BYTES])
-{
-    int length = 0;
-    for (int i = 0; i < FIELDS; i++)
-        if (fields[i][0])
-            length += snprintf(text + length, FIELD_BYTES + 2, "%s%s", i ? "  " : "", fields[i]);
-    return length;
-}
-
-/* A narrow terminal loses the bar first, then the fields in this order. */
-static void draw(const cli_progress *progress, double seconds)
-{
-    static const int expendable[] = {RATE, FAILURES, TIME_LEFT};
-    char fields[FIELDS][FIELD_BYTES] = {""}, text[FIELDS * (FIELD_BYTES + 2)];
-    double fraction = format_fields(progress, seconds, fields);
-    int columns = usable_columns(), length = join(text, fields);
+    char *const expendable[] = {rate, failures, left}, bar[LONGEST_BAR + 4] = "",
+                line[CLI_STATUS_BYTES];
+    int columns = usable_columns();
+    int length = (int)(strlen(count) + strlen(failures) + strlen(rate) + strlen(left));
     /* The bar keeps its width while the numbers grow, unless there is no room for that. */
     int width = (int)hp_min(hp_clamp(columns - 50, LEAST_BAR, LONGEST_BAR), columns - length - 3);
+    if (width >= LEAST_BAR)
+        snprintf(bar, sizeof bar, "[%*s] ", width, "");
+    for (int i = 1; *bar && i <= width; i++)
+        bar[i] = i <= fraction * width ? '#' : '-';
     for (int i = 0; i < HP_COUNT(expendable) && length > columns; i++) {
-        fields[expendable[i]][0] = '\0';
-        length = join(text, fields);
+        length -= (int)strlen(expendable[i]);
+        *expendable[i] = '\0';
     }
-    char line[LONGEST_BAR + 3 + sizeof text], *to = line;
-    if (width >= LEAST_BAR) {
-        *to++ = '[';
-        for (int i = 0; i < width; i++)
-            *to++ = i + 1 <= fraction * width ? '#' : '-';
-        to = stpcpy(to, "] ");
-    }
-    snprintf(to, sizeof text, "%.*s", columns, text);
+    snprintf(line, columns + 1, "%s%s%s%s%s", bar, count, failures, rate, left);
     cli_show_status(line);
+}
+
+static void draw(const cli_progress *progress, double seconds)
+{
+    char count[FIELD_BYTES], failures[FIELD_BYTES] = "", rate[FIELD_BYTES] = "",
+                             left[FIELD_BYTES] = "";
+    int64_t skipped = progress->counts[CLI_SKIPPED], failed = progress->counts[CLI_NOT_DONE];
+    int64_t worked = progress->counts[CLI_DONE] + progress->counts[CLI_TOO_SMALL] + failed;
+    double done = (double)progress->ended + (double)progress->in_flight / WHOLE_SHARE;
+    /* Skipping takes no time, and would flatter the rate of a resumed run. */
+    double files_a_second = (done - (double)progress->passed) / seconds, speed = files_a_second;
+    const char *unit = "files";
+    if (progress->parts) {
+        snprintf(count, sizeof count, "%" PRId64 " %s", worked + skipped, progress->parts);
+        speed = (double)worked / seconds;
+        unit = progress->parts;
+    } else if (progress->files == 1) {
+        snprintf(count, sizeof count, "%d%%", (int)(100 * done));
+        speed *= progress->megapixels;
+        unit = "Mpx";
+    } else {
+        snprintf(count, sizeof count, "%" PRId64 "/%" PRId64, (int64_t)progress->ended,
+                 progress->files);
+    }
+    if (failed)
+        snprintf(failures, sizeof failures, "  %" PRId64 " failed", failed);
+    if (speed > 0)
+        snprintf(rate, sizeof rate, "  %.*f %s/s", speed < 1 ? 2 : speed < 100, speed, unit);
+    if (files_a_second > 0) /* a pipe's length is not known, so it gets no further than 0 */
+        format_time_left(left, ((double)progress->files - done) / files_a_second);
+    show(done / (double)progress->files, count, failures, rate, left);
 }
 
 static void draw_if_due(cli_progress *progress)
@@ -145,11 +127,6 @@ void cli_progress_advance(cli_progress *progress, cli_share *share, double done)
     progress->in_flight += reached - *share;
     *share = reached;
     draw_if_due(progress);
-}
-
-void cli_progress_count(cli_progress *progress, cli_outcome outcome, int64_t count)
-{
-    progress->counts[outcome] += count;
 }
 
 void cli_progress_end_file(cli_progress *progress, cli_share share, cli_outcome outcome)

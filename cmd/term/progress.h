@@ -16,10 +16,10 @@ typedef struct {
     bool shown;
     double megapixels; /* of a lone file, whose rate is given in those; set it when it is known */
     double start;
-    _Atomic int64_t counts[CLI_OUTCOMES];
-    _Atomic int64_t ended;     /* files */
-    _Atomic int64_t passed;    /* those of them that were skipped */
-    _Atomic int64_t in_flight; /* the sum of the shares */
+    _Atomic int64_t counts[CLI_OUTCOMES]; /* of files or parts; the caller adds to these */
+    _Atomic int64_t ended;                /* files */
+    _Atomic int64_t passed;               /* those of them that were skipped */
+    _Atomic int64_t in_flight;            /* the sum of the shares */
     _Atomic int64_t next_tick;
 } cli_progress;
 
@@ -33,9 +33,6 @@ void cli_progress_start(cli_progress *progress, int64_t files, const char *parts
 /* Notes that the file which has `share` is `done` of the way, from 0 to 1. Threads may report
  * different files at once. */
 void cli_progress_advance(cli_progress *progress, cli_share *share, double done);
-
-/* Adds `count`, which may be negative, to the files or parts that had `outcome`. Thread-safe. */
-void cli_progress_count(cli_progress *progress, cli_outcome outcome, int64_t count);
 
 /* Notes that the file which had `share` has ended with `outcome`. Thread-safe. */
 void cli_progress_end_file(cli_progress *progress, cli_share share, cli_outcome outcome);

@@ -20,13 +20,11 @@ void hp_refuse_verb(const hp_command *command, const char *word)
                         command->parser);
         return;
     }
-    const char *bare = word + strspn(word, "-");
-    hp_guess flag = {.word = bare, .length = strlen(bare), .dashes = "--"};
-    if (hp_guess_try(&flag, "help") || hp_guess_try(&flag, "version"))
-        hp_list_add(&flag.nearest, "--", bare);
+    hp_guess flag = {.word = word, .length = strlen(word)};
+    hp_guess_try(&flag, "--help");
+    hp_guess_try(&flag, "--version");
     if (first && command->grammar->verbs[1] && *flag.nearest.text)
-        hp_guess_refuse(&(hp_guess){.word = word, .nearest = flag.nearest}, "option",
-                        command->parser);
+        hp_guess_refuse(&flag, "option", command->parser);
     hp_refuse(command->parser, "a step's name must come before %.*s; see 'halfpix help'", SHOWN,
               word);
 }
