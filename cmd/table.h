@@ -20,10 +20,15 @@ cli_key cli_key_of_file(const struct stat *status);
 /* Returns the key of the pair, in that order. */
 cli_key cli_key_join(cli_key first, cli_key second);
 
-/* Whether the keys are equal. One of zeros stands for nothing, and equals no key. */
+/* A key of zeros stands for nothing, and is the same as no other. */
+static inline bool cli_is_key(cli_key key)
+{
+    return key.low || key.high;
+}
+
 static inline bool cli_same_key(cli_key a, cli_key b)
 {
-    return a.low == b.low && a.high == b.high && (a.low || a.high);
+    return a.low == b.low && a.high == b.high && cli_is_key(a);
 }
 
 /* Start it zeroed. */

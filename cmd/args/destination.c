@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cmd/args/options.h"
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
 #include "codecs/tar/tar.h"

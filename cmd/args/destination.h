@@ -3,7 +3,6 @@
 #define HP_CMD_ARGS_DESTINATION_H
 
 #include "cmd/args/options.h"
-#include "cmd/files/identity.h"
 #include "cmd/inputs/list.h"
 
 typedef struct {

@@ -19,10 +19,9 @@ static cli_key key_of_input(const cli_input *input, cli_stamp stamp)
 
 /* Whether all the lines that the output had are still there, with this recipe, the inputs' stamps
  * and the file's hash, and none is of a failure. Sets `ours` if any has that hash. */
-static bool matches_lines(const cli_joint *self, const cli_source *source, bool *ours)
+static bool matches_lines(cli_joint *self, const cli_source *source, bool *ours)
 {
     const cli_manifest *manifest = self->batch->manifest;
-    cli_fingerprint file = {0};
     int64_t count = 0, wanted = -1;
     bool good = true;
     for (int64_t i = 0; i < source->count; i++) {
@@ -33,13 +32,11 @@ static bool matches_lines(const cli_joint *self, const cli_source *source, bool 
             hp_arena arena = {0};
             cli_record line = {0};
             good &= cli_manifest_recall(manifest, &own.at[e], &line, &arena) &&
-                    line.status != CLI_NOT_DONE && cli_stamp_agrees(stamp, line.input);
+                    line.status != CLI_NOT_DONE && cli_resume_has_same_input(&line, stamp);
             if (line.result.format) {
-                if (!*file.hash.text && line.output.bytes == self->output.before.bytes)
-                    cli_fingerprint_of_path(self->output.path, &file);
-                bool same = cli_hash_matches(&line.output.hash, &file.hash);
+                bool same = cli_resume_has_same_output(&line, &self->output);
                 *ours |= same;
-                good &= same && cli_hash_matches(&line.recipe, &self->recipe);
+                good &= same && cli_same_key(line.recipe, self->recipe);
                 wanted = line.images;
             }
             hp_arena_free(&arena);
@@ -62,7 +59,7 @@ static void judge(cli_joint *self, cli_source *source, cli_joint_fits fits)
         recent = recent && cli_resume_is_recent(batch, output, stamp);
         files &= stamp.known;
     }
-    self->recipe = cli_hash_of(key);
+    self->recipe = key;
     bool doubtful = output->replaces == CLI_REPLACES_DOUBTFUL, ours = false;
     if (!output->before.known || !(doubtful || (resuming && recent)))
         return;

@@ -17,7 +17,7 @@ struct cli_joint {
     void *state;      /* the sink's own, which is freed with the rest */
 
     cli_batch *batch;
-    cli_hash recipe; /* which also covers the names of the inputs */
+    cli_key recipe; /* which also covers the names of the inputs */
     bool holds_lines;
     FILE *lines;
     int64_t line_count;

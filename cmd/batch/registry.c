@@ -183,7 +183,7 @@ bool cli_output_commit(cli_output *output, cli_batch *batch, cli_record *record,
         return hp_output_fail_to_read_back(&file->output, error);
     if ((doubtful || (own && record)) && !cli_fingerprint_of_path(output->path, &before))
         return hp_fail_at(error, output->path, "cannot read it: %s", strerror(errno));
-    if (doubtful && !cli_hash_matches(&before.hash, &output->fingerprint.hash))
+    if (doubtful && !cli_same_key(before.hash, output->fingerprint.hash))
         return hp_fail_at(error, output->path,
                           "the output would replace this file among the inputs, which is not known "
                           "to be an earlier output; remove it if it is one, or write elsewhere");

@@ -21,7 +21,7 @@ typedef struct {
     } replaces;
     cli_file file;               /* to open at `path`, and to close */
     bool placed;                 /* a regular file has been put in place */
-    cli_fingerprint fingerprint; /* with a manifest, once it is in place */
+    cli_fingerprint fingerprint; /* with a manifest, of the file that is in place, once known */
 } cli_output;
 
 cli_registry *cli_registry_new(void);

@@ -75,8 +75,8 @@ static void guard_replaced_file(cli_manifest *manifest, cli_manifest_entry *entr
         input->fault = "the manifest says that a result has replaced an input of this name; repeat "
                        "that run's command, or give this run another manifest";
     entry->kept |= !input && exists;
-    if (!input && *line.input_hash.text && !cli_hash_matches(&line.input_hash, &line.output.hash))
-        cli_table_set(&manifest->strays, cli_key_of_text(line.output.hash.text), (intptr_t)entry);
+    if (!input && cli_is_key(line.input_hash) && !cli_same_key(line.input_hash, line.output.hash))
+        cli_table_set(&manifest->strays, line.output.hash, (intptr_t)entry);
     hp_arena_free(&arena);
 }
 
@@ -118,8 +118,8 @@ static bool recall(cli_unit *unit, const cli_input *input, cli_record *line)
 static bool tells_of_replacing(const cli_unit *unit, const cli_record *line)
 {
     const char *output = line->text[CLI_OUTPUT];
-    return *line->input_hash.text ||
-           (unit->replaced && output && line->result.format && !*line->output.hash.text &&
+    return cli_is_key(line->input_hash) ||
+           (unit->replaced && output && line->result.format && !cli_is_key(line->output.hash) &&
             cli_same_file(output, unit->input->path));
 }
 
@@ -235,7 +235,6 @@ static cli_outcome judge_replaced(cli_unit *unit, const hp_codec *format, cli_re
 {
     const cli_manifest *manifest = unit->batch->manifest;
     hp_error *error = &unit->error;
-    cli_hash recipe = cli_hash_of(unit->batch->recipe_key);
     cli_fingerprint file;
     if (!line && !manifest->strays.count)
         return CLI_DONE;
@@ -245,7 +244,7 @@ static cli_outcome judge_replaced(cli_unit *unit, const hp_codec *format, cli_re
     }
     if (!line) {
         const cli_manifest_entry *stray =
-            (cli_manifest_entry *)cli_table_get(&manifest->strays, cli_key_of_text(file.hash.text));
+            (cli_manifest_entry *)cli_table_get(&manifest->strays, file.hash);
         if (!stray)
             return CLI_DONE;
         hp_error_set(
@@ -254,13 +253,14 @@ static cli_outcome judge_replaced(cli_unit *unit, const hp_codec *format, cli_re
             stray->name);
         return CLI_NOT_DONE;
     }
-    bool is_result = *line->output.hash.text ? cli_hash_matches(&line->output.hash, &file.hash)
-                                             : decodes_to(unit, &line->result);
-    bool same_steps = line->result.format == format &&
-                      (!*line->recipe.text || cli_hash_matches(&line->recipe, &recipe));
+    bool is_result = cli_is_key(line->output.hash) ? cli_same_key(line->output.hash, file.hash)
+                                                   : decodes_to(unit, &line->result);
+    bool same_steps =
+        line->result.format == format &&
+        (!cli_is_key(line->recipe) || cli_same_key(line->recipe, unit->batch->recipe_key));
     if (is_result && same_steps)
         return CLI_SKIPPED;
-    if (cli_hash_matches(&line->input_hash, &file.hash))
+    if (cli_same_key(line->input_hash, file.hash))
         return CLI_DONE;
     if (is_result)
         hp_error_set(error, NULL,
@@ -274,16 +274,17 @@ static cli_outcome judge_replaced(cli_unit *unit, const hp_codec *format, cli_re
     return CLI_NOT_DONE;
 }
 
-static bool matches_line(const cli_unit *unit, const cli_output *output, const hp_codec *format,
-                         const cli_record *line)
+bool cli_resume_has_same_input(const cli_record *line, cli_stamp input)
 {
-    cli_hash recipe = cli_hash_of(unit->batch->recipe_key);
-    cli_fingerprint file;
-    return line->result.format == format && cli_hash_matches(&line->recipe, &recipe) &&
-           cli_stamp_agrees(unit->stamp, line->input) &&
-           output->before.bytes == line->output.bytes &&
-           cli_fingerprint_of_path(output->path, &file) &&
-           cli_hash_matches(&line->output.hash, &file.hash);
+    return !input.known || (line->input.known && input.bytes == line->input.bytes &&
+                            !is_later(input, line->input) && !is_later(line->input, input));
+}
+
+bool cli_resume_has_same_output(const cli_record *line, cli_output *output)
+{
+    if (!cli_is_key(output->fingerprint.hash) && output->before.bytes == line->output.bytes)
+        cli_fingerprint_of_path(output->path, &output->fingerprint);
+    return cli_same_key(line->output.hash, output->fingerprint.hash);
 }
 
 static cli_outcome judge_by_header(cli_unit *unit, cli_output *output, const hp_codec *format)
@@ -323,7 +324,9 @@ cli_outcome cli_resume_judge(cli_unit *unit, const cli_input *input, cli_output 
         verdict = judge_replaced(unit, format,
                                  has_line && tells_of_replacing(unit, &line) ? &line : NULL);
     else if (has_line && cli_resume_is_recent(batch, output, unit->stamp) &&
-             matches_line(unit, output, format, &line))
+             line.result.format == format && cli_same_key(line.recipe, batch->recipe_key) &&
+             cli_resume_has_same_input(&line, unit->stamp) &&
+             cli_resume_has_same_output(&line, output))
         verdict = CLI_SKIPPED;
     if (has_line && verdict == CLI_SKIPPED) {
         *record = line;

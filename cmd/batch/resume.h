@@ -24,6 +24,13 @@ cli_record cli_resume_record_without_result(cli_unit *unit);
  * than the side inputs. */
 bool cli_resume_is_recent(const cli_batch *batch, const cli_output *output, cli_stamp input);
 
+/* Whether the file with the stamp `input` is as `line` says. One without a stamp, such as a pipe,
+ * always is. */
+bool cli_resume_has_same_input(const cli_record *line, cli_stamp input);
+
+/* Whether the file at the claimed `output` has the hash that `line` says. It is read only once. */
+bool cli_resume_has_same_output(const cli_record *line, cli_output *output);
+
 /* What the header of an output should say. */
 typedef struct {
     const hp_codec *format;

@@ -154,7 +154,7 @@ cli_record cli_unit_record(const cli_unit *unit, const cli_input *input, const c
 {
     cli_record record = cli_record_of(input, output, CLI_DONE);
     cli_record_set_result(&record, job);
-    record.recipe = cli_hash_of(unit->batch->recipe_key);
+    record.recipe = unit->batch->recipe_key;
     record.input = unit->stamp;
     return record;
 }

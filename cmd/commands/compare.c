@@ -1,7 +1,6 @@
 /* halfpix compare */
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "cmd/args/options.h"
 #include "cmd/files/file.h"

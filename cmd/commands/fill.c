@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "cmd/args/options.h"
 #include "cmd/commands/run.h"
 #include "cmd/term/messages.h"
 #include "options/values.h"

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "cmd/args/options.h"
 #include "cmd/batch/checks.h"
 #include "cmd/batch/run.h"
 #include "cmd/batch/sink.h"

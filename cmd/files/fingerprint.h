@@ -1,31 +1,27 @@
-/* The size and hash of a file's bytes, by which a later run knows it to be the same file. */
+/* What a later run knows a file by, to see that it has not changed. All of this is thread-safe. */
 #ifndef HP_CMD_FILES_FINGERPRINT_H
 #define HP_CMD_FILES_FINGERPRINT_H
 
-#include <stdbool.h>
+#include "cmd/files/identity.h"
 
-#include "cmd/table.h"
-
-enum { CLI_HASH_DIGITS = 32 };
-
-/* In lower-case hexadecimal. An empty one stands for none. */
+/* The size of a regular file and the time of its last change. Zeroed, both are unknown. */
 typedef struct {
-    char text[CLI_HASH_DIGITS + 1];
-} cli_hash;
+    bool known;
+    int64_t bytes;
+    struct timespec time;
+} cli_stamp;
 
-cli_hash cli_hash_of(cli_key key);
-
-/* Whether the two hashes are equal. An empty one matches nothing. */
-bool cli_hash_matches(const cli_hash *a, const cli_hash *b);
+/* Returns the stamp of the input at `path`, which may be "-" or NULL. */
+cli_stamp cli_stamp_of(const char *path);
 
 /* Zeroed, it stands for no file. */
 typedef struct {
     int64_t bytes;
-    cli_hash hash; /* XXH3-128 */
+    cli_key hash; /* XXH3-128 */
 } cli_fingerprint;
 
 /* Each sets `fingerprint` from the whole of a regular file, open as `fd` or named by `path`, and
- * returns false with errno set if it cannot read it. They are thread-safe, and do not move `fd`. */
+ * returns false with errno set if it cannot read it. They do not move `fd`. */
 bool cli_fingerprint_of_descriptor(int fd, cli_fingerprint *fingerprint);
 bool cli_fingerprint_of_path(const char *path, cli_fingerprint *fingerprint);
 

@@ -44,7 +44,7 @@ cli_key cli_place(const char *path)
     path = cli_follow_links(path, &arena);
     const char *name = hp_path_name(path);
     cli_key directory = cli_identity(cli_text(&arena, "%.*s.", (int)(name - path), path));
-    cli_key place = cli_key_join(directory, cli_key_of_text(directory.low ? name : path));
+    cli_key place = cli_key_join(directory, cli_key_of_text(cli_is_key(directory) ? name : path));
     hp_arena_free(&arena);
     return place;
 }

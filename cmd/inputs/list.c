@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cmd/memory.h"
 #include "cmd/term/messages.h"
@@ -26,20 +25,6 @@ cli_key cli_sample_of(const char *name)
     name = cli_plain_name(name);
     const char *last = hp_path_name(name);
     return cli_key_of(name, last - name + strcspn(last, "."));
-}
-
-cli_stamp cli_stamp_of(const char *path)
-{
-    struct stat status;
-    bool known = cli_is_regular(path, STDIN_FILENO, &status);
-    return known ? (cli_stamp){true, status.st_size, status.st_mtim} : (cli_stamp){0};
-}
-
-bool cli_stamp_agrees(cli_stamp now, cli_stamp then)
-{
-    return !now.known ||
-           (then.known && now.bytes == then.bytes && now.time.tv_sec == then.time.tv_sec &&
-            now.time.tv_nsec == then.time.tv_nsec);
 }
 
 void cli_inputs_add(cli_inputs *inputs, cli_input input)

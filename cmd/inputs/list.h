@@ -4,7 +4,7 @@
 #define HP_CMD_INPUTS_LIST_H
 
 #include "cmd/args/options.h"
-#include "cmd/files/identity.h"
+#include "cmd/files/fingerprint.h"
 #include "codecs/codec.h"
 
 enum { CLI_UNNUMBERED = -1 };
@@ -64,20 +64,6 @@ const char *cli_plain_name(const char *name);
 /* Returns the key of `name` up to the first dot of its last part. Names that agree that far are one
  * sample, as in WebDataset. */
 cli_key cli_sample_of(const char *name);
-
-/* The size of a regular file and the time of its last change. Zeroed, both are unknown. */
-typedef struct {
-    bool known;
-    int64_t bytes;
-    struct timespec time;
-} cli_stamp;
-
-/* Returns the stamp of the input at `path`, which may be "-" or NULL. */
-cli_stamp cli_stamp_of(const char *path);
-
-/* Whether a file that has the stamp `now` counts as unchanged since `then`. One that has no stamp,
- * such as a pipe, always does. */
-bool cli_stamp_agrees(cli_stamp now, cli_stamp then);
 
 /* Start it as CLI_NO_INPUTS, and end it with cli_inputs_free. */
 typedef struct {

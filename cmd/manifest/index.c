@@ -30,7 +30,7 @@ static void add_entry(cli_manifest_index *index, const cli_text_reader *reader,
         .type = result->type,
         .digest = result->digest,
         .in_colour = result->shape.size[result->shape.rank == 5] > 1,
-        .replaced = *record->input_hash.text,
+        .replaced = cli_is_key(record->input_hash),
     };
 }
 

@@ -1,9 +1,8 @@
 #include "cmd/manifest/record.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "cmd/memory.h"
 
 static const char *const text_keys[CLI_TEXTS] = {"name",  "input",   "output",
                                                  "error", "part_of", "member"};
@@ -62,6 +61,12 @@ static json_t *text_if(bool known, const char *text)
     return known ? json_string(text) : json_null();
 }
 
+static json_t *hexadecimal(cli_key hash)
+{
+    return cli_is_key(hash) ? json_sprintf("%016" PRIx64 "%016" PRIx64, hash.high, hash.low)
+                            : json_null();
+}
+
 static json_t *reals(const double *numbers, int count)
 {
     json_t *array = json_array();
@@ -74,7 +79,7 @@ char *cli_record_print(const cli_record *record)
 {
     const cli_result *result = &record->result;
     const hp_matrix *matrix = &result->matrix;
-    bool made = result->format, hashed = *record->output.hash.text;
+    bool made = result->format, hashed = cli_is_key(record->output.hash);
     /* A number with so many digits would not survive other programs. */
     char time[48];
     snprintf(time, sizeof time, "%lld.%09ld", (long long)record->input.time.tv_sec,
@@ -98,9 +103,8 @@ char *cli_record_print(const cli_record *record)
                         result->grid.rank ? cli_json_dims(&result->grid) : json_null());
     json_object_set_new(line, "index", number_if(record->index >= 0, record->index));
     json_object_set_new(line, "output_bytes", number_if(hashed, record->output.bytes));
-    json_object_set_new(line, "output_hash", text_if(hashed, record->output.hash.text));
-    json_object_set_new(line, "input_hash",
-                        text_if(*record->input_hash.text, record->input_hash.text));
+    json_object_set_new(line, "output_hash", hexadecimal(record->output.hash));
+    json_object_set_new(line, "input_hash", hexadecimal(record->input_hash));
     json_object_set_new(line, "images", number_if(record->images >= 0, record->images));
     for (int i = CLI_PART_OF; i <= CLI_MEMBER; i++)
         cli_json_set_path(line, text_keys[i], record->text[i]);
@@ -112,7 +116,7 @@ char *cli_record_print(const cli_record *record)
                                         reals(matrix->at[2], 3))
                             : json_null());
     json_object_set_new(line, "pictures", number_if(result->pictures, result->pictures));
-    json_object_set_new(line, "recipe", text_if(*record->recipe.text, record->recipe.text));
+    json_object_set_new(line, "recipe", hexadecimal(record->recipe));
     json_object_set_new(line, "input_bytes", number_if(record->input.known, record->input.bytes));
     json_object_set_new(line, "input_time", text_if(record->input.known, time));
     return cli_json_line(line);
@@ -146,14 +150,14 @@ static int64_t read_number(const json_t *line, const char *key)
     return json_is_integer(value) ? json_integer_value(value) : CLI_UNNUMBERED;
 }
 
-/* Leaves `hash` empty for null or no key. */
-static bool read_hash(const json_t *line, const char *key, char hash[CLI_HASH_DIGITS + 1])
+/* Leaves `hash` as it is for null or no key. */
+static bool read_hash(const json_t *line, const char *key, cli_key *hash)
 {
     const json_t *value = json_object_get(line, key);
-    if (json_string_length(value) != CLI_HASH_DIGITS)
+    if (json_string_length(value) != HP_DIGEST_DIGITS)
         return !value || json_is_null(value);
-    memcpy(hash, json_string_value(value), CLI_HASH_DIGITS + 1);
-    return true;
+    return sscanf(json_string_value(value), "%16" SCNx64 "%16" SCNx64, &hash->high, &hash->low) ==
+           2;
 }
 
 static hp_dims read_dims(const json_t *array)
@@ -182,8 +186,10 @@ static const char *read_result(cli_result *result, const json_t *line)
     const char *dtype = json_string_value(json_object_get(line, "dtype"));
     if (!dtype || !hp_type_named(dtype, &result->type))
         return "dtype";
-    if (!read_hash(line, "digest", result->digest.text) || !*result->digest.text)
+    const json_t *digest = json_object_get(line, "digest");
+    if (json_string_length(digest) != HP_DIGEST_DIGITS)
         return "digest";
+    memcpy(result->digest.text, json_string_value(digest), sizeof result->digest.text);
     result->shape = read_dims(json_object_get(line, "shape"));
     result->grid = read_dims(json_object_get(line, "grid"));
     result->pictures = hp_max(read_number(line, "pictures"), 0);
@@ -221,9 +227,9 @@ const char *cli_record_read(cli_record *record, const json_t *line, hp_arena *ar
     return json_number_value(json_object_get(line, "version")) < 1       ? "version"
            : !record->text[CLI_NAME]                                     ? "name"
            : record->status == CLI_OUTCOMES                              ? "status"
-           : !read_hash(line, "output_hash", record->output.hash.text)   ? "output_hash"
-           : !read_hash(line, "input_hash", record->input_hash.text)     ? "input_hash"
-           : !read_hash(line, "recipe", record->recipe.text)             ? "recipe"
+           : !read_hash(line, "output_hash", &record->output.hash)       ? "output_hash"
+           : !read_hash(line, "input_hash", &record->input_hash)         ? "input_hash"
+           : !read_hash(line, "recipe", &record->recipe)                 ? "recipe"
            : record->status == CLI_DONE || record->status == CLI_SKIPPED ? wrong
                                                                          : NULL;
 }

@@ -33,8 +33,8 @@ typedef struct {
     int64_t frame, item, index, images; /* or CLI_UNNUMBERED */
     cli_result result;
     cli_fingerprint output;
-    cli_hash input_hash; /* only if the output replaced the input */
-    cli_hash recipe;
+    cli_key input_hash; /* only if the output replaced the input */
+    cli_key recipe;
     cli_stamp input;
     bool written; /* the manifest has this line already */
 } cli_record;

@@ -1,5 +1,4 @@
 /* The sink of --check, which holds each result's digest against a manifest's. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
