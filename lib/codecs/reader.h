@@ -21,6 +21,7 @@ typedef struct {
     int64_t max_claimed_pixels; /* a lower one, or 0: see hp_reader_check_claim */
     bool indexed;               /* an image with a palette gives its indices, and sets `palette` */
     bool keep_palette;       /* the same, but only for a palette of up to 256 entries of 8 bits */
+    bool keep_long_palette;  /* the same for a TIFF's longer one, which goes into `native` */
     bool to_srgb;            /* an image is to be converted to sRGB */
     hp_narrowing narrowing;  /* for hp_decode_opaque */
     unsigned kept_types;     /* HP_BIT of each type that is delivered as it is stored */
@@ -54,6 +55,8 @@ struct hp_reader {
     bool flat, channels_last; /* of an array: see `options` */
     bool volume;              /* an image has the shape 1,C,D,H,W, and not C,H,W */
     bool lossless;            /* the format may be lossy, but this file is not */
+    bool has_palette;         /* the file has, whether its indices or its colours are delivered */
+    int stretched_from; /* the largest level in the file, if its few bits are delivered as 8 */
     /* What the samples mean. */
     hp_description description;
     /* What the file holds besides the picture that is read, or NULL. It is a phrase for a message,

@@ -25,6 +25,21 @@ void hp_reverse_bytes(void *samples, int sample_bytes, int64_t count)
     }
 }
 
+void hp_pack_levels(uint8_t *to, const void *levels, hp_type type, int64_t count, int top, int bits)
+{
+    int bytes = hp_type_bytes(type), held = 0;
+    uint32_t window = 0, full = (uint32_t)hp_type_max(type);
+    for (int64_t i = 0; i < count; i++) {
+        uint32_t level = hp_level_at(levels, bytes, i);
+        window =
+            window << bits | (type == HP_BOOL ? level != 0 : hp_level_rescale(level, full, top));
+        for (held += bits; held >= 8; held -= 8)
+            *to++ = (uint8_t)(window >> (held - 8));
+    }
+    if (held)
+        *to = (uint8_t)(window << (8 - held));
+}
+
 #define CONVERT(type, value_of)                                                                    \
     for (int64_t i = 0; i < count; i++) {                                                          \
         type value;                                                                                \

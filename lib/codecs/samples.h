@@ -31,6 +31,17 @@ static inline uint32_t hp_level_rescale(uint32_t level, uint32_t from_top, uint3
     return (level * to_top + from_top / 2) / from_top;
 }
 
+/* Rescales `count` levels to ones up to `top`, and stores each in `bits`, with the high bit first.
+ * Zeros fill the last byte. `to` may be `levels`. */
+void hp_pack_levels(uint8_t *to, const void *levels, hp_type type, int64_t count, int top,
+                    int bits);
+
+/* The fewest bits that hold levels up to `top`. */
+static inline int hp_level_bits(int top)
+{
+    return 32 - __builtin_clz((unsigned)top);
+}
+
 /* Whether samples that load as fp32 are next rounded to 16 bits, with no arithmetic before that. */
 typedef enum {
     HP_STAYS_WIDE,

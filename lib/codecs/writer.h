@@ -21,13 +21,15 @@ struct hp_writer {
     const hp_codec *format;
     hp_write_options options;
     hp_tensor tensor;
-    hp_dims dims;               /* of an array */
-    hp_description description; /* of an image: as much as the format `carries` */
-    hp_sequence *sequence;      /* NULL unless the picture is one of several pages or frames */
-    int applied_orientation;    /* the EXIF orientation that loading has applied; 1 for none */
-    hp_warnings *warnings;      /* for what the file cannot hold */
-    hp_output *output;          /* may be a pipe, which takes bytes only in order */
-    hp_arena *arena;            /* lasts until the writer is closed; for one thread at a time */
+    hp_dims dims; /* of an array */
+    /* Of an image: as much as the format `carries`. Levels fill their type, so a `max_level` here
+     * is the one to rescale them to, where the format can store such. */
+    hp_description description;
+    hp_sequence *sequence;   /* NULL unless the picture is one of several pages or frames */
+    int applied_orientation; /* the EXIF orientation that loading has applied; 1 for none */
+    hp_warnings *warnings;   /* for what the file cannot hold */
+    hp_output *output;       /* may be a pipe, which takes bytes only in order */
+    hp_arena *arena;         /* lasts until the writer is closed; for one thread at a time */
 
     /* The codec's open_writer sets the rest.
      *

@@ -16,9 +16,12 @@ static bool check_shape(hp_job *job)
     const hp_codec *format = job->format;
     const hp_chain *chain = &job->chain;
     hp_shape shape = hp_chain_shape(chain);
-    /* A second or a fourth channel would be taken for alpha. */
-    if (chain->description.bands && !(format->carries & HP_CARRIES_BANDS) &&
-        (shape.c > 4 || (shape.c % 2 == 0 && !chain->description.alpha)))
+    /* A second or a fourth channel would be taken for alpha. Three that start with gray are no RGB.
+     */
+    const hp_description *description = &chain->description;
+    bool after_gray = description->inner_alpha || description->colour.linear;
+    if (description->bands && !(format->carries & HP_CARRIES_BANDS) &&
+        (shape.c > 4 || (shape.c % 2 == 0 && !description->alpha) || (shape.c == 3 && after_gray)))
         return hp_fail(&job->error,
                        "%s cannot hold its %" PRId64
                        " channels, since they are not just colour and alpha; "
@@ -224,8 +227,23 @@ static void store_hole(const hp_chain *chain, hp_description *description)
     if (description->hole.kind != HP_HOLE_VALUE || chain->keeps_type)
         return;
     hp_field_round_holes(description, type);
+    double range =
+        description->max_level ? (float)description->max_level : hp_chain_range(chain, type);
     if (hp_type_is_levels(type))
-        *value = fmin(fmax(rint(*value * hp_chain_range(chain, type)), 0), hp_type_max(type));
+        *value = fmin(fmax(rint(*value * range), 0), hp_type_max(type));
+}
+
+/* The largest level of a replaced file that keeps an odd one, such as 4095; otherwise 0. Up to 4
+ * bits are too few for blends, or for a border that is not black or white. */
+static int kept_max_level(const hp_job *job)
+{
+    const hp_recipe *recipe = job->recipe;
+    const hp_reader *reader = &job->reader;
+    int top = reader->stretched_from ? reader->stretched_from : hp_reader_short_range(reader);
+    bool moves = recipe->read.kept_types & HP_BIT(HP_BOOL);
+    bool same_type = job->format == reader->format && job->chain.tensor.type == reader->tensor.type;
+    bool asks_for_type = recipe->depth || recipe->makes_tensor || recipe->unscaled;
+    return job->source.replaced && same_type && !asks_for_type && (moves || top > 15) ? top : 0;
 }
 
 hp_description hp_carry_description(const hp_job *job)
@@ -237,6 +255,7 @@ hp_description hp_carry_description(const hp_job *job)
         description.metadata = (hp_metadata){.upright = false};
     if (job->format != job->reader.format)
         description.native = (hp_bytes){0};
+    description.max_level = kept_max_level(job);
     move_place(job, &description);
     store_hole(chain, &description);
 

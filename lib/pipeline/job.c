@@ -59,6 +59,15 @@ static bool palette_fits(const hp_job *job, const hp_codec *format)
            (palette.alpha_entries ? HP_CARRIES_PALETTE_ALPHA : HP_CARRIES_PALETTE);
 }
 
+/* The steps do not know its colours, so they could not find the entry for a --value. */
+static bool can_keep_long_palette(const hp_recipe *recipe)
+{
+    for (int i = 0; i < recipe->step_count; i++)
+        if (recipe->steps[i].border && recipe->steps[i].border->count)
+            return false;
+    return !recipe->depth && (!recipe->format || recipe->format == &hp_tiff_codec);
+}
+
 /* Has the reader convert the colours that the output's format could not carry. */
 static bool fit_colours(hp_job *job)
 {
@@ -106,6 +115,7 @@ bool hp_job_open(hp_job *job, const hp_recipe *recipe, hp_source source)
     if (recipe->format && !recipe->keep_type)
         options.kept_types &= recipe->format->types;
     options.keep_palette &= !recipe->format || recipe->format->carries & HP_CARRIES_PALETTE;
+    options.keep_long_palette = options.keep_palette && can_keep_long_palette(recipe);
     options.keep_native = !to_array || source.replaced;
     options.find_extras = source.replaced;
     options.keep_metadata |= source.replaced;

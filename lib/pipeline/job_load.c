@@ -124,8 +124,9 @@ static void start_chain(hp_job *job)
             !image && (reader->flat || reader->options.unlimited) ? 0 : recipe->read.max_pixels,
         .shows_colours = image && levels && !description->bands,
         .labels = holds_labels(job),
-        .any_range = !levels && !recipe->fill_dims && !reader->recolour &&
-                     !(reader->format->carries & HP_CARRIES_LINEAR_LIGHT),
+        .any_range =
+            !levels && !recipe->fill_dims && !reader->recolour &&
+            !(reader->format->carries & HP_CARRIES_LINEAR_LIGHT && description->colour.linear),
         .unit_range = levels && !recipe->unscaled && !indices,
         .warnings = &job->warnings,
         .arena = &job->arena,

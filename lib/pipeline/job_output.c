@@ -90,10 +90,12 @@ static bool check_extras(hp_job *job)
     const hp_reader *reader = &job->reader;
     if (!job->source.replaced || job->recipe->drop_extras)
         return true;
-    const char *lost = reader->extras                ? reader->extras
-                       : hp_job_leaves_pictures(job) ? "further pages or frames"
-                       : reader->description.cmyk    ? "CMYK inks, which become RGB"
-                                                     : NULL;
+    bool expanded = reader->has_palette && hp_reader_result(reader)->shape.c > 1;
+    const char *lost = reader->extras                             ? reader->extras
+                       : hp_job_leaves_pictures(job)              ? "further pages or frames"
+                       : reader->description.cmyk                 ? "CMYK inks, which become RGB"
+                       : expanded && reader->options.keep_palette ? "its palette and its indices"
+                                                                  : NULL;
     return !lost ||
            hp_fail(
                &job->error,

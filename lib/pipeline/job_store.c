@@ -126,16 +126,22 @@ bool hp_job_changes_nothing(const hp_job *job)
     const hp_recipe *recipe = job->recipe;
     const hp_reader *reader = &job->reader;
     const hp_write_options *write = &recipe->write;
+    /* The reader makes some changes itself, which are meant if an option asks for them. */
+    bool loading_converts = reader->has_palette || reader->description.cmyk;
+    bool loading_widens = reader->stretched_from || hp_reader_short_range(reader);
+    bool same_type = job->chain.tensor.type == reader->description.stored_type;
     bool rewrites = write->quality_given || write->chroma_given || write->small ||
-                    write->lossless || recipe->depth || recipe->channels ||
-                    recipe->read.allow_truncated || (recipe->read.to_srgb && reader->recolour);
+                    (write->lossless && !reader->lossless) ||
+                    (recipe->channels && loading_converts) ||
+                    (recipe->depth && (!same_type || loading_widens)) ||
+                    (recipe->read.to_srgb && reader->recolour);
     bool rearranges =
         !job->format->image &&
         (!hp_dims_equal(&job->dims, &reader->dims) ||
          (recipe->layout && (recipe->layout == HP_LAYOUT_HWC) != reader->channels_last));
     return !job->chain.touched && hp_matrix_is_identity(&job->chain.description.matrix) &&
            job->format == reader->format && !rewrites && !rearranges &&
-           (!recipe->makes_tensor || job->chain.tensor.type == reader->description.stored_type);
+           (!recipe->makes_tensor || same_type);
 }
 
 bool hp_job_plan(hp_job *job, const hp_codec *format)

@@ -115,6 +115,18 @@ bool hp_pages_write(hp_job *job, const hp_view *from, hp_output *output)
     return ok;
 }
 
+/* Whether the input can be read to its end without --allow-truncated. */
+static bool is_sound(const hp_job *job)
+{
+    hp_recipe exacting = *job->recipe;
+    exacting.read.allow_truncated = false;
+    hp_job trial;
+    bool sound = hp_job_open(&trial, &exacting, job->source) && hp_job_plan(&trial, job->format) &&
+                 hp_job_drain(&trial, NULL, 1);
+    hp_job_close(&trial);
+    return sound;
+}
+
 bool hp_pages_change_nothing(hp_job *job)
 {
     /* Frames are all of one size, but a later page may be of a size that the steps do change. */
@@ -127,7 +139,7 @@ bool hp_pages_change_nothing(hp_job *job)
         hp_pages_end_picture(&pages, true);
     }
     hp_pages_close(&pages);
-    return unchanged;
+    return unchanged && (!job->recipe->read.allow_truncated || is_sound(job));
 }
 
 bool hp_pages_digest_stored(hp_job *job, hp_recipe *recipe)

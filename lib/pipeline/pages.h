@@ -30,7 +30,8 @@ void hp_pages_close(hp_pages *pages);
  * that is NULL. `from` is as for hp_job_write, for the first. The job's digest covers them all. */
 bool hp_pages_write(hp_job *job, const hp_view *from, hp_output *output);
 
-/* As hp_job_changes_nothing, but for every page. False also if a page cannot be planned. */
+/* As hp_job_changes_nothing, but for every page. False also if a page cannot be planned, or if
+ * --allow-truncated has damage to mend. */
 bool hp_pages_change_nothing(hp_job *job);
 
 /* Sets the digest of an open job to that of all of its input's pictures, each as

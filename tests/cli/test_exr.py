@@ -248,3 +248,9 @@ def test_a_tiny_file_may_not_claim_a_huge_picture():
     window = struct.pack("<4i", 0, 0, 19999, 19999)
     data = exr({"Y": np.ones((1, 1), "f2")}, dataWindow=window, compression=b"\x09")
     refused(data + bytes(1000), "--max-pixels", "flip --allow-truncated")
+
+
+def test_data_that_is_no_colour_does_not_pass_for_one():
+    refused(numbered(["Y", "Z", "ZBack"]), "--channels", "flip -f png")
+    refused(exr({"Z": np.full((4, 4), 90, "f4")}), "normalize", "flip -f png")
+    assert pixels(run(exr({"Y": np.full((4, 4), 90, "f4")}), "flip -f png")).min() == 255

@@ -7,9 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
+from imagefiles import GRAY, png
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 from steps import levels, noise, photo, rng, run, same, step
+from tifffiles import by_tags, packed
 
 
 def replace(command, name, **expected):
@@ -120,3 +123,62 @@ def test_data_after_a_webp_or_inside_any_formats_metadata_is_not_lost():
     notes.add_text("scene", base64.b64encode(rng.bytes(300)).decode())
     picture.save("a.png", pnginfo=notes)
     replace("flip", "a.png", says="encoded data.*--drop-extras", status=1)
+
+
+def test_an_option_that_changes_nothing_leaves_the_file_untouched_too():
+    photo("a.jpg", 40, 30)
+    before = Path("a.jpg").read_bytes()
+    for options in "--channels rgb", "--depth 8", "--allow-truncated":
+        replace("resize --fit 99x99 --no-enlarge " + options, "a.jpg")
+        assert Path("a.jpg").read_bytes() == before, options
+    Path("a.jpg").write_bytes(before[:-200])
+    replace("pad --pad 0 --allow-truncated", "a.jpg", says="truncated")
+    assert step("flip a.jpg").shape == (3, 30, 40)
+    for mode, options, result in ("P", "--channels rgb", "RGB"), ("1", "--depth 8", "L"):
+        Image.new(mode, (8, 8)).save("a.png")
+        replace("pad --pad 0 " + options, "a.png")
+        assert Image.open("a.png").mode == result
+
+
+@pytest.mark.parametrize("bits", [1, 2, 4, 10, 12])
+def test_levels_of_an_odd_depth_keep_it_and_their_numbers(bits):
+    top = 2**bits - 1
+    x = rng.integers(0, top + 1, (5, 11), "u2" if bits > 8 else "u1")
+    wanted = np.pad(x[:, ::-1], 1, constant_values=top)
+
+    def files(x):
+        height, width = x.shape
+        made = {"a.tif": by_tags(width, height, bits, packed(x, bits))}
+        made["a.pgm"] = b"P5\n%d %d\n%d\n" % (width, height, top)
+        made["a.pgm"] += x.astype(x.dtype.newbyteorder(">")).tobytes()
+        if bits == 1:
+            made["a.pgm"] = b"P4\n%d %d\n" % (width, height) + packed(1 - x, 1)
+        return made | ({"a.png": png(x[..., None], GRAY, bits)} if bits < 8 else {})
+
+    for name, data in files(x).items():
+        Path(name).write_bytes(data)
+        Path("wanted").write_bytes(files(wanted)[name])
+        replace("flip then pad --pad 1 --value 1", name)
+        same(step(f"convert-fp32 --unscaled {name}"), step("convert-fp32 --unscaled wanted"))
+        assert bits > 1 or Image.open(name).mode == "1"
+        assert name != "a.png" or Path(name).read_bytes()[24] == bits
+        replace("resize --scale 2 --mode bilinear", name)
+        assert step(f"convert-fp32 --unscaled {name}").max() == max(top, 255)
+
+
+def test_a_palette_is_not_lost_where_it_cannot_be_kept():
+    picture = Image.fromarray(np.arange(256, dtype="u1").reshape(16, 16))
+    picture.putpalette(bytes(range(256)) * 3)
+    picture.save("a.png")
+    replace("pad --pad 1 --value 1,0,0", "a.png", says="palette.*--drop-extras", status=1)
+    replace("resize --scale 2", "a.png")
+    assert Image.open("a.png").mode == "RGB"
+
+
+def test_the_axes_that_tifffile_gave_the_pages_are_not_lost():
+    for shape, kind in ((5, 6, 7), "minisblack"), ((5, 6, 7, 3), "rgb"):
+        tifffile.imwrite("a.tif", x := levels(*shape), photometric=kind)
+        replace("flip", "a.tif")
+        same(tifffile.imread("a.tif"), x[:, :, ::-1])
+    tifffile.imwrite("a.tif", levels(2, 5, 6, 7), photometric="minisblack")
+    replace("flip", "a.tif", says="description of its pages.*--drop-extras", status=1)

@@ -380,3 +380,22 @@ def test_a_file_that_holds_more_than_its_result_is_not_replaced():
         file(first, second)
         steps.run("flip --force a.tif -o a.tif")
         steps.same(tifffile.imread("a.tif"), x[:, ::-1])
+
+
+def test_a_palette_for_indices_of_sixteen_bits_stays_in_a_tiff():
+    indices, colours = noise(9, 8, 1, levels=65536), noise(3, 65536, levels=65536)
+    data = tiff(indices, photometric="palette", colormap=colours)
+    for command in "flip", "flip --indexed", "flip --compression small":
+        (page,) = pages(run(data, command))
+        same(page.asarray(), indices[:, ::-1, 0])
+        same(page.colormap, colours)
+    for command in "flip -f png", "flip then pad --pad 0 --value 1":
+        same(samples(run(data, command)), colours.T[indices[:, ::-1, 0]])
+
+
+def test_bands_keep_their_roles_through_arithmetic_and_never_pass_for_colours():
+    data = tiff(noise(5, 6, 4), photometric="minisblack", extrasamples=[0, 2, 0])
+    (page,) = pages(run(data, "normalize --std 2 -f tiff"))
+    assert (page.photometric, page.extrasamples) == (1, (0, 2, 0))
+    data = tiff(noise(5, 6, 3), photometric="minisblack", extrasamples=[2, 0])
+    refused(data, "--channels", "flip -f png")

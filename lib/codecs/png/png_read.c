@@ -145,6 +145,9 @@ static bool read_header(png_source *source, hp_error *error)
     png_read_update_info(png, info);
     int channels = png_get_channels(png, info);
     reader->description.alpha = channels % 2 == 0;
+    reader->has_palette = has_palette;
+    if (stored_depth < 8 && channels == 1 && !has_palette)
+        reader->stretched_from = (1 << stored_depth) - 1;
     if (source->passes > 1)
         reader->held_bytes = hp_mul((int64_t)png_get_rowbytes(png, info), height);
     source->usual = source->extent.orderly && source->passes == 1 && stored_depth >= 8 &&

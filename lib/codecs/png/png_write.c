@@ -34,6 +34,13 @@ typedef struct {
     uint8_t rows[]; /* a row of zeros, then the filtered strip */
 } strip_scratch;
 
+/* Gray may have fewer than 8. */
+static int bits_of(const hp_writer *writer)
+{
+    int top = writer->tensor.shape.c == 1 ? writer->description.max_level : 0;
+    return top ? hp_level_bits(top) : 8 * hp_type_bytes(writer->tensor.type);
+}
+
 static int64_t packet_room(const hp_writer *writer)
 {
     return writer->packet_bytes - (int64_t)sizeof(strip_packet);
@@ -68,12 +75,18 @@ static bool pack(const hp_writer *writer, const hp_view *view, hp_range rows, vo
     strip_scratch *scratch = scratch_memory;
     strip_packet *packet = packet_memory;
     const hp_tensor *tensor = &writer->tensor;
-    hp_png_row row = {.bytes = hp_tensor_row_bytes(tensor),
+    int bits = bits_of(writer);
+    hp_png_row row = {.bytes = hp_div_up(tensor->shape.w * tensor->shape.c * bits, 8),
                       .pixel_bytes = tensor->shape.c * hp_type_bytes(tensor->type)};
     uint8_t *raw = scratch->rows + row.bytes, *to = raw;
     for (int64_t y = rows.first; y < rows.end; y++, to += row.bytes + 1) {
         row.row = hp_view_row(view, 0, y);
         row.above = y ? hp_view_row(view, 0, y - 1) : memset(scratch->rows, 0, row.bytes);
+        if (bits < 8) {
+            *to = HP_PNG_NONE;
+            hp_pack_levels(to + 1, row.row, HP_U8, tensor->shape.w, (1 << bits) - 1, bits);
+            continue;
+        }
         if (writer->description.palette.entries) /* neighbouring indices are not near in value */
             hp_png_filter_row(HP_PNG_NONE, &row, to);
         else if (writer->options.small)
@@ -122,8 +135,7 @@ static void write_header(png_sink *sink)
     png_structp png = sink->png;
     png_set_write_fn(png, sink, on_write, NULL);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    png_set_IHDR(png, sink->info, (png_uint_32)shape.w, (png_uint_32)shape.h,
-                 8 * hp_type_bytes(writer->tensor.type),
+    png_set_IHDR(png, sink->info, (png_uint_32)shape.w, (png_uint_32)shape.h, bits_of(writer),
                  palette->entries ? PNG_COLOR_TYPE_PALETTE : colour_types[shape.c - 1],
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     if (palette->entries)

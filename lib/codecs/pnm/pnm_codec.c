@@ -7,17 +7,49 @@
 #include "codecs/raster/raster.h"
 #include "codecs/table.h"
 
+static bool is_bitmap(const hp_writer *writer)
+{
+    return writer->description.max_level == 1 && writer->tensor.shape.c == 1;
+}
+
+/* For levels that are not to fill their type. The writer's state is room for a row. */
+static bool write_rescaled(hp_writer *writer, const hp_view *view, hp_range rows, hp_error *error)
+{
+    const hp_tensor *tensor = &writer->tensor;
+    int bits = is_bitmap(writer) ? 1 : 8 * hp_type_bytes(tensor->type);
+    int64_t count = tensor->shape.w * tensor->shape.c, bytes = hp_div_up(count * bits, 8);
+    uint8_t *row = writer->state;
+    for (int64_t y = rows.first; y < rows.end; y++) {
+        hp_pack_levels(row, hp_view_row(view, 0, y), tensor->type, count,
+                       writer->description.max_level, bits);
+        for (int64_t i = 0; bits == 1 && i < bytes; i++)
+            row[i] ^= UINT8_MAX; /* 1 is black */
+        if (!hp_output_write(writer->output, row, bytes, error))
+            return false;
+    }
+    return true;
+}
+
 static bool open_writer(hp_writer *writer, hp_error *error)
 {
-    const hp_shape *shape = &writer->tensor.shape;
-    bool floats = writer->tensor.type == HP_F32, colour = shape->c == 3;
-    const char *magic = floats ? (colour ? "PF" : "Pf") : (colour ? "P6" : "P5");
-    const char *last = floats ? "-1.0" : writer->tensor.type == HP_U16 ? "65535" : "255";
-    char header[64];
-    int bytes = snprintf(header, sizeof header, "%s\n%" PRId64 " %" PRId64 "\n%s\n", magic,
-                         shape->w, shape->h, last);
-    return hp_raster_open_writer(writer, header, bytes,
-                                 floats ? HP_RASTER_BOTTOM_UP : HP_RASTER_BIG_ENDIAN, error);
+    const hp_tensor *tensor = &writer->tensor;
+    bool floats = tensor->type == HP_F32, colour = tensor->shape.c == 3;
+    const char *magic = floats              ? (colour ? "PF" : "Pf")
+                        : is_bitmap(writer) ? "P4"
+                        : colour            ? "P6"
+                                            : "P5";
+    int top = writer->description.max_level;
+    char header[64], last[16] = "-1.0\n";
+    if (!floats)
+        snprintf(last, sizeof last, "%d\n", top ? top : (int)hp_type_max(tensor->type));
+    int bytes = snprintf(header, sizeof header, "%s\n%" PRId64 " %" PRId64 "\n%s", magic,
+                         tensor->shape.w, tensor->shape.h, is_bitmap(writer) ? "" : last);
+    if (!top)
+        return hp_raster_open_writer(writer, header, bytes,
+                                     floats ? HP_RASTER_BOTTOM_UP : HP_RASTER_BIG_ENDIAN, error);
+    writer->write = write_rescaled;
+    writer->state = hp_arena_alloc(writer->arena, hp_tensor_row_bytes(tensor), 1, error);
+    return writer->state && hp_output_write(writer->output, header, bytes, error);
 }
 
 const hp_codec hp_pnm_codec = {

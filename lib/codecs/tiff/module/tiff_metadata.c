@@ -82,12 +82,16 @@ static const char *extras_in_sub_directories(hp_tiff_file *file, const hp_tiff_e
     return NULL;
 }
 
-/* Whether a description is left behind though it says more than how the pages are stored. ImageJ's
- * and OME's are judged where they are read. */
-static bool is_lost(const char *text)
+/* Whether a description is left behind though it says more than the pages themselves do. ImageJ's
+ * and OME's are judged where they are read. tifffile's is an array's shape, and perhaps more. */
+static bool is_lost(const char *text, int64_t samples)
 {
+    int axes = 1;
+    for (const char *at = text; (at = strchr(at, ',')); at++)
+        axes++;
     bool only_shape = text[0] == '{' ? !strstr(text, ", \"") : text[0] == 's';
-    return hp_exif_is_layout(text) && !only_shape && text[0] != 'I' && text[0] != '<';
+    bool one_row_of_pages = only_shape && axes <= (samples > 1 ? 4 : 3);
+    return hp_exif_is_layout(text) && !one_row_of_pages && text[0] != 'I' && text[0] != '<';
 }
 
 static const char *extras_in_entry(hp_tiff_file *file, const hp_tiff_entry *entry)
@@ -141,7 +145,8 @@ bool hp_tiff_find_extras(hp_reader *reader, hp_tiff_file *file, int64_t director
     hp_bytes description = {0};
     if (!read_block(reader, file, directory, TIFFTAG_IMAGEDESCRIPTION, &description, error))
         return false;
-    if (description.data && is_lost((const char *)description.data))
+    if (description.data && is_lost((const char *)description.data,
+                                    hp_tiff_integer(file, directory, HP_TAG_SAMPLES, 1)))
         reader->extras = "another program's description of its pages";
     return true;
 }

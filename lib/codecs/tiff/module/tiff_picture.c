@@ -134,7 +134,8 @@ static bool announce(search *at, hp_error *error)
     shape->n = size[HP_STACK_TIME];
     shape->c *= size[HP_STACK_CHANNEL];
     int64_t colours = shape->c - reader->description.alpha;
-    reader->description.bands = !reader->description.cmyk && colours != 1 && colours != 3;
+    reader->description.bands = reader->description.inner_alpha ||
+                                (!reader->description.cmyk && colours != 1 && colours != 3);
     return !reader->options.volume || hp_reader_set_volume(reader, size[HP_STACK_SLICE], error);
 }
 
@@ -190,7 +191,7 @@ static bool keep_native(search *at, hp_error *error)
         return true;
     if (!hp_tiff_read_map(reader, native, at->file, at->directory, error))
         return false;
-    if (reader->description.palette.entries &&
+    if (reader->has_palette && !pixels->colours &&
         !hp_tiff_native_load(native, at->file, at->directory, TIFFTAG_COLORMAP, TIFF_SHORT,
                              reader->arena, error))
         return false;

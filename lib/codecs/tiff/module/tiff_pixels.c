@@ -146,7 +146,9 @@ static bool announce_palette(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *read
         multiplied &= value % 257 == 0;
     }
     bool deep = (shift && !shifted && !multiplied) || (pixels->samples > 1 && pixels->bits > 8);
-    bool kept = reader->options.keep_palette && pixels->stored == HP_U8;
+    bool kept =
+        pixels->stored == HP_U8 ? reader->options.keep_palette : reader->options.keep_long_palette;
+    reader->has_palette = true;
     /* Under --indexed only the indices count, so a volume's pages may differ in their colours. */
     if (!reader->options.indexed) {
         uint16_t *copy = hp_arena_alloc(reader->arena, entries, 3 * sizeof *copy, error);

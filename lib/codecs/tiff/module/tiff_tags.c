@@ -26,14 +26,16 @@ static bool add_palette(hp_tiff_tags *tags, const hp_tiff_layout *layout, const 
     const hp_palette *palette = &writer->description.palette;
     int64_t entries = INT64_C(1) << layout->bits;
     uint16_t *map = add_shorts(tags, TIFFTAG_COLORMAP, 3 * entries, 0, writer->arena, error);
-    /* The description has only the high 8 bits of the input's colours. */
     hp_tiff_entry input = hp_tiff_native_tag(&layout->native, TIFFTAG_COLORMAP);
-    const uint16_t *deep = input.values;
     int64_t known = input.count / 3;
-    for (int i = 0; map && i < 3 * palette->entries; i++) {
-        int level = palette->rgb[i / 3][i % 3],
-            was = i / 3 < known ? deep[i % 3 * known + i / 3] : 0;
-        map[i % 3 * entries + i / 3] = (uint16_t)(was && was >> 8 == level ? was : level * 257);
+    for (int64_t c = 0; map && c < 3; c++) {
+        uint16_t *levels = map + c * entries;
+        if (known)
+            memcpy(levels, (const uint16_t *)input.values + c * known, hp_min(known, entries) * 2);
+        /* The description has only the high 8 bits of the input's colours. */
+        for (int i = 0; i < palette->entries; i++)
+            if (levels[i] >> 8 != palette->rgb[i][c])
+                levels[i] = palette->rgb[i][c] * 257;
     }
     for (int i = 0; i < palette->alpha_entries; i++)
         if (palette->alpha[i] != UINT8_MAX)
@@ -48,7 +50,7 @@ static bool add_samples(hp_tiff_tags *tags, const hp_tiff_layout *layout, const 
     hp_arena *arena = writer->arena;
     int samples = layout->samples, alpha = description->alpha ? samples - 1 : 0;
     int colours = samples == 3 + !!alpha || samples == 4 ? 3 : 1;
-    if (layout->native.samples == samples && !description->rescaled) {
+    if (layout->native.samples == samples && (description->bands || !description->rescaled)) {
         colours = layout->native.colours;
         alpha = alpha ? alpha : layout->native.alpha;
     }
@@ -56,15 +58,14 @@ static bool add_samples(hp_tiff_tags *tags, const hp_tiff_layout *layout, const 
     int format = kind == 'f'   ? SAMPLEFORMAT_IEEEFP
                  : kind == 'i' ? SAMPLEFORMAT_INT
                                : SAMPLEFORMAT_UINT;
-    bool indexed = description->palette.entries && hp_type_is_levels(writer->tensor.type);
     hp_tiff_add_number(tags, TIFFTAG_SAMPLESPERPIXEL, TIFF_SHORT, samples);
     hp_tiff_add_number(tags, TIFFTAG_PHOTOMETRIC, TIFF_SHORT,
-                       indexed        ? PHOTOMETRIC_PALETTE
-                       : colours == 3 ? PHOTOMETRIC_RGB
-                                      : PHOTOMETRIC_MINISBLACK);
+                       layout->indexed ? PHOTOMETRIC_PALETTE
+                       : colours == 3  ? PHOTOMETRIC_RGB
+                                       : PHOTOMETRIC_MINISBLACK);
     if (!add_shorts(tags, TIFFTAG_BITSPERSAMPLE, samples, layout->bits, arena, error) ||
         !add_shorts(tags, TIFFTAG_SAMPLEFORMAT, samples, format, arena, error) ||
-        (indexed && !add_palette(tags, layout, writer, error)))
+        (layout->indexed && !add_palette(tags, layout, writer, error)))
         return false;
     if (samples == colours)
         return true;
@@ -206,9 +207,10 @@ bool hp_tiff_lay_out(hp_tiff_layout *layout, const hp_writer *writer, hp_error *
                        "the result has %" PRId64 " channels, over TIFF's limit of %d; write .npy "
                        "instead",
                        shape.c, UINT16_MAX);
-    *layout = (hp_tiff_layout){
-        .samples = (int)shape.c,
-        .bits = writer->tensor.type == HP_BOOL ? 1 : 8 * hp_type_bytes(writer->tensor.type)};
+    int top = writer->tensor.type == HP_BOOL ? 1 : writer->description.max_level;
+    *layout =
+        (hp_tiff_layout){.samples = (int)shape.c,
+                         .bits = top ? hp_level_bits(top) : 8 * hp_type_bytes(writer->tensor.type)};
     hp_tiff_native_unpack(writer->description.native, &layout->native);
     if (native->volume && native->stack.size[HP_STACK_CHANNEL] > 1)
         layout->samples = shape.c % native->samples ? 1 : native->samples;
@@ -218,9 +220,12 @@ bool hp_tiff_lay_out(hp_tiff_layout *layout, const hp_writer *writer, hp_error *
     layout->strip_rows = hp_clamp(STRIP_BYTES / layout->row_bytes, 1, shape.h);
     layout->page_strips = hp_div_up(shape.h, layout->strip_rows);
     layout->deflated = writer->options.small || (native->deflated && !writer->options.small_given);
+    bool long_palette = hp_tiff_native_tag(native, TIFFTAG_COLORMAP).count > 3 * 256 &&
+                        writer->tensor.type == HP_U16 && shape.c == 1;
+    bool levels = hp_type_is_levels(writer->tensor.type);
+    layout->indexed = long_palette || (levels && writer->description.palette.entries);
     /* Neighbouring indices are not near in value. */
-    layout->predicted = layout->deflated && hp_type_is_levels(writer->tensor.type) &&
-                        !writer->description.palette.entries;
+    layout->predicted = layout->deflated && levels && !layout->indexed && !top;
     layout->whole_stack = writer->sequence && writer->sequence->index == 0 && native->weight == 0 &&
                           shape.n * layout->item_pages == 1 &&
                           hp_tiff_stack_pages(&native->stack) == writer->sequence->count;

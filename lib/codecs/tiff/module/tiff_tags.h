@@ -13,7 +13,7 @@ typedef struct {
     int64_t item_pages;
     int bits;
     int64_t row_bytes, strip_rows, page_strips;
-    bool deflated, predicted;
+    bool indexed, deflated, predicted;
     bool whole_stack; /* it is the first of a sequence whose pages make the input's stack */
 
     /* Both lists lack the values of the two tags that place the strips. */

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "codecs/samples.h"
 #include "codecs/tiff/module/tiff_tags.h"
 #include "codecs/tiff/module/tiff_write.h"
 #include "core/strided.h"
@@ -153,14 +154,10 @@ static bool finish(const hp_writer *writer, hp_error *error)
            write_directories(writer, hp_round_up(sink->end, 2), error);
 }
 
-/* Bools follow one another, with the high bit first. */
-static void pack_bits(const hp_tiff_layout *layout, hp_shape shape, const uint8_t *from,
-                      uint8_t *to)
+/* Each row is packed in place, so the last needs room for its samples before that. */
+static int64_t strip_room(const hp_writer *writer, const hp_tiff_layout *layout)
 {
-    memset(to, 0, layout->row_bytes);
-    for (int64_t x = 0, bit = 0; x < shape.w; x++, from += shape.c)
-        for (int i = 0; i < layout->samples; i++, bit++)
-            to[bit / 8] |= (uint8_t)(!!from[i] << (7 - bit % 8));
+    return (layout->strip_rows - 1) * layout->row_bytes + hp_tensor_row_bytes(&writer->tensor);
 }
 
 /* Joins `rows` of one of an item's pages. */
@@ -172,14 +169,14 @@ static void join_rows(const hp_tiff_layout *layout, const hp_view *view, int64_t
     for (int64_t y = rows.first; y < rows.end; y++, to += layout->row_bytes) {
         const uint8_t *from =
             hp_view_row(view, page / layout->groups, y) + page % layout->groups * pixel_bytes;
-        if (layout->bits == 1)
-            pack_bits(layout, tensor->shape, from, to);
-        else if (layout->groups == 1)
-            memcpy(to, from, layout->row_bytes);
-        else
-            for (int64_t at = 0; at < pixel_bytes; at += bytes)
-                hp_copy_samples(to + at, pixel_bytes, from + at, tensor->shape.c * bytes,
-                                tensor->shape.w, (int)bytes);
+        if (layout->groups == 1)
+            memcpy(to, from, tensor->shape.w * pixel_bytes);
+        for (int64_t at = 0; layout->groups > 1 && at < pixel_bytes; at += bytes)
+            hp_copy_samples(to + at, pixel_bytes, from + at, tensor->shape.c * bytes,
+                            tensor->shape.w, (int)bytes);
+        if (layout->bits % 8)
+            hp_pack_levels(to, to, tensor->type, tensor->shape.w * layout->samples,
+                           (1 << layout->bits) - 1, layout->bits);
     }
 }
 
@@ -268,8 +265,9 @@ static bool start_compressed(hp_writer *writer, hp_error *error)
     writer->pack = pack;
     writer->write = write_packets;
     writer->least_rows = layout->strip_rows;
-    writer->scratch_bytes = layout->strip_rows * layout->row_bytes;
-    int64_t most = (int64_t)(compressBound(writer->scratch_bytes) + sizeof(int64_t));
+    writer->scratch_bytes = strip_room(writer, layout);
+    int64_t most =
+        (int64_t)(compressBound(layout->strip_rows * layout->row_bytes) + sizeof(int64_t));
     writer->packet_bytes = hp_round_up(layout->item_pages * most, HP_ALIGNMENT);
     sink->strips = hp_arena_alloc(writer->arena, sink->pages * layout->page_strips,
                                   sizeof *sink->strips, error);
@@ -295,7 +293,7 @@ static bool start_plain(hp_writer *writer, hp_error *error)
     writer->write = write_plain;
     if (layout->item_pages > 1 && !writer->output->seekable)
         writer->least_rows = writer->tensor.shape.h;
-    sink->strip = hp_arena_alloc(writer->arena, layout->strip_rows, layout->row_bytes, error);
+    sink->strip = hp_arena_alloc(writer->arena, strip_room(writer, layout), 1, error);
     sink->end += sink->pages * sink->page_bytes;
     if (!sink->strip)
         return false;
