@@ -5,6 +5,7 @@ struct patches_job {
     hp_gpu_tensor in, out;
     hp_patches_plan plan;
     radix size, repeat; /* the plan's */
+    radix depth;        /* the samples of a pixel that lie side by side in a row */
     patch_grid grid;
 };
 
@@ -21,8 +22,10 @@ template <class Variant> HP_KERNEL patches(patches_job job, int64_t first_block)
     HP_UNROLL
     for (int i = 0; i < lanes; i++) {
         Index rest = lesser(at.x + i, job.out.w - 1);
+        Index within = take_digit(rest, job.depth);
         Index x = (Index)corner.x + take_digit(rest, job.size);
         Index y = (Index)corner.y + take_digit(rest, job.size);
+        rest += within; /* one of the two is 0 */
         take_digit(rest, job.repeat);
         Index plane = at.n * (Index)job.in.c + rest * (Index)job.out.c + at.c;
         bits[i] = load_one(type, job.in.data, row_start(job.in, plane, y) + x);
@@ -34,6 +37,7 @@ void hp_launch_patches(const hp_gpu_call *call)
 {
     const hp_patches_plan &plan = call->plan->patches;
     patches_job job = {call->in, call->out, plan, radix_of(plan.size), radix_of(plan.repeat)};
+    job.depth = radix_of(plan.channels_last ? call->out.w / (plan.size * plan.size) : 1);
     with_variant<>(call, [&](auto variant) {
         launch_on_patches(call, patches<decltype(variant)>, job, variant.lanes, 1);
     });

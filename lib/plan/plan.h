@@ -65,6 +65,7 @@ typedef struct {
  * If the output has several channels, as for plan/opaque.h, the input's are dealt out in turn. */
 typedef struct {
     int64_t size, merge, repeat;
+    bool channels_last; /* a row holds pixel after pixel, and not channel after channel */
 } hp_patches_plan;
 
 /* Cuts each item, of any type, into an item for each tile. */

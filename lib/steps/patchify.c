@@ -8,7 +8,6 @@
 
 typedef struct {
     hp_patches_plan patches;
-    bool channels_last;
     int64_t least_rows;
 } patchify_options;
 
@@ -44,7 +43,7 @@ bool hp_patchify_plan_step(hp_chain *chain, const void *options, hp_error *error
     return true;
 }
 
-/* One remap puts the samples of each row in their order, and adds the rows of zeros. */
+/* A remap adds the rows of zeros. */
 static bool plan(hp_chain *chain, const void *options, hp_error *error)
 {
     const patchify_options *patchify = options;
@@ -52,15 +51,12 @@ static bool plan(hp_chain *chain, const void *options, hp_error *error)
         return false;
     hp_shape in = chain->tensor.shape, out = in;
     out.h = hp_max(in.h, patchify->least_rows);
-    if (!patchify->channels_last && out.h == in.h)
+    if (out.h == in.h)
         return true;
     const float *zeros = hp_arena_zeroed(chain->arena, in.c, sizeof *zeros, error);
     hp_remap_plan *remap = zeros ? hp_remap_append(chain, out, zeros, error) : NULL;
     if (!remap)
         return false;
-    int64_t pixels = patchify->patches.size * patchify->patches.size, depth = in.w / pixels;
-    for (int64_t x = 0; patchify->channels_last && x < in.w; x++)
-        remap->index[HP_AXIS_W][x] = (int32_t)(x % depth * pixels + x / depth);
     for (int64_t y = in.h; y < out.h; y++)
         remap->index[HP_AXIS_H][y] = HP_OUTSIDE;
     return true;
@@ -85,7 +81,7 @@ static hp_step build(const hp_step_request *request)
     patches->size = hp_arg_whole(&args[SIZE], 1, HP_MAX_SIDE, 1);
     patches->merge = hp_arg_whole(&args[MERGE], 1, HP_MAX_SIDE, 1);
     patches->repeat = hp_arg_whole(&args[REPEAT], 1, HP_MAX_SIDE, 1);
-    patchify->channels_last = args[CHANNELS_LAST].text;
+    patches->channels_last = args[CHANNELS_LAST].text;
     patchify->least_rows = hp_arg_whole(&args[ROWS], 1, HP_MAX_SIDE, 0);
     return (hp_step){plan, patchify, .only_moves = true, .makes_patches = true};
 }

@@ -309,6 +309,7 @@ static void draw_patches(test_random *random, hp_shape in, hp_patches_plan *patc
         patches->merge = random_int(random, 1, 3);
     } while (in.w % (patches->size * patches->merge) || in.h % (patches->size * patches->merge));
     patches->repeat = random_one_in(random, 2) ? 1 : random_int(random, 2, 3);
+    patches->channels_last = random_one_in(random, 2);
 }
 
 static int64_t draw_overlap(test_random *random, int64_t size)

@@ -71,7 +71,9 @@ ref_tensor ref_patchify(test_case *test, const hp_patches_plan *plan, ref_tensor
         int64_t i = at.y / p, j = at.x / p;
         int64_t row = ((i / m * (across / m) + j / m) * m + i % m) * m + j % m;
         for (int64_t t = 0; t < plan->repeat; t++) {
-            int64_t column = ((at.c * plan->repeat + t) * p + at.y % p) * p + at.x % p;
+            int64_t layer = at.c * plan->repeat + t, pixel = at.y % p * p + at.x % p;
+            int64_t column = plan->channels_last ? pixel * in.shape.c * plan->repeat + layer
+                                                 : layer * p * p + pixel;
             *ref_at(&out, (test_place){at.n, 0, 0, row, column}) = *ref_at(&in, at);
         }
     }
