@@ -1,6 +1,7 @@
 """The Chain class, and the functions that take sources."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from ctypes import byref, c_char_p, c_int, c_int64, c_void_p
 from typing import Any, NamedTuple
@@ -17,7 +18,7 @@ from ._arrays import (
     numpy_dtype,
     torch_dtype,
 )
-from ._contexts import gpu_of, interruptibly, lend, shared, take, thread_count
+from ._contexts import gpu_of, interruptibly, lend, thread_count
 from ._library import (
     Binding,
     ChainHandle,
@@ -56,22 +57,27 @@ class Chain:
     """
 
     def __init__(self, steps: Steps) -> None:
-        context, self._handle = take(shared), ChainHandle()
+        self._handle = ChainHandle()
         self._steps: str | list[str]
+        arguments: list[object]
         if isinstance(steps, str):
             self._steps = steps
-            status = _library.chain_parse(context, c_string(steps), byref(self._handle))
+            parse, arguments = _library.chain_parse, [c_string(steps)]
         elif isinstance(steps, Iterable):
             words = [c_string(word) for word in steps]
             self._steps = [os.fsdecode(word) for word in words]
-            array = (c_char_p * len(words))(*words)
-            status = _library.chain_parse_words(context, array, len(words), byref(self._handle))
+            parse, arguments = (
+                _library.chain_parse_words,
+                [(c_char_p * len(words))(*words), len(words)],
+            )
         else:
             raise Error(f"a chain is a string or a list of words, not {type(steps).__name__}")
-        context.report(status)
-        shared.append(context)
+        with lend() as context:
+            context.report(parse(context, *arguments, byref(self._handle)))
         self._uses_profiles = "--to-srgb" in str(self._steps)  # a false match only costs time
-        self._idle: list[Context] = []  # these keep plans, which serve later sources of a size
+        self._idle: deque[Context] = (
+            deque()
+        )  # these keep plans, which serve later sources of a size
 
     def __call__(self, source: object, *, out: Any = None, inputs: Inputs = None) -> Any:
         """Runs the chain on a file, an array or a Pillow image, on this thread.
@@ -84,7 +90,7 @@ class Chain:
         place = result if out is None else as_out(out)
         given = as_input(source, self._uses_profiles)
         gpu = gpu_of((out, source, *_values(inputs)))
-        with lend(gpu, self._idle) as context:
+        with lend(gpu, idle=self._idle) as context:
             call = context, self._bind(context, inputs), byref(given)
             if gpu is not None and out is None:
                 like = Tensor()
@@ -111,7 +117,7 @@ class Chain:
     def describe(self, source: object, *, inputs: Inputs = None) -> Description:
         """The result's shape, type and geometry, from the source's header alone."""
         given, like, geometry = as_input(source, self._uses_profiles), Tensor(), Geometry()
-        with lend(gpu_of((source, *_values(inputs))), self._idle) as context:
+        with lend(gpu_of((source, *_values(inputs))), idle=self._idle) as context:
             call = context, self._bind(context, inputs), byref(given)
             context.report(_library.describe_geometry(*call, byref(like), byref(geometry)))
             shape = tuple(like.shape[: like.ndim])
@@ -126,7 +132,7 @@ class Chain:
         given, file = as_input(_on_cpu(source), with_profile=True), ResultHandle()
         if _values(inputs):
             inputs = {name: _on_cpu(value) for name, value in (inputs or {}).items()}
-        with lend(None, self._idle) as context:
+        with lend(idle=self._idle) as context:
             call = context, self._bind(context, inputs), byref(given)
             context.report(_library.encode(*call, c_string(format), byref(file)))
         return bytes(from_result(file, to_torch=False))
@@ -233,7 +239,7 @@ def batch(
 
     gpu = gpu_of((out, *sources, *(value for one in each for value in _values(one))))
     outcomes = None if on_error is None else (c_int * count)()
-    with lend(gpu, [], thread_count(threads)) as context:
+    with lend(gpu, thread_count(threads)) as context:
         items = zip(parsed, sources, each, strict=True)
         handles, given, errors = _prepare(context, items, on_error is not None)
 
@@ -262,6 +268,6 @@ def batch(
 def size(source: object) -> tuple[int, int]:
     """The width and height of a source when it is upright, from its header alone."""
     given, width, height = as_input(source, with_profile=False), c_int64(), c_int64()
-    with lend(gpu_of((source,)), shared) as context:
+    with lend(gpu_of((source,))) as context:
         context.check(_library.size(context, byref(given), byref(width), byref(height)))
     return width.value, height.value

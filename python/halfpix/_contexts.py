@@ -1,10 +1,13 @@
 """Lends out contexts. One on a GPU works on PyTorch's current stream."""
 
 import operator
+import os
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 from . import _library
@@ -13,11 +16,18 @@ from ._library import Context, Error
 
 _FEW_ITEMS = 8
 
-# For calls that leave no plan worth keeping.
-shared: list[Context] = []
-
 # By GPU and threads. A context holds buffers on its GPU and is slow to make, so chains share them.
-_on_gpus: dict[tuple[int, int], list[Context]] = {}
+_on_gpus: dict[tuple[int, int], deque[Context]] = {}
+
+
+@lru_cache(4)
+def _on_cpu(threads: int) -> deque[Context]:
+    """Keeps one context, since a new thread can take milliseconds to get a core of its own."""
+    return deque(maxlen=1)
+
+
+# That ends their threads, of which Python would warn.
+os.register_at_fork(before=_on_cpu.cache_clear)
 
 
 def gpu_of(values: Iterable[Any]) -> Any:
@@ -35,19 +45,20 @@ def thread_count(threads: int | None) -> int:
     return min(operator.index(threads or 0), 1 << 16)
 
 
-def take(idle: list[Context], threads: int = 1) -> Context:
-    try:
-        return idle.pop()
-    except IndexError:  # other threads have them all
-        return Context(threads)
-
-
 @contextmanager
-def lend(gpu: Any, idle: list[Context], threads: int = 1) -> Iterator[Context]:
-    """A context for that torch.device, or if it is None, one of the `idle` ones for the CPU."""
+def lend(
+    gpu: Any = None, threads: int = 1, idle: deque[Context] | None = None
+) -> Iterator[Context]:
+    """A context for that torch.device, or if it is None for the CPU. That is one of `idle`, if the
+    caller keeps its own."""
     if gpu is not None:
-        idle = _on_gpus.setdefault((gpu.index, threads), [])
-    context = take(idle, threads)
+        idle = _on_gpus.setdefault((gpu.index, threads), deque())
+    elif idle is None:
+        idle = _on_cpu(threads)
+    try:
+        context = idle.pop()
+    except IndexError:  # other threads have them all
+        context = Context(threads)
     if gpu is not None:
         stream = sys.modules["torch"].cuda.current_stream(gpu).cuda_stream
         context.check(_library.context_set_stream(context, gpu.index, stream))

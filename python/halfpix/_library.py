@@ -130,7 +130,7 @@ class ResultHandle(Handle):
 
 
 class Context(Handle):
-    """Serves one call at a time. On the CPU, none with workers is kept for a fork to find."""
+    """Serves one call at a time."""
 
     _free = _function("context_free", None, c_void_p)
 

@@ -37,7 +37,7 @@ _TYPES = {
     **{f"int{bits}": (INT, bits) for bits in (8, 16, 32, 64)},
     **{f"uint{bits}": (UINT, bits) for bits in (8, 16, 32, 64)},
 }
-_WORTH_THREADS = 1 << 19  # samples, for which starting threads takes a small part of the time
+_WORTH_THREADS = 1 << 19  # samples, for which waking threads takes a small part of the time
 _LONG_SIDES = 1 << 14  # whose plans have tables too large to keep for hundreds of shapes
 
 
@@ -132,11 +132,11 @@ class Operation:
             return result
         on_torch = not isinstance(array, np.ndarray)
         if on_torch and array.is_cuda:
-            with lend(array.device, []) as context:
+            with lend(array.device) as context:
                 self._run(context, self._arguments(), array, grid, result)
         elif self._large:
-            threads = sys.modules["torch"].get_num_threads() if on_torch else 0
-            self._run(Context(threads), self._arguments(), array, grid, result)
+            with lend(None, sys.modules["torch"].get_num_threads() if on_torch else 0) as context:
+                self._run(context, self._arguments(), array, grid, result)
         else:
             try:
                 context, arguments = self._idle.pop()

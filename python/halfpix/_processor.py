@@ -142,7 +142,7 @@ class Processor:
     ) -> dict[str, Any]:
         pictures, groups = _flatten(images)
         entries = _Entries()
-        with lend(None, [], thread_count(threads)) as context:
+        with lend(None, thread_count(threads)) as context:
             # This holds all that the library uses, in case a second Ctrl-C leaves it running.
             def call() -> int:
                 inputs = (Input * len(pictures))(*pictures), len(pictures)

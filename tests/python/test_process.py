@@ -38,6 +38,23 @@ def test_worker_processes(method):
             pool.apply(chain, ["missing.png"])
 
 
+def test_threads_are_kept_for_the_next_call_and_end_before_a_fork():
+    script = f"""
+import halfpix, os, time
+threads = lambda: set(os.listdir("/proc/self/task"))
+before, chain = threads(), halfpix.Chain("flip")
+chain.batch([{str(PHOTO)!r}] * 3, threads=3)
+kept = threads() - before
+chain.batch([{str(PHOTO)!r}] * 3, threads=3)
+assert kept and kept <= threads()
+if os.fork() == 0:
+    os._exit(0)
+while threads() & kept:  # one that has been joined is still listed for a moment
+    time.sleep(0.01)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
+
+
 def test_the_gil_is_released(tmp_path):
     """The call cannot end until this thread has run again."""
     chain, pipe = halfpix.Chain(SHRINK), tmp_path / "pipe"
