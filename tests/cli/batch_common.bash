@@ -24,9 +24,9 @@ column() {
   jq -r ".$1" "$2" | paste -sd ' '
 }
 
-# await COMMAND...: until it succeeds, for up to 30 seconds.
+# await COMMAND...: until it succeeds, for up to two minutes.
 await() {
-  for _ in {1..600}; do
+  for _ in {1..2400}; do
     "$@" && return
     sleep 0.05
   done

@@ -6,7 +6,7 @@ MAX_ARRAY  its MaxArraySize
 REFUSE     if set, sbatch refuses the job
 CANCEL     the tasks that are cancelled while they wait, which Slurm counts as exit code 0
 INTERRUPT  when the caller of sbatch gets a Ctrl-C: "submitting", or "waiting" after task 0
-QUEUE      what squeue prints
+QUEUE      what squeue prints; a job that is COMPLETING is gone at the second call
 """
 
 import os
@@ -49,4 +49,5 @@ if program == "sbatch":
 elif program == "scontrol":
     print(f"MaxArraySize            = {max_array}")
 elif program == "squeue":
-    print(setting("QUEUE", ""))
+    again = Path("slurm.log").read_text().count("squeue ") > 1
+    print("" if again and "COMPLETING" in setting("QUEUE", "") else setting("QUEUE", ""))

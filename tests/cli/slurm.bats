@@ -91,10 +91,13 @@ is_complete() {
 
 @test "no second job starts while the first is in the queue" {
   prepare
-  QUEUE="76 $(pwd -P)/m.jsonl.shards/task.sh" fails 2 'scancel 76' array
+  QUEUE="76 RUNNING $(pwd -P)/m.jsonl.shards/task.sh" fails 2 'scancel 76' array
   [[ ! -e out ]]
-  QUEUE="76 $(pwd -P)/other.jsonl.shards/task.sh" array
+  QUEUE="76 RUNNING $(pwd -P)/other.jsonl.shards/task.sh" array
   is_complete
+  rm slurm.log
+  QUEUE="76 COMPLETING $(pwd -P)/m.jsonl.shards/task.sh" array
+  [[ $(grep -c ^squeue slurm.log) == 2 ]]
 }
 
 @test "the manifests are merged even if no output is left to make" {

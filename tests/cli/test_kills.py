@@ -28,10 +28,12 @@ KINDS = {
     "files": (STEPS, f"-o out/ {MANIFEST}"),
     "no manifest": (SIZES, "-o out/"),
     "in place": (["resize --scale 0.5"], f"-o in/ --force {MANIFEST}"),
+    "beside": (STEPS, f"-f npy -o in/ {MANIFEST}"),
     "stack": (STEPS, f"--stack --skip-failed -o out/all.npy {MANIFEST}"),
     "split": (TILES, f"-o out/ {MANIFEST}"),
     "split beside": (TILES, f"-o in/ {MANIFEST}"),
     "frames": (STEPS, f"--frames -o out/ {MANIFEST}"),
+    "frames beside": (STEPS, f"--frames -o in/ {MANIFEST}"),
     "shards": (STEPS, f"-o out/ {MANIFEST}"),
     "into a shard": (STEPS, f"-o out/all.tar {MANIFEST}"),
 }
@@ -54,7 +56,7 @@ class Batch:
         count = self.rng.randint(1, 4)
         if self.kind == "shards":
             extension, data = "tar", tar(samples(count))
-        elif self.kind == "frames":
+        elif self.kind.startswith("frames"):
             data = b"".join(encoded(kind, 96, 64) for _ in range(count))
         else:
             data = encoded(kind, 96, 48 * count if number else 960)
@@ -107,10 +109,10 @@ class Batch:
                 path.unlink()
             else:
                 self.spoil(path, only_cut=self.kind == "no manifest")
-        # Only its line tells that a numbered file which is no longer wanted is an output.
+        # Only its line shows that a file among the inputs, or one no longer wanted, is an output.
         if (
             manifest.exists()
-            and not self.kind.startswith(("split", "frames"))
+            and not self.kind.startswith(("split", "frames", "beside"))
             and rng.random() < 0.4
         ):
             self.spoil(manifest, only_cut=True)
@@ -135,10 +137,13 @@ def test_a_batch_ends_as_one_clean_run_of_its_last_command(kind):
     began = time.monotonic()
     batch.run("once")
     duration = time.monotonic() - began
-    for number in range(ROUNDS):
+    number = 0
+    while (number := number + 1) <= ROUNDS or not killed:
         start_afresh("work")
         for kill in range(KILLS):
-            killed += batch.run("work", batch.rng.random() * duration / (1 + kill % 2))
+            landed = batch.run("work", batch.rng.random() * duration / (1 + kill % 2))
+            killed += landed
+            duration *= 1.1 if landed else 0.7  # the first run may have been held up
             batch.damage()
             batch.change()
         batch.run("work")
@@ -147,4 +152,3 @@ def test_a_batch_ends_as_one_clean_run_of_its_last_command(kind):
         got, wanted = outcome("work"), outcome("once")
         wrong = [name for name in wanted | got if wanted.get(name) != got.get(name)]
         assert not wrong, (number, wrong)
-    assert killed
