@@ -76,7 +76,7 @@ static void guard_replaced_file(cli_manifest *manifest, cli_manifest_entry *entr
                        "that run's command, or give this run another manifest";
     entry->kept |= !input && exists;
     if (!input && cli_is_key(line.input_hash) && !cli_same_key(line.input_hash, line.output.hash))
-        cli_table_set(&manifest->strays, line.output.hash, (intptr_t)entry);
+        cli_table_set(&manifest->renamed_results, line.output.hash, (intptr_t)entry);
     hp_arena_free(&arena);
 }
 
@@ -182,7 +182,7 @@ cli_header cli_resume_planned(const cli_unit *unit)
                         !split && hp_job_carries_pictures(job, format) ? job->reader.pictures : 1,
                         job->chain.description.palette.entries &&
                             format->carries & HP_CARRIES_PALETTE,
-                        job->recipe->read.volume && format->volumes};
+                        job->recipe->read.volume && format->volumes && job->chain.rank == 5};
 }
 
 /* A recipe that reads an output as it was written. */
@@ -200,6 +200,9 @@ bool cli_resume_fits(hp_source file, cli_header planned)
         return (file.path ? cli_stamp_of(file.path).bytes : file.size) ==
                hp_mul(hp_dims_count(&planned.dims), hp_type_bytes(planned.type));
     hp_recipe recipe = recipe_to_read_back(planned.indexed);
+    recipe.format = planned.format;
+    recipe.read.kept_types = HP_BIT(planned.type);
+    recipe.read.keep_palette = planned.type == HP_BOOL; /* or else bits are read as levels */
     recipe.read.volume = planned.volume;
     recipe.read.tensor_name = planned.tensor;
     hp_job job;
@@ -236,21 +239,21 @@ static cli_outcome judge_replaced(cli_unit *unit, const hp_codec *format, cli_re
     const cli_manifest *manifest = unit->batch->manifest;
     hp_error *error = &unit->error;
     cli_fingerprint file;
-    if (!line && !manifest->strays.count)
+    if (!line && !manifest->renamed_results.count)
         return CLI_DONE;
     if (!cli_fingerprint_of_path(unit->output, &file)) {
         hp_error_set(error, NULL, "cannot compare it with its line: %s", strerror(errno));
         return CLI_NOT_DONE;
     }
     if (!line) {
-        const cli_manifest_entry *stray =
-            (cli_manifest_entry *)cli_table_get(&manifest->strays, file.hash);
-        if (!stray)
+        const cli_manifest_entry *renamed =
+            (cli_manifest_entry *)cli_table_get(&manifest->renamed_results, file.hash);
+        if (!renamed)
             return CLI_DONE;
         hp_error_set(
             error, NULL,
             "it is already the result that replaced '%.200s'; name the inputs as in that run",
-            stray->name);
+            renamed->name);
         return CLI_NOT_DONE;
     }
     bool is_result = cli_is_key(line->output.hash) ? cli_same_key(line->output.hash, file.hash)

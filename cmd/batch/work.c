@@ -99,9 +99,11 @@ static void *run_unit(void *context, hp_worker *worker)
 }
 
 /* A container that has been read is counted and recorded through its parts. */
-static void record(cli_unit *unit)
+static void record(cli_unit *unit, bool say_error)
 {
     cli_batch *batch = unit->batch;
+    if (say_error)
+        cli_say_error(cli_input_label(unit->input), &unit->error);
     bool dry = cli_batch_has(batch, CLI_DRY_RUN);
     if (unit->kind == CLI_UNIT_PICTURE || unit->outcome != CLI_DONE || (dry && unit->output))
         batch->progress.counts[unit->outcome]++;
@@ -109,12 +111,11 @@ static void record(cli_unit *unit)
         return;
     if (unit->outcome == CLI_NOT_DONE || unit->outcome == CLI_TOO_SMALL)
         *cli_unit_new_records(unit, 1) = cli_resume_record_without_result(unit);
-    for (const cli_record *line = unit->records; line && line < unit->records + unit->record_count;
-         line++)
+    for (int64_t i = 0; i < unit->record_count; i++)
         if (unit->joint && unit->joint->holds_lines && unit->outcome != CLI_SKIPPED)
-            cli_joint_hold(unit->joint, line);
+            cli_joint_hold(unit->joint, &unit->records[i]);
         else
-            cli_manifest_add(batch->manifest, line);
+            cli_manifest_add(batch->manifest, &unit->records[i]);
 }
 
 static void check_not_empty(cli_unit *container)
@@ -138,16 +139,13 @@ static void end_unit(void *context, void *returned)
     if (batch->sink->end_in_order)
         batch->sink->end_in_order(unit);
     /* An output that is lost gets one message, and a container's failure stands for its parts'. */
-    bool lost = unit->joint && unit->joint->lost,
-         counts = !(lost && (unit->container || unit->kind == CLI_UNIT_OTHER));
-    if (counts && lost)
+    if (!unit->joint || !unit->joint->lost) {
+        record(unit, unit->outcome == CLI_NOT_DONE);
+    } else if (!unit->container && unit->kind != CLI_UNIT_OTHER) {
         cli_unit_fail(unit, &unit->joint->error);
-    if (counts && unit->outcome == CLI_NOT_DONE && !(lost && unit->joint->told))
-        cli_say_error(cli_input_label(unit->input), &unit->error);
-    if (counts && lost)
+        record(unit, !unit->joint->told);
         unit->joint->told = true;
-    if (counts)
-        record(unit);
+    }
     if (unit->container)
         cli_progress_advance(&batch->progress, &unit->container->share, unit->progress);
     else if (unit->kind == CLI_UNIT_CONTAINER)

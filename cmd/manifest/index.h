@@ -24,8 +24,7 @@ typedef struct {
 
 /* Start it zeroed, and end it with cli_manifest_index_free. */
 typedef struct {
-    /* Sorted by `whole`, and then as in the file. Of several lines with one name, the last counts.
-     */
+    /* Sorted by `whole`, and then as in the file. Of lines with one name, the last counts. */
     cli_manifest_entry *at;
     int64_t count, room;
     cli_table by_name;

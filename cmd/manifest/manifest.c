@@ -248,6 +248,6 @@ void cli_manifest_close(cli_manifest *manifest)
         close(manifest->fd);
     if (manifest->earlier_fd >= 0)
         close(manifest->earlier_fd);
-    cli_table_free(&manifest->strays);
+    cli_table_free(&manifest->renamed_results);
     cli_manifest_index_free(&manifest->earlier);
 }

@@ -19,8 +19,9 @@ typedef struct {
     bool regular; /* it is a regular file, and so can be read again and replaced */
     bool resuming;
     cli_manifest_index earlier; /* of the lines that the run found there */
-    cli_table strays; /* for the caller: entries of replaced files, by the hash of the result */
-    int earlier_fd;   /* the file that they are in, which may since have been replaced */
+    /* For the caller: the entries of replaced files that no input is named like, by their hash. */
+    cli_table renamed_results;
+    int earlier_fd; /* the file that they are in, which may since have been replaced */
 
     pthread_mutex_t lock; /* of appending to `fd` */
     int fd;

@@ -233,8 +233,7 @@ static bool unit_fits(cli_unit *unit, void *member)
                            cli_resume_planned(unit));
 }
 
-/* Goes through both, side by side. Only a sample with a picture that is too small may be missing.
- */
+/* Reads an output beside its inputs. It may lack only samples with a picture that is too small. */
 static bool members_fit(const hp_tar_functions *tar, hp_tar_reader *reader, cli_source *source)
 {
     hp_error unused;

@@ -25,8 +25,9 @@ static bool begin(cli_batch *batch)
     return false;
 }
 
-/* NULL unless the line that is called `name` has a digest, or is of a picture that was left out. */
-static const cli_manifest_entry *meet(const cli_batch *batch, const char *name, hp_error *error)
+/* Marks the line of `name` as met. Returns it if it has a digest, or its picture was too small. */
+static const cli_manifest_entry *find_line(const cli_batch *batch, const char *name,
+                                           hp_error *error)
 {
     const char *manifest = cli_input_name(manifest_path(batch));
     cli_manifest_entry *entry = cli_manifest_index_find(batch->state, name);
@@ -56,8 +57,7 @@ static bool plan_like(cli_unit *unit, const cli_manifest_entry *entry)
     hp_type type = entry->type;
     bool levels = hp_type_is_levels(type) && !recipe->keep_type;
     bool can_repeat = unit->container || cli_stamp_of(unit->input->path).known;
-    /* Any stated layout refuses an array of rank 0, 1 or over 5, so the default is left unstated.
-     */
+    /* A stated layout refuses an array of rank 0, 1 or over 5, so the default stays unstated. */
     bool usual = entry->layout == HP_LAYOUT_CHW && recipe->read.layout != HP_LAYOUT_HWC;
     recipe->serial = 0;
     recipe->format = entry->format;
@@ -91,7 +91,7 @@ static bool plan_like(cli_unit *unit, const cli_manifest_entry *entry)
 
 static bool compare(const cli_unit *unit, const char *name, hp_job *job)
 {
-    const cli_manifest_entry *entry = meet(unit->batch, name, &job->error);
+    const cli_manifest_entry *entry = find_line(unit->batch, name, &job->error);
     return entry && hp_job_drain(job, NULL, 1) &&
            (strcmp(job->digest.text, entry->digest.text) == 0 ||
             hp_fail(&job->error, "its digest differs: %s, but %.200s has %s", job->digest.text,
@@ -122,7 +122,7 @@ static bool work(cli_unit *unit)
                 ? items.at->name
                 : cli_item_input(unit->input, 0, cli_input_format(unit->input), &unit->arena)->name;
     }
-    const cli_manifest_entry *entry = meet(batch, name, &unit->error);
+    const cli_manifest_entry *entry = find_line(batch, name, &unit->error);
     if (entry && entry->status == CLI_TOO_SMALL)
         unit->outcome = CLI_TOO_SMALL;
     if (!entry || entry->status == CLI_TOO_SMALL)

@@ -47,7 +47,10 @@ static void end_in_order(cli_unit *unit)
 
 static bool finish(cli_batch *batch)
 {
-    if (batch->joint && batch->progress.counts[CLI_DONE])
+    /* An archive is written even if it has no member. */
+    bool empty = batch->destination.tar && batch->joint && !batch->joint->skipped &&
+                 !batch->inputs->incomplete;
+    if (batch->joint && (batch->progress.counts[CLI_DONE] || empty))
         list(batch, batch->joint->output.path);
     return true;
 }

@@ -28,8 +28,7 @@ typedef struct {
     int64_t kept_count, kept_room, kept_items;
 } stacker;
 
-/* Adds the items of a picture to the first axis of the `header`. Fails if they are unlike the rest.
- */
+/* Adds a picture's items to the first axis of `header`. Fails if they are unlike the rest. */
 static bool measure(cli_unit *unit, void *header)
 {
     cli_header *planned = header;

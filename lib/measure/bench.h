@@ -11,9 +11,8 @@ typedef struct {
 
 /* Loads the input of an open, unplanned `job` whole. Then it plans and runs the steps `runs` times,
  * up to samples of the type that `format` stores, and sets `timing`. They are left planar, unless
- * the input is interleaved bytes. On a GPU the timed runs
- * leave the data there. The last result is written to `output` unless that is NULL. Returns false
- * with the job's error set. */
+ * the input is interleaved bytes. On a GPU the timed runs leave the data there. The last result is
+ * written to `output` unless that is NULL. Returns false with the job's error set. */
 bool hp_bench_run(hp_job *job, int runs, const hp_codec *format, hp_output *output,
                   hp_timing *timing);
 

@@ -6,8 +6,7 @@
 #include "codecs/array/array_read.h"
 #include "pipeline/pages.h"
 
-/* The types that fp32 does not hold stay as they are stored, unless an option computes with them.
- */
+/* Types that fp32 does not hold stay as they are stored, unless an option computes with them. */
 static hp_recipe recipe_for_comparing(const hp_recipe *given)
 {
     hp_recipe recipe = *given;

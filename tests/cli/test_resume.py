@@ -275,3 +275,10 @@ def test_outputs_beside_the_inputs_of_several_directories_never_become_inputs():
         for option in "", "", "--skip-existing":
             run(f"{command} cats dogs -o . {option}")
             assert sorted(contents("cats")) == sorted(contents("dogs")) == [*made, "a.png"]
+
+
+def test_without_a_manifest_a_tiff_of_bits_or_of_one_slice_is_skipped():
+    Image.new("1", (16, 12)).save("bits.tif"), write("a.png", encoded())
+    for rest in "bits.tif", "a.png --volume -f tiff":
+        for says in "->", "skipped":
+            run(f"flip {rest} -o out/ --skip-existing -v", says=says)

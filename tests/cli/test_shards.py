@@ -377,6 +377,7 @@ def test_min_size_leaves_out_small_inputs_and_their_samples_from_the_header_alon
     run(f"{flip} in -o out/", says="3 done, 0 skipped, 0 failed, 2 too small")
     assert sorted(contents("out")) == ["1.png", "2.a.png", "4.jpg"]
     assert len(step(f"{flip} a.tar --stack -q")) == 3 and column("index") == [0, 1, None, None, 2]
+    assert run("flip --min-size 99x99 in -nq -o empty.tar") == b"empty.tar\n"
     assert run("flip --min-size 16x12 in -nq -o dry/").split() == [
         b"dry/1.png",
         b"dry/2.a.png",
