@@ -4,6 +4,7 @@
 
 #include "codecs/metadata/embedded.h"
 #include "codecs/metadata/xmp.h"
+#include "codecs/take.h"
 
 void hp_metadata_over_limit(hp_reader *reader, const char *what)
 {
@@ -83,17 +84,13 @@ enum { NAME_AT = 6, SIZE_BYTES = 4, LEAST_HEAD_BYTES = NAME_AT + 2 + SIZE_BYTES 
 
 hp_bytes hp_photoshop_find_iptc(hp_bytes resources)
 {
-    for (int64_t at = 0; at + LEAST_HEAD_BYTES <= resources.size;) {
-        const uint8_t *resource = resources.data + at;
-        int64_t head = LEAST_HEAD_BYTES + (resource[NAME_AT] & ~1), size = 0;
-        if (at + head > resources.size)
-            break;
-        for (int64_t i = head - SIZE_BYTES; i < head; i++)
-            size = size << 8 | resource[i];
-        size = hp_min(size, resources.size - at - head);
-        if (size > 0 && memcmp(resource, iptc_start, NAME_AT) == 0)
-            return (hp_bytes){resource + head, size};
-        at += head + size + size % 2;
+    while (resources.size >= LEAST_HEAD_BYTES) {
+        const uint8_t *start = hp_take_bytes(&resources, NAME_AT).data;
+        hp_take_bytes(&resources, hp_take(&resources, 1) | 1);
+        hp_bytes data = hp_take_bytes(&resources, hp_take(&resources, SIZE_BYTES));
+        if (data.size && memcmp(start, iptc_start, NAME_AT) == 0)
+            return data;
+        hp_take_bytes(&resources, data.size % 2);
     }
     return (hp_bytes){0};
 }

@@ -5,9 +5,9 @@
 #include <cstdlib>
 #include <exception>
 
-/* A thread's first exception makes the loader allocate that thread's share of libstdc++, and it
- * ends the process if it cannot. That exception may well be for a lack of memory. So this has the
- * allocation made beforehand. Returns false if there is no room for it. */
+/* A thread's first exception makes the loader allocate that thread's storage for libstdc++, and
+ * end the process if it cannot. That exception may well be for a lack of memory, so this makes the
+ * allocation beforehand. Returns false if there is no room for it. */
 static inline bool hp_ready_to_throw()
 {
     enum { AMPLE_BYTES = 16 << 10 };

@@ -7,8 +7,8 @@
 /* Whether the `bytes` of `head`, a file's start, have the signature. */
 bool hp_signature_matches(const hp_signature *signature, const uint8_t *head, int64_t bytes);
 
-/* Whether a file that has the signature is of that format, although its `path` does not say so. Two
- * bytes are too few for that, since some caption or label in a large data set starts with them. */
+/* Whether the signature is proof enough, whatever the file's extension. One of two bytes is not,
+ * since some caption or label in a large data set starts with them. */
 bool hp_signature_outweighs_name(const hp_signature *signature, const char *path);
 
 enum { HP_FOREIGN_HEAD_BYTES = 348 }; /* which reach the last signature, NIfTI's */

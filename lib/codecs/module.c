@@ -70,8 +70,7 @@ static const void *load(const char *name, const char *purpose, hp_error *error)
     return NULL;
 }
 
-/* A child that is forked during dlopen would inherit a half-loaded module, so fork waits for this.
- */
+/* fork waits for this, or a child forked during dlopen would get a half-loaded module. */
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
 
 static void lock(void)
@@ -84,7 +83,7 @@ static void unlock(void)
     pthread_mutex_unlock(&loading);
 }
 
-/* On first use would be too late for a fork that has already begun. */
+/* This runs at start-up. On first use it would be too late for a fork that has already begun. */
 __attribute__((constructor)) static void guard_against_forks(void)
 {
     pthread_atfork(lock, unlock, unlock);

@@ -55,7 +55,7 @@ struct hp_reader {
     bool flat, channels_last; /* of an array: see `options` */
     bool volume;              /* an image has the shape 1,C,D,H,W, and not C,H,W */
     bool lossless;            /* the format may be lossy, but this file is not */
-    bool has_palette;         /* the file has, whether its indices or its colours are delivered */
+    bool has_palette;         /* the file has one, even if its colours are delivered */
     int stretched_from; /* the largest level in the file, if its few bits are delivered as 8 */
     /* What the samples mean. */
     hp_description description;

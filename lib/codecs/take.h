@@ -24,4 +24,20 @@ static inline uint64_t hp_take(hp_bytes *from, int bytes)
     return number;
 }
 
+typedef struct {
+    hp_bytes bytes;
+    int64_t used; /* bits, which may go past the end */
+} hp_bits;
+
+/* Takes a number with its high bit first. Of more than 32 bits, the last 32 are returned. */
+static inline uint32_t hp_take_bits(hp_bits *from, int64_t count)
+{
+    uint32_t number = 0;
+    for (; count > 0; count--, from->used++) {
+        int byte = from->used / 8 < from->bytes.size ? from->bytes.data[from->used / 8] : 0;
+        number = number << 1 | (byte >> (7 - from->used % 8) & 1);
+    }
+    return number;
+}
+
 #endif

@@ -1,3 +1,4 @@
+/* Prepares the metadata of an output, and leaves out any picture in it. */
 #include "codecs/writer.h"
 
 #include <string.h>

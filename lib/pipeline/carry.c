@@ -16,8 +16,7 @@ static bool check_shape(hp_job *job)
     const hp_codec *format = job->format;
     const hp_chain *chain = &job->chain;
     hp_shape shape = hp_chain_shape(chain);
-    /* A second or a fourth channel would be taken for alpha. Three that start with gray are no RGB.
-     */
+    /* A second or a fourth channel would be taken for alpha, and gray with two bands for RGB. */
     const hp_description *description = &chain->description;
     bool after_gray = description->inner_alpha || description->colour.linear;
     if (description->bands && !(format->carries & HP_CARRIES_BANDS) &&
@@ -44,7 +43,8 @@ static bool check_shape(hp_job *job)
                    shape.w, shape.h, format->title, format->max_side);
 }
 
-/* Makes the colours weighted by alpha, or not. That needs an alpha that still runs from 0 to 1. */
+/* Multiplies the colours by alpha, or divides them by it, as needed to make them `weighted` or
+ * not. That needs an alpha that still runs from 0 to 1. */
 static bool fit_alpha(hp_job *job, bool weighted)
 {
     hp_chain *chain = &job->chain;
@@ -52,7 +52,8 @@ static bool fit_alpha(hp_job *job, bool weighted)
            hp_blending_weight(chain, weighted, &job->error);
 }
 
-/* Levels hold colours on sRGB's curve, and some formats hold only linear light. */
+/* Converts between linear light and sRGB's curve: levels need the curve, and OpenEXR needs linear
+ * light. */
 static bool fit_curve(hp_job *job, bool levels)
 {
     hp_chain *chain = &job->chain;
@@ -194,7 +195,7 @@ static void move_box(const hp_matrix *move, hp_position *low, hp_position *high)
     }
 }
 
-/* What is shown follows the picture. Its corner stays where it is in the frame, but for scale. */
+/* The display window moves with the picture. Its top left corner keeps its coordinates, scaled. */
 static hp_windows moved_windows(hp_windows was, const hp_matrix *move)
 {
     hp_position low = {was.low.x - was.origin.x, was.low.y - was.origin.y};
@@ -261,8 +262,7 @@ hp_description hp_carry_description(const hp_job *job)
 
     hp_palette *palette = &description.palette;
     if (palette->entries && holds_palette(job, chain->tensor.type)) {
-        /* PNG requires an entry for every index, so those that steps may have brought in get black.
-         */
+        /* PNG needs an entry for every index, so any that the steps have brought in get black. */
         float level = chain->added_level;
         palette->entries = (int)hp_max(palette->entries, level < 255 ? (int)(level + 1.5f) : 256);
     } else if (palette->entries) {

@@ -134,8 +134,8 @@ void hp_job_close(hp_job *job)
     hp_arena_free(&job->arena);
 }
 
-/* Tells the reader what the `first` plan takes of its picture. Returns whether the reader's stages
- * can do all that the plan does. */
+/* If the `first` plan is a crop, tells the reader which part it needs. Returns whether the
+ * reader's stages then do all that the plan would. */
 static bool narrow_reader(hp_reader *reader, const hp_plan *first)
 {
     if (first->kind != HP_PLAN_CONVERT)

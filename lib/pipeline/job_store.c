@@ -17,8 +17,8 @@ static hp_type stored_type(const hp_job *job)
         return had; /* a file that is replaced keeps its type */
     if (!format->image)
         return chain->tensor.type == HP_BF16 ? HP_BF16 : chain->dtype;
-    /* An image that holds both kinds has floats if the input had, or if the chain makes a tensor.
-     */
+    /* Where the format holds both, it gets floats if the input had them or the chain makes a
+     * tensor, and otherwise levels. */
     bool floats =
         !(format->types & HP_LEVEL_TYPES) || !hp_type_is_levels(loaded) || recipe->makes_tensor;
     if (floats && format->types & HP_FLOAT_TYPES)
@@ -70,7 +70,7 @@ static bool store(hp_job *job, hp_type type, bool interleaved)
     hp_chain *chain = &job->chain;
     if (chain->keeps_type)
         return hp_chain_store_kept(chain, interleaved, &job->error);
-    /* No plan makes an opaque type, so a stage of the pipeline makes that of fp32. */
+    /* No plan writes a type such as int32 or fp64. A later stage converts fp32 to it. */
     if (!hp_chain_store(chain, hp_type_is_opaque(type) ? HP_F32 : type, interleaved, &job->error))
         return false;
     chain->tensor.type = type;

@@ -174,8 +174,7 @@ static bool check_size(array_source *source, hp_error *error)
                        hp_dims_text(&reader->dims).text, source->end - source->start,
                        hp_max(size - source->start, 0));
     }
-    /* The shape that a cut file claims has not been checked against its size, so it needs a limit.
-     */
+    /* No size has confirmed the shape that a cut file claims, so it needs a limit. */
     return size >= source->end || hp_samples_check(hp_dims_count(&reader->dims), "input", error);
 }
 

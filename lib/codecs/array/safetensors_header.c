@@ -167,9 +167,9 @@ static bool describe(json_t *tensors, const char *name, hp_npy_header *tensor, i
     return true;
 }
 
-/* Sets the description's `native` to the tensor's name and the JSON of the notes, each with a zero.
- */
-static bool keep_words(hp_reader *reader, const char *name, const json_t *notes, hp_error *error)
+/* Sets the description's `native` to two strings: the tensor's name, and the notes as JSON. */
+static bool keep_name_and_notes(hp_reader *reader, const char *name, const json_t *notes,
+                                hp_error *error)
 {
     size_t flags = JSON_COMPACT | JSON_ENCODE_ANY, start = strlen(name) + 1;
     size_t bytes = notes ? json_dumpb(notes, NULL, 0, flags) : 0;
@@ -192,8 +192,8 @@ bool hp_safetensors_find(hp_reader *reader, hp_npy_header *tensor, int64_t *star
     if (json_object_size(tensors) > 1)
         reader->extras = "its other tensors";
     if (ok && reader->options.find_extras)
-        ok = keep_words(reader, name ? name : json_object_iter_key(json_object_iter(tensors)),
-                        notes, error);
+        ok = keep_name_and_notes(
+            reader, name ? name : json_object_iter_key(json_object_iter(tensors)), notes, error);
     json_decref(notes);
     json_decref(tensors);
     return ok;

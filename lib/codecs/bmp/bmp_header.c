@@ -124,8 +124,8 @@ static bool read_palette(hp_input *input, const info_header *info, hp_bmp_header
     return true;
 }
 
-/* Programs leave these fields at zero when they have nothing to say. Many also put x, y and z in
- * place of X, Y and Z, which tell nothing of white, and then mean that of sRGB. */
+/* The colour space in the header's own fields, which are zero if it states none. Many programs
+ * write chromaticities there in place of X, Y and Z. Those give no white point, so it is sRGB's. */
 static hp_colour calibrated_colour(const info_header *info)
 {
     const double one_of_primaries = 1 << 30, one_of_gammas = 1 << 16;

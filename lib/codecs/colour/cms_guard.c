@@ -17,7 +17,7 @@ struct hp_cms_guard {
     max_align_t *spare;
     int64_t spare_count;
     jmp_buf *escape; /* NULL while the context is being made, which must run to its end */
-    bool starved;
+    bool no_memory;
 };
 
 /* A block's size lies before it. */
@@ -34,7 +34,7 @@ static void *allocate(cmsContext context, cmsUInt32Number bytes)
             hp_arena_alloc(guard->arena, guard->spare_count, sizeof *guard->spare, &unused);
     }
     if (!guard->spare) {
-        guard->starved = true;
+        guard->no_memory = true;
         if (guard->escape)
             longjmp(*guard->escape, 1);
         return NULL;
@@ -74,7 +74,7 @@ hp_cms_guard *hp_cms_guard_open(hp_arena *arena, hp_error *error)
         return NULL;
     guard->arena = arena;
     guard->context = cmsCreateContext(&memory, guard);
-    if (guard->context && !guard->starved)
+    if (guard->context && !guard->no_memory)
         return guard;
     hp_cms_guard_close(guard);
     (void)out_of_memory(error);
@@ -95,5 +95,5 @@ bool hp_cms_guard_run(hp_cms_guard *guard, void (*work)(cmsContext context, void
     if (!setjmp(escape))
         work(guard->context, argument);
     guard->escape = NULL;
-    return !guard->starved || out_of_memory(error);
+    return !guard->no_memory || out_of_memory(error);
 }

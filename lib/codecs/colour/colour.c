@@ -76,8 +76,8 @@ static void end_conversion(hp_reader *reader, hp_type type, bool to_linear)
     reader->recoloured.shape.c = reader->tensor.shape.c - description->cmyk;
 }
 
-/* Unless it is `asked_for`, a profile is passed over if it would change nothing, or if it cannot
- * be used, since viewers then show the samples as sRGB. */
+/* Unless --to-srgb has `asked_for` it, a profile is ignored if it would change nothing. So is one
+ * that cannot be used, since viewers then show the samples as sRGB. */
 static bool convert_by_profile(hp_reader *reader, hp_type type, bool to_linear, bool asked_for,
                                hp_error *error)
 {

@@ -19,9 +19,8 @@ typedef struct {
     hp_range last_data; /* the last chunk's bytes; empty in a cut, deep or multi-part file */
 } hp_exr_layout;
 
-/* Fills in `layout` without decoding or allocating. It fails unless the headers lie wholly in the
- * file, so no attribute can claim more memory than the file has bytes. A pipe is read to its end.
- */
+/* Fills in `layout` without decoding or allocating, and reads a pipe to its end. It fails unless
+ * the headers lie wholly in the file, so no attribute can claim more bytes than the file has. */
 bool hp_exr_layout_read(hp_input *input, hp_exr_layout *layout, hp_error *error);
 
 /* Sets `error` for a file that breaks the format's rules as `cause` says, and is false. */

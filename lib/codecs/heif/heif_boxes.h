@@ -60,8 +60,7 @@ hp_bytes hp_heif_property(const hp_heif_item *item, const char *type);
 bool hp_heif_role_has(const hp_heif_item *item, const char *word);
 bool hp_heif_is_alpha(const hp_heif_item *item);
 
-/* Sets `data` to as much of the item's as the file holds, in `arena`. Threads may share the file.
- */
+/* Reads the item's data into `arena`, as far as the file has it. Threads may share the file. */
 bool hp_heif_read(const hp_heif_file *file, const hp_heif_item *item, hp_arena *arena,
                   hp_bytes *data, hp_error *error);
 

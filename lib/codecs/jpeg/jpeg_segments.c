@@ -84,8 +84,8 @@ static bool record_profile(hp_jpeg_segments_seen *seen, hp_reader *reader, j_dec
 }
 
 /* The index of an MPO is a small TIFF, with a tag that gives four numbers for each picture: its
- * kind, its bytes and two more. Ordinary photos use it too, for a preview or a gain map. The second
- * has no kind of its own, but is much smaller than another view. */
+ * kind, its bytes and two more. Ordinary photos use it too, for a preview or a gain map. A gain map
+ * states no kind, but is much smaller than another view would be. */
 static void record_index(hp_jpeg_segments_seen *seen, hp_reader *reader, hp_bytes segment)
 {
     enum { PREFIX_BYTES = 4, LIST_TAG = 0xb002, NUMBERS = 4, UNSTATED = 0, FRAME = 2 };

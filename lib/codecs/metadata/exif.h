@@ -52,8 +52,8 @@ bool hp_exif_is_layout(const char *description);
 /* The bytes of all parts but the main one. */
 int64_t hp_exif_parts_bytes(const hp_exif *exif, hp_tiff_form form);
 
-/* Writes those parts to `to`, which lies at `offset` of its file, and points the main one at them.
- */
+/* Writes those parts to `to`, which is at `offset` in its file. The main one then points at
+ * them. */
 void hp_exif_make_parts(uint8_t *to, hp_exif *exif, hp_tiff_form form, int64_t offset);
 
 #endif

@@ -18,7 +18,7 @@ typedef struct {
     png_infop info;
     hp_error *error; /* that of the call under way */
     hp_png_extent extent;
-    bool starved;           /* an allocation of libpng's has failed */
+    bool no_memory;         /* an allocation of libpng's has failed */
     bool doubtful;          /* libpng has warned since the pixels began, or left some unread */
     bool ran_out;           /* of the bytes of a cut file, or of those that can be decoded */
     bool in_pixels;         /* the header is read */
@@ -36,7 +36,7 @@ static png_voidp allocate(png_structp png, png_alloc_size_t bytes)
 {
     png_source *source = png_get_mem_ptr(png);
     void *memory = malloc(bytes);
-    source->starved |= !memory;
+    source->no_memory |= !memory;
     return memory;
 }
 
@@ -45,7 +45,7 @@ static void on_error(png_structp png, png_const_charp message)
     png_source *source = png_get_error_ptr(png);
     char cause[HP_MESSAGE_BYTES / 2];
     snprintf(cause, sizeof cause, "the PNG is corrupt (%s)", message);
-    if (source->in_pixels && !source->starved)
+    if (source->in_pixels && !source->no_memory)
         source->ran_out = hp_reader_accept_damage(source->reader, cause, source->error);
     else
         hp_error_set(source->error, NULL, "%s; copy or export it again", cause);
@@ -250,7 +250,7 @@ static bool read_part(hp_reader *reader, const hp_view *view, hp_range rows, hp_
     png_source *source = reader->state;
     source->error = error;
     bool ok = view ? read_rows(source, view, rows) : read_header_guarded(source, error);
-    return source->starved ? hp_fail_memory(error, "out of memory decoding it") : ok;
+    return source->no_memory ? hp_fail_memory(error, "out of memory decoding it") : ok;
 }
 
 static void release(hp_reader *reader)

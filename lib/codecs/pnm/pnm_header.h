@@ -21,8 +21,7 @@ typedef struct {
 /* The codecs' probe: whether what follows the magic number in `head` may be such a header. */
 bool hp_pnm_probe(const uint8_t *head, int64_t bytes);
 
-/* Reads the header, from a cursor at the input's start. That of a plain file stays at its samples.
- */
+/* Reads the header from the input's start. In a plain file, the cursor stops at the samples. */
 bool hp_pnm_read_header(hp_cursor *cursor, hp_pnm_header *header);
 
 static inline bool hp_pnm_is_space(int byte)

@@ -10,13 +10,13 @@
 /* How far a file is read ahead for its header, and how far past its picture for another. */
 enum { LOOK_BYTES = 256 };
 
-typedef enum { NOTHING, PICTURE, DATA } sequel;
+typedef enum { NOTHING, PICTURE, DATA } trailer;
 
 typedef struct {
     hp_pnm_header header;
     hp_raster raster; /* of a raw file */
     hp_cursor cursor; /* in a plain one */
-    sequel follows;
+    trailer follows;
 } pnm_source;
 
 static bool over_maximum(const hp_pnm_header *header, hp_error *error)

@@ -88,7 +88,8 @@ hp_tiff_survey hp_tiff_survey_pages(hp_tiff_file *file, bool compare)
 {
     enum { LEAST_ENTRY_BYTES = 12 };
     hp_tiff_bare_stack bare = hp_tiff_find_bare_stack(file);
-    hp_tiff_survey survey = {bare.count, bare.cut, .alike = true, .weight = (double)bare.count};
+    hp_tiff_survey survey = {bare.count, bare.cut, .alike = true,
+                             .relative_size = (double)bare.count};
     page_shape first = {0};
     int64_t landmark = 0, room = file->size; /* directories do not overlap */
     for (int64_t at = file->first, steps = 1, next; !bare.count && at; at = next, steps++) {
@@ -109,7 +110,7 @@ hp_tiff_survey hp_tiff_survey_pages(hp_tiff_file *file, bool compare)
         if (survey.count == 1)
             first = shape;
         survey.alike &= memcmp(&shape, &first, sizeof shape) == 0;
-        survey.weight += (double)bytes_of(shape) / (double)bytes_of(first);
+        survey.relative_size += (double)bytes_of(shape) / (double)bytes_of(first);
     }
     survey.count = survey.circular ? 1 : hp_max(survey.count, 1);
     return survey;

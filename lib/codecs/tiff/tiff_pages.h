@@ -30,8 +30,8 @@ typedef struct {
     bool cut, circular; /* the list of directories ends in that way */
     bool masks;
     /* These are only found if they are asked for. */
-    bool alike;    /* all pages have one size and type */
-    double weight; /* the bytes of all pages, over those of the first */
+    bool alike;           /* all pages have one size and type */
+    double relative_size; /* the bytes of all pages, over those of the first */
 } hp_tiff_survey;
 
 hp_tiff_survey hp_tiff_survey_pages(hp_tiff_file *file, bool compare);

@@ -80,22 +80,22 @@ static int64_t channel_bytes(const hp_exr_channel *channel, hp_exr_chunk chunk)
 }
 
 /* DWA packs each channel in one of three ways, which its rules choose by name and type. */
-enum { DEFLATED, LOSSY, RUNS, WAYS };
+enum { DEFLATED, LOSSY, RUNS, METHODS };
 
-/* A rule is the last part of a name, a zero, a byte of flags, and a type. The last that fits holds.
- */
-static int way_of(const hp_exr_channel *channel, const char *rules, const char *end)
+/* A rule is the part of a channel's name after any dot, a zero, a byte of flags, and a type. Of
+ * those that match, the last counts. */
+static int method_of(const hp_exr_channel *channel, const char *rules, const char *end)
 {
     const char *dot = strrchr(channel->name, '.'), *name = dot ? dot + 1 : channel->name;
-    int type = channel->type == HP_U32 ? 0 : channel->type == HP_F16 ? 1 : 2, way = DEFLATED;
+    int type = channel->type == HP_U32 ? 0 : channel->type == HP_F16 ? 1 : 2, method = DEFLATED;
     for (const char *flags; (flags = memchr(rules, 0, end - rules)) && end - flags >= 3;
          rules = flags + 3) {
         bool any_case = flags[1] & 1 && !strpbrk(rules, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
         bool named = any_case ? !strcasecmp(rules, name) : !(flags[1] & 1) && !strcmp(rules, name);
         if (named && flags[2] == type)
-            way = flags[1] >> 2 & 3;
+            method = flags[1] >> 2 & 3;
     }
-    return way;
+    return method;
 }
 
 /* Whether a chunk of DWA has data for all of its channels. */
@@ -121,12 +121,13 @@ static bool dwa_is_whole(const hp_exr_picture *picture, hp_exr_chunk chunk, cons
     const char *rules = rule_bytes ? (const char *)data + at + 2 : old_rules;
     const char *end = rules + (rule_bytes ? rule_bytes - 2u : sizeof old_rules - 1);
     at += rule_bytes;
-    int64_t bytes[WAYS + 1] = {0}, blocks = 0;
+    int64_t bytes[METHODS + 1] = {0}, blocks = 0;
     for (int c = 0; c < picture->stored.count; c++) {
         const hp_exr_channel *channel = &picture->stored.at[c];
-        int way = way_of(channel, rules, end), side = 8 * channel->sampling;
-        bytes[way] += channel_bytes(channel, chunk);
-        blocks += way == LOSSY ? hp_div_up(chunk.width, side) * hp_div_up(chunk.height, side) : 0;
+        int method = method_of(channel, rules, end), side = 8 * channel->sampling;
+        bytes[method] += channel_bytes(channel, chunk);
+        blocks +=
+            method == LOSSY ? hp_div_up(chunk.width, side) * hp_div_up(chunk.height, side) : 0;
     }
     return sizes.runs_bytes == bytes[RUNS] && sizes.dc_count == blocks &&
            (!blocks || (sizes.dc_packed > 0 && sizes.ac_packed > 0)) &&

@@ -28,7 +28,7 @@ typedef struct {
     bool tiled, has_levels;
     hp_exr_packing packing;
     bool luminance_chroma;
-    hp_exr_channels stored, channels; /* as they are decoded, which differs only for that */
+    hp_exr_channels stored, channels; /* the second as decoded; they differ for luminance_chroma */
 
     /* Of the whole file */
     int64_t all_chunks;

@@ -56,8 +56,8 @@ static int count_siblings(hp_exr_channels channels, int c, const char *letters)
     return count;
 }
 
-/* The order of the colours in the layer of channel `c`. Among channels such as A, B and C, or X, Y
- * and Z, those letters are only names. */
+/* The letters of the colours in the layer of channel `c`, in the order in which they load. There
+ * are none in a layer such as A, B and C, or X, Y and Z, where B or Y is no colour. */
 static const char *colours_of(hp_exr_channels channels, int c)
 {
     return count_siblings(channels, c, "RGB") == 3                  ? "RGBA"

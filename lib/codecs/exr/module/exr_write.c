@@ -10,8 +10,7 @@
 #include "core/fp16.h"
 
 typedef struct {
-    /* The table of offsets comes before the chunks, so a pipe gets the file only when it is whole.
-     */
+    /* The table of offsets comes first, so a pipe gets the file only once it is whole. */
     hp_buffer held;
     hp_output to_held, *file;
     int64_t table_at, *offsets;

@@ -98,8 +98,8 @@ static int choose_colours(hp_reader *reader, gif_source *source)
     return colours + reader->description.alpha;
 }
 
-/* Pixels may use indices past a short palette, which is why each index has been given an entry.
- * Takes back those that are not needed, so that a border can add its colour. */
+/* Pixels may use indices past a short palette, so it was extended to 256 entries. This drops the
+ * unused ones again, so that a border can add its colour. */
 static bool shorten_palette(hp_reader *reader, gif_source *source, hp_error *error)
 {
     const GifImageDesc *frame = &source->stream.gif->Image;

@@ -26,8 +26,7 @@ enum { SIZE_SLACK = 1024 }; /* how far a coded picture may reach past what is sh
 enum { BLOCK_SIDE = 16 };
 const uint8_t mark[8] = {0x9e, 0x03, 0xf1, 0x48, 0xd7, 0x2c, 0x65, 0xba};
 
-/* libde265 would otherwise make its tables again for each tile, under a lock that a fork may copy.
- */
+/* Otherwise libde265 makes its tables anew for each tile, under a lock that a fork may copy. */
 __attribute__((constructor)) void keep_tables()
 {
     de265_init();
@@ -122,8 +121,8 @@ struct decoding {
         return true;
     }
 
-    /* The settings end in lists of units, and the data is one more. Each unit follows its length.
-     */
+    /* The settings end in lists of NAL units, and the data is one more such list. Each unit follows
+     * its length. */
     void push_all(hp_bytes settings, hp_bytes data)
     {
         enum { LENGTH_BYTES_AT = 21 };

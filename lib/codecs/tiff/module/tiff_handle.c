@@ -66,7 +66,7 @@ static HP_PRINTF(4, 0) int on_error(TIFF *tiff, void *context, const char *funct
 {
     (void)tiff, (void)function;
     hp_tiff_trouble *trouble = &((hp_tiff_handle *)context)->trouble;
-    trouble->starved |= errno == ENOMEM;
+    trouble->no_memory |= errno == ENOMEM;
     if (trouble->cause.text[0])
         return 1;
     vsnprintf(trouble->cause.text, sizeof trouble->cause.text, format, arguments);
@@ -84,7 +84,7 @@ static int on_warning(TIFF *tiff, void *context, const char *function, const cha
     static const char *const decoders[] = {"JPEGLib",    "LibJpeg",    "JBIG",
                                            "Fax3Decode", "Fax4Decode", "PackBitsDecode"};
     hp_tiff_trouble *trouble = &((hp_tiff_handle *)context)->trouble;
-    trouble->starved |= errno == ENOMEM;
+    trouble->no_memory |= errno == ENOMEM;
     trouble->patched_over |= strstr(format, "Improper JPEG strip") != NULL;
     for (int i = 0; function && i < HP_COUNT(decoders); i++)
         trouble->patched_over |= strncmp(function, decoders[i], strlen(decoders[i])) == 0;
@@ -104,7 +104,7 @@ bool hp_tiff_fail(const hp_tiff_handle *handle, hp_error *error)
         *error = trouble->cause;
         return false;
     }
-    if (trouble->starved || errno == ENOMEM)
+    if (trouble->no_memory || errno == ENOMEM)
         return hp_fail_memory(error, "out of memory decoding the TIFF");
     if (trouble->ran_out)
         return hp_input_truncated(error);

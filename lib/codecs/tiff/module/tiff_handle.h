@@ -15,7 +15,7 @@
 typedef struct {
     bool ran_out;      /* libtiff read past the file's end */
     bool unreadable;   /* the input failed, as `cause` says */
-    bool starved;      /* an allocation failed */
+    bool no_memory;    /* an allocation failed */
     bool patched_over; /* a decoder met damage, and made up pixels to go on */
     hp_error cause;    /* the first complaint */
 } hp_tiff_trouble;
@@ -41,7 +41,7 @@ bool hp_tiff_fail(const hp_tiff_handle *handle, hp_error *error);
 /* Whether the trouble lies with the machine and not with the file. */
 static inline bool hp_tiff_system_failed(const hp_tiff_handle *handle)
 {
-    return handle->trouble.starved || handle->trouble.unreadable;
+    return handle->trouble.no_memory || handle->trouble.unreadable;
 }
 
 /* A tag of the current directory that libtiff gives as one number of that size, or `otherwise`. */

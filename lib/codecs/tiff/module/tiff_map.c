@@ -31,8 +31,8 @@ static hp_matrix shifted(const hp_matrix *map, double shift)
     return hp_matrix_then(&(hp_matrix){{{1, 0, -shift}, {0, 1, -shift}, {0, 0, 1}}}, map);
 }
 
-/* The map that the tags state, or none. Like GDAL, this takes y to fall whatever its scale's sign.
- */
+/* The map that the tags state, or none. As in GDAL, the first row is the northernmost whatever
+ * the sign of the scale. */
 static hp_matrix stated_map(const hp_tiff_native *native)
 {
     hp_tiff_entry scales = hp_tiff_native_tag(native, HP_TAG_PIXEL_SCALE);

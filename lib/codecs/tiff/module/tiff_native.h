@@ -40,10 +40,10 @@ typedef struct {
     /* A page's samples: how many there are, how many are its colour, and which is alpha, if any. */
     int samples, colours, alpha;
     hp_tiff_stack stack;
-    bool volume;       /* all pages were read as one tensor */
-    bool all_metadata; /* --keep-metadata is given */
-    bool deflated;     /* the result is to be, since it replaces a compressed file */
-    double weight;     /* as in hp_tiff_survey, if the pages differ */
+    bool volume;          /* all pages were read as one tensor */
+    bool all_metadata;    /* --keep-metadata is given */
+    bool deflated;        /* the result is to be, since it replaces a compressed file */
+    double relative_size; /* as in hp_tiff_survey, if the pages differ */
     /* As they were for the input. */
     hp_matrix to_map;
     hp_spacing spacing;

@@ -150,7 +150,7 @@ void hp_tiff_page_share_decoder(hp_tiff_page *page, const hp_tiff_page *before)
         page->directory = before->directory;
 }
 
-/* Channels and items cost a TIFF no bytes either, so they count here, unlike in other limits. */
+/* A tiny TIFF can also claim any number of channels and pages, so this limit counts samples. */
 bool hp_tiff_check_claim(const hp_reader *reader, hp_error *error)
 {
     enum { USUAL_CHANNELS = 4 };

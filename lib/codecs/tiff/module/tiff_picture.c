@@ -21,7 +21,7 @@ typedef struct {
     bool cut;
 } search;
 
-/* In these the first picture is only a preview, or is what the sensor saw. */
+/* In a camera's raw file, the first picture is only a preview, or the sensor's unprocessed data. */
 static bool is_camera_raw(hp_tiff_file *file)
 {
     enum { COLOUR_FILTERS = 32803, LINEAR_RAW = 34892 };
@@ -74,7 +74,7 @@ static bool read_stack(search *at, hp_error *error)
     if (reader->input.page && at->page != hp_tiff_next_page(at->file, 0))
         return !options->keep_native || hp_tiff_read_calibration(reader, native, at->file, error);
     at->survey = hp_tiff_survey_pages(at->file, options->keep_native);
-    native->weight = at->survey.alike ? 0 : at->survey.weight;
+    native->relative_size = at->survey.alike ? 0 : at->survey.relative_size;
     if (!hp_tiff_read_stack(reader, native, at->file, at->directory, at->survey.count, error))
         return false;
     if (reader->input.page) /* each page has its own turn */
@@ -122,13 +122,13 @@ static bool choose_stack(search *at, hp_error *error)
     return true;
 }
 
-static bool announce(search *at, hp_error *error)
+static bool describe_tensor(search *at, hp_error *error)
 {
     hp_reader *reader = at->reader;
     hp_tiff_pixels *pixels = &at->picture->pixels;
     const int64_t *size = at->picture->stack.size;
     pixels->hole = hp_tiff_read_hole(at->file, at->directory, pixels->stored);
-    if (!hp_tiff_pixels_announce(pixels, at->handle.tiff, reader, error))
+    if (!hp_tiff_pixels_set_image(pixels, at->handle.tiff, reader, error))
         return false;
     hp_shape *shape = &reader->tensor.shape;
     shape->n = size[HP_STACK_TIME];
@@ -204,7 +204,7 @@ static bool keep_native(search *at, hp_error *error)
         native->samples = 0;
         usual = true;
     }
-    return (usual && !native->deflated && !native->tag_count && native->weight == 0) ||
+    return (usual && !native->deflated && !native->tag_count && native->relative_size == 0) ||
            hp_tiff_native_pack(native, &reader->description.native, reader->arena, error);
 }
 
@@ -229,8 +229,8 @@ static bool find(search *at, hp_error *error)
     if (reader->options.find_extras && !hp_tiff_find_extras(reader, at->file, at->directory, error))
         return false;
     return hp_tiff_read_metadata(reader, at->file, at->directory, error) && read_stack(at, error) &&
-           choose_stack(at, error) && announce(at, error) && load_pages(at, &stated, error) &&
-           keep_native(at, error) &&
+           choose_stack(at, error) && describe_tensor(at, error) &&
+           load_pages(at, &stated, error) && keep_native(at, error) &&
            (!at->cut || hp_reader_accept_cut(reader, HP_TRUNCATED, error));
 }
 

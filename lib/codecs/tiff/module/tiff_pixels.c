@@ -122,7 +122,7 @@ bool hp_tiff_pixels_same_palette(const hp_tiff_pixels *pixels, TIFF *tiff)
     return same;
 }
 
-/* Only levels and bools have a largest value to count down from. */
+/* Inverting needs a largest value, which only levels and bools have. */
 bool hp_tiff_is_inverted(const hp_tiff_pixels *pixels)
 {
     return (hp_type_is_levels(pixels->stored) || pixels->stored == HP_BOOL) &&
@@ -130,9 +130,9 @@ bool hp_tiff_is_inverted(const hp_tiff_pixels *pixels)
             pixels->photometric == PHOTOMETRIC_SEPARATED);
 }
 
-/* A palette has 16 bits, but most were made from 8: by a shift, a product with 257, or no change.
- */
-static bool announce_palette(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *reader, hp_error *error)
+/* A palette's colours have 16 bits, but most were made from 8: shifted up, multiplied by 257, or
+ * left as they were. */
+static bool load_palette(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *reader, hp_error *error)
 {
     uint16_t *map[3];
     if (!TIFFGetField(tiff, TIFFTAG_COLORMAP, &map[0], &map[1], &map[2]))
@@ -212,7 +212,8 @@ static hp_hole delivered_hole(const hp_tiff_pixels *pixels, hp_type type)
     return hole;
 }
 
-bool hp_tiff_pixels_announce(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *reader, hp_error *error)
+bool hp_tiff_pixels_set_image(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *reader,
+                              hp_error *error)
 {
     reader->description.alpha = pixels->alpha && pixels->alpha == pixels->samples - 1;
     reader->description.inner_alpha = reader->description.alpha ? 0 : pixels->alpha;
@@ -221,7 +222,7 @@ bool hp_tiff_pixels_announce(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *read
         pixels->hole = (hp_hole){0};
     pixels->hole_bits = bits_of(pixels->hole.value, pixels->stored);
     if (pixels->photometric == PHOTOMETRIC_PALETTE)
-        return announce_palette(pixels, tiff, reader, error);
+        return load_palette(pixels, tiff, reader, error);
     /* A mask or a scan stays one of single bits, wherever a palette would stay one. */
     const hp_read_options *options = &reader->options;
     if (pixels->bits == 1 && pixels->stored == HP_U8 && !pixels->alpha && options->keep_palette &&

@@ -41,8 +41,8 @@ bool hp_tiff_is_inverted(const hp_tiff_pixels *pixels);
 
 /* Sets the reader's image from the current directory, which `pixels` describes, and fills in
  * `colours` and `palette`. */
-bool hp_tiff_pixels_announce(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *reader,
-                             hp_error *error);
+bool hp_tiff_pixels_set_image(hp_tiff_pixels *pixels, TIFF *tiff, hp_reader *reader,
+                              hp_error *error);
 
 /* How many of a pixel's samples are its colour. The rest are extra. */
 int hp_tiff_colour_samples(const hp_tiff_pixels *pixels);

@@ -55,7 +55,8 @@ static void copy_run(hp_tiff_run run, const hp_view *view, int64_t z, int64_t y)
     }
 }
 
-/* A hole loses nothing by becoming a float. Returns how many of them were counted as lost. */
+/* Gives each nodata sample the float that marks a hole. Returns how many of them had been counted
+ * as changed by the conversion, which they are not. */
 static int64_t mend_holes(const hp_tiff_pixels *pixels, const hp_reader *reader,
                           const uint8_t *stored, float *floats, int64_t count)
 {

@@ -238,7 +238,8 @@ bool hp_tiff_read_calibration(hp_reader *reader, hp_tiff_native *native, hp_tiff
     const char *text;
     hp_resolution *resolution = &reader->description.metadata.resolution;
     hp_tiff_text_start(file, file->first, TIFFTAG_IMAGEDESCRIPTION, start, sizeof start);
-    /* OME's is too long to read for each page. A copy of it in these tags would go stale. */
+    /* OME's description is too long to read for each page. Its calibration, if it is repeated as
+     * the resolution, could then not be scaled, and is dropped. */
     if (is_ome(start) && resolution->x == resolution->y)
         *resolution = (hp_resolution){0};
     if (!is_imagej(start))

@@ -77,7 +77,8 @@ static bool add_samples(hp_tiff_tags *tags, const hp_tiff_layout *layout, const 
     return kinds != NULL;
 }
 
-/* In a stack, the resolution is the calibration, or a copy of it. */
+/* ImageJ's calibration is the resolution, and OME's is often repeated in it. So in a stack it
+ * scales with the spacing. */
 static hp_resolution resolution_of(const hp_tiff_native *native, const hp_writer *writer)
 {
     hp_spacing was = native->spacing, now = writer->description.spacing;
@@ -226,8 +227,8 @@ bool hp_tiff_lay_out(hp_tiff_layout *layout, const hp_writer *writer, hp_error *
     layout->indexed = long_palette || (levels && writer->description.palette.entries);
     /* Neighbouring indices are not near in value. */
     layout->predicted = layout->deflated && levels && !layout->indexed && !top;
-    layout->whole_stack = writer->sequence && writer->sequence->index == 0 && native->weight == 0 &&
-                          shape.n * layout->item_pages == 1 &&
+    layout->whole_stack = writer->sequence && writer->sequence->index == 0 &&
+                          native->relative_size == 0 && shape.n * layout->item_pages == 1 &&
                           hp_tiff_stack_pages(&native->stack) == writer->sequence->count;
     layout->further.entries =
         hp_arena_alloc(writer->arena, MOST_OWN_TAGS, sizeof(hp_tiff_entry), error);

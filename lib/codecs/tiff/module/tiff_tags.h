@@ -9,7 +9,7 @@
 typedef struct {
     hp_tiff_native native;
     /* An item has a page for each slice, or `groups` of them if its channels are kept apart. */
-    int samples, groups; /* a page's, and the pages' whose samples make the channels */
+    int samples, groups; /* samples in a page's pixel, and pages for one slice */
     int64_t item_pages;
     int bits;
     int64_t row_bytes, strip_rows, page_strips;

@@ -85,8 +85,8 @@ static bool needs_big(const hp_writer *writer, int64_t strip_bytes)
         pictures = (double)writer->sequence->count;
         strip_bytes = sink->pages * sink->page_bytes;
         directories += pictures * (double)hp_tiff_directory_bytes(&sink->layout.further, classic);
-        if (sink->layout.native.weight > pictures)
-            pictures = sink->layout.native.weight;
+        if (sink->layout.native.relative_size > pictures)
+            pictures = sink->layout.native.relative_size;
         pictures *= 1.25; /* for metadata, and for pages that the steps enlarge by more */
     }
     return HP_TIFF_BIG_HEADER_BYTES + 1 + pictures * (double)strip_bytes + directories > UINT32_MAX;
@@ -112,8 +112,8 @@ static bool write_link(const hp_writer *writer, int64_t offset, hp_error *error)
                               file->link_bytes, error);
 }
 
-/* Writes them at the even `offset`. If another picture's are to follow, the last becomes the link.
- */
+/* Writes the picture's directories at the even `offset`. If another picture follows, the last is
+ * held back as the link. */
 static bool write_directories(const hp_writer *writer, int64_t offset, hp_error *error)
 {
     tiff_sink *sink = writer->state;

@@ -74,8 +74,7 @@ int hp_webp_quality_of(hp_bytes chunks)
         memcpy(&size, head + 4, sizeof size);
         if (memcmp(head, "VP8 ", 4) != 0)
             continue;
-        /* From a quality of 75 up, libwebp takes 127 * (1 - cbrt(quality / 50 - 1)), rounded down.
-         */
+        /* The inverse of libwebp's rule from quality 75 up: 127 * (1 - cbrt(quality / 50 - 1)). */
         int fineness = INT8_MAX - 1 - finest_quantiser(chunks);
         return 51 + 50 * fineness * fineness * fineness / (INT8_MAX * INT8_MAX * INT8_MAX);
     }
