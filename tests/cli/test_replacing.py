@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
-from imagefiles import GRAY, png
+from imagefiles import GRAY, chunk, png
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 from steps import levels, noise, photo, rng, run, same, step
@@ -182,3 +182,11 @@ def test_the_axes_that_tifffile_gave_the_pages_are_not_lost():
         same(tifffile.imread("a.tif"), x[:, :, ::-1])
     tifffile.imwrite("a.tif", levels(2, 5, 6, 7), photometric="minisblack")
     replace("flip", "a.tif", says="description of its pages.*--drop-extras", status=1)
+
+
+def test_a_pnms_comments_stay_and_a_pngs_calibration_is_not_lost():
+    Path("a.pgm").write_bytes(b"P5 # Scale 0.003\r2 #\n1\n255\n#\2")
+    replace("flip", "a.pgm")
+    assert Path("a.pgm").read_bytes() == b"P5\n# Scale 0.003\n#\n2 1\n255\n\2#"
+    Path("a.png").write_bytes(png(levels(2, 2, 3), before=chunk(b"sCAL", b"\0011\0001")))
+    replace("flip", "a.png", says="calibration.*--drop-extras", status=1)

@@ -28,5 +28,6 @@ $(BUILD)/fuzz-chain: FUZZ_LINK := -Wl,--wrap=open64,--wrap=access
 $(BUILD)/fuzz-pnm $(BUILD)/fuzz-pfm $(BUILD)/fuzz-bmp: $(BUILD)/tests/fuzz/picture.o
 $(BUILD)/fuzz-png: $(BUILD)/tests/unit/png_oracle.o
 $(BUILD)/fuzz-heif: $(addprefix $(BUILD)/lib/codecs/heif/module/,heif_layout.o hevc_check.o)
+$(BUILD)/fuzz-quantiser: $(addprefix $(BUILD)/lib/codecs/,avif/module/av1_quantiser.o webp/module/webp_quality.o)
 $(BUILD)/fuzz-tiff $(BUILD)/fuzz-exr: $(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/picture.o | $(MODULE_FILE)
 $(BUILD)/fuzz-tiff $(BUILD)/fuzz-exr: FUZZ_LINK := -rdynamic -fsanitize-link-c++-runtime -lstdc++

@@ -157,6 +157,11 @@ def heifs():
             yield made.read_bytes()
 
 
+def coded_pictures():
+    yield from (data.partition(b"mdat")[2] for data in heifs() if b"av01" in data)
+    yield from (make.saved(make.picture(40, 35, channels), "WebP")[12:] for channels in (3, 4))
+
+
 def tiffs():
     place = [(33550, "d", 3, (30, 30, 0)), (33922, "d", 6, (0, 0, 0, 5e5, 4e6, 0))]
     place += [(34735, "H", 8, (1, 1, 0, 1, 1025, 0, 1, 2)), (50844, "d", 92, [1] * 92)]
@@ -199,6 +204,7 @@ def main():
     targets = {"npy": arrays(), "flo": flows(), "chain": commands, "resize": images()}
     targets |= {"safetensors": tensors(), "frames": streams(), "heif": heifs()}
     targets |= {"pnm": pnms(), "pfm": pfms(), "bmp": bmps(), "png": pngs()}
+    targets["quantiser"] = coded_pictures()
     for name, seeds in {"tiff": tiffs(), "exr": exrs(), "metadata": metadata()}.items():
         targets[name] = [seed + bytes(padding) for seed in seeds for padding in (0, 1, 4, 10)]
     for name, seeds in targets.items():

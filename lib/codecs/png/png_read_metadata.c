@@ -99,6 +99,8 @@ static void record_extras(hp_png_chunks_seen *seen, hp_reader *reader, const hp_
         hp_warn(reader->warnings, "it is animated (APNG); only its default image is read");
     } else if (hp_png_chunk_is(chunk, "gdAT")) {
         reader->extras = "its gain map";
+    } else if (hp_png_chunk_is(chunk, "pCAL") || hp_png_chunk_is(chunk, "sCAL")) {
+        reader->extras = "its calibration";
     } else if (!strstr("eXIf iCCP tEXt zTXt iTXt fcTL", chunk->name)) {
         seen->unknown_bytes += chunk->bytes;
         if (seen->unknown_bytes > MOST_NOTE_BYTES && !reader->extras)

@@ -34,16 +34,19 @@ static bool open_writer(hp_writer *writer, hp_error *error)
 {
     const hp_tensor *tensor = &writer->tensor;
     bool floats = tensor->type == HP_F32, colour = tensor->shape.c == 3;
-    const char *magic = floats              ? (colour ? "PF" : "Pf")
-                        : is_bitmap(writer) ? "P4"
-                        : colour            ? "P6"
-                                            : "P5";
+    const char *magic = floats              ? (colour ? "PF\n" : "Pf\n")
+                        : is_bitmap(writer) ? "P4\n"
+                                            : (colour ? "P6\n" : "P5\n");
+    hp_bytes comments = writer->description.native;
+    if (!hp_output_write(writer->output, magic, 3, error) ||
+        (comments.size && !hp_output_write(writer->output, comments.data, comments.size, error)))
+        return false;
     int top = writer->description.max_level;
     char header[64], last[16] = "-1.0\n";
     if (!floats)
         snprintf(last, sizeof last, "%d\n", top ? top : (int)hp_type_max(tensor->type));
-    int bytes = snprintf(header, sizeof header, "%s\n%" PRId64 " %" PRId64 "\n%s", magic,
-                         tensor->shape.w, tensor->shape.h, is_bitmap(writer) ? "" : last);
+    int bytes = snprintf(header, sizeof header, "%" PRId64 " %" PRId64 "\n%s", tensor->shape.w,
+                         tensor->shape.h, is_bitmap(writer) ? "" : last);
     if (!top)
         return hp_raster_open_writer(writer, header, bytes,
                                      floats ? HP_RASTER_BOTTOM_UP : HP_RASTER_BIG_ENDIAN, error);

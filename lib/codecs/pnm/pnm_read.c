@@ -164,10 +164,28 @@ static bool read_plain(hp_reader *reader, const hp_view *view, hp_range rows, hp
     return rows.end < height || finish(reader, hp_cursor_offset(cursor), error);
 }
 
-static bool find_extras(hp_reader *reader, hp_error *error)
+/* Makes the lines of comment in the header the description's `native`. */
+static bool keep_comments(hp_reader *reader, int64_t header_bytes, hp_error *error)
+{
+    uint8_t *text = hp_reader_load(reader, 0, header_bytes, error);
+    int64_t kept = 0;
+    bool in_comment = false;
+    for (int64_t i = 0; text && i < header_bytes; i++) {
+        in_comment |= text[i] == '#';
+        bool ends = text[i] == '\n' || text[i] == '\r';
+        if (in_comment)
+            text[kept++] = ends ? '\n' : text[i];
+        in_comment &= !ends;
+    }
+    reader->description.native = (hp_bytes){text, kept};
+    return text;
+}
+
+static bool prepare_to_replace(hp_reader *reader, int64_t header_bytes, hp_error *error)
 {
     int64_t end = hp_pnm_measure(&reader->input, INT64_MAX, error);
-    return end >= 0 && hp_reader_find_trailer(reader, end, NULL, error);
+    return end >= 0 && keep_comments(reader, header_bytes, error) &&
+           hp_reader_find_trailer(reader, end, NULL, error);
 }
 
 bool hp_pnm_open_reader(hp_reader *reader, hp_error *error)
@@ -186,7 +204,7 @@ bool hp_pnm_open_reader(hp_reader *reader, hp_error *error)
     reader->description.max_level = header->maximum;
     reader->read = header->plain ? read_plain : read_raw;
     reader->report = report;
-    if (reader->options.find_extras && !find_extras(reader, error))
+    if (reader->options.find_extras && !prepare_to_replace(reader, header->start, error))
         return false;
     if (!header->plain) {
         source->raster = raster_of(header);
