@@ -73,7 +73,7 @@ HP_SHARED := -fPIC -fvisibility=hidden
 $(BUILD)/lib/%.o $(BUILD)/cuda/%.o: HP_CFLAGS += $(HP_SHARED)
 
 # The files of these names leave some loops to the vectoriser, which is timid below -O3.
-VECTORISED := isa_%.c run_remap.c png_filter.c colour.c samples.c exr_zip.c
+VECTORISED := isa_%.c run_remap.c png_filter.c colour.c samples.c exr_zip.c sine.c taps.c
 VECTORISE = $(if $(SANITIZE),,$(if $(filter $(VECTORISED),$(<F)),-O3))
 
 COMPILE = $(CC) $(HP_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) $(HP_CFLAGS) $(VECTORISE) $(FILE_FLAGS) \

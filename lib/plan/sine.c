@@ -13,18 +13,20 @@ static const double series[2][TERMS] = {
      -1 / 87178291200.0, 1 / 20922789888000.0},
 };
 
-double hp_sine(double radians, int quarters)
+/* Both series are summed, so that the loop has no branch and compilers can vectorise it. */
+void hp_sines(double *angles, int64_t count, int quarters)
 {
     /* M_PI_2 ends in three zero bits, so these multiples of it are exact. */
     const double rest_of_half_pi = 6.123233995736766e-17;
-    int whole = (int)(radians * M_2_PI + (radians < 0 ? -0.5 : 0.5));
-    double x = (radians - whole * M_PI_2) - whole * rest_of_half_pi;
-    unsigned quadrant = (unsigned)quarters + (unsigned)whole;
-
-    const double *terms = series[quadrant & 1];
-    double square = x * x, sum = terms[TERMS - 1];
-    for (int i = TERMS - 2; i >= 0; i--)
-        sum = sum * square + terms[i];
-    double first = quadrant & 1 ? 1 : x, value = first + first * square * sum;
-    return quadrant & 2 ? -value : value;
+    for (int64_t at = 0; at < count; at++) {
+        int whole = (int)(angles[at] * M_2_PI + copysign(0.5, angles[at]));
+        double x = (angles[at] - whole * M_PI_2) - whole * rest_of_half_pi;
+        double square = x * x, sine = series[0][TERMS - 1], cosine = series[1][TERMS - 1];
+        for (int i = TERMS - 2; i >= 0; i--) {
+            sine = sine * square + series[0][i];
+            cosine = cosine * square + series[1][i];
+        }
+        double odd = (quarters + whole) & 1, sign = 1 - ((quarters + whole) & 2);
+        angles[at] = sign * (odd != 0 ? 1 + square * cosine : x + x * square * sine);
+    }
 }

@@ -5,8 +5,11 @@
 #ifndef HP_PLAN_SINE_H
 #define HP_PLAN_SINE_H
 
-/* sin(radians + quarters * pi / 2), to within 2 units in the last place, for radians within +-10.
- * One more quarter gives the cosine. Samples depend on its bits, so it may never change. */
-double hp_sine(double radians, int quarters);
+#include <stdint.h>
+
+/* Sets each of `count` `angles`, in radians within +-10, to sin(angle + quarters * pi / 2), to
+ * within 2 units in the last place. One more quarter gives the cosine. Samples depend on its bits,
+ * so it may never change. */
+void hp_sines(double *angles, int64_t count, int quarters);
 
 #endif

@@ -24,24 +24,44 @@ HP_INLINE double keys(double x, double a)
     return x < 2 ? (((x - 5) * x + 8) * x - 4) * a : 0;
 }
 
-static double sinc(double x)
-{
-    return x == 0 ? 1 : hp_sine(x * M_PI, 0) / (x * M_PI);
-}
+enum { LONGEST_RADIUS = 3 };
 
 static int radius(hp_filter_kind filter)
 {
-    return filter == HP_FILTER_LANCZOS ? 3 : filter == HP_FILTER_CUBIC ? 2 : 1;
+    return filter == HP_FILTER_LANCZOS ? LONGEST_RADIUS : filter == HP_FILTER_CUBIC ? 2 : 1;
 }
 
-HP_INLINE double filter_at(const hp_sampling *sampling, double distance)
+/* Sines are far quicker many at a time. */
+static void lanczos_at(double *x, int64_t count)
 {
-    double x = fabs(distance);
-    if (sampling->filter == HP_FILTER_CUBIC)
-        return keys(x, sampling->antialias ? -0.5 : -0.75);
+    enum { BATCH = 32 };
+    for (; count > 0; count -= BATCH, x += BATCH) {
+        const int64_t some = hp_min(count, BATCH);
+        double angles[2 * BATCH], sines[2 * BATCH];
+        for (int64_t k = 0; k < some; k++) {
+            sines[2 * k] = angles[2 * k] = fabs(x[k]) * M_PI;
+            sines[2 * k + 1] = angles[2 * k + 1] = fabs(x[k]) / 3 * M_PI;
+        }
+        hp_sines(sines, 2 * some, 0);
+        for (int64_t k = 0; k < 2 * some; k++)
+            sines[k] = angles[k] == 0 ? 1 : sines[k] / angles[k];
+        for (int64_t k = 0; k < some; k++)
+            x[k] = fabs(x[k]) < 3 ? sines[2 * k] * sines[2 * k + 1] : 0;
+    }
+}
+
+/* Turns `count` distances from an output's centre into the filter's values there. */
+HP_INLINE void filter_at(const hp_sampling *sampling, double *x, int64_t count)
+{
+    const double a = sampling->antialias ? -0.5 : -0.75;
     if (sampling->filter == HP_FILTER_LANCZOS)
-        return x < 3 ? sinc(x) * sinc(x / 3) : 0;
-    return x < 1 ? 1 - x : 0;
+        lanczos_at(x, count);
+    else if (sampling->filter == HP_FILTER_CUBIC)
+        for (int64_t k = 0; k < count; k++)
+            x[k] = keys(fabs(x[k]), a);
+    else
+        for (int64_t k = 0; k < count; k++)
+            x[k] = fabs(x[k]) < 1 ? 1 - fabs(x[k]) : 0;
 }
 
 static void area_window(const hp_sampling *sampling, int64_t output, window *taps)
@@ -61,11 +81,12 @@ static void antialiased_window(const hp_sampling *sampling, int64_t output, wind
     double last = (double)sampling->in - 1;
     taps->first = (int64_t)within(centre - support + 0.5, 0, last);
     taps->count = hp_max((int64_t)within(centre + support + 0.5, 0, last + 1) - taps->first, 1);
+    for (int32_t k = 0; k < (int32_t)taps->count; k++)
+        taps->weight[k] = ((double)((int32_t)taps->first + k) - centre + 0.5) * narrowing;
+    filter_at(sampling, taps->weight, taps->count);
     double sum = 0;
-    for (int64_t k = 0; k < taps->count; k++) {
-        double distance = ((double)(taps->first + k) - centre + 0.5) * narrowing;
-        sum += taps->weight[k] = filter_at(sampling, distance);
-    }
+    for (int64_t k = 0; k < taps->count; k++)
+        sum += taps->weight[k];
     for (int64_t k = 0; k < taps->count; k++)
         taps->weight[k] = sum != 0 ? taps->weight[k] / sum : 1.0 / (double)taps->count;
 }
@@ -86,9 +107,12 @@ static void interpolating_window(const hp_sampling *sampling, int64_t output, wi
     taps->first = hp_clamp(start, 0, last);
     taps->count = hp_clamp(end - 1, 0, last) - taps->first + 1;
     memset(taps->weight, 0, taps->count * sizeof *taps->weight);
+    double values[2 * LONGEST_RADIUS];
     for (int64_t i = start; i < end; i++)
-        taps->weight[hp_clamp(i, 0, last) - taps->first] +=
-            filter_at(sampling, (double)i - position);
+        values[i - start] = (double)i - position;
+    filter_at(sampling, values, end - start);
+    for (int64_t i = start; i < end; i++)
+        taps->weight[hp_clamp(i, 0, last) - taps->first] += values[i - start];
 }
 
 /* Moves a window's weights from pixels onto the samples that a decoder made of them, in `to`.

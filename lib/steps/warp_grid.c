@@ -42,9 +42,9 @@ bool hp_homography_invert(const double numbers[9], double inverse[3][3])
 static void sine_and_cosine(double degrees, double *sine, double *cosine)
 {
     int quarters;
-    double rest = remquo(degrees, 90, &quarters) * (M_PI / 180);
-    *sine = hp_sine(rest, quarters & 3);
-    *cosine = hp_sine(rest, (quarters & 3) + 1);
+    *sine = *cosine = remquo(degrees, 90, &quarters) * (M_PI / 180);
+    hp_sines(sine, 1, quarters & 3);
+    hp_sines(cosine, 1, (quarters & 3) + 1);
 }
 
 /* The pixels that a normalised coordinate of 1 is away from the centre. */

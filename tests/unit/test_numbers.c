@@ -251,7 +251,9 @@ TEST(the_sine_is_within_two_units_in_the_last_place)
         long double cycle[4] = {sinl(radians), cosl(radians), -sinl(radians), -cosl(radians)};
         for (int quarters = 0; quarters <= 4; quarters++) {
             double size = fabs((double)cycle[quarters % 4]);
-            long double miss = fabsl(hp_sine(radians, quarters) - cycle[quarters % 4]);
+            double sine = radians;
+            hp_sines(&sine, 1, quarters);
+            long double miss = fabsl(sine - cycle[quarters % 4]);
             assert_true(miss <= 2 * (nextafter(size, 2) - size));
         }
     }
