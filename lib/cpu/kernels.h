@@ -93,12 +93,13 @@ typedef struct {
      * do when enlarging. A group is then a vector of runs. Otherwise it is one run of
      * HP_FILTER_PIECE, whose weights go by HP_FILTER_OUTPUTS at a time. */
     bool near;
-    bool narrow;           /* the windows even end within as many */
-    const int32_t *base;   /* per run: its lowest input */
-    const int32_t *fewest; /* per group: no count of it is lower */
-    const int32_t *first;  /* per output: counted from its run's base */
-    const int32_t *count;  /* per output */
-    const float *weight;   /* per group, tap and output; -0 past the count */
+    bool narrow;               /* so do their second taps */
+    const int32_t *even_until; /* per group: the first output of the next with a short window */
+    const int32_t *base;       /* per run: its lowest input */
+    const int32_t *fewest;     /* per group: no count of it is lower */
+    const int32_t *first;      /* per output: counted from its run's base */
+    const int32_t *count;      /* per output */
+    const float *weight;       /* per group, tap and output; -0 past the count */
 } hp_grouped_taps;
 
 /* The fixed weights of hp_taps, for multiplying two taps at once in 16 bits. Each output has

@@ -28,7 +28,7 @@ static bool arrange_groups(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
     const int64_t lanes = near ? size : HP_FILTER_OUTPUTS;
     const int64_t groups = hp_div_up(taps->outputs, size), padded = groups * size;
     float *weight = hp_arena_alloc(arena, padded * taps->taps, sizeof *weight, error);
-    int32_t *first = weight ? hp_arena_alloc(arena, 4 * padded, sizeof *first, error) : NULL;
+    int32_t *first = weight ? hp_arena_alloc(arena, 5 * padded, sizeof *first, error) : NULL;
     if (!first)
         return false;
     int32_t *count = first + padded, *base = count + padded, *fewest = base + padded;
@@ -38,7 +38,7 @@ static bool arrange_groups(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
         even &= taps->count[i] == taps->taps;
     for (int64_t group = 0; group < groups; group++)
         fewest[group] = taps->taps - !even;
-    int64_t widest = 0;
+    int64_t widest = 0, latest = 0;
     for (int64_t start = 0, i = 0; start < padded; start += run, i++) {
         int32_t *lowest = &fewest[start / size];
         base[i] = taps->first[hp_min(start, taps->outputs - 1)];
@@ -47,14 +47,18 @@ static bool arrange_groups(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
             first[at] = taps->first[output] - base[i];
             count[at] = taps->count[output];
             widest = hp_max(widest, first[at] + count[at]);
+            latest = hp_max(latest, first[at]);
             *lowest = (int32_t)hp_min(*lowest, count[at]);
             float *to = weight + (at & -lanes) * taps->taps + (at & (lanes - 1));
             for (int64_t k = 0; k < taps->taps; k++)
                 to[k * lanes] = k < count[at] ? taps->weight[output * taps->taps + k] : -0.0f;
         }
     }
+    int32_t *even_until = fewest + padded, next = (int32_t)padded;
+    for (int64_t group = groups - 1; group >= 0; group--)
+        even_until[group] = next = fewest[group] < taps->taps ? (int32_t)(group * size) : next;
     cpu->grouped =
-        (hp_grouped_taps){near, near && widest <= run, base, fewest, first, count, weight};
+        (hp_grouped_taps){near, latest + 1 < run, even_until, base, fewest, first, count, weight};
     cpu->held_columns = (widest + taps->taps) * channels(cpu) + 2 * (int64_t)HP_STRIP_WIDTH;
     return true;
 }

@@ -65,15 +65,16 @@ typedef struct {
 HP_INLINE void add_tap(sum_shape shape, const filter_windows *windows, int64_t k, bool shared,
                        vf *sum)
 {
+    vf weight[HP_FILTER_OUTPUTS];
+    vf_set_each(windows->weight + k * HP_FILTER_OUTPUTS, shape.outputs, weight);
     HP_UNROLL
     for (int64_t j = 0; j < shape.outputs; j++) {
         const float *column = windows->columns[j] + k * windows->step;
-        const vf weight = vf_set(windows->weight[k * HP_FILTER_OUTPUTS + j]);
         const vi kept =
             shared ? vi_set(-1) : (vi_set((int32_t)k) - vi_set(windows->count[j])) >> 31;
         HP_UNROLL
         for (int64_t v = 0; v < shape.vectors; v++, sum++)
-            *sum = vf_fma(weight, vf_from_bits(vi_load(column + v * LANES) & kept), *sum);
+            *sum = vf_fma(weight[j], vf_from_bits(vi_load(column + v * LANES) & kept), *sum);
     }
 }
 

@@ -5,109 +5,100 @@
 
 #include "cpu/simd/memory.h"
 
-enum { RUNS = LANES / RUN_LANES, NEAR_UNROLLED_TAPS = 6 };
+enum { RUNS = LANES / RUN_LANES, NEAR_ROWS = HP_FILTER_NEAR_ROWS };
 
-/* The windows of a vector of outputs. */
+/* Some lines of a panel, and where their outputs go. */
 typedef struct {
-    const float *base[RUNS]; /* in the first line */
-    vi first;
-    const float *weight;
-    const int32_t *count;
-} near_windows;
+    const float *line;
+    int64_t stride; /* in floats */
+    void *out[NEAR_ROWS];
+    int64_t column, output; /* the panel's first */
+} near_rows;
 
-/* A constant number of taps, all windows having as many. `line` is an offset in floats. */
-HP_INLINE vf near_sum(const near_windows *windows, const vf *weight, int taps, bool narrow,
-                      int64_t line)
+/* Sets `sum` to the vector of outputs from `at` on, for each row. A load serves `per_load` taps.
+ * Unless they are `even`, each lane stops at its own count. */
+HP_INLINE void sum_near(const hp_grouped_taps *table, const near_rows *rows, int64_t at, int taps,
+                        int per_load, bool even, vf sum[NEAR_ROWS])
 {
-    vf sum = vf_set(-0.0f), low = sum, high = vf_load_runs(windows->base, line);
+    const float *base[RUNS], *weights = table->weight + at * taps;
     HP_UNROLL
-    for (int tap = 0; tap < taps; tap++) {
-        const int k = tap % RUN_LANES;
-        if (k == 0) {
-            low = high;
-            high = vf_load_runs(windows->base, line + tap + RUN_LANES);
-        }
-        vf samples = k == 0 || narrow ? vf_permute(low, windows->first + k)
-                                      : vf_permute_two(low, high, windows->first, k);
-        sum = vf_fma(weight[tap], samples, sum);
-    }
-    return sum;
-}
-
-/* Any windows: each lane stops at its own count. The series of the rows overlap. */
-HP_INLINE void near_sums(const near_windows *windows, int taps, int64_t stride, vf *sum)
-{
+    for (int run = 0; run < RUNS; run++)
+        base[run] = rows->line + (table->base[(uint64_t)at / RUN_LANES + run] - rows->column);
+    const vi first = vi_load(table->first + at);
+    vf loaded[NEAR_ROWS];
     HP_UNROLL
-    for (int row = 0; row < HP_FILTER_NEAR_ROWS; row++)
-        sum[row] = vf_set(-0.0f);
-    for (int64_t k = 0; k < taps; k++) {
-        vf weight = vf_load(windows->weight + k * LANES);
-        vm within = vi_less(vi_set((int32_t)k), vi_load(windows->count));
+    for (int row = 0; row < NEAR_ROWS; row++)
+        sum[row] = loaded[row] = vf_set(-0.0f);
+    HP_UNROLL
+    for (int k = 0; k < taps; k++, weights += LANES) {
+        const vf weight = vf_load(weights);
         HP_UNROLL
-        for (int row = 0; row < HP_FILTER_NEAR_ROWS; row++) {
-            vf samples = vf_permute(vf_load_runs(windows->base, row * stride + k), windows->first);
-            sum[row] = vf_select(within, vf_fma(weight, samples, sum[row]), sum[row]);
+        for (int row = 0; row < NEAR_ROWS; row++) {
+            if (k % per_load == 0)
+                loaded[row] = vf_load_runs(base, row * rows->stride + k);
+            vf next = vf_fma(weight, vf_permute(loaded[row], first + k % per_load), sum[row]);
+            sum[row] =
+                even ? next
+                     : vf_select(vi_less(vi_set(k), vi_load(table->count + at)), next, sum[row]);
         }
     }
 }
 
-/* `fixed` is the number of taps if it is known at compile time, else 0. */
-HP_INLINE void near_rows(const hp_filter *job, int top, int fixed, bool narrow, hp_type type)
+/* Makes vectors of outputs from `at` on while all their windows have `taps`. Returns how far it
+ * got. */
+HP_INLINE int64_t filter_even(const hp_filter *job, near_rows rows, int64_t at, int taps,
+                              int per_load, hp_type type)
 {
     const hp_grouped_taps table = *job->grouped;
-    const hp_panel panel = job->panel;
-    const int taps = fixed ? fixed : job->taps->taps;
-    const int64_t stride = job->stride / (int64_t)sizeof(float);
-    const float *lines = (const float *)job->lines + top * stride;
-    /* Rows past the last go to the scratch, which costs less than a test for each store. */
-    void *out[HP_FILTER_NEAR_ROWS];
-    for (int row = 0; row < HP_FILTER_NEAR_ROWS; row++)
-        out[row] = top + row < job->rows ? job->out[top + row] : job->scratch;
-
-    for (int64_t at = panel.outputs.first; at < panel.outputs.end; at += LANES) {
-        uint64_t group = (uint64_t)at / LANES;
-        near_windows windows = {.first = vi_load(table.first + at),
-                                .weight = table.weight + at * taps,
-                                .count = table.count + at};
+    const int64_t end = hp_min(table.even_until[at / LANES], job->panel.outputs.end & -LANES);
+    for (; at < end; at += LANES) {
+        vf sum[NEAR_ROWS];
+        sum_near(&table, &rows, at, taps, per_load, true, sum);
         HP_UNROLL
-        for (int run = 0; run < RUNS; run++)
-            windows.base[run] = lines + (table.base[group * RUNS + run] - panel.columns.first);
-        const int64_t x = at - panel.outputs.first, lanes = panel.outputs.end - at;
-        vf weight[NEAR_UNROLLED_TAPS], sum[HP_FILTER_NEAR_ROWS];
-        if (__builtin_expect(fixed && table.fewest[group] == fixed && lanes >= LANES, 1)) {
-            HP_UNROLL
-            for (int64_t k = 0; k < fixed; k++)
-                weight[k] = vf_load(windows.weight + k * LANES);
-            HP_UNROLL
-            for (int row = 0; row < HP_FILTER_NEAR_ROWS; row++)
-                store_values(type, out[row], x,
-                             near_sum(&windows, weight, fixed, narrow, row * stride), LANES, false);
-        } else {
-            near_sums(&windows, job->taps->taps, stride, sum);
-            HP_UNROLL
-            for (int row = 0; row < HP_FILTER_NEAR_ROWS; row++)
-                store_values(type, out[row], x, sum[row], lanes, false);
-        }
+        for (int row = 0; row < NEAR_ROWS; row++)
+            store_values(type, rows.out[row], at - rows.output, sum[row], LANES, false);
     }
+    return at;
+}
+
+HP_INLINE int64_t filter_even_of(const hp_filter *job, const near_rows *rows, int64_t at, int taps)
+{
+    if (job->out_type != HP_F32)
+        return filter_even(job, *rows, at, taps, 1, job->out_type);
+    return job->grouped->narrow ? filter_even(job, *rows, at, taps, 2, HP_F32)
+                                : filter_even(job, *rows, at, taps, 1, HP_F32);
+}
+
+/* The taps of bilinear, bicubic and Lanczos are unrolled, in loops that keep all in registers. */
+HP_OUTLINE int64_t filter_even_as(const hp_filter *job, const near_rows *rows, int64_t at)
+{
+    const int taps = job->taps->taps;
+    return taps == 2   ? filter_even_of(job, rows, at, 2)
+           : taps == 4 ? filter_even_of(job, rows, at, 4)
+           : taps == 6 ? filter_even_of(job, rows, at, 6)
+                       : at;
 }
 
 HP_INLINE void filter_near(const hp_filter *job)
 {
-    const int taps = job->taps->taps;
-    const bool floats = job->out_type == HP_F32, narrow = floats && job->grouped->narrow;
-    for (int top = 0; top < job->rows; top += HP_FILTER_NEAR_ROWS) {
-        if (taps == 2 && narrow)
-            near_rows(job, top, 2, true, HP_F32);
-        else if (taps == 2)
-            near_rows(job, top, 2, false, job->out_type);
-        else if (taps == 4 && floats)
-            near_rows(job, top, 4, false, HP_F32);
-        else if (taps == 4)
-            near_rows(job, top, 4, false, job->out_type);
-        else if (taps == NEAR_UNROLLED_TAPS)
-            near_rows(job, top, NEAR_UNROLLED_TAPS, false, job->out_type);
-        else
-            near_rows(job, top, 0, false, job->out_type);
+    const hp_range outputs = job->panel.outputs;
+    const int64_t stride = job->stride / (int64_t)sizeof(float);
+    for (int top = 0; top < job->rows; top += NEAR_ROWS) {
+        near_rows rows = {(const float *)job->lines + top * stride, stride,
+                          .column = job->panel.columns.first, .output = outputs.first};
+        /* Rows past the last go to the scratch, which costs less than a test for each store. */
+        for (int row = 0; row < NEAR_ROWS; row++)
+            rows.out[row] = top + row < job->rows ? job->out[top + row] : job->scratch;
+        for (int64_t at = outputs.first; at < outputs.end; at += LANES) {
+            at = filter_even_as(job, &rows, at);
+            if (at == outputs.end)
+                break;
+            vf sum[NEAR_ROWS];
+            sum_near(job->grouped, &rows, at, job->taps->taps, 1, false, sum);
+            for (int row = 0; row < NEAR_ROWS; row++)
+                store_values(job->out_type, rows.out[row], at - rows.output, sum[row],
+                             outputs.end - at, false);
+        }
     }
 }
 

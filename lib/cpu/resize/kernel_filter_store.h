@@ -71,11 +71,11 @@ HP_INLINE void store_bytes(const hp_filter *job, filter_piece piece)
             vi words[4];
             HP_UNROLL
             for (int64_t w = 0; w < 4; w++) {
-                vi levels[4];
+                vf four[4];
                 HP_UNROLL
                 for (int64_t i = 0; i < 4; i++)
-                    levels[i] = hp_quantize(vf_load(results + (4 * w + i) * COLUMN), 255, 255);
-                words[w] = vi_pack_bytes(levels, true);
+                    four[i] = vf_load(results + (4 * w + i) * COLUMN);
+                words[w] = round_to_bytes(four, true);
             }
             store_words(words, job->out + piece.top + row, piece.rows - row,
                         place_of(job, piece, part), bytes_of(job, piece, part));

@@ -63,7 +63,7 @@ HP_INLINE void store_columns_as(const vf *sum, hp_type type, void *row, bool str
     if (type == HP_U8 && x.vectors % 4 == 0) {
         HP_UNROLL
         for (int64_t v = 0; v < x.vectors; v += 4)
-            store_four_as_bytes((uint8_t *)row + v * LANES, sum + v);
+            vi_store((uint8_t *)row + v * LANES, round_to_bytes(sum + v, false), false);
         return;
     }
     HP_UNROLL

@@ -49,15 +49,6 @@ HP_INLINE vf vf_load_runs(const float *const from[2], int64_t at)
                            _mm256_broadcast_ps((const void *)(from[1] + at)), 0xf0);
 }
 
-/* The first `k` floats of `low` are not wanted, so those of `high` can take their places. */
-HP_INLINE vf vf_permute_two(vf low, vf high, vi index, int k)
-{
-    vf wanted = k == 1   ? _mm256_blend_ps(low, high, 0x11)
-                : k == 2 ? _mm256_blend_ps(low, high, 0x33)
-                         : _mm256_blend_ps(low, high, 0x77);
-    return vf_permute(wanted, index + k);
-}
-
 HP_INLINE __m128i avx_pack16(vi value)
 {
     __m256i words = (__m256i)value;
@@ -160,6 +151,17 @@ HP_INLINE vf vf_load_levels(const uint8_t *from)
 {
     vf x = (vf)(vi_load_u8(from) | (vi)vf_set(0x1p15f)) - vf_set(0x1p15f);
     return vf_fma(x, vf_set(1.0f / 255), x);
+}
+
+/* The filter's sums wait for their loads, so three of these four are shuffles instead. */
+#define HAS_SET_FOUR
+HP_INLINE void vf_set_four(const float *from, vf each[4])
+{
+    const vf four = vf_in_register(avx_spread128((const uint8_t *)from, 0, 0));
+    each[0] = _mm256_permute_ps(four, 0x00);
+    each[1] = _mm256_permute_ps(four, 0x55);
+    each[2] = _mm256_permute_ps(four, 0xaa);
+    each[3] = _mm256_permute_ps(four, 0xff);
 }
 
 HP_INLINE vi vi_dot_pairs(vi a, vi b)

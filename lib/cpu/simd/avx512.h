@@ -35,7 +35,6 @@ HP_INLINE unsigned vm_bits(vm a) { return a; }
 HP_INLINE vf vf_select(vm mask, vf yes, vf no) { return _mm512_mask_blend_ps(mask, no, yes); }
 HP_INLINE vf vf_load_runs(const float *const from[1], int64_t at) { return _mm512_loadu_ps(from[0] + at); }
 HP_INLINE vf vf_permute(vf value, vi index) { return _mm512_permutexvar_ps((__m512i)index, value); }
-HP_INLINE vf vf_permute_two(vf low, vf high, vi index, int k) { return _mm512_permutex2var_ps(low, (__m512i)(index + k), high); }
 
 HP_INLINE vi vi_load(const void *from) { return (vi)_mm512_loadu_si512(from); }
 HP_INLINE vi vi_load_u16(const void *from) { return (vi)_mm512_cvtepu16_epi32(_mm256_loadu_si256(from)); }

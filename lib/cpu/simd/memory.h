@@ -41,6 +41,20 @@ HP_INLINE vi vi_set_pair(const int16_t *from)
     return vi_set(pair);
 }
 
+/* Each of the `count` floats at `from`, in every lane of a vector. */
+HP_INLINE void vf_set_each(const float *from, int count, vf *each)
+{
+#ifdef HAS_SET_FOUR
+    if (count == 4) {
+        vf_set_four(from, each);
+        return;
+    }
+#endif
+    HP_UNROLL
+    for (int i = 0; i < count; i++)
+        each[i] = vf_set(from[i]);
+}
+
 /* Each lane's own number. */
 HP_INLINE vi vi_lanes(void)
 {
@@ -162,14 +176,16 @@ HP_INLINE void store_values(hp_type type, void *row, int64_t at, vf values, int6
     }
 }
 
-/* The same for four whole vectors of bytes, in fewer instructions. */
-HP_INLINE void store_four_as_bytes(uint8_t *to, const vf values[4])
+/* Rounds four vectors as hp_quantize does, and packs them as vi_pack_bytes does. Vector units round
+ * NaN and all negative values to 0 or less, which packing clamps. */
+HP_INLINE vi round_to_bytes(const vf values[4], bool by_lane)
 {
     vi levels[4];
     HP_UNROLL
     for (int v = 0; v < 4; v++)
-        levels[v] = hp_quantize(values[v], 255, 255);
-    vi_store(to, vi_pack_bytes(levels, false), false);
+        levels[v] = LANES == 1 ? hp_quantize(values[v], 255, 255)
+                               : vi_round(vf_min(vf_set(255), values[v] * vf_set(255)));
+    return vi_pack_bytes(levels, by_lane);
 }
 
 /* Prefetches the cache line that lies `bytes` past `base`. That address may be anywhere, so it is

@@ -41,7 +41,6 @@ HP_INLINE vf vf_in_register(vf value) { return value; }
 HP_INLINE vf vf_load_runs(const float *const from[1], int64_t at) { return vld1q_f32(from[0] + at); }
 HP_INLINE uint8x16_t neon_byte_order(vi index) { return (uint8x16_t)(index * 0x04040404 + 0x03020100); }
 HP_INLINE vf vf_permute(vf value, vi index) { return (vf)vqtbl1q_u8((uint8x16_t)value, neon_byte_order(index)); }
-HP_INLINE vf vf_permute_two(vf low, vf high, vi index, int k) { return (vf)vqtbl2q_u8((uint8x16x2_t){{(uint8x16_t)low, (uint8x16_t)high}}, neon_byte_order(index + k)); }
 
 HP_INLINE vi vi_load(const void *from) { return (vi)vld1q_u8(from); }
 HP_INLINE vi vi_load_u16(const void *from) { return (vi)vmovl_u16((uint16x4_t)vld1_u8(from)); }

@@ -50,8 +50,6 @@ HP_INLINE vf vf_in_register(vf value) { return value; }
 HP_INLINE vf vf_load_runs(const float *const from[1], int64_t at) { return from[0][at]; }
 /* Lane i becomes lane index[i] of its run. */
 HP_INLINE vf vf_permute(vf value, vi index) { (void)index; return value; }
-/* The same for lane index[i] + k, where `high` continues the runs of `low`; 0 < k < RUN_LANES. */
-HP_INLINE vf vf_permute_two(vf low, vf high, vi index, int k) { (void)low, (void)index, (void)k; return high; }
 /* clang-format on */
 
 /* The half in the low 16 bits of each lane. */
