@@ -119,12 +119,15 @@ typedef struct {
 enum { HP_BYTE_GROUPS = 3, HP_BYTE_OUTPUTS = 16 };
 typedef struct {
     const hp_taps *taps;
-    hp_pair_taps paired; /* each output's pairs start at an even column */
+    /* The tables have HP_BYTE_OUTPUTS outputs at a time, the last of which end at the row's end.
+     * The words of four outputs' weights alternate. Each output's pairs start at an even column,
+     * whose bytes from column 0 in the scratch are in `start`. */
+    hp_pair_taps paired;
+    const int64_t *start;
     const uint8_t *in[HP_BYTE_GROUPS][HP_MAX_LANES];
     uint8_t *out[HP_BYTE_GROUPS][HP_MAX_LANES];
     bool pixels_in, pixels_out;
     int64_t width; /* of the input, in columns */
-    int64_t ahead; /* prefetch what lies this many bytes further; any distance is safe */
     /* For each two of `room` columns, a vector for each group. There must be room for the windows
      * of any HP_BYTE_OUTPUTS outputs in a row, and for 32 columns more. */
     void *scratch;

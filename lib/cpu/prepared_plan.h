@@ -30,6 +30,7 @@ typedef struct {
 
     /* The weights of an exact plan, in Pillow's arithmetic or in OpenCV's first pass. */
     hp_pair_taps paired;
+    const int64_t *pair_starts; /* as in hp_byte_filter */
     hp_two_taps two_taps;
 
     /* A remap's output columns that come from the input rather than the constant, and the longest

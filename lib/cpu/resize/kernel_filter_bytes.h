@@ -81,12 +81,8 @@ HP_INLINE int64_t transpose_columns(bool pixels, const hp_byte_filter *job, int6
         column_pair *next = to;
         int64_t at = x * each;
         for (int64_t stop = hp_min((x + columns) * each, last + 1); at < stop;
-             at += step * each, next += step / 2) {
-            HP_UNROLL
-            for (int line = 0; line < LANES / 4; line++)
-                prefetch(rows[0], job->ahead + at * LANES + (int64_t)line * HP_ALIGNMENT);
+             at += step * each, next += step / 2)
             transpose_quad(pixels, rows, at, order, next, group);
-        }
         for (; at < (x + columns) * each; at += step * each, next += step / 2)
             transpose_quad(pixels, rows, last,
                            order + (int32_t)hp_min(at - last, QUAD_BYTES) * 0x01010101, next,
@@ -95,24 +91,27 @@ HP_INLINE int64_t transpose_columns(bool pixels, const hp_byte_filter *job, int6
     return x + columns;
 }
 
-/* Sets `level` to the groups' results for the `count` outputs from `output` on, not yet clamped.
- * `origin` is the first column in the scratch. */
-HP_INLINE void sum_pairs(bool wide, int64_t pairs, int count, const hp_byte_filter *job,
-                         int64_t origin, int64_t output, vi level[][GROUPS])
+/* What the sums of HP_BYTE_OUTPUTS outputs take. */
+typedef struct {
+    vi half, bits; /* to round a sum */
+    const uint8_t *scratch;
+    int64_t origin; /* the `start` of the first column there */
+    const int64_t *start;
+    const int32_t *weight;
+} pair_sums;
+
+/* Sets `level` to the groups' results for `count` outputs, not yet clamped. */
+HP_INLINE void sum_pairs(bool wide, int64_t pairs, int count, const pair_sums *self,
+                         const int64_t *start, const int32_t *weight, vi level[][GROUPS])
 {
-    const int bits = wide ? HP_PILLOW_BITS : job->paired.bits;
-    const int64_t each = 1 + wide, last = job->taps->outputs - 1;
-    column_pair *columns[4];
-    const int32_t *weight[4];
+    const column_pair *columns[4];
     vu sum[4][GROUPS], high[4][GROUPS];
     HP_UNROLL
     for (int i = 0; i < count; i++) {
-        const int64_t at = hp_min(output + i, last);
-        columns[i] = (column_pair *)job->scratch + (uint64_t)(job->taps->first[at] - origin) / 2;
-        weight[i] = job->paired.weight + at * pairs * each;
+        columns[i] = (const void *)(self->scratch + (start[i] - self->origin));
         HP_UNROLL
         for (int g = 0; g < GROUPS; g++) {
-            sum[i][g] = (vu)vi_set(1 << bits >> 1);
+            sum[i][g] = (vu)self->half;
             high[i][g] = (vu)vi_set(0);
         }
     }
@@ -123,49 +122,57 @@ HP_INLINE void sum_pairs(bool wide, int64_t pairs, int count, const hp_byte_filt
             const int i = n / GROUPS, g = n % GROUPS;
             vi samples = wide ? vi_load_once(&columns[i][k][g]) : columns[i][k][g];
             if (wide)
-                high[i][g] += (vu)vi_dot_pairs(samples, vi_set(weight[i][2 * k]));
-            sum[i][g] += (vu)vi_dot_pairs(samples, vi_set(weight[i][each * k + wide]));
+                high[i][g] += (vu)vi_dot_pairs(samples, vi_set(weight[i]));
+            sum[i][g] += (vu)vi_dot_pairs(samples, vi_set(weight[4 * wide + i]));
         }
+        weight += 4 << wide;
     } while (++k < pairs);
     HP_UNROLL
     for (int n = 0; n < count * GROUPS; n++) {
         const int i = n / GROUPS, g = n % GROUPS;
-        level[i][g] = (vi)((high[i][g] << (int)HP_PAIR_LOW_BITS) + sum[i][g]) >> bits;
+        level[i][g] =
+            wide ? (vi)((high[i][g] << (int)HP_PAIR_LOW_BITS) + sum[i][g]) >> (int)HP_PILLOW_BITS
+                 : (vi)sum[i][g] >> self->bits;
     }
 }
 
 /* Makes HP_BYTE_OUTPUTS outputs as the words of three quads: one for each group, or 48 interleaved
  * bytes. */
-HP_INLINE void sum_outputs(bool wide, int64_t pairs, int together, const hp_byte_filter *job,
-                           int64_t origin, int64_t output, vi words[GROUPS * 4])
+HP_INLINE void sum_outputs(bool wide, bool pixels, int64_t pairs, const pair_sums *self,
+                           vi words[GROUPS * 4])
 {
-    for (int64_t word = 0; word < 4; word++, output += 4) {
+    const int together = wide ? 2 : 4; /* as many as the registers hold */
+    const int32_t *weight = self->weight;
+    const int64_t *start = self->start;
+    for (int64_t word = 0; word < 4; word++, start += 4, weight += 4 * pairs << wide) {
         vi level[4][GROUPS];
         HP_UNROLL
         for (int i = 0; i < 4; i += together)
-            sum_pairs(wide, pairs, together, job, origin, output + i, level + i);
-        if (job->pixels_out) {
-            HP_UNROLL
-            for (int64_t i = 0; i < GROUPS; i++)
-                words[GROUPS * word + i] = vi_pack_bytes((const vi *)level + 4 * i, true);
-            continue;
-        }
+            sum_pairs(wide, pairs, together, self, start + i, weight + i, level + i);
         HP_UNROLL
-        for (int64_t g = 0; g < GROUPS; g++)
-            words[4 * g + word] =
-                vi_pack_bytes((vi[]){level[0][g], level[1][g], level[2][g], level[3][g]}, true);
+        for (int64_t g = 0; g < GROUPS; g++) {
+            if (pixels)
+                words[GROUPS * word + g] = vi_pack_bytes((const vi *)level + 4 * g, true);
+            else
+                words[4 * g + word] =
+                    vi_pack_bytes((vi[]){level[0][g], level[1][g], level[2][g], level[3][g]}, true);
+        }
     }
 }
 
-/* The short sums of a mild bilinear resize, which most models ask for, are unrolled. Longer ones go
- * side by side, as many as the registers hold. */
-HP_INLINE void sum_outputs_as(bool wide, const hp_byte_filter *job, int64_t origin, int64_t output,
-                              vi words[GROUPS * 4])
+/* Out of line, since the sums need every register. */
+HP_OUTLINE void sum_outputs_as(const hp_byte_filter *job, const pair_sums *self,
+                               vi words[GROUPS * 4])
 {
-    if (job->paired.pairs == 2)
-        sum_outputs(wide, 2, 1, job, origin, output, words);
+    const int64_t pairs = job->paired.pairs;
+    if (job->paired.wide && job->pixels_out)
+        sum_outputs(true, true, pairs, self, words);
+    else if (job->paired.wide)
+        sum_outputs(true, false, pairs, self, words);
+    else if (job->pixels_out)
+        sum_outputs(false, true, pairs, self, words);
     else
-        sum_outputs(wide, job->paired.pairs, wide ? 2 : 4, job, origin, output, words);
+        sum_outputs(false, false, pairs, self, words);
 }
 
 /* Transposes those words back. Only a row of fewer outputs has a `count` of fewer. */
@@ -188,6 +195,7 @@ static void filter_in_lanes(const hp_byte_filter *job)
     const int64_t count = hp_min(taps->outputs, HP_BYTE_OUTPUTS);
     const int64_t limit = (taps->first[taps->outputs - 1] & ~1) + 2 * job->paired.pairs;
     int64_t origin = 0, held = 0; /* the scratch has the columns from one to the other */
+    pair_sums sums = {vi_set(1 << job->paired.bits >> 1), vi_set(job->paired.bits), job->scratch};
     for (int64_t next = 0; next < taps->outputs; next += HP_BYTE_OUTPUTS) {
         int64_t output = hp_min(next, taps->outputs - count), start = taps->first[output] & ~1;
         int64_t end = (taps->first[output + count - 1] & ~1) + 2 * job->paired.pairs;
@@ -200,10 +208,10 @@ static void filter_in_lanes(const hp_byte_filter *job)
                                   : transpose_columns(false, job, held, end, to);
         }
         vi words[GROUPS * 4];
-        if (job->paired.wide)
-            sum_outputs_as(true, job, origin, output, words);
-        else
-            sum_outputs_as(false, job, origin, output, words);
+        sums.origin = origin / 2 * (int64_t)sizeof(column_pair);
+        sums.start = job->start + next;
+        sums.weight = job->paired.weight + (next * job->paired.pairs << job->paired.wide);
+        sum_outputs_as(job, &sums, words);
         store_outputs(job, words, output, count);
     }
 }

@@ -4,7 +4,7 @@
 #include "cpu/resize/horizontal.h"
 #include "cpu/runners.h"
 
-enum { HELD_COLUMNS = 320 }; /* these stay in the nearest cache */
+enum { HELD_COLUMNS = 192 }; /* these stay in the nearest cache */
 
 static bool runs_fit(const hp_taps *taps, int64_t run)
 {
@@ -45,24 +45,36 @@ static hp_pair_taps choose_bits(const hp_taps *taps)
     return (hp_pair_taps){.bits = HP_PILLOW_BITS - (wide ? 0 : spare), .wide = wide};
 }
 
-/* If `aligned`, an output's first pair starts at an even input. */
-static bool arrange_pairs(hp_cpu_plan *cpu, bool aligned, hp_arena *arena, hp_error *error)
+/* Which output has `slot` in the tables of hp_byte_filter. */
+static int64_t output_in(const hp_taps *taps, int64_t slot)
+{
+    const int64_t last_start = hp_max(taps->outputs - HP_BYTE_OUTPUTS, 0);
+    return hp_min(hp_min(slot & -HP_BYTE_OUTPUTS, last_start) + slot % HP_BYTE_OUTPUTS,
+                  taps->outputs - 1);
+}
+
+/* Lays the weights out for hp_byte_filter if the pass is `horizontal`, else output by output. */
+static bool arrange_pairs(hp_cpu_plan *cpu, bool horizontal, hp_arena *arena, hp_error *error)
 {
     const hp_taps *taps = &cpu->plan->exact.taps;
     hp_pair_taps paired = choose_bits(taps);
     for (int64_t i = 0; i < taps->outputs; i++)
         paired.pairs =
-            hp_max(paired.pairs, hp_div_up((taps->first[i] & aligned) + taps->count[i], 2));
-    const int64_t each = 2 * (int64_t)(1 + paired.wide);
-    int16_t *halves = hp_arena_zeroed(arena, taps->outputs * paired.pairs, each * 2, error);
-    for (int64_t i = 0; halves && i < taps->outputs; i++) {
-        for (int64_t k = 0, at = taps->first[i] & aligned; k < taps->count[i]; k++, at++) {
+            hp_max(paired.pairs, hp_div_up((taps->first[i] & horizontal) + taps->count[i], 2));
+    const int64_t slots = horizontal ? hp_round_up(taps->outputs, HP_BYTE_OUTPUTS) : taps->outputs;
+    const int64_t together = horizontal ? 4 : 1, each = 2 * (int64_t)(1 + paired.wide);
+    int16_t *halves = hp_arena_zeroed(arena, slots * paired.pairs, each * 2, error);
+    for (int64_t slot = 0; halves && slot < slots; slot++) {
+        const int64_t i = horizontal ? output_in(taps, slot) : slot;
+        int16_t *own =
+            halves + (slot & -together) * paired.pairs * each + (slot & (together - 1)) * 2;
+        for (int64_t k = 0, at = taps->first[i] & horizontal; k < taps->count[i]; k++, at++) {
             int32_t weight = taps->fixed[i * taps->taps + k];
-            int16_t *to = halves + (i * paired.pairs + (at >> 1)) * each + (at & 1);
+            int16_t *to = own + (at >> 1) * each * together + (at & 1);
             to[0] = (int16_t)(weight >>
                               (paired.wide ? HP_PAIR_LOW_BITS : HP_PILLOW_BITS - paired.bits));
             if (paired.wide)
-                to[2] = (int16_t)(weight & ((1 << HP_PAIR_LOW_BITS) - 1));
+                to[2 * together] = (int16_t)(weight & ((1 << HP_PAIR_LOW_BITS) - 1));
         }
     }
     paired.weight = (const int32_t *)(const void *)halves;
@@ -74,14 +86,20 @@ static bool prepare_filter(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
 {
     const hp_taps *taps = &cpu->plan->exact.taps;
     const int lanes = cpu->kernels->lanes;
-    if (!arrange_pairs(cpu, true, arena, error))
+    const int64_t slots = hp_round_up(taps->outputs, HP_BYTE_OUTPUTS);
+    const int64_t pair_bytes = HP_BYTE_GROUPS * (int64_t)lanes * (int64_t)sizeof(int32_t);
+    int64_t *starts = hp_arena_alloc(arena, slots, sizeof *starts, error);
+    if (!starts || !arrange_pairs(cpu, true, arena, error))
         return false;
+    for (int64_t slot = 0; slot < slots; slot++)
+        starts[slot] = taps->first[output_in(taps, slot)] / 2 * pair_bytes;
+    cpu->pair_starts = starts;
     int64_t widest = 0;
     for (int64_t i = 0; i < taps->outputs; i++)
         widest = hp_max(widest, taps->first[i] - taps->first[hp_max(i - HP_BYTE_OUTPUTS, 0)]);
     cpu->held_columns =
         hp_max(hp_round_up(2 * (widest + 2 * cpu->paired.pairs) + 32, 2), HELD_COLUMNS);
-    cpu->scratch_bytes = cpu->held_columns / 2 * HP_BYTE_GROUPS * lanes * (int64_t)sizeof(int32_t);
+    cpu->scratch_bytes = cpu->held_columns / 2 * pair_bytes;
     hp_shape shape = cpu->plan->in.shape;
     cpu->least_rows = shape.c * shape.d < HP_BYTE_GROUPS ? HP_BYTE_GROUPS * lanes : lanes;
     return true;
@@ -110,10 +128,10 @@ static void filter_rows(const hp_cpu_plan *cpu, const hp_band *band)
                   step = colour ? lanes : HP_BYTE_GROUPS * lanes;
     hp_byte_filter filter = {.taps = &plan->exact.taps,
                              .paired = cpu->paired,
+                             .start = cpu->pair_starts,
                              .pixels_in = plan->in.interleaved,
                              .pixels_out = plan->out.interleaved,
                              .width = plan->in.shape.w,
-                             .ahead = step * band->in->row_stride,
                              .scratch = band->scratch,
                              .room = cpu->held_columns};
     for (int64_t first = 0; first < total; first += step) {
