@@ -12,6 +12,9 @@ static void add_entry(cli_manifest_index *index, const cli_text_reader *reader,
 {
     int64_t known = cli_table_get(&index->by_name, cli_key_of_text(record->text[CLI_NAME]));
     const char *name = cli_keep_text("%s", record->text[CLI_NAME]), *of = record->text[CLI_PART_OF];
+    /* A run that made the same archive again may have been killed after some of its lines. */
+    bool repeated = known && cli_same_key(index->at[known - 1].output_hash, record->output.hash);
+    int64_t order = repeated ? index->at[known - 1].order : reader->offset;
     const char *last = index->count ? index->at[index->count - 1].whole : "";
     if (!known) {
         index->at = cli_make_room(index->at, index->count, &index->room, sizeof *index->at);
@@ -24,7 +27,9 @@ static void add_entry(cli_manifest_index *index, const cli_text_reader *reader,
         .whole = whole,
         .offset = reader->offset,
         .length = reader->length,
+        .order = order,
         .status = record->status,
+        .output_hash = record->output.hash,
         .format = result->format,
         .layout = result->layout,
         .type = result->type,
@@ -78,11 +83,11 @@ static bool read_line(cli_manifest_index *index, const cli_text_reader *reader,
     return !index->foreign && (ok || forgiveness == CLI_FORGIVE_ALL || zeros || !reader->ended);
 }
 
-static int by_whole_then_offset(const void *left, const void *right)
+static int by_whole_then_order(const void *left, const void *right)
 {
     const cli_manifest_entry *a = left, *b = right;
     int order = strcmp(a->whole, b->whole);
-    return order ? order : (a->offset > b->offset) - (a->offset < b->offset);
+    return order ? order : (a->order > b->order) - (a->order < b->order);
 }
 
 bool cli_manifest_index_read(cli_manifest_index *index, hp_source source,
@@ -97,7 +102,7 @@ bool cli_manifest_index_read(cli_manifest_index *index, hp_source source,
     index->foreign &= !ok;
     cli_text_reader_close(&reader);
     if (index->count)
-        qsort(index->at, index->count, sizeof *index->at, by_whole_then_offset);
+        qsort(index->at, index->count, sizeof *index->at, by_whole_then_order);
     for (int64_t i = 0; i < index->count; i++)
         cli_table_set(&index->by_name, cli_key_of_text(index->at[i].name), i + 1);
     return ok;

@@ -11,7 +11,9 @@ typedef struct {
     const char *name;       /* of the input; it lasts until the program ends */
     const char *whole;      /* that of the file which it is a part of, or else the same */
     int64_t offset, length; /* of the line in its file */
+    int64_t order; /* that offset, or the one of an earlier line with this name and output */
     cli_outcome status;
+    cli_key output_hash;
     const hp_codec *format; /* these five are its result's */
     hp_layout layout;
     hp_type type;
@@ -24,7 +26,7 @@ typedef struct {
 
 /* Start it zeroed, and end it with cli_manifest_index_free. */
 typedef struct {
-    /* Sorted by `whole`, and then as in the file. Of lines with one name, the last counts. */
+    /* Sorted by `whole`, and then by `order`. Of lines with one name, the last counts. */
     cli_manifest_entry *at;
     int64_t count, room;
     cli_table by_name;

@@ -233,6 +233,9 @@ def test_a_manifest_has_a_line_for_each_image_by_which_shards_are_checked_and_re
         and Path("out/b.tar").read_bytes() == b
     )
     assert Path("m.jsonl").read_text().replace("skipped", "ok") == first
+    Path("m.jsonl").write_text(first + first.splitlines(True)[0])  # as a kill may leave it
+    run(resume)
+    assert Path("m.jsonl").read_text() == first.replace('"ok"', '"skipped"')
     Path("m.jsonl").write_text(first.split("\n", 1)[1])
     run(resume)
     assert column("status") == ["ok", "ok", "skipped", "skipped"]
