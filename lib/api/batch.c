@@ -17,8 +17,8 @@ typedef struct {
     halfpix_status *outcomes; /* if not NULL, bad inputs are left out */
 
     hp_destination to;
-    _Atomic int64_t failed; /* an input that has failed the call; none after it is started */
-    atomic_bool starved;    /* there was no memory for a report */
+    _Atomic int64_t failed;    /* an input that has failed the call; none after it is started */
+    atomic_bool out_of_memory; /* there was no memory for a report */
 } batch;
 
 /* An input's error and warnings. Most inputs have none, and allocate no report. */
@@ -132,7 +132,7 @@ static void *run_input(void *context, hp_worker *worker)
 {
     batch *self = context;
     int64_t index = worker->index;
-    if (index > self->failed || self->starved || self->context->cancelled ||
+    if (index > self->failed || self->out_of_memory || self->context->cancelled ||
         (self->outcomes && self->outcomes[index] != HALFPIX_OK))
         return NULL;
     hp_strided place = hp_destination_item(&self->to, index);
@@ -149,24 +149,24 @@ static void *run_input(void *context, hp_worker *worker)
         return NULL;
     if (!ok && !is_left_out(self, job.status, &job.job.error))
         self->failed = index;
-    report *said = malloc(sizeof *said);
-    if (said)
-        *said = (report){index, ok ? HALFPIX_OK : job.status, job.job.error, job.job.warnings};
+    report *item = malloc(sizeof *item);
+    if (item)
+        *item = (report){index, ok ? HALFPIX_OK : job.status, job.job.error, job.job.warnings};
     else
-        self->starved = true;
-    return said;
+        self->out_of_memory = true;
+    return item;
 }
 
 /* Reports come in the inputs' order, so the failure that is kept is the first. */
 static void end_input(void *context, void *result)
 {
     batch *self = context;
-    report *said = result;
-    if (said && said->status != HALFPIX_OK)
-        fail_input(self, said->index, said->status, &said->error);
-    else if (said && self->context->status == HALFPIX_OK)
-        hp_call_warn(self->context, subject_of(self, said->index), &said->warnings);
-    free(said);
+    report *item = result;
+    if (item && item->status != HALFPIX_OK)
+        fail_input(self, item->index, item->status, &item->error);
+    else if (item && self->context->status == HALFPIX_OK)
+        hp_call_warn(self->context, subject_of(self, item->index), &item->warnings);
+    free(item);
 }
 
 /* Inputs that are all on the GPU leave threads nothing to do, and no other thread can reach the
@@ -197,7 +197,7 @@ static int64_t run_inputs(batch *self)
                                       .work = run_input,
                                       .end = end_input,
                                       .context = self});
-    if (hp_call_may_go_on(context) && self->starved) {
+    if (hp_call_may_go_on(context) && self->out_of_memory) {
         hp_error error;
         (void)hp_fail_memory(&error, "out of memory");
         hp_call_fail(context, HALFPIX_NO_MEMORY, HP_NO_SUBJECT, &error);

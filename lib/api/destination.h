@@ -10,7 +10,7 @@ typedef struct {
     hp_strided array; /* what the jobs are to write */
     bool on_gpu;
     hp_strided given;     /* the caller's tensor, which is `array` unless there is a `made` */
-    hp_mapping mapping;   /* that it lies in */
+    hp_mapping mapping;   /* the file mapping that `given` lies in */
     halfpix_tensor *made; /* or NULL: the call's own tensor */
 } hp_destination;
 

@@ -11,7 +11,7 @@ typedef struct {
     hp_recipe recipe; /* with the context's engine */
     bool opened;
     hp_strided array; /* the input, if it is a tensor */
-    bool on_gpu;      /* that tensor is */
+    bool on_gpu;      /* that tensor is on a GPU */
     hp_source source;
     hp_type type; /* of the result */
     hp_dims dims;

@@ -23,15 +23,15 @@ typedef struct {
     halfpix_status status;
     hp_error error;
     hp_warnings warnings;
-} member;
+} input_state;
 
 typedef struct {
     halfpix_context *context;
     hp_recipe recipe;
     const halfpix_input *inputs;
-    member *members;
+    input_state *states;
     hp_model_dict dict;
-    bool runs;              /* the second round has begun */
+    bool measured;          /* the first round is over */
     _Atomic int64_t failed; /* some input that has failed, or the count; none after it is started */
 } call;
 
@@ -51,19 +51,19 @@ static bool run_picture(call *self, hp_input_job *input, hp_worker *worker)
     return hp_input_job_run(input, &place, false);
 }
 
-static void *work(void *context, hp_worker *worker)
+static void *measure_or_run(void *context, hp_worker *worker)
 {
     call *self = context;
     int64_t index = worker->index;
-    member *own = &self->members[index];
+    input_state *own = &self->states[index];
     if (index > self->failed || self->context->cancelled)
         return NULL;
     hp_input_job input;
     bool ok = hp_input_job_open(&input, self->context, &self->recipe, &self->inputs[index], false,
                                 &own->plans) &&
-              (self->runs ? run_picture(self, &input, worker)
-                          : hp_dict_measure(&self->dict.pictures[index], self->dict.model,
-                                            &input.job, &own->arena));
+              (self->measured ? run_picture(self, &input, worker)
+                              : hp_dict_measure(&self->dict.pictures[index], self->dict.model,
+                                                &input.job, &own->arena));
     hp_input_job_close(&input);
     own->warnings = input.job.warnings;
     if (!ok) {
@@ -79,13 +79,12 @@ static hp_subject subject_of(const call *self, int64_t index)
     return index < 0 ? HP_NO_SUBJECT : (hp_subject){self->inputs[index].path, index, true};
 }
 
-static void end(void *context, void *done)
+static void report_failure(void *context, void *done)
 {
     call *self = context;
-    const member *own = done;
+    const input_state *own = done;
     if (own && own->status != HALFPIX_OK)
-        hp_call_fail(self->context, own->status, subject_of(self, own - self->members),
-                     &own->error);
+        hp_call_fail(self->context, own->status, subject_of(self, own - self->states), &own->error);
 }
 
 static bool run_round(call *self)
@@ -95,8 +94,8 @@ static bool run_round(call *self)
                                       .pool = engine->pool,
                                       .threads = engine->threads,
                                       .most_at_once = HP_MAX_THREADS,
-                                      .work = work,
-                                      .end = end,
+                                      .work = measure_or_run,
+                                      .end = report_failure,
                                       .context = self});
     return hp_call_may_go_on(self->context) && self->context->status == HALFPIX_OK;
 }
@@ -110,12 +109,12 @@ static bool make_dict(call *self, bool whole, hp_arena *arena)
         return false;
     if (!hp_dict_lay_out(dict, &culprit, &error) || !hp_dict_allocate(dict, whole, arena, &error))
         return hp_call_fail(self->context, HALFPIX_BAD_INPUT, subject_of(self, culprit), &error);
-    self->runs = true;
+    self->measured = true;
     for (int64_t i = 0; !whole && i < dict->count; i++)
         hp_dict_fill(dict, i);
     bool ok = !whole || run_round(self);
     for (int64_t i = 0; ok && whole && i < dict->count; i++)
-        ok = hp_call_warn(self->context, subject_of(self, i), &self->members[i].warnings);
+        ok = hp_call_warn(self->context, subject_of(self, i), &self->states[i].warnings);
     return ok;
 }
 
@@ -148,9 +147,9 @@ static void run_call(call *self, bool whole, halfpix_entry **entries)
     hp_arena scratch = {0}, kept = {0};
     hp_error error;
     result *made = hp_arena_zeroed(&kept, 1, sizeof *made, &error);
-    self->members = hp_arena_zeroed(&scratch, dict->count, sizeof *self->members, &error);
+    self->states = hp_arena_zeroed(&scratch, dict->count, sizeof *self->states, &error);
     dict->pictures = hp_arena_alloc(&scratch, dict->count, sizeof *dict->pictures, &error);
-    if (!made || !self->members || !dict->pictures) {
+    if (!made || !self->states || !dict->pictures) {
         hp_call_fail(self->context, HALFPIX_NO_MEMORY, HP_NO_SUBJECT, &error);
     } else if (make_dict(self, whole, &kept)) {
         export_dict(dict, made);
@@ -158,9 +157,9 @@ static void run_call(call *self, bool whole, halfpix_entry **entries)
         kept = (hp_arena){0};
         *entries = made->entries;
     }
-    for (int64_t i = 0; self->members && i < dict->count; i++) {
-        hp_plan_cache_free(&self->members[i].plans);
-        hp_arena_free(&self->members[i].arena);
+    for (int64_t i = 0; self->states && i < dict->count; i++) {
+        hp_plan_cache_free(&self->states[i].plans);
+        hp_arena_free(&self->states[i].arena);
     }
     hp_arena_free(&scratch);
     hp_arena_free(&kept);

@@ -35,12 +35,16 @@ void hp_config_unsupported(const hp_config *config, const char *key)
     hp_config_refuse(config, key, why);
 }
 
+void hp_config_pass_over(hp_config *config, const char *keys)
+{
+    config->read = hp_parser_print(config->parser, "%s %s", keys, config->read ? config->read : "");
+}
+
 json_t *hp_config_value(hp_config *config, const char *key)
 {
     json_t *value = json_object_get(config->keys, key);
     if (value && !hp_is_listed(key, config->read))
-        config->read =
-            hp_parser_print(config->parser, "%s %s", key, config->read ? config->read : "");
+        hp_config_pass_over(config, key);
     return json_is_null(value) ? NULL : value;
 }
 
@@ -189,12 +193,12 @@ static bool speaks_of_pixels(const char *key)
     return false;
 }
 
-void hp_config_check_rest(const hp_config *config, const char *harmless)
+void hp_config_check_rest(const hp_config *config)
 {
     for (const hp_arg *set = config->set; set && !config->parser->failed; set = set->earlier) {
         char name[64];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(set->text, "="), set->text);
-        if (!hp_is_listed(name, config->read) && !hp_is_listed(name, harmless))
+        if (!hp_is_listed(name, config->read))
             hp_refuse(config->parser,
                       "\"%s\" is not a setting that halfpix reproduces for %.50s; check its "
                       "spelling, or leave it out",
@@ -205,8 +209,7 @@ void hp_config_check_rest(const hp_config *config, const char *harmless)
     json_object_foreach(config->keys, key, value)
     {
         if (config->parser->failed || json_is_null(value) || json_is_false(value) ||
-            !speaks_of_pixels(key) || hp_is_listed(key, config->read) ||
-            hp_is_listed(key, harmless))
+            !speaks_of_pixels(key) || hp_is_listed(key, config->read))
             continue;
         char why[200];
         snprintf(why, sizeof why,

@@ -14,7 +14,7 @@ typedef struct {
     const char *path;
     hp_parser *parser;
     const char *owner; /* the class or library that it is for, to name in messages */
-    const char *read;  /* its keys that were asked for, with blanks between; NULL at first */
+    const char *read;  /* the keys that were read, with blanks between; NULL at first */
     const hp_arg *set; /* the last --set, or NULL */
 } hp_config;
 
@@ -38,6 +38,9 @@ void hp_config_refuse(const hp_config *config, const char *key, const char *why)
 /* Refuses the key as a setting that halfpix does not reproduce. */
 void hp_config_unsupported(const hp_config *config, const char *key);
 
+/* Counts keys as read that do not bear on the result. They are shell patterns between blanks. */
+void hp_config_pass_over(hp_config *config, const char *keys);
+
 /* The key's value, which belongs to the config, or NULL. */
 json_t *hp_config_value(hp_config *config, const char *key);
 
@@ -60,10 +63,9 @@ void hp_config_colour(hp_config *config, const char *key, double numbers[3]);
  * and the width. */
 hp_model_size hp_config_size(hp_config *config, const char *key, bool square, hp_model_size absent);
 
-/* Refuses any key that nobody has asked for, that is neither false nor null, and whose name speaks
- * of pixels, unless it matches one of the shell patterns in `harmless`, which blanks separate. A
- * key of --set is refused whatever its name and value. */
-void hp_config_check_rest(const hp_config *config, const char *harmless);
+/* Refuses any key that has not been read, is neither false nor null, and whose name speaks of
+ * pixels. An unread key of --set is refused whatever its name and value. */
+void hp_config_check_rest(const hp_config *config);
 
 /* Whether `word` matches one of the shell patterns in `list`, which blanks separate. */
 bool hp_is_listed(const char *word, const char *list);

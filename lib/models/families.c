@@ -7,16 +7,22 @@ hp_piece *hp_last_piece(const hp_processor *processor)
     return &processor->pieces->piece[processor->pieces->count - 1];
 }
 
+/* Returns false if the parser has failed. */
+static bool make_room(hp_pieces *pieces, hp_parser *parser)
+{
+    int64_t count = pieces->count;
+    bool full = count > 0 && (count & (count - 1)) == 0;
+    hp_piece *more = full ? hp_parser_alloc(parser, 2 * count, sizeof *more) : NULL;
+    if (more)
+        pieces->piece = memcpy(more, pieces->piece, count * sizeof *more);
+    return more || !full;
+}
+
 hp_processor hp_add_piece(const hp_processor *processor, hp_sides grid, hp_sides cell)
 {
-    hp_pieces *pieces = processor->pieces;
     hp_parser *parser = processor->config->parser;
-    int count = pieces->count;
-    hp_piece *all = pieces->piece;
-    if (count && (count & (count - 1)) == 0 &&
-        (all = hp_parser_alloc(parser, 2L * count, sizeof *all)))
-        pieces->piece = memcpy(all, pieces->piece, count * sizeof *all);
-    pieces->count += all != NULL; /* once the parser has failed, the last piece is used again */
+    if (make_room(processor->pieces, parser)) /* otherwise the last piece is written again */
+        processor->pieces->count++;
     hp_piece *piece = hp_last_piece(processor);
     *piece = (hp_piece){{parser}, grid, cell, hp_grid_size(grid, cell)};
     hp_processor writer = *processor;

@@ -48,7 +48,8 @@ bool hp_like_gemma3(const hp_processor *processor, hp_sides in)
             hp_text_window(piece.chain, 0, at, in.w, rest);
         hp_resize_to(&piece, size);
     }
-    return processor->pieces->as_items = true;
+    processor->pieces->as_items = true;
+    return true;
 }
 
 /* Perhaps the four quarters, and then the whole picture. Each is sized by itself. */
@@ -77,7 +78,8 @@ bool hp_like_idefics2(const hp_processor *processor, hp_sides in)
         hp_resize_to(&piece, size);
         hp_add_scaling(&piece);
     }
-    return processor->pieces->as_items = true;
+    processor->pieces->as_items = true;
+    return true;
 }
 
 /* Shrinks the long side to the page's side that lies the same way. */

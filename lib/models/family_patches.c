@@ -43,7 +43,7 @@ bool hp_like_qwen(const hp_processor *processor, hp_sides in)
            resize_by_area(processor, read_budget(processor), in);
 }
 
-/* These three differ in how they first enlarge a picture that is narrower than a block. */
+/* The next three differ in how they first enlarge a picture that is narrower than a block. */
 
 bool hp_like_glm(const hp_processor *processor, hp_sides in)
 {
@@ -139,7 +139,8 @@ static bool end_in_patches(const hp_processor *piece, hp_sides size, double patc
         hp_text_add(piece->chain, " --rows %.0f", rows);
     hp_last_piece(piece)->cell = hp_sides_over(size, patch);
     piece->pieces->rows = rows;
-    return piece->pieces->patches = true;
+    piece->pieces->patches = true;
+    return true;
 }
 
 static hp_sides in_whole_patches(hp_sides in, double scale, double patch)

@@ -162,7 +162,8 @@ bool hp_like_llava_next(const hp_processor *processor, hp_sides in)
                            fmin(side, canvas.h - at.h));
         hp_processor_write_sizing(&piece);
     }
-    return processor->pieces->as_items = true;
+    processor->pieces->as_items = true;
+    return true;
 }
 
 /* The box for a picture that is to grow no further than to one tile. */
@@ -190,7 +191,8 @@ bool hp_like_mllama(const hp_processor *processor, hp_sides in)
     return true;
 }
 
-/* A side that the canvas limits is a tensor there, so the arithmetic with it is in fp32. */
+/* transformers holds a side that the canvas limits in a tensor, and so computes with it in fp32.
+ * `single_x` and `single_y` say which sides those are. */
 static hp_sides llama4_fit(hp_sides in, hp_sides box, bool single_x, bool single_y)
 {
     double x = box.w / in.w, y = box.h / in.h;
@@ -214,7 +216,8 @@ bool hp_like_llama4(const hp_processor *processor, hp_sides in)
     return tiles_then_thumbnail(processor, content, grid, grids.tile);
 }
 
-/* Of the first `used` places along a row of masks of `side`, every second one of each mask. */
+/* The model keeps every second of the `side` patches along each tile. Returns how many it keeps of
+ * the first `used` along a row of tiles. */
 static double halved(double used, double side)
 {
     return floor(used / side) * ceil(side / 2) + ceil(fmod(used, side) / 2);
@@ -259,5 +262,6 @@ bool hp_like_phi4(const hp_processor *processor, hp_sides in)
     double across = halved(used->w, side);
     pieces->number = THUMBNAIL_TOKENS + (across + (across > 0)) * halved(used->h, side);
     pieces->size = canvas;
-    return pieces->as_items = true;
+    pieces->as_items = true;
+    return true;
 }

@@ -4,8 +4,8 @@
 
 #include "core/types.h"
 
-/* What a key holds. The names in `quotes` are fields of hp_pieces and hp_piece. Code tells the
- * groups apart by their order. */
+/* What a key holds. The names in `quotes` are fields of hp_pieces and hp_piece. The order
+ * matters, since code finds a value's group by comparing it. */
 typedef enum {
     /* Once for the whole list */
     HP_KEY_EMPTY, /* no values */

@@ -4,15 +4,6 @@
 
 #include "models/processor_parts.h"
 
-/* Keys that any class may have. They are for labels and masks, for the library's own records, for
- * what Image.convert("RGB") has settled, or for steps that are read only if they are on. */
-#define HARMLESS                                                                                   \
-    "_* mask_* do_reduce_labels do_convert_annotations do_convert_rgb image_mean image_std "       \
-    "rescale_factor crop_size pad_size resample"
-
-/* A model that also takes audio keeps the settings for that in the same file. */
-#define OF_SOUND "audio_* feature_size input_scale_factor padding_side padding_value per_bin_*"
-
 static bool pads(const hp_processor *processor)
 {
     hp_config *config = processor->config;
@@ -72,6 +63,21 @@ static double write_patches(const hp_processor *processor)
     return merge;
 }
 
+static void check_other_keys(const hp_processor_class *class, hp_config *config)
+{
+    /* These are for labels and masks, for the library's own records, for what Image.convert("RGB")
+     * has settled, or for steps that are read only if they are on. */
+    hp_config_pass_over(config, "_* mask_* do_reduce_labels do_convert_annotations do_convert_rgb "
+                                "image_mean image_std rescale_factor crop_size pad_size resample");
+    if (class->harmless)
+        hp_config_pass_over(config, class->harmless);
+    /* A model that also takes audio keeps the settings for that in the same file. */
+    if (json_object_get(config->keys, "sampling_rate"))
+        hp_config_pass_over(
+            config, "audio_* feature_size input_scale_factor padding_side padding_value per_bin_*");
+    hp_config_check_rest(config);
+}
+
 bool hp_processor_cut(const hp_model *model, hp_config *config, hp_sides size, hp_pieces *pieces)
 {
     hp_processor processor = {model->class, config, model->pillow, &pieces->common, pieces};
@@ -104,7 +110,7 @@ void hp_processor_write(hp_model *model, hp_config *config, hp_chain_text *chain
     model->pads_list = padded && class->sizing != HP_SIZED_DPT &&
                        hp_processor_has(&processor, HP_MAY_PAD | HP_PAD_ON | HP_ALWAYS_PADS);
     model->grid_asked = model->by_size && hp_config_flag(config, "return_row_col_info", false);
-    /* Here the type of bytes that stay bytes differs between the back ends, or with the padding. */
+    /* Without scaling, these classes give bytes or floats, by the back end and the padding. */
     if (!floats && (class->patches.size || model->by_size))
         hp_config_unsupported(config, "do_rescale");
     if (class->patches.size)
@@ -113,9 +119,5 @@ void hp_processor_write(hp_model *model, hp_config *config, hp_chain_text *chain
         hp_text_step(chain, "convert-fp32");
     hp_text_add(chain, " --channels %s" HP_LIKE_IMAGE_OPEN "%s", bgr ? "bgr" : "rgb",
                 floats ? "" : " --depth 8");
-
-    const char *harmless =
-        hp_parser_print(config->parser, HARMLESS " %s %s", class->harmless ? class->harmless : "",
-                        json_object_get(config->keys, "sampling_rate") ? OF_SOUND : "");
-    hp_config_check_rest(config, harmless);
+    check_other_keys(class, config);
 }

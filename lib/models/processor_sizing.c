@@ -229,7 +229,7 @@ static bool start_resize(const hp_processor *processor, hp_model_size size)
 
 double hp_processor_filter(const hp_processor *processor)
 {
-    /* Some families let None through to the back end's resize, whose own default this is. */
+    /* A family passes None on to the back end's resize, whose own default is bilinear. */
     bool none = processor->pieces && hp_config_is_null(processor->config, "resample");
     return hp_config_whole(processor->config, "resample", 0,
                            none ? HP_PIL_BILINEAR : processor->class->resample);
@@ -294,27 +294,13 @@ static void write_crop(const hp_processor *processor)
 
 void hp_processor_write_sizing(const hp_processor *processor)
 {
-    /* The keys of a resize that is switched off. */
-    static const char *const idle[] = {"size",
-                                       "default_to_square",
-                                       "resample",
-                                       "image_size",
-                                       "max_size",
-                                       "crop_pct",
-                                       "size_divisor",
-                                       "patch_size",
-                                       "ensure_multiple_of",
-                                       "keep_aspect_ratio",
-                                       "resize_short",
-                                       "min_pixels",
-                                       "max_pixels",
-                                       NULL};
     hp_config *config = processor->config;
     if (hp_config_flag(config, "do_resize", !hp_processor_has(processor, HP_RESIZE_OFF)))
         write_resize(processor);
     else
-        for (const char *const *key = idle; *key; key++)
-            hp_config_value(config, *key);
+        hp_config_pass_over(config, "size default_to_square image_size max_size crop_pct "
+                                    "size_divisor patch_size ensure_multiple_of keep_aspect_ratio "
+                                    "resize_short min_pixels max_pixels");
     if (hp_config_flag(config, "do_center_crop", hp_processor_has(processor, HP_CROP_ON)))
         write_crop(processor);
 }

@@ -129,7 +129,8 @@ void hp_timm_write(hp_config *config, hp_chain_text *chain)
     for (int c = 0; c < 3; c++)
         steps.fill[c] = fmin(fmax(rint(255 * steps.numbers.mean[c]), 0), 255);
     write_transform(config, &steps, chain);
-    hp_config_check_rest(config, "test_* min_input_size fixed_input_size pool_size label_*");
+    hp_config_pass_over(config, "test_* min_input_size fixed_input_size pool_size label_*");
+    hp_config_check_rest(config);
 }
 
 bool hp_open_clip_owns(const json_t *root)
@@ -163,5 +164,6 @@ void hp_open_clip_write(hp_config *config, hp_chain_text *chain)
     steps.resized[1] = steps.cropped[1] = size.second;
     steps.fill[0] = steps.fill[1] = steps.fill[2] = fmin(fill, 255);
     write_transform(config, &steps, chain);
-    hp_config_check_rest(config, "size");
+    hp_config_pass_over(config, "size");
+    hp_config_check_rest(config);
 }

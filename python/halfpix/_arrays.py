@@ -8,9 +8,15 @@ import numpy as np
 
 from ._library import BFLOAT, BOOL, CPU, FLOAT, INT, UINT, Error, ResultHandle, Tensor
 
-_CODES = {"i": INT, "u": UINT, "f": FLOAT, "b": BOOL}
-_KINDS = {code: kind for kind, code in _CODES.items()} | {BFLOAT: "i"}
-_TORCH_NAMES = {INT: "int", UINT: "uint", FLOAT: "float", BFLOAT: "bfloat"}
+# The library's code and bits, by the name that a type has in both NumPy and PyTorch.
+TYPES = {
+    "bool": (BOOL, 8),
+    "bfloat16": (BFLOAT, 16),
+    **{f"float{bits}": (FLOAT, bits) for bits in (16, 32, 64)},
+    **{f"int{bits}": (INT, bits) for bits in (8, 16, 32, 64)},
+    **{f"uint{bits}": (UINT, bits) for bits in (8, 16, 32, 64)},
+}
+_NAMES = {code_and_bits: name for name, code_and_bits in TYPES.items()}
 _IN_HOST_MEMORY = (CPU, 3)  # the second is CUDA's pinned memory
 
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
@@ -27,6 +33,10 @@ def is_on_gpu(value: Any) -> bool:
     return is_torch(value) and bool(value.is_cuda)
 
 
+def on_cpu(value: Any) -> Any:
+    return value.cpu() if is_on_gpu(value) else value
+
+
 def check_untracked(tensor: Any) -> None:
     """PyTorch cannot see what the library does, so its record of the call would be wrong."""
     torch = sys.modules["torch"]
@@ -39,13 +49,21 @@ def check_untracked(tensor: Any) -> None:
         )
 
 
+def type_name(dtype: Any) -> str:
+    """Of a type of NumPy or PyTorch."""
+    name = dtype.name if isinstance(dtype, np.dtype) else str(dtype).removeprefix("torch.")
+    if name not in TYPES:
+        raise Error(
+            f"an array of {dtype} is not taken; give integers, bool or floats of 16 to 64 bits"
+        )
+    return name
+
+
 def from_numpy(array: np.ndarray[Any, Any], written: bool) -> Tensor:
     if type(array) is not np.ndarray and np.ma.is_masked(array):
         raise Error("a masked array would lose its mask; give it array.filled(value)")
     dtype, size = array.dtype, array.itemsize
-    code = BFLOAT if dtype.type.__name__ == "bfloat16" else _CODES.get(dtype.kind)
-    if code is None or size > 8:
-        raise Error(f"an array of {dtype} is not taken; give integers, bool or floats to 64 bits")
+    code, bits = TYPES[type_name(dtype)]
     if written and not array.flags.writeable:
         raise Error("`out` is read-only; give memory that can be written")
     if not dtype.isnative or any(stride % size for stride in array.strides):
@@ -54,7 +72,7 @@ def from_numpy(array: np.ndarray[Any, Any], written: bool) -> Tensor:
         return from_numpy(array.astype(dtype.newbyteorder("=")), written)
     axes = ctypes.c_int64 * array.ndim
     shape, strides = axes(*array.shape), axes(*(stride // size for stride in array.strides))
-    tensor = Tensor(array.ctypes.data, CPU, 0, array.ndim, code, 8 * size, 1, shape, strides)
+    tensor = Tensor(array.ctypes.data, CPU, 0, array.ndim, code, bits, 1, shape, strides)
     tensor.owner = array
     return tensor
 
@@ -113,13 +131,13 @@ class _Samples:
             "version": 3,
             "data": (tensor.data, False),
             "shape": tuple(tensor.shape[: tensor.ndim]),
-            "typestr": f"={_KINDS[tensor.code]}{tensor.bits // 8}",
+            "typestr": "=i2" if tensor.code == BFLOAT else np.dtype(numpy_dtype(tensor)).str,
         }
 
 
 def torch_dtype(like: Tensor) -> Any:
     torch = sys.modules["torch"]
-    name = "bool" if like.code == BOOL else f"{_TORCH_NAMES[like.code]}{like.bits}"
+    name = _NAMES[like.code, like.bits]
     if not hasattr(torch, name):
         raise Error(f"this PyTorch has no {name}; install a newer one, or choose another type")
     return getattr(torch, name)
@@ -127,7 +145,7 @@ def torch_dtype(like: Tensor) -> Any:
 
 def numpy_dtype(like: Tensor) -> np.dtype[Any] | str:
     """NumPy has no bf16, so for that this is its name."""
-    return "bfloat16" if like.code == BFLOAT else np.dtype(f"{_KINDS[like.code]}{like.bits // 8}")
+    return "bfloat16" if like.code == BFLOAT else np.dtype(_NAMES[like.code, like.bits])
 
 
 def empty_torch(like: Tensor, device: Any) -> Any:

@@ -16,6 +16,7 @@ from ._arrays import (
     is_on_gpu,
     is_torch,
     numpy_dtype,
+    on_cpu,
     torch_dtype,
 )
 from ._contexts import gpu_of, interruptibly, lend, thread_count
@@ -89,7 +90,7 @@ class Chain:
         result = ResultHandle()
         place = result if out is None else as_out(out)
         given = as_input(source, self._uses_profiles)
-        gpu = gpu_of((out, source, *_values(inputs)))
+        gpu = gpu_of((out, source, *_side_inputs(inputs).values()))
         with lend(gpu, idle=self._idle) as context:
             call = context, self._bind(context, inputs), byref(given)
             if gpu is not None and out is None:
@@ -117,7 +118,7 @@ class Chain:
     def describe(self, source: object, *, inputs: Inputs = None) -> Description:
         """The result's shape, type and geometry, from the source's header alone."""
         given, like, geometry = as_input(source, self._uses_profiles), Tensor(), Geometry()
-        with lend(gpu_of((source, *_values(inputs))), idle=self._idle) as context:
+        with lend(gpu_of((source, *_side_inputs(inputs).values())), idle=self._idle) as context:
             call = context, self._bind(context, inputs), byref(given)
             context.report(_library.describe_geometry(*call, byref(like), byref(geometry)))
             shape = tuple(like.shape[: like.ndim])
@@ -129,9 +130,8 @@ class Chain:
 
     def encode(self, source: object, format: str, *, inputs: Inputs = None) -> bytes:
         """The file that the halfpix program would write in that format, such as "jpeg"."""
-        given, file = as_input(_on_cpu(source), with_profile=True), ResultHandle()
-        if _values(inputs):
-            inputs = {name: _on_cpu(value) for name, value in (inputs or {}).items()}
+        given, file = as_input(on_cpu(source), with_profile=True), ResultHandle()
+        inputs = {name: on_cpu(value) for name, value in _side_inputs(inputs).items()}
         with lend(idle=self._idle) as context:
             call = context, self._bind(context, inputs), byref(given)
             context.report(_library.encode(*call, c_string(format), byref(file)))
@@ -161,14 +161,10 @@ def as_side_input(value: Any) -> Any:
     return value.float().contiguous() if is_on_gpu(value) and value.is_floating_point() else value
 
 
-def _on_cpu(value: Any) -> Any:
-    return value.cpu() if is_on_gpu(value) else value
-
-
-def _values(inputs: Inputs) -> list[Any]:
+def _side_inputs(inputs: Inputs) -> Mapping[str, Any]:
     if inputs is not None and not isinstance(inputs, Mapping):
         raise Error(f"`inputs` is a dict of tensors by name, not {type(inputs).__name__}")
-    return list(inputs.values()) if inputs else []
+    return inputs or {}
 
 
 def _listed(items: Iterable[Any], name: str, count: int | None = None) -> list[Any]:
@@ -202,7 +198,9 @@ def _prepare(
             handle = bound[key] = bound.get(key) or chain._bind(context, inputs)
         except Error as error:
             errors[index] = of_item(index, error)
-            tracked = (is_torch(x) and x.requires_grad for x in (source, *_values(inputs)))
+            tracked = (
+                is_torch(x) and x.requires_grad for x in (source, *_side_inputs(inputs).values())
+            )
             if not leaves_out or any(tracked):
                 raise errors[index] from error.__cause__
             # These hold the item's place, and fail.
@@ -237,7 +235,7 @@ def batch(
     result = ResultHandle()
     place = result if out is None else as_out(out)
 
-    gpu = gpu_of((out, *sources, *(value for one in each for value in _values(one))))
+    gpu = gpu_of((out, *sources, *(value for one in each for value in _side_inputs(one).values())))
     outcomes = None if on_error is None else (c_int * count)()
     with lend(gpu, thread_count(threads)) as context:
         items = zip(parsed, sources, each, strict=True)

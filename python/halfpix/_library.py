@@ -9,6 +9,7 @@ from typing import Any
 
 CPU, CUDA = 1, 2
 INT, UINT, FLOAT, BFLOAT, BOOL = 0, 1, 2, 4, 6
+AS_LIST, AS_TEXT = 1, 2
 
 
 class Error(Exception):
@@ -66,6 +67,12 @@ class Geometry(ctypes.Structure):
     _fields_ = (("matrix", ctypes.c_double * 3 * 3), ("grid", c_int64 * 2))
 
 
+class Entry(ctypes.Structure):
+    """halfpix_entry."""
+
+    _fields_ = (("name", c_char_p), ("tensor", Tensor), ("form", c_int32))
+
+
 _library = ctypes.CDLL(os.path.join(os.path.dirname(__file__), "_native", "libhalfpix.so.1"))
 
 
@@ -92,6 +99,10 @@ encode = _function("encode", c_int, c_void_p, c_void_p, c_void_p, c_char_p, c_vo
 each_describe, each_run, each_run_into = (
     _function(name, c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p, c_void_p)
     for name in ("each_describe", "each_run", "each_run_into")
+)
+process, process_describe = (
+    _function(name, c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p, c_size_t, c_void_p)
+    for name in ("process", "process_describe")
 )
 
 
@@ -127,6 +138,10 @@ class ChainHandle(Handle):
 
 class ResultHandle(Handle):
     _free = _function("tensor_free", None, c_void_p)
+
+
+class EntriesHandle(Handle):
+    _free = _function("entries_free", None, c_void_p)
 
 
 class Context(Handle):

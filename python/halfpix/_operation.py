@@ -9,44 +9,15 @@ from typing import Any
 import numpy as np
 
 from . import _library
-from ._arrays import check_untracked, from_numpy, is_torch
+from ._arrays import TYPES, check_untracked, from_numpy, is_torch, type_name
 from ._chain import Chain
 from ._contexts import lend
-from ._library import (
-    BFLOAT,
-    BOOL,
-    CPU,
-    CUDA,
-    FLOAT,
-    INT,
-    UINT,
-    Binding,
-    ChainHandle,
-    Context,
-    Error,
-    Input,
-    Tensor,
-)
+from ._library import CPU, CUDA, Binding, ChainHandle, Context, Error, Input, Tensor
 
 Shape = tuple[int, ...]
 
-_TYPES = {
-    "bool": (BOOL, 8),
-    "bfloat16": (BFLOAT, 16),
-    **{f"float{bits}": (FLOAT, bits) for bits in (16, 32, 64)},
-    **{f"int{bits}": (INT, bits) for bits in (8, 16, 32, 64)},
-    **{f"uint{bits}": (UINT, bits) for bits in (8, 16, 32, 64)},
-}
 _WORTH_THREADS = 1 << 19  # samples, for which waking threads takes a small part of the time
 _LONG_SIDES = 1 << 14  # whose plans have tables too large to keep for hundreds of shapes
-
-
-def type_name(dtype: Any) -> str:
-    """Of a type of NumPy or PyTorch."""
-    name = dtype.name if isinstance(dtype, np.dtype) else str(dtype).removeprefix("torch.")
-    if name not in _TYPES:
-        raise Error(f"{name} is not taken; give integers, bool or floats of 16 to 64 bits")
-    return name
 
 
 def checked(array: Any) -> Any:
@@ -76,7 +47,7 @@ class Layout:
         self.shape, self._place = shape, place
         self._ones = (1,) * max(rank - len(shape), 0)
         self._axes = c_int64 * (len(shape) + len(self._ones))
-        self._fields = self._axes._length_, *_TYPES[type_name(dtype)], 1, self._widen(shape)
+        self._fields = self._axes._length_, *TYPES[type_name(dtype)], 1, self._widen(shape)
 
     def _widen(self, numbers: Shape) -> Any:
         return self._axes(*numbers[: self._place], *self._ones, *numbers[self._place :])

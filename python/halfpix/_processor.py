@@ -7,36 +7,21 @@ import operator
 import os
 import sys
 from collections.abc import Iterable, Mapping
-from ctypes import POINTER, byref, c_char_p, c_int, c_int32, c_size_t, c_void_p
+from ctypes import POINTER, byref, c_size_t
 from itertools import count, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._arrays import is_on_gpu, is_torch, numpy_dtype, view_of
+from . import _library
+from ._arrays import is_torch, numpy_dtype, on_cpu, view_of
 from ._chain import Chain
 from ._contexts import interruptibly, lend, thread_count
-from ._library import BFLOAT, Error, Handle, Input, Tensor, _function, of_item
+from ._library import AS_LIST, AS_TEXT, BFLOAT, EntriesHandle, Entry, Error, Input, of_item
 from ._sources import as_input
 
-_AS_LIST, _AS_TEXT = 1, 2
-_process, _describe = (
-    _function(name, c_int, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p, c_size_t, c_void_p)
-    for name in ("process", "process_describe")
-)
 
-
-class _Entry(ctypes.Structure):
-    """halfpix_entry."""
-
-    _fields_ = (("name", c_char_p), ("tensor", Tensor), ("form", c_int32))
-
-
-class _Entries(Handle):
-    _free = _function("entries_free", None, c_void_p)
-
-
-class Unmade(NamedTuple):
+class ShapeAndType(NamedTuple):
     """Stands in a description for a tensor that grows with the pixels."""
 
     shape: tuple[int, ...]
@@ -62,7 +47,7 @@ def _as_picture(source: Any) -> Input:
         source = np.asarray(source if source.mode == "RGB" else source.convert("RGB"))
         source = source.transpose(2, 0, 1)
     elif isinstance(source, np.ndarray) or is_torch(source):
-        source = source.cpu() if is_on_gpu(source) else source
+        source = on_cpu(source)
         if source.ndim == 3 and source.shape[0] not in (1, 3, 4):
             source = source.swapaxes(0, 2).swapaxes(1, 2)
     return as_input(source, with_profile=False)
@@ -83,16 +68,16 @@ def _flatten(sources: Any) -> tuple[list[Input], list[int] | None]:
     return pictures, groups
 
 
-def _value(entries: _Entries, entry: _Entry, groups: list[int] | None, to_torch: bool) -> Any:
+def _value(entries: EntriesHandle, entry: Entry, groups: list[int] | None, to_torch: bool) -> Any:
     tensor = entry.tensor
     if not tensor.data:
-        return Unmade(tuple(tensor.shape[: tensor.ndim]), numpy_dtype(tensor))
+        return ShapeAndType(tuple(tensor.shape[: tensor.ndim]), numpy_dtype(tensor))
     if tensor.code == BFLOAT and not to_torch:
         raise Error('this model takes bf16, which NumPy lacks; pass return_tensors="pt"')
-    array = view_of(tensor, entries, to_torch and entry.form not in (_AS_LIST, _AS_TEXT))
-    if entry.form == _AS_TEXT:
+    array = view_of(tensor, entries, to_torch and entry.form not in (AS_LIST, AS_TEXT))
+    if entry.form == AS_TEXT:
         return [array.tobytes().decode()]
-    if entry.form == _AS_LIST:
+    if entry.form == AS_LIST:
         rows = array.tolist()
         return [row[:n] for row, n in zip(rows, groups or (), strict=False)] or rows
     return array
@@ -130,18 +115,18 @@ class Processor:
             raise Error(f'`return_tensors` is "np" or "pt", not {return_tensors!r}')
         if return_tensors == "pt":
             importlib.import_module("torch")
-        return self._run(_process, images, threads, to_torch=return_tensors == "pt")
+        return self._run(_library.process, images, threads, to_torch=return_tensors == "pt")
 
     def describe(self, images: object) -> dict[str, Any]:
         """The same from the headers alone. The pixels, and their masks and positions, have only a
         `shape` and a `dtype`. The small tensors, such as image_grid_thw, are whole."""
-        return self._run(_describe, images, 1, to_torch=False)
+        return self._run(_library.process_describe, images, 1, to_torch=False)
 
     def _run(
         self, function: Any, images: object, threads: int | None, to_torch: bool
     ) -> dict[str, Any]:
         pictures, groups = _flatten(images)
-        entries = _Entries()
+        entries = EntriesHandle()
         with lend(None, thread_count(threads)) as context:
             # This holds all that the library uses, in case a second Ctrl-C leaves it running.
             def call() -> int:
@@ -152,7 +137,7 @@ class Processor:
                 )
 
             context.report(interruptibly(context, call, len(pictures)), in_batch=True)
-        array = ctypes.cast(entries.value or 0, POINTER(_Entry))
+        array = ctypes.cast(entries.value or 0, POINTER(Entry))
         listed = takewhile(lambda entry: entry.name, (array[i] for i in count()))
         return {entry.name.decode(): _value(entries, entry, groups, to_torch) for entry in listed}
 

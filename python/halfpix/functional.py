@@ -12,10 +12,10 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from ._arrays import is_on_gpu, is_torch
+from ._arrays import is_on_gpu, is_torch, type_name
 from ._chain import as_side_input
 from ._library import Error
-from ._operation import Layout, Operation, Shape, checked, empty, type_name
+from ._operation import Layout, Operation, Shape, checked, empty
 
 __all__ = ["grid_sample", "interpolate", "pad"]
 
