@@ -261,6 +261,8 @@ hp_model_size hp_processor_size(const hp_processor *processor)
     bool square =
         hp_config_flag(config, "default_to_square", !hp_processor_has(processor, HP_SHORT_SIDE));
     hp_model_size size = hp_config_size(config, "size", square, processor->class->size);
+    if (size.form == HP_FORM_SHORT_LONG && hp_processor_has(processor, HP_NO_CAP))
+        size = (hp_model_size){HP_FORM_SHORT, size.first, size.first};
     return hp_processor_has(processor, HP_IMAGE_SIZE)
                ? hp_config_size(config, "image_size", true, size)
                : size;

@@ -117,6 +117,7 @@ def test_old_spellings_and_nulls_mean_what_they_do_in_transformers():
             {"size": {"shortest_edge": 9, "longest_edge": 900, "min_pixels": 1, "max_pixels": 2}},
             {"min_pixels": 9, "max_pixels": 900},
         ),
+        ("VideoLlava", {"size": {"shortest_edge": 40, "longest_edge": 70}}, {"size": 40}),
         ("OwlViT", {"rescale": False}, {"do_rescale": False}),
         ("ViT", {"do_resize": None, "do_rescale": None}, {"do_resize": False, "do_rescale": False}),
         ("Sam", {"pad_size": None}, {"do_pad": False}),
