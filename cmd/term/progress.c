@@ -47,8 +47,8 @@ static void format_time_left(char *field, double seconds)
 /* A narrow terminal loses the bar first, and then the rate, the failures and the time left. */
 static void show(double fraction, const char *count, char *failures, char *rate, char *left)
 {
-    char *const expendable[] = {rate, failures, left}, bar[LONGEST_BAR + 4] = "",
-                line[CLI_STATUS_BYTES];
+    char *const expendable[] = {rate, failures, left};
+    char bar[LONGEST_BAR + 4] = "", line[sizeof bar + 4 * FIELD_BYTES];
     int columns = usable_columns();
     int length = (int)(strlen(count) + strlen(failures) + strlen(rate) + strlen(left));
     /* The bar keeps its width while the numbers grow, unless there is no room for that. */
@@ -61,7 +61,8 @@ static void show(double fraction, const char *count, char *failures, char *rate,
         length -= (int)strlen(expendable[i]);
         *expendable[i] = '\0';
     }
-    snprintf(line, columns + 1, "%s%s%s%s%s", bar, count, failures, rate, left);
+    snprintf(line, sizeof line, "%s%s%s%s%s", bar, count, failures, rate, left);
+    line[columns] = '\0';
     cli_show_status(line);
 }
 
