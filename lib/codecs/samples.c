@@ -30,7 +30,8 @@ void hp_pack_levels(uint8_t *to, const void *levels, hp_type type, int64_t count
     int bytes = hp_type_bytes(type), held = 0;
     uint32_t window = 0, full = (uint32_t)hp_type_max(type);
     for (int64_t i = 0; i < count; i++) {
-        uint32_t level = hp_level_at(levels, bytes, i);
+        uint16_t level = 0;
+        memcpy(&level, (const uint8_t *)levels + i * bytes, bytes);
         window =
             window << bits | (type == HP_BOOL ? level != 0 : hp_level_rescale(level, full, top));
         for (held += bits; held >= 8; held -= 8)

@@ -32,7 +32,7 @@ static inline uint32_t hp_level_rescale(uint32_t level, uint32_t from_top, uint3
 }
 
 /* Rescales `count` levels to ones up to `top`, and stores each in `bits`, with the high bit first.
- * Zeros fill the last byte. `to` may be `levels`. */
+ * Zeros fill the last byte. `to` may be `levels`, and neither need be aligned. */
 void hp_pack_levels(uint8_t *to, const void *levels, hp_type type, int64_t count, int top,
                     int bits);
 
