@@ -27,7 +27,7 @@ typedef struct {
     const cli_sink *sink;
     const hp_model *model; /* under --all-tensors, the one whose whole dict is written */
 
-    cli_input **chosen; /* the `count` inputs of this shard */
+    const cli_input **chosen; /* the `count` inputs of this shard */
     int64_t count;
     bool has_parts;       /* some of them are containers */
     hp_plan_cache *plans; /* one for each thread; NULL for a single input */
@@ -56,6 +56,13 @@ static inline bool cli_batch_is_container(const cli_batch *batch, const cli_inpu
 static inline bool cli_batch_numbers_results(const cli_batch *batch)
 {
     return cli_batch_has(batch, CLI_FRAMES) || cli_batch_has(batch, CLI_SPLIT);
+}
+
+/* Whether this run works on `input`. */
+static inline bool cli_batch_takes(const cli_batch *batch, const cli_input *input)
+{
+    return !input->set_aside &&
+           cli_shard_has(batch->shard, input->shard_name ? input->shard_name : input->name);
 }
 
 #endif

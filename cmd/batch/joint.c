@@ -85,9 +85,7 @@ cli_joint *cli_joint_new(cli_batch *batch, const cli_input *input, const char *p
         return NULL;
     }
     if (fits)
-        judge(self,
-              &(cli_source){batch, input ? (cli_input **)&input : batch->chosen,
-                            input ? 1 : batch->count},
+        judge(self, &(cli_source){batch, input ? &input : batch->chosen, input ? 1 : batch->count},
               fits);
     return self;
 }

@@ -64,20 +64,35 @@ static cli_key key_of_recipe(const cli_batch *batch)
     return key;
 }
 
-/* The line of a file that a result has replaced is all that keeps it from being processed twice. */
-static void guard_replaced_file(cli_manifest *manifest, cli_manifest_entry *entry, cli_input *input)
+/* Whether the output of the line exists, or is not known. Sets `line`, or zeroes it. */
+static bool has_output(const cli_manifest *manifest, const cli_manifest_entry *entry,
+                       cli_record *line, hp_arena *arena)
 {
-    hp_arena arena = {0};
-    cli_record line = {0};
-    bool exists = cli_manifest_recall(manifest, entry, &line, &arena) &&
-                  (!line.text[CLI_OUTPUT] || access(line.text[CLI_OUTPUT], F_OK) == 0);
-    if (input && exists)
-        input->fault = "the manifest says that a result has replaced an input of this name; repeat "
-                       "that run's command, or give this run another manifest";
-    entry->kept |= !input && exists;
-    if (!input && cli_is_key(line.input_hash) && !cli_same_key(line.input_hash, line.output.hash))
+    *line = (cli_record){0};
+    return cli_manifest_recall(manifest, entry, line, arena) &&
+           (!line->text[CLI_OUTPUT] || access(line->text[CLI_OUTPUT], F_OK) == 0);
+}
+
+/* For a line that no input of this run has: whether it must stay, since it alone keeps a result
+ * that lies among the inputs from being processed again. */
+static bool guards_a_result(cli_batch *batch, const cli_manifest_entry *entry, hp_arena *arena)
+{
+    cli_manifest *manifest = batch->manifest;
+    cli_record line;
+    if (!entry->replaced && !(manifest->resuming && batch->lines_first))
+        return false;
+    bool exists = has_output(manifest, entry, &line, arena);
+    if (entry->replaced && !cli_same_key(line.input_hash, line.output.hash))
         cli_table_set(&manifest->renamed_results, line.output.hash, (intptr_t)entry);
-    hp_arena_free(&arena);
+    if (entry->replaced)
+        return exists;
+    /* Its input is gone, as when a HEIC has been deleted for its PNG. */
+    cli_input *result = cli_registry_reader(batch, line.text[CLI_OUTPUT]);
+    cli_fingerprint file;
+    return result && result->name && !result->set_aside &&
+           cli_same_key(line.recipe, batch->recipe_key) &&
+           cli_fingerprint_of_path(result->path, &file) &&
+           (result->set_aside = cli_same_key(file.hash, line.output.hash));
 }
 
 void cli_resume_start(cli_batch *batch)
@@ -85,23 +100,28 @@ void cli_resume_start(cli_batch *batch)
     batch->recipe_key = key_of_recipe(batch);
     cli_manifest *manifest = batch->manifest;
     cli_manifest_index *earlier = &manifest->earlier;
+    hp_arena arena = {0};
     bool any_met = false;
-    for (int64_t i = 0; earlier->count && i < batch->count; i++) {
-        cli_input *input = batch->chosen[i];
+    for (int64_t i = 0; earlier->count && i < batch->inputs->count; i++) {
+        cli_input *input = &batch->inputs->at[i];
         cli_manifest_entries own = cli_manifest_index_find_all(earlier, input->name);
-        for (int64_t e = 0; e < own.count; e++) {
+        for (int64_t e = 0; e < own.count && cli_batch_takes(batch, input); e++) {
             own.at[e].met = true;
             any_met |= own.at[e].format != NULL;
-            if (own.at[e].replaced && manifest->resuming && !input->replaced)
-                guard_replaced_file(manifest, &own.at[e], input);
+            if (own.at[e].replaced && manifest->resuming && !input->replaced &&
+                has_output(manifest, &own.at[e], &(cli_record){0}, &arena))
+                input->fault =
+                    "the manifest says that a result has replaced an input of this name; "
+                    "repeat that run's command, or give this run another manifest";
+            hp_arena_free(&arena);
         }
     }
     /* A missing input may be a typo, or a disk that is not mounted, so the lines stay. */
     bool keeps_all = batch->inputs->incomplete || (manifest->resuming && !any_met);
-    for (cli_manifest_entry *entry = earlier->at; entry < earlier->at + earlier->count; entry++) {
-        entry->kept = !entry->met && keeps_all;
-        if (!entry->met && entry->replaced)
-            guard_replaced_file(manifest, entry, NULL);
+    for (int64_t i = 0; i < earlier->count; i++) {
+        cli_manifest_entry *entry = &earlier->at[i];
+        entry->kept = !entry->met && (guards_a_result(batch, entry, &arena) || keeps_all);
+        hp_arena_free(&arena);
     }
 }
 

@@ -5,8 +5,9 @@
 
 #include "cmd/batch/unit.h"
 
-/* For a batch with a manifest: sets its `recipe_key`, and marks as `kept` the earlier lines that
- * must stay, although no input of this run has them. */
+/* For a batch with a manifest, before its inputs are chosen: sets its `recipe_key`, and marks as
+ * `kept` the earlier lines that must stay, although no input of this run has them. It sets aside or
+ * fails the inputs that those lines show to be results. */
 void cli_resume_start(cli_batch *batch);
 
 /* Judges the `output` of `input`, which is the unit's or one of its items and gives `format`.

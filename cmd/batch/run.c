@@ -16,9 +16,8 @@ static void choose_inputs(cli_batch *batch)
 {
     const cli_inputs *inputs = batch->inputs;
     batch->chosen = cli_reallocate(NULL, inputs->count, sizeof(cli_input *));
-    for (cli_input *input = inputs->at; input < inputs->at + inputs->count; input++) {
-        if (input->set_aside ||
-            !cli_shard_has(batch->shard, input->shard_name ? input->shard_name : input->name))
+    for (const cli_input *input = inputs->at; input < inputs->at + inputs->count; input++) {
+        if (!cli_batch_takes(batch, input))
             continue;
         batch->chosen[batch->count++] = input;
         batch->has_parts |= cli_batch_is_container(batch, input);
@@ -34,9 +33,9 @@ static bool prepare(cli_batch *batch)
                                                  cli_batch_has(batch, CLI_SKIP_EXISTING), dry))
         return false;
     cli_batch_survey(batch);
-    choose_inputs(batch);
     if (batch->manifest)
         cli_resume_start(batch);
+    choose_inputs(batch);
     if (batch->sink->begin && !batch->sink->begin(batch))
         return false;
     return !batch->manifest || dry || cli_manifest_start(batch->manifest, batch->lines_first);

@@ -8,7 +8,7 @@
 typedef struct {
     /* The caller sets these, and zeroes the rest. */
     cli_batch *batch;
-    cli_input *const *inputs;
+    const cli_input *const *inputs;
     int64_t count;
     /* Optional. They return whether to read a container at all, and whether to read on. */
     bool (*enter)(cli_unit *container);

@@ -282,3 +282,18 @@ def test_without_a_manifest_a_tiff_of_bits_or_of_one_slice_is_skipped():
     for rest in "bits.tif", "a.png --volume -f tiff":
         for says in "->", "skipped":
             run(f"flip {rest} -o out/ --skip-existing -v", says=says)
+
+
+def test_an_output_beside_the_inputs_stays_one_when_its_input_is_deleted():
+    write("in/a.bmp", encoded("BMP")), write("in/b.jpg", encoded("JPEG"))
+    halve = "resize --scale 0.5 in -o in/ --force --manifest m.jsonl --skip-existing"
+    run(halve), Path("in/a.bmp").unlink()
+    for _ in range(2):
+        run(halve)
+        assert Image.open("in/a.png").width == 8 and column("name") == ["a.bmp", "b.jpg"]
+    write("in/a.png", encoded("PNG", 40, 40))
+    run(halve)
+    assert Image.open("in/a.png").width == 20 and column("name") == ["a.png", "b.jpg"]
+    resume = "--split --manifest tiles.jsonl --skip-existing"
+    run(f"tile --size 20x10 in/a.png -o tiles/ {resume}"), run(f"flip tiles -o flipped/ {resume}")
+    assert len(contents("flipped")) == 2
