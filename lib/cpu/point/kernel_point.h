@@ -79,21 +79,34 @@ HP_INLINE void scale_vector(hp_level_formula formula, const uint8_t *levels, hp_
         store_values(out.type, out.data, at, x, lanes, out.stream);
 }
 
-HP_INLINE void scale_levels_to(hp_type type, hp_level_formula formula, const uint8_t *levels,
-                               hp_row out, int64_t count)
+/* The whole vectors of the first `count` levels. Returns how far it got. */
+HP_INLINE int64_t scale_vectors(bool direct, bool stream, hp_level_formula formula,
+                                const uint8_t *levels, hp_row out, int64_t count)
 {
-    out.type = type;
-    if (!out.stream) /* a caller's tensor is seldom in the cache */
-        prefetch_ahead(out.data, 0, hp_min(count * hp_type_bytes(type), READ_AHEAD));
+    formula.direct = direct;
+    out.stream = stream;
     int64_t at = 0;
-    const int64_t whole = streamable(out, count);
-    for (; at + 4 * (int64_t)LANES <= whole; at += 4 * (int64_t)LANES) {
+    for (; at + 4 * (int64_t)LANES <= count; at += 4 * (int64_t)LANES) {
+        if (!stream) /* a caller's tensor is seldom in the cache */
+            prefetch_ahead(out.data, at * hp_type_bytes(out.type),
+                           4 * LANES * hp_type_bytes(out.type));
         HP_UNROLL
         for (int64_t v = 0; v < 4; v++)
             scale_vector(formula, levels, out, at + v * LANES, LANES);
     }
-    for (; at + LANES <= whole; at += LANES)
+    for (; at + LANES <= count; at += LANES)
         scale_vector(formula, levels, out, at, LANES);
+    return at;
+}
+
+HP_INLINE void scale_levels_to(hp_type type, hp_level_formula formula, const uint8_t *levels,
+                               hp_row out, int64_t count)
+{
+    out.type = type;
+    int64_t at = out.stream       ? scale_vectors(formula.direct, true, formula, levels, out,
+                                                  streamable(out, count))
+                 : formula.direct ? scale_vectors(true, false, formula, levels, out, count)
+                                  : scale_vectors(false, false, formula, levels, out, count);
     out.stream = false;
     for (; at < count; at += LANES)
         scale_vector(formula, levels, out, at, count - at);
