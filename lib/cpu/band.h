@@ -10,7 +10,6 @@ typedef struct {
     int64_t item;       /* of the output, and of the input too unless the plan changes N */
     hp_range rows;      /* of the output, counted from the item's top */
     void *scratch; /* the plan's `scratch_bytes`, aligned to HP_ALIGNMENT, for this thread alone */
-    int64_t skipped; /* for prefetching: how many rows after these will not be asked for */
 } hp_band;
 
 /* The samples that each pixel has in one row. */

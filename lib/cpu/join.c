@@ -35,6 +35,13 @@ static bool filters_pixels(const hp_plan *plan)
            plan->in.shape.d == 1;
 }
 
+/* The same for OpenCV's, which gives interleaved results only of an interleaved input. */
+static bool interpolates_pixels(const hp_plan *plan)
+{
+    return plan->kind == HP_PLAN_EXACT && plan->exact.rule == HP_EXACT_OPENCV_FIRST &&
+           plan->in.interleaved && plan->in.shape.c == 3;
+}
+
 /* If the first of `count` plans interleaves, or the second does after a vertical pass, which treats
  * all samples alike, makes them take interleaved bytes. Returns whether it did. */
 static bool take_pixels(hp_plan *plans, int count)
@@ -102,7 +109,8 @@ int hp_cpu_join(hp_plan *joined, hp_plan *plans, int count, bool streamed, hp_ar
     *joined = plans[taken - 1];
     if (splits && !take_in_split(joined, plans, arena, error))
         return 0;
-    if (filters_pixels(joined) && take_pixels(plans + taken, count - taken))
+    if ((filters_pixels(joined) || interpolates_pixels(joined)) &&
+        take_pixels(plans + taken, count - taken))
         joined->out.interleaved = true;
     if (taken < count && joined->kind == HP_PLAN_EXACT && joined->out.interleaved &&
         only_merges(&plans[taken]))

@@ -167,6 +167,7 @@ typedef struct {
 typedef struct {
     const hp_taps *taps;
     const int32_t *weight; /* per output: its two weights, as 16-bit integers */
+    const int32_t *start;  /* and the byte of a row at which its first tap starts */
     /* In a planar input, `run` outputs at a time may find their taps in one load of 4 * `run`
      * bytes, from the first one's on. Per output, `order` then has their places in it, as a
      * shuffle. */
@@ -179,9 +180,9 @@ typedef struct {
     hp_two_taps table;
     const uint8_t *in;
     int64_t width, channels; /* of the input, whose channels are interleaved */
-    int64_t ahead;           /* prefetch what lies this many bytes further; any distance is safe */
     uint16_t *out;
     int64_t out_stride; /* the bytes from one channel's results to the next's */
+    bool pixels_out;    /* or three channels stay interleaved */
 } hp_interpolation;
 
 /* One channel's share of a point plan. */

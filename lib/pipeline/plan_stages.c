@@ -31,7 +31,6 @@ static int64_t run_band(const plan_state *state, hp_band band)
         band.rows.end = y;
         while (y < end && state->unread[y])
             y++;
-        band.skipped = y - band.rows.end;
         if (band.rows.end > band.rows.first)
             hp_cpu_run(&state->cpu, &band);
     }

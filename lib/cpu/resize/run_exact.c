@@ -18,17 +18,18 @@ static bool prepare_interpolation(hp_cpu_plan *cpu, hp_arena *arena, hp_error *e
 {
     const hp_taps *taps = &cpu->plan->exact.taps;
     int run = cpu->plan->in.interleaved ? 1 : runs_fit(taps, 4) ? 4 : runs_fit(taps, 2) ? 2 : 1;
-    int32_t *weight = hp_arena_alloc(arena, taps->outputs, 2 * sizeof *weight, error);
+    int32_t *weight = hp_arena_alloc(arena, taps->outputs, 3 * sizeof *weight, error);
     if (!weight)
         return false;
-    int32_t *order = weight + taps->outputs;
+    int32_t *order = weight + taps->outputs, *byte = order + taps->outputs;
     for (int64_t i = 0; i < taps->outputs; i++) {
         int64_t start = i & -run;
         uint32_t place = (uint32_t)(start % 4 * 4 + taps->first[i] - taps->first[start]);
         weight[i] = taps->fixed[2 * i] | taps->fixed[2 * i + 1] << 16;
+        byte[i] = taps->first[i] * (int32_t)hp_tensor_pixel_samples(&cpu->plan->in);
         order[i] = (int32_t)(0x80008000u | place | (place + 1) << 16);
     }
-    cpu->two_taps = (hp_two_taps){taps, weight, run, order};
+    cpu->two_taps = (hp_two_taps){taps, weight, byte, run, order};
     return true;
 }
 
@@ -157,9 +158,9 @@ static void interpolate_row(const hp_cpu_plan *cpu, const hp_band *band, int64_t
         .in = hp_band_in(band, plane, y + cpu->plan->exact.top, 0).data,
         .width = cpu->plan->in.shape.w,
         .channels = hp_tensor_pixel_samples(&cpu->plan->in),
-        .ahead = (hp_min(hp_range_size(band->rows), 2) + band->skipped) * band->in->row_stride,
         .out = hp_band_out(band, plane, y).data,
         .out_stride = hp_band_out_channel_stride(band),
+        .pixels_out = cpu->plan->out.interleaved,
     });
 }
 
