@@ -65,7 +65,8 @@ typedef struct {
     bool alpha;         /* the last one is alpha */
     bool premultiplied; /* colours are weighted by it already, so each channel blends alone */
     bool bands;         /* there are others than gray or RGB and alpha, such as infrared or depth */
-    int inner_alpha;    /* among those, the channel that is alpha though not the last; or 0 */
+    bool gray_bands;    /* those follow one channel of gray, so the first three are no RGB */
+    int inner_alpha;    /* among the bands, the channel that is alpha though not the last; or 0 */
     bool cmyk;          /* four interleaved inks, as levels of the whole range; 0 is full ink */
     bool vectors;       /* the first two are offsets in pixels, along x and y */
     hp_bytes names;     /* one for each, in order, each ending in a zero */

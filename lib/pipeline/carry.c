@@ -18,9 +18,8 @@ static bool check_shape(hp_job *job)
     hp_shape shape = hp_chain_shape(chain);
     /* A second or a fourth channel would be taken for alpha, and gray with two bands for RGB. */
     const hp_description *description = &chain->description;
-    bool after_gray = description->inner_alpha || description->colour.linear;
     if (description->bands && !(format->carries & HP_CARRIES_BANDS) &&
-        (shape.c > 4 || (shape.c % 2 == 0 && !description->alpha) || (shape.c == 3 && after_gray)))
+        (shape.c > 4 || (shape.c % 2 == 0 && !description->alpha) || description->gray_bands))
         return hp_fail(&job->error,
                        "%s cannot hold its %" PRId64
                        " channels, since they are not just colour and alpha; "

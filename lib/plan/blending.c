@@ -46,7 +46,7 @@ bool hp_blending_curve(hp_chain *chain, bool to_linear, hp_error *error)
     if (!is_colour || !hp_chain_make_readable(chain, error) ||
         !append_point(chain, to_linear ? HP_POINT_TO_LINEAR : HP_POINT_TO_SRGB, HP_F32, error))
         return false;
-    for (int64_t c = 0; c < (channels < 3 ? 1 : 3); c++)
+    for (int64_t c = 0; c < (channels < 3 || chain->description.gray_bands ? 1 : 3); c++)
         is_colour[c] = 1;
     chain->plans[chain->count - 1].point.per_channel = is_colour;
     chain->description.rescaled = true;

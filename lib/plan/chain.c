@@ -162,7 +162,7 @@ void hp_chain_forget_channels(hp_chain *chain, bool alpha)
     description->alpha = alpha;
     description->inner_alpha = 0;
     description->rescaled = true;
-    description->bands = description->vectors = false;
+    description->bands = description->gray_bands = description->vectors = false;
     description->names = (hp_bytes){0};
     if (description->hole.kind == HP_HOLE_HUGE)
         description->hole.kind = HP_HOLE_LOST;

@@ -60,7 +60,8 @@ bool hp_channels_plan(hp_chain *chain, hp_channels channels, hp_error *error)
             error,
             "--channels rgba cannot add alpha to the %s that --keep-type keeps; leave one out",
             hp_type_name(chain->kept));
-    bool colour = have - description->alpha >= 3, to_gray = channels == HP_CHANNELS_GRAY;
+    bool colour = have - description->alpha >= 3 && !description->gray_bands;
+    bool to_gray = channels == HP_CHANNELS_GRAY;
     shape.c = to_gray ? 1 : channels == HP_CHANNELS_RGBA ? 4 : 3;
     hp_chain_forget_channels(chain, channels == HP_CHANNELS_RGBA);
     if (colour == to_gray || channels == HP_CHANNELS_BGR)

@@ -254,3 +254,9 @@ def test_data_that_is_no_colour_does_not_pass_for_one():
     refused(numbered(["Y", "Z", "ZBack"]), "--channels", "flip -f png")
     refused(exr({"Z": np.full((4, 4), 90, "f4")}), "normalize", "flip -f png")
     assert pixels(run(exr({"Y": np.full((4, 4), 90, "f4")}), "flip -f png")).min() == 255
+    gray, depth = np.full((4, 4), 0.18, "f4"), np.full((4, 4), 90, "f4")
+    for channels in "gray", "rgb":
+        got = run(
+            exr({"Y": gray, "Z": depth, "ZBack": depth}), f"flip --channels {channels} -f png"
+        )
+        assert (pixels(got) == 118).all()

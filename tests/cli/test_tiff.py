@@ -399,3 +399,6 @@ def test_bands_keep_their_roles_through_arithmetic_and_never_pass_for_colours():
     assert (page.photometric, page.extrasamples) == (1, (0, 2, 0))
     data = tiff(noise(5, 6, 3), photometric="minisblack", extrasamples=[2, 0])
     refused(data, "--channels", "flip -f png")
+    gray = tifffile.imread(io.BytesIO(data))[:, ::-1, :1]
+    same(samples(run(data, "flip --channels gray -f png")), gray)
+    same(samples(run(data, "flip --channels rgb -f png")), gray.repeat(3, 2))

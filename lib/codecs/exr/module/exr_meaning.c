@@ -126,6 +126,7 @@ static bool find_roles(hp_exr_channels channels, const int *planes, hp_descripti
     description->alpha = alpha && alpha == channels.count - 1;
     description->inner_alpha = description->alpha ? 0 : alpha;
     description->bands = channels.count != 3 * rgb + gray + description->alpha;
+    description->gray_bands = gray && description->bands;
     description->premultiplied = true;
     return rgb;
 }

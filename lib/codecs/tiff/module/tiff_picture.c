@@ -136,6 +136,7 @@ static bool describe_tensor(search *at, hp_error *error)
     int64_t colours = shape->c - reader->description.alpha;
     reader->description.bands = reader->description.inner_alpha ||
                                 (!reader->description.cmyk && colours != 1 && colours != 3);
+    reader->description.gray_bands = reader->description.inner_alpha == 1;
     return !reader->options.volume || hp_reader_set_volume(reader, size[HP_STACK_SLICE], error);
 }
 
