@@ -168,6 +168,8 @@ def compare(
     for paths in lists:
         try:
             want = reference(reject_misread(settings, opened(paths)))
+            if "DINOv3ViT" in settings and want["pixel_values"].shape[-1] == 1:
+                raise ValueError("PyTorch repeats the first row of floats that are one pixel wide")
         except Exception:  # and on a side of 0, or a list that it does not pad
             lists += [[path] for path in paths] * (len(paths) > 1)
             counts["rejects"] += len(paths) == 1

@@ -219,7 +219,7 @@ static const hp_processor_class classes[] = {
     {"VideoLlama3", "video_llama_3", HP_SIZED_QWEN, BETWEEN(3136, 1003520), BICUBIC, &halves,
      .patches = {14, 1, 1}, GIVES(video_llama)},
     {"VideoLlava", "video_llava", PLAIN, SHORT(224), BICUBIC, CLIP,
-     CROPS | HP_SHORT_SIDE | HP_ONLY_PIL | HP_NO_CAP, .crop = 224, GIVES(video_llava)},
+     CROPS | HP_ALWAYS_SHORT | HP_ONLY_PIL, .crop = 224, GIVES(video_llava)},
     {"Vilt", "vilt", HP_SIZED_VILT, SHORT(384), BICUBIC, &halves, HP_PAD_ON | HP_SHORT_SIDE,
      .multiple = 32, GIVES(detr)},
     {"ViT", "vit clipseg dinat ijepa mgp-str swiftformer swin swinv2 trocr vit_mae vit_msn", PLAIN,

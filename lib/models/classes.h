@@ -57,7 +57,7 @@ enum {
     HP_IN_BF16 = 1 << 24,          /* it rescales and normalizes in bfloat16 */
     HP_PATCHES_AS_ITEMS = 1 << 25, /* each patch keeps the shape C,P,P */
     HP_CHANNELS_LAST = 1 << 26,    /* a row of patches holds P,P,C */
-    HP_NO_CAP = 1 << 27,           /* it overlooks a longest_edge beside a shortest_edge */
+    HP_ALWAYS_SHORT = 1 << 27,     /* it overlooks longest_edge and default_to_square */
 };
 
 typedef struct {

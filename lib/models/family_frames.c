@@ -101,7 +101,8 @@ bool hp_like_donut(const hp_processor *processor, hp_sides in)
     hp_sides page = hp_fixed_size(processor, false);
     if (json_is_array(hp_config_value(config, "size"))) /* this class alone lists the width first */
         page = (hp_sides){page.h, page.w};
-    if (hp_processor_filter(processor) == HP_PIL_NEAREST)
+    /* For these two, the PIL back end makes the thumbnail with another filter. */
+    if (hp_processor_filter(processor) == HP_PIL_NEAREST || hp_config_is_null(config, "resample"))
         hp_config_unsupported(config, "resample");
     if (hp_config_flag(config, "do_align_long_axis", false) &&
         (page.w - page.h) * (in.w - in.h) < 0) {

@@ -238,6 +238,8 @@ bool hp_like_phi4(const hp_processor *processor, hp_sides in)
         hp_config_refuse(config, "patch_size", "is larger than a tile");
     if (filter != HP_PIL_BILINEAR && filter != HP_PIL_BICUBIC)
         hp_config_unsupported(config, "resample");
+    if (!hp_config_flag(config, "do_rescale", true)) /* the thumbnail's bound would not hold */
+        hp_config_unsupported(config, "do_rescale");
     hp_sides grid = {ceil(in.w / grids.tile.w), ceil(in.h / grids.tile.h)};
     bool tied = false;
     if (grid.w * grid.h > grids.most)

@@ -260,8 +260,10 @@ hp_model_size hp_processor_size(const hp_processor *processor)
     hp_config *config = processor->config;
     bool square =
         hp_config_flag(config, "default_to_square", !hp_processor_has(processor, HP_SHORT_SIDE));
-    hp_model_size size = hp_config_size(config, "size", square, processor->class->size);
-    if (size.form == HP_FORM_SHORT_LONG && hp_processor_has(processor, HP_NO_CAP))
+    bool always_short = hp_processor_has(processor, HP_ALWAYS_SHORT);
+    hp_model_size size =
+        hp_config_size(config, "size", square && !always_short, processor->class->size);
+    if (size.form == HP_FORM_SHORT_LONG && always_short)
         size = (hp_model_size){HP_FORM_SHORT, size.first, size.first};
     return hp_processor_has(processor, HP_IMAGE_SIZE)
                ? hp_config_size(config, "image_size", true, size)
