@@ -61,11 +61,22 @@ enum {
     HP_STRIP_TAPS = 4 * HP_BLOCK,
 };
 
+/* The weights of a triangle filter's window, rounded to integers, as two straight ramps. One covers
+ * its rows from `start` to `split`, and the other the rest. A ramp's last row weighs [0] + [1], and
+ * each row above it [1] more. */
+enum { HP_RAMP_ROWS = 15 }; /* the most; the sums of more would not fit 16 bits */
+typedef struct {
+    int32_t start, split;
+    int16_t rising[2], falling[2];
+} hp_ramps;
+
 /* A weighted sum of `count` rows of an hp_strips, from its `first` on. */
 typedef struct {
     uint64_t first, count;
     const float *weight;
-    const int16_t *rounded; /* as in hp_estimate */
+    const int16_t *rounded; /* these two are as in hp_estimate */
+    hp_ramps ramps;
+    bool follows; /* the line before it is the row above */
 } hp_strip_line;
 
 /* The vertical pass that makes the lines of a horizontal one. Their windows start and end in order,

@@ -127,15 +127,66 @@ HP_INLINE void estimate_line(strip *self, const hp_strip_line *y, vf *line)
         line[v] = vf_from_int(sum[v]);
 }
 
-HP_INLINE void blend_strip_as(const hp_strips *job, bool estimate, int64_t at, float *columns)
+/* For each sample, pairs the sum of the rows from `k` to `end` with the sum of that sum after each
+ * row. Of each four vectors, the first two have a quad's even bytes, and the others its odd ones.
+ */
+HP_INLINE void sum_ramp(const strip *self, uint64_t k, uint64_t end, vi *pairs)
+{
+    /* `both` adds two bytes as one number, and the odd one is taken out of that afterwards. */
+    vh both[VECTORS / 4][2] = {0}, odd[VECTORS / 4][2] = {0};
+    for (; k < end; k++) {
+        const uint8_t *row = start_row(self, k);
+        HP_UNROLL
+        for (int64_t load = 0; load < VECTORS / 4; load++) {
+            const vh bytes = (vh)vi_load_once(row + load * sizeof(vi));
+            both[load][1] += both[load][0] += bytes;
+            odd[load][1] += odd[load][0] += bytes >> 8;
+        }
+    }
+    HP_UNROLL
+    for (int64_t load = 0; load < VECTORS / 4; load++) {
+        vi_zip_halves((vi)(both[load][0] - (odd[load][0] << 8)),
+                      (vi)(both[load][1] - (odd[load][1] << 8)), pairs + 4 * load);
+        vi_zip_halves((vi)odd[load][0], (vi)odd[load][1], pairs + 4 * load + 2);
+    }
+}
+
+HP_INLINE void estimate_by_ramps(const strip *self, const hp_strips *job, vf (*lines)[VECTORS])
+{
+    vi risen[VECTORS] = {0}, pairs[VECTORS];
+    for (int y = 0; y < job->lines; y++) {
+        const hp_strip_line *line = &job->line[y], *next = line + (y + 1 < job->lines);
+        const uint64_t split = line->first + line->ramps.split;
+        if (!line->follows) {
+            sum_ramp(self, line->first + line->ramps.start, split, pairs);
+            HP_UNROLL
+            for (int v = 0; v < VECTORS; v++)
+                risen[v] = vi_dot_pairs(pairs[v], vi_set_pair(line->ramps.rising));
+        }
+        sum_ramp(self, split, line->first + line->count, pairs);
+        const vi falling = vi_set_pair(line->ramps.falling),
+                 rising = vi_set_pair(next->ramps.rising);
+        HP_UNROLL
+        for (int v = 0; v < VECTORS; v++) {
+            lines[y][v] = vf_from_int(risen[v] + vi_dot_pairs(pairs[v], falling));
+            risen[v] = vi_dot_pairs(pairs[v], rising);
+        }
+    }
+}
+
+typedef enum { IN_FP32, BY_PAIRS, BY_RAMPS } strip_method;
+
+HP_INLINE void blend_strip_as(const hp_strips *job, strip_method method, int64_t at, float *columns)
 {
     strip_row ring[HP_STRIP_TAPS];
-    const uint64_t places = estimate ? job->taps / 2 + 1 : job->taps;
+    const uint64_t places = method == BY_PAIRS ? job->taps / 2 + 1 : job->taps;
     strip self = {job->row, at, at + AHEAD < job->width ? AHEAD : AHEAD - job->width + job->below,
                   ring, ~(uint64_t)0 >> __builtin_clzll((places - 1) | 1)};
     vf lines[COLUMN][VECTORS];
-    for (int y = 0; y < job->lines; y++) {
-        if (estimate)
+    if (method == BY_RAMPS)
+        estimate_by_ramps(&self, job, lines);
+    for (int y = 0; method != BY_RAMPS && y < job->lines; y++) {
+        if (method == BY_PAIRS)
             estimate_line(&self, &job->line[y], lines[y]);
         else
             sum_line(&self, &job->line[y], lines[y]);
@@ -145,18 +196,22 @@ HP_INLINE void blend_strip_as(const hp_strips *job, bool estimate, int64_t at, f
     for (int64_t x = 0; x < STRIP_WIDTH; x += 4 * (int64_t)LANES) {
         HP_UNROLL
         for (int64_t quad = 0; quad < LANES; quad++) {
-            const int64_t place = estimate ? quad % 4 * (LANES / 4) + quad / 4 : quad;
+            const int64_t place = method == IN_FP32 ? quad : quad % 4 * (LANES / 4) + quad / 4;
+            const int64_t column =
+                method == BY_RAMPS ? quad / 4 * 16 + quad % 2 * 8 + quad / 2 % 2 : 4 * quad;
             transpose_four((const float *)lines + x + 4 * place, sizeof *lines,
-                           columns + (x + 4 * quad) * COLUMN);
+                           columns + (x + column) * COLUMN, method == BY_RAMPS ? 2 : 1);
         }
     }
 }
 
 void HP_KERNEL(blend_strip)(const hp_strips *job, int64_t at, float *columns)
 {
-    if (job->estimates)
-        blend_strip_as(job, true, at, columns);
+    if (!job->estimates)
+        blend_strip_as(job, IN_FP32, at, columns);
+    else if (job->line->rounded)
+        blend_strip_as(job, BY_PAIRS, at, columns);
     else
-        blend_strip_as(job, false, at, columns);
+        blend_strip_as(job, BY_RAMPS, at, columns);
 }
 #endif

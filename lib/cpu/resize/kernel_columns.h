@@ -12,6 +12,8 @@ enum {
     QUAD_BYTES = 16,
 };
 
+typedef uint16_t vh __attribute__((vector_size(sizeof(vi)))); /* a vector as 16-bit integers */
+
 /* Makes the columns of STRIP_WIDTH samples of the lines of `job`, from sample `at` on. Only vectors
  * of several lanes have this. */
 void HP_KERNEL(blend_strip)(const hp_strips *job, int64_t at, float *columns);
@@ -24,8 +26,9 @@ HP_INLINE vf levels_times_256(vi levels)
     return vf_fma(x, vf_set(1.0f / 255), x);
 }
 
-/* Makes four columns of the four floats at `from` in each line. `stride` is in bytes. */
-HP_INLINE void transpose_four(const float *from, int32_t stride, float *to)
+/* Makes four columns of the four floats at `from` in each line, and stores them `step` columns
+ * apart. `stride` is in bytes. */
+HP_INLINE void transpose_four(const float *from, int32_t stride, float *to, int64_t step)
 {
     int32_t at[LANES];
     for (int lane = 0; lane < LANES; lane++)
@@ -38,7 +41,7 @@ HP_INLINE void transpose_four(const float *from, int32_t stride, float *to)
         vi_gather(first, at, 1, QUAD_BYTES, word);
         HP_UNROLL
         for (int64_t i = 0; i < 4; i++)
-            vi_store(to + i * COLUMN + v * LANES, word[i], false);
+            vi_store(to + i * step * COLUMN + v * LANES, word[i], false);
     }
 }
 

@@ -39,7 +39,7 @@ HP_INLINE void hold(const hp_filter *job, held_columns *held, int64_t start, int
                         (held->end - job->panel.columns.first * job->channels);
     float *to = held->columns + (held->end - held->origin) * COLUMN;
     for (int64_t x = 0; x < count; x += 4)
-        transpose_four(from + x, stride, to + x * COLUMN);
+        transpose_four(from + x, stride, to + x * COLUMN, 1);
     held->end += count;
 }
 

@@ -30,7 +30,6 @@ static void filter_one_by_one(const hp_byte_filter *job)
 
 #if LANES > 1
 typedef vi column_pair[GROUPS];
-typedef uint16_t halves __attribute__((vector_size(sizeof(vi))));
 
 /* These shuffles give each word four columns of one channel, in the order 0, 2, 1, 3. Its even
  * bytes are then one pair of columns, and its odd bytes the next. */
@@ -58,7 +57,7 @@ HP_INLINE void transpose_quad(bool pixels, const uint8_t *const *rows, int64_t a
     HP_UNROLL
     for (int64_t i = 0; i < words; i++) {
         to[pixels ? 0 : 2 * i][pixels ? i : group] = word[i] & 0x00ff00ff;
-        to[pixels ? 1 : 2 * i + 1][pixels ? i : group] = (vi)((halves)word[i] >> 8);
+        to[pixels ? 1 : 2 * i + 1][pixels ? i : group] = (vi)((vh)word[i] >> 8);
     }
 }
 

@@ -16,14 +16,15 @@ bool hp_strips_suit(const hp_cpu_plan *cpu)
 }
 
 /* Estimates save time on each input, and cost some on each output, the more so for long windows.
- * They pay from a shrink by three, unless the filter is as long as Lanczos's. */
+ * They pay from a shrink by 2.5 for a triangle, by three for a cubic, and never for Lanczos. */
 static bool estimates_pay(const hp_resize_plan *resize)
 {
     const hp_taps *x = &resize->x, *y = &resize->y;
     int64_t width = hp_range_size(hp_taps_span(x, (hp_range){0, x->outputs}));
     int64_t height = hp_range_size(hp_taps_span(y, (hp_range){0, y->outputs}));
-    return width * height >= 9 * (int64_t)x->outputs * y->outputs && y->taps > 4 &&
-           (int64_t)y->taps * y->outputs <= 5 * height && x->taps <= HP_COUNTED_TAPS;
+    int64_t taps = (int64_t)y->taps * y->outputs, least = taps <= 3 * height ? 6 : 9;
+    return width * height >= least * x->outputs * y->outputs && y->taps > 4 && taps <= 5 * height &&
+           x->taps <= HP_COUNTED_TAPS;
 }
 
 bool hp_strips_prepare(hp_cpu_plan *cpu, hp_arena *arena, hp_error *error)
@@ -49,6 +50,8 @@ static void add_line(const hp_cpu_plan *cpu, const hp_band *band, int64_t plane,
         (hp_strip_line){rows + fresh - count, count, vertical->weight + y * vertical->taps};
     if (cpu->estimates) {
         job->line[at].rounded = cpu->estimates[y].rounded;
+        job->line[at].ramps = cpu->estimates[y].ramps;
+        job->line[at].follows = listed > 0;
         job->unit[at] = cpu->estimates[y].unit;
         job->lowest[at] = cpu->estimates[y].lowest;
         job->highest[at] = cpu->estimates[y].highest;

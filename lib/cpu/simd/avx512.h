@@ -87,6 +87,12 @@ HP_INLINE void vi_zip_bytes(vi a, vi b, vi pairs[4])
     pairs[3] = (vi)_mm512_unpackhi_epi8(high, zero);
 }
 
+HP_INLINE void vi_zip_halves(vi a, vi b, vi pairs[2])
+{
+    pairs[0] = (vi)_mm512_unpacklo_epi16((__m512i)a, (__m512i)b);
+    pairs[1] = (vi)_mm512_unpackhi_epi16((__m512i)a, (__m512i)b);
+}
+
 HP_INLINE vi vi_pack_quads(const vi value[4])
 {
     return (vi)_mm512_packus_epi16(_mm512_packs_epi32((__m512i)value[0], (__m512i)value[1]),

@@ -93,6 +93,12 @@ HP_INLINE void vi_zip_bytes(vi a, vi b, vi pairs[4])
     pairs[3] = (vi)vmovl_high_u8(both.val[1]);
 }
 
+HP_INLINE void vi_zip_halves(vi a, vi b, vi pairs[2])
+{
+    pairs[0] = (vi)vzip1q_u16((uint16x8_t)a, (uint16x8_t)b);
+    pairs[1] = (vi)vzip2q_u16((uint16x8_t)a, (uint16x8_t)b);
+}
+
 HP_INLINE vi vi_pack_quads(const vi value[4])
 {
     return (vi)vqmovun_high_s16(vqmovun_s16(vqmovn_high_s32(vqmovn_s32(value[0]), value[1])),

@@ -121,6 +121,9 @@ HP_INLINE void vi_gather(const uint8_t *base, const int32_t *at, int scale, int 
  * vi_shuffle_quads(value, order) makes each byte the one that `order` names among its own 16, or 0
  * where `order` has 0x80.
  *
+ * vi_zip_halves(a, b, pairs) pairs each 16-bit integer of `a` with the same one of `b`. Half i of
+ * each quad gives that quad of pairs[i].
+ *
  * vi_load_quads(from, stride) loads quads that lie `stride` bytes apart.
  *
  * vi_load_from_rows(rows, at) loads quad i from byte `at` of rows[4 * i], and
