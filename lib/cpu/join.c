@@ -42,14 +42,15 @@ static bool interpolates_pixels(const hp_plan *plan)
            plan->in.interleaved && plan->in.shape.c == 3;
 }
 
-/* If the first of `count` plans interleaves, or the second does after a vertical pass, which treats
- * all samples alike, makes them take interleaved bytes. Returns whether it did. */
+/* Returns whether the first of `count` plans interleaves, or the second does after a vertical pass.
+ * That pass treats all samples alike, and is then made to take interleaved ones. */
 static bool take_pixels(hp_plan *plans, int count)
 {
     bool blends = count > 1 && plans->kind == HP_PLAN_EXACT && plans->exact.axis == HP_AXIS_H;
     if (count == 0 || !only_merges(&plans[blends]))
         return false;
-    plans[0].in.interleaved = plans[0].out.interleaved = plans[blends].in.interleaved = true;
+    if (blends)
+        plans[0].in.interleaved = plans[0].out.interleaved = plans[1].in.interleaved = true;
     return true;
 }
 

@@ -125,7 +125,8 @@ static void draw_bytes(test_case *test, uint64_t seed)
             .rule = HP_SIZE_GIVEN, .mode = HP_RESIZE_BILINEAR, .arithmetic = HP_LIKE_OPENCV};
     const double step = random_real(random, 0.8, random_one_in(random, 4) ? 20 : 6);
     resize.size[HP_AXIS_W] = (int64_t)((double)shape.w / step) + 1;
-    resize.size[HP_AXIS_H] = (int64_t)((double)shape.h / step) + 1;
+    resize.size[HP_AXIS_H] =
+        random_one_in(random, 16) ? shape.h : (int64_t)((double)shape.h / step) + 1;
     case_add(test, (test_step){FAMILY_RESIZE, .resize = resize});
     case_store(test, HP_U8, !random_one_in(random, 3));
 }
