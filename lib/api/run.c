@@ -7,7 +7,6 @@
 #include "api/destination.h"
 #include "api/input_job.h"
 #include "api/tensors.h"
-#include "plan/orient.h"
 
 static bool begin(halfpix_context *context, const halfpix_chain *chain, const halfpix_input *input,
                   const void *result)
@@ -37,7 +36,7 @@ halfpix_status halfpix_size(halfpix_context *context, const halfpix_input *input
     bool ok = hp_input_job_read_header(&job, context, &any_size, input);
     if (ok) {
         const hp_reader *reader = &job.job.reader;
-        bool turned = hp_orient_transposes(reader->description.orientation);
+        bool turned = reader->description.orientation > 4; /* by a quarter, in EXIF */
         *(turned ? height : width) = reader->tensor.shape.w;
         *(turned ? width : height) = reader->tensor.shape.h;
     }

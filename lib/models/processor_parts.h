@@ -2,7 +2,7 @@
 #ifndef HP_MODELS_PROCESSOR_PARTS_H
 #define HP_MODELS_PROCESSOR_PARTS_H
 
-#include "models/classes.h"
+#include "models/class.h"
 #include "models/pieces.h"
 
 struct hp_processor {
