@@ -190,3 +190,14 @@ def test_a_pnms_comments_stay_and_a_pngs_calibration_is_not_lost():
     assert Path("a.pgm").read_bytes() == b"P5\n# Scale 0.003\n#\n2 1\n255\n\2#"
     Path("a.png").write_bytes(png(levels(2, 2, 3), before=chunk(b"sCAL", b"\0011\0001")))
     replace("flip", "a.png", says="calibration.*--drop-extras", status=1)
+
+
+def test_a_pfms_scale_is_not_lost():
+    values = np.array([1, 2], "<f4")
+    for scale in b"-1", b"-1.000000", b"-1.0e+00":
+        Path("a.pfm").write_bytes(b"Pf\n2 1\n%s\n" % scale + values.tobytes())
+        replace("flip", "a.pfm")
+        assert Path("a.pfm").read_bytes().endswith(values[::-1].tobytes())
+    for scale in b"-0.003922", b"-10", b"-1.5", b"-1e2":
+        Path("a.pfm").write_bytes(b"Pf\n2 1\n%s\n" % scale + values.tobytes())
+        replace("flip", "a.pfm", says="its scale.*--drop-extras", status=1)

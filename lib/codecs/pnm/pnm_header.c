@@ -15,22 +15,27 @@ bool hp_pnm_probe(const uint8_t *head, int64_t bytes)
     return at == bytes;
 }
 
-/* Reads PFM's scale, a decimal fraction of which only the sign is used. Returns that sign, or 0 if
- * something else is there. */
-static int next_sign(hp_cursor *cursor, int *after)
+/* Reads PFM's scale, a decimal fraction. Returns false if it is 0, or something else is there. */
+static bool read_scale(hp_cursor *cursor, hp_pnm_header *header, int *after)
 {
-    int byte = hp_pnm_next_mark(cursor), sign = byte == '-' ? -1 : 1;
-    bool zero = true;
+    int byte = hp_pnm_next_mark(cursor);
+    header->big_endian = byte != '-';
     if (byte == '-' || byte == '+')
         byte = hp_pnm_next(cursor);
-    for (; hp_pnm_is_digit(byte) || byte == '.' || byte == ','; byte = hp_pnm_next(cursor))
+    bool zero = true, whole = true;
+    header->scaled = byte != '1';
+    for (int64_t at = 0; hp_pnm_is_digit(byte) || byte == '.' || byte == ','; at++) {
         zero &= byte <= '0';
+        whole &= hp_pnm_is_digit(byte);
+        header->scaled |= at > 0 && (whole || byte > '0');
+        byte = hp_pnm_next(cursor);
+    }
     if (byte == 'e' || byte == 'E')
         do
-            byte = hp_pnm_next(cursor);
+            header->scaled |= hp_pnm_is_digit(byte = hp_pnm_next(cursor)) && byte != '0';
         while (hp_pnm_is_digit(byte) || byte == '-' || byte == '+');
     *after = byte;
-    return hp_pnm_is_space(byte) && !zero ? sign : 0;
+    return hp_pnm_is_space(byte) && !zero;
 }
 
 static void describe(int kind, hp_pnm_header *header)
@@ -60,11 +65,8 @@ static const char *read_numbers(hp_cursor *cursor, hp_pnm_header *header, int *a
         return "the height is not a whole number above 0";
     if (header->bitmap)
         return NULL;
-    if (header->type == HP_F32) {
-        int sign = next_sign(cursor, after);
-        header->big_endian = sign > 0;
-        return sign ? NULL : "the scale is 0, or not a number";
-    }
+    if (header->type == HP_F32)
+        return read_scale(cursor, header, after) ? NULL : "the scale is 0, or not a number";
     int64_t maximum = hp_pnm_next_number(cursor, after);
     if (maximum < 1 || maximum > UINT16_MAX)
         return "the maximum is not a whole number from 1 to 65535";

@@ -15,6 +15,7 @@ typedef struct {
     bool bitmap;     /* a PBM, in which 1 is black */
     bool plain;      /* the samples are decimal text */
     bool big_endian; /* of the raw samples */
+    bool scaled;     /* a PFM whose scale is not written as 1 or -1 */
     int64_t start;   /* of the samples in the file */
 } hp_pnm_header;
 

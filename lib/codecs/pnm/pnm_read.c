@@ -204,6 +204,7 @@ bool hp_pnm_open_reader(hp_reader *reader, hp_error *error)
     reader->description.max_level = header->maximum;
     reader->read = header->plain ? read_plain : read_raw;
     reader->report = report;
+    reader->extras = header->scaled ? "its scale" : NULL;
     if (reader->options.find_extras && !prepare_to_replace(reader, header->start, error))
         return false;
     if (!header->plain) {
