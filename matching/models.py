@@ -196,8 +196,10 @@ def prints_same_chains(folder: Path, backend: str, image: Path) -> bool:
 
 
 def report(what: str, counts: Counter[str], ok: bool = True) -> bool:
-    """Enough must have been compared. GlmImage rejects the most, about half of the images."""
-    ok = ok and 2 * counts["same"] > counts["rejects"] and not counts["wrong"]
+    """Over half of the images must have been compared, or a third for GlmImage, since transformers
+    itself rejects about half of them there."""
+    rejects_per_match = 2 if "GlmImage" in what else 1
+    ok = ok and rejects_per_match * counts["same"] > counts["rejects"] and not counts["wrong"]
     tally = ", ".join(f"{count} {kind}" for kind, count in sorted(counts.items()))
     print(f"{'ok' if ok else 'FAILED':6} {what}: {tally}", flush=True)
     return ok
