@@ -58,7 +58,8 @@ static void pick(const hp_cpu_plan *cpu, const void *in, uint32_t constant, uint
 }
 
 /* A streaming store needs its cache lines to itself, so the plain copy keeps to whole ones. */
-static void copy_with_borders(const hp_cpu_plan *cpu, hp_row in, uint32_t constant, hp_row out)
+static void copy_with_borders(const hp_cpu_plan *cpu, hp_row in, uint32_t constant, hp_row staged,
+                              hp_row out)
 {
     int64_t bytes = hp_type_bytes(out.type), unit = out.stream ? HP_ALIGNMENT / bytes : 1;
     int64_t first = hp_round_up(cpu->contiguous.first, unit),
@@ -67,9 +68,15 @@ static void copy_with_borders(const hp_cpu_plan *cpu, hp_row in, uint32_t consta
     from.data = (uint8_t *)in.data + cpu->plan->remap.index[HP_AXIS_W][first] * bytes;
     to.data = (uint8_t *)out.data + first * bytes;
     cpu->kernels->convert(&hp_plain_conversion, from, to, end - first);
-    /* Afterwards, when what they read is in the cache. */
-    pick(cpu, in.data, constant, out.data, (hp_range){0, first});
-    pick(cpu, in.data, constant, out.data, (hp_range){end, cpu->plan->out.shape.w});
+    /* Afterwards, when what they read is in the cache. A plain store among streamed ones would hold
+     * them all up, so the borders are streamed too, from `staged`. */
+    const hp_range borders[] = {{0, first}, {end, cpu->plan->out.shape.w}};
+    for (const hp_range *part = borders; part < borders + 2; part++) {
+        pick(cpu, in.data, constant, out.stream ? staged.data : out.data, *part);
+        if (out.stream)
+            cpu->kernels->convert(&hp_plain_conversion, hp_row_from(staged, part->first),
+                                  hp_row_from(out, part->first), part->end - part->first);
+    }
 }
 
 static void remap_plane(const hp_cpu_plan *cpu, const hp_band *band, int64_t c, int64_t z)
@@ -87,7 +94,8 @@ static void remap_plane(const hp_cpu_plan *cpu, const hp_band *band, int64_t c, 
         if (channel != HP_OUTSIDE && slice != HP_OUTSIDE && row != HP_OUTSIDE)
             in = hp_band_in(band, channel * cpu->plan->in.shape.d + slice, row, 0);
         if (in.data && contiguous) {
-            copy_with_borders(cpu, in, remap->constant[c], out);
+            copy_with_borders(cpu, in, remap->constant[c], staged, out);
+            staged_from = &staged;
             continue;
         }
         /* Rows repeat in borders and when growing, so the last one is kept. */
