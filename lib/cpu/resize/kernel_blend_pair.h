@@ -80,7 +80,8 @@ HP_INLINE int64_t pair_stretches(const hp_blend *job, hp_type type, pair_shape y
     return at;
 }
 
-/* In a copy of the job where all else is constant, the addresses and weights stay in registers. */
+/* In a copy of the job where all else is constant, the addresses stay in registers. So do the
+ * weights of two taps, but more would crowd out the sums. */
 HP_INLINE int64_t pair_unrolled_as(const hp_blend *job, int taps, int shift, hp_type out_type,
                                    bool stream, int64_t count)
 {
@@ -89,7 +90,7 @@ HP_INLINE int64_t pair_unrolled_as(const hp_blend *job, int taps, int shift, hp_
     for (int i = 0; i < 2; i++) {
         for (int k = 0; k < taps; k++)
             weight[i][k] = job->series[i].weight[k];
-        copy.series[i].weight = weight[i];
+        copy.series[i].weight = taps > 2 ? job->series[i].weight : weight[i];
         copy.series[i].out = (hp_row){job->series[i].out.data, out_type, stream};
     }
     for (int k = 0; k < taps + shift; k++)
