@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-
 static const char *const text_keys[CLI_TEXTS] = {"name",  "input",   "output",
                                                  "error", "part_of", "member"};
 static const char *const statuses[CLI_OUTCOMES] = {"ok", "skipped", "failed", "too_small"};

@@ -107,7 +107,7 @@ static void interpolating_window(const hp_sampling *sampling, int64_t output, wi
     taps->first = hp_clamp(start, 0, last);
     taps->count = hp_clamp(end - 1, 0, last) - taps->first + 1;
     memset(taps->weight, 0, taps->count * sizeof *taps->weight);
-    double values[2 * LONGEST_RADIUS];
+    double values[2 * LONGEST_RADIUS] = {0};
     for (int64_t i = start; i < end; i++)
         values[i - start] = (double)i - position;
     filter_at(sampling, values, end - start);
