@@ -240,6 +240,7 @@ static int kept_max_level(const hp_job *job)
     const hp_recipe *recipe = job->recipe;
     const hp_reader *reader = &job->reader;
     int top = reader->stretched_from ? reader->stretched_from : hp_reader_short_range(reader);
+    /* Bools are kept only where the steps just move samples, and any border is 0 or 1. */
     bool moves = recipe->read.kept_types & HP_BIT(HP_BOOL);
     bool same_type = job->format == reader->format && job->chain.tensor.type == reader->tensor.type;
     bool asks_for_type = recipe->depth || recipe->makes_tensor || recipe->unscaled;
